@@ -18,8 +18,8 @@ import transformers
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.models import kernels
-from infotalk.models.devices import has_onednn
+from infotalk.models.neural import kernels
+from infotalk.models.neural.devices import has_onednn
 
 CORPORA = {"Map Task": "maptask/transcripts", "Switchboard": "switchboard/train.csv"}
 MINICONS_SAMPLE = 20

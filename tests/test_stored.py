@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import infotalk
-from infotalk.corpus import stored
 from infotalk.models import saved
+from infotalk.store import opening as stored
 
 SAMPLES = sorted((Path(__file__).parent / "stored").iterdir())
 BITS = [6.818998, 3.257686, 5.175878, 3.402724, 6.189983, 3.402724, 3.909312, float("nan")]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.corpus.writers import read_table, write_table
 from infotalk.errors import OutputError
+from infotalk.store.writers import read_table, write_table
 
 FORMULAS = ["=1+1", "+x", "-y", "@z", "{=1+1}", "'=quoted"]
 

@@ -12,9 +12,9 @@ from tiny import make_model, make_tokenizer, talk
 
 import infotalk
 from infotalk.errors import ModelError
-from infotalk.models import network
-from infotalk.models.causal import load_network
-from infotalk.models.loading import find_model
+from infotalk.models.neural import network
+from infotalk.models.neural.causal import load_network
+from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
 
 BITS = ["bits_alone", "bits_context"]

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infotalk.errors import ModelError
-from infotalk.models import fitting
-from infotalk.models.fitting import Recipe, fit
-from infotalk.models.learner import cut_windows
-from infotalk.models.loss import loss_parts, mean_bits
-from infotalk.models.windows import Stream
+from infotalk.models.neural.windows import Stream
+from infotalk.models.training import fitting
+from infotalk.models.training.fitting import Recipe, fit
+from infotalk.models.training.learner import cut_windows
+from infotalk.models.training.loss import loss_parts, mean_bits
 
 CPU = torch.device("cpu")
 

@@ -9,7 +9,7 @@ from tiny import talk
 
 import infotalk
 from infotalk.errors import ModelError, OptionError
-from infotalk.models.loading import find_model
+from infotalk.models.neural.loading import find_model
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.models.packing import BLOCK, Request, batches, trees
+from infotalk.models.neural.packing import BLOCK, Request, batches, trees
 
 sequences = st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=50), min_size=1, max_size=30)
 

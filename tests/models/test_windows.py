@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from infotalk.errors import OptionError
-from infotalk.models.windows import Context, Stream, plan_pieces, settle_context
+from infotalk.models.neural.windows import Context, Stream, plan_pieces, settle_context
 from infotalk.options.score import ContextOptions
 
 WINDOW = 32

@@ -12,7 +12,7 @@ from tiny import talk
 
 import infotalk
 from infotalk.errors import ModelError
-from infotalk.models.loading import find_model
+from infotalk.models.neural.loading import find_model
 from infotalk.options.running import WorkerOptions
 from infotalk.pipeline import score
 from infotalk.pipeline.cluster import connect, map_on_workers

@@ -9,7 +9,8 @@ from tiny import talk
 
 import infotalk
 from infotalk.errors import InputError, OutputError
-from infotalk.pipeline import execute, folder
+from infotalk.pipeline import execute
+from infotalk.store import publishing as folder
 
 
 def contents(output):

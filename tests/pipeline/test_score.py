@@ -11,7 +11,7 @@ from tiny import talk
 
 import infotalk
 from infotalk.errors import ModelError
-from infotalk.models import causal
+from infotalk.models.neural import causal
 from infotalk.pipeline import score
 
 KILLED_AT_THE_THIRD_CHUNK = """

@@ -7,7 +7,7 @@ from paired import script
 
 import infotalk
 from infotalk.errors import ModelError
-from infotalk.models.tagsets import universal_tags
+from infotalk.models.tagging.tagsets import universal_tags
 
 needs_spacy = pytest.mark.skipif(
     not find_spec("en_core_web_sm") and os.environ.get("CI") != "true", reason="spaCy's en_core_web_sm is not installed"

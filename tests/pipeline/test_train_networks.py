@@ -8,7 +8,7 @@ from route_talk import route_talk
 
 import infotalk
 from infotalk.errors import InfotalkError, ModelError
-from infotalk.models.gru import train_tokenizer
+from infotalk.models.neural.gru import train_tokenizer
 from infotalk.pipeline import finetune
 
 QUICK = {"quiet": True, "no_figures": True, "device": "cpu"}

@@ -11,9 +11,9 @@ from matplotlib.text import Text
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from infotalk.corpus.tables import Tables
 from infotalk.report import sections, style
 from infotalk.report.page.anonymous import Aliases, anonymous_record, anonymous_tables
+from infotalk.store.tables import Tables
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MARK = "zqx"

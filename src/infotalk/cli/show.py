@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
-from infotalk.corpus.writers import write_csv
 from infotalk.errors import SKIPPED
 from infotalk.options.declare import Command
 from infotalk.pipeline.result import Result
 from infotalk.report import sections
 from infotalk.report.wording import counted
+from infotalk.store.writers import write_csv
 
 _ROWS, _NOTES = 30, 8
 

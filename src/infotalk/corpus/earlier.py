@@ -9,11 +9,11 @@ import numpy as np
 from infotalk.corpus.files import Log, user_path
 from infotalk.corpus.readers.cells import as_labels
 from infotalk.corpus.readers.columns import LABELS, find_column, quoted
-from infotalk.corpus.stored import RECORD, file_hash, is_result_folder, read_record, stored_tables
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.transcript import Transcript
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
+from infotalk.store.opening import RECORD, file_hash, is_result_folder, read_record, stored_tables
+from infotalk.store.tables import Tables
 
 _WORD_KEYS = ["dialogue", "position", "word_index"]
 

@@ -16,8 +16,8 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from infotalk.corpus import limits
-from infotalk.corpus.stored import RECORD, is_result_folder
 from infotalk.errors import InputError, Note, OptionError
+from infotalk.store.opening import RECORD, is_result_folder
 
 # Left to choose among all that it knows, the detector takes short French or Spanish for a rare code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]

@@ -13,17 +13,17 @@ from infotalk.corpus.arrays import run_starts
 from infotalk.corpus.assembly import assemble
 from infotalk.corpus.earlier import Earlier, as_earlier
 from infotalk.corpus.files import Log
-from infotalk.corpus.gathering import gather
 from infotalk.corpus.metadata import exclude_rows, join_metadata
 from infotalk.corpus.naming import Part, name_dialogues
-from infotalk.corpus.opening import skip_opening
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.columns import quoted
-from infotalk.corpus.tables import Table
+from infotalk.corpus.scripted import skip_opening
+from infotalk.corpus.sources import gather
 from infotalk.corpus.units import regroup
 from infotalk.corpus.word_details import detailed_pieces, match_words
 from infotalk.errors import Note, OptionError
 from infotalk.options.read import ReadOptions
+from infotalk.store.tables import Table
 
 _FIRST = ["dialogue", "position", "speaker", "text", "raw_text", "start", "end", "participant", "role", "topic", "act"]
 _SCORED_ON = {"dialogue", "position", "speaker", "text"}

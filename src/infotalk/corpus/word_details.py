@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import firsts_of, ranges
-from infotalk.corpus.tables import Pieces
 from infotalk.corpus.words import split_words, word_forms, word_pieces
+from infotalk.store.tables import Pieces
 
 _WHERE_KNOWN = ("start", "end", "language", "pos")
 _LONGEST_MATCHED = 2000  # words; matching texts that differ takes time that grows faster than their length

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import ranges
-from infotalk.corpus.tables import Pieces
+from infotalk.store.tables import Pieces
 
 _OTHER, _SPACE, _LETTER, _UNSPACED = range(4)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")

@@ -9,8 +9,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from infotalk.errors import ModelError
-from infotalk.models.fingerprints import Seen
 from infotalk.models.ngram.arpa import is_arpa
+from infotalk.models.training.fingerprints import Seen
 from infotalk.version import __version__
 
 FORMAT_VERSION = 1

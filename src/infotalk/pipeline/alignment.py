@@ -18,7 +18,7 @@ from infotalk.measures.items import Items, word_items
 from infotalk.measures.pairs import SPEAKER, PairMeasure, exchanges
 from infotalk.measures.repetition import Repeatable, repetition_counts, with_rates
 from infotalk.measures.turn_taking import find_transfers
-from infotalk.models.loading import find_model
+from infotalk.models.neural.loading import find_model
 from infotalk.options.coupling import AlignmentOptions
 from infotalk.options.running import DeviceOptions
 from infotalk.pipeline.pairs import add_pair_measures
@@ -106,7 +106,7 @@ def _add_cosine(run: Run, spoken: _Spoken, measure: PairMeasure, vectors: Vector
 
 def _embeddings(run: Run, spoken: _Spoken, name: str) -> Vectors:
     source, texts = find_model(name), spoken.rows["text"].groupby(spoken.turn).agg(" ".join)
-    from infotalk.models.embedder import embed  # loads torch
+    from infotalk.models.neural.embedder import embed  # loads torch
 
     with progress(run, "embedding", len(texts)) as advance:
         rows = embed(texts, source, run.options(DeviceOptions).device, advance)

@@ -11,7 +11,6 @@ import pandas as pd
 
 from infotalk.corpus.audio.recordings import match_recordings
 from infotalk.corpus.audio.speech import speech_spans
-from infotalk.corpus.stored import file_hash
 from infotalk.errors import InputError, NotApplicableError, Note, OptionError, import_extra
 from infotalk.measures.syllables import SYMBOLS, symbol_codes
 from infotalk.options.read import ReadOptions
@@ -19,6 +18,7 @@ from infotalk.options.similarity import AudioOptions
 from infotalk.pipeline.chunks import map_chunks
 from infotalk.pipeline.run import Run
 from infotalk.pipeline.voices import analyse_chunk, join_tables
+from infotalk.store.opening import file_hash
 
 _PITCH_LIMITS = (40, 2000)
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from infotalk.corpus.earlier import Earlier
 from infotalk.corpus.reading import Corpus
-from infotalk.corpus.tables import Tables
 from infotalk.errors import Note
 from infotalk.measures.information import COLUMNS, information
 from infotalk.options.read import ReadOptions
 from infotalk.pipeline.run import Run
+from infotalk.store.tables import Tables
 
 _IN_HISTORY = ("command", "signature", "changed", "settings", "inputs")
 _READING = {declared.name for declared in fields(ReadOptions)}

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.errors import Note
 from infotalk.options.score import ContextOptions, ModelOptions
 from infotalk.pipeline.dynamics import run_beside
 from infotalk.pipeline.run import Run
 from infotalk.pipeline.score import add_scores
+from infotalk.store.tables import Tables
 
 
 def _rescored(run: Run, context: int | str) -> pd.DataFrame:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from infotalk.errors import NotApplicableError
-from infotalk.models.fingerprints import dialogue_hashes
-from infotalk.models.folds import assign_folds, cross_fit, hold_out
 from infotalk.models.ngram.estimate import index_grams, kneser_ney
 from infotalk.models.ngram.mix import mix
 from infotalk.models.ngram.model import Ngram, NgramScorer
 from infotalk.models.scorer import Scorer, Scores
+from infotalk.models.training.fingerprints import dialogue_hashes
+from infotalk.models.training.folds import assign_folds, cross_fit, hold_out
 from infotalk.models.vocabulary import WordIds, word_ids
 from infotalk.options.training import TrainingOptions
 from infotalk.pipeline.ngrams import mix_weight

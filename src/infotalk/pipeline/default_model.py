@@ -3,7 +3,7 @@
 import pandas as pd
 
 from infotalk.errors import ModelError
-from infotalk.models.language_id import identify_language, language_code
+from infotalk.models.tagging.language_id import identify_language, language_code
 from infotalk.pipeline.languages import other_language
 from infotalk.pipeline.run import Run
 

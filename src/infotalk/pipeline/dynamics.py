@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note
 from infotalk.measures.lines import fit_lines
@@ -19,6 +18,7 @@ from infotalk.pipeline.run import KEYS, Run
 from infotalk.pipeline.score import value_column
 from infotalk.pipeline.topics import dialogue_codes
 from infotalk.stats.trends import response
+from infotalk.store.tables import Tables
 
 UNSCORED_WORDS = "the input has no bits for its words; give text to score, or the whole folder that `score` wrote"
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.stored import file_hash, stored_tables
-from infotalk.corpus.writers import write_table
 from infotalk.errors import Note, OptionError, OutputError
 from infotalk.options.declare import Command
 from infotalk.options.running import OutputOptions
-from infotalk.pipeline import folder
 from infotalk.pipeline.chunks import drop_stale_chunks
 from infotalk.pipeline.record import make_record
 from infotalk.pipeline.result import Result
 from infotalk.pipeline.run import Run
 from infotalk.report import sections
+from infotalk.store import publishing as folder
+from infotalk.store.opening import file_hash, stored_tables
+from infotalk.store.writers import write_table
 
 
 def execute(command: Command, sources: Sequence[Any], keywords: Mapping[str, Any]) -> Result:
@@ -56,7 +56,7 @@ def _write(run: Run, output: Path, record: dict[str, Any]) -> Result:
         columns = write_table(run.tables.pieces(name), path)
         record["tables"][name] = {"file": path.name, "sha256": file_hash(path), "columns": columns}
     if options.export:
-        from infotalk.corpus.textgrid_export import export_textgrids
+        from infotalk.store.textgrids import export_textgrids
 
         export_textgrids(run.tables, staging / "textgrids")
     if not options.no_figures and not (staging / "figures").exists():  # a report draws its own

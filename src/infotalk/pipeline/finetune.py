@@ -10,9 +10,9 @@ import pandas as pd
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from infotalk.models.folds import computed, cross_fit
 from infotalk.models.saved import Source
 from infotalk.models.scorer import Scorer, Scores
+from infotalk.models.training.folds import computed, cross_fit
 from infotalk.models.vocabulary import word_ids
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions

@@ -9,10 +9,10 @@ import pandas as pd
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.errors import NotApplicableError, Note
 from infotalk.measures.gain import adjust_gain, draw_pseudo_contexts, gain_given, summarise_gain
-from infotalk.models.causal import shared_tokenizer
-from infotalk.models.gain import MOST_TOKENS, GainModel
-from infotalk.models.loading import find_model, model_kind
-from infotalk.models.tokens import Tokens, Vocabulary
+from infotalk.models.neural.causal import shared_tokenizer
+from infotalk.models.neural.gain import MOST_TOKENS, GainModel
+from infotalk.models.neural.loading import find_model, model_kind
+from infotalk.models.neural.tokens import Tokens, Vocabulary
 from infotalk.options.gain import GainOptions
 from infotalk.options.running import DeviceOptions
 from infotalk.pipeline.chunks import Frames, map_chunks

@@ -6,7 +6,7 @@ import pandas as pd
 
 from infotalk.errors import NotApplicableError
 from infotalk.measures import switches
-from infotalk.models.language_id import language_code
+from infotalk.models.tagging.language_id import language_code
 from infotalk.options.gain import SwitchOptions
 from infotalk.pipeline.run import KEYS, Run
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from infotalk.errors import NotApplicableError, OptionError
-from infotalk.models.devices import choose_device
-from infotalk.models.fitting import Recipe, State, fit, steps_per_epoch
-from infotalk.models.gru import new_gru
-from infotalk.models.learner import Learner
-from infotalk.models.loading import ModelSource, find_model, load_model, load_tokenizer
+from infotalk.models.neural.devices import choose_device
+from infotalk.models.neural.gru import new_gru
+from infotalk.models.neural.loading import ModelSource, find_model, load_model, load_tokenizer
+from infotalk.models.neural.windows import Context, settle_context
 from infotalk.models.saved import Source
-from infotalk.models.windows import Context, settle_context
+from infotalk.models.training.fitting import Recipe, State, fit, steps_per_epoch
+from infotalk.models.training.learner import Learner
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions
 from infotalk.options.training import FitOptions

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from infotalk.corpus.stored import file_hash
 from infotalk.errors import ModelError, Note
 from infotalk.models.ngram.arpa import open_vocabulary, read_arpa
 from infotalk.models.ngram.mix import best_weight
 from infotalk.models.ngram.model import Ngram, NgramScorer
 from infotalk.models.saved import Source
 from infotalk.pipeline.run import Run
+from infotalk.store.opening import file_hash
 
 
 def open_ngram(run: Run, source: Source) -> NgramScorer:

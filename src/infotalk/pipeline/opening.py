@@ -6,11 +6,11 @@ from functools import partial
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.errors import Note, OptionError
 from infotalk.measures.information import COLUMNS, normalise, summarise_information
 from infotalk.measures.summaries import amounts_of_talk
 from infotalk.pipeline.run import KEYS, Run
+from infotalk.store.tables import Tables
 
 
 def opening_size(utterances: pd.DataFrame, first: str) -> tuple[float, str]:

@@ -11,7 +11,6 @@ import pandas as pd
 from infotalk.corpus.readers.cells import as_labels
 from infotalk.corpus.readers.columns import find_column, meaning, quoted
 from infotalk.corpus.readers.spreadsheet import read_spreadsheet
-from infotalk.corpus.stored import file_hash
 from infotalk.errors import InputError, NotApplicableError, Note, OptionError
 from infotalk.measures.pairs import SPEAKER
 from infotalk.options.predict import PredictOptions
@@ -19,6 +18,7 @@ from infotalk.options.read import ReadOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.encoding import is_categorical
 from infotalk.stats.folds import linked_groups
+from infotalk.store.opening import file_hash
 
 MIN_ROWS, MAX_ROWS, MAX_LABELS = 10, 25_000, 100
 UNITS = {"speaker": SPEAKER, "dialogue": ["dialogue"], "participant": ["participant"]}

@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.words import split_words, word_pieces
 from infotalk.errors import NotApplicableError, Note
 from infotalk.measures.boundaries import evaluate
 from infotalk.measures.peaks import costliest_words
 from infotalk.measures.talk import encode_talk
-from infotalk.models.tagsets import universal_tags
+from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.options.coupling import TagOptions
 from infotalk.options.dynamics import PeakOptions
 from infotalk.pipeline.dynamics import UNSCORED_WORDS, add_peak_measures, analysed_column, run_beside, word_bits
@@ -18,6 +17,7 @@ from infotalk.pipeline.run import Run
 from infotalk.pipeline.tags import corpus_language, word_tags
 from infotalk.pipeline.topics import dialogue_codes, ensure_automatic, ensure_labelled, starts_of
 from infotalk.stats.dialogue_means import over_dialogues
+from infotalk.store.tables import Tables
 
 
 def _peak_boundaries(run: Run, positions: dict[str, str]) -> pd.DataFrame | None:

@@ -4,9 +4,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from infotalk.corpus.stored import FORMAT_VERSION
 from infotalk.options.running import OutputOptions
 from infotalk.pipeline.run import Run
+from infotalk.store.opening import FORMAT_VERSION
 from infotalk.version import __version__
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from infotalk.corpus.stored import RECORD, read_record, stored_tables
-from infotalk.corpus.tables import Tables
 from infotalk.errors import InputError, OptionError
 from infotalk.options.commands import COMMANDS
 from infotalk.report import sections
+from infotalk.store.opening import RECORD, read_record, stored_tables
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,12 +10,12 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.stored import WORK
-from infotalk.corpus.tables import Table, Tables
 from infotalk.errors import NotApplicableError, Note
 from infotalk.options.declare import Command, Options
 from infotalk.options.running import OutputOptions
-from infotalk.pipeline import folder
+from infotalk.store import publishing as folder
+from infotalk.store.opening import WORK
+from infotalk.store.tables import Table, Tables
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note, OptionError
 from infotalk.measures.information import COLUMNS, information, summarise_information
@@ -18,6 +17,7 @@ from infotalk.pipeline.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.pipeline.default_model import default_model
 from infotalk.pipeline.run import KEYS, Run
 from infotalk.pipeline.scorers import choose_scorer
+from infotalk.store.tables import Tables
 
 _WORD_COLUMNS = ["bits_alone", "bits_context", "bits_context_corrected"]
 

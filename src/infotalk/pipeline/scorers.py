@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from infotalk.errors import ModelError, Note, OptionError
-from infotalk.models.fingerprints import recognise
 from infotalk.models.saved import MANIFEST, Source, locate
 from infotalk.models.scorer import Scorer
+from infotalk.models.training.fingerprints import recognise
 from infotalk.models.vocabulary import word_ids
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions
@@ -39,7 +39,7 @@ def _guard(run: Run, source: Source, spoken: pd.DataFrame) -> None:
 
 
 def _saved_network(run: Run, source: Source) -> Scorer:
-    from infotalk.models.causal import causal_scorer
+    from infotalk.models.neural.causal import causal_scorer
 
     context = run.options(ContextOptions)
     join = context.join or source.join
@@ -47,7 +47,7 @@ def _saved_network(run: Run, source: Source) -> Scorer:
         run.note([Note("information", source.name, f"it was trained with --join {source.join}, and is given {join}")])
     scorer = causal_scorer(source.name, replace(context, join=join), run.options(DeviceOptions))
     if source.kind == "gru":
-        from infotalk.models.gru import GruScorer
+        from infotalk.models.neural.gru import GruScorer
 
         return GruScorer(**vars(scorer))
     return scorer

@@ -15,7 +15,7 @@ from infotalk.measures.bigrams import bigram_counts, conditionals
 from infotalk.measures.entrainment import ENTRAINMENT, find_turns, ipu_table
 from infotalk.measures.mixtures import Voice
 from infotalk.measures.pairs import SPEAKER, PairMeasure, ratio
-from infotalk.models.tagsets import universal_tags
+from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.options.similarity import AudioOptions, SimilarityOptions
 from infotalk.pipeline.audio import add_syllables
 from infotalk.pipeline.pairs import add_pair_measures, speaker_attribute

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note
-from infotalk.models.language_id import identify_language, language_code
-from infotalk.models.tagger import installed_pipeline, load_pipeline, tag_words
+from infotalk.models.tagging.language_id import identify_language, language_code
+from infotalk.models.tagging.tagger import installed_pipeline, load_pipeline, tag_words
 from infotalk.options.coupling import TagOptions
 from infotalk.options.read import ReadOptions
 from infotalk.pipeline.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.pipeline.languages import other_language
 from infotalk.pipeline.run import Run
+from infotalk.store.tables import Tables
 
 _COLUMNS = ["pos", "dependency_rule"]
 _CHUNK_WORDS = 30_000

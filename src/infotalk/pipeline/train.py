@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from infotalk.errors import Note, OptionError, OutputError
-from infotalk.models.fingerprints import dialogue_hashes, fingerprint
-from infotalk.models.folds import hold_out
 from infotalk.models.ngram.arpa import write_arpa
 from infotalk.models.ngram.estimate import index_grams, kneser_ney
 from infotalk.models.ngram.mix import mix
 from infotalk.models.ngram.model import NgramScorer
 from infotalk.models.saved import ARPA, Source, locate, write_manifest
+from infotalk.models.training.fingerprints import dialogue_hashes, fingerprint
+from infotalk.models.training.folds import hold_out
 from infotalk.models.vocabulary import WordIds, word_ids
 from infotalk.options.score import ContextOptions
 from infotalk.options.train import NewModelOptions

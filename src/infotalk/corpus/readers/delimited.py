@@ -15,8 +15,8 @@ from infotalk.corpus import limits
 from infotalk.corpus.arrays import rows_with
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.columns import meaning
-from infotalk.corpus.writers import unguard_formulas
 from infotalk.errors import InputError
+from infotalk.store.writers import unguard_formulas
 
 HEAD_ROWS = 30  # the header is among these
 _DELIMITERS = "\t,;|"

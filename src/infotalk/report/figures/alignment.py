@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.figures.controls import draw_differences
 from infotalk.report.findings.alignment import LABELS
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import GREY
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.findings.comparisons import strongest
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import COLOURS, GREY
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

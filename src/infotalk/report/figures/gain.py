@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import COLOURS, GREY
+from infotalk.store.tables import Tables
 
 
 def _by_position(figure: Figure, tables: Tables, details: Details) -> None:

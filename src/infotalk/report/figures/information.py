@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.information import length_bins
 from infotalk.report.sections import Details, Plot
+from infotalk.store.tables import Tables
 
 
 def _by_length(figure: Figure, tables: Tables, details: Details) -> None:

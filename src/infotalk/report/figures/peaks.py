@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.figures.topics import draw_matches, topic_sources
 from infotalk.report.sections import Details, Plot
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details, Plot
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.findings.prediction import distinct, main_score, ranked_effects
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import COLOURS, GREY
 from infotalk.report.wording import p_value
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.audio import STEP
-from infotalk.corpus.tables import Tables
 from infotalk.measures.entrainment import ENTRAINMENT
 from infotalk.measures.similarity import DISTANCES
 from infotalk.measures.syllables import INTENSITY, PITCH, fitted_curve
 from infotalk.report.figures.controls import draw_differences
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import COLOURS, GREY
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

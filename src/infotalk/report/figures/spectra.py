@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.spectra import Spectrum, on_common_grid
 from infotalk.report.figures.controls import draw_pairs
 from infotalk.report.sections import Details, Plot
 from infotalk.report.style import COLOURS, GREY
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

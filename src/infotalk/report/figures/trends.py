@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.findings.trends import slopes
 from infotalk.report.sections import Details, Plot
 from infotalk.stats.dialogue_means import over_dialogues
+from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

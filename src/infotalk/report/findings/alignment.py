@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.alignment import MEASURES
 from infotalk.report.findings.controls import measure_findings, measure_rows, no_pairs, verdict
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted
+from infotalk.store.tables import Tables
 
 LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
 _TOLD = ("expression_repetition", "lexrep_partner_rate", "synrep_partner_rate")

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 _TOLD = 3  # contrasts, for each column or interaction
 _AMOUNTS = "^bits_(?:alone|context)$|_(?:count|tokens|shuffled)$"  # these grow with the talk, or are controls

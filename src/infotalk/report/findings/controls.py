@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.transcript import UNKNOWN
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 # A difference below this share of the dialogues' standard deviation is too small to matter (Cohen's "small").
 NEGLIGIBLE = 0.2

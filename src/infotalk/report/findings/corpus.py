@@ -1,8 +1,8 @@
 """What was read."""
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, listed
+from infotalk.store.tables import Tables
 
 _UNITS = {"as-is": "utterance", "ipu": "IPU", "turn": "turn"}
 _KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "dialogue acts", "role": "roles"}

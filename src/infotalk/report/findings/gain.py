@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 
 def _control(row: pd.Series) -> str:

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval
+from infotalk.store.tables import Tables
 
 _TOO_MANY_UNKNOWN = 0.2
 

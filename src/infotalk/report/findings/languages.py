@@ -1,9 +1,9 @@
 """Which languages are spoken, and how often speakers switch."""
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.switches import is_undetermined
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted
+from infotalk.store.tables import Tables
 
 _READINGS = {
     "previous": "carry on the previous language",

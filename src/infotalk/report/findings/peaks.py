@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.findings.topics import against_chance
 from infotalk.report.findings.trends import value_name
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval
+from infotalk.store.tables import Tables
 
 _FEWEST_WORDS = 10  # shares of fewer say nothing
 _DETECTORS = {"lof": "local outliers", "top": "each dialogue's highest 2%"}

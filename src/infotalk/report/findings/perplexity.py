@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval
+from infotalk.store.tables import Tables
 
 
 def _described(row: Any) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 _LEVEL, _SHOWN = 0.05, 3
 _SAME = 0.9  # the correlation from which two measures tell one story

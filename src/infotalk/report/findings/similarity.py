@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.entrainment import ENTRAINMENT
 from infotalk.measures.similarity import DISTANCES
 from infotalk.report.findings.controls import control_sentence, measure_findings, measure_rows, no_pairs, verdict
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted
+from infotalk.store.tables import Tables
 
 _FEW_KEYWORDS = 0.01
 _HOW = {"energy": "by energy", "name": "by file name", "given": "as given", "only channel": "as the only one"}

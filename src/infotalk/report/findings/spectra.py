@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.spectra import MEASURES
 from infotalk.report.findings.controls import TRACKS, measure_findings, measure_rows, no_pairs, verdict
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 
 def findings(tables: Tables, details: Details) -> list[str]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted
+from infotalk.store.tables import Tables
 
 
 def _held_out(about: Mapping[str, Any]) -> str:

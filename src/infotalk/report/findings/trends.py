@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.report.sections import Details
 from infotalk.report.wording import counted, interval, p_value
+from infotalk.store.tables import Tables
 
 # By model, the one that shows what is left of it once the build-up of context is taken out.
 _CONTROLS = {

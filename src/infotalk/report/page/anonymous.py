@@ -11,8 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.options.commands import COMMANDS
+from infotalk.store.tables import Tables
 
 # Names of columns and of measures count as ours, and so do language codes and parts of speech.
 _OURS = {

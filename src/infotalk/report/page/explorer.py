@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
 from infotalk.corpus.words import count_words, word_spans
 from infotalk.report.sections import Details
+from infotalk.store.tables import Tables
 
 # About 12 MB of page, which a browser opens at once.
 MOST_WORDS, MOST_UTTERANCES = 500_000, 60_000

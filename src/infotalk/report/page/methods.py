@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from infotalk.corpus.tables import Tables
 from infotalk.measures.information import BIN_SIZE
 from infotalk.measures.peaks import NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
 from infotalk.report.wording import counted, listed
+from infotalk.store.tables import Tables
 
 _UNITS = {"as-is": "utterance", "ipu": "inter-pausal unit", "turn": "turn"}
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}

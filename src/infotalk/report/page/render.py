@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from infotalk.corpus.tables import Tables
 from infotalk.errors import Note
 from infotalk.report import sections
 from infotalk.report.page.explorer import explorer_data
@@ -18,6 +17,7 @@ from infotalk.report.page.glossary import QUESTIONS, terms_in
 from infotalk.report.page.methods import methods_paragraph
 from infotalk.report.page.references import cited
 from infotalk.report.wording import counted
+from infotalk.store.tables import Tables
 
 _SCRIPTS = ("chart.js", "transcript.js", "explorer.js")
 _MOST_NOTES, _NAMED = 60, 3

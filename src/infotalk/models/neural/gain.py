@@ -7,10 +7,10 @@ from itertools import groupby
 import numpy as np
 
 from infotalk.errors import ModelError
-from infotalk.models.causal import load_network
-from infotalk.models.loading import ModelSource
-from infotalk.models.packing import Request
-from infotalk.models.tokens import Vocabulary
+from infotalk.models.neural.causal import load_network
+from infotalk.models.neural.loading import ModelSource
+from infotalk.models.neural.packing import Request
+from infotalk.models.neural.tokens import Vocabulary
 from infotalk.options.running import DeviceOptions
 
 MOST_TOKENS = 25  # of the context's end, and of the target's start

@@ -9,8 +9,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from infotalk.corpus.stored import READY, RECORD, WORK, file_hash, read_record
 from infotalk.errors import OutputError
+from infotalk.store.opening import READY, RECORD, WORK, file_hash, read_record
 
 _STAGING = Path(WORK, "staging")
 _OUTDATED = "outdated.json"

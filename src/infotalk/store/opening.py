@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
-from infotalk.corpus.writers import read_table
 from infotalk.errors import InputError
+from infotalk.store.tables import Tables
+from infotalk.store.writers import read_table
 
 FORMAT_VERSION = 1
 RECORD = "run.json"

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from infotalk.errors import ModelError
-from infotalk.models import packing, tuning
-from infotalk.models.devices import choose_device, in_lanes, is_out_of_memory, quick_dtype
-from infotalk.models.head import Head
-from infotalk.models.kernels import this_pass
-from infotalk.models.packing import Pack, Request
+from infotalk.models.neural import packing, tuning
+from infotalk.models.neural.devices import choose_device, in_lanes, is_out_of_memory, quick_dtype
+from infotalk.models.neural.head import Head
+from infotalk.models.neural.kernels import this_pass
+from infotalk.models.neural.packing import Pack, Request
 from infotalk.options.running import DeviceOptions
 
 # From the quickest way to run a model to the plainest, in which its own code does everything.

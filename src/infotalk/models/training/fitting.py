@@ -15,8 +15,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from infotalk.errors import ModelError
-from infotalk.models.devices import is_out_of_memory
-from infotalk.models.loss import Windows, loss_parts, mean_bits
+from infotalk.models.neural.devices import is_out_of_memory
+from infotalk.models.training.loss import Windows, loss_parts, mean_bits
 
 _PATIENCE = 2  # epochs without a lower held-out loss
 _WARM_UP = 0.05

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from infotalk.corpus.stored import file_hash
 from infotalk.errors import ModelError
+from infotalk.store.opening import file_hash
 
 _MODEL_FILES = (".json", ".safetensors", ".txt", ".model")
 

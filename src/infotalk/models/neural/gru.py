@@ -8,7 +8,7 @@ import torch
 import transformers
 from transformers.modeling_outputs import CausalLMOutput
 
-from infotalk.models.causal import CausalScorer
+from infotalk.models.neural.causal import CausalScorer
 
 _END = "<|endoftext|>"
 _MOST_TOKENS = 4096

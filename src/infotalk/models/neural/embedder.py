@@ -7,8 +7,8 @@ import pandas as pd
 import torch
 
 from infotalk.errors import ModelError
-from infotalk.models.devices import choose_device, in_lanes
-from infotalk.models.loading import ModelSource, load_model, load_tokenizer
+from infotalk.models.neural.devices import choose_device, in_lanes
+from infotalk.models.neural.loading import ModelSource, load_model, load_tokenizer
 
 _MOST_TOKENS = 256  # of a text; sentence encoders are trained on no more
 _BATCH_TOKENS = 2048

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.tables import Tables
+from infotalk.store.tables import Tables
 
 _OF_UTTERANCES = ("h_alone", "h_context", "mi", "h_alone_norm", "h_context_norm", "ig", "ig_adjusted", "value")
 _LABELS = {"topic": "topic", "topic_auto": "topic_auto", "is_peak": "peak labels"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from infotalk.errors import OptionError
-from infotalk.models.tokens import Vocabulary
+from infotalk.models.neural.tokens import Vocabulary
 from infotalk.options.score import ContextOptions
 
 DEFAULT_WINDOW = 1024

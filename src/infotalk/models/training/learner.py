@@ -13,12 +13,12 @@ import pandas as pd
 from safetensors import SafetensorError
 from transformers.activations import ACT2FN, NewGELUActivation
 
-from infotalk.models.causal import score_utterances
-from infotalk.models.loading import without_progress_bars
-from infotalk.models.network import Network
+from infotalk.models.neural.causal import score_utterances
+from infotalk.models.neural.loading import without_progress_bars
+from infotalk.models.neural.network import Network
+from infotalk.models.neural.tokens import Vocabulary
+from infotalk.models.neural.windows import Context, Stream, join_dialogue
 from infotalk.models.scorer import Scores
-from infotalk.models.tokens import Vocabulary
-from infotalk.models.windows import Context, Stream, join_dialogue
 from infotalk.options.running import DeviceOptions
 
 

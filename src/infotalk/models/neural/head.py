@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
-from infotalk.models.kernels import Linear
+from infotalk.models.neural.kernels import Linear
 
 _LOG2_E = 1 / math.log(2)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from infotalk.models.devices import quick_dtype
+from infotalk.models.neural.devices import quick_dtype
 
 Windows = Sequence[np.ndarray]
 

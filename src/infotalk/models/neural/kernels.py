@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from infotalk.models.devices import has_onednn
+from infotalk.models.neural.devices import has_onednn
 
 # oneDNN compiles a kernel for each shape, and torch keeps them a second time. At the default of 1,024 each, they
 # and the heap that they pin grow by over a gigabyte. Both limits are read at the first product.

@@ -9,7 +9,7 @@ import torch
 from transformers import AttentionInterface
 from transformers.pytorch_utils import Conv1D
 
-from infotalk.models import kernels
+from infotalk.models.neural import kernels
 
 AttentionInterface.register(kernels.ATTENTION, kernels.attention)
 

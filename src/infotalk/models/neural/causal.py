@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
-from infotalk.models.loading import ModelSource, find_model, load_model, load_tokenizer
-from infotalk.models.packing import Request
+from infotalk.models.neural.loading import ModelSource, find_model, load_model, load_tokenizer
+from infotalk.models.neural.packing import Request
+from infotalk.models.neural.tokens import Tokens, Vocabulary
+from infotalk.models.neural.windows import Context, Piece, join_dialogue, long_pieces, plan_pieces, settle_context
 from infotalk.models.scorer import Scores
-from infotalk.models.tokens import Tokens, Vocabulary
-from infotalk.models.windows import Context, Piece, join_dialogue, long_pieces, plan_pieces, settle_context
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions
 
 if TYPE_CHECKING:
-    from infotalk.models.network import Network
+    from infotalk.models.neural.network import Network
 
 _LOADING = Lock()
 
@@ -103,7 +103,7 @@ def load_network(source: ModelSource, kind: str, options: DeviceOptions, longest
 
 @lru_cache(maxsize=1)
 def _load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
-    from infotalk.models.network import Network
+    from infotalk.models.neural.network import Network
 
     fresh = [load_model(source, kind)]
     vocabulary = Vocabulary(shared_tokenizer(source), len(fresh[0].get_input_embeddings().weight))

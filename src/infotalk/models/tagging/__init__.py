@@ -1,0 +1,1 @@
+"""Labels for text: its language, and its parts of speech."""

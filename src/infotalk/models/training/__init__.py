@@ -1,0 +1,1 @@
+"""Training a model on a corpus, and keeping it from scoring what it was trained on."""
