@@ -37,3 +37,20 @@ def test_a_trained_model_gives_its_numbers_and_remembers_its_dialogues(sample):
     assert scored.utterances["bits_alone"].tolist() == pytest.approx(BITS, nan_ok=True)
     with pytest.raises(infotalk.InfotalkError, match="was trained on"):
         infotalk.score(sample / "talk.csv", model=sample / "ngram")
+
+
+def test_a_whole_analysis_opens_with_every_table_and_figure():
+    result = infotalk.load(SAMPLES[0] / "analysis")
+    sizes = {name: len(table) for name, table in result.tables.items()}
+    assert len(sizes) == 36 and (sizes["words"], sizes["controls"], sizes["tokens"]) == (1055, 59, 1108)
+    told = " ".join(result.findings())
+    assert all(words in told for words in ("Training a GRU", "highest 2%", "120 syllables", "distilgpt2", "errors"))
+    for name in ("training", "trend_slopes", "spectra_controls", "syllables", "gain_by_switch", "group_means"):
+        assert result.plot(name).axes
+    assert "Perplexity per word on 20 words" in " ".join(infotalk.load(SAMPLES[0] / "perplexity").findings())
+
+
+def test_a_gru_gives_its_numbers():
+    scored = infotalk.score(SAMPLES[0] / "talk.csv", model=SAMPLES[0] / "network", allow_seen=True).utterances
+    assert scored["bits_alone"][:3].tolist() == pytest.approx([117.51866, 30.26674, 74.59812], abs=1e-3)
+    assert scored["bits_context"][:3].tolist() == pytest.approx([117.51866, 28.97859, 73.5198], abs=1e-3)
