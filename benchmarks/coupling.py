@@ -20,18 +20,18 @@ import pandas as pd
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.measures.coordination import coordination_table, markers
-from infotalk.measures.episodes import run_starts
-from infotalk.measures.expressions import Wording, shared_expressions
-from infotalk.measures.items import word_items
+from infotalk.corpus.arrays import opens_run
 from infotalk.measures.pairs import SPEAKER, Talk
+from infotalk.measures.reuse.coordination import coordination_table, markers
+from infotalk.measures.reuse.expressions import Wording, shared_expressions
+from infotalk.measures.reuse.items import word_items
 
 MOVES = DATA / "maptask/moves.csv"
 EXPRESSIONS = ["expression_variety", "expression_repetition", "expression_reuse_ab", "expression_reuse_ba"]
 
 
 def turn_starts(table):
-    return run_starts(table.groupby(SPEAKER, sort=False).ngroup().to_numpy())
+    return opens_run(table.groupby(SPEAKER, sort=False).ngroup().to_numpy())
 
 
 def coordination(table, lists):

@@ -20,8 +20,8 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.measures.talk import encode_talk
-from infotalk.measures.texttiling import texttiling
+from infotalk.measures.dynamics.stream import encode_stream
+from infotalk.measures.dynamics.texttiling import texttiling
 from infotalk.stats.mixed import fit_mixed
 from infotalk.stats.trends import log_design
 
@@ -44,7 +44,7 @@ def tiling(python):
     table = table[table["dialogue"].isin(table["dialogue"].unique()[:DIALOGUES])]
     texts = json.dumps(table.groupby("dialogue")["text"].agg("\n\n".join).tolist())
     theirs, count = json.loads(subprocess.check_output([python, "-c", NLTK], input=texts, text=True))
-    ours, starts = timed(lambda: texttiling(encode_talk(table)[0]), 5)
+    ours, starts = timed(lambda: texttiling(encode_stream(table)[0]), 5)
     job = f"TextTiling, {len(table):,} IPUs: {starts.sum()} segments, NLTK {count}"
     return [job, f"{ours:.4f}", f"{theirs:.2f}", f"{theirs / ours:.0f}×"]
 

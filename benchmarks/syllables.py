@@ -16,10 +16,10 @@ from prosody import AUDIO, real_recordings
 from timing import print_table
 
 import infotalk
-from infotalk.measures.bigrams import bigram_counts, conditionals, kl2
-from infotalk.measures.mixtures import Voice, prosody_llr
-from infotalk.measures.similarity import LEAST
-from infotalk.measures.syllables import FEATURES, N_SYMBOLS, symbol_codes
+from infotalk.measures.likeness.bigrams import bigram_counts, conditionals, kl2
+from infotalk.measures.likeness.distances import LEAST
+from infotalk.measures.likeness.mixtures import Voice, prosody_llr
+from infotalk.measures.likeness.syllables import FEATURES, N_SYMBOLS, symbol_codes
 
 
 def spoken_syllables(text, dictionary):

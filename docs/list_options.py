@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from infotalk.options.commands import COMMANDS
-from infotalk.options.declare import FLAG, Command, flag_name
-from infotalk.options.read import COMMON
+from infotalk.options.commands import COMMANDS, COMMON, Command
+from infotalk.options.declare import FLAG, flag_name
 
 PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- docs/list_options.py writes the rest of this page. -->\n"

@@ -14,9 +14,9 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 import infotalk
-from infotalk.measures.boundaries import evaluate
-from infotalk.measures.cohesion import WEIGHTS, choose_starts, evidence
-from infotalk.measures.talk import encode_talk
+from infotalk.measures.dynamics.boundaries import evaluate
+from infotalk.measures.dynamics.cohesion import WEIGHTS, choose_starts, evidence
+from infotalk.measures.dynamics.stream import encode_stream
 
 DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 TRAINING = ("AMI", "Map Task")
@@ -68,7 +68,7 @@ def corpora():
 
 def examples(result):
     """A corpus's talk, the signs of a new topic at each utterance, and whether a labelled one starts there."""
-    talk, spoken = encode_talk(result.utterances)
+    talk, spoken = encode_stream(result.utterances)
     return talk, evidence(talk), result.utterances["topic_position"].eq(1).to_numpy(bool, na_value=False)[spoken]
 
 

@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 
 import infotalk
-from infotalk.measures.cohesion import cohesion
-from infotalk.measures.episodes import places
-from infotalk.measures.familiarity import familiarity
-from infotalk.measures.talk import encode_talk
+from infotalk.measures.dynamics.cohesion import cohesion
+from infotalk.measures.dynamics.episodes import places
+from infotalk.measures.dynamics.familiarity import familiarity
+from infotalk.measures.dynamics.stream import encode_stream
 from infotalk.stats.trends import in_new_contexts
 
 
 def main(folder):
     scored = infotalk.load(folder)
     table, rng = scored.utterances.query("n_words > 0"), np.random.default_rng(0)
-    talk = encode_talk(table)[0]
+    talk = encode_stream(table)[0]
     orders = [talk.shuffled_order(rng) for _ in range(8)]
     moved = [familiarity(talk.take(order))[np.argsort(order)] for order in orders]
     table = table.assign(predicted=next(in_new_contexts(table["h_context_norm"].to_numpy(), familiarity(talk), moved)))

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from paired import real_talk
 from scipy.stats import entropy
 
-from infotalk.measures.coordination import markers
-from infotalk.measures.expressions import Wording, shared_expressions
-from infotalk.measures.items import word_items
-from infotalk.measures.recurrence import cross_recurrence
-from infotalk.measures.repetition import Repeatable, partner_repetition, repetition_counts
-from infotalk.measures.turn_taking import find_transfers, turn_taking
+from infotalk.measures.reuse.coordination import markers
+from infotalk.measures.reuse.expressions import Wording, shared_expressions
+from infotalk.measures.reuse.items import word_items
+from infotalk.measures.reuse.recurrence import cross_recurrence
+from infotalk.measures.reuse.repetition import Repeatable, partner_repetition, repetition_counts
+from infotalk.measures.reuse.turn_taking import find_transfers, turn_taking
 
 
 def dialogues(speakers="AB"):

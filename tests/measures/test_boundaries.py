@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.measures.boundaries import count_matches, evaluate, window_errors
+from infotalk.measures.dynamics.boundaries import count_matches, evaluate, window_errors
 
 places = st.sets(st.integers(0, 40), max_size=15).map(sorted)
 

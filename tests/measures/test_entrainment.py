@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infotalk.measures.entrainment import Turns, entrainment, find_turns, ipu_table
+from infotalk.measures.likeness.entrainment import Turns, entrainment, find_turns, ipu_table
 from infotalk.measures.pairs import Talk
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from infotalk.corpus.keywords import MAP_TASK, parse_keywords
 from infotalk.errors import InputError
-from infotalk.measures import idiolect
-from infotalk.measures.idiolect import PAUSE, keyword_counts, keyword_distance, pauses_after, pos_counts
+from infotalk.measures.likeness import idiolect
+from infotalk.measures.likeness.idiolect import PAUSE, keyword_counts, keyword_distance, pauses_after, pos_counts
 
 
 @pytest.fixture(autouse=True)

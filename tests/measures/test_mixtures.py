@@ -4,7 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from infotalk.measures.mixtures import Mixture, Voice, fit_mixture, likelihood_ratio, log_likelihood, prosody_llr
+from infotalk.measures.likeness.mixtures import (
+    Mixture,
+    Voice,
+    fit_mixture,
+    likelihood_ratio,
+    log_likelihood,
+    prosody_llr,
+)
 
 
 def test_likelihood_ratio_worked_by_hand():

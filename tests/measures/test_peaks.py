@@ -8,8 +8,8 @@ from scipy.stats import zscore
 from sklearn.neighbors import LocalOutlierFactor
 from topical import topical_talk
 
-from infotalk.measures.peaks import costliest_words, find_peaks
-from infotalk.measures.talk import encode_talk
+from infotalk.measures.dynamics.peaks import costliest_words, find_peaks
+from infotalk.measures.dynamics.stream import encode_stream
 
 
 @given(st.integers(10, 300), st.integers(0, 1000))
@@ -35,7 +35,7 @@ def test_costliest_words_agree_with_a_loop():
     words = table.assign(word=table["text"].str.split()).explode("word").reset_index(names="row")
     words["bits"] = np.random.default_rng(0).gamma(2, 3, len(words))
     peaks = np.arange(0, 40, 3)
-    found = costliest_words(encode_talk(table)[0], words["bits"].to_numpy(), peaks)
+    found = costliest_words(encode_stream(table)[0], words["bits"].to_numpy(), peaks)
     for peak, row in zip(peaks, found.itertuples(index=False), strict=True):
         own = words["bits"][words["row"] == peak]
         top = words.loc[own.idxmax()]

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 from topical import CYRILLIC, FRENCH, HAN, LATIN, topical_talk
 
-from infotalk.measures import talk as talk_module
-from infotalk.measures.cohesion import cohesion, evidence
-from infotalk.measures.talk import encode_talk
-from infotalk.measures.texttiling import block_similarity, depths, texttiling
+from infotalk.measures.dynamics import stream as talk_module
+from infotalk.measures.dynamics.cohesion import cohesion, evidence
+from infotalk.measures.dynamics.stream import encode_stream
+from infotalk.measures.dynamics.texttiling import block_similarity, depths, texttiling
 
 BOTH = pytest.mark.parametrize("segment", [cohesion, texttiling])
 
@@ -20,7 +20,7 @@ BOTH = pytest.mark.parametrize("segment", [cohesion, texttiling])
 @pytest.mark.parametrize("letters", [LATIN, CYRILLIC, FRENCH, HAN])
 def test_changes_of_vocabulary_are_found_in_any_script(segment, letters):
     table = topical_talk(dialogues=1, rows=40, letters=letters)
-    found = np.flatnonzero(segment(encode_talk(table)[0]))
+    found = np.flatnonzero(segment(encode_stream(table)[0]))
     assert all(np.abs(found - true).min() <= 2 for true in (40, 80, 120))
     assert len(found) <= (6 if segment is cohesion else 16)
 
@@ -31,14 +31,14 @@ def test_short_and_odd_talk_is_segmented(segment, rows):
     table = pd.DataFrame(
         sorted([(0, "A", "a"), *rows], key=lambda row: row[0]), columns=["dialogue", "speaker", "text"]
     )
-    talk = encode_talk(table)[0]
+    talk = encode_stream(table)[0]
     starts = segment(talk)
     assert len(starts) == len(talk.dialogue) and starts[talk.opens].all()
 
 
 @BOTH
 def test_working_in_parts_changes_nothing(segment, monkeypatch):
-    talk = encode_talk(topical_talk())[0]
+    talk = encode_stream(topical_talk())[0]
     whole = segment(talk)
     monkeypatch.setattr(talk_module, "_PART_WORDS", 500)
     assert len(list(talk.parts())) == 4
@@ -72,21 +72,21 @@ def test_a_cue_word_is_learned_from_other_dialogues_only():
     table = topical_talk(dialogues=12)
     opens = (table.index % 30 == 0) & (table.index % 120 > 0)
     table.loc[opens, "text"] = "anyway " + table["text"]
-    cue = evidence(encode_talk(table)[0])["first_word"]
+    cue = evidence(encode_stream(table)[0])["first_word"]
     assert cue[opens].min() > cue[~opens].max()
-    assert evidence(encode_talk(table[:120])[0])["first_word"].abs().max() < 1e-9
+    assert evidence(encode_stream(table[:120])[0])["first_word"].abs().max() < 1e-9
 
 
 def test_long_silences_are_boundaries_where_words_say_nothing():
     starts = np.cumsum(np.where(np.arange(120) % 40, 1.2, 6))
     table = pd.DataFrame({"dialogue": "d", "speaker": ["A", "B"] * 60, "text": "yes yes", "start": starts})
-    found = np.flatnonzero(cohesion(encode_talk(table.assign(end=starts + 1))[0]))
+    found = np.flatnonzero(cohesion(encode_stream(table.assign(end=starts + 1))[0]))
     assert all(np.abs(found - true).min() <= 2 for true in (40, 80))
 
 
 def test_shuffling_keeps_utterances_whole_and_in_their_dialogue():
     table = topical_talk(dialogues=2, topics=1)
-    talk = encode_talk(table)[0]
+    talk = encode_stream(table)[0]
     order = talk.shuffled_order(np.random.default_rng(0))
     assert (talk.dialogue[order] == talk.dialogue).all() and (order != np.arange(60)).any()
-    assert (pd.factorize(talk.take(order).words)[0] == encode_talk(table.iloc[order])[0].words).all()
+    assert (pd.factorize(talk.take(order).words)[0] == encode_stream(table.iloc[order])[0].words).all()

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.polynomial import legendre
 
-from infotalk.measures import syllables
-from infotalk.measures.syllables import FEATURES, INTENSITY, PITCH, SYMBOLS, syllable_table
+from infotalk.measures.likeness import syllables
+from infotalk.measures.likeness.syllables import FEATURES, INTENSITY, PITCH, SYMBOLS, syllable_table
 
 
 def hills(heights, dip=50.0, length=20):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.measures import uniformity as module
-from infotalk.measures.uniformity import information_rate, moments, pool, uniformity, word_moments
+from infotalk.measures.dynamics import uniformity as module
+from infotalk.measures.dynamics.uniformity import information_rate, moments, pool, uniformity, word_moments
 
 
 @given(st.lists(st.floats(0, 30), min_size=2, max_size=5))

@@ -13,7 +13,7 @@ from synthetic_speech import RATE, dialogue
 import infotalk
 from infotalk.errors import ModelError, OptionError
 from infotalk.report.page import explorer
-from infotalk.report.page.references import REFERENCES, cited
+from infotalk.report.page.methods import cited
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TALKS = EXAMPLES / "talks"
@@ -78,15 +78,18 @@ def test_the_methods_follow_the_settings_and_cite_what_they_name(full, tmp_path)
 
 
 def test_a_reference_is_found_in_either_form():
-    assert cited("as Xu and Reitter (2017) did") == cited("(Xu & Reitter, 2017)") == [REFERENCES["Xu & Reitter, 2017"]]
+    (entry,) = cited("as Xu and Reitter (2017) did")
+    assert cited("(Xu & Reitter, 2017)") == [entry] and entry.startswith("Xu, Y., & Reitter, D. (2017)")
 
 
 def test_a_result_is_analysed_again_without_scoring_and_with_the_same_methods(full, tmp_path):
     again = infotalk.analyze(full[0], output=tmp_path, **QUICK | {"model": None})
     assert again.utterances["h_alone"].equals(full[1].utterances["h_alone"])
     assert "3-gram" in part(tmp_path, "methods")
-    assert sorted(skipped(again).index) == sorted([*skipped(full[1]).index, "Comparisons", "Prediction"])
-    assert "performance" not in again.tables and "predicted" not in part(tmp_path, "methods")
+    assert again.performance.equals(full[1].performance) and "predicted" in part(tmp_path, "methods")
+    other = infotalk.analyze(full[0], **QUICK | {"model": None, "lag": 2})
+    assert sorted(skipped(other).index) == sorted([*skipped(full[1]).index, "Comparisons", "Prediction"])
+    assert "performance" not in other.tables
 
 
 def test_a_second_run_reuses_a_neural_models_scores(cli, tiny_model, tmp_path):

@@ -10,8 +10,8 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from infotalk.measures.mixtures import Voice, prosody_llr
-from infotalk.measures.syllables import FEATURES
+from infotalk.measures.likeness.mixtures import Voice, prosody_llr
+from infotalk.measures.likeness.syllables import FEATURES
 
 TRANSCRIPT, SOUND = dialogue(n_turns=8)
 PITCH = pytest.approx({"A": 12 * np.log2(1.1), "B": 12 * np.log2(2.2)}, abs=0.3)
@@ -150,7 +150,7 @@ def test_no_speech_gives_empty_values_with_the_reason(tmp_path, sound):
 
 
 def test_contours_are_those_of_praat_on_the_whole_recording(tmp_path, monkeypatch):
-    monkeypatch.setattr("infotalk.pipeline.voices._BLOCK_FRAMES", 70)
+    monkeypatch.setattr("infotalk.steps.coupling.voices._BLOCK_FRAMES", 70)
     result = analyse(tmp_path, {"d1.wav": SOUND}, pitch_range="A=80-300", excerpt="d1=2.5")
     ours = result.contours.query("speaker == 'A'").dropna()
     sound = parselmouth.Sound(SOUND[:, 0], RATE)

@@ -14,8 +14,8 @@ import infotalk
 from infotalk.errors import ModelError
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import WorkerOptions
-from infotalk.pipeline import score
 from infotalk.pipeline.cluster import connect, map_on_workers
+from infotalk.steps.scoring import score
 
 
 @pytest.fixture(scope="module")

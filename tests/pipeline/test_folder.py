@@ -9,7 +9,7 @@ from tiny import talk
 
 import infotalk
 from infotalk.errors import InputError, OutputError
-from infotalk.pipeline import execute
+from infotalk.pipeline import writing
 from infotalk.store import publishing as folder
 
 
@@ -25,7 +25,7 @@ def output(tmp_path):
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 def test_a_fault_while_writing_leaves_the_earlier_result(output, monkeypatch, fault):
-    before, write = contents(output), execute.write_table
+    before, write = contents(output), writing.write_table
 
     def failing(pieces, path):
         types = write(pieces, path)
@@ -33,7 +33,7 @@ def test_a_fault_while_writing_leaves_the_earlier_result(output, monkeypatch, fa
             raise fault
         return types
 
-    monkeypatch.setattr(execute, "write_table", failing)
+    monkeypatch.setattr(writing, "write_table", failing)
     with pytest.raises(OutputError if isinstance(fault, OSError) else KeyboardInterrupt):
         infotalk.read(talk(seed=1), output=output)
     assert contents(output) == before
@@ -84,12 +84,11 @@ def test_a_table_that_the_user_edited_is_not_overwritten(output):
     assert (output / "utterances.csv").read_text() == "hours of coding"
 
 
-def test_a_rerun_replaces_its_own_files_and_keeps_another_commands(output):
+def test_a_folder_has_each_table_once(output):
     infotalk.read(talk(), output=output, format="parquet")
     assert not list(output.glob("*.csv"))
-    record = infotalk.score(talk(), model="ngram", output=output, no_figures=True).run
-    assert [(run["command"], "words.parquet" in run["files"]) for run in record["earlier"]] == [("read", True)]
-    assert (output / "words.parquet").exists()
+    infotalk.score(talk(), model="ngram", output=output, no_figures=True)
+    assert not list(output.glob("*.parquet"))
 
 
 def test_a_failed_first_run_leaves_no_folder(tmp_path):
@@ -103,3 +102,24 @@ def test_a_folder_from_a_later_release_is_refused(output):
     (output / "run.json").write_text(json.dumps({**record, "format_version": 99}))
     with pytest.raises(InputError, match="Upgrade"):
         infotalk.load(output)
+
+
+@pytest.mark.parametrize("name", ["dialogues.csv", "utterances.csv", "words.csv", "run.json"])
+def test_a_file_that_cannot_be_replaced_leaves_the_earlier_result_whole(output, monkeypatch, name):
+    before, replace = contents(output), Path.replace
+
+    def locked(source, target):
+        if target == output / name:
+            raise PermissionError(errno.EACCES, "Permission denied", str(source), None, str(target))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    with pytest.raises(OutputError, match=f"{output / name}.*intact"):
+        infotalk.read(talk(5), output=output)
+    assert contents(output) == before and len(infotalk.load(output).dialogues) == len(talk()["dialogue"].unique())
+
+
+def test_a_read_only_file_is_refused_before_a_model_is_looked_for(output):
+    (output / "words.csv").chmod(0o444)
+    with pytest.raises(OutputError, match=r"words\.csv is read-only"):
+        infotalk.score(talk(), model="no/such-model", output=output)

@@ -6,7 +6,7 @@ from tiny import WORDS, talk
 
 import infotalk
 from infotalk.errors import NotApplicableError
-from infotalk.pipeline import gain
+from infotalk.steps import gain
 
 
 @pytest.mark.parametrize("family", ["bert", "xlm-roberta", "gpt2", "bloom"])

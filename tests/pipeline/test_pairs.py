@@ -9,9 +9,11 @@ import infotalk
 from infotalk.errors import OptionError
 from infotalk.measures.pairs import MOST_SPEAKERS, PairMeasure, both_ways, directed
 from infotalk.options.commands import COMMANDS
-from infotalk.pipeline.pairs import add_pair_measures
-from infotalk.pipeline.read import add_corpus
+from infotalk.options.steps import Step
+from infotalk.pipeline.job import Job
 from infotalk.pipeline.run import Run
+from infotalk.steps.coupling.pairs import add_pair_measures
+from infotalk.steps.reading import read_input
 
 
 def _lead(values, talk):
@@ -20,9 +22,11 @@ def _lead(values, talk):
 
 def measured(table, measure, data=None, **options):
     command = COMMANDS["spectra"]
-    run = Run(command, (table,), command.parse(options))
-    add_corpus(run)
+    job = Job(command, (table,), command.parse(options))
+    read_input(job)
+    run = Run(job, Step("invented", "Invented", ""))
     add_pair_measures(run, "invented", [measure], run.utterances["value"].to_numpy() if data is None else data)
+    job.enter(run, None)
     return run
 
 

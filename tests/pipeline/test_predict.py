@@ -7,7 +7,7 @@ import pytest
 
 import infotalk
 from infotalk.errors import InfotalkError
-from infotalk.pipeline.opening import in_opening
+from infotalk.steps.conclusions.first import in_opening
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {"permutations": 0, "draws": 0, "tagger": "none", "language": "en", "quiet": True}

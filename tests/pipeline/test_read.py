@@ -24,7 +24,7 @@ def folders(tmp_path_factory):
 def test_everything_is_carried_along_a_chain_and_stays_on_disk(folders):
     before = infotalk.load(folders[1])
     result = infotalk.read(folders[1], metadata=EXAMPLES / "conditions.csv")
-    assert not any(isinstance(result.tables.held[name], pd.DataFrame) for name in ("words", "pairs", "controls"))
+    assert not any(isinstance(result.tables.held[name], pd.DataFrame) for name in ("words", "spectra"))
     for name in set(before.tables) - {"notes"}:
         pd.testing.assert_frame_equal(
             result.tables[name].drop(columns="condition", errors="ignore"), before.tables[name]

@@ -12,11 +12,11 @@ from tiny import talk
 import infotalk
 from infotalk.errors import ModelError
 from infotalk.models.neural import causal
-from infotalk.pipeline import score
+from infotalk.steps.scoring import score
 
 KILLED_AT_THE_THIRD_CHUNK = """
 import os, sys, infotalk
-from infotalk.pipeline import score
+from infotalk.steps.scoring import score
 work, cut, calls = score._score_chunk, score.dialogue_chunks, []
 score.dialogue_chunks = lambda table, sizes, limit: cut(table, sizes, 1)
 score._score_chunk = lambda *a: os._exit(9) if calls.append(1) or len(calls) == 3 else work(*a)

@@ -9,7 +9,7 @@ from route_talk import route_talk
 import infotalk
 from infotalk.errors import InfotalkError, ModelError
 from infotalk.models.neural.gru import train_tokenizer
-from infotalk.pipeline import finetune
+from infotalk.steps.scoring import finetune
 
 QUICK = {"quiet": True, "no_figures": True, "device": "cpu"}
 TUNING = {"epochs": 2, "learning_rate": 0.01, "train_window": 32}

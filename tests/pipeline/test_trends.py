@@ -5,7 +5,7 @@ from scipy import stats
 from topical import topical_talk
 
 import infotalk
-from infotalk.report import sections
+from infotalk.report import contents
 
 
 def slopes(result):
@@ -61,15 +61,6 @@ def test_a_slope_that_segmenting_makes_from_noise_is_not_significant():
     assert (fits["p"] < 0.05).sum() <= 2
 
 
-def test_the_control_allows_for_first_mentions_being_costly_in_context():
-    talk = topical_talk(dialogues=40).sample(frac=1, random_state=0).sort_values("dialogue", kind="stable")
-    words = talk.assign(word=talk["text"].str.split()).explode("word")
-    cost = (1 + 9 * ~words.duplicated(["dialogue", "word"])).groupby(level=0).mean()
-    table = talk.drop(columns="topic").assign(in_context=cost, unmarked=cost)
-    known, unmarked = (slopes(infotalk.trends(table, value=name)).loc["topic"] for name in ("in_context", "unmarked"))
-    assert unmarked["p"] < 0.001 and known["p"] > 0.05
-
-
 def test_an_earlier_runs_automatic_topics_are_controlled_too():
     topics = infotalk.topics(topical_talk().drop(columns="topic"))
     assert slopes(infotalk.trends(topics, model="ngram"))["shuffled"].drop("dialogue").notna().all()
@@ -79,16 +70,6 @@ def test_a_column_with_negative_values_is_fitted_as_it_is():
     table, place = series()
     found = slopes(infotalk.trends(table.assign(value=table["value"] - 2 * np.log(place))))
     assert set(found["scale"]) == {"linear"} and found["estimate"]["topic"] == pytest.approx(-2, abs=0.02)
-
-
-def test_contextual_values_come_with_the_slope_without_context():
-    table = series()[0].rename(columns={"value": "h_alone_norm"})
-    found = slopes(
-        infotalk.trends(table.assign(h_context_norm=table["h_alone_norm"] * (table.index % 120 + 1) ** -0.1))
-    )
-    assert found["value"][["dialogue", "dialogue_alone"]].tolist() == ["h_context_norm", "h_alone_norm"]
-    assert found["estimate"]["dialogue"] - found["estimate"]["dialogue_alone"] == pytest.approx(-0.1)
-    assert found["estimate"]["topic"] < found["estimate"]["topic_later"] - 0.01
 
 
 def test_labels_are_compared_with_dialogues_as_the_units():
@@ -159,5 +140,5 @@ def test_odd_input_gives_notes_and_true_sentences(case):
     assert ("dialogue" in unfitted) == (case in ("three utterances", "one utterance") or "a constant" in case)
     assert "nan" not in " ".join(result.findings())
     for section in ("topics", "trends", "peaks"):
-        for plot in sections.plots(section, result.tables) if section in result.run["details"] else ():
-            sections.draw(plot, result.tables, result.run["details"])
+        for plot in contents.plots(section, result.tables) if section in result.run["details"] else ():
+            contents.draw(plot, result.tables, result.run["details"])

@@ -11,7 +11,8 @@ from matplotlib.text import Text
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from infotalk.report import sections, style
+from infotalk.options.steps import STEPS
+from infotalk.report import contents, style
 from infotalk.report.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.store.tables import Tables
 
@@ -74,7 +75,10 @@ def texts_of(figure):
 
 def test_nothing_of_the_input_is_in_the_page_or_a_figure(analysed):
     result, page, drawn = analysed
-    assert set(sections.present(result.run["details"])) == set(sections.TITLES) - {"training", "perplexity"}
+    assert set(contents.present(result.run)) == {name for name in STEPS if STEPS[name].section} - {
+        "training",
+        "perplexity",
+    }
     assert MARK in " ".join(result.findings()) and MARK in result.signature and MARK in result.notes.to_string()
     assert not re.findall(rf".{{0,40}}{MARK}", page + " ".join(drawn), re.IGNORECASE)
     assert "speaker 1" in " ".join(drawn) and "holds no words" in page
@@ -88,11 +92,11 @@ def test_word_bits_are_left_out_since_they_would_give_the_words_away(analysed):
 def test_the_findings_differ_only_in_their_names(analysed):
     """A term of ours that was taken for a name would silently change a sentence."""
     result = analysed[0]
-    aliases, details = Aliases(result.utterances), anonymous_record(result.run)["details"]
+    aliases, record = Aliases(result.utterances), anonymous_record(result.run)
     tables = anonymous_tables(result.tables, aliases)
-    for section in sections.present(details):
-        real = sections.findings(section, result.tables, result.run["details"])
-        hidden = sections.findings(section, tables, details)
+    for section in contents.present(record):
+        real = contents.findings(section, result.tables, result.run)
+        hidden = contents.findings(section, tables, record)
         assert len(real) == len(hidden)
         for one, other in zip(real, hidden, strict=True):
             assert one == other or MARK in one

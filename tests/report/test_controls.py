@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infotalk.report.findings.controls import control_sentence
+from infotalk.report.controls import control_sentence
 
 ROW = {"label": "X", "control": "shuffle", "observed_mean": 0.5, "observed_sd": 0.1, "r": 0.9}
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from infotalk.stats.effects import cautious_q, effects
+from infotalk.stats.prediction.effects import cautious_q, effects
 
 
 def slope(x, y, held):

@@ -10,8 +10,8 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from infotalk.stats.folds import shuffles
-from infotalk.stats.performance import cross_validate, pooled_r2, within_fold_auc
-from infotalk.stats.predictors import ONE_TASK, Fold, Predictors, models
+from infotalk.stats.prediction.performance import cross_validate, pooled_r2, within_fold_auc
+from infotalk.stats.prediction.predictors import ONE_TASK, Fold, Predictors, models
 
 N, GROUPS = 40, np.repeat(np.arange(5), 8)
 NO_SHUFFLES = np.empty((N, 0), int)

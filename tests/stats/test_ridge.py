@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from infotalk.stats import encoding, ridge
+from infotalk.stats.prediction import encoding, ridge
 
 
 def naive(blocks, mixes, y, train, groups):

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from infotalk.errors import InfotalkError
-from infotalk.options.commands import COMMANDS
-from infotalk.options.declare import FLAG, Command, flag_name
+from infotalk.options.commands import COMMANDS, Command
+from infotalk.options.declare import FLAG, flag_name
 from infotalk.pipeline.api import as_function
 from infotalk.version import __version__
 
@@ -37,7 +37,8 @@ def _callback(command: Command) -> Callable[..., None]:
     def call(sources: list[str], **options: Any) -> None:
         from infotalk.cli.show import show
 
-        show(as_function(command)(*sources, **options), command, options["output"], options["quiet"])
+        named = {keyword: value for keyword, value in options.items() if value is not False}
+        show(as_function(command)(*sources, **named), command, options["output"], options["quiet"])
 
     sources = Annotated[list[str], _SOURCES]
     parameters = [inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=sources)]

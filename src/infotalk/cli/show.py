@@ -9,9 +9,10 @@ import pandas as pd
 from rich.console import Console
 
 from infotalk.errors import SKIPPED
-from infotalk.options.declare import Command
+from infotalk.options.commands import Command
+from infotalk.options.steps import STEPS
 from infotalk.pipeline.result import Result
-from infotalk.report import sections
+from infotalk.report import contents
 from infotalk.report.wording import counted
 from infotalk.store.writers import write_csv
 
@@ -38,11 +39,11 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
 
 def _overview(result: Result) -> list[str]:
     """Each section's main finding, and the steps that were skipped. The rest is in the report."""
-    details, skipped = result.run["details"], result.notes["where"] == SKIPPED
+    skipped = result.notes["where"] == SKIPPED
     lines = [
-        f"{sections.TITLES[name]}: {line}"
-        for name in sections.present(details)
-        for line in sections.findings(name, result.tables, details)[:1]
+        f"{STEPS[name].title}: {line}"
+        for name in contents.present(result.run)
+        for line in contents.findings(name, result.tables, result.run)[:1]
     ]
     lines += [f"Skipped: {note.what}: {note.why}" for note in result.notes[skipped].itertuples()]
     return lines + ([f"The notes table has {counted((~skipped).sum(), 'more note')}."] if not skipped.all() else [])

@@ -66,11 +66,24 @@ def rewritten(texts: pd.Series, rows: np.ndarray, rewrite: Callable[[pa.Array], 
     )
 
 
-def run_starts(labels: pd.Series) -> np.ndarray:
-    """The rows whose label differs from that of the row before, and the first."""
-    values = pa.chunked_array(pa.array(labels, pa.large_string(), from_pandas=True))
-    differs = pc.not_equal(values[1:], values[:-1]).fill_null(True).to_numpy()
-    return np.flatnonzero(np.append(True, differs)[: len(labels)])
+def opens_run(labels: pd.Series | np.ndarray) -> np.ndarray:
+    """Whether each row's label differs from that of the row before. The first row's does."""
+    if isinstance(labels, np.ndarray):
+        differs = labels[1:] != labels[:-1]
+    else:
+        values = pa.chunked_array(pa.array(labels, pa.large_string(), from_pandas=True))
+        differs = pc.not_equal(values[1:], values[:-1]).fill_null(True).to_numpy()
+    return np.append(True, differs)[: len(labels)]
+
+
+def run_starts(labels: pd.Series | np.ndarray) -> np.ndarray:
+    """The numbers of those rows."""
+    return np.flatnonzero(opens_run(labels))
+
+
+def run_first(opens: np.ndarray) -> np.ndarray:
+    """For each row, the row that opens its run."""
+    return np.flatnonzero(opens)[np.cumsum(opens) - 1]
 
 
 def run_codes(labels: pd.Series) -> np.ndarray:

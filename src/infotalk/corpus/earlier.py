@@ -1,18 +1,22 @@
 """An earlier command's result, in a folder or in memory, as input."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from infotalk.corpus.files import Log, user_path
+from infotalk.corpus.files import Log, disk_file, files_in, user_path
+from infotalk.corpus.readers import read_file
 from infotalk.corpus.readers.cells import as_labels
 from infotalk.corpus.readers.columns import LABELS, find_column, quoted
 from infotalk.corpus.transcript import Transcript
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
-from infotalk.store.opening import RECORD, file_hash, is_result_folder, read_record, stored_tables
+from infotalk.store.opening import RECORD, file_hash, open_folder
 from infotalk.store.tables import Tables
 
 _WORD_KEYS = ["dialogue", "position", "word_index"]
@@ -39,6 +43,10 @@ class Earlier:
         """The columns of `utterances` or `words` that commands added."""
         return [name for name in self.tables.columns(table) if name not in self.about["columns"][table]]
 
+    def measured(self) -> set[str]:
+        """The columns that commands added to any table."""
+        return {name for done in self.record["steps"].values() for one in done["columns"].values() for name in one}
+
     def new_columns(self, options: ReadOptions) -> dict[str, str]:
         """`--columns`, but for what was applied when the transcripts were first read."""
         return dict(pair for pair in options.columns if pair not in self.changed("columns"))
@@ -64,16 +72,32 @@ class Earlier:
         return transcript
 
 
-def as_earlier(source: Any, log: Log) -> Earlier | None:
-    """The result that a source is, if it is one."""
+def _transcripts_in(folder: Path, options: ReadOptions, *, with_text: bool) -> Iterator[Path]:
+    for file in files_in(disk_file(folder, Log(), options.encoding)):
+        with suppress(InputError):
+            rows = read_file(file, options)[1].utterances
+            if len(rows) and ("text" in rows or not with_text):
+                yield file.path
+
+
+def as_earlier(source: Any, options: ReadOptions, log: Log) -> Earlier | None:
+    """The result that a source is, if it is one. A folder that holds the result's own transcripts stands for those."""
     if isinstance(vars(source).get("tables") if hasattr(source, "__dict__") else None, Tables):
         return Earlier(Tables(source.tables.held), source.run)
     if not isinstance(source, str | os.PathLike) or not os.path.isdir(folder := user_path(source)):  # noqa: PTH112
         return None
-    record = read_record(folder) if is_result_folder(folder) else None
-    if record is None or "utterances" not in record["tables"]:
+    if (found := open_folder(folder)) is None or "utterances" not in found[0]:
         return None
+    tables, record = found
+    if beside := list(_transcripts_in(folder, options, with_text="text" in record["tables"]["utterances"]["columns"])):
+        if {path.name for path in beside} & {Path(name).name for name in record["inputs"]}:
+            return None
+        raise InputError(
+            f"{folder} holds a result, and also transcripts that it was not made from "
+            f"({quoted((path.name for path in beside), 3)}). "
+            "To read those, give the files by name. To go on from the result, move them out of it"
+        )
     if (folder / RECORD).exists():
         log.inputs[str(folder / RECORD)] = file_hash(folder / RECORD)
     log.inputs.update({str(folder / entry["file"]): entry["sha256"] for entry in record["tables"].values()})
-    return Earlier(stored_tables(folder, record), record, str(folder))
+    return Earlier(tables, record, str(folder))

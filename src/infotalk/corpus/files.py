@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import re
 import zipfile
@@ -17,7 +18,7 @@ from charset_normalizer import from_bytes
 
 from infotalk.corpus import limits
 from infotalk.errors import InputError, Note, OptionError
-from infotalk.store.opening import RECORD, is_result_folder
+from infotalk.store.opening import RECORD, listed_files, own_files
 
 # Left to choose among all that it knows, the detector takes short French or Spanish for a rare code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -187,8 +188,9 @@ def _in_zip(file: File) -> Iterator[File]:
 
     for record in [path for path in members if path.name == RECORD]:
         if record in members and b'"package": "infotalk"' in load(record)[:100]:
-            members = {path: member for path, member in members.items() if not path.is_relative_to(record.parent)}
-            replace(file, path=record.parent).note("skipped", "a folder of results; unpack it to use it")
+            ours = {record, *(record.parent / name for name in listed_files(json.loads(load(record))))}
+            members = {path: member for path, member in members.items() if path not in ours}
+            replace(file, path=record.parent).note("skipped", "the results in it; unpack them to use them")
 
     return (
         replace(file, path=path, load=load, named=False, exists=members.__contains__)
@@ -196,26 +198,27 @@ def _in_zip(file: File) -> Iterator[File]:
     )
 
 
-def _in_folder(folder: File, seen: set[Path], depth: int = 0) -> Iterator[File]:
+def _in_folder(folder: File, seen: set[Path], results: set[Path], depth: int = 0) -> Iterator[File]:
     if depth > limits.NESTING:
         raise InputError(f"{folder}: more than {limits.NESTING} folders deep. Give the inner folder")
     try:
         paths = sorted(folder.path.iterdir(), key=lambda path: _natural(Path(path.name)))
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from None
-    for path in (path for path in paths if not path.name.startswith(_HIDDEN)):
+    if ours := own_files(folder.path):
+        folder.note("skipped", "the results in it")
+        results = results | ours
+    for path in (path for path in paths if not path.name.startswith(_HIDDEN) and path not in results):
         file = replace(folder, path=path, named=False)
         if not path.is_dir():
             yield from [file] if path.is_file() or not path.exists() else []
-        elif is_result_folder(path):
-            file.note("skipped", "a folder of results")
         elif path.resolve() not in seen:  # a link may lead back up
             seen.add(path.resolve())
-            yield from _in_folder(file, seen, depth + 1)
+            yield from _in_folder(file, seen, results, depth + 1)
 
 
 def files_in(source: File) -> Iterator[File]:
-    """A folder's files at any depth, a zip's members, or the file itself. Hidden files are left out."""
+    """A folder's files at any depth, a zip's members, or the file itself. Hidden files and results are left out."""
     if source.path.is_dir():
-        return _in_folder(source, {source.path.resolve()})
+        return _in_folder(source, {source.path.resolve()}, set())
     return _in_zip(source) if source.suffix == ".zip" else iter([source])

@@ -1,7 +1,7 @@
 """Sources to a corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as matching
 from typing import Any
@@ -50,9 +50,21 @@ class Corpus:
     same_text: bool = True
 
 
-def _labelled(table: pd.DataFrame, options: ReadOptions, log: Log) -> pd.DataFrame:
+def _with_metadata(table: pd.DataFrame, computed: Collection[str], options: ReadOptions, log: Log) -> pd.DataFrame:
+    """A sheet that began as one of our tables has columns named as measures are. They never replace a measure."""
+    if not options.metadata:
+        return table
+    ours = [name for name in table if name in computed]
+    joined = join_metadata(table.drop(columns=ours), options, log)
+    if clashing := [name for name in joined if name in computed]:
+        log.notes.append(Note("metadata", quoted(clashing), "kept with _input added, since measures have these names"))
+    joined = joined.drop(columns=[f"{name}_input" for name in clashing], errors="ignore")
+    return joined.rename(columns={name: f"{name}_input" for name in clashing}).assign(**table[ours])
+
+
+def _labelled(table: pd.DataFrame, computed: Collection[str], options: ReadOptions, log: Log) -> pd.DataFrame:
     """The rows that stay, with their metadata and roles."""
-    table = join_metadata(table, options, log)
+    table = _with_metadata(table, computed, options, log)
     if "role" not in table and any(name == "role" for name, _ in options.exclude):
         table = table.assign(role=table["speaker"])
     table = skip_opening(table, options.skip_through, log)
@@ -73,7 +85,7 @@ def _unchanged(earlier: Earlier, options: ReadOptions, log: Log) -> Corpus | Non
     if not _keeps_text(earlier, options) or earlier.new_columns(options):
         return None
     before, trial = earlier.utterances_only(options).utterances, Log()
-    table = _labelled(before, options, trial)
+    table = _labelled(before, earlier.measured() - set(earlier.about["columns"]["utterances"]), options, trial)
     if len(table) < len(before):
         return None
     notes = [note for note in trial.notes if note.what != "--exclude" or not _was_excluded(note.where, earlier)]
@@ -105,17 +117,18 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
     }
 
 
-def read_corpus(sources: Sequence[Any], options: ReadOptions) -> Corpus:
-    """Read files, folders, zips, DataFrames and earlier results, mixed freely."""
+def read_corpus(sources: Sequence[Any], options: ReadOptions, scores: Collection[str] = ()) -> Corpus:
+    """Read files, folders, zips, DataFrames and earlier results, mixed freely. A table with all `scores` is ours."""
     log = Log()
-    sources = [as_earlier(source, log) or source for source in sources]
+    sources = [as_earlier(source, options, log) or source for source in sources]
     earlier = [source for source in sources if isinstance(source, Earlier)]
     if len(earlier) == len(sources) == 1 and (corpus := _unchanged(earlier[0], options, log)):
         return corpus
     parts = gather(sources, options, log)
     name_dialogues(parts, options.name_pattern if len(earlier) < len(sources) else None, log)
     table, given = assemble([part.transcript for part in parts], options.keep_markup, log)
-    rows, table = table.index, _labelled(table, options, log)
+    computed = {name for one in earlier for name in one.computed()} | set(scores if set(scores) <= set(table) else ())
+    rows, table = table.index, _labelled(table, computed, options, log)
     absent = [f"{ours}={yours}" for ours, yours in options.columns if yours and ours not in log.columns_found]
     if absent and not earlier:
         raise OptionError(f"--columns {absent[0]}: no table has that column. Check its spelling")

@@ -1,5 +1,7 @@
 """Information per utterance, from its words' bits (Maës et al. 2022; Xu and Reitter 2017)."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -47,8 +49,20 @@ def information(totals: pd.DataFrame, lengths: pd.Series) -> pd.DataFrame:
     )
 
 
+def renormalised(scores: pd.DataFrame) -> pd.DataFrame:
+    """Scores of other rows than they were made with: normalised values rest on the corpus's means."""
+    scored = scores[scores["h_alone"] > 0]
+    lengths = (scored["bits_alone"] / scored["h_alone"]).round().astype(int)
+    return scores.assign(**{f"{name}_norm": normalise(scored[name], lengths) for name in ("h_alone", "h_context")})
+
+
 def summarise_information(utterances: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """For each speaker or dialogue: the mean of each measure over its utterances, and the SD of h."""
     groups = utterances.groupby(keys, sort=False)
     means = groups[["h_alone", "h_context", "mi", "h_alone_norm", "h_context_norm"]].mean()
     return means.join(groups[["h_alone", "h_context"]].std().add_suffix("_sd")).reset_index()
+
+
+def perplexity(bits: Any, units: Any) -> Any:
+    """2 to the mean bits of a unit: the number of equally likely choices that would be as hard to predict."""
+    return np.exp2(bits / units)

@@ -1,23 +1,102 @@
 """The table of commands."""
 
-from infotalk.options import analyze, coupling, dynamics, gain, predict, read, score, similarity, train
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
-COMMANDS = {
-    command.name: command
-    for command in (
-        analyze.ANALYZE,
-        read.READ,
-        score.SCORE,
-        train.TRAIN,
-        train.PERPLEXITY,
-        dynamics.TOPICS,
-        dynamics.TRENDS,
-        dynamics.PEAKS,
-        coupling.SPECTRA,
-        coupling.ALIGNMENT,
-        gain.GAIN,
-        similarity.SIMILARITY,
-        coupling.COMPARE,
-        predict.PREDICT,
-    )
+from infotalk.errors import OptionError
+from infotalk.options.analyze import ReportOptions
+from infotalk.options.declare import Options
+from infotalk.options.dynamics import TrendOptions
+from infotalk.options.gain import GainOptions
+from infotalk.options.read import ReadOptions
+from infotalk.options.running import OutputOptions
+from infotalk.options.steps import of_kind, with_needs
+
+COMMON = (ReadOptions, OutputOptions)
+# Beside other commands' options, these need keywords of their own.
+_RENAMED: dict[tuple[type[Options], str], str] = {
+    (GainOptions, "model"): "gain_model",
+    (TrendOptions, "by"): "by_label",
 }
+
+Given = dict[type[Options], dict[str, Any]]  # by group, the options that a call names
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command, and the function of the same name in `infotalk`.
+
+    It takes its `own` steps anew, and those that they need only if the input lacks them. `prints` is the table
+    shown without `-o`. Groups that declare the same keyword all get its value.
+    """
+
+    name: str
+    summary: str
+    prints: str
+    own: tuple[str, ...] = ()
+    reads: str = "reading:read_input"  # the function that comes first
+
+    @property
+    def steps(self) -> list[str]:
+        return of_kind("measure", "analysis", "conclusion") if self.name == "analyze" else list(self.own)
+
+    @property
+    def groups(self) -> list[type[Options]]:
+        groups = [group for step in with_needs(self.steps) for group in step.options]
+        return list(dict.fromkeys([*[ReportOptions] * (self.name == "analyze"), *groups, *COMMON]))
+
+    def keyword(self, group: type[Options], name: str) -> str:
+        is_own = any(group in step.options for step in with_needs(self.own))
+        return name if is_own else _RENAMED.get((group, name), name)
+
+    def keywords(self) -> dict[str, tuple[type[Options], Any]]:
+        """Each keyword, with the first group and the field that declare it."""
+        found: dict[str, tuple[type[Options], Any]] = {}
+        for group in self.groups:
+            for declared in fields(group):
+                found.setdefault(self.keyword(group, declared.name), (group, declared))
+        return found
+
+    def parse(self, keywords: Mapping[str, Any]) -> Given:
+        """Check a call's keywords, and sort them into their groups. None and an empty list name nothing."""
+        known = self.keywords()
+        for keyword in keywords:
+            if keyword not in known:
+                raise OptionError(f"{self.name} has no option {keyword!r}; it has {', '.join(known)}")
+        given: Given = {}
+        for group in self.groups:
+            named = {one.name: keywords.get(self.keyword(group, one.name)) for one in fields(group)}
+            parsed = vars(group(**named))
+            given[group] = {
+                name: value
+                for name, value in parsed.items()
+                if named[name] is not None and not (isinstance(value, tuple) and not value)
+            }
+        return given
+
+
+# fmt: off
+COMMANDS = {command.name: command for command in (
+    Command("analyze", "Run everything that the input allows, and write a report.", "dialogues"),
+    Command("read", "Read transcripts into utterance and word tables, and say what was understood.", "utterances"),
+    Command("score", "Give every utterance and word its information, with and without the dialogue's context.",
+            "utterances", ("information",)),
+    Command("train", "Train an n-gram or a GRU on a corpus, or fine-tune a model.", "training", ("training",)),
+    Command("perplexity", "Compare models by their perplexity on a corpus.", "perplexity", ("perplexity",)),
+    Command("topics", "Find topic episodes, and who opens each.", "utterances", ("topics",)),
+    Command("trends", "Test whether information rises or falls over dialogues and topics.",
+            "trends", ("flow", "trends")),
+    Command("peaks", "Find the utterances that stand out, and the words behind them.",
+            "utterances", ("peak_marks", "peaks")),
+    Command("spectra", "Compare the speakers' information series by spectrum and phase.",
+            "pairs", ("overlap", "spectra")),
+    Command("alignment", "Measure how speakers reuse each other's words and structures.", "pairs", ("alignment",)),
+    Command("gain", "Measure how much the previous utterance narrows the expectation of each token.",
+            "tokens", ("gain",)),
+    Command("similarity", "Measure how alike speakers are in wording and voice.", "pairs", ("similarity", "voices")),
+    Command("compare", "Contrast any measure between conditions or roles.", "comparisons", ("comparisons",)),
+    Command("predict", "Relate the measures to an outcome, and predict it out of sample.",
+            "performance", ("prediction",), "conclusions.predict:read_corpus_or_features"),
+)}
+# fmt: on

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from infotalk.options.declare import FLAG, Command, Options, names, option, text, whole
-from infotalk.options.read import COMMON
-from infotalk.options.running import DeviceOptions, WorkerOptions
-from infotalk.options.score import SCORING, ValueOptions
+from infotalk.options.declare import FLAG, Options, names, option, text, whole
 
 
 @dataclass(frozen=True)
@@ -59,28 +56,3 @@ class CompareOptions(Options):
     measures: tuple[str, ...] = option(
         (), names("COLS"), "The measures, or any numeric columns, to contrast. The default is every measure."
     )
-
-
-SPECTRA = Command(
-    "spectra",
-    "Compare the speakers' information series by spectrum and phase.",
-    "infotalk.pipeline.spectra:add_spectra",
-    "pairs",
-    (ValueOptions, SpectraOptions, ControlOptions, *SCORING, *COMMON),
-)
-
-ALIGNMENT = Command(
-    "alignment",
-    "Measure how speakers reuse each other's words and structures.",
-    "infotalk.pipeline.alignment:add_alignment",
-    "pairs",
-    (AlignmentOptions, TagOptions, ControlOptions, DeviceOptions, WorkerOptions, *COMMON),
-)
-
-COMPARE = Command(
-    "compare",
-    "Contrast any measure between conditions or roles.",
-    "infotalk.pipeline.compare:add_comparisons",
-    "comparisons",
-    (CompareOptions, ValueOptions, SpectraOptions, AlignmentOptions, TagOptions, ControlOptions, *SCORING, *COMMON),
-)

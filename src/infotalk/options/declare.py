@@ -1,4 +1,4 @@
-"""How an option and a command are declared."""
+"""How an option is declared."""
 
 import math
 import os
@@ -42,8 +42,8 @@ def _assignments(value: Any) -> tuple[tuple[str, str], ...]:
         return tuple((str(key), str(one)) for key, many in value.items() for one in _several(many))
     pairs: list[tuple[str, str]] = []
     for item in _several(value):
-        if isinstance(item, tuple):
-            pairs.append(item)
+        if isinstance(item, tuple | list):  # a list is how run.json holds it
+            pairs.append((item[0], item[1]))
             continue
         for part in _names(item):
             key, equals, assigned = part.partition("=")
@@ -123,43 +123,3 @@ class Options:
             except (ValueError, TypeError, IndexError):
                 raise OptionError(f"{flag_name(declared.name)} is {value!r}; it takes {kind.expected}") from None
             object.__setattr__(self, declared.name, parsed)
-
-
-@dataclass(frozen=True)
-class Command:
-    """A command, and the function of the same name in `infotalk`.
-
-    `step` is `module:function`, imported only when the command runs; it gets the `Run`. `prints` is
-    the table shown without `-o`. Groups that declare the same keyword all get its value, unless
-    `renamed` gives one of them, as (group, field), a keyword of its own.
-    """
-
-    name: str
-    summary: str
-    step: str
-    prints: str
-    groups: tuple[type[Options], ...]
-    renamed: Mapping[tuple[type[Options], str], str] = field(default_factory=dict)
-    reads: str = "infotalk.pipeline.read:add_corpus"  # the step that comes first
-
-    def keyword(self, group: type[Options], name: str) -> str:
-        return self.renamed.get((group, name), name)
-
-    def keywords(self) -> dict[str, tuple[type[Options], Any]]:
-        """Each keyword, with the first group and the field that declare it."""
-        found: dict[str, tuple[type[Options], Any]] = {}
-        for group in self.groups:
-            for declared in fields(group):
-                found.setdefault(self.keyword(group, declared.name), (group, declared))
-        return found
-
-    def parse(self, given: Mapping[str, Any]) -> dict[type[Options], Options]:
-        """Sort a call's keywords into their groups."""
-        known = self.keywords()
-        for keyword in given:
-            if keyword not in known:
-                raise OptionError(f"{self.name} has no option {keyword!r}; it has {', '.join(known)}")
-        return {
-            group: group(**{one.name: given.get(self.keyword(group, one.name)) for one in fields(group)})
-            for group in self.groups
-        }

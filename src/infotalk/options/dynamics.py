@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from infotalk.options.coupling import TagOptions
-from infotalk.options.declare import FLAG, Command, Kind, Options, names, one_of, option, whole
-from infotalk.options.read import COMMON
-from infotalk.options.score import SCORING, ValueOptions
+from infotalk.options.declare import FLAG, Kind, Options, names, one_of, option, whole
 
 
 def _lengths(value: Any) -> tuple[int, ...]:
@@ -18,10 +15,10 @@ def _lengths(value: Any) -> tuple[int, ...]:
 class TopicOptions(Options):
     """Topics"""
 
-    topic_method: str | None = option(
-        None,
+    topic_method: str = option(
+        "cohesion",
         one_of("cohesion", "texttiling"),
-        "How automatic topics are found: by cohesion, unless the input is a result made with the other.",
+        "How automatic topics are found.",
     )
 
 
@@ -45,28 +42,3 @@ class PeakOptions(Options):
     peak_method: str = option(
         "lof", one_of("lof", "top"), "What is_peak marks: local outliers, or each dialogue's highest 2%."
     )
-
-
-TOPICS = Command(
-    "topics",
-    "Find topic episodes, and who opens each.",
-    "infotalk.pipeline.topics:add_topics",
-    "utterances",
-    (TopicOptions, *COMMON),
-)
-
-TRENDS = Command(
-    "trends",
-    "Test whether information rises or falls over dialogues and topics.",
-    "infotalk.pipeline.trends:add_trends",
-    "trends",
-    (ValueOptions, TrendOptions, TopicOptions, *SCORING, *COMMON),
-)
-
-PEAKS = Command(
-    "peaks",
-    "Find the utterances that stand out, and the words behind them.",
-    "infotalk.pipeline.peaks:add_peaks",
-    "utterances",
-    (ValueOptions, PeakOptions, TopicOptions, TagOptions, *SCORING, *COMMON),
-)

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from infotalk.options.declare import Command, Options, one_of, option, text, whole
-from infotalk.options.read import COMMON
-from infotalk.options.running import DeviceOptions, WorkerOptions
+from infotalk.options.declare import Options, one_of, option, text, whole
 
 
 @dataclass(frozen=True)
@@ -27,12 +25,3 @@ class SwitchOptions(Options):
         "A word of undetermined or mixed language carries on the previous language, is a language of its own, "
         "or takes the first language in its tag.",
     )
-
-
-GAIN = Command(
-    "gain",
-    "Measure how much the previous utterance narrows the expectation of each token.",
-    "infotalk.pipeline.gain:add_gain",
-    "tokens",
-    (GainOptions, SwitchOptions, DeviceOptions, WorkerOptions, *COMMON),
-)

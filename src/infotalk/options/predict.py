@@ -4,11 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from infotalk.options.coupling import AlignmentOptions, ControlOptions, SpectraOptions, TagOptions
-from infotalk.options.declare import TABLE, Command, Kind, Options, names, option, text, whole
-from infotalk.options.read import COMMON
-from infotalk.options.score import SCORING, ValueOptions
-from infotalk.options.similarity import AudioOptions, SimilarityOptions
+from infotalk.options.declare import TABLE, Kind, Options, names, option, text, whole
 
 
 def _amount(value: Any) -> str:
@@ -40,23 +36,3 @@ class PredictOptions(Options):
         "transcripts have times, and else utterances.",
     )
     permutations: int = option(999, whole(0), "Shuffles of the outcome, each with a full refit, for the models' p.")
-
-
-MEASURING = (
-    ValueOptions,
-    SpectraOptions,
-    AlignmentOptions,
-    TagOptions,
-    SimilarityOptions,
-    AudioOptions,
-    ControlOptions,
-)
-
-PREDICT = Command(
-    "predict",
-    "Relate the measures to an outcome, and predict it out of sample.",
-    "infotalk.pipeline.predict:add_prediction",
-    "performance",
-    (PredictOptions, *MEASURING, *SCORING, *COMMON),
-    reads="infotalk.pipeline.predict:add_corpus_or_features",
-)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from infotalk.options.declare import FLAG, TABLES, Command, Options, assignments, names, one_of, option, text
-from infotalk.options.running import OutputOptions
+from infotalk.options.declare import FLAG, TABLES, Options, assignments, names, one_of, option, text
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,3 @@ class ReadOptions(Options):
     encoding: str | None = option(None, text("NAME"), "The files' encoding, where it is not detected.")
     keep_markup: bool = option(False, FLAG, "Keep non-speech markup such as [laughter] in the text.")
     skip_bad: bool = option(False, FLAG, "Go on past files that cannot be read, and record them.")
-
-
-COMMON = (ReadOptions, OutputOptions)
-
-READ = Command(
-    "read",
-    "Read transcripts into utterance and word tables, and say what was understood.",
-    "infotalk.pipeline.read:add_corpus",
-    "utterances",
-    COMMON,
-)

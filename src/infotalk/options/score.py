@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from infotalk.options.declare import FLAG, Command, Options, one_of, option, text, whole
-from infotalk.options.read import COMMON
-from infotalk.options.running import DeviceOptions, WorkerOptions
-from infotalk.options.training import TrainingOptions
+from infotalk.options.declare import FLAG, Options, one_of, option, text, whole
 
 
 @dataclass(frozen=True)
@@ -46,14 +43,3 @@ class ValueOptions(Options):
     """Analysis"""
 
     value: str | None = option(None, text("COL"), "The numeric column to analyse, in place of the default.")
-
-
-SCORING = (ModelOptions, ContextOptions, TrainingOptions, DeviceOptions, WorkerOptions)
-
-SCORE = Command(
-    "score",
-    "Give every utterance and word its information, with and without the dialogue's context.",
-    "infotalk.pipeline.score:add_scores",
-    "utterances",
-    (*SCORING, *COMMON),
-)

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from infotalk.options.coupling import ControlOptions, TagOptions
-from infotalk.options.declare import Command, Options, assignments, one_of, option, text, texts
-from infotalk.options.read import COMMON
-from infotalk.options.running import WorkerOptions
+from infotalk.options.declare import Options, assignments, one_of, option, text, texts
 
 
 @dataclass(frozen=True)
@@ -43,12 +40,3 @@ class SimilarityOptions(Options):
     role: str | None = option(
         None, text("ROLE"), "Take each person's keywords and voice mixture from their speech in this role."
     )
-
-
-SIMILARITY = Command(
-    "similarity",
-    "Measure how alike speakers are in wording and voice.",
-    "infotalk.pipeline.similarity:add_similarity",
-    "pairs",
-    (SimilarityOptions, AudioOptions, TagOptions, ControlOptions, WorkerOptions, *COMMON),
-)

@@ -1,1 +1,1 @@
-"""What users call: each command is a step that adds tables to a run."""
+"""The machinery that takes a command's steps, and keeps track of what they made."""

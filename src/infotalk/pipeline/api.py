@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from infotalk.options.declare import Command
+from infotalk.options.commands import Command
 
 if TYPE_CHECKING:
     from infotalk.pipeline.result import Result

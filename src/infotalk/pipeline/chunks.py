@@ -89,7 +89,7 @@ def map_chunks(
     stored: list[_Stored] = []
     if run.work:
         stored = [_Stored(run.work / _CHUNKS / name / content_hash(chunk, settings)[:32]) for chunk in chunks]
-        run.chunks_used.update(one.path for one in stored)
+        run.job.chunks_used.update(one.path for one in stored)
         results = {number: one for number, one in enumerate(stored) if one.is_whole()}
     if results:
         tell(run, f"{name}: reusing {len(results)} of {len(chunks)} chunks from an earlier run")
@@ -109,8 +109,8 @@ def _finished(work: Work, chunks: dict[int, pd.DataFrame], options: WorkerOption
     return ((number, work(chunk)) for number, chunk in chunks.items())
 
 
-def drop_stale_chunks(run: Run) -> None:
-    """Remove what this run's steps had stored for other input or settings."""
-    for step in {path.parent for path in run.chunks_used}:
-        for path in set(step.iterdir()) - run.chunks_used:
+def drop_stale_chunks(used: set[Path]) -> None:
+    """Remove what the steps of these chunks had stored for other input or settings."""
+    for step in {path.parent for path in used}:
+        for path in set(step.iterdir()) - used:
             shutil.rmtree(path, ignore_errors=True)

@@ -7,62 +7,79 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.errors import Note, OptionError, OutputError
-from infotalk.options.declare import Command
+from infotalk.errors import NotApplicableError, OptionError, OutputError
+from infotalk.options.commands import Command
 from infotalk.options.running import OutputOptions
-from infotalk.pipeline.chunks import drop_stale_chunks
+from infotalk.options.steps import STEPS
+from infotalk.pipeline import writing
+from infotalk.pipeline.folder import go_on_from
+from infotalk.pipeline.job import Job
+from infotalk.pipeline.ledger import notes_table
 from infotalk.pipeline.record import make_record
 from infotalk.pipeline.result import Result
-from infotalk.pipeline.run import Run
-from infotalk.report import sections
-from infotalk.store import publishing as folder
-from infotalk.store.opening import file_hash, stored_tables
-from infotalk.store.writers import write_table
+from infotalk.store import publishing
 
 
 def execute(command: Command, sources: Sequence[Any], keywords: Mapping[str, Any]) -> Result:
-    """Read the sources, take the command's step, and write the results if there is an output folder."""
+    """Read the sources, take the command's steps, and write the results if there is an output folder."""
     flat = [one for source in sources for one in (source if isinstance(source, list | tuple) else [source])]
-    run = Run(command, tuple(flat), command.parse(keywords))
-    if run.output is None:
-        if run.peek(OutputOptions).export:
+    job = Job(command, tuple(flat), command.parse(keywords))
+    options = OutputOptions(**job.given[OutputOptions])
+    if options.output is None:
+        if options.export:
             raise OptionError("--export writes files, so it needs a folder: add -o DIR")
-        return Result(run.tables, _compute(run))
+        _call(command.reads, job)
+        return _compute(job, None)
+    output = Path(options.output).expanduser()
     for source in flat:
-        if isinstance(source, str | Path) and Path(source).expanduser().resolve() == run.output.resolve():
+        if isinstance(source, str | Path) and Path(source).expanduser().resolve() == output.resolve():
             raise OutputError(f"{source} is an input, and inputs are never overwritten. Give another -o")
     try:
-        with folder.claim(run.output):
-            return _write(run, run.output, _compute(run))
+        with publishing.claim(output):
+            _call(command.reads, job)
+            found = writing.check_folder(job, output)
+            if found:
+                go_on_from(job, output, *found)
+            last = found and found[1]
+            return writing.write(job, _compute(job, last), output, last)
     except OSError as error:
         raise OutputError(
-            f"{error.filename or run.output}: {error.strerror or error}. Earlier results are intact; "
+            f"{error.filename2 or error.filename or output}: {error.strerror or error}. Earlier results are intact; "
             "mend that and run the command again"
         ) from error
 
 
-def _compute(run: Run) -> dict[str, Any]:
-    for step in dict.fromkeys([run.command.reads, run.command.step]):
-        resolve_name(step)(run)
-    run.put("notes", pd.DataFrame(list(dict.fromkeys(run.notes)), columns=Note._fields, dtype="str"))
-    return make_record(run)
+def _call(function: str, job: Job) -> Any:
+    """The steps lie in a layer above this one, and are imported when they are used."""
+    return resolve_name(f"infotalk.steps.{function}")(job)
 
 
-def _write(run: Run, output: Path, record: dict[str, Any]) -> Result:
-    options, staging = run.peek(OutputOptions), folder.staging(output)
-    record["tables"] = {}
-    for name in run.tables:
-        path = staging / f"{name}.{options.format}"
-        columns = write_table(run.tables.pieces(name), path)
-        record["tables"][name] = {"file": path.name, "sha256": file_hash(path), "columns": columns}
-    if options.export:
-        from infotalk.store.textgrids import export_textgrids
+def _take_own_steps(job: Job) -> None:
+    """A command's first step is always taken, unless it cannot apply and the call asks for one beside it."""
+    first, *others = job.command.steps
+    others = [name for name in others if job.asks_for(STEPS[name])]
+    job.anew.update([first, *others])
+    try:
+        job.take(first, told=True)
+    except NotApplicableError:
+        if not any(STEPS[name].optional for name in others):
+            raise
+    for name in others:
+        job.take(name, told=True)
 
-        export_textgrids(run.tables, staging / "textgrids")
-    if not options.no_figures and not (staging / "figures").exists():  # a report draws its own
-        sections.save_figures(run.tables, record["details"], staging / "figures")
-    record = folder.publish(output, record, run.inputs)
-    drop_stale_chunks(run)
-    tables = stored_tables(output, record)
-    tables.held.update({name: one for name, one in run.tables.held.items() if isinstance(one, pd.DataFrame)})
-    return Result(tables, record)
+
+def _compute(job: Job, last: dict[str, Any] | None) -> Result:
+    ledger = job.ledger
+    skipped = _call("analyze:take_every_step", job) if job.command.name == "analyze" else None
+    if job.command.own:
+        _take_own_steps(job)
+    job.drop_stale()
+    if job.command.name == "train":  # people share models, so the corpus's own tables are not written
+        ledger.keep_only("training")
+    _call("summing_up:sum_up", job)
+    record = make_record(job) | writing.extras(job, skipped, last)
+    notes = notes_table([*writing.skipped_notes(record), *job.notes])
+    ledger.tables.held["notes"] = pd.concat(
+        [*(rows["notes"] for rows in ledger.rows.values() if "notes" in rows), notes], ignore_index=True
+    )
+    return Result(ledger.tables, record)

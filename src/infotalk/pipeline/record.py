@@ -4,21 +4,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from infotalk.options.commands import COMMON
 from infotalk.options.running import OutputOptions
-from infotalk.pipeline.run import Run
+from infotalk.options.steps import STEPS
+from infotalk.pipeline.job import Job
 from infotalk.store.opening import FORMAT_VERSION
+from infotalk.store.records import plain
 from infotalk.version import __version__
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _plain(one) for key, one in value.items()}
-    if isinstance(value, tuple | list):
-        return [_plain(one) for one in value]
-    if hasattr(value, "columns"):
-        return "DataFrame"
-    value = value.item() if hasattr(value, "item") else value
-    return None if value != value else value
 
 
 def _word(value: Any) -> str:
@@ -28,45 +20,44 @@ def _word(value: Any) -> str:
     return path.name if path.is_absolute() else str(value)  # a paper has no use for the folders of one machine
 
 
-def make_record(run: Run) -> dict[str, Any]:
-    """The run's record. A section's `signature` detail is what its numbers rest on, such as the model."""
-    seed = run.options(OutputOptions).seed
-    settings, changed = {}, {}
-    for group, options in run.consulted.items():
-        for declared in fields(group):
-            if declared.metadata["recorded"]:
-                keyword, value = (
-                    run.command.keyword(group, declared.name),
-                    _plain(getattr(options, declared.name)),
-                )
-                settings[keyword] = value
-                if value != _plain(declared.default):
-                    changed[keyword] = value
-    details = _plain(run.details)
-    parts = {key: value for earlier in run.history for key, value in earlier["changed"].items()} | changed
+def _state(stated: dict[str, Any], step: str, key: str, value: Any) -> str:
+    """Enter a value, under its step's name too if another step has another."""
+    key = key if stated.get(key, value) == value else f"{step}_{key}"
+    stated[key] = value
+    return key
+
+
+def make_record(job: Job) -> dict[str, Any]:
+    """The record. Its settings are those of the steps that the result holds, whichever command took them."""
+    ledger, seed = job.ledger, OutputOptions(**job.given[OutputOptions]).seed
+    settings: dict[str, Any] = {"seed": seed}
+    changed: dict[str, Any] = {}
     stated: dict[str, Any] = {}
-    for name, section in details.items():
-        for key, value in section.get("signature", {}).items():
-            stated[key if stated.get(key, value) == value else f"{name}_{key}"] = value
-    parts |= stated
-    parts["seed"] = seed
-    signature = [
-        f"infotalk:{__version__}",
-        run.command.name,
-        *(f"{key}:{_word(one)}" for key, one in parts.items()),
-    ]
+    for name, done in ledger.steps.items():
+        for group in (*STEPS[name].options, *(COMMON if name == "corpus" else [OutputOptions])):
+            for declared in (one for one in fields(group) if one.name in done["options"]):
+                value = done["options"][declared.name]
+                key = _state(settings, name, job.command.keyword(group, declared.name), value)
+                changed |= {key: value} if value != plain(declared.default) else {}
+        for key, value in ledger.records.get(name, {}).get("signature", {}).items():
+            _state(stated, name, key, value)
+    reading = [declared.name for declared in fields(COMMON[0])]
+    parts = {key: value for earlier in job.history for key, value in earlier["changed"].items() if key in reading}
+    parts |= changed | stated | {"seed": seed}
+    signature = [f"infotalk:{__version__}", job.command.name, *(f"{key}:{_word(one)}" for key, one in parts.items())]
     return {
         "package": "infotalk",
         "version": __version__,
         "format_version": FORMAT_VERSION,
-        "command": run.command.name,
+        "command": job.command.name,
         "signature": "|".join(signature),
-        "inputs": run.inputs,
-        "model": details.get("information", details.get("gain", {})).get("model"),
+        "inputs": job.inputs,
+        "model": ledger.records.get("information", ledger.records.get("gain", {})).get("model"),
         "settings": settings,
         "changed": changed,
         "seed": seed,
-        "details": details,
-        "measures": run.measures,
-        "history": run.history,
+        "details": ledger.records,
+        "measures": ledger.measures,
+        "steps": ledger.steps,
+        "history": job.history,
     }

@@ -8,8 +8,8 @@ import pandas as pd
 
 from infotalk.errors import InputError, OptionError
 from infotalk.options.commands import COMMANDS
-from infotalk.report import sections
-from infotalk.store.opening import RECORD, read_record, stored_tables
+from infotalk.report import contents
+from infotalk.store.opening import RECORD, open_folder
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
@@ -39,15 +39,14 @@ class Result:
 
     def findings(self) -> list[str]:
         """The results in plain sentences."""
-        details = self.run["details"]
-        return [line for name in sections.present(details) for line in sections.findings(name, self.tables, details)]
+        return [line for name in contents.present(self.run) for line in contents.findings(name, self.tables, self.run)]
 
     def plot(self, name: str | None = None) -> "Figure":
         """A figure by the name of its file; by default the first of the last section computed."""
-        details = self.run["details"]
-        plots = [plot for section in reversed(details) for plot in sections.plots(section, self.tables)]
+        shown = [name for name in reversed(self.run["steps"]) if name in contents.present(self.run)]
+        plots = [plot for section in shown for plot in contents.plots(section, self.tables)]
         for plot in plots:
-            if name in (None, plot.name) and (figure := sections.draw(plot, self.tables, details)):
+            if name in (None, plot.name) and (figure := contents.draw(plot, self.tables, self.run["details"])):
                 return figure
         raise OptionError(f"no such figure to draw; this result offers {[plot.name for plot in plots]}")
 
@@ -65,7 +64,6 @@ class Result:
 
 def open_result(folder: str | os.PathLike[str]) -> Result:
     path = Path(folder).expanduser()
-    record = read_record(path)
-    if record is None:
+    if (found := open_folder(path)) is None:
         raise InputError(f"{path}: no {RECORD} of infotalk's. Give a folder that a command wrote with -o")
-    return Result(stored_tables(path, record), record)
+    return Result(*found)

@@ -1,61 +1,81 @@
-"""One call of a command: its options, and the tables that its steps have made so far."""
+"""What a step is given: its options, the results so far, and a place for what it makes."""
 
 import zlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from infotalk.errors import NotApplicableError, Note
-from infotalk.options.declare import Command, Options
+from infotalk.options.declare import Options
 from infotalk.options.running import OutputOptions
-from infotalk.store import publishing as folder
+from infotalk.options.steps import Step
+from infotalk.pipeline.ledger import Made
+from infotalk.store import publishing
 from infotalk.store.opening import WORK
-from infotalk.store.tables import Table, Tables
+from infotalk.store.records import Details, plain
+from infotalk.store.tables import KEYS, Table, Tables, pieces_of
+
+if TYPE_CHECKING:
+    from infotalk.pipeline.job import Job
 
 OptionsT = TypeVar("OptionsT", bound=Options)
-
-KEYS = {
-    "utterances": ["dialogue", "position"],
-    "speakers": ["dialogue", "speaker"],
-    "dialogues": ["dialogue"],
-    "pairs": ["dialogue", "speaker_a", "speaker_b"],
-}
 
 
 @dataclass
 class Run:
-    """What the steps of a command share.
+    """One step's run. It changes no table: what it makes waits in `made`, and is entered when the step returns."""
 
-    `details` has an entry for each section of results, in the order made: what `run.json`, the
-    findings and the figures need to know beyond the tables. It holds plain JSON values, and no words or
-    names from the transcripts. `measures` gives, by table and column, the family of each measure, which
-    sets it apart from the user's own columns.
-    """
-
-    command: Command
-    sources: tuple[Any, ...]
-    given: Mapping[type[Options], Options]
-    tables: Tables = field(default_factory=Tables)
-    notes: list[Note] = field(default_factory=list)
-    details: dict[str, dict[str, Any]] = field(default_factory=dict)
-    measures: dict[str, dict[str, str]] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
-    history: list[dict[str, Any]] = field(default_factory=list)  # records of the runs that made the input
+    job: "Job"
+    step: Step
+    defaults: dict[str, Any] = field(default_factory=dict)  # for the step's options that the call does not name
+    made: Made = field(default_factory=Made)
     consulted: dict[type[Options], Options] = field(default_factory=dict)
-    chunks_used: set[Path] = field(default_factory=set)
+    needs: dict[str, str] = field(default_factory=dict)
+    inputs: dict[str, str] = field(default_factory=dict)  # each file that it read, with its SHA-256
 
     def options(self, group: type[OptionsT]) -> OptionsT:
-        """A group of options, at its defaults if the command has no such group. It goes into `run.json`."""
-        return cast(OptionsT, self.consulted.setdefault(group, self.peek(group)))
+        """A group of options. It goes into the step's record, and the step is stale once it changes."""
+        if group not in self.consulted:
+            self.consulted[group] = self.peek(group)
+        return cast(OptionsT, self.consulted[group])
 
     def peek(self, group: type[OptionsT]) -> OptionsT:
-        """The same, for a step that only decides whether to run: nothing is recorded."""
-        return cast(OptionsT, self.given.get(group) or group())
+        """The same, for what changes no number: nothing is recorded."""
+        names = [one.name for one in fields(group) if one.name in self.defaults and group in self.step.options]
+        return group(**{name: self.defaults[name] for name in names} | self.job.given.get(group, {}))
+
+    def settle(self, options: Options) -> None:
+        """Record options as the step has worked them out, so that it takes the same if it is ever taken again."""
+        self.consulted[type(options)] = options
+
+    def recorded_options(self) -> dict[str, Any]:
+        return {
+            declared.name: plain(getattr(chosen, declared.name))
+            for chosen in self.consulted.values()
+            for declared in fields(chosen)
+            if declared.metadata["recorded"]
+        }
+
+    def need(self, name: str, **defaults: Any) -> None:
+        """Have another step done, and rest on it. If it cannot apply, nor can this one."""
+        self.job.take(name, **defaults)
+        self.needs[name] = self.job.ledger.steps[name]["key"]
+
+    @property
+    def tables(self) -> Tables:
+        return self.job.ledger.tables
+
+    @property
+    def details(self) -> Details:
+        return self.job.ledger.details
+
+    @property
+    def measures(self) -> dict[str, dict[str, str]]:
+        return self.job.ledger.measures
 
     @property
     def utterances(self) -> pd.DataFrame:
@@ -74,7 +94,7 @@ class Run:
     @property
     def staging(self) -> Path | None:
         """Where a step writes files of its own. They appear in the output folder with the tables."""
-        return self.output and folder.staging(self.output)
+        return self.output and publishing.staging(self.output)
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A generator for one purpose, so that a step draws the same whatever ran before it."""
@@ -85,36 +105,19 @@ class Run:
             raise NotApplicableError(f"{what} needs text, and the input has none. Name it: --columns text=COLUMN")
 
     def put(self, name: str, table: Table) -> None:
-        self.tables.held[name] = table
+        """Make one of the tables that the step declares."""
+        if name not in self.step.tables:
+            raise KeyError(f"the step {self.step.name} does not declare the table {name}")
+        self.made.tables[name] = table
 
-    def add_columns(self, name: str, columns: pd.DataFrame, family: str | None = None) -> None:
-        """Add columns to a table of `KEYS`, in place of any of the same name.
+    def add_columns(self, name: str, columns: Table, family: str | None = None) -> None:
+        """Add columns to `words` or a table of `KEYS`. With a `family` they are measures."""
+        added = [column for column in next(pieces_of(columns)) if column not in KEYS.get(name, ())]
+        self.made.columns.append((name, columns, dict.fromkeys(added, family)))
 
-        Rows are matched by the table's keys if `columns` has them, else by index. With a `family`, the
-        columns are measures, which `compare` and `predict` take up.
-        """
-        keys = KEYS[name]
-        added = [column for column in columns if column not in keys]
-        if name not in self.tables:
-            table = columns.reset_index(drop=True)
-        else:
-            if family and name == "utterances":
-                self._set_aside(added)
-            table = self.tables[name].drop(columns=added, errors="ignore")
-            keyed = all(key in columns for key in keys)
-            table = table.merge(columns, "left", on=keys, validate="1:1") if keyed else table.join(columns[added])
-        self.put(name, table)
-        if family:
-            self.measures.setdefault(name, {}).update(dict.fromkeys(added, family))
-
-    def _set_aside(self, measures: list[str]) -> None:
-        """Rename the user's own columns that some measures would replace."""
-        own = self.details.get("corpus", {}).get("columns", {}).get("utterances", [])
-        for column in (one for one in measures if one in own and one in self.utterances):
-            renamed = next(name for n in count(1) if (name := column + "_input" * n) not in self.utterances)
-            self.put("utterances", self.utterances.rename(columns={column: renamed}))
-            own[own.index(column)] = renamed
-            self.note([Note(f"the input's column {column}", "", f"kept as {renamed}, since a measure has its name")])
+    def add_rows(self, name: str, rows: pd.DataFrame) -> None:
+        """Add rows to a table that steps share."""
+        self.made.rows[name] = pd.concat([self.made.rows.get(name), rows], ignore_index=True)
 
     def note(self, notes: Iterable[Note]) -> None:
-        self.notes.extend(notes)
+        self.made.notes.extend(notes)

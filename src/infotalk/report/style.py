@@ -9,9 +9,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-GREY = "#777777"
+from infotalk.report.section import COLOURS
 
 
 def styled() -> AbstractContextManager[None]:

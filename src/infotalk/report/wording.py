@@ -1,4 +1,14 @@
-"""Numbers as the findings write them."""
+"""Numbers and names as sentences write them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_VALUES = {
+    "h_alone": "information without context",
+    "h_context": "information in context",
+    "h_alone_norm": "length-normalised information without context",
+    "h_context_norm": "length-normalised information in context",
+}
 
 
 def counted(n: float, noun: str, plural: str | None = None) -> str:
@@ -19,3 +29,17 @@ def interval(low: float, high: float, spec: str = ".2f") -> str:
 def listed(items: list[str]) -> str:
     """`a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def model_name(model: Mapping[str, Any]) -> str:
+    return f"{model['name']} (revision {model['revision'][:10]})"
+
+
+def value_name(column: str) -> str:
+    """A column as a finding names it."""
+    return f"information ({column})" if column in _VALUES else column
+
+
+def value_words(column: str) -> str:
+    """A column as a paper's methods name it."""
+    return _VALUES.get(column, f"the column {column}")

@@ -1,22 +1,10 @@
 """Tests of observed values against their controls, for one pair and for the corpus."""
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from scipy.sparse.linalg import splu
 
-_ROUNDING = 1e-10
-
-
-class Effect(NamedTuple):
-    """Observed minus control over the corpus, with its 95% interval and its test."""
-
-    difference: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
-    z: float = np.nan
-    p: float = np.nan
+from infotalk.stats.intervals import ROUNDING, Effect, t_effect
 
 
 def against_draws(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -28,28 +16,13 @@ def against_draws(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
     valid = ~np.isnan(draws)
     count = np.where(valid.any(axis=0) & ~np.isnan(observed), valid.sum(axis=0), np.nan)
     gaps = np.where(valid, draws - observed, 0)
-    mean, tolerance = gaps.sum(axis=0) / count, _ROUNDING * np.abs(observed)
+    mean, tolerance = gaps.sum(axis=0) / count, ROUNDING * np.abs(observed)
     spread = np.sqrt((valid * (gaps - mean) ** 2).sum(axis=0) / np.maximum(count - 1, 1))
     centre = mean * count / (count + 1)
     extreme = (valid & (np.abs(gaps - centre) >= np.abs(centre) - tolerance)).sum(axis=0)
     return np.array(
         [observed + mean, -mean / np.where(spread > tolerance, spread, np.nan), (1 + extreme) / (1 + count)]
     )
-
-
-def t_effect(difference: float, se: float, df: float) -> Effect:
-    """An estimate's interval and t test; neither if there is no spread to judge it by."""
-    if not (df > 0 and se > _ROUNDING * abs(difference)):
-        return Effect(difference)
-    margin, t = special.stdtrit(df, 0.975) * se, difference / se
-    return Effect(difference, difference - margin, difference + margin, t, 2 * special.stdtr(df, -abs(t)))
-
-
-def mean_effect(values: np.ndarray) -> Effect:
-    """The mean of independent values, tested against 0."""
-    if len(values) < 2:
-        return Effect(values.mean()) if len(values) else Effect()
-    return t_effect(values.mean(), values.std(ddof=1) / np.sqrt(len(values)), len(values) - 1)
 
 
 def partner_effect(
@@ -89,6 +62,6 @@ def partner_effect(
 
 def correlation(x: np.ndarray, y: np.ndarray) -> float:
     """Pearson's r; NaN for fewer than three values, or for values that do not vary."""
-    if len(x) < 3 or any(np.ptp(one) <= _ROUNDING * np.abs(one).max() for one in (x, y)):
+    if len(x) < 3 or any(np.ptp(one) <= ROUNDING * np.abs(one).max() for one in (x, y)):
         return np.nan
     return float(np.corrcoef(x, y)[0, 1])

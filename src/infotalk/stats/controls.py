@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from infotalk.measures.pairs import PairMeasure, Talk, batches, weighted_means
-from infotalk.stats.chance import Effect, against_draws, correlation, mean_effect, partner_effect
+from infotalk.stats.chance import against_draws, correlation, partner_effect
+from infotalk.stats.intervals import Effect, mean_effect
 from infotalk.stats.strangers import Cast, find_strangers
 
 _CORPORA = 4999  # recombined from the shuffles, so that a corpus's p can be small enough to survive correction

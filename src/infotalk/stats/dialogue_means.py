@@ -1,25 +1,17 @@
 """Means and contrasts of utterances' values, with dialogues as the units."""
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
 
+from infotalk.stats.intervals import t_effect
 from infotalk.stats.multiple import q_values
-
-
-def t_test(estimate: np.ndarray, se: np.ndarray, df: np.ndarray) -> dict[str, np.ndarray]:
-    """The 95% interval (`low`, `high`) and the two-sided `p` against 0; NaN where there is no spread."""
-    se = np.where(se > 0, se, np.nan)
-    margin = stdtrit(df, 0.975) * se
-    return {"low": estimate - margin, "high": estimate + margin, "p": 2 * stdtr(df, -np.abs(estimate / se))}
 
 
 def over_dialogues(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """By `keys`: the mean over dialogues of each one's mean `value`, with its interval and its p against 0."""
     means = rows.dropna(subset="value").groupby([*keys, "dialogue"])["value"].mean().groupby(keys)
     table = means.agg(mean="mean", n_dialogues="count")
-    test = t_test(table["mean"].to_numpy(), means.sem().to_numpy(), table["n_dialogues"].to_numpy() - 1.0)
-    return table.assign(**test)
+    test = t_effect(table["mean"].to_numpy(), means.sem().to_numpy(), table["n_dialogues"].to_numpy() - 1.0)
+    return table.assign(**test.test)
 
 
 def label_contrasts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -33,3 +25,25 @@ def label_contrasts(rows: pd.DataFrame) -> pd.DataFrame:
     tests = over_dialogues(difference.reset_index(name="value"), ["label"]).rename(columns={"mean": "difference"})
     table = table.join(tests).sort_values("mean").reset_index()
     return table.assign(n_dialogues=table["n_dialogues"].fillna(0).astype(int), q=q_values(table["p"]))
+
+
+def step_ratios(steps: pd.DataFrame) -> pd.DataFrame:
+    """By `level`, over dialogues: the mean squared `step` over that of a shuffled order, tested against 1."""
+    steps = steps.assign(
+        value=steps["step"] / steps["step_shuffled"].where(steps["step_shuffled"] > 1e-20) - 1
+    ).dropna()
+    tests = over_dialogues(steps, ["level"]).rename(columns={"mean": "ratio"})
+    tests[["ratio", "low", "high"]] += 1
+    return steps.groupby("level")[["step", "step_shuffled"]].mean().join(tests).reset_index()
+
+
+def repetition_changes(words: pd.DataFrame) -> pd.DataFrame:
+    """Over dialogues: the bits of a peak word's later uses less its bits at the peak.
+
+    A word picked for being costly is cheaper anywhere else, so its earlier uses are the control.
+    """
+    changes = [
+        words[["dialogue"]].assign(uses=uses, value=words[f"bits_{uses}"] - words["bits"])
+        for uses in ("later", "earlier")
+    ]
+    return over_dialogues(pd.concat(changes), ["uses"]).rename(columns={"mean": "change"}).reset_index()

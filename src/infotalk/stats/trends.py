@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infotalk.measures.episodes import ROLES, run_first, run_starts
-from infotalk.stats.dialogue_means import over_dialogues, t_test
+from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.measures.dynamics.episodes import ROLES
+from infotalk.stats.dialogue_means import over_dialogues
+from infotalk.stats.intervals import t_effect
 from infotalk.stats.mixed import fit_mixed
 
 TERMS = ("intercept", "log_position", "initiator", "initiator:log_position")
@@ -82,13 +84,13 @@ def with_tests(models: pd.DataFrame, shuffled: Sequence[pd.DataFrame] = ()) -> p
     That mean is itself an estimate, and its error is added to the model's.
     """
     estimate, se, df = (models[name].to_numpy(float) for name in ("estimate", "se", "df"))
-    models = models.assign(**t_test(estimate, se, df), shuffled=np.nan, p_uncontrolled=np.nan)
+    models = models.assign(**t_effect(estimate, se, df).test, shuffled=np.nan, p_uncontrolled=np.nan)
     if not shuffled:
         return models
     estimates, errors = (pd.DataFrame([one[name] for one in shuffled]) for name in ("estimate", "se"))
     null, null_variance = estimates.mean().to_numpy(), ((errors**2).mean() / errors.count()).to_numpy()
-    controlled = t_test(estimate - null, np.sqrt(se**2 + null_variance), df)
-    return models.assign(shuffled=null, p_uncontrolled=models["p"], p=controlled["p"])
+    controlled = t_effect(estimate - null, np.sqrt(se**2 + null_variance), df)
+    return models.assign(shuffled=null, p_uncontrolled=models["p"], p=controlled.p)
 
 
 def in_new_contexts(values: np.ndarray, real: np.ndarray, shuffled: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
@@ -107,7 +109,7 @@ def in_new_contexts(values: np.ndarray, real: np.ndarray, shuffled: Sequence[np.
 
 def around_starts(course: Course) -> pd.DataFrame:
     """The values near each change of topic, by `offset` from its first utterance and by `role` in the new topic."""
-    rows, opens = np.arange(len(course.value)), run_starts(course.dialogue)
+    rows, opens = np.arange(len(course.value)), opens_run(course.dialogue)
     edges = opens | (course.topic_position == 1)
     previous, following = run_first(edges), np.append(np.flatnonzero(edges), 0)[np.cumsum(edges)]
     sides = []

@@ -7,7 +7,7 @@ import pandas as pd
 
 from infotalk.measures.pairs import batches, ratio
 from infotalk.measures.spectra import Spectrum, periodogram
-from infotalk.stats.chance import mean_effect
+from infotalk.stats.intervals import mean_effect
 
 _BANDS = 10
 _COPIES = 50  # of noise for each real series, so that the simulation's own error hardly counts

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from infotalk.errors import InputError
+from infotalk.store.migration import from_format_1
 from infotalk.store.tables import Tables
 from infotalk.store.writers import read_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
 WORK = ".infotalk"  # chunks, the lock, and results on their way in
 READY = Path(WORK, "ready")  # a whole result that a killed run had not yet moved into place
@@ -42,9 +43,24 @@ def read_record(folder: Path) -> dict[str, Any] | None:
     return record
 
 
-def is_result_folder(folder: Path) -> bool:
-    """Whether infotalk has written, or begun to write, results here."""
-    return (folder / WORK).is_dir() or read_record(folder) is not None
+def own_files(folder: Path) -> set[Path]:
+    """The files that infotalk wrote into a folder. Any others in it are the user's."""
+    record = read_record(folder)
+    return {folder / name for name in [RECORD, *listed_files(record)]} if record else set()
+
+
+def listed_files(record: dict[str, Any]) -> list[str]:
+    return [name for run in [record, *record.get("earlier", ())] for name in run["files"]]
+
+
+def open_folder(folder: Path) -> tuple[Tables, dict[str, Any]] | None:
+    """A folder's tables, and its record in today's format; None if it has no result."""
+    if (record := read_record(folder)) is None:
+        return None
+    tables = stored_tables(folder, record)
+    if record["format_version"] == 1:
+        record = from_format_1(record, stored_tables(folder, record).__getitem__)
+    return tables, record
 
 
 def _pieces(folder: Path, entry: dict[str, Any]) -> Iterator[pd.DataFrame]:

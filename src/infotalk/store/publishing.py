@@ -1,7 +1,9 @@
-"""The output folder: one run at a time, and results that appear whole or not at all."""
+"""The output folder: one run at a time, one result in it, and nothing of the user's lost."""
 
 import json
+import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +12,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from infotalk.errors import OutputError
-from infotalk.store.opening import READY, RECORD, WORK, file_hash, read_record
+from infotalk.store.opening import READY, RECORD, WORK, file_hash
 
-_STAGING = Path(WORK, "staging")
+_STAGING, _REPLACED = Path(WORK, "staging"), Path(WORK, "replaced")
 _OUTDATED = "outdated.json"
 
 
@@ -27,11 +29,12 @@ def claim(folder: Path) -> Iterator[None]:
     except Timeout:
         raise OutputError(f"{folder}: another infotalk run is using it. Wait, or give another -o") from None
     try:
-        _move_in(folder)
         shutil.rmtree(folder / _STAGING, ignore_errors=True)
+        _move_in(folder)
         yield
     finally:
-        shutil.rmtree(folder / _STAGING, ignore_errors=True)
+        for scratch in (_STAGING, _REPLACED):
+            shutil.rmtree(folder / scratch, ignore_errors=True)
         lock.release()
         if not (folder / RECORD).exists() and set(_files(work)) <= {"lock"}:
             # A run that failed before it did anything leaves no trace.
@@ -48,52 +51,85 @@ def _files(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-def publish(folder: Path, record: dict[str, Any], inputs: Iterable[str]) -> dict[str, Any]:
-    """Move the staged files into place, and return the record as written.
+def _is_edited(folder: Path, name: str, last: dict[str, Any]) -> bool:
+    if name in last["hashes"]:
+        return bool(file_hash(folder / name) != last["hashes"][name])
+    # Format 1 has hashes of tables alone. Its record was written after every other file.
+    return name != RECORD and (folder / name).stat().st_mtime > (folder / RECORD).stat().st_mtime
 
-    What the same command wrote here before is replaced. What other commands wrote and this one does
-    not is kept, with its own record under `earlier`. Inputs and files that are not ours are never touched.
-    """
-    files = _files(staging(folder))
-    last = read_record(folder)
-    before = [*last.pop("earlier"), last] if last else []
-    ours = {name for run in before for name in run["files"]} | ({RECORD} if last else set())
-    protected = {Path(name).resolve() for name in inputs}
-    for name in [*files, RECORD]:
-        if (folder / name).exists() and (name not in ours or (folder / name).resolve() in protected):
-            whose = "an input of this run" if name in ours else "not a result of infotalk's"
-            raise OutputError(f"{folder / name} is {whose} and would be overwritten. Give another -o")
-    for entry in (entry for run in before for entry in run["tables"].values()):
-        path = folder / entry["file"]
-        if path.exists() and file_hash(path) != entry["sha256"]:
+
+def check(folder: Path, last: dict[str, Any] | None, names: Iterable[str], inputs: Iterable[str]) -> None:
+    """Refuse unless the `last` result can make way, and files of these `names` be written, with nothing lost."""
+    ours = [*last["files"], RECORD] if last else []
+    for name in {*names, RECORD}.difference(ours):
+        in_the_way = [one for one in Path(name).parents if (folder / one).is_file()]
+        if os.path.lexists(path := folder / (in_the_way or [Path(name)])[0]):
+            raise OutputError(f"{path} is not a result of infotalk's and would be overwritten. Give another -o")
+    read = {Path(name).resolve() for name in inputs}
+    for name in (name for name in ours if (folder / name).exists()):
+        path = folder / name
+        if path.resolve() in read:
+            raise OutputError(f"{path} is an input of this run and would be replaced. Give another -o")
+        if not path.is_file() or (last and _is_edited(folder, name, last)):
             raise OutputError(
                 f"{path} has changed since it was written, and could be lost. Move it, or give another -o"
             )
-    earlier, outdated = [], []
-    for run in before:
-        left = [name for name in run["files"] if name not in files]
-        if run["command"] == record["command"]:
-            outdated += [name for name in left if (folder / name).resolve() not in protected]
-        elif left:
-            tables = {name: entry for name, entry in run["tables"].items() if entry["file"] in left}
-            earlier.append({**run, "files": left, "tables": tables})
-    record = {**record, "files": files, "earlier": earlier}
+        if not all(one.stat().st_mode & stat.S_IWUSR for one in (path, path.parent)):
+            raise OutputError(f"{path} is read-only, and would be replaced. Allow writing, or give another -o")
+        path.open("r+b").close()  # Windows refuses this while Excel has the file open
+
+
+def publish(folder: Path, last: dict[str, Any] | None, record: dict[str, Any]) -> dict[str, Any]:
+    """Put the staged files in the place of the `last` result, and return the record as written."""
+    staged = staging(folder)
+    files = _files(staged)
+    check(folder, last, files, record["inputs"])  # again: the work may have taken hours
+    known = {entry["file"]: entry["sha256"] for entry in record["tables"].values()}
+    record = {**record, "files": files, "hashes": {name: known.get(name) or file_hash(staged / name) for name in files}}
     text = json.dumps(record, indent=2, ensure_ascii=False)
-    (staging(folder) / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-    (staging(folder) / _OUTDATED).write_text(json.dumps(outdated), encoding="utf-8")
-    staging(folder).replace(folder / READY)  # from here on the result exists, even if the process is killed
-    _move_in(folder)
+    (staged / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+    outdated = sorted(set(last["files"] if last else ()) - set(files))
+    (staged / _OUTDATED).write_text(json.dumps(outdated), encoding="utf-8")
+    staged.replace(folder / READY)  # from here on the result exists, even if the process is killed
+    try:
+        _move_in(folder)
+    except OSError:
+        (folder / READY).replace(staged)
+        raise
     return record
 
 
+def _keep_copy(path: Path, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(path, copy)
+    except OSError:  # memory sticks and some network drives have no links
+        shutil.copy2(path, copy)
+
+
 def _move_in(folder: Path) -> None:
-    ready = folder / READY
-    if (ready / _OUTDATED).exists():
-        for name in json.loads((ready / _OUTDATED).read_bytes()):
-            if (folder / name).resolve().is_relative_to(folder.resolve()):
-                (folder / name).unlink(missing_ok=True)
-        (ready / _OUTDATED).unlink()
-    for name in sorted(_files(ready), key=lambda name: name == RECORD):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (ready / name).replace(folder / name)
+    """Finish a result that is ready. If one file cannot be replaced, all are put back as they were."""
+    ready, replaced, moved = folder / READY, folder / _REPLACED, []
+    outdated = json.loads((ready / _OUTDATED).read_bytes()) if (ready / _OUTDATED).exists() else []
+    outdated = [name for name in outdated if (folder / name).resolve().is_relative_to(folder.resolve())]
+    shutil.rmtree(replaced, ignore_errors=True)
+    try:
+        for name in sorted({*outdated, *_files(ready)} - {_OUTDATED}, key=lambda name: (name == RECORD, name)):
+            if (path := folder / name).exists():
+                _keep_copy(path, replaced / name)
+            if name in outdated:
+                path.unlink(missing_ok=True)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                (ready / name).replace(path)
+            moved.append(name)
+    except OSError:
+        for name in reversed(moved):
+            for source, target in ((folder / name, ready / name), (replaced / name, folder / name)):
+                if source.exists():
+                    source.replace(target)
+        raise
     shutil.rmtree(ready, ignore_errors=True)
+    for emptied in {(folder / name).parent for name in outdated} - {folder}:
+        if emptied.is_dir() and not any(emptied.iterdir()):
+            emptied.rmdir()

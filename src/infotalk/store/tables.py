@@ -9,6 +9,34 @@ import pandas as pd
 Pieces = Callable[[], Iterator[pd.DataFrame]]
 Table: TypeAlias = pd.DataFrame | Pieces
 
+# The tables to which steps add columns, with the columns that name a row.
+KEYS = {
+    "utterances": ["dialogue", "position"],
+    "speakers": ["dialogue", "speaker"],
+    "dialogues": ["dialogue"],
+    "pairs": ["dialogue", "speaker_a", "speaker_b"],
+}
+
+
+def pieces_of(table: Table) -> Iterator[pd.DataFrame]:
+    return iter([table]) if isinstance(table, pd.DataFrame) else table()
+
+
+def changed(table: Table, change: Callable[[pd.DataFrame], pd.DataFrame]) -> Table:
+    """A table with a change made to each of its pieces, when they are asked for."""
+    return change(table) if isinstance(table, pd.DataFrame) else lambda: map(change, table())
+
+
+def side_by_side(table: Table, columns: Table) -> Iterator[pd.DataFrame]:
+    """Two tables that have the same rows, though their pieces are cut in other places."""
+    others = pieces_of(columns)
+    waiting = next(others)
+    for piece in pieces_of(table):
+        while len(waiting) < len(piece):
+            waiting = pd.concat([waiting, next(others)])
+        yield piece.assign(**waiting.iloc[: len(piece)].set_axis(piece.index))
+        waiting = waiting.iloc[len(piece) :]
+
 
 class Tables(Mapping[str, pd.DataFrame]):
     """Tables by name. Indexing loads a table whole and keeps it; `pieces` does neither."""
@@ -31,8 +59,7 @@ class Tables(Mapping[str, pd.DataFrame]):
         return len(self.held)
 
     def pieces(self, name: str) -> Iterator[pd.DataFrame]:
-        table = self.held[name]
-        return iter([table]) if isinstance(table, pd.DataFrame) else table()
+        return pieces_of(self.held[name])
 
     def columns(self, name: str) -> list[str]:
         """A table's column names, without loading all of it; none if there is no such table."""

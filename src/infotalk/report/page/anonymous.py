@@ -1,7 +1,7 @@
 """Results without words or names, for `--no-text`.
 
 Sentences and figures are made from these copies, so they cannot show what is not in them. A column of
-text is replaced unless it is listed here as holding only infotalk's own terms.
+text is replaced unless its section lists it as holding only infotalk's own terms.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,30 +12,9 @@ from typing import Any
 import pandas as pd
 
 from infotalk.options.commands import COMMANDS
+from infotalk.report.page.methods import every_section
 from infotalk.store.tables import Tables
 
-# Names of columns and of measures count as ours, and so do language codes and parts of speech.
-_OURS = {
-    "utterances": "topic_role topic_auto_role",
-    "boundaries": "method",
-    "trends": "model term fit value scale topics",
-    "topic_curve": "role",
-    "uniformity": "level",
-    "by_label": "by",
-    "peak_boundaries": "method topics",
-    "peak_words": "pos",
-    "peak_repetition": "uses",
-    "controls": "measure control family label",
-    "stationarity": "test verdict",
-    "channels": "chosen_by",
-    "languages": "language",
-    "switches": "tokens",
-    "switch_counts": "switch",
-    "comparisons": "measure by unit family",
-    "group_means": "measure by",
-    "performance": "model kind baseline",
-    "effects": "measure family model control",
-}
 _WORDS = ("text", "raw_text", "word", "token")
 _NAMES = ("dialogue", "speaker", "participant", "role", "topic")
 _KINDS = {"speaker_a": "speaker", "speaker_b": "speaker"}
@@ -71,7 +50,7 @@ class Aliases:
 
 
 def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
-    ours, hidden = _OURS.get(name, "").split(), table.copy()
+    ours, hidden = " ".join(one.ours.get(name, "") for one in every_section()).split(), table.copy()
     for column in table.columns.difference(ours, sort=False):
         if column in _WORDS:
             hidden[column] = ""
@@ -137,4 +116,5 @@ def anonymous_record(record: Mapping[str, Any]) -> dict[str, Any]:
         "history": [{"settings": _public(earlier["settings"])} for earlier in record["history"]],
         "measures": record["measures"],
         "details": details,
+        "steps": {name: {"told": done["told"], "columns": done["columns"]} for name, done in record["steps"].items()},
     }

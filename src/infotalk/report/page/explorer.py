@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.words import count_words, word_spans
-from infotalk.report.sections import Details
+from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
 # About 12 MB of page, which a browser opens at once.
@@ -39,8 +39,8 @@ def _rows_shown(table: pd.DataFrame, with_text: bool) -> int:
 
 def _value_labels(table: pd.DataFrame, details: Details) -> dict[str, str]:
     """The columns on offer, first the one in which peaks were looked for."""
-    per, numeric = details.get("information", {}).get("per", "word"), table.select_dtypes("number")
-    names = [details.get("peaks", {}).get("value", ""), *_VALUES]
+    per, numeric = details["information"]["per"] if "information" in details else "word", table.select_dtypes("number")
+    names = [details["peaks"]["value"] if "peaks" in details else "", *_VALUES]
     return {
         name: f"{_VALUES[name].format(per=per)} ({name})" if name in _VALUES else name
         for name in names

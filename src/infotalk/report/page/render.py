@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from infotalk.errors import Note
-from infotalk.report import sections
+from infotalk.options.steps import STEPS
+from infotalk.report import contents
 from infotalk.report.page.explorer import explorer_data
-from infotalk.report.page.glossary import QUESTIONS, terms_in
-from infotalk.report.page.methods import methods_paragraph
-from infotalk.report.page.references import cited
+from infotalk.report.page.methods import cited, methods_paragraph, terms_in
 from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
@@ -46,20 +45,19 @@ def _base64(data: bytes) -> str:
 
 
 def _sections(page: Page) -> list[dict[str, Any]]:
-    details = page.record["details"]
     return [
         {
             "name": name,
-            "title": sections.TITLES[name],
-            "question": QUESTIONS.get(name),
-            "findings": sections.findings(name, page.tables, details),
+            "title": STEPS[name].title,
+            "question": contents.section_of(name).question,
+            "findings": contents.findings(name, page.tables, page.record),
             "figures": [
                 {"name": plot.name, "caption": plot.caption, "image": _base64(path.read_bytes())}
-                for plot in sections.plots(name, page.tables)
+                for plot in contents.plots(name, page.tables)
                 if (path := page.figures / f"{plot.name}.png").exists()
             ],
         }
-        for name in sections.present(details)
+        for name in contents.present(page.record)
     ]
 
 

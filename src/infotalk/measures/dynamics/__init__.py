@@ -1,0 +1,1 @@
+"""Topics, peaks and evenness: the course of one dialogue."""

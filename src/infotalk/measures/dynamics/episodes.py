@@ -1,0 +1,40 @@
+"""Topic episodes, and the roles that speakers have in them (Maës et al. 2022; Xu and Reitter 2018)."""
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import opens_run, run_first
+
+ROLES = ("initiator", "responder")
+
+
+def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's position in its episode, from 1, and whether its speaker opened that episode."""
+    first = run_first(starts)
+    return np.arange(len(starts)) - first + 1, speakers == speakers[first]
+
+
+def topic_labels(utterances: pd.DataFrame) -> pd.Series:
+    """The labels of the rows that belong to a topic: those not blank and not `transition`."""
+    if "topic" not in utterances:
+        return pd.Series([], dtype="str")
+    labels = utterances["topic"].dropna().astype("str").str.strip()
+    return labels[~labels.str.lower().isin(["", "transition"])]
+
+
+def episodes(utterances: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    """Each row's `episode` (from 1 in its dialogue), `position` in it and `role`; empty without a label.
+
+    An episode is a run of one label, once the rows without one are set aside.
+    """
+    rows = utterances.loc[labels.index, ["dialogue", "speaker"]]
+    opens_dialogue = opens_run(pd.factorize(rows["dialogue"])[0])
+    starts = opens_dialogue | opens_run(pd.factorize(labels)[0])
+    position, initiator = places(starts, pd.factorize(rows["speaker"])[0])
+    number = np.cumsum(starts)
+    columns = {
+        "episode": pd.array(number - number[run_first(opens_dialogue)] + 1, "Int64"),
+        "position": pd.array(position, "Int64"),
+        "role": pd.array(ROLES, "str").take((~initiator).astype(int)),
+    }
+    return pd.DataFrame(columns, labels.index).reindex(utterances.index)

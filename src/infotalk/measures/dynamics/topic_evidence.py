@@ -1,0 +1,121 @@
+"""Signs, in any language, that an utterance starts a topic. Each is an array with a value per utterance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.measures.dynamics.stream import Stream
+from infotalk.measures.lines import centred, z_scores
+
+MEMORY_WORDS, CACHE_SHARE = 100, 0.2
+_FLOOR_ROWS, _FLOOR_SPEAKERS = 12, 8
+_LONGEST_PAUSE, _LARGEST_Z = 5.0, 3.0
+
+
+class Windows:
+    """Sums over each utterance's neighbours, which stop at its dialogue's edges."""
+
+    def __init__(self, talk: Stream) -> None:
+        self.rows, self.first = np.arange(len(talk.dialogue)), run_first(talk.opens)
+        self.end = self.first + np.bincount(talk.dialogue)[talk.dialogue]
+
+    def mean(self, values: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """The mean from `start` to `stop` rows on, both included, with 0 beyond the edges."""
+        totals = np.cumulative_sum(values, axis=0, include_initial=True)
+        low, high = (np.clip(self.rows + shift, self.first, self.end) for shift in (start, stop + 1))
+        return (totals[high] - totals[low]) / (stop - start + 1)
+
+
+@dataclass(frozen=True)
+class Chains:
+    """Each word's chain, which is all uses of its form in its dialogue, and the links between successive uses."""
+
+    chain: np.ndarray
+    earlier: np.ndarray
+    later: np.ndarray
+
+
+def chains(talk: Stream) -> Chains:
+    # With its place packed into each key, a plain sort is stable, and several times faster than argsort.
+    keys, order = np.divmod(
+        np.sort(talk.words.astype(np.int64) * len(talk.words) + np.arange(len(talk.words))), len(talk.words)
+    )
+    starts = opens_run(keys) | opens_run(np.repeat(talk.dialogue, talk.n_words)[order])
+    chain = np.empty(len(order), np.int32)
+    chain[order] = np.cumsum(starts) - 1
+    return Chains(chain, order[:-1][~starts[1:]], order[1:][~starts[1:]])
+
+
+def remembered(links: Chains) -> np.ndarray:
+    """The chance that a fading memory of recent words gives to the later word of each link."""
+    return CACHE_SHARE * np.exp((links.earlier - links.later) / MEMORY_WORDS) / MEMORY_WORDS
+
+
+def _z(values: np.ndarray, talk: Stream) -> np.ndarray:
+    return np.clip(z_scores(values.astype(float), talk.dialogue), -_LARGEST_Z, _LARGEST_Z)
+
+
+def lexical(talk: Stream, links: Chains, rates: np.ndarray, windows: Windows) -> dict[str, np.ndarray]:
+    """How much repetition a boundary would cut, and where words that go on to be repeated come in.
+
+    A link's strength is the log of how much likelier a fading memory of recent words makes the repeat
+    than the word's rate in the corpus does. So common words count for little, without a list of them.
+    """
+    n, owner = len(talk.n_words), np.repeat(np.arange(len(talk.n_words)), talk.n_words)
+    strength = np.log1p(remembered(links) / rates[talk.words[links.later]])
+    gain = np.zeros(len(owner))
+    gain[links.earlier] = strength
+    gain[links.later] -= strength
+    cut = np.cumulative_sum(np.bincount(owner, gain), include_initial=True)[:n]
+    cut = np.where(cut > 1e-6, cut, 0)
+    # Near a dialogue's edge there is room for fewer links.
+    before = talk.first_words - talk.first_words[windows.first]
+    after = np.bincount(talk.dialogue, talk.n_words)[talk.dialogue] - before
+    room = np.expm1(-before / MEMORY_WORDS) * np.expm1(-after / MEMORY_WORDS)
+    usual = np.bincount(talk.dialogue, cut) / np.maximum(np.bincount(talk.dialogue, room), 1e-9)
+    fresh = _z(np.sqrt(np.bincount(owner, np.maximum(gain, 0))), talk)
+    return {
+        "links_cut": np.log((cut / np.maximum(usual, 1e-9)[talk.dialogue] + 0.1) / (room + 0.1)),
+        "near_edge": 1 - room,
+        "new_words": windows.mean(fresh, 0, 2),
+        "new_words_before": windows.mean(fresh, -10, -1),
+    }
+
+
+def _floor_change(talk: Stream, windows: Windows) -> np.ndarray:
+    """How much the speakers' shares of the words differ before and after."""
+    pair = np.unique(talk.dialogue * (talk.speaker.max() + 2) + talk.speaker, return_inverse=True)[1]
+    seat = (pair - np.minimum.reduceat(pair, np.flatnonzero(talk.opens))[talk.dialogue]) % _FLOOR_SPEAKERS
+    said = (seat[:, None] == np.arange(seat.max() + 1)) * talk.n_words[:, None]
+    before, after = windows.mean(said, -_FLOOR_ROWS, -1), windows.mean(said, 0, _FLOOR_ROWS - 1)
+    totals = before.sum(axis=1, keepdims=True)
+    return np.abs(before / np.maximum(totals, 1e-9) - after / after.sum(axis=1, keepdims=True)).sum(axis=1)
+
+
+def turn_shape(talk: Stream, windows: Windows) -> dict[str, np.ndarray]:
+    """A topic tends to end in short, alternating turns and silence, and the next to open with a long turn."""
+    length, changes = _z(np.log(talk.n_words), talk), _z(opens_run(talk.speaker), talk)
+    pause = _z(np.nan_to_num(np.log1p(np.clip(talk.pause, 0, _LONGEST_PAUSE))), talk)
+    return {
+        "length": length,
+        "length_after": windows.mean(length, 0, 8),
+        "length_before": windows.mean(length, -10, -1),
+        "alternation": windows.mean(changes, -2, 0) - windows.mean(changes, 1, 8),
+        "floor_change": _z(_floor_change(talk, windows), talk),
+        "pause": pause,
+        "pause_before": windows.mean(pause, -6, -1),
+    }
+
+
+def cue_candidates(talk: Stream, own: np.ndarray, following: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each kind of cue: the words that may be one, and the support for a boundary that each came with.
+
+    `own` is the support at each utterance, and `following` that at the next.
+    """
+    owner, every = np.repeat(np.arange(len(own)), talk.n_words), np.arange(len(talk.words))
+    return {
+        "opening_words": (every, centred(own[owner], talk.dialogue[owner])),
+        "first_word": (talk.first_words, own),
+        "closing_words": (every, centred(following[owner], talk.dialogue[owner])),
+    }

@@ -1,0 +1,1 @@
+"""How alike two speakers are in wording and voice."""

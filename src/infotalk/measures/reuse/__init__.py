@@ -1,0 +1,1 @@
+"""What a speaker takes up from a partner, and when."""

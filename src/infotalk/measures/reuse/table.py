@@ -1,0 +1,67 @@
+"""The table of alignment measures."""
+
+from functools import partial
+
+from infotalk.measures.pairs import PairMeasure, directed
+from infotalk.measures.reuse.coordination import MIN_PROMPTS, mean_coordination
+from infotalk.measures.reuse.cosines import mean_cosine
+from infotalk.measures.reuse.expressions import shared_expressions
+from infotalk.measures.reuse.recurrence import cross_recurrence
+from infotalk.measures.reuse.repetition import partner_repetition
+from infotalk.measures.reuse.turn_taking import turn_taking
+
+MINIMUM = 5  # utterances or turns of each speaker
+# For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
+_of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39)
+
+
+def _cosine(name: str, label: str) -> PairMeasure:
+    return PairMeasure(mean_cosine, directed(name, label), minimum=MINIMUM, why_empty="no turn answers the other's")
+
+
+LEXREP = _of_whole(
+    partner_repetition,
+    directed("lexrep_partner_rate", "The share of words that the partner had used")
+    | directed("charrep_partner_rate", "The share of characters in words that the partner had used"),
+)
+SYNREP = _of_whole(
+    partner_repetition,
+    directed("synrep_partner_rate", "The share of syntactic rules that the partner had used"),
+    why_empty="a speaker has no syntactic rules",
+)
+EXPRESSIONS = _of_whole(
+    shared_expressions,
+    {
+        "expression_variety": "The variety of shared expressions",
+        "expression_repetition": "The share of words in shared expressions",
+        **directed("expression_reuse", "The share of own words in shared expressions"),
+    },
+)
+RECURRENCE = _of_whole(
+    cross_recurrence,
+    {
+        "recurrence_rate": "The cross-recurrence rate",
+        "determinism": "The determinism of cross-recurrence",
+        "mean_line": "The mean line of cross-recurrence",
+        "line_entropy": "The entropy of cross-recurrence lines",
+    },
+    why_empty="the two share no run of words",
+)
+LEXICAL = _cosine("lexical_cosine", "Turn-to-turn likeness in words")
+POS = _cosine("pos_cosine", "Turn-to-turn likeness in parts of speech")
+SEMANTIC = _cosine("semantic_cosine", "Turn-to-turn likeness in meaning")
+COORDINATION = PairMeasure(
+    mean_coordination,
+    directed("coordination", "Coordination in function words"),
+    minimum=MINIMUM,
+    why_empty=f"no category of function words is in {MIN_PROMPTS} or more of the turns that are answered",
+)
+TURN_TAKING = PairMeasure(
+    turn_taking,
+    directed("floor_transfer_offset", "The median floor-transfer offset")
+    | directed("overlapping_transfers", "The share of floor transfers in overlap")
+    | {"overlap": "The share of speech time in which both speak"},
+    controls=(),
+    why_empty="the speech has no times, or one never takes the floor from the other",
+)
+MEASURES = (LEXREP, SYNREP, EXPRESSIONS, RECURRENCE, LEXICAL, POS, SEMANTIC, COORDINATION, TURN_TAKING)

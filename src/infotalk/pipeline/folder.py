@@ -1,0 +1,99 @@
+"""What a run does about the result that its output folder already has."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from infotalk.errors import OutputError
+from infotalk.options.read import ReadOptions
+from infotalk.pipeline.job import Job
+from infotalk.pipeline.ledger import Ledger
+from infotalk.store.tables import Tables
+
+_TALK = ("dialogue", "position", "speaker", "text", "start", "end")
+
+
+def _as_read(ledger: Ledger, table: str) -> pd.DataFrame:
+    """A table as it was read, with the names that its columns had then."""
+    aside = {new: old for done in ledger.steps.values() for old, new in done["set_aside"].get(table, {}).items()}
+    names = ledger.details["corpus"]["columns"][table]
+    return pd.concat([piece[names] for piece in ledger.tables.pieces(table)], ignore_index=True).rename(columns=aside)
+
+
+def differing(one: pd.DataFrame, other: pd.DataFrame) -> Iterator[str]:
+    """The columns that only one of two tables has, or whose values differ. A file format may change a type."""
+    for name in dict.fromkeys([*one, *other]):
+        if name not in one or name not in other or len(one) != len(other):
+            yield name
+        elif not one[name].equals(other[name]):
+            a, b = one[name], other[name]
+            if a.dtype.kind in "iuf" and b.dtype.kind in "iuf":  # a workbook holds 16 digits
+                same = (a - b).abs().le(1e-12 * a.abs()).fillna(False) | (a.isna() & b.isna()) | a.eq(b).fillna(False)
+            else:
+                same = a.astype("str").fillna("") == b.astype("str").fillna("")
+            yield from [] if same.all() else [name]
+
+
+def _changed_columns(ours: Ledger, theirs: Ledger) -> set[str] | None:
+    """The user's columns that differ between two results; None if the talk itself does."""
+    changed = set(differing(_as_read(ours, "utterances"), _as_read(theirs, "utterances")))
+    if changed & set(_TALK):
+        return None
+    has_details = any(len(one.details["corpus"]["columns"]["words"]) > 4 for one in (ours, theirs))
+    if has_details and (
+        "words" not in theirs.tables or any(differing(*(_as_read(one, "words") for one in (ours, theirs))))
+    ):
+        return None
+    return changed | (
+        {"language"} if ours.details["corpus"]["language"] != theirs.details["corpus"]["language"] else set()
+    )
+
+
+def _is_revised(job: Job, last: Ledger) -> bool:
+    """Whether the input is the folder's corpus, corrected or added to."""
+    ours, theirs = job.ledger.steps["corpus"]["inputs"], last.steps["corpus"]["inputs"]
+    shared = {Path(name).resolve() for name in ours} & {Path(name).resolve() for name in theirs}
+    dialogues = [set(one.tables["dialogues"]["dialogue"]) for one in (job.ledger, last)]
+    return bool(shared or set(ours.values()) & set(theirs.values())) and bool(dialogues[0] & dialogues[1])
+
+
+def _keep_metadata(job: Job, last: Ledger) -> None:
+    """The folder's results rest on its `--metadata`, which need not be given again."""
+    ledger, given = job.ledger, last.steps["corpus"]["options"].get("metadata")
+    if not given or job.given[ReadOptions].get("metadata"):
+        return
+    read, theirs = ledger.details["corpus"]["columns"]["utterances"], _as_read(last, "utterances")
+    is_default = "role" in read and ledger.tables["utterances"]["role"].equals(ledger.tables["utterances"]["speaker"])
+    names = [name for name in theirs if name not in ledger.tables["utterances"] or (name == "role" and is_default)]
+    ledger.set_read_columns(theirs[names])
+    ledger.steps["corpus"]["options"]["metadata"] = given
+
+
+def go_on_from(job: Job, folder: Path, tables: Tables, record: dict[str, Any]) -> None:
+    """Keep what other commands made of this corpus. What the same command made is replaced."""
+    command = job.command.name
+    others = [name for name, done in record["steps"].items() if done["command"] != command and name != "corpus"]
+    has_corpus = "corpus" in record["steps"] and "corpus" in job.ledger.steps and command != "train"
+    if not others and (has_corpus or record["command"] == command):
+        return
+    last = Ledger.of(tables, record) if has_corpus else None
+    if last and _changed_columns(job.ledger, last) is not None:
+        _keep_metadata(job, last)
+        for name in others:
+            others += [need for need in last.steps[name]["needs"] if need not in others]
+        borrowed = [name for name in last.steps if name in others and name not in job.ledger.steps]
+        changed = _changed_columns(job.ledger, last) or ()
+        for name in borrowed:
+            job.borrow(last, name)
+        job.outdate(borrowed, changed)
+        job.anew.update(name for name in borrowed if last.steps[name]["command"] == command)
+    elif last and _is_revised(job, last):
+        job.leave_behind(others, "the transcripts have changed")
+    else:
+        commands = sorted({record["command"], *(record["steps"][name]["command"] for name in others)} - {command})
+        raise OutputError(
+            f"{folder} holds what {' and '.join(commands)} made{' of other transcripts' * has_corpus}, "
+            "which would be lost. Give another -o, or delete that folder"
+        )

@@ -1,0 +1,129 @@
+"""One call of a command: which steps it has to take, and which it finds done."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from infotalk.errors import Note
+from infotalk.options.commands import Command, Given
+from infotalk.options.steps import STEPS, Step
+from infotalk.pipeline.ledger import Ledger
+from infotalk.pipeline.run import Run
+from infotalk.store.records import Done, plain
+from infotalk.version import __version__
+
+
+@dataclass
+class Job:
+    """A step that is `anew` is taken with this call's options alone. Any other keeps those that it was done with."""
+
+    command: Command
+    sources: tuple[Any, ...]
+    given: Given
+    ledger: Ledger = field(default_factory=Ledger)
+    anew: set[str] = field(default_factory=set)
+    stale: set[str] = field(default_factory=set)  # done on columns that have changed since
+    taken: set[str] = field(default_factory=set)
+    inherited: dict[str, dict[str, Any]] = field(default_factory=dict)  # options by step, of another job's
+    history: list[dict[str, Any]] = field(default_factory=list)  # records of the runs that made the input
+    inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
+    notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
+    chunks_used: set[Path] = field(default_factory=set)
+
+    def asks_for(self, step: Step) -> bool:
+        flagged = any(named.get(step.name) is True for named in self.given.values())
+        return not step.optional or flagged or bool(self.given.get(step.options[0]))
+
+    def _stands(self, name: str) -> bool:
+        """Whether a step is done, on this corpus and on the very results that the other steps now have."""
+        steps = self.ledger.steps
+        return (
+            name in steps
+            and name not in self.stale
+            and all(self._stands(need) and steps[need]["key"] == key for need, key in steps[name]["needs"].items())
+        )
+
+    def holds(self, name: str) -> bool:
+        """Whether it also is what this call wants."""
+        if not self._stands(name) or name in self.taken:
+            return self._stands(name)
+        done = self.ledger.steps[name]
+        given = plain({key: one for group in STEPS[name].options for key, one in self.given.get(group, {}).items()})
+        is_same = all(done["options"].get(key, value) == value for key, value in given.items())
+        return is_same and name not in self.anew and all(map(self.holds, done["needs"]))
+
+    def take(self, name: str, *, told: bool = False, **defaults: Any) -> None:
+        """See that a step is done. If it raises an error, nothing of it is entered."""
+        told |= name == "information"  # every number rests on the model, so it is always named
+        if not self.holds(name):
+            if before := self.ledger.steps.get(name):
+                self.inherited[name] = {} if name in self.anew else before["options"]
+                told |= before["told"]
+                self.ledger.remove(name)
+            kept = {key: value for key, value in self.inherited.get(name, {}).items() if value is not None}
+            run, function = Run(self, STEPS[name], defaults | kept), STEPS[name].function
+            self.enter(run, resolve_name("infotalk.steps" * function.startswith(".") + function)(run))
+        self.ledger.steps[name]["told"] |= told
+
+    def enter(self, run: Run, record: Any) -> None:
+        """Enter what a step made and recorded."""
+        options = run.recorded_options()
+        basis = json.dumps(
+            [__version__, options, run.needs, sorted(run.inputs.values()), plain(record)], sort_keys=True
+        )
+        key = hashlib.sha256(basis.encode()).hexdigest()[:16]
+        done = Done(
+            command=self.command.name,
+            told=False,
+            key=key,
+            options=options,
+            needs=run.needs,
+            inputs=run.inputs,
+            tables=[],
+            columns={},
+            rows={},
+            set_aside={},
+        )
+        self.ledger.add(run.step.name, done, plain(record), run.made)
+        self.inputs.update(run.inputs)
+        self.taken.add(run.step.name)
+        self.stale.discard(run.step.name)
+
+    def borrow(self, other: Ledger, name: str) -> None:
+        """Take over a step from another result."""
+        self.ledger.add(name, other.steps[name].copy(), other.records.get(name), other.made_by(name))
+
+    def outdate(self, names: Iterable[str], columns: Collection[str]) -> None:
+        """Some of the user's columns have changed: mark those of these steps that read them."""
+        for name in names:
+            options = self.ledger.steps[name]["options"].values()
+            named = [one for value in options for one in (value if isinstance(value, list) else [value])]
+            if any(column in columns for column in [*STEPS[name].reads, *named] if isinstance(column, str)):
+                self.stale.add(name)
+
+    def drop_stale(self) -> None:
+        """Remove the steps that rest on what has changed, and the support that only they needed."""
+        steps = self.ledger.steps
+        stale = [name for name in steps if not self._stands(name)]
+        needed = {need for name, done in steps.items() if name not in stale for need in done["needs"]}
+        stale += [
+            name
+            for name in steps
+            if STEPS[name].kind == "support" and name not in {*needed, *stale, "corpus"} and not steps[name]["told"]
+        ]
+        self.leave_behind([name for name in stale if steps[name]["told"]], "what they rest on has changed")
+        for name in reversed(stale):
+            self.ledger.remove(name)
+
+    def leave_behind(self, names: Iterable[str], why: str) -> None:
+        if shown := sorted(name for name in names if name != "corpus" and STEPS[name].section):
+            self.notes.append(Note("earlier results", ", ".join(shown), f"left behind, since {why}"))
+
+    def beside(self) -> "Job":
+        """A job for other talk, whose steps take the options that this one's had. Its results stay apart."""
+        options = {name: done["options"] for name, done in self.ledger.steps.items()}
+        return Job(self.command, (), dict(self.given), inherited=options, chunks_used=self.chunks_used)

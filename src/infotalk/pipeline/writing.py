@@ -1,0 +1,109 @@
+"""A result as files: its tables, and the figures, report and TextGrids that are made from them each time."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from infotalk.errors import SKIPPED, Note
+from infotalk.options.analyze import ReportOptions
+from infotalk.options.running import OutputOptions
+from infotalk.options.steps import STEPS, with_needs
+from infotalk.pipeline.chunks import drop_stale_chunks
+from infotalk.pipeline.job import Job
+from infotalk.pipeline.result import Result
+from infotalk.report import contents
+from infotalk.store import publishing
+from infotalk.store.opening import file_hash, open_folder, stored_tables
+from infotalk.store.tables import Tables
+from infotalk.store.writers import write_table
+
+REPORT = "report.html"
+
+
+def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None:
+    """Before any work, see that the results can be written. Returns the result that the folder has."""
+    options, is_analysis = OutputOptions(**job.given[OutputOptions]), job.command.name == "analyze"
+    asked = [name for name in job.command.steps if job.command.own or job.asks_for(STEPS[name])]
+    steps = with_needs(["corpus", *asked])
+    tables = {*job.ledger.tables, *(table for step in steps for table in step.tables if table != "training")}
+    names = [f"{table}.{options.format}" for table in tables] + [REPORT] * is_analysis
+    if (output / "figures").exists() and not options.no_figures:
+        plots = [plot for step in steps if step.section for plot in contents.section_of(step.name).plots]
+        names += [f"figures/{plot.name}.{suffix}" for plot in plots for suffix in ("png", "pdf")]
+    if options.export and "dialogues" in job.ledger.tables:
+        names += [f"textgrids/{name}.TextGrid" for name in job.ledger.tables["dialogues"]["dialogue"].str[:60]]
+    found = open_folder(output)
+    publishing.check(output, found and found[1], names, job.inputs)
+    return found
+
+
+def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None) -> dict[str, Any]:
+    """The report and the export: those that this call asks for, or that another command put in the folder."""
+    command = job.command.name
+    found: dict[str, Any] = {
+        key: last[key] for key in ("report", "export") if last and key in last and last[key]["command"] != command
+    }
+    if skipped is not None:
+        no_text = ReportOptions(**job.given[ReportOptions]).no_text
+        found["report"] = {"command": command, "no_text": no_text, "skipped": skipped}
+    if job.given[OutputOptions].get("export"):
+        found["export"] = {"command": command}
+    return found
+
+
+def skipped_notes(record: dict[str, Any], *, quoting: bool = True) -> list[Note]:
+    """The steps that `analyze` left out and no command has taken since. Its reasons may be `quoting` the input."""
+    skipped = record.get("report", {}).get("skipped", {})
+    hints = {step.title: step.hint for step in STEPS.values()}
+    done = [STEPS[name].title for name in record["steps"]]
+    return [
+        Note(title, SKIPPED, why if quoting or why.startswith("it is slow") else hints[title])
+        for title, why in skipped.items()
+        if title not in done
+    ]
+
+
+def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
+    """With `--no-text`, figures and report are made from copies without names, and the table `aliases` is the key."""
+    tables, record = result.tables, result.run
+    with_text = not record.get("report", {}).get("no_text")
+    if "export" in record:
+        from infotalk.store.textgrids import export_textgrids
+
+        export_textgrids(tables, folder / "textgrids")
+    if not with_text:
+        from infotalk.report.page.anonymous import Aliases, anonymous_record, anonymous_tables
+
+        aliases = Aliases(tables["utterances"])
+        tables, record = anonymous_tables(tables, aliases), anonymous_record(record)
+    if not options.no_figures:
+        contents.save_figures(tables, record, folder / "figures")
+    if "report" in result.run:
+        from infotalk.report.page.render import Page, render
+
+        notes = [
+            Note(*row) for row in result.tables["notes"].fillna("").itertuples(index=False) if row.where != SKIPPED
+        ]
+        on_input = notes[: result.run["steps"]["corpus"]["rows"]["notes"]]
+        skipped = skipped_notes(result.run, quoting=with_text)
+        page = render(Page(tables, record, skipped, notes, on_input, folder / "figures", with_text))
+        (folder / REPORT).write_text(page, encoding="utf-8", errors="replace", newline="\n")
+    if not with_text:
+        result.tables.held["aliases"] = aliases.table()
+
+
+def write(job: Job, result: Result, output: Path, last: dict[str, Any] | None) -> Result:
+    """Put a result in the place of the folder's `last` one."""
+    options, staging = OutputOptions(**job.given[OutputOptions]), publishing.staging(output)
+    _write_views(result, staging, options)
+    entries = {}
+    for name in result.tables:
+        path = staging / f"{name}.{options.format}"
+        columns = write_table(result.tables.pieces(name), path)
+        entries[name] = {"file": path.name, "sha256": file_hash(path), "columns": columns}
+    record = publishing.publish(output, last, result.run | {"tables": entries})
+    drop_stale_chunks(job.chunks_used)
+    tables = stored_tables(output, record)
+    tables.held.update({name: one for name, one in result.tables.held.items() if isinstance(one, pd.DataFrame)})
+    return Result(tables, record)

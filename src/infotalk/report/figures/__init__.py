@@ -1,1 +1,0 @@
-"""A module a section, each with `PLOTS`: its figures."""

@@ -1,1 +1,0 @@
-"""A module a section, each with `findings(tables, details)`: its results in plain sentences."""

@@ -1,0 +1,63 @@
+"""What a section of the report is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GREY = "#777777"
+
+
+class Facts(NamedTuple):
+    """All that a section may speak of: the result's tables and record. `step` is the one whose section it is."""
+
+    step: str
+    tables: Tables
+    record: Mapping[str, Any]
+
+    @property
+    def details(self) -> Details:
+        details: Details = self.record["details"]
+        return details
+
+    def has(self, table: str, column: str) -> bool:
+        """Whether a measure got a value. The methods claim no analysis that came out empty."""
+        return column in self.tables.columns(table) and bool(self.tables[table][column].notna().any())
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure: its file's name, its caption, the tables that it needs, and how to draw it.
+
+    `draw` gets an empty figure, and leaves it empty if there is nothing to show.
+    """
+
+    name: str
+    caption: str
+    needs: tuple[str, ...]
+    draw: Callable[["Figure", Tables, Details], None]
+
+
+@dataclass(frozen=True)
+class Section:
+    """`findings` gives plain sentences, the main one first, and `methods` those of a paper.
+
+    `terms` has each term, the pattern by which a sentence uses it, and its meaning. `references` has each work's
+    entry, under its name in the text. `ours` lists, by table, the columns of text that hold only infotalk's own terms:
+    `--no-text` replaces every other.
+    """
+
+    findings: Callable[[Facts], list[str]]
+    methods: Callable[[Facts], str] = lambda facts: ""
+    question: str = ""
+    plots: tuple[Plot, ...] = ()
+    terms: tuple[tuple[str, str, str], ...] = ()
+    references: Mapping[str, str] = field(default_factory=dict)
+    ours: Mapping[str, str] = field(default_factory=dict)

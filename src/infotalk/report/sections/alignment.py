@@ -1,0 +1,113 @@
+"""How much speakers reuse each other's talk, beside what strangers or another order would give."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from infotalk.measures.reuse.table import MEASURES
+from infotalk.report.controls import draw_differences, measure_findings, measure_rows, measured, no_pairs, verdict
+from infotalk.report.section import GREY, Facts, Plot, Section
+from infotalk.report.wording import counted
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
+_TOLD = ("expression_repetition", "lexrep_partner_rate", "synrep_partner_rate")
+_TOLD_OF_TURNS = ("lexical_cosine", "semantic_cosine", "coordination")
+_STEPS = 20
+
+
+def findings(facts: Facts) -> list[str]:
+    about = facts.details["alignment"]
+    # Shuffling is the harder test for a measure between turns, since it keeps the pair's own vocabulary.
+    told = [(name, "pseudo") for name in _TOLD] + [(name, "shuffle") for name in _TOLD_OF_TURNS]
+    lines = [line for name, control in told for line in measure_findings(facts.tables, name, LABELS[name], [control])]
+    lines = lines or [no_pairs(facts.tables, "Alignment")]
+    if not about["matched"] and any(
+        verdict(row) == "higher" for name in _TOLD for row in measure_rows(facts.tables, name)
+    ):
+        lines.append("Strangers may have talked of other things: --match COLS takes them from the same task.")
+    if any(verdict(row) == "lower" for name in _TOLD_OF_TURNS for row in measure_rows(facts.tables, name)):
+        lines.append("A measure between turns also falls below its control if long turns mostly get short feedback.")
+    offsets = facts.tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
+    if len(offsets):
+        lines.append(
+            f"The floor changes hands after a median of {offsets.median():.2f} s, and in overlap "
+            f"{(offsets < 0).mean():.0%} of the time ({counted(len(offsets), 'transfer')})."
+        )
+    if why := about["left_out"].get("synrep and pos_cosine"):
+        lines.append(f"The measures of syntax are left out, since {why}.")
+    return lines
+
+
+def methods(facts: Facts) -> str:
+    measures = {
+        "lexrep_partner_rate_ab": "repetition of words (after Reitter & Moore, 2014)",
+        "synrep_partner_rate_ab": "repetition of syntactic rules",
+        "expression_repetition": "shared expressions",
+        "lexical_cosine_ab": "the lexical cosine between turns",
+        "semantic_cosine_ab": "their cosine in sentence embeddings",
+        "coordination_ab": "function-word coordination",
+        "recurrence_rate": "cross-recurrence",
+    }
+    return measured(facts, "Alignment was measured as", measures)
+
+
+def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
+    draw_differences(figure, tables, {name: label for name, label in LABELS.items() if name[-3:] not in ("_ab", "_ba")})
+
+
+def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["utterances"].filter(regex="^(dialogue|length_cumulative|lexrep_.*count)$").dropna()
+    lengths = table.groupby("dialogue")["length_cumulative"]
+    words = lengths.diff().fillna(table["length_cumulative"])
+    step = ((table["length_cumulative"] - words / 2) / lengths.transform("max") * _STEPS).astype(int)
+    axes = figure.add_subplot()
+    for source, label in (("", "by anyone"), ("_self", "by the same speaker"), ("_partner", "by a partner")):
+        rates = table[f"lexrep{source}_count"].groupby(step).sum() / words.groupby(step).sum()
+        axes.plot((rates.index + 0.5) / _STEPS, rates.astype(float), label=label)
+    axes.set(xlabel="Share of the dialogue's words gone by", ylabel="Share of words used before", ylim=(0, 1))
+    axes.legend(loc="lower right")
+
+
+def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
+    if "floor_transfer_offset" not in tables["utterances"]:
+        return
+    offsets = tables["utterances"]["floor_transfer_offset"].dropna()
+    if len(offsets):
+        axes = figure.add_subplot()
+        axes.hist(offsets, bins=50, range=(offsets.quantile(0.005) - 0.05, offsets.quantile(0.995) + 0.05))
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.set(xlabel="Floor-transfer offset (s): overlap to the left of 0, gap to the right", ylabel="Transfers")
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Do speakers take up each other's words and structures?",
+    plots=(
+        Plot(
+            "alignment_controls",
+            "How far each alignment measure is from its chance controls.",
+            ("controls",),
+            _controls,
+        ),
+        Plot("repetition", "Repetition of words over the course of the dialogues.", ("utterances",), _repetition),
+        Plot("floor_transfers", "The timing of changes of speaker (the middle 99%).", ("utterances",), _offsets),
+    ),
+    terms=(
+        (
+            "lexrep, charrep, synrep",
+            r"(lex|char|syn)rep",
+            "Words, characters or syntactic rules that were used before.",
+        ),
+    ),
+    references={
+        "Reitter & Moore, 2014": "Reitter, D., & Moore, J. D. (2014). Alignment and task success in spoken "
+        "dialogue. Journal of Memory"
+        " and Language, 76, 29–46."
+    },
+)

@@ -1,0 +1,69 @@
+"""What was read."""
+
+from typing import TYPE_CHECKING
+
+from infotalk.report.section import Facts, Section
+from infotalk.report.wording import counted, listed
+
+if TYPE_CHECKING:
+    pass
+
+_UNITS = {"as-is": "utterance", "ipu": "IPU", "turn": "turn"}
+_KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "dialogue acts", "role": "roles"}
+_KNOWN_OF_WORDS = {"start": "word times", "pos": "parts of speech"}
+
+
+def findings(facts: Facts) -> list[str]:
+    about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
+    has_text = "text" in about["columns"]["utterances"]
+    counts = [counted(about["n_dialogues"], "dialogue"), counted(about["n_utterances"], _UNITS[about["unit"]])]
+    counts += [counted(dialogues["n_words"].sum(), "word")] if has_text else []
+    sources = [
+        counted(n, name if name in ("table", "result") else f"{name} file") for name, n in about["formats"].items()
+    ]
+    fewest, most = dialogues["n_speakers"].min(), dialogues["n_speakers"].max()
+    speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
+    known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
+    known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
+    return [
+        f"Read {listed(counts)} from {listed(sources)}: "
+        f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
+        f"{'' if has_text else '; no text'}."
+    ]
+
+
+def methods(facts: Facts) -> str:
+    dialogues, record = facts.tables["dialogues"], facts.record
+    unit = _UNITS[facts.details["corpus"]["unit"]].replace("IPU", "inter-pausal unit")
+    sizes = [counted(len(facts.tables["utterances"]), unit)]
+    sizes += [counted(dialogues["n_words"].sum(), "word")] if "n_words" in dialogues else []
+    dropped = {"exclude": "excluded rows", "skip_through": "scripted openings"}
+    removed = [
+        what for key, what in dropped.items() if any(run["settings"].get(key) for run in [*record["history"], record])
+    ]
+    after = f", after removing {listed(removed)}" if removed else ""
+    return (
+        f"We analysed {counted(len(dialogues), 'dialogue')} ({', '.join(sizes)}{after}) "
+        f"with infotalk {record['version']} (seed {record['seed']})."
+    )
+
+
+SECTION = Section(
+    findings,
+    methods,
+    terms=(
+        ("95% CI", r"95% CI", "The range of values that the data do not rule out, at the usual 5% level."),
+        ("p", r"\bp [=<]", "How often chance alone would give a result as strong. It is not corrected for many tests."),
+        (
+            "q",
+            r"\bq [=<]",
+            "A p corrected for the number of measures tested. Below .05 counts as clear. Intervals are not "
+            "corrected, so one may leave out 0 where q does not.",
+        ),
+    ),
+    references={
+        "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "
+        "rate: A practical and powerful"
+        " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300."
+    },
+)

@@ -1,0 +1,112 @@
+"""How much the previous utterance helps, how much of that any utterance would give, and at switches."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
+from infotalk.report.wording import counted, interval, model_name, p_value
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _control(row: pd.Series) -> str:
+    sentence = (
+        f"On a sample of {counted(row['n_tokens'], 'token')}, the real context gives {row['observed']:.2f} bits and "
+        f"an utterance from another dialogue {row['control_mean']:.2f}"
+    )
+    if pd.isna(row["p"]):
+        return f"{sentence}; the sample is too small to test the difference."
+    if row["p"] >= 0.05:
+        verdict = "which is no more than chance: the gain may come from having any words before, not these words"
+    elif row["difference"] > 0:
+        verdict = "and only that part is due to the real context"
+    else:
+        verdict = "so the real context helps less than an unrelated one"
+    test = f"{interval(row['low'], row['high'])}, {p_value(row['p'])}"
+    return f"{sentence}. The difference is {row['difference']:.2f} ({test}), {verdict}."
+
+
+def _cell(row: pd.Series) -> str:
+    if not row["n"]:
+        return "not measured"
+    return f"{row['ig_adjusted']:+.2f}" + ("" if pd.isna(row["low"]) else f" ({interval(row['low'], row['high'])})")
+
+
+def findings(facts: Facts) -> list[str]:
+    tokens = facts.tables["tokens"]
+    first = tokens.loc[tokens["token_index"] == 1, "ig"]
+    lines = [
+        f"Seeing the previous utterance lowers the uncertainty of {facts.details['gain']['model']['name']} by "
+        f"{tokens['ig'].mean():.2f} bits a token on average; the gain at first tokens is {first.mean():.2f} "
+        f"({counted(len(first), 'pair')} of utterances)."
+    ]
+    if "gain_control" in facts.tables:
+        lines[0] += " " + _control(facts.tables["gain_control"].iloc[0])  # the gain is never told without it
+    if "switches" in facts.tables:
+        cells = facts.tables["switches"].set_index(["tokens", "switch_in_context", "switch_at_token"])
+        for place, where in (("first", "at an utterance's start"), ("later", "within an utterance")):
+            switched, stayed = (_cell(cells.loc[place, False, switch]) for switch in (True, False))
+            lines.append(
+                f"After a context with no switch, adjusted gain {where} is {switched} where the language switches, "
+                f"and {stayed} where it does not."
+            )
+    return lines
+
+
+def methods(facts: Facts) -> str:
+    return (
+        f"Contextual information gain (Noble & Khan, n.d.) was the fall in the entropy of "
+        f"{model_name(facts.details['gain']['model'])} at each token when it saw the previous utterance."
+    )
+
+
+def _by_position(figure: "Figure", tables: Tables, details: Details) -> None:
+    by_position, axes = tables["tokens"].groupby("token_index"), figure.subplots()
+    means = by_position[["ig", "ig_pseudo"]].mean()
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    axes.errorbar(
+        means.index, means["ig"], by_position["ig"].std(ddof=0), fmt="o-", elinewidth=0.8, label="real context"
+    )
+    pseudo = means["ig_pseudo"].where(by_position["ig_pseudo"].count() >= 10)
+    if pseudo.notna().any():
+        axes.plot(pseudo, "s--", markersize=4, label="context from another dialogue (sample)")
+    axes.set(xlabel="Token position", ylabel="Information gain (bits)")
+    axes.locator_params("x", integer=True)
+    axes.legend()
+
+
+def _by_switch(figure: "Figure", tables: Tables, details: Details) -> None:
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, (place, cells) in zip(panels, tables["switches"].groupby("tokens"), strict=True):
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        for switch, label in ((False, "same language"), (True, "token is a switch")):
+            rows = cells[cells["switch_at_token"] == switch]
+            x = rows["switch_in_context"] + 0.2 * switch - 0.1
+            axes.vlines(x, rows["low"], rows["high"], color=COLOURS[switch])
+            axes.plot(x, rows["ig_adjusted"], "os"[switch], color=COLOURS[switch], label=label)
+        axes.set_xticks([0, 1], ["no switch in context", "switch in context"])
+        axes.set(title=f"{place.capitalize()} tokens", xlim=(-0.5, 1.5))
+    panels[0].set_ylabel("Adjusted gain (SD)")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="How much does the previous utterance narrow what may come next?",
+    plots=(
+        Plot("gain_by_position", "Mean gain by token position; bars are one SD.", ("tokens",), _by_position),
+        Plot("gain_by_switch", "Adjusted gain by switch of language, with 95% intervals.", ("switches",), _by_switch),
+    ),
+    references={
+        "Noble & Khan, n.d.": "Noble, B., & Khan, F. A. (n.d.). Using BERT to measure coordination in bi-lingual "
+        "dialogue: An "
+        "information-theoretic approach. Centre for Linguistic Theory and Studies in Probability, University "
+        "of Gothenburg."
+    },
+    ours={"switches": "tokens"},
+)

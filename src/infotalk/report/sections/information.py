@@ -1,0 +1,124 @@
+"""How much information the talk carries, and how much of it the context explains."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from infotalk.measures.information import BIN_SIZE, length_bins
+from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.sections import training
+from infotalk.report.wording import counted, interval, model_name
+from infotalk.stats.intervals import mean_effect
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TOO_MANY_UNKNOWN = 0.2
+_JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
+
+
+def _mean(values: pd.Series) -> str:
+    """The mean of dialogues' means, with a t interval over dialogues."""
+    mean, low, high, *_ = mean_effect(values.dropna().to_numpy(float))
+    return f"{mean:.2f}" + (f" ({interval(low, high)})" if values.count() > 2 and low < high else "")
+
+
+def findings(facts: Facts) -> list[str]:
+    about, utterances = facts.details["information"], facts.tables["utterances"]
+    model, unit = about["model"], f"bits a {about['per']}"
+    means = utterances.groupby("dialogue")[["h_alone", "h_context", "mi"]].mean()
+    name = model["name"] + (", cross-fitted on this corpus" if model.get("cross_fitted") else "")
+    scored = f"{counted(utterances['h_alone'].count(), 'utterance')} scored with {name}."
+    where = "In the average dialogue" if len(means) > 1 else "On average"
+    lines = [f"{scored} {where}, an utterance by itself carries {_mean(means['h_alone'])} {unit}."]
+    if means["mi"].notna().any():
+        lines[0] += f" After the dialogue so far it carries {_mean(means['h_context'])}."
+        lines.append(
+            f"The context saves {_mean(means['mi'])} {unit}. That includes whatever the model gains from getting "
+            "used to transcripts as such, so it is more than this dialogue's own contribution."
+        )
+    if (about["oov_rate"] or 0) > _TOO_MANY_UNKNOWN:
+        lines[0] += " That says little: the model was trained on too little of this kind of talk to know its words."
+    if about["oov_rate"]:
+        lines.append(f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one word.")
+    if "training" in facts.tables and "epochs" in model:
+        lines += training.training_findings(model | {"n_dialogues": len(means)}, facts.tables["training"])
+    return lines
+
+
+def _scorer(facts: Facts) -> str:
+    model = facts.details["information"]["model"]
+    base = model.get("from")
+    if not model.get("cross_fitted"):
+        return model_name(model)
+    if model["kind"] == "ngram":
+        name = f"a Kneser-Ney {model['order']}-gram model" + (f" mixed with {model_name(base)}" if base else "")
+    else:
+        name = f"{model_name(base)}, fine-tuned" if base else "a GRU language model"
+    unit = "dialogue" if len(facts.tables["dialogues"]) > 1 else "block of the dialogue"
+    folds = f"in {model['folds']} folds so that no {unit} was scored by a model trained on it"
+    return f"{name}, cross-fitted on the corpus {folds}"
+
+
+def methods(facts: Facts) -> str:
+    about, context = facts.details["information"], ""
+    model = about["model"]
+    if facts.has("utterances", "h_context"):
+        last = model["context"]
+        earlier = f"the {counted(last, 'preceding utterance')}" if last != "all" else "the preceding dialogue"
+        context = (
+            f" It was computed alone and after {earlier}, joined by {_JOINS[model['join']]}, "
+            f"within a window of {model['window']:,} tokens."
+        )
+    return (
+        f"An utterance's information was its surprisal in bits per {about['per']} under {_scorer(facts)}.{context} "
+        f"Normalised values were divided by the corpus mean at that length (Maës et al., 2022), pooling lengths to at "
+        f"least {BIN_SIZE} utterances."
+    )
+
+
+def _by_length(figure: "Figure", tables: Tables, details: Details) -> None:
+    scored = tables["utterances"][["n_words", "h_alone", "h_context"]].dropna(subset="h_alone")
+    bins = scored.groupby(length_bins(scored["n_words"].to_numpy()))
+    if bins.ngroups < 2:
+        return
+    axes, lengths = figure.subplots(), bins["n_words"].mean()
+    for column, label, marker in (("h_alone", "alone", "o-"), ("h_context", "in context", "s-")):
+        if scored[column].notna().any():
+            axes.plot(lengths, bins[column].mean(), marker, markersize=3, label=label)
+            axes.fill_between(lengths, bins[column].quantile(0.25), bins[column].quantile(0.75), alpha=0.15)
+    axes.set(xscale="log", xlabel="Words in the utterance", ylabel=f"Bits a {details['information']['per']}")
+    axes.set_xticks([tick for tick in (1, 2, 3, 5, 10, 20, 50, 100, 200, 500) if tick <= 1.3 * lengths.max()])
+    axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
+    axes.set_ylim(bottom=0)
+    axes.legend()
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="How surprising is the talk to a language model? Each bit halves a word's probability.",
+    plots=(
+        *training.SECTION.plots,
+        Plot(
+            "information_by_length",
+            "Mean information by utterance length; bands hold the middle half of the utterances.",
+            ("utterances",),
+            _by_length,
+        ),
+    ),
+    terms=(
+        ("h_alone", r"h_alone", "An utterance's mean bits when the model sees nothing before it."),
+        ("h_context", r"h_context", "An utterance's mean bits when the model has seen the dialogue so far."),
+        ("_norm", r"_norm", "Divided by the mean of utterances of that length, so that 1 is typical."),
+        ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
+    ),
+    references={
+        "Maës et al., 2022": "Maës, E., Blache, P., & Becerra, L. (2022). Shared knowledge in natural "
+        "conversations: Can entropy "
+        "metrics shed light on information transfers? In Proceedings of the 26th Conference on Computational "
+        "Natural Language Learning."
+    },
+)

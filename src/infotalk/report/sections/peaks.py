@@ -1,0 +1,145 @@
+"""How many utterances stand out, whether they mark topics, and which words make them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from infotalk.measures.dynamics.peaks import NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
+from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.sections.topics import against_chance, draw_matches, topic_sources
+from infotalk.report.wording import counted, interval, value_name, value_words
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FEWEST_WORDS = 10  # shares of fewer say nothing
+_DETECTORS = {"lof": "local outliers", "top": "each dialogue's highest 2%"}
+_SHOWN, _SPEAKERS, _CURVES, _FEWEST = 700, 6, 60, 50
+
+
+def _words(words: pd.DataFrame, repetition: pd.DataFrame) -> list[str]:
+    lines = [
+        f"A peak's costliest word carries {words['share'].mean():.0%} of its bits, and "
+        f"{(words['n_later'] == 0).mean():.0%} of such words are not said again in the dialogue."
+    ]
+    if "pos" in words and words["pos"].notna().any():
+        shares = words["pos"].value_counts(normalize=True).head(3)
+        lines.append(f"Their main parts of speech are {', '.join(f'{pos} ({n:.0%})' for pos, n in shares.items())}.")
+    changes = repetition.dropna(subset="low").set_index("uses")
+    sizes = {row.Index: f"{row.change:+.1f} bits, {interval(row.low, row.high, '.1f')}" for row in changes.itertuples()}
+    if "later" in sizes and "earlier" in sizes:
+        cheaper = changes["high"]["later"] < min(changes["low"]["earlier"], 0)
+        lines.append(
+            f"These words {'get' if cheaper else 'do not clearly get'} cheaper by being repeated: against the peak, "
+            f"later uses cost {sizes['later']}; earlier uses, which repetition cannot explain, {sizes['earlier']}."
+        )
+    elif "later" in sizes:
+        lines.append(
+            f"Against the peak, their later uses cost {sizes['later']}; too few were said earlier for a control."
+        )
+    return lines
+
+
+def findings(facts: Facts) -> list[str]:
+    about, peaks = facts.details["peaks"], facts.tables["utterances"]["is_peak"].dropna().astype(bool)
+    if peaks.empty:
+        return [f"No dialogue has enough varying values of {about['value']} to look for peaks."]
+    lines = [
+        f"{counted(peaks.sum(), 'peak')} of {value_name(about['value'])} in {counted(len(peaks), 'utterance')} "
+        f"({peaks.mean():.1%}), as {_DETECTORS[about['method']]}."
+    ]
+    if "peak_boundaries" in facts.tables:
+        table = facts.tables["peak_boundaries"]
+        for topics, matches in table[table["method"] == about["method"]].groupby("topics", sort=False):
+            kind = "labelled" if topics == "labels" else "automatic"
+            caveat = " Both come from the same words, so some agreement is built in." if kind == "automatic" else ""
+            lines.append(f"Peaks against {kind} topic boundaries: {against_chance(matches)}.{caveat}")
+    if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
+        lines += _words(facts.tables["peak_words"], facts.tables["peak_repetition"])
+    return lines
+
+
+def methods(facts: Facts) -> str:
+    rules = {
+        "lof": f"high values with a local outlier factor above {OUTLIER_FACTOR} ({NEIGHBOURS} neighbours; "
+        "Breunig et al., 2000)",
+        "top": f"the highest {TOP_SHARE:.0%}",
+    }
+    told = (
+        f"Peaks were {rules[facts.details['peaks']['method']]} in each dialogue's detrended "
+        f"{value_words(facts.details['peaks']['value'])}."
+    )
+    return told * facts.has("utterances", "is_peak")
+
+
+def _example(figure: "Figure", tables: Tables, details: Details) -> None:
+    table, value = tables["utterances"], details["peaks"]["value"]
+    judged = table[table["is_peak"].notna()]
+    if judged.empty:
+        return
+    name = judged["dialogue"].iloc[0]
+    rows = table[table["dialogue"] == name].head(_SHOWN)
+    sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
+    panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
+    for axes in panels:
+        for number, (speaker, own) in enumerate(rows.dropna(subset=value).groupby("speaker", sort=False)):
+            label = f" {speaker}"[:20] if number < _SPEAKERS else None
+            axes.plot(own["position"], own[value], linewidth=0.6, label=label)
+        axes.plot(peaks["position"], peaks[value], "k.", label=" peak")
+        axes.set_ylabel(value)
+    for axes, (source, column) in zip(panels, sources.items(), strict=False):
+        starts = rows["position"][rows[column].eq(1).fillna(False)]
+        axes.vlines(starts, 0, 1, "grey", "dashed", linewidth=0.7, transform=axes.get_xaxis_transform())
+        axes.set_title(f"Dashed: {source} topic starts", loc="left", fontsize="medium")
+    panels[-1].set_xlabel(f"Position in {name}"[:80])
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
+
+
+def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
+    rows = tables["utterances"].dropna(subset="peak_z")
+    if rows.empty:
+        return
+    z = rows["peak_z"].to_numpy(float)
+    density, cumulative = figure.subplots(1, 2, sharex=True)
+    edges = np.linspace(z.min(), z.max(), 31)
+    middles = (edges[1:] + edges[:-1]) / 2
+    speakers = sorted(rows.groupby(["dialogue", "speaker"]).indices.values(), key=len)[-_CURVES:]
+    if shapes := [np.histogram(z[own], edges, density=True)[0] for own in speakers if len(own) >= _FEWEST]:
+        density.plot(middles, np.transpose(shapes), color="grey", alpha=0.25, linewidth=0.6)[0].set_label("a speaker")
+    density.plot(middles, np.histogram(z, edges, density=True)[0], label="all")
+    density.set_ylabel("Density")
+    density.legend()
+    shares = np.linspace(0, 1, 501)
+    cumulative.plot(np.quantile(z, shares), shares)
+    for share, style in ((0.9, "dotted"), (0.95, "dashdot"), (0.99, "dashed")):
+        cumulative.axvline(np.quantile(z, share), color="grey", linestyle=style, linewidth=0.8, label=f"{share:.0%}")
+    cumulative.set_ylabel("Share of utterances below")
+    cumulative.legend(loc="lower right")
+    figure.supxlabel(f"{details['peaks']['value']}, detrended and scaled", fontsize="medium")
+
+
+def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["peak_boundaries"]
+    draw_matches(figure, table, table["method"] + " against " + table["topics"])
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Which utterances stand out from those around them?",
+    plots=(
+        Plot("peaks_example", "The first dialogue's information, peaks and topic starts.", ("utterances",), _example),
+        Plot("peaks_distribution", "The values in which peaks are looked for.", ("utterances",), _distribution),
+        Plot("peak_boundaries", "Peaks as predictions of topic boundaries.", ("peak_boundaries",), _boundaries),
+    ),
+    references={
+        "Breunig et al., 2000": "Breunig, M. M., Kriegel, H.-P., Ng, R. T., & Sander, J. (2000). LOF: "
+        "Identifying density-based local"
+        " outliers. In Proceedings of the 2000 ACM SIGMOD International Conference on Management of Data (pp."
+        " 93–104)."
+    },
+    ours={"peak_boundaries": "method topics", "peak_words": "pos", "peak_repetition": "uses"},
+)

@@ -1,0 +1,118 @@
+"""How many topics there are, and whether the automatic ones agree with the labels."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.wording import counted, p_value
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SEGMENTERS = {
+    "texttiling": "TextTiling (Hearst, 1997)",
+    "cohesion": "infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape, pauses and cue words",
+}
+SOURCES = {"labelled": "topic_position", "automatic": "topic_auto_position"}
+
+
+def against_chance(matches: pd.DataFrame) -> str:
+    """`F1 0.30 within 2 utterances, against 0.15 for ...`, from the rows of one comparison of boundaries."""
+    row = matches.loc[matches["tolerance"].idxmax()]
+    if pd.isna(row["p"]):
+        return "there are none to compare"
+    verdict = "better than chance" if row["p"] <= 0.05 else "no better than chance"
+    return (
+        f"F1 {row['f1']:.2f} within {counted(row['tolerance'], 'utterance')}, against {row['f1_chance']:.2f} for as "
+        f"many placed at random: {verdict} ({p_value(row['p'])})"
+    )
+
+
+def _amount(counts: pd.Series, noun: str) -> str:
+    mean = f", {counts.mean():.1f} a dialogue" if counts.count() > 1 else ""
+    return f"{counted(counts.sum(), noun)} in {counted(counts.count(), 'dialogue')}{mean}"
+
+
+def findings(facts: Facts) -> list[str]:
+    about, dialogues, lines = facts.details["topics"], facts.tables["dialogues"], []
+    segmenter = facts.details.get("segmentation", {}).get("method")
+    if about["labelled"]:
+        lines.append(f"The labels give {_amount(dialogues['n_topics'], 'topic episode')}.")
+    if segmenter:
+        lines.append(f"The {segmenter} segmenter finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
+    if "boundaries" in facts.tables:
+        for method, matches in facts.tables["boundaries"].groupby("method", sort=False):
+            lines.append(f"Boundaries by {method} against the labelled ones: {against_chance(matches)}.")
+    elif segmenter:
+        lines.append("Without labels these cannot be checked; on labelled corpora, many such boundaries miss.")
+    return lines
+
+
+def methods(facts: Facts) -> str:
+    labelled = "Topic episodes were runs of one topic label. " * facts.details["topics"]["labelled"]
+    method = facts.details.get("segmentation", {}).get("method")
+    return labelled + (f"Automatic topics came from {_SEGMENTERS[method]}." if method else "")
+
+
+def topic_sources(utterances: pd.DataFrame) -> dict[str, str]:
+    """The kinds of topics that the table has, with the column of positions of each."""
+    return {name: column for name, column in SOURCES.items() if column in utterances and utterances[column].count()}
+
+
+def draw_matches(figure: "Figure", matches: pd.DataFrame, names: pd.Series) -> None:
+    """Bars of F1 at each tolerance for each of `names`, with chance marked across them."""
+    groups = list(matches.dropna(subset="f1").groupby(names, sort=False))
+    if not groups:
+        return
+    axes, width = figure.subplots(), 0.8 / len(groups)
+    for number, (name, rows) in enumerate(groups):
+        x = rows["tolerance"] + (number - (len(groups) - 1) / 2) * width
+        axes.bar(x, rows["f1"], width * 0.9, label=name)
+        label = "" if number else "as many at random"
+        axes.hlines(rows["f1_chance"], x - width * 0.45, x + width * 0.45, "black", label=label)
+    tolerances = matches["tolerance"].unique()
+    axes.set_xticks(tolerances, [f"±{tolerance}" for tolerance in tolerances])
+    axes.set(xlabel="Tolerance, in utterances", ylabel="F1")
+    figure.legend(loc="outside right upper")
+
+
+def _counts(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["utterances"]
+    sources = topic_sources(table)
+    # Both lines are drawn from the same dialogues: those with labels, if any have them.
+    table = table[table.groupby("dialogue")[next(iter(sources.values()))].transform("count") > 0]
+    reached = np.bincount(table["position"].to_numpy(int))
+    positions = np.flatnonzero(reached >= reached.max() / 2)
+    axes = figure.subplots()
+    for name, column in sources.items():
+        begun = np.bincount(table["position"].to_numpy(int), table[column].eq(1).fillna(False).to_numpy(float))
+        axes.plot(positions, np.cumsum(begun[positions] / reached[positions]), label=name)
+    axes.set(xlabel="Position in the dialogue", ylabel="Topics begun, on average", ylim=(0, None))
+    axes.legend()
+
+
+def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
+    draw_matches(figure, tables["boundaries"], tables["boundaries"]["method"])
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Where does the talk change subject?",
+    plots=(
+        Plot(
+            "topic_counts", "Topics begun by each position that half of the dialogues reach.", ("utterances",), _counts
+        ),
+        Plot("boundaries", "Automatic topic boundaries against the labelled ones.", ("boundaries",), _boundaries),
+    ),
+    terms=(("F1", r"\bF1\b", "The agreement between two sets of boundaries, from 0 (none) to 1 (all)."),),
+    references={
+        "Hearst, 1997": "Hearst, M. A. (1997). TextTiling: Segmenting text into multi-paragraph subtopic passages. "
+        "Computational Linguistics, 23(1), 33–64."
+    },
+    ours={"utterances": "topic_role topic_auto_role", "boundaries": "method"},
+)

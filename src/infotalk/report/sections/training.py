@@ -1,0 +1,84 @@
+"""What was trained, and how well it predicts talk that it was not trained on."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.wording import counted
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _held_out(about: Mapping[str, Any]) -> str:
+    words = counted(about["held_out_words"], "held-out word")
+    if about["held_out_dialogues"] == about["n_dialogues"]:
+        return f"{words} at the end of the dialogue"
+    return f"{words} in {counted(about['held_out_dialogues'], 'dialogue')}"
+
+
+def _ngram(about: Mapping[str, Any], loss: float) -> list[str]:
+    corpus = f"{counted(about['n_words'], 'word')} in {counted(about['n_dialogues'], 'dialogue')}"
+    mixed = f", mixed at weight {about['mix_weight']:.2f} with {about['from']['name']}" if about["from"] else ""
+    listed = f"{counted(about['n_grams'][0] - 3, 'distinct word')} and {counted(sum(about['n_grams']), 'n-gram')}"
+    lines = [f"Trained a {about['order']}-gram on {corpus}{mixed}. It lists {listed}."]
+    if pd.notna(loss):
+        lines.append(f"On {_held_out(about)}, a model trained on the rest had a perplexity of {2**loss:,.1f} a word.")
+    return lines
+
+
+def findings(facts: Facts) -> list[str]:
+    return training_findings(facts.details["training"], facts.tables["training"])
+
+
+def training_findings(about: Mapping[str, Any], losses: pd.DataFrame) -> list[str]:
+    kept = losses[losses["kept"].astype(bool)]
+    if about["kind"] == "ngram":
+        return _ngram(about, kept["held_out_bits"].iloc[0])
+    action = f"Fine-tuning {about['from']['name']}" if about["from"] else "Training a GRU"
+    before, after = (2 ** rows["held_out_bits"].mean() for rows in (losses[losses["epoch"] == 0], kept))
+    change = f"took held-out perplexity from {before:,.1f} to {after:,.1f} a token"
+    if "folds" in about:
+        spread = f"{2 ** kept['held_out_bits'].min():,.1f} to {2 ** kept['held_out_bits'].max():,.1f}"
+        unit = "dialogue" if about["n_dialogues"] > 1 else "block of the dialogue"
+        lines = [
+            f"{action} {change}, over {about['folds']} folds ({spread}). "
+            f"Each {unit} was scored by a model that was trained without it."
+        ]
+    else:
+        trained = counted(about["n_words"] - about["held_out_words"], "word")
+        epochs = f"epoch {kept['epoch'].iloc[0]} of {losses['epoch'].max()}"
+        lines = [f"{action} on {trained} {change}, on {_held_out(about)}. The weights of {epochs} were kept."]
+    if unchanged := int((kept["epoch"] == 0).sum()):
+        where = f" in {counted(unchanged, 'fold')}" if "folds" in about else ""
+        lines.append(f"No epoch lowered the loss{where}, so the weights are untrained. Try a lower --learning-rate.")
+    elif (kept["epoch"] == about["epochs"]).all():
+        lines.append("The loss was lowest in the last epoch, so more --epochs may lower it further.")
+    return lines
+
+
+def _losses(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["training"]
+    if len(table) < 2:
+        return
+    axes = figure.subplots()
+    for _, fold in table.groupby((table["epoch"] == 0).cumsum()):
+        (trained,) = axes.plot(fold["epoch"], fold["train_bits"], ".--", color="C1", linewidth=1)
+        (held,) = axes.plot(fold["epoch"], fold["held_out_bits"], ".-", color="C0", linewidth=1)
+    best = table[table["kept"].astype(bool)]
+    kept = axes.scatter(best["epoch"], best["held_out_bits"], 80, facecolors="none", edgecolors="black")
+    axes.legend([held, trained, kept], ["held-out talk", "training talk, during the epoch", "weights kept"])
+    axes.locator_params(axis="x", integer=True)
+    axes.set(xlabel="Epoch", ylabel="Loss (bits a token)")
+
+
+SECTION = Section(
+    findings,
+    plots=(
+        Plot("training", "The loss by epoch, with a line for each model that was trained.", ("training",), _losses),
+    ),
+)

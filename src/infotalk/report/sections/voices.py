@@ -1,0 +1,133 @@
+"""How alike partners are in voice, and whether they entrain at turn changes."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.audio import STEP
+from infotalk.measures.likeness.distances import DYNAMICS, MIXTURES
+from infotalk.measures.likeness.entrainment import ENTRAINMENT
+from infotalk.measures.likeness.syllables import INTENSITY, PITCH, fitted_curve
+from infotalk.report.controls import control_sentence, draw_differences, measure_rows, measured, no_pairs, verdict
+from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
+from infotalk.report.sections.similarity import distance_findings
+from infotalk.report.wording import counted
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_HOW = {"energy": "by energy", "name": "by file name", "given": "as given", "only channel": "as the only one"}
+_MOST_SPEAKERS = 4
+
+
+def findings(facts: Facts) -> list[str]:
+    lines = distance_findings(facts.tables, facts.details["voices"], (MIXTURES, DYNAMICS)) + _entrainment(facts.tables)
+    lines = lines or [no_pairs(facts.tables, "Similarity in voice", "it needs more recorded speech")]
+    return lines + _recordings(facts.tables["channels"])
+
+
+def _entrainment(tables: Tables) -> list[str]:
+    n_pairs = tables["pairs"].filter(list(ENTRAINMENT.labels)).notna().any(axis=1).sum()
+    if not n_pairs:
+        return []
+    rows = [row for name in ENTRAINMENT.labels for row in measure_rows(tables, name) if row["control"] == "shuffle"]
+    opening = f"At the turn changes of {counted(n_pairs, 'pair')}, "
+    if not rows:
+        return [opening + "proximity, convergence and synchrony were measured with no chance control."]
+    clear = [row for row in rows if verdict(row) in ("higher", "lower")]
+    told = f"{len(clear) or 'none'} of {len(rows)} measures of entrainment clearly differ from their shuffled values."
+    return [opening + told, *map(control_sentence, clear)]
+
+
+def _recordings(channels: pd.DataFrame) -> list[str]:
+    if channels.empty:
+        return ["No recording could be measured; the notes say why."]
+    ways = ", ".join(f"{n:,} {_HOW[how]}" for how, n in channels["chosen_by"].value_counts().items())
+    measured, left_out = channels[["seconds_measured", "seconds_left_out"]].sum()
+    margin = channels.loc[channels["chosen_by"] == "energy", "margin_db"].min()
+    return [
+        f"In {counted(channels['dialogue'].nunique(), 'recorded dialogue')}, {measured:,.0f} s of speech gave "
+        f"{counted(channels['n_syllables'].sum(), 'syllable')}; {left_out:,.0f} s was left out as overlap or bleed.",
+        f"Speakers got their channels: {ways}"
+        + ("" if pd.isna(margin) else f" (the narrowest margin is {margin:.0f} dB)")
+        + ". The channels table says whose is whose.",
+    ]
+
+
+def methods(facts: Facts) -> str:
+    distances = {"prosody_llr": "Gaussian mixtures of syllables' prosody", "prosody_kl2": "prosodic bigrams"}
+    praat = facts.details["voices"]["praat"]
+    return (
+        f"Pitch and intensity came from {f'Praat {praat}' if praat else 'openSMILE'}, syllable-like units from "
+        "intensity peaks (de Jong & Wempe, 2009), and entrainment at turn changes followed Levitan and "
+        "Hirschberg (2011). "
+    ) * facts.has("channels", "n_syllables") + measured(
+        facts, "Voices were compared, after Chen et al. (n.d.), by", distances
+    )
+
+
+def _contour(axes: "Axes", times: pd.Series, values: pd.Series, units: pd.DataFrame, columns: list[str]) -> None:
+    axes.plot(times, values, ".", color=GREY, markersize=1.5)
+    for number, (start, end, *coefficients) in enumerate(units[["start", "end", *columns]].to_numpy()):
+        axes.axvspan(start, end, color=COLOURS[number % 2], alpha=0.12, linewidth=0)
+        axes.plot(*fitted_curve(np.array(coefficients), start, end), color=COLOURS[number % 2], linewidth=1)
+    axes.set_xlim(times.min() - STEP, times.max() + STEP)
+
+
+def _syllables(figure: "Figure", tables: Tables, details: Details) -> None:
+    contours = tables["contours"]
+    if tables["syllables"].empty:
+        return
+    dialogue = contours["dialogue"].iloc[0]
+    units = tables["syllables"][tables["syllables"]["dialogue"] == dialogue]
+    speakers = list(contours[contours["dialogue"] == dialogue].groupby("speaker", sort=False))[:_MOST_SPEAKERS]
+    figure.set_size_inches(7, 2.6 * len(speakers))
+    rows = figure.subplots(2 * len(speakers), squeeze=False).reshape(-1, 2)
+    for (speaker, frames), (above, below) in zip(speakers, rows, strict=True):
+        times = frames["time"]
+        shown = units[(units["speaker"] == speaker) & (units["end"] > times.min()) & (units["start"] < times.max())]
+        _contour(above, times, frames["pitch"], shown, PITCH)
+        _contour(below, times, frames["intensity"], shown, INTENSITY)
+        above.set_title(f"{dialogue}, speaker {speaker}", loc="left")
+        above.set(ylabel="Pitch\n(st re 100 Hz)", xticklabels=[])
+        below.set(ylabel="Intensity\n(dB)")
+    rows[-1, -1].set_xlabel("Seconds")
+
+
+def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
+    measures = (MIXTURES, DYNAMICS, ENTRAINMENT)
+    draw_differences(figure, tables, {name: label for one in measures for name, label in one.labels.items()})
+
+
+SECTION = Section(
+    findings,
+    methods,
+    "Are partners more alike in voice than strangers are?",
+    plots=(
+        Plot(
+            "syllables",
+            "Pitch and intensity (dots), the syllable-like units (bands) and each unit's fitted curves.",
+            ("contours", "syllables"),
+            _syllables,
+        ),
+        Plot(
+            "voice_controls",
+            "Each measure beside its chance controls. Likeness makes a distance lower, and the other measures higher.",
+            ("controls",),
+            _controls,
+        ),
+    ),
+    references={
+        "de Jong & Wempe, 2009": "de Jong, N. H., & Wempe, T. (2009). Praat script to detect syllable nuclei and "
+        "measure speech rate "
+        "automatically. Behavior Research Methods, 41(2), 385–390.",
+        "Levitan & Hirschberg, 2011": "Levitan, R., & Hirschberg, J. (2011). Measuring acoustic-prosodic "
+        "entrainment with respect to "
+        "multiple levels and dimensions. In Proceedings of Interspeech 2011 (pp. 3081–3084).",
+    },
+    ours={"channels": "chosen_by"},
+)

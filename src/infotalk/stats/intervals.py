@@ -1,0 +1,54 @@
+"""The t interval and the bootstrap over clusters, which every test that needs one uses."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+ROUNDING = 1e-10
+FEWEST_RESAMPLED = 5  # clusters; with fewer, resampling them says nothing of the spread
+
+
+class Effect(NamedTuple):
+    """An estimate with its 95% interval and its test against 0: numbers, or arrays of them."""
+
+    difference: Any = np.nan
+    low: Any = np.nan
+    high: Any = np.nan
+    z: Any = np.nan
+    p: Any = np.nan
+
+    @property
+    def test(self) -> dict[str, Any]:
+        return {"low": self.low, "high": self.high, "p": self.p}
+
+
+def t_effect(difference: Any, se: Any, df: Any) -> Effect:
+    """An estimate's interval and two-sided t test; neither if there is no spread to judge it by."""
+    se = np.where((df > 0) & (se > ROUNDING * np.abs(difference)), se, np.nan)[()]
+    margin, t = stdtrit(df, 0.975) * se, difference / se
+    return Effect(difference, difference - margin, difference + margin, t, 2 * stdtr(df, -np.abs(t)))
+
+
+def mean_effect(values: np.ndarray) -> Effect:
+    """The mean of independent values, tested against 0."""
+    if len(values) < 2:
+        return Effect(values.mean()) if len(values) else Effect()
+    return t_effect(values.mean(), values.std(ddof=1) / np.sqrt(len(values)), len(values) - 1)
+
+
+def resamples(n_clusters: int, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """How often each cluster is drawn, for each resample. There are none of too few clusters."""
+    for _ in range(count if n_clusters >= FEWEST_RESAMPLED else 0):
+        yield rng.multinomial(n_clusters, np.full(n_clusters, 1 / n_clusters))
+
+
+def ratio_interval(
+    values: pd.Series, sizes: Any, clusters: pd.Series, rng: np.random.Generator, count: int = 2000
+) -> np.ndarray:
+    """The 95% percentile interval of the values' total over the sizes', resampling whole clusters."""
+    sums = pd.DataFrame({"values": values, "sizes": sizes}).groupby(clusters).sum().to_numpy(float)
+    ratios = [np.divide(*(drawn @ sums)) for drawn in resamples(len(sums), count, rng)]
+    return np.quantile(ratios or [np.nan], [0.025, 0.975])

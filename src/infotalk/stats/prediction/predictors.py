@@ -1,0 +1,172 @@
+"""The models that predict an outcome: baselines, the papers', one for each family of measures, and the default."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from infotalk.stats.prediction import encoding
+from infotalk.stats.prediction.ridge import Mix, two_scale_ridge
+
+_CHEN = ("keyword_distance", "pos_kl2", "prosody_kl2", "prosody_llr")
+_SPECTRAL = ("pso", "rp_mean", "rp_median", "rp_max")
+_REPETITION = ("lexrep_count", "charrep_count", "synrep_count")
+# The SVM alone is refitted shuffle by shuffle, in time that grows with the square of the rows.
+_SVM_SHUFFLES, _SVM_ROWS = 199, 500
+
+_MEASURES, _LINES, _CATEGORIES = "all measures", "covariates as lines", "covariates as categories"
+_COVARIATE_WEIGHTS = {_LINES: (1 / 16, 1 / 2), _CATEGORIES: (1 / 32, 1 / 4)}  # beside 1 for the talk
+# Each view of the text: the counts that it starts from, and their encoding.
+_VIEWS = {
+    "words": ("words", encoding.tf_idf),
+    "words by speaker": ("words by speaker", encoding.tf_idf),
+    "word pairs": ("pairs by speaker", encoding.tf_idf),
+    "letters": ("letters by speaker", encoding.tf_idf),
+    "common words": ("words by speaker", encoding.common_rates),
+}
+ONE_TASK = "map_keywords"  # the family of the measure made for the Map Task, which the default model does not get
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """All that is known of each row but its outcome. `length` needs transcripts, and `terms` their text."""
+
+    measures: pd.DataFrame
+    families: Mapping[str, str]
+    length: np.ndarray | None
+    covariates: pd.DataFrame
+    terms: Mapping[str, csr_array]
+    groups: np.ndarray
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Predictors encoded by what one fold's training rows say."""
+
+    data: Predictors
+    train: np.ndarray
+
+    @cached_property
+    def blocks(self) -> dict[str, np.ndarray]:
+        """Each set of features, with a total variance of 1. In the sets of sets, each part counts the same."""
+        data, train = self.data, self.train
+
+        def together(parts: Iterable[np.ndarray]) -> np.ndarray:
+            scaled = (encoding.unit_variance(part, train) for part in parts)
+            return encoding.unit_variance(np.hstack([np.empty((len(train), 0)), *scaled]), train)
+
+        def ranked(columns: pd.DataFrame) -> np.ndarray:
+            return encoding.normal_scores(columns.to_numpy(float), train)
+
+        names = pd.Series(data.families, dtype="str")
+        blocks = {
+            _family_block(family): together([ranked(data.measures[part.index])])
+            for family, part in names.groupby(names, sort=False)
+        }
+        blocks[_MEASURES] = together(blocks[_family_block(family)] for family in _general_families(data))
+        labels = [one for _, one in data.covariates.items() if encoding.is_categorical(one)]
+        blocks[_CATEGORIES] = together(map(encoding.indicators, labels))
+        blocks[_LINES] = together([ranked(data.covariates.select_dtypes("number"))])
+        for name, (terms, encode) in _VIEWS.items() if data.terms else ():
+            blocks[name] = together([encode(data.terms[terms], train)])
+        return blocks
+
+    def columns(self, values: np.ndarray, *, covariates: bool = True) -> np.ndarray:
+        """Some columns as z scores, beside those of the covariates."""
+        parts = [values, encoding.design(self.data.covariates)] if covariates else [values]
+        return encoding.standardised(np.column_stack(parts), self.train)
+
+
+@dataclass(frozen=True)
+class Model:
+    """`predict` takes a fold and its training outcomes, a column each, and predicts the other rows.
+
+    `baseline` names the model that it has to beat, whose predictors it has too.
+    """
+
+    name: str
+    kind: str
+    predict: Callable[[Fold, np.ndarray], np.ndarray]
+    baseline: str | None
+    most_shuffles: int | None = None
+
+
+def _family_block(family: str) -> str:
+    return f"family {family}"
+
+
+def _general_families(data: Predictors) -> list[str]:
+    return [family for family in dict.fromkeys(data.families.values()) if family != ONE_TASK]
+
+
+def _least_squares(values: np.ndarray, fold: Fold, y: np.ndarray, *, covariates: bool = True) -> np.ndarray:
+    x = fold.columns(values, covariates=covariates)
+    return y.mean(axis=0) + x[~fold.train] @ np.linalg.pinv(x[fold.train], rtol=1e-9) @ y
+
+
+def _svm(values: np.ndarray, fold: Fold, y: np.ndarray) -> np.ndarray:
+    """Support vector regression at the defaults of R's e1071: all scaled, an RBF kernel, C = 1, γ = 1 / columns."""
+    from sklearn import config_context
+    from sklearn.svm import SVR
+
+    x, mean, sd = fold.columns(values), y.mean(axis=0), y.std(axis=0)
+    if not x.size:
+        return _least_squares(values, fold, y)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        scaled = (y - mean) / np.where(sd > 0, sd, 1)
+        fits = [SVR(gamma="auto").fit(x[fold.train], one).predict(x[~fold.train]) for one in scaled.T]
+    return mean + sd * np.column_stack(fits)
+
+
+def _ridge(mixes: Sequence[Mix], fold: Fold, y: np.ndarray) -> np.ndarray:
+    for name, weights in _COVARIATE_WEIGHTS.items():
+        if fold.blocks[name].size:
+            mixes = [{**mix, name: weight} for mix in mixes for weight in weights]
+    shares = [{name: weight / sum(mix.values()) for name, weight in mix.items()} or {_LINES: 1} for mix in mixes]
+    blocks = {name: fold.blocks[name] for mix in shares for name in mix}
+    return two_scale_ridge(blocks, shares, y, fold.train, fold.data.groups[fold.train])
+
+
+def _text_mixes(data: Predictors) -> list[Mix]:
+    return [*({name: 1} for name in _VIEWS), dict.fromkeys(_VIEWS, 1 / len(_VIEWS))] if data.terms else []
+
+
+def _default_mixes(data: Predictors) -> list[Mix]:
+    """Each view of the text, by itself and with measures beside it; the measures alone; and each family alone."""
+    families = _general_families(data)
+    beside: list[Mix] = [{}, {_MEASURES: 1 / 2}]
+    if "length" in families:  # the views of the text divide its length out
+        beside.append({_family_block("length"): 1 / 8})
+    mixed: list[Mix] = [{**text, **measures} for text, measures in product(_text_mixes(data), beside)]
+    return [*mixed, {_MEASURES: 1}, *({_family_block(family): 1} for family in families if len(families) > 1)]
+
+
+def models(data: Predictors) -> list[Model]:
+    """Every model that the predictors allow, the baselines first."""
+    nothing = np.empty((len(data.groups), 0))
+    found = [Model("mean", "baseline", partial(_least_squares, nothing, covariates=False), None)]
+    if data.length is not None:
+        found.append(
+            Model("length", "baseline", partial(_least_squares, np.log1p(data.length), covariates=False), "mean")
+        )
+    if len(data.covariates.columns):
+        found.append(Model("covariates", "baseline", partial(_ridge, [{}]), "mean"))
+    base = "covariates" if len(data.covariates.columns) else "mean"
+    chen, spectral, repetition = (data.measures.filter(one).to_numpy(float) for one in (_CHEN, _SPECTRAL, _REPETITION))
+    if chen.size:
+        found.append(Model("chen", "paper", partial(_least_squares, chen), base))
+    if spectral.size:
+        found.append(Model("pso_rp", "paper", partial(_least_squares, spectral), base))
+        values = np.column_stack([nothing if data.length is None else data.length, repetition, spectral])
+        most = _SVM_SHUFFLES if len(values) <= _SVM_ROWS else 0
+        found.append(Model("xu_reitter", "paper", partial(_svm, values), base, most))
+    for family in dict.fromkeys(data.families.values()):
+        name = "amount_of_talk" if family == "length" else family
+        found.append(Model(name, "family", partial(_ridge, [{_family_block(family): 1}]), base))
+    if data.terms:
+        found.append(Model("words", "family", partial(_ridge, _text_mixes(data)), base))
+    return [*found, Model("default", "default", partial(_ridge, _default_mixes(data)), base)]

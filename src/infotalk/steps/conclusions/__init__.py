@@ -1,0 +1,1 @@
+"""The steps that take all measures: comparing groups, and predicting an outcome."""

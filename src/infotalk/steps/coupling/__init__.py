@@ -1,0 +1,1 @@
+"""Measures between speakers, with their controls."""

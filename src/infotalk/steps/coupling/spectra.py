@@ -1,0 +1,77 @@
+"""The `spectra` step."""
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.words import count_words
+from infotalk.errors import Note
+from infotalk.measures.pairs import SPEAKER
+from infotalk.measures.spectra import MEASURES, MIN_LENGTH, Series, periodogram
+from infotalk.options.coupling import SpectraOptions
+from infotalk.pipeline.run import Run
+from infotalk.stats.series import series_tests
+from infotalk.stats.white_noise import compare_with_noise
+from infotalk.steps.coupling.pairs import add_pair_measures
+from infotalk.steps.values import value_column
+from infotalk.store.records import Spectra
+
+
+def add_overlap(run: Run) -> Spectra:
+    """Add overlap and relative phase, with their controls."""
+    name, published = value_column(run, ["h_alone"]), run.options(SpectraOptions).as_published
+    units, values = _series(run, name)
+    lengths = _word_counts(units)
+    if lengths is None:
+        run.note([Note("the length control", "", "the input has neither text nor a column n_words")])
+    counts = None if lengths is None or name == "n_words" else Series(lengths, published)
+    about = add_pair_measures(run, "spectra", MEASURES, Series(values, published), units=units, word_counts=counts)
+    return {"value": name, "as_published": published, **about, "signature": {"value": name}}
+
+
+def _word_counts(units: pd.DataFrame) -> np.ndarray | None:
+    if "text" in units:
+        return count_words(units["text"]).astype(float)
+    return units["n_words"].to_numpy(float, na_value=np.nan) if "n_words" in units.select_dtypes("number") else None
+
+
+def _series(run: Run, name: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """The utterances that are part of a series, and their values."""
+    table = run.utterances
+    values = table[name].to_numpy(float, na_value=np.nan)
+    kept = np.isfinite(values)
+    if "text" in table:
+        kept &= count_words(table["text"]) > 0
+    if not kept.all():
+        run.note([Note("spectra", f"{np.count_nonzero(~kept):,} of the utterances", "they have no words or no value")])
+    return table.filter([*SPEAKER, "role", "text", "n_words"])[kept], values[kept]
+
+
+def add_spectra(run: Run) -> Spectra:
+    """Add each speaker's spectrum and series tests."""
+    run.need("overlap")
+    units, values = _series(run, run.details["overlap"]["value"])
+    roles = units["role"].fillna("all").to_numpy() if "role" in units else np.full(len(units), "all")
+    speakers, spectra, tests = [], [], []
+    for key, rows in sorted(units.groupby(SPEAKER).indices.items(), key=lambda item: item[1][0]):
+        spectrum = periodogram(values[rows]) if len(rows) >= MIN_LENGTH else None
+        if spectrum is None or np.isnan(spectrum.power[0]):
+            why = "it is constant or a straight line" if spectrum else f"it has fewer than {MIN_LENGTH} values"
+            run.note([Note("a series' spectrum and tests", ": ".join(key), why)])
+            continue
+        speakers.append((*key, roles[rows[0]], len(rows)))
+        spectra.append(spectrum)
+        for test, *result, verdict in series_tests(values[rows]):
+            tests.append((*key, len(rows), test, *result, verdict))
+            if verdict is None:
+                run.note([Note(test, ": ".join(key), "the series is too regular for its regression")])
+    known = pd.DataFrame(speakers, columns=[*SPEAKER, "role", "n"])
+    table = known[SPEAKER].take(np.repeat(known.index, [len(one.power) for one in spectra])).reset_index(drop=True)
+    table["frequency"] = np.concatenate([np.empty(0), *(one.frequencies for one in spectra)])
+    table["power"] = np.concatenate([np.empty(0), *(one.power for one in spectra)])
+    run.put("spectra", table)
+    run.put("stationarity", pd.DataFrame(tests, columns=[*SPEAKER, "n", "test", "statistic", "lags", "p", "verdict"]))
+    if spectra:
+        test, means = compare_with_noise(spectra, known, run.rng("white noise"))
+        run.put("white_noise", test)
+        run.put("mean_spectra", means)
+    return run.details["overlap"]

@@ -1,0 +1,1 @@
+"""How a value moves within a dialogue: topics, trends and peaks."""

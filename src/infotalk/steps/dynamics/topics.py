@@ -1,0 +1,118 @@
+"""The `topics` step, and the topics that later steps ask for."""
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import opens_run
+from infotalk.errors import InputError, NotApplicableError, Note
+from infotalk.measures.dynamics.boundaries import evaluate
+from infotalk.measures.dynamics.cohesion import cohesion
+from infotalk.measures.dynamics.episodes import ROLES, episodes, topic_labels
+from infotalk.measures.dynamics.stream import Stream, encode_stream
+from infotalk.measures.dynamics.texttiling import texttiling
+from infotalk.options.dynamics import TopicOptions
+from infotalk.pipeline.run import Run
+from infotalk.store.records import Segmentation, Topics
+from infotalk.store.tables import KEYS
+
+SEGMENTERS = {"cohesion": cohesion, "texttiling": texttiling}
+
+
+def dialogue_codes(run: Run) -> np.ndarray:
+    return pd.factorize(run.utterances["dialogue"])[0]
+
+
+def _check_given(table: pd.DataFrame) -> None:
+    if "topic_position" in table and table["topic_position"].notna().any():
+        given = table["topic_position"]
+        if not pd.api.types.is_numeric_dtype(given) or given.min() < 1:
+            raise InputError("topic_position must count each topic's utterances from 1. Mend or rename that column")
+    if "topic_role" in table and (others := set(table["topic_role"].dropna()) - set(ROLES)):
+        first = min(map(str, others))
+        raise InputError(f"topic_role holds {first!r}, not initiator or responder. Mend or rename that column")
+
+
+def add_episodes(run: Run) -> None:
+    """Give labelled rows their episode, position and role, keeping any that the input has."""
+    table, labels = run.utterances, topic_labels(run.utterances)
+    _check_given(table)
+    if len(labels):
+        columns = episodes(table, labels).add_prefix("topic_")
+        given = [name for name in ("topic_position", "topic_role") if name in table and table[name].notna().any()]
+        run.add_columns("utterances", columns.drop(columns=given))
+
+
+def ensure_labelled(run: Run) -> bool:
+    """Have the labelled episodes marked. True if there are any."""
+    run.need("episodes")
+    return "topic_position" in run.utterances and bool(run.utterances["topic_position"].notna().any())
+
+
+def topic_method(run: Run) -> str:
+    return run.details["segmentation"]["method"]
+
+
+def found_starts(run: Run, talk: Stream, spoken: np.ndarray, method: str) -> np.ndarray:
+    """Whether each row of `utterances` starts an automatic topic. A row without words never opens a new one."""
+    starts = opens_run(dialogue_codes(run))
+    if len(spoken):
+        starts[spoken[SEGMENTERS[method](talk) & ~talk.opens]] = True
+    return starts
+
+
+def add_segmentation(run: Run) -> Segmentation:
+    """Add `topic_auto`, with its positions and roles."""
+    method = run.options(TopicOptions).topic_method
+    starts = found_starts(run, *encode_stream(run.utterances), method)
+    found = episodes(run.utterances, pd.Series(np.cumsum(starts), run.utterances.index))
+    run.add_columns("utterances", found.add_prefix("topic_auto_").rename(columns={"topic_auto_episode": "topic_auto"}))
+    _count_topics(run, starts, np.ones(len(starts), bool), "_auto")
+    return {"method": method, "signature": {"topic_method": method}}
+
+
+def ensure_automatic(run: Run) -> bool:
+    """Have the automatic topics found. False if there is no text."""
+    if "text" in run.utterances:
+        run.need("segmentation")
+    return "text" in run.utterances
+
+
+def starts_of(run: Run, position: str) -> tuple[np.ndarray, np.ndarray]:
+    """From a column of topic positions: the rows that start a topic, and the rows of dialogues that have any."""
+    positions, dialogues = run.utterances[position].to_numpy(float, na_value=np.nan), dialogue_codes(run)
+    return positions == 1, np.bincount(dialogues, np.isfinite(positions))[dialogues] > 0
+
+
+def _count_topics(run: Run, starts: np.ndarray, known: np.ndarray, suffix: str) -> None:
+    for name, column in (("dialogues", "n_topics"), ("speakers", "topics_opened")):
+        rows = run.utterances[KEYS[name]].assign(**{column + suffix: pd.array(starts, "Int64")})[known]
+        run.add_columns(name, rows.groupby(KEYS[name], sort=False).sum().reset_index(), "topics")
+
+
+def _boundaries(run: Run) -> pd.DataFrame:
+    (true, known), dialogues = starts_of(run, "topic_position"), dialogue_codes(run)
+    talk, spoken = encode_stream(run.utterances)
+    tables = {}
+    for method in SEGMENTERS:
+        chosen = method == topic_method(run)
+        found = starts_of(run, "topic_auto_position")[0] if chosen else found_starts(run, talk, spoken, method)
+        tables[method] = evaluate(found[known], true[known], dialogues[known], run.rng(f"boundaries {method}"))
+    return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
+
+
+def add_topics(run: Run) -> Topics:
+    """Add labelled and automatic episodes to `utterances` and, where there are both, compare them."""
+    labelled, automatic = ensure_labelled(run), ensure_automatic(run)
+    if not labelled and not automatic:
+        raise NotApplicableError("topics need text or labels. Name them: --columns text=COLUMN or topic=COLUMN")
+    if labelled:
+        _count_topics(run, *starts_of(run, "topic_position"), "")
+        unlabelled = run.utterances["dialogue"][~starts_of(run, "topic_position")[1]].unique()
+        run.note(Note("labelled topics", name, "it has no topic labels") for name in unlabelled)
+    if labelled and automatic:
+        run.put("boundaries", boundaries := _boundaries(run))
+        if not boundaries["n_true"].any():
+            run.note([Note("boundaries", "", "the labels never change within a dialogue")])
+    else:
+        run.note([Note("boundaries", "", "comparing takes both text and topic labels (--columns topic=COLUMN)")])
+    return {"labelled": labelled}

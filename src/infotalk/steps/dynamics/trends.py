@@ -1,0 +1,158 @@
+"""The `trends` step."""
+
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+
+from infotalk.errors import Note, OptionError
+from infotalk.measures.dynamics.episodes import ROLES, places
+from infotalk.measures.dynamics.familiarity import familiarity
+from infotalk.measures.dynamics.stream import encode_stream
+from infotalk.options.dynamics import TrendOptions
+from infotalk.pipeline.progress import progress
+from infotalk.pipeline.run import Run
+from infotalk.stats.dialogue_means import label_contrasts, step_ratios
+from infotalk.stats.mixed import FEWEST_GROUPS
+from infotalk.stats.trends import (
+    Course,
+    around_starts,
+    in_new_contexts,
+    later_topics,
+    log_design,
+    position_model,
+    response,
+    topic_models,
+    with_tests,
+)
+from infotalk.steps.dynamics.topics import dialogue_codes, ensure_automatic, ensure_labelled, found_starts, topic_method
+from infotalk.steps.scoring.context_lengths import add_context_lengths
+from infotalk.steps.values import is_contextual, numbers
+from infotalk.store.records import Trends
+
+_COLUMNS = ["model", "term", "estimate", "se", "df", "p", "n", "singular", "low", "high", "shuffled", "p_uncontrolled"]
+# The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
+_SHUFFLES, _FEWEST_SHUFFLES, _SHUFFLED_ROWS = 12, 4, 400_000
+
+
+def _course(run: Run, column: str, prefix: str) -> Course:
+    table = run.utterances
+    roles = table.get(f"{prefix}_role", pd.Series(None, table.index, "str")).astype("str")
+    initiator = np.where(roles.isna(), np.nan, roles == ROLES[0])
+    speakers = pd.factorize(table["speaker"])[0]
+    return Course(numbers(run, column), dialogue_codes(run), speakers, numbers(run, f"{prefix}_position"), initiator)
+
+
+def _shuffled_courses(run: Run, course: Course, contextual: bool) -> Iterator[Course]:
+    """The same corpus with each dialogue's utterances in a random order, and segmented again."""
+    (talk, spoken), rng = encode_stream(run.utterances), run.rng("topic shuffles")
+    count = int(np.clip(_SHUFFLED_ROWS // len(course.value), _FEWEST_SHUFFLES, _SHUFFLES))
+    orders = [talk.shuffled_order(rng) for _ in range(count)]
+    values: Iterator[np.ndarray] = repeat(course.value[spoken], count)
+    if contextual and len(spoken):
+        # In any order a first mention is costly in context, and first mentions are where boundaries fall.
+        moved = [familiarity(talk.take(order))[np.argsort(order)] for order in orders]
+        values = in_new_contexts(course.value[spoken], familiarity(talk), moved)
+    with progress(run, "shuffling", count) as advance:
+        for order, spoken_values in zip(orders, values, strict=True):
+            value, speaker = course.value.copy(), course.speaker.copy()
+            value[spoken], speaker[spoken] = spoken_values[order], speaker[spoken[order]]
+            position, initiator = places(found_starts(run, talk.take(order), spoken, topic_method(run)), speaker)
+            yield Course(value, course.dialogue, speaker, position, initiator * 1.0)
+            advance(1)
+
+
+def _topic_trends(run: Run, column: str, source: str) -> pd.DataFrame:
+    """The topic models; the curve around topic starts goes into `topic_curve`."""
+    course = _course(run, column, "topic" if source == "labels" else "topic_auto")
+    models, curves = [], []
+    for shuffled in _shuffled_courses(run, course, is_contextual(run, column)) if source == "automatic" else ():
+        models.append(topic_models(shuffled, response(shuffled.value)[0], with_df=False))
+        curves.append(around_starts(shuffled)["mean"])
+    curve = around_starts(course)
+    curve["shuffled"] = pd.concat(curves, axis=1).mean(axis=1) if curves else np.nan
+    run.put("topic_curve", curve.reset_index().astype({"role": "str"}))
+    y, scale = response(course.value)
+    fits = topic_models(course, y)
+    if source == "labels" and is_contextual(run, column):
+        fits = pd.concat([fits, later_topics(course, y).assign(model="topic_later")])
+    return with_tests(fits, models).assign(value=column, scale=scale, topics=source)
+
+
+def _dialogue_trend(run: Run, column: str, model: str) -> pd.DataFrame:
+    y, scale = response(numbers(run, column))
+    fit = position_model(y, log_design(numbers(run, "position")), dialogue_codes(run))
+    return with_tests(fit).assign(model=model, value=column, scale=scale)
+
+
+def _topic_source(run: Run) -> str | None:
+    if ensure_labelled(run) and not run.options(TrendOptions).auto_topics:
+        return "labels"
+    if ensure_automatic(run):
+        return "automatic"
+    run.note([Note("topic models", "", "they need text, or topic labels: --columns topic=COLUMN")])
+    return None
+
+
+def _note_fits(run: Run, trends: pd.DataFrame) -> None:
+    fits = trends.drop_duplicates("model").set_index("model")["fit"]
+    run.note(Note("trends", model, "too few utterances, or too little variation") for model in fits.index[fits.isna()])
+    why = (
+        f"with fewer than {FEWEST_GROUPS} dialogues the fit is by least squares: it takes utterances as "
+        "independent, and says nothing of other dialogues"
+    )
+    run.note(Note("trends", model, why) for model in fits.index[fits == "least squares"])
+
+
+def _uniformity(run: Run) -> pd.DataFrame:
+    dialogues = run.tables["dialogues"].set_index("dialogue")
+    steps = {
+        level: dialogues[[f"{prefix}_step", f"{prefix}_step_shuffled"]].set_axis(["step", "step_shuffled"], axis=1)
+        for level, prefix in (("words", "surprisal"), ("utterances", "value"))
+        if f"{prefix}_step" in run.measures["dialogues"]
+    }
+    return step_ratios(pd.concat(steps, names=["level"]).reset_index())
+
+
+def _by_label(run: Run, column: str, by: tuple[str, ...]) -> pd.DataFrame:
+    table, contrasts = run.utterances, {}
+    rows = pd.DataFrame({"dialogue": dialogue_codes(run), "value": numbers(run, column)})
+    for name in by:
+        if name not in table:
+            raise OptionError(f"--by names {name!r}, which is no column. There are {', '.join(map(str, table))}")
+        labels = table[name].astype("str")
+        contrasts[name] = label_contrasts(rows.assign(label=labels, n_words=table.get("n_words", np.nan)))
+        if untested := int(contrasts[name]["p"].isna().sum()):
+            why = "a test needs two dialogues that have both the label and another; `compare` contrasts dialogues"
+            run.note([Note("by_label", f"{untested:,} labels of {name}", why)])
+    return pd.concat(contrasts, names=["by"]).reset_index("by").reset_index(drop=True)
+
+
+def add_trends(run: Run) -> Trends:
+    """Fit the position models, and add the curve around topic starts, uniformity and the contrasts asked for."""
+    run.need("flow")
+    options, column = run.options(TrendOptions), run.details["flow"]["value"]
+    source, models = _topic_source(run), [_dialogue_trend(run, column, "dialogue")]
+    if options.by:
+        run.put("by_label", _by_label(run, column, options.by))
+    if source:
+        models.append(_topic_trends(run, column, source))
+    # Context builds up early in a dialogue, which lowers a contextual value whatever the speakers do.
+    if (alone := column.replace("_context", "_alone")) != column and is_contextual(run, column):
+        models.append(_dialogue_trend(run, alone, "dialogue_alone"))
+    trends = pd.concat(models, ignore_index=True).reindex(
+        columns=[*_COLUMNS, "n_dialogues", "fit", "value", "scale", "topics"]
+    )
+    run.put("trends", trends.astype({"topics": "str"}))
+    _note_fits(run, trends)
+    run.put("uniformity", _uniformity(run))
+    if options.context_lengths:
+        add_context_lengths(run, options.context_lengths)
+    signature = {"value": column, "topics": source or "none"}
+    return {
+        "value": column,
+        "topics": source,
+        "contextual": is_contextual(run, column),
+        "signature": signature,
+    }

@@ -1,0 +1,1 @@
+"""Giving the talk its bits, and training and comparing the models that do."""

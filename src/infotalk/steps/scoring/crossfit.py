@@ -1,0 +1,81 @@
+"""Models that are trained on the corpus that they score, a fold at a time."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.errors import NotApplicableError
+from infotalk.models.ngram.estimate import index_grams, kneser_ney
+from infotalk.models.ngram.mix import mix
+from infotalk.models.ngram.model import Ngram, NgramScorer
+from infotalk.models.scorer import Scorer, Scores
+from infotalk.models.training.fingerprints import dialogue_hashes
+from infotalk.models.training.folds import assign_folds, cross_fit, hold_out
+from infotalk.models.vocabulary import WordIds, word_ids
+from infotalk.options.fitting import TrainingOptions
+from infotalk.pipeline.progress import progress
+from infotalk.pipeline.run import Run
+from infotalk.steps.scoring.ngrams import mix_weight
+
+
+@dataclass(frozen=True)
+class Split:
+    """A corpus, and the fold of each of its utterances."""
+
+    spoken: pd.DataFrame
+    hashes: np.ndarray
+    folds: np.ndarray
+
+    def held_out(self, run: Run, fold: int) -> np.ndarray:
+        """The part of a fold's training data that tunes its model. The fold itself plays no part in that."""
+        used, held = self.folds != fold, np.zeros(len(self.folds), bool)
+        codes = pd.factorize(self.spoken["dialogue"])[0][used]
+        share = run.options(TrainingOptions).held_out
+        held[used] = hold_out(pd.Series(codes), self.hashes[np.unique(codes)], share, run.rng("held out"))
+        return held
+
+    def identity(self, name: str, kind: str, base: Any) -> dict[str, Any]:
+        """The revision is a hash of the training words, the folds and `base`, which stands for all else."""
+        parts = (self.hashes, self.spoken["n_words"].to_numpy(), self.folds)
+        digest = hashlib.sha256(b"".join(part.astype("<u8").tobytes() for part in parts) + str(base).encode())
+        identity = {"name": name, "kind": kind, "revision": digest.hexdigest()}
+        return identity | {"cross_fitted": True, "folds": int(self.folds.max()) + 1}
+
+
+def split_corpus(run: Run, spoken: pd.DataFrame, words: WordIds) -> Split:
+    hashes = dialogue_hashes(spoken, words)
+    folds = assign_folds(spoken["dialogue"], hashes, run.options(TrainingOptions).folds, run.rng("folds"))
+    if not folds.any():
+        raise NotApplicableError(
+            "one utterance is too little to train on and to score. Give more talk, or a trained model: --model MODEL"
+        )
+    return Split(spoken.assign(n_words=words.counts), hashes, folds)
+
+
+def cross_fitted_ngram(run: Run, spoken: pd.DataFrame, base: NgramScorer | None = None) -> Scorer:
+    """N-grams of the corpus itself, each mixed with `base` if there is one."""
+    options, words = run.options(TrainingOptions), word_ids(spoken["text"])
+    split, index = split_corpus(run, spoken, words), index_grams(words, options.order)
+    folds = range(split.folds.max() + 1)
+
+    def fitted_weight(fold: int, base: Ngram) -> float:
+        held = split.held_out(run, fold)
+        trial = kneser_ney(index, (split.folds != fold) & ~held)
+        return mix_weight(trial, base, spoken["text"][held], options.mix_weight)
+
+    def score_fold(fold: int, rows: pd.DataFrame) -> Scores:
+        model = kneser_ney(index, split.folds != fold)
+        model = mix(model, base.model, identity["mix_weights"][fold]) if base else model
+        advance(1)
+        return NgramScorer(model, identity).score(rows)
+
+    if base:
+        identity = split.identity(f"{base.identity['name']}+ngram", "ngram", base.identity["revision"])
+        identity |= {"from": base.identity, "mix_weights": [fitted_weight(fold, base.model) for fold in folds]}
+    else:
+        identity = split.identity("ngram", "ngram", None)
+    with progress(run, "training n-grams", len(folds)) as advance:
+        return cross_fit(split.spoken, split.folds, score_fold, identity | {"order": options.order})

@@ -1,0 +1,53 @@
+"""The column that a step analyses: the user's own, or one of ours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from infotalk.errors import NotApplicableError, OptionError
+from infotalk.measures.information import COLUMNS
+from infotalk.options.score import ValueOptions
+from infotalk.pipeline.run import Run
+
+_IN_CONTEXT = ("bits_context", "h_context", "h_context_norm", "mi")
+
+
+def maker(run: Run, column: str) -> str | None:
+    """The step that made a column of `utterances`; None for the user's own, whatever its name."""
+    steps = run.job.ledger.steps
+    return next((name for name, done in steps.items() if column in done["columns"].get("utterances", ())), None)
+
+
+def is_contextual(run: Run, column: str) -> bool:
+    return column in _IN_CONTEXT and maker(run, column) is not None
+
+
+def value_column(run: Run, preferred: Sequence[str]) -> str:
+    """The column to analyse: `--value`, or the first preferred one that has values, scoring if need be.
+
+    A table with no text and a column named `value` needs no `--value`.
+    """
+    named, steps = run.options(ValueOptions).value, run.job.ledger.steps
+    for done in (steps[name] for name in run.job.taken & set(steps)):  # a measure may just have taken its name
+        named = done["set_aside"].get("utterances", {}).get(named or "", named)
+    run.settle(ValueOptions(named))
+    is_ours = named is None or (named in COLUMNS and named not in run.utterances)
+    if "information" in steps or (is_ours and "text" in run.utterances):
+        run.need("information")
+    if named and (step := maker(run, named)):
+        run.need(step)
+    table = run.utterances
+    usable = [name for name in table.select_dtypes("number") if table[name].notna().any()]
+    for name in [named] if named else [*preferred, "value"]:
+        if name in usable:
+            return name
+    choices = ", ".join(name for name in usable if name != "position")
+    if named:
+        raise OptionError(f"--value is {named!r}, which is no column of numbers. Name one with --value: {choices}")
+    raise NotApplicableError(f"the input has no text or scores. Name a column of numbers with --value: {choices}")
+
+
+def numbers(run: Run, column: str) -> np.ndarray:
+    """A column of `utterances` as floats, with NaN for whatever is not a finite number."""
+    values = run.utterances[column].to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
