@@ -163,6 +163,33 @@ def test_corrected_transcripts_replace_their_results(talks, tmp_path):
     assert "the transcripts have changed" in " ".join(result.notes["why"])
 
 
+def test_a_model_that_has_changed_under_its_name_scores_again(talks, tmp_path):
+    other, options = copy_talks(tmp_path / "other", slice(3, 5)), {"model": tmp_path / "model", **QUIET}
+    infotalk.train(talks, output=tmp_path / "model", **QUIET)
+    before = infotalk.score(other, **options)
+    infotalk.train(talks, order=1, output=tmp_path / "model", **QUIET)
+    after = infotalk.peaks(before, tagger="none", **options).utterances["h_alone"]
+    assert after.equals(infotalk.score(other, **options).utterances["h_alone"]) and not after.equals(
+        before.utterances["h_alone"]
+    )
+
+
+@pytest.mark.parametrize(("source", "options"), [("bakery.csv", {}), ("", {"unit": "turn"})])
+def test_a_part_or_another_reading_of_the_corpus_does_not_take_its_place(talks, tmp_path, source, options):
+    infotalk.score(talks, model="ngram", output=tmp_path / "r", **QUIET)
+    with pytest.raises(OutputError, match="would be lost"):
+        infotalk.topics(talks / source, output=tmp_path / "r", **options, **QUIET)
+
+
+@pytest.mark.parametrize("name", ["boundaries.csv", "utterances.csv"])
+def test_a_folder_is_still_usable_once_a_table_is_taken_out(talks, tmp_path, name):
+    options = {"output": tmp_path / "r", **QUIET}
+    infotalk.read(talks, metadata=EXAMPLES / "conditions.csv", **options)
+    assert "condition" in infotalk.topics(talks, **options).dialogues
+    (tmp_path / "r" / name).unlink()
+    assert "were removed" in " ".join(infotalk.score(talks, model="ngram", **options).notes["why"])
+
+
 CALLS = [
     ("read", {}),
     ("score", {"model": "ngram"}),

@@ -83,6 +83,8 @@ def _transcripts_in(folder: Path, options: ReadOptions, *, with_text: bool) -> I
 def as_earlier(source: Any, options: ReadOptions, log: Log) -> Earlier | None:
     """The result that a source is, if it is one. A folder that holds the result's own transcripts stands for those."""
     if isinstance(vars(source).get("tables") if hasattr(source, "__dict__") else None, Tables):
+        if "utterances" not in source.tables:
+            raise InputError(f"this result of {source.run['command']} holds no utterances. Give the transcripts")
         return Earlier(Tables(source.tables.held), source.run)
     if not isinstance(source, str | os.PathLike) or not os.path.isdir(folder := user_path(source)):  # noqa: PTH112
         return None

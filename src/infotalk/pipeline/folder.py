@@ -10,8 +10,9 @@ from infotalk.errors import OutputError
 from infotalk.options.read import ReadOptions
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import Ledger
-from infotalk.store.tables import Tables
+from infotalk.store.tables import KEYS, Tables
 
+_CUTTING = ("columns", "name_pattern", "exclude", "skip_through", "unit", "tiers", "keep_markup")
 _TALK = ("dialogue", "position", "speaker", "text", "start", "end")
 
 
@@ -52,11 +53,13 @@ def _changed_columns(ours: Ledger, theirs: Ledger) -> set[str] | None:
 
 
 def _is_revised(job: Job, last: Ledger) -> bool:
-    """Whether the input is the folder's corpus, corrected or added to."""
-    ours, theirs = job.ledger.steps["corpus"]["inputs"], last.steps["corpus"]["inputs"]
-    shared = {Path(name).resolve() for name in ours} & {Path(name).resolve() for name in theirs}
-    dialogues = [set(one.tables["dialogues"]["dialogue"]) for one in (job.ledger, last)]
-    return bool(shared or set(ours.values()) & set(theirs.values())) and bool(dialogues[0] & dialogues[1])
+    """Whether the input is the folder's corpus, read in the same way, after corrections or additions."""
+    ours, theirs = (one.steps["corpus"] for one in (job.ledger, last))
+    now, before = ({Path(name).resolve() for name in done["inputs"]} for done in (ours, theirs))
+    sheets = {Path(name).resolve() for name in theirs["options"].get("metadata", ())}
+    left_out = [path for path in before - now - sheets if path.exists()]
+    alike = all(theirs["options"].get(key, one) == one for key, one in ours["options"].items() if key in _CUTTING)
+    return alike and bool(now & before - sheets) and not left_out
 
 
 def _keep_metadata(job: Job, last: Ledger) -> None:
@@ -69,6 +72,7 @@ def _keep_metadata(job: Job, last: Ledger) -> None:
     names = [name for name in theirs if name not in ledger.tables["utterances"] or (name == "role" and is_default)]
     ledger.set_read_columns(theirs[names])
     ledger.steps["corpus"]["options"]["metadata"] = given
+    job.inputs.update({name: one for name, one in last.steps["corpus"]["inputs"].items() if name in given})
 
 
 def go_on_from(job: Job, folder: Path, tables: Tables, record: dict[str, Any]) -> None:
@@ -76,24 +80,33 @@ def go_on_from(job: Job, folder: Path, tables: Tables, record: dict[str, Any]) -
     command = job.command.name
     others = [name for name, done in record["steps"].items() if done["command"] != command and name != "corpus"]
     has_corpus = "corpus" in record["steps"] and "corpus" in job.ledger.steps and command != "train"
-    if not others and (has_corpus or record["command"] == command):
+    gone = {name for name, entry in record["tables"].items() if not (folder / entry["file"]).exists()}
+    if not others and record["command"] == command:
         return
+    if gone & {*KEYS, *(table for done in record["steps"].values() for table in [*done["rows"], "words"])}:
+        return job.leave_behind(others, "tables of theirs were removed")
     last = Ledger.of(tables, record) if has_corpus else None
     if last and _changed_columns(job.ledger, last) is not None:
         _keep_metadata(job, last)
         for name in others:
             others += [need for need in last.steps[name]["needs"] if need not in others]
         borrowed = [name for name in last.steps if name in others and name not in job.ledger.steps]
+        job.leave_behind(
+            cut := [name for name in borrowed if gone & set(last.steps[name]["tables"])],
+            "tables of theirs were removed",
+        )
+        borrowed = [name for name in borrowed if name not in cut]
         changed = _changed_columns(job.ledger, last) or ()
         for name in borrowed:
             job.borrow(last, name)
         job.outdate(borrowed, changed)
         job.anew.update(name for name in borrowed if last.steps[name]["command"] == command)
-    elif last and _is_revised(job, last):
+    elif last and (not others or _is_revised(job, last)):
         job.leave_behind(others, "the transcripts have changed")
     else:
         commands = sorted({record["command"], *(record["steps"][name]["command"] for name in others)} - {command})
         raise OutputError(
-            f"{folder} holds what {' and '.join(commands)} made{' of other transcripts' * has_corpus}, "
+            f"{folder} holds what {' and '.join(commands)} "
+            f"made{' of other transcripts, or with other reading options' * has_corpus}, "
             "which would be lost. Give another -o, or delete that folder"
         )

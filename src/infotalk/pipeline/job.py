@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from infotalk.corpus.files import user_path
 from infotalk.errors import Note
 from infotalk.options.commands import Command, Given
 from infotalk.options.steps import STEPS, Step
@@ -15,6 +17,12 @@ from infotalk.pipeline.ledger import Ledger
 from infotalk.pipeline.run import Run
 from infotalk.store.records import Done, plain
 from infotalk.version import __version__
+
+
+def _texts(options: dict[str, Any]) -> list[str]:
+    """The options' values that could name a column or a file."""
+    values = [one for value in options.values() for one in (value if isinstance(value, list) else [value])]
+    return [one for one in values if isinstance(one, str)]
 
 
 @dataclass
@@ -54,6 +62,8 @@ class Job:
         done = self.ledger.steps[name]
         given = plain({key: one for group in STEPS[name].options for key, one in self.given.get(group, {}).items()})
         is_same = all(done["options"].get(key, value) == value for key, value in given.items())
+        # A file or a model folder that the call names may have changed under its name.
+        is_same &= not any(os.path.exists(user_path(one)) for one in _texts(given))  # noqa: PTH110
         return is_same and name not in self.anew and all(map(self.holds, done["needs"]))
 
     def take(self, name: str, *, told: bool = False, **defaults: Any) -> None:
@@ -96,13 +106,12 @@ class Job:
     def borrow(self, other: Ledger, name: str) -> None:
         """Take over a step from another result."""
         self.ledger.add(name, other.steps[name].copy(), other.records.get(name), other.made_by(name))
+        self.inputs.update(other.steps[name]["inputs"])
 
     def outdate(self, names: Iterable[str], columns: Collection[str]) -> None:
         """Some of the user's columns have changed: mark those of these steps that read them."""
         for name in names:
-            options = self.ledger.steps[name]["options"].values()
-            named = [one for value in options for one in (value if isinstance(value, list) else [value])]
-            if any(column in columns for column in [*STEPS[name].reads, *named] if isinstance(column, str)):
+            if any(column in columns for column in [*STEPS[name].reads, *_texts(self.ledger.steps[name]["options"])]):
                 self.stale.add(name)
 
     def drop_stale(self) -> None:

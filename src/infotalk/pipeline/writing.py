@@ -44,6 +44,9 @@ def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None
     found: dict[str, Any] = {
         key: last[key] for key in ("report", "export") if last and key in last and last[key]["command"] != command
     }
+    has_figures = last and last["command"] != command and any(name.startswith("figures/") for name in last["files"])
+    if has_figures and job.given[OutputOptions].get("no_figures"):
+        job.notes.append(Note("earlier figures", "", "removed. A run without --no-figures draws them all again"))
     if skipped is not None:
         no_text = ReportOptions(**job.given[ReportOptions]).no_text
         found["report"] = {"command": command, "no_text": no_text, "skipped": skipped}

@@ -100,8 +100,12 @@ def from_format_1(record: dict[str, Any], read: Callable[[str], pd.DataFrame]) -
     record["steps"] = _steps(record, set(details), controls, len(read("notes")))
     if "report.html" in record["files"]:
         record["report"] = {"command": "analyze", "no_text": "aliases" in record["tables"], "skipped": {}}
-    # Other commands' tables that lay beside the result stay as they are. Their figures would be out of date.
-    before = [name for run in record.pop("earlier") for name in run["files"]]
+    # Other commands' tables may lie beside the result, and stay until they are replaced. Their figures are out of date.
+    runs = record.pop("earlier")
+    before = [name for run in runs for name in run["files"]]
     record["files"] += [name for name in before if name.startswith("figures/") or name == "report.html"]
-    record["hashes"] = {entry["file"]: entry["sha256"] for entry in record["tables"].values()}
+    record["earlier"] = [{"files": [name for name in before if name not in record["files"]]}]
+    record["hashes"] = {entry["file"]: entry["sha256"] for run in [*runs, record] for entry in run["tables"].values()}
+    if any(name.startswith("textgrids/") for name in record["files"]):
+        record["export"] = {"command": record["command"]}
     return record

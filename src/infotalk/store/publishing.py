@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from infotalk.errors import OutputError
-from infotalk.store.opening import READY, RECORD, WORK, file_hash
+from infotalk.store.opening import READY, RECORD, WORK, file_hash, listed_files
 
 _STAGING, _REPLACED = Path(WORK, "staging"), Path(WORK, "replaced")
 _OUTDATED = "outdated.json"
+_COPYING = 5  # seconds by which the files of a copied folder may differ in age
 
 
 @contextmanager
@@ -55,12 +56,12 @@ def _is_edited(folder: Path, name: str, last: dict[str, Any]) -> bool:
     if name in last["hashes"]:
         return bool(file_hash(folder / name) != last["hashes"][name])
     # Format 1 has hashes of tables alone. Its record was written after every other file.
-    return name != RECORD and (folder / name).stat().st_mtime > (folder / RECORD).stat().st_mtime
+    return name != RECORD and (folder / name).stat().st_mtime > (folder / RECORD).stat().st_mtime + _COPYING
 
 
-def check(folder: Path, last: dict[str, Any] | None, names: Iterable[str], inputs: Iterable[str]) -> None:
+def check(folder: Path, last: dict[str, Any] | None, names: Collection[str], inputs: Iterable[str]) -> None:
     """Refuse unless the `last` result can make way, and files of these `names` be written, with nothing lost."""
-    ours = [*last["files"], RECORD] if last else []
+    ours = [*last["files"], RECORD, *set(listed_files(last)).intersection(names)] if last else []
     for name in {*names, RECORD}.difference(ours):
         in_the_way = [one for one in Path(name).parents if (folder / one).is_file()]
         if os.path.lexists(path := folder / (in_the_way or [Path(name)])[0]):
@@ -86,6 +87,9 @@ def publish(folder: Path, last: dict[str, Any] | None, record: dict[str, Any]) -
     check(folder, last, files, record["inputs"])  # again: the work may have taken hours
     known = {entry["file"]: entry["sha256"] for entry in record["tables"].values()}
     record = {**record, "files": files, "hashes": {name: known.get(name) or file_hash(staged / name) for name in files}}
+    if last and (left := sorted(set(listed_files(last)) - {*last["files"], *files})):  # as format 1 left them
+        record["earlier"] = [{"files": left}]
+        record["hashes"] |= {name: one for name, one in last["hashes"].items() if name in left}
     text = json.dumps(record, indent=2, ensure_ascii=False)
     (staged / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
     outdated = sorted(set(last["files"] if last else ()) - set(files))
