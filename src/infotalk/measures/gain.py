@@ -37,3 +37,20 @@ def draw_pseudo_contexts(
         distance = np.where(dialogues == dialogues[context], np.inf, abs(lengths - lengths[context]))
         drawn.append(rng.choice(np.flatnonzero(distance == distance.min())))
     return np.array(drawn, int)
+
+
+def draw_own_contexts(
+    dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray, contexts: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """For each of `contexts`, another utterance of its dialogue: near in length, and if it can be the same speaker's.
+
+    It is never the target, and it is the context itself only if the dialogue has nothing else.
+    """
+    drawn = []
+    for context in contexts:
+        others = np.setdiff1d(
+            np.arange(*np.searchsorted(dialogues, dialogues[context] + np.arange(2))), context + np.arange(2)
+        )
+        distance = abs(lengths[others] - lengths[context]) + 0.5 * (speakers[others] != speakers[context])
+        drawn.append(rng.choice(others[distance == distance.min()]) if len(others) else context)
+    return np.array(drawn, int)

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.measures.lines import centred, z_scores
+
 BIN_SIZE = 30
 COLUMNS = [
     "n_words",
@@ -35,6 +37,14 @@ def length_bins(lengths: np.ndarray, bin_size: int = BIN_SIZE) -> np.ndarray:
 def normalise(values: pd.Series, lengths: pd.Series, *, bin_size: int = BIN_SIZE) -> pd.Series:
     """Values over the corpus mean at their length (Maës et al., eq. 2). `bin_size=1` is exact lengths."""
     return values / values.groupby(length_bins(lengths.to_numpy(), bin_size)).transform("mean")
+
+
+def beyond_length(values: np.ndarray, lengths: np.ndarray | None, *, scaled: bool = False) -> np.ndarray:
+    """Values less the corpus's mean at their length, and if `scaled` in SDs at that length. NaN stays."""
+    known, left = np.isfinite(values), np.full(len(values), np.nan)
+    bins = np.zeros(known.sum(), int) if lengths is None else length_bins(lengths[known])
+    left[known] = (z_scores if scaled else centred)(values[known], bins)
+    return left
 
 
 def information(totals: pd.DataFrame, lengths: pd.Series) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What a measure between two speakers is, and who is paired with whom.
 
 To add a measure, write one function and put one `PairMeasure` in the table that a step hands to
-`pipeline.pairs.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
+`steps.coupling.pairs.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
 speakers, and the notes on what is empty all come from there. A function is of one of two kinds.
 
 A measure of a *sequence* is `function(data, talk)`. `talk` holds versions of one pair's talk, as row
@@ -29,6 +29,7 @@ import numpy as np
 import pandas as pd
 
 MOST_SPEAKERS = 20  # of a dialogue: pairs grow with the square of it
+FEWEST_REPLIES = 5  # for a measure of replies to have a value
 SPEAKER = ["dialogue", "speaker"]
 
 
@@ -63,8 +64,10 @@ class Talk(NamedTuple):
 class PairMeasure:
     """A function, the label of each column that it gives, and the controls that make sense for it.
 
-    The controls are `shuffle`, `pseudo` and `length`. A speaker needs `minimum` units. `why_empty` is the
+    The controls are those of `stats/controls.py`. A speaker needs `minimum` units. `why_empty` is the
     note for a NaN from the function. A slow measure sets `most_draws`.
+
+    `claimed` names the columns of which a claim is made; by default all but the two directions.
     """
 
     function: Callable[[Any, Any], Mapping[str, Any]]
@@ -74,6 +77,7 @@ class PairMeasure:
     why_empty: str = "there is too little talk of the kind that it needs"
     most_draws: int | None = None
     profiles: bool = False
+    claimed: tuple[str, ...] | None = None
 
 
 def directed(name: str, label: str) -> dict[str, str]:
@@ -89,6 +93,11 @@ def both_ways(name: str, function: Callable[[Talk], Any], talk: Talk) -> dict[st
 def ratio(numerator: Any, denominator: Any) -> np.ndarray:
     """A quotient that is NaN where the denominator is 0."""
     return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
+
+
+def length_classes(n_words: np.ndarray) -> np.ndarray:
+    """Lengths by quarter octaves: exact up to 7 words, and then within a fifth of each other."""
+    return np.floor(4 * np.log2(np.maximum(n_words, 0.5)) + 4).astype(int)
 
 
 def speaker_rows(speakers: pd.DataFrame, units: pd.DataFrame) -> list[np.ndarray]:

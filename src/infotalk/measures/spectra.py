@@ -137,6 +137,7 @@ MEASURES = (
             "rp_max": "Maximum relative phase",
         },
         controls=("shuffle", "pseudo", "length"),
+        claimed=("pso", "pso_shape", "rp_mean"),
         minimum=MIN_LENGTH,
         why_empty="a speaker's series is constant or a straight line, or neither spectrum has a peak",
     ),

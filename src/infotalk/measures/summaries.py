@@ -29,6 +29,12 @@ def constant_columns(table: pd.DataFrame, keys: list[str], leave_out: Iterable[s
     return table[[*keys, *kept]].iloc[firsts].reset_index(drop=True)
 
 
+def is_amount(measure: str, family: str) -> bool:
+    """Whether a measure of ours only counts words, utterances or seconds."""
+    counts = ("talk_share", "n_tokens", "context_tokens")
+    return family == "length" or (family in ("alignment", "information") and any(name in measure for name in counts))
+
+
 def amount_columns(utterances: pd.DataFrame, keys: list[str]) -> list[str]:
     """The amounts of talk that these utterances allow, for a speaker or for a dialogue."""
     known = {

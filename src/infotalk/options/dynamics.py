@@ -28,6 +28,11 @@ class TrendOptions(Options):
 
     auto_topics: bool = option(False, FLAG, "Fit the topic models on automatic topics even if there are labels.")
     by: tuple[str, ...] = option((), names("COLS"), "Compare information between the labels of these columns: act.")
+    rescore: int | str | None = option(
+        None,
+        whole(0, "all"),
+        "The words that are shuffled and scored again, to test a value in context: a fifth, from 3,000 to 8,000.",
+    )
     context_lengths: tuple[int, ...] = option(
         (),
         Kind("N,N", "whole numbers from 0, separated by commas", _lengths),
@@ -40,5 +45,7 @@ class PeakOptions(Options):
     """Peaks"""
 
     peak_method: str = option(
-        "lof", one_of("lof", "top"), "What is_peak marks: local outliers, or each dialogue's highest 2%."
+        "high",
+        one_of("high", "lof", "top"),
+        "What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.",
     )

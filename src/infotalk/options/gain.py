@@ -11,7 +11,7 @@ class GainOptions(Options):
 
     model: str = option("bert-base-multilingual-cased", text("MODEL"), "The masked or causal model that measures gain.")
     pseudo_pairs: int = option(
-        500, whole(0), "How many utterances are measured again after a context from another dialogue."
+        500, whole(0), "How many utterances are measured again after other contexts, as controls."
     )
 
 

@@ -40,6 +40,7 @@ class Step:
     needs: tuple[str, ...] = ()  # the steps that it may call for
     tables: tuple[str, ...] = ()  # those that it may make
     reads: tuple[str, ...] = ()  # the user's columns that it takes up unasked, if they are there
+    claims: tuple[str, ...] = ()  # the kinds that it may make; each needs its place in the battery of nulls
     optional: bool = False  # taken only if an option of its first group, or a flag of its name, is given
     hint: str = "the input does not allow it"  # why it may be skipped, in words that quote no input
 
@@ -60,21 +61,28 @@ STEPS = {step.name: step for step in (
          (PerplexityOptions, *_RUNNING), tables=("perplexity", "training")),
     Step("information", "Information", ".scoring.score:add_scores", "measure", ".information",
          (ModelOptions, *_RUNNING), tables=("training",), hint=_TEXT),
+    Step("context", "The context's own part", ".scoring.context:add_context_control", "analysis", None,
+         needs=("information",), reads=_PEOPLE, claims=("context",)),
     Step("episodes", "Labelled topics", ".dynamics.topics:add_episodes", "support", None,
          reads=("topic", "topic_position", "topic_role")),
     Step("segmentation", "Automatic topics", ".dynamics.topics:add_segmentation", "support", None, (TopicOptions,)),
     Step("topics", "Topics", ".dynamics.topics:add_topics", "analysis", ".topics",
-         needs=_TOPICS, tables=("boundaries",), hint="it needs text or topic labels: --columns topic=COLUMN"),
+         needs=_TOPICS, tables=("boundaries",), reads=_PEOPLE, claims=("boundaries",),
+         hint="it needs text or topic labels: --columns topic=COLUMN"),
     Step("flow", "Evenness and rate", ".dynamics.flow:add_flow", "measure", None,
          (ValueOptions,), ("information",), reads=("value",)),
     Step("trends", "Trends", ".dynamics.trends:add_trends", "analysis", ".trends",
          (TrendOptions,), ("flow", *_TOPICS),
-         ("trends", "topic_curve", "uniformity", "by_label", "context_lengths"), hint=_VALUES),
-    Step("pairs", "Pairs", ".coupling.pairs:add_pairs", "support", None, tables=("pairs", "controls"), reads=_PEOPLE),
+         ("trends", "topic_curve", "uniformity", "by_label", "context_lengths"), _PEOPLE,
+         ("dialogue_trend", "topic_trend", "initiator_trend", "responder_trend", "role_gap", "evenness", "label"),
+         hint=_VALUES),
+    Step("pairs", "Pairs", ".coupling.pairs:add_pairs", "support", None,
+         tables=("pairs", "controls"), reads=_PEOPLE, claims=("order", "partner")),
     Step("overlap", "Spectral overlap", ".coupling.spectra:add_overlap", "measure", None,
          (ValueOptions, SpectraOptions, ControlOptions), ("information", "pairs"), reads=("value",)),
     Step("spectra", "Spectra", ".coupling.spectra:add_spectra", "analysis", ".spectra",
-         needs=("overlap",), tables=("spectra", "stationarity", "white_noise", "mean_spectra"), hint=_VALUES),
+         needs=("overlap",), tables=("spectra", "stationarity", "white_noise", "mean_spectra"),
+         claims=("slow_changes",), hint=_VALUES),
     Step("tags", "Parts of speech", ".tags:add_tags", "support", None,
          (TagOptions, WorkerOptions), reads=("pos", "language")),
     Step("alignment", "Alignment", ".coupling.alignment:add_alignment", "measure", ".alignment",
@@ -84,7 +92,7 @@ STEPS = {step.name: step for step in (
          (ValueOptions, PeakOptions), ("information",), reads=("value",)),
     Step("peaks", "Peaks", ".dynamics.peaks:add_peaks", "analysis", ".peaks",
          (TagOptions,), ("peak_marks", *_TOPICS, "tags"), ("peak_boundaries", "peak_words", "peak_repetition"),
-         hint=_VALUES),
+         _PEOPLE, ("peaks_at_boundaries",), hint=_VALUES),
     Step("similarity", "Similarity in wording", ".coupling.similarity:add_idiolect", "measure", ".similarity",
          (SimilarityOptions, TagOptions, ControlOptions), ("tags", "pairs"), reads=("pos", "language"), hint=_TEXT),
     Step("voices", "Similarity in voice", ".coupling.similarity:add_prosody", "measure", ".voices",
@@ -97,11 +105,15 @@ STEPS = {step.name: step for step in (
     Step("gain", "Information gain", ".gain:add_gain", "analysis", ".gain",
          (GainOptions, DeviceOptions, WorkerOptions), ("languages",), ("tokens", "gain_control", "switches"),
          optional=True, hint=_TEXT),
+    Step("gain_claims", "Tests of gain", ".gain_claims:add_gain_claims", "analysis", None,
+         needs=("gain",), reads=_PEOPLE, claims=("gain", "switch")),
     Step("comparisons", "Comparisons", ".conclusions.compare:add_comparisons", "conclusion", ".comparisons",
-         (CompareOptions, ValueOptions), tables=("comparisons", "group_means"), reads=_PEOPLE, optional=True,
+         (CompareOptions, ValueOptions), tables=("comparisons", "group_means"), reads=_PEOPLE,
+         claims=("amount", "contrast"), optional=True,
          hint="it needs groups to contrast: --by role, or --metadata FILE --by COL"),
     Step("prediction", "Prediction", ".conclusions.predict:add_prediction", "conclusion", ".prediction",
-         (PredictOptions,), tables=("performance", "predictions", "effects", "features"), reads=_PEOPLE, optional=True,
+         (PredictOptions,), tables=("performance", "predictions", "effects", "features"), reads=_PEOPLE,
+         claims=("prediction", "measures_add", "effect"), optional=True,
          hint="it needs the outcomes of ten or more dialogues: --outcomes FILE --target COL"),
 )}
 # fmt: on

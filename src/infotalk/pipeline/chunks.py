@@ -85,6 +85,7 @@ def map_chunks(
     `work` must pickle, and its result may depend only on the chunk and on `settings`: a stored result
     is reused when both are the same. Progress counts each chunk's `cost`.
     """
+    name = f"{name} {run.job.purpose}".strip()
     results: dict[int, Frames] = {}
     stored: list[_Stored] = []
     if run.work:

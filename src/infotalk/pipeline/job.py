@@ -9,6 +9,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import pandas as pd
+
 from infotalk.corpus.files import user_path
 from infotalk.errors import Note
 from infotalk.options.commands import Command, Given
@@ -41,6 +43,8 @@ class Job:
     inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
     notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
     chunks_used: set[Path] = field(default_factory=set)
+    balance: pd.Series | None = None  # groups of utterances that a cross-fitted n-gram learns equally much of
+    purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks
 
     def asks_for(self, step: Step) -> bool:
         flagged = any(named.get(step.name) is True for named in self.given.values())
@@ -72,10 +76,10 @@ class Job:
         if not self.holds(name):
             if before := self.ledger.steps.get(name):
                 self.inherited[name] = {} if name in self.anew else before["options"]
-                told |= before["told"]
+                told |= before["told"] and STEPS[name].section is not None
                 self.ledger.remove(name)
             kept = {key: value for key, value in self.inherited.get(name, {}).items() if value is not None}
-            run, function = Run(self, STEPS[name], defaults | kept), STEPS[name].function
+            run, function = Run(self, STEPS[name], defaults | kept, told), STEPS[name].function
             self.enter(run, resolve_name("infotalk.steps" * function.startswith(".") + function)(run))
         self.ledger.steps[name]["told"] |= told
 
@@ -132,7 +136,7 @@ class Job:
         if shown := sorted(name for name in names if name != "corpus" and STEPS[name].section):
             self.notes.append(Note("earlier results", ", ".join(shown), f"left behind, since {why}"))
 
-    def beside(self) -> "Job":
+    def beside(self, purpose: str) -> "Job":
         """A job for other talk, whose steps take the options that this one's had. Its results stay apart."""
         options = {name: done["options"] for name, done in self.ledger.steps.items()}
-        return Job(self.command, (), dict(self.given), inherited=options, chunks_used=self.chunks_used)
+        return Job(self.command, (), dict(self.given), inherited=options, chunks_used=self.chunks_used, purpose=purpose)

@@ -12,8 +12,9 @@ import pandas as pd
 from infotalk.errors import NotApplicableError, Note
 from infotalk.options.declare import Options
 from infotalk.options.running import OutputOptions
-from infotalk.options.steps import Step
+from infotalk.options.steps import STEPS, Step
 from infotalk.pipeline.ledger import Made
+from infotalk.stats.claims import Claim, claims_table
 from infotalk.store import publishing
 from infotalk.store.opening import WORK
 from infotalk.store.records import Details, plain
@@ -32,6 +33,7 @@ class Run:
     job: "Job"
     step: Step
     defaults: dict[str, Any] = field(default_factory=dict)  # for the step's options that the call does not name
+    told: bool = False  # asked for, and not only needed: then its claims are wanted
     made: Made = field(default_factory=Made)
     consulted: dict[type[Options], Options] = field(default_factory=dict)
     needs: dict[str, str] = field(default_factory=dict)
@@ -118,6 +120,16 @@ class Run:
     def add_rows(self, name: str, rows: pd.DataFrame) -> None:
         """Add rows to a table that steps share."""
         self.made.rows[name] = pd.concat([self.made.rows.get(name), rows], ignore_index=True)
+
+    def claim(self, claims: Iterable[Claim]) -> None:
+        """Add rows to `claims`, of kinds that the step declares. They are worked out only if the step was asked for."""
+        found = list(claims) if self.told else []
+        if unknown := {one.claim for one in found} - {
+            kind for step in [self.step, *map(STEPS.__getitem__, self.step.needs)] for kind in step.claims
+        }:
+            raise KeyError(f"the step {self.step.name} does not declare the claims {unknown}")
+        if found:
+            self.add_rows("claims", claims_table(found))
 
     def note(self, notes: Iterable[Note]) -> None:
         self.made.notes.extend(notes)

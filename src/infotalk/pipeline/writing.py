@@ -26,7 +26,11 @@ def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None
     options, is_analysis = OutputOptions(**job.given[OutputOptions]), job.command.name == "analyze"
     asked = [name for name in job.command.steps if job.command.own or job.asks_for(STEPS[name])]
     steps = with_needs(["corpus", *asked])
-    tables = {*job.ledger.tables, *(table for step in steps for table in step.tables if table != "training")}
+    tables = {
+        *job.ledger.tables,
+        *["claims"] * any(step.claims for step in steps),
+        *(table for step in steps for table in step.tables if table != "training"),
+    }
     names = [f"{table}.{options.format}" for table in tables] + [REPORT] * is_analysis
     if (output / "figures").exists() and not options.no_figures:
         plots = [plot for step in steps if step.section for plot in contents.section_of(step.name).plots]

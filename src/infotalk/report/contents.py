@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from infotalk.options.steps import STEPS, of_kind
+from infotalk.report.claims import sentence
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -34,6 +35,10 @@ def present(record: Record) -> list[str]:
 
 def findings(step: str, tables: Tables, record: Record) -> list[str]:
     return section_of(step).findings(Facts(step, tables, record))
+
+
+def claim_sentence(row: Any) -> str:
+    return sentence(row, section_of(row.section).claims)
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:

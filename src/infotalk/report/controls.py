@@ -1,91 +1,61 @@
-"""Sentences and figures on any pair measure, from its rows of the `controls` table."""
+"""Sentences and figures on any pair measure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.transcript import UNKNOWN
+from infotalk.report.claims import claims_of, compared, difference, told
 from infotalk.report.section import COLOURS, GREY, Facts
-from infotalk.report.wording import counted, interval, listed, p_value
+from infotalk.report.wording import counted, listed
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-# A difference below this share of the dialogues' standard deviation is too small to matter (Cohen's "small").
-NEGLIGIBLE = 0.2
-_MEDIUM = 0.5  # "about the same" also needs an interval that stays within this
-TRACKS = 0.8  # the correlation from which a control "gives much the same values"
-_UNDER = {"shuffle": "after shuffling", "pseudo": "with strangers as partners", "length": "on plain word counts"}
-_ASKS = {"shuffle": "the order of the talk", "pseudo": "the partner", "length": "the model"}
+
 _CONTROLS = {
-    "shuffle": "after shuffling each speaker's order (up to {draws} draws)",
+    "shuffle": "after shuffling each speaker's utterances or turns among those of like length (up to {draws} draws)",
     "pseudo": "with partners from other dialogues{matched} (up to {draws})",
     "length": "on word counts in place of information",
 }
 _NAMES = {"shuffle": "after shuffling", "pseudo": "with strangers", "length": "on word counts"}
 
 
-def _format(row: Mapping[str, Any]) -> str:
-    size = max(abs(row["observed_mean"]), abs(row["control_mean"]))
-    return ",.0f" if size >= 100 else ".2f" if size >= 2 else ".3f" if size >= 0.1 else ".4f"
+def _subject(row: Any) -> str:
+    return str(row.label[0].lower() + row.label[1:] if row.label[1:2].islower() else row.label or row.measure)
 
 
-def verdict(row: Mapping[str, Any]) -> str:
-    """`same`, `higher` or `lower` for the real value beside its control; `unclear` if the test cannot tell."""
-    spread, furthest = row["observed_sd"], max(abs(row["low"]), abs(row["high"]))
-    is_small = abs(row["difference"]) < NEGLIGIBLE * spread and not furthest > _MEDIUM * spread
-    if is_small or abs(row["difference"]) <= 1e-10 * abs(row["observed_mean"]):
-        return "same"
-    if not row["q"] < 0.05:
-        return "unclear"
-    return "higher" if row["difference"] > 0 else "lower"
+def _order(row: Any, way: int) -> tuple[str, str]:
+    return (
+        f"{_subject(row)} {compared(way)} both after shuffling and with strangers",
+        f"beside the nearer control, {difference(row)}",
+    )
 
 
-def control_sentence(row: Mapping[str, Any], label: str | None = None) -> str:
-    """A row of `controls` in plain words: the size of the difference first, then the correlation and the test."""
-    label, control, spec = label or row["label"], row["control"], _format(row)
-    means = f"{row['observed_mean']:z{spec}} against {row['control_mean']:z{spec}}"
-    tracked = "" if pd.isna(row["r"]) else f"r = {row['r']:.2f} across pairs"
-    if control == "length":
-        ending = ", so it mostly reflects how long the utterances are" if row["r"] >= TRACKS else ""
-        told = f"{label} is {row['control_mean']:{spec}} {_UNDER[control]}, beside {row['observed_mean']:{spec}}"
-        return told + (f" ({tracked})" if tracked else "") + ending + "."
-    size = f"difference {row['difference']:+z{spec}}"
-    size += "" if pd.isna(row["low"]) else f", {interval(row['low'], row['high'], 'z' + spec)}"
-    test = "too few dialogues for a test" if pd.isna(row["q"]) else p_value(row["q"], "q")
-    figures = "; ".join(part for part in (size, tracked, test) if part)
-    found = verdict(row)
-    if found == "same":
-        ending = f", so it says little about {_ASKS[control]}" if row["r"] >= TRACKS else ""
-        return f"{label} is about the same {_UNDER[control]}: {means} ({figures}){ending}."
-    if found == "unclear":
-        return f"{label} cannot be told from its value {_UNDER[control]}: {means} ({figures})."
-    ending = ", though not consistently across dialogues" if row["low"] < 0 < row["high"] else ""
-    return f"{label} is {found} than {_UNDER[control]}: {means} ({figures}){ending}."
+def _partner(row: Any, way: int) -> tuple[str, str]:
+    if row.control.startswith("matched"):
+        return f"{_subject(row)} {compared(way)} with matched strangers as partners", difference(row)
+    ending = ", through the partner or through a shared subject" * bool(way)
+    return f"{_subject(row)} {compared(way)} with strangers as partners{ending}", difference(row)
 
 
-def measure_rows(tables: Tables, measure: str) -> list[dict[str, Any]]:
-    """A measure's rows of `controls`."""
-    table = tables["controls"]
-    return table[table["measure"] == measure].to_dict("records")
+PAIR_CLAIMS = {"order": _order, "partner": _partner}
 
 
-def measure_findings(tables: Tables, measure: str, label: str, controls: Iterable[str] = _UNDER) -> list[str]:
-    """Sentences on a column of `pairs`: one for each of these controls, or else for another that it has.
-
-    Without controls there is its mean alone, and if it is empty there is nothing.
-    """
-    if rows := measure_rows(tables, measure):
-        return [control_sentence(row, label) for row in [row for row in rows if row["control"] in controls] or rows[:1]]
-    values = tables["pairs"].get(measure, pd.Series(dtype=float)).dropna()
-    if values.empty:
-        return []
-    return [
-        f"{label or measure} is {np.mean(values):.3g} on average over {counted(len(values), 'pair')}, with no "
-        "chance control."
+def pair_findings(facts: Facts, labels: Mapping[str, str], most: int = 3) -> list[str]:
+    """A section's claims about pairs. If it has none, the means of these columns of `pairs`."""
+    rows = claims_of(facts.tables, facts.step)
+    if len(rows := rows[rows["claim"].isin(PAIR_CLAIMS)]) and rows["p"].notna().any():
+        return told(rows, PAIR_CLAIMS, most)
+    values = {label: facts.tables["pairs"].get(name, pd.Series(dtype=float)).dropna() for name, label in labels.items()}
+    means = [
+        f"{label} is {one.mean():.3g} on average over {counted(len(one), 'pair')}."
+        for label, one in values.items()
+        if len(one)
     ]
+    return means + told(rows, PAIR_CLAIMS, 1)
 
 
 def no_pairs(tables: Tables, what: str, why: str = "there is too little talk, or its values do not vary") -> str:
@@ -112,12 +82,9 @@ def control_methods(facts: Facts) -> str:
     used = [
         told.format(**known) for name, told in _CONTROLS.items() if name in set(facts.tables["controls"]["control"])
     ]
-    corrected = (
-        " Differences were tested for the whole corpus, and corrected for the false discovery rate within each "
-        "family of measures (q; Benjamini & Hochberg, 1995)."
-    )
-    return f"As chance controls, pair measures were computed again {listed(used)}, where each applies." + (
-        corrected * facts.has("controls", "q")
+    return (
+        f"As chance controls, pair measures were computed again {listed(used)}, where each applies. "
+        "A measure of order had to differ both from the shuffles and from the other partners."
     )
 
 

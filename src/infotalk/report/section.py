@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from infotalk.report.claims import Statement
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -49,15 +50,16 @@ class Plot:
 class Section:
     """`findings` gives plain sentences, the main one first, and `methods` those of a paper.
 
-    `terms` has each term, the pattern by which a sentence uses it, and its meaning. `references` has each work's
-    entry, under its name in the text. `ours` lists, by table, the columns of text that hold only infotalk's own terms:
-    `--no-text` replaces every other.
+    `claims` words each kind of claim. `terms` has each term, the pattern by which a sentence uses it, and its meaning.
+    `references` has each work's entry, under its name in the text. `ours` lists, by table, the columns of text that
+    hold only infotalk's own terms: `--no-text` replaces every other.
     """
 
     findings: Callable[[Facts], list[str]]
     methods: Callable[[Facts], str] = lambda facts: ""
     question: str = ""
     plots: tuple[Plot, ...] = ()
+    claims: Mapping[str, Statement] = field(default_factory=dict)
     terms: tuple[tuple[str, str, str], ...] = ()
     references: Mapping[str, str] = field(default_factory=dict)
     ours: Mapping[str, str] = field(default_factory=dict)

@@ -1,10 +1,11 @@
 """Tests of observed values against their controls, for one pair and for the corpus."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from infotalk.stats.intervals import ROUNDING, Effect, t_effect
+from infotalk.stats.intervals import ROUNDING
 
 
 def against_draws(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -31,15 +32,17 @@ def partner_effect(
     partner: np.ndarray,
     real: np.ndarray,
     weights: np.ndarray,
-    cluster: np.ndarray,
-) -> Effect:
+    dialogue: np.ndarray,
+) -> pd.Series:
     """How much higher values are with the real partner than with strangers. Each array has an entry a pairing.
 
     A stranger serves many pairs, and some people score high with anybody. Drawing strangers independently
     would count those differences as chance, though they cancel over the corpus, and the test would be far
-    too timid. So this fits value = pair + partner + effect × real, with errors clustered by `cluster`.
+    too timid. So this fits value = pair + partner + effect × real.
+
+    Returns a value for each `dialogue`: their mean is the effect, and their spread gives its error.
     """
-    pair, partner, cluster = (np.unique(codes, return_inverse=True)[1] for codes in (pair, partner, cluster))
+    pair, partner = (np.unique(codes, return_inverse=True)[1] for codes in (pair, partner))
     cells, rows = np.arange(len(values)), pair.max() + 1
     columns = np.concatenate([pair, rows + partner])
     design = sparse.csr_array((np.ones(len(columns)), (np.tile(cells, 2), columns)))
@@ -48,16 +51,13 @@ def partner_effect(
     solver = splu((weighted @ design + 1e-11 * sparse.eye_array(design.shape[1])).tocsc(), "MMD_AT_PLUS_A", 0)
     both = np.column_stack([real, values - values.mean()])
     x, y = (both - design @ solver.solve(weighted @ both)).T
-    information, groups = weights @ x**2, cluster.max() + 1
-    if information < 1e-6:  # so few pairings that a partner's own level cannot be told from the effect
-        return Effect()
+    information, spare = weights @ x**2, len(values) - design.shape[1]
+    if information < 1e-6 or spare <= 0:  # so few pairings that a partner's own level cannot be told from the effect
+        return pd.Series(dtype=float)
     effect = weights @ (x * y) / information
-    spare = len(values) - design.shape[1]
-    if spare <= 0 or groups < 3:
-        return Effect(effect)
-    scores = np.bincount(cluster, weights * x * (y - effect * x))
-    variance = scores @ scores / information**2 * groups / (groups - 1) * (len(values) - rows) / spare
-    return t_effect(effect, np.sqrt(variance) if np.ptp(y) > 1e-8 * np.abs(values).max() else 0, groups - 1)
+    scores = pd.Series(weights * x * (y - effect * x)).groupby(dialogue).sum()
+    varies = np.ptp(y) > 1e-8 * np.abs(values).max()
+    return effect + varies * scores * len(scores) / information * np.sqrt((len(values) - rows) / spare)
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> float:

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.optimize import nnls
 
+from infotalk.measures.lines import centred
 from infotalk.stats.folds import linked_groups
 from infotalk.stats.intervals import Effect, t_effect
 
@@ -52,7 +53,7 @@ def dependence(people: pd.Series, n_dialogues: int) -> Dependence:
     # Somebody who is in every dialogue, such as the one interviewer, is a constant of the study.
     recurring = present[(seen > 1) & (seen < n_dialogues)].set_index("dialogue")["person"]
     groups = linked_groups([recurring], n_dialogues)
-    if recurring.empty or np.bincount(groups).max() * _ENOUGH_GROUPS <= n_dialogues:
+    if recurring.nunique() < _ENOUGH_GROUPS or np.bincount(groups).max() * _ENOUGH_GROUPS <= n_dialogues:
         return Dependence(_indicator(groups), np.ones(groups.max() + 1))
     codes, names = pd.factorize(recurring)
     by_person = sparse.csr_array((np.ones(len(codes)), (recurring.index, codes)), (n_dialogues, len(names)))
@@ -128,3 +129,17 @@ def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, 
     else:
         variance, df = variance * true / mean, mean**2 / spread
     return (t_effect(estimate, np.sqrt(variance), df), df) if variance > rounding else (Effect(estimate), np.nan)
+
+
+def contrast_beside(rows: Rows, held: np.ndarray, signs: np.ndarray, links: Dependence) -> tuple[Effect, float]:
+    """The same at equal values of `held`, by its slope within the cells. That slope's own error is added."""
+    x, y = centred(held, rows.cell), centred(rows.value, rows.cell)
+    spare = len(x) - len(signs) - 1
+    if x @ x < 1e-12 or spare < 1:
+        return contrast(rows, signs, links)
+    slope = x @ y / (x @ x)
+    scores = np.bincount(rows.dialogue, x * (y - slope * x)) / (x @ x)
+    gap = np.bincount(rows.cell, held) / np.bincount(rows.cell) @ signs
+    effect, df = contrast(rows._replace(value=rows.value - slope * held), signs, links)
+    variance = (effect.difference / (effect.z or np.nan)) ** 2 + gap**2 * (scores @ scores) * len(x) / spare
+    return t_effect(effect.difference, np.sqrt(variance), df), df

@@ -1,8 +1,8 @@
 """A pair measure on the real pairs, and under each chance control.
 
-`shuffle` permutes each speaker's units among their own places: does order matter? `pseudo` puts
-strangers in the second speaker's places: does the partner matter? `length` takes the same measure of
-word counts: does the model matter?
+`shuffle` permutes each speaker's units among their own places of about the same length: does order matter?
+`pseudo` puts strangers in the second speaker's places: does the partner matter? `length` takes the same measure
+of word counts: does the model matter?
 """
 
 import zlib
@@ -15,10 +15,10 @@ import pandas as pd
 
 from infotalk.measures.pairs import PairMeasure, Talk, batches, weighted_means
 from infotalk.stats.chance import against_draws, correlation, partner_effect
-from infotalk.stats.intervals import Effect, mean_effect
+from infotalk.stats.intervals import ROUNDING
 from infotalk.stats.strangers import Cast, find_strangers
+from infotalk.stats.units import Tested, Units
 
-_CORPORA = 4999  # recombined from the shuffles, so that a corpus's p can be small enough to survive correction
 _TESTED_STRANGERS = 40  # for each pair in the corpus test; more would add time and memory, and no power
 
 
@@ -31,6 +31,9 @@ class Pairing:
     rows: list[np.ndarray]
     amounts: np.ndarray
     cast: Cast
+    units: Units
+    lengths: np.ndarray | None = None  # each unit's class of length, which a shuffle keeps
+    turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
 
 
 class Trial(NamedTuple):
@@ -46,17 +49,18 @@ class Trial(NamedTuple):
         return self.pairing.pairs[["a", "b"]].to_numpy()
 
     def weights(self) -> np.ndarray:
-        """Each pair's share of its dialogue's mean, by column."""
+        """Each pair's share of its dialogue's mean, by column; 0 in a copy of a dialogue."""
         pairs = self.pairing.pairs
         talk = pd.DataFrame(~np.isnan(self.observed), pairs.index).mul(pairs["talk"], axis=0)
-        return (talk / talk.groupby(pairs["dialogue"]).transform("sum")).fillna(0).to_numpy()
+        shares = (talk / talk.groupby(pairs["dialogue"]).transform("sum")).fillna(0).to_numpy()
+        return shares * pairs["dialogue"].isin(self.pairing.units.dialogues).to_numpy()[:, None]
 
 
 class Outcome(NamedTuple):
-    """A control's mean, z and p for each pair and column, and its corpus effect for each column."""
+    """A control's mean, z and p for each pair and column, and its corpus test for each column."""
 
     by_pair: np.ndarray
-    effects: list[Effect]
+    tests: list[Tested]
 
 
 def _column(result: Mapping[str, Any], name: str) -> Any:
@@ -85,35 +89,52 @@ def _generator(seed: int, *names: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32("\n".join(names).encode())])
 
 
+def _permuted(rows: np.ndarray, lengths: np.ndarray | None, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` orders of a speaker's rows, in which each place keeps its class of length."""
+    classes = np.zeros(len(rows)) if lengths is None else lengths[rows]
+    orders = np.empty((count, len(rows)), int)
+    orders[:, np.argsort(classes, kind="stable")] = rows[np.argsort(classes + rng.random(orders.shape), axis=1)]
+    return orders
+
+
 def _shuffles(pairing: Pairing, members: np.ndarray, draws: int, seed: int) -> Iterator[Talk]:
     a, b = (pairing.rows[one] for one in members)
     rng_a, rng_b = (_generator(seed, *pairing.keys[one]) for one in members)
     for batch in batches(draws, len(a) + len(b)):
-        copies = (batch.stop - batch.start, 1)
-        yield Talk(rng_a.permuted(np.tile(a, copies), axis=1), rng_b.permuted(np.tile(b, copies), axis=1), a, b)
+        count = batch.stop - batch.start
+        yield Talk(_permuted(a, pairing.lengths, count, rng_a), _permuted(b, pairing.lengths, count, rng_b), a, b)
 
 
-def _dialogue_means(trial: Trial, values: np.ndarray) -> pd.DataFrame:
+def dialogue_means(trial: Trial, values: np.ndarray) -> pd.DataFrame:
     pairs = trial.pairing.pairs
-    return weighted_means(pd.DataFrame(values, pairs.index), pairs["talk"], [pairs["dialogue"]])
+    means = weighted_means(pd.DataFrame(values, pairs.index), pairs["talk"], [pairs["dialogue"]])
+    return means[means.index.isin(trial.pairing.units.dialogues)]
 
 
 def shuffle(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]) -> Outcome:
-    """Each pair against shuffles of itself, and the corpus against corpora of one version of each dialogue."""
-    observed, weights = trial.observed, trial.weights()
-    by_pair, corpora = np.empty((3, *observed.shape)), np.zeros((1 + _CORPORA, observed.shape[1]))
+    """Each pair against shuffles of itself, and the corpus by its dialogues' differences from them."""
+    by_pair = np.empty((3, *trial.observed.shape))
     for number, members in enumerate(trial.members):
         talks = _shuffles(trial.pairing, members, draws, seed)
         values = _evaluate(trial.measure, ((trial.data, talk) for talk in talks))
-        by_pair[:, number] = against_draws(observed[number], values)
-        versions = weights[number] * np.nan_to_num(np.vstack([observed[number], values]) - by_pair[0, number])
-        chosen = _generator(seed, trial.pairing.keys[members[0]][0]).integers(1 + draws, size=_CORPORA)
-        corpora += versions.take(np.append(0, chosen), axis=0)  # the first corpus is the real one
+        by_pair[:, number] = against_draws(trial.observed[number], values)
         advance(1)
-    differences = observed - by_pair[0]
-    _, z, p = against_draws(corpora[0], corpora[1:])
-    effects = [mean_effect(one.dropna().to_numpy()) for _, one in _dialogue_means(trial, differences).items()]
-    return Outcome(by_pair, [effect._replace(z=z[k], p=p[k]) for k, effect in enumerate(effects)])
+    gaps = trial.observed - by_pair[0]
+    gaps[np.abs(gaps) <= ROUNDING * np.abs(trial.observed)] = 0
+    return Outcome(by_pair, [trial.pairing.units.mean(one) for _, one in dialogue_means(trial, gaps).items()])
+
+
+def _nearest(own: np.ndarray, others: list[np.ndarray], lengths: np.ndarray) -> np.ndarray:
+    """For each other speaker, their unit that is most like each of `own`: in length first, and then in its place."""
+
+    def key(rows: np.ndarray) -> np.ndarray:
+        return 3 * lengths[rows] + np.linspace(0, 1, len(rows))
+
+    wanted, found = key(own), []
+    for rows in others:
+        order = np.argsort(keys := key(rows))
+        found.append(rows[order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]])
+    return np.stack(found)
 
 
 def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
@@ -125,6 +146,12 @@ def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.nda
     measure, data, keys, rows = trial.measure, trial.data, trial.pairing.keys, trial.pairing.rows
     if measure.profiles:
         return _evaluate(measure, ((data[keys[a]], data[keys[one]]) for one in strangers))
+    if trial.pairing.turn_by_turn and (lengths := trial.pairing.lengths) is not None:
+        matched = _nearest(rows[b], [rows[one] for one in strangers], lengths)
+        parts = (matched[part] for part in batches(len(matched), 2 * len(rows[b])))
+        return _evaluate(
+            measure, ((data, Talk(np.tile(rows[a], (len(one), 1)), one, rows[a], rows[b])) for one in parts)
+        )
     length = min(len(rows[one]) for one in [b, *strangers])
     slots_a, slots_b = rows[a], rows[b][:length]
     if length < len(rows[b]):
@@ -134,12 +161,6 @@ def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.nda
     talks = (Talk(np.tile(slots_a, (len(other), 1)), other, slots_a, slots_b) for other in others)
     values = _evaluate(measure, ((data, talk) for talk in talks))
     return values[1:] + (trial.observed[number] - values[0])
-
-
-def _teams(cast: Cast) -> np.ndarray:
-    """For each speaker, a code that dialogues among the very same people share."""
-    people = pd.Series(cast.person).groupby(cast.dialogue).agg(frozenset)
-    return pd.factorize(people)[0][cast.dialogue]
 
 
 def _first_with_profile(trial: Trial) -> np.ndarray:
@@ -167,30 +188,30 @@ def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]
         partners.append(np.append(b, strangers[:_TESTED_STRANGERS]))
         advance(1)
     pair, partner = np.repeat(np.arange(len(members)), [len(one) for one in partners]), np.concatenate(partners)
-    real, cluster = partner == members[pair, 1], _teams(cast)[trial.members[pair, 0]]
-    effects = []
+    real, dialogue = partner == members[pair, 1], trial.pairing.pairs["dialogue"].to_numpy()[pair]
+    tests = []
     for column, weights, means in zip(np.vstack(values).T, trial.weights().T, by_pair[0].T, strict=True):
-        used = ~np.isnan(column + means[pair])
-        cells = (one[used] for one in (column, pair, partner, real, weights[pair], cluster))
-        effects.append(partner_effect(*cells) if used.any() else Effect())
-    return Outcome(by_pair, effects)
+        used = ~np.isnan(column + means[pair]) & (weights[pair] > 0)
+        cells = (one[used] for one in (column, pair, partner, real, weights[pair], dialogue))
+        tests.append(trial.pairing.units.mean(partner_effect(*cells)) if used.any() else Tested())
+    return Outcome(by_pair, tests)
 
 
 def length(trial: Trial, word_counts: Any) -> Outcome:
     """The measure of word counts, which has a value and no test."""
     by_pair = np.full((3, *trial.observed.shape), np.nan)
     by_pair[0] = np.where(np.isnan(trial.observed), np.nan, observe(trial.measure, word_counts, trial.pairing))
-    return Outcome(by_pair, [Effect()] * trial.observed.shape[1])
+    return Outcome(by_pair, [Tested()] * trial.observed.shape[1])
 
 
 def summarise(trial: Trial, control: str, outcome: Outcome) -> list[dict[str, Any]]:
     """The rows of the `controls` table: means of dialogue means, over the pairs that have both values."""
     means = outcome.by_pair[0]
     observed = np.where(np.isnan(means), np.nan, trial.observed)
-    real, chance = _dialogue_means(trial, observed), _dialogue_means(trial, means)
+    real, chance = dialogue_means(trial, observed), dialogue_means(trial, means)
     rows = []
-    for k, ((name, label), effect) in enumerate(zip(trial.measure.labels.items(), outcome.effects, strict=True)):
-        used = ~np.isnan(means[:, k])
+    for k, ((name, label), test) in enumerate(zip(trial.measure.labels.items(), outcome.tests, strict=True)):
+        used, effect = ~np.isnan(means[:, k]), test.effect
         if not used.any():
             continue
         level = real[k].mean()

@@ -93,20 +93,6 @@ def with_tests(models: pd.DataFrame, shuffled: Sequence[pd.DataFrame] = ()) -> p
     return models.assign(shuffled=null, p_uncontrolled=models["p"], p=controlled.p)
 
 
-def in_new_contexts(values: np.ndarray, real: np.ndarray, shuffled: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    """What contextual values would be after each shuffle, without scoring the corpus again.
-
-    `real` and each of `shuffled` hold the same utterances' familiarity in that order of the talk. Values move by
-    their regression on it. An utterance's usual familiarity is held constant there, as it stands for its wording.
-    """
-    (y, scale), usual = response(values), sum(shuffled) / len(shuffled)
-    known = np.isfinite(y)
-    slopes = np.linalg.lstsq(np.column_stack([real, usual, np.ones(len(y))])[known], y[known])[0][: real.shape[1]]
-    for one in shuffled:
-        moved = y + (one - real) @ slopes
-        yield np.exp(moved) if scale == "log" else moved
-
-
 def around_starts(course: Course) -> pd.DataFrame:
     """The values near each change of topic, by `offset` from its first utterance and by `role` in the new topic."""
     rows, opens = np.arange(len(course.value)), opens_run(course.dialogue)

@@ -29,6 +29,19 @@ def _noise_shape(length: int, n_series: int, rng: np.random.Generator) -> np.nda
     return np.average([_shape(periodogram(rng.normal(size=(size, length)))) for size in sizes], 0, sizes)
 
 
+def _shapes(
+    spectra: Sequence[Spectrum], sizes: pd.Series, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    noise = {length: _noise_shape(length, count, rng) for length, count in sizes.value_counts().sort_index().items()}
+    return pd.DataFrame([_shape(spectrum) for spectrum in spectra]), pd.DataFrame([noise[length] for length in sizes])
+
+
+def excess_slopes(series: Sequence[np.ndarray], dialogues: Sequence[str], rng: np.random.Generator) -> pd.Series:
+    """By dialogue, how much more its series' power rises with frequency than that of white noise does."""
+    real, chance = _shapes(list(map(periodogram, series)), pd.Series(map(len, series)), rng)
+    return (real[0] - chance[0]).groupby(np.array(dialogues)).mean()
+
+
 def compare_with_noise(
     spectra: Sequence[Spectrum], speakers: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -37,9 +50,7 @@ def compare_with_noise(
     Power is relative to a spectrum's own mean, so that no loud series decides the result. The dialogue is
     the unit of every mean and interval.
     """
-    noise = {length: _noise_shape(length, count, rng) for length, count in speakers.groupby("n").size().items()}
-    real = pd.DataFrame([_shape(spectrum) for spectrum in spectra])
-    chance = pd.DataFrame([noise[length] for length in speakers["n"]])
+    real, chance = _shapes(spectra, speakers["n"], rng)
     slopes = [one[0].groupby(speakers["dialogue"]).mean() for one in (real, chance)]
     test = {"slope": slopes[0].mean(), "noise_slope": slopes[1].mean()}
     test |= mean_effect((slopes[0] - slopes[1]).to_numpy())._asdict() | {"n_dialogues": len(slopes[0])}

@@ -41,7 +41,7 @@ def _take(run: Run, step: Step) -> None:
     if unnamed and (folders := _recording_folders(job)):
         _take_voices(job, folders)
     elif job.asks_for(step):
-        job.take(step.name, told=step.section is not None)
+        job.take(step.name, told=True)
     elif step.name == "gain" and "text" in run.utterances:
         raise NotApplicableError(f"it is slow, {gain_time(run)}: --gain")
     else:

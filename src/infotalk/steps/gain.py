@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.errors import NotApplicableError, Note
-from infotalk.measures.gain import adjust_gain, draw_pseudo_contexts, gain_given, summarise_gain
+from infotalk.measures.gain import adjust_gain, draw_own_contexts, draw_pseudo_contexts, gain_given, summarise_gain
 from infotalk.models.neural.causal import shared_tokenizer
 from infotalk.models.neural.gain import MOST_TOKENS, GainModel
 from infotalk.models.neural.loading import find_model, model_kind
@@ -119,14 +119,19 @@ def add_gain(run: Run) -> Gain:
 
     rng = run.rng("gain")
     sample = np.sort(rng.permutation(len(targets))[: options.pseudo_pairs if dialogues.any() else 0])
-    others = draw_pseudo_contexts(dialogues, tokens.counts.clip(max=MOST_TOKENS), real.contexts[sample], rng)
-    both = _Pairs(tokens, np.append(real.contexts, others), np.append(targets, targets[sample]))
+    sizes, speakers = tokens.counts.clip(max=MOST_TOKENS), pd.factorize(spoken["speaker"])[0]
+    others = draw_pseudo_contexts(dialogues, sizes, real.contexts[sample], rng)
+    own = draw_own_contexts(dialogues, speakers, sizes, real.contexts[sample], rng)
+    both = _Pairs(tokens, np.concatenate([real.contexts, others, own]), np.append(targets, np.tile(targets[sample], 2)))
     identity = {"name": source.name, "kind": model.kind, "revision": source.revision, "precision": hardware.precision}
-    ig, pseudo = np.split(_measure(run, model, both, identity), [real.lengths.sum()])
+    ig, controls = np.split(_measure(run, model, both, identity), [real.lengths.sum()])
 
     table = _token_table(spoken, real, vocabulary).assign(ig=ig)
-    table = table.assign(ig_adjusted=adjust_gain(table["ig"], table["token_index"]), ig_pseudo=np.nan)
-    table.loc[ranges(firsts_of(real.lengths)[sample], real.lengths[sample]), "ig_pseudo"] = pseudo
+    table = table.assign(
+        ig_adjusted=adjust_gain(table["ig"], table["token_index"]), ig_pseudo=np.nan, ig_shuffled=np.nan
+    )
+    sampled = ranges(firsts_of(real.lengths)[sample], real.lengths[sample])
+    table.loc[sampled, ["ig_pseudo", "ig_shuffled"]] = controls.reshape(2, -1).T
     if len(sample):
         run.put("gain_control", pseudo_control(table.dropna(subset="ig_pseudo")))
     elif options.pseudo_pairs:

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import pandas as pd
 
+from infotalk.corpus.copies import find_copies
 from infotalk.corpus.reading import Corpus, read_corpus
 from infotalk.errors import Note, OptionError
 from infotalk.measures.information import COLUMNS, renormalised
@@ -85,6 +86,8 @@ def _scores_hold(corpus: Corpus) -> bool:
 def _begin(run: Run, corpus: Corpus) -> None:
     """Start a result, without what was computed on other rows than these, but for scores that still hold."""
     table, hold, renamed = corpus.utterances, _scores_hold(corpus), run.options(ReadOptions)
+    why = "it repeats {}, so every test counts the two as one"
+    run.note(Note("a copy", name, why.format(original)) for name, original in find_copies(table).items())
     stale = {name for one in corpus.earlier for name in one.computed() if name not in one.new_columns(renamed)}
     stale |= set(COLUMNS if hold or {"text", *COLUMNS} <= set(table) else ())
     stale_words = [name for one in corpus.earlier for name in one.computed("words")]

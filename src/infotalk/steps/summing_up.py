@@ -1,13 +1,41 @@
 """What rests on all of a result's steps together, and so is worked out afresh after the last."""
 
+import numpy as np
 import pandas as pd
 
 from infotalk.pipeline.job import Job
+from infotalk.pipeline.ledger import Ledger
+from infotalk.report.contents import claim_sentence
+from infotalk.stats.claims import judged
 from infotalk.stats.multiple import q_values
 
 
+def _of_the_model(ledger: Ledger) -> set[str]:
+    """The columns whose numbers come from the language model."""
+    scores = {name for columns in ledger.steps["information"]["columns"].values() for name in columns} - {"n_words"}
+    return scores | {
+        name
+        for step, done in ledger.steps.items()
+        if ledger.records.get(step, {}).get("value") in scores
+        for columns in done["columns"].values()
+        for name in columns
+    }
+
+
+def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """A model that does no better than guessing, as one with random weights does, supports no claim."""
+    size = ledger.records.get("information", {}).get("model", {}).get("vocabulary_size")
+    table = ledger.tables["utterances"]
+    if not size or table["bits_alone"].sum() < 0.97 * np.log2(size) * table["n_tokens"].sum():
+        return claims
+    stems = claims["measure"].str.replace(r"^(own|partner)_|_by_.*", "", regex=True)
+    guessed = stems.isin(_of_the_model(ledger)) & (claims["family"] != "amount")
+    claims = claims.assign(why=claims["why"].mask(guessed, "the model does no better than guessing; use a trained one"))
+    return claims.assign(**claims[["estimate", "low", "high", "p"]].mask(guessed, axis=0))
+
+
 def sum_up(job: Job) -> None:
-    """Count the pairs that any step could measure, and correct each family's tests for their number."""
+    """Count the pairs that any step could measure, correct the tests for their number, and word the claims."""
     tables = job.ledger.tables
     if "pairs" in tables:
         measured = [name for name in job.ledger.measures["pairs"] if not name.startswith("talk_share")]  # all have that
@@ -20,3 +48,6 @@ def sum_up(job: Job) -> None:
         tables.held["controls"] = tables["controls"].assign(
             q=tables["controls"].groupby("family")["p"].transform(q_values)
         )
+    if "claims" in tables:
+        claims = judged(_without_guesses(tables["claims"], job.ledger))
+        tables.held["claims"] = claims.assign(sentence=pd.array(list(map(claim_sentence, claims.itertuples())), "str"))

@@ -9,6 +9,7 @@ from infotalk.measures.information import COLUMNS
 from infotalk.options.score import ValueOptions
 from infotalk.pipeline.run import Run
 
+_ON_ITS_OWN = ("n_words", "n_tokens", "bits_alone", "h_alone", "h_alone_norm", "floor_transfer_offset")
 _IN_CONTEXT = ("bits_context", "h_context", "h_context_norm", "mi")
 
 
@@ -20,6 +21,17 @@ def maker(run: Run, column: str) -> str | None:
 
 def is_contextual(run: Run, column: str) -> bool:
     return column in _IN_CONTEXT and maker(run, column) is not None
+
+
+def follows_order(run: Run, column: str) -> bool:
+    """Whether an utterance's value would change if it were said elsewhere, so that moving it makes no control."""
+    return column not in _ON_ITS_OWN and maker(run, column) is not None
+
+
+def utterance_lengths(run: Run, column: str) -> np.ndarray | None:
+    """The lengths that a value of the model's depends on. Other values are taken as they are."""
+    is_scored = maker(run, column) == "information" and column != "n_words"
+    return run.utterances["n_words"].to_numpy(int) if is_scored else None
 
 
 def value_column(run: Run, preferred: Sequence[str]) -> str:

@@ -5,23 +5,27 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from infotalk.corpus.arrays import opens_run
+from infotalk.corpus.arrays import opens_run, run_first
 
 TOLERANCES = (0, 1, 2)
 _DRAWS, _FEWEST_DRAWS, _DRAWN_ROWS = 199, 19, 6_000_000
 
 
-def count_matches(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
-    """For each row of places `found`, the most that pair off one to one with sorted `true` places."""
+def matched(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
+    """For each row of places `found`, which pair off one to one with sorted `true` places, at best."""
     if not found.size or not true.size:
-        return np.zeros(len(found), int)
+        return np.zeros(found.shape, bool)
     low, high = (np.searchsorted(true, found.ravel() + shift) for shift in (-tolerance, tolerance + 1))
     # Each row gets its own copy of the true places, so that one matching serves all rows.
     copy = np.repeat(np.arange(len(found)) * len(true), found.shape[1])
     edges = np.append(0, np.cumsum(high - low))
     partners = np.arange(edges[-1]) + np.repeat(low + copy - edges[:-1], high - low)
     graph = sparse.csr_array((np.ones(edges[-1], bool), partners, edges), (found.size, len(found) * len(true)))
-    return (maximum_bipartite_matching(graph, perm_type="column") >= 0).reshape(found.shape).sum(axis=1)
+    return (maximum_bipartite_matching(graph, perm_type="column") >= 0).reshape(found.shape)
+
+
+def count_matches(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
+    return matched(found, true, tolerance).sum(axis=1)
 
 
 def window_errors(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray) -> tuple[float, float]:
@@ -42,17 +46,17 @@ def window_errors(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray) ->
     return pk, window_diff
 
 
-def _random_rows(found: np.ndarray, firsts: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
-    """For each draw, as many rows in each dialogue as it has boundaries found, never its first."""
-    drawn = [np.empty((draws, 0), int)]
-    for first, end, count in zip(firsts, [*firsts[1:], len(found)], np.add.reduceat(found, firsts), strict=True):
-        if count:
-            drawn.append(first + 1 + rng.random((draws, end - first - 1)).argpartition(count - 1)[:, :count])
-    return np.hstack(drawn)
+def _rotated(found: np.ndarray, opens: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows found, then for each draw the same turned round their dialogue, which keeps their spacing."""
+    rows, dialogues = np.flatnonzero(found), np.cumsum(opens) - 1
+    places = np.bincount(dialogues) - 1  # a dialogue's first row is no place for a boundary
+    turns = np.vstack([np.zeros(len(places), int), rng.integers(places.clip(1), size=(draws, len(places)))])
+    owner, second = dialogues[rows], run_first(opens)[rows] + 1
+    return second + (rows - second + turns[:, owner]) % places[owner]
 
 
 def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
-    """Precision, recall and F1 at each tolerance, beside the F1 of as many boundaries placed at random.
+    """Precision, recall and F1 at each tolerance, beside the F1 of the same boundaries turned round their dialogues.
 
     `found` and `true` mark the rows that start a topic; a dialogue's first row never counts. `p` is the
     share of placements, the real one included, that do at least as well.
@@ -62,7 +66,7 @@ def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np
     # Dialogues are set apart, so that no match spans two.
     place = np.arange(len(found)) + dialogues * max(TOLERANCES)
     draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _DRAWS))
-    placed = place[np.vstack([np.flatnonzero(found), _random_rows(found, np.flatnonzero(opens), draws, rng)])]
+    placed = place[_rotated(found, opens, draws, rng)]
     matches = np.array([count_matches(placed, place[true], tolerance) for tolerance in TOLERANCES])
     n_found, n_true = int(found.sum()), int(true.sum())
     f1 = 2 * matches / (n_found + n_true if n_true else np.nan)
@@ -82,3 +86,24 @@ def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np
             "window_diff": window_diff,
         }
     )
+
+
+def matches_by_dialogue(
+    found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """By dialogue, at the widest tolerance: the `real` matches, those of `chance`, and F1's divisor, `size`."""
+    opens = opens_run(dialogues)
+    found, true = found & ~opens, true & ~opens
+    place = np.arange(len(found)) + np.cumsum(opens) * max(TOLERANCES)
+    draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _DRAWS))
+    hits = matched(place[_rotated(found, opens, draws, rng)], place[true], max(TOLERANCES))
+    table = pd.DataFrame({"real": 0.0, "chance": 0.0, "size": (1.0 * found + true) / 2})
+    table.loc[found, "real"], table.loc[found, "chance"] = hits[0] * 1.0, hits[1:].mean(axis=0)
+    return table.groupby(dialogues).sum()
+
+
+def near_boundary(starts: np.ndarray, dialogues: np.ndarray) -> np.ndarray:
+    """Whether each row is within the widest tolerance of a change of topic."""
+    opens, reach = opens_run(dialogues), max(TOLERANCES)
+    place = np.arange(len(starts)) + np.cumsum(opens) * reach
+    return np.isin(place, place[starts & ~opens, None] + np.arange(-reach, reach + 1))

@@ -14,6 +14,14 @@ def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.arange(len(starts)) - first + 1, speakers == speakers[first]
 
 
+def in_the_body(dialogues: np.ndarray) -> np.ndarray:
+    """Whether each row is past its dialogue's first tenth and before its last twentieth, where scripts are."""
+    opens = opens_run(dialogues)
+    codes = np.cumsum(opens) - 1
+    before, size = np.arange(len(codes)) - run_first(opens), np.bincount(codes)[codes]
+    return (before >= np.maximum(size / 10, 2)) & (size - before > np.maximum(size / 20, 1))
+
+
 def topic_labels(utterances: pd.DataFrame) -> pd.Series:
     """The labels of the rows that belong to a topic: those not blank and not `transition`."""
     if "topic" not in utterances:

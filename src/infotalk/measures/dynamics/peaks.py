@@ -6,10 +6,12 @@ from scipy.spatial import KDTree
 
 from infotalk.corpus.arrays import firsts_of, opens_run, ranges, run_first
 from infotalk.measures.dynamics.stream import Stream
+from infotalk.measures.information import beyond_length
 from infotalk.measures.lines import fit_lines, z_scores
 
 FEWEST_VALUES = 10
 NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE = 5, 1.5, 0.02
+HIGH = 2.5  # standard deviations
 
 
 def local_outlier_factors(points: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
@@ -19,8 +21,13 @@ def local_outlier_factors(points: np.ndarray, neighbours: int = NEIGHBOURS) -> n
     return density[nearest].mean(axis=1) / density
 
 
-def find_peaks(values: pd.Series, positions: np.ndarray, dialogues: np.ndarray) -> pd.DataFrame:
-    """`peak_z`, each value detrended and scaled within its dialogue, and both detectors' verdicts.
+def find_peaks(
+    values: pd.Series, positions: np.ndarray, dialogues: np.ndarray, lengths: np.ndarray | None = None
+) -> pd.DataFrame:
+    """`peak_z`, each value detrended and scaled within its dialogue, and each detector's verdict.
+
+    `peak_height` is the same for values that are first scaled among utterances of their length, since short ones vary
+    far more.
 
     Empty for a row without a value, and for a dialogue that is too short or lies on a straight line.
     """
@@ -36,8 +43,12 @@ def find_peaks(values: pd.Series, positions: np.ndarray, dialogues: np.ndarray) 
     for part in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(owner)) + 1) if len(rows) else ():
         factors[part] = local_outlier_factors(np.column_stack([place[part], z[part]]))
     rank = pd.Series(z).groupby(owner).rank(ascending=False, method="first").to_numpy()
+    for_length = beyond_length(y, lengths, scaled=True)[rows]
+    height = z_scores(fit_lines(positions[rows], for_length, owner)[1], owner)
     columns = {
         "peak_z": z,
+        "peak_height": height,
+        "is_peak_high": pd.array((height > HIGH) & (z > 0), "boolean"),
         "is_peak_lof": pd.array((factors > OUTLIER_FACTOR) & (z > 0), "boolean"),
         "is_peak_top": pd.array(rank <= np.ceil(TOP_SHARE * np.bincount(owner)[owner] - 1e-9), "boolean"),
     }

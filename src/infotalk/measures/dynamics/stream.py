@@ -39,10 +39,6 @@ class Stream:
         words = self.words[ranges(self.first_words[rows], self.n_words[rows])]
         return Stream(self.dialogue[rows], self.speaker[rows], self.pause[rows], self.n_words[rows], words)
 
-    def shuffled_order(self, rng: np.random.Generator) -> np.ndarray:
-        """Row numbers that shuffle the utterances of each dialogue."""
-        return np.argsort(self.dialogue + rng.random(len(self.dialogue)))
-
     def parts(self) -> Iterator["Stream"]:
         """The talk in runs of whole dialogues, each with its dialogues numbered from 0."""
         edges, firsts = np.append(self.first_words, len(self.words)), np.flatnonzero(self.opens)

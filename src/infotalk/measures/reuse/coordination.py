@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.measures.pairs import Talk, both_ways, exchanges, ratio
+from infotalk.measures.pairs import FEWEST_REPLIES, Talk, both_ways, exchanges, ratio
 from infotalk.measures.reuse.items import Items
 
 MIN_PROMPTS = 3  # with a category, for it to count; as in ConvoKit
@@ -52,7 +52,10 @@ def mean_coordination(marked: np.ndarray, talk: Talk) -> dict[str, np.ndarray]:
         prompts, replies = (marked.take(rows.T, axis=0) for rows in talk.replies())
         echoed, prompted, replied = (one.sum(axis=0) for one in (prompts & replies, prompts, replies))
         scores = coordination(echoed, prompted, replied, len(replies))
-        return ratio(np.nansum(scores, axis=1), np.count_nonzero(prompted >= MIN_PROMPTS, axis=1))
+        return ratio(
+            np.nansum(scores, axis=1),
+            np.count_nonzero(prompted >= MIN_PROMPTS, axis=1) * (len(replies) >= FEWEST_REPLIES),
+        )
 
     return both_ways("coordination", one_way, talk)
 

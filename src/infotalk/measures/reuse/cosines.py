@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from infotalk.measures.pairs import Talk, batches, both_ways, ratio
+from infotalk.measures.pairs import FEWEST_REPLIES, Talk, batches, both_ways, ratio
 from infotalk.measures.reuse.items import Items
 
 
@@ -39,6 +39,7 @@ def mean_cosine(vectors: Vectors, talk: Talk) -> dict[str, np.ndarray]:
 
     def one_way(talk: Talk) -> np.ndarray:
         values = cosines(vectors, *talk.replies(vectors.lag))
-        return ratio(np.nansum(values, axis=1), np.count_nonzero(~np.isnan(values), axis=1))
+        count = np.count_nonzero(~np.isnan(values), axis=1)
+        return ratio(np.nansum(values, axis=1), count * (count >= FEWEST_REPLIES))
 
     return both_ways(vectors.name, one_way, talk)

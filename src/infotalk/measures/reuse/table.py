@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from infotalk.measures.pairs import PairMeasure, directed
+from infotalk.measures.pairs import FEWEST_REPLIES, PairMeasure, directed
 from infotalk.measures.reuse.coordination import MIN_PROMPTS, mean_coordination
 from infotalk.measures.reuse.cosines import mean_cosine
 from infotalk.measures.reuse.expressions import shared_expressions
@@ -11,18 +11,20 @@ from infotalk.measures.reuse.repetition import partner_repetition
 from infotalk.measures.reuse.turn_taking import turn_taking
 
 MINIMUM = 5  # utterances or turns of each speaker
+_FEW = f"one answers the other fewer than {FEWEST_REPLIES} times"
 # For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
 _of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39)
 
 
 def _cosine(name: str, label: str) -> PairMeasure:
-    return PairMeasure(mean_cosine, directed(name, label), minimum=MINIMUM, why_empty="no turn answers the other's")
+    return PairMeasure(mean_cosine, directed(name, label), minimum=MINIMUM, why_empty=_FEW)
 
 
 LEXREP = _of_whole(
     partner_repetition,
     directed("lexrep_partner_rate", "The share of words that the partner had used")
     | directed("charrep_partner_rate", "The share of characters in words that the partner had used"),
+    claimed=("lexrep_partner_rate",),
 )
 SYNREP = _of_whole(
     partner_repetition,
@@ -36,6 +38,7 @@ EXPRESSIONS = _of_whole(
         "expression_repetition": "The share of words in shared expressions",
         **directed("expression_reuse", "The share of own words in shared expressions"),
     },
+    claimed=("expression_repetition",),
 )
 RECURRENCE = _of_whole(
     cross_recurrence,
@@ -46,6 +49,7 @@ RECURRENCE = _of_whole(
         "line_entropy": "The entropy of cross-recurrence lines",
     },
     why_empty="the two share no run of words",
+    claimed=("recurrence_rate",),
 )
 LEXICAL = _cosine("lexical_cosine", "Turn-to-turn likeness in words")
 POS = _cosine("pos_cosine", "Turn-to-turn likeness in parts of speech")
@@ -54,7 +58,7 @@ COORDINATION = PairMeasure(
     mean_coordination,
     directed("coordination", "Coordination in function words"),
     minimum=MINIMUM,
-    why_empty=f"no category of function words is in {MIN_PROMPTS} or more of the turns that are answered",
+    why_empty=f"{_FEW}, or no category of function words is in {MIN_PROMPTS} of the turns that are answered",
 )
 TURN_TAKING = PairMeasure(
     turn_taking,
@@ -62,6 +66,6 @@ TURN_TAKING = PairMeasure(
     | directed("overlapping_transfers", "The share of floor transfers in overlap")
     | {"overlap": "The share of speech time in which both speak"},
     controls=(),
-    why_empty="the speech has no times, or one never takes the floor from the other",
+    why_empty="the speech has no times, or one hardly ever takes the floor from the other",
 )
 MEASURES = (LEXREP, SYNREP, EXPRESSIONS, RECURRENCE, LEXICAL, POS, SEMANTIC, COORDINATION, TURN_TAKING)

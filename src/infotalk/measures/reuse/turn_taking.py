@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.measures.pairs import Talk, both_ways
+from infotalk.measures.pairs import FEWEST_REPLIES, Talk, both_ways
 
 
 class Timing(NamedTuple):
@@ -53,7 +53,13 @@ def turn_taking(timing: Timing, talk: Talk) -> dict[str, float]:
     found = both_ways("", offsets, talk)
     a, b, either = (_seconds_spoken(timing, rows) for rows in (talk.a[0], talk.b[0], np.append(talk.a, talk.b)))
     return {
-        **{f"floor_transfer_offset{way}": float(np.median(one)) if len(one) else np.nan for way, one in found.items()},
-        **{f"overlapping_transfers{way}": (one < 0).mean() if len(one) else np.nan for way, one in found.items()},
+        **{
+            f"floor_transfer_offset{way}": float(np.median(one)) if len(one) >= FEWEST_REPLIES else np.nan
+            for way, one in found.items()
+        },
+        **{
+            f"overlapping_transfers{way}": (one < 0).mean() if len(one) >= FEWEST_REPLIES else np.nan
+            for way, one in found.items()
+        },
         "overlap": max(round((a + b - either) / either, 12), 0) if a and b else np.nan,
     }

@@ -15,7 +15,7 @@ from infotalk.options.commands import COMMANDS
 from infotalk.report.page.methods import every_section
 from infotalk.store.tables import Tables
 
-_WORDS = ("text", "raw_text", "word", "token")
+_WORDS = ("text", "raw_text", "word", "token", "sentence")
 _NAMES = ("dialogue", "speaker", "participant", "role", "topic")
 _KINDS = {"speaker_a": "speaker", "speaker_b": "speaker"}
 # Columns of labels that belong to the column that `by` names, or to the first or last of two: `condition × role`.
@@ -56,13 +56,13 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
             hidden[column] = ""
         elif column in _LEVELS and "by" in ours and len(table):
             groups = table[column].groupby(table["by"].str.split(" × ").str[_LEVELS[column]])
-            hidden[column] = pd.concat([aliases.of(kind, labels) for kind, labels in groups])
+            hidden[column] = pd.concat([pd.Series(dtype="str"), *(aliases.of(kind, labels) for kind, labels in groups)])
         elif column in _NAMES or table[column].dtype.kind not in "biufc":
             hidden[column] = aliases.of(_KINDS.get(column, column), table[column]) if column != "contrast" else ""
     if name == "comparisons" and len(table):
         first, second = (hidden[f"{side}_a"] + " - " + hidden[f"{side}_b"] for side in ("level", "within"))
         hidden["contrast"] = ("(" + first + ") × (" + second + ")").fillna(first)
-    if name == "effects":
+    if name in ("effects", "claims"):
         hidden["measure"] = table["measure"].map(aliases.measure)
     return hidden.rename(columns=aliases.measure) if name == "features" else hidden
 

@@ -8,6 +8,7 @@ from infotalk.options.steps import STEPS
 from infotalk.report.contents import present, section_of
 from infotalk.report.controls import control_methods
 from infotalk.report.section import Facts, Section
+from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
 
@@ -18,7 +19,15 @@ def every_section() -> list[Section]:
 def methods_paragraph(record: Mapping[str, Any], tables: Tables) -> str:
     """How the results were made, in the words of a paper."""
     told = [section_of(name).methods(Facts(name, tables, record)).strip() for name in present(record)]
-    return " ".join(filter(None, [*told, control_methods(Facts("pairs", tables, record))]))
+    facts = Facts("pairs", tables, record)
+    tests = ""
+    if facts.has("claims", "p"):
+        tests = (
+            "Each effect was taken beyond its control in each dialogue and tested across dialogues, counting copies "
+            "once and allowing for participants known to recur. The false discovery rate was controlled at .05 over "
+            f"all {counted(tables['claims']['p'].count(), 'test')} (Benjamini & Hochberg, 1995)."
+        )
+    return " ".join(filter(None, [*told, control_methods(facts), tests]))
 
 
 def cited(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from infotalk.measures.reuse.table import MEASURES
-from infotalk.report.controls import draw_differences, measure_findings, measure_rows, measured, no_pairs, verdict
+from infotalk.report.controls import PAIR_CLAIMS, draw_differences, measured, no_pairs, pair_findings
 from infotalk.report.section import GREY, Facts, Plot, Section
 from infotalk.report.wording import counted
 from infotalk.store.records import Details
@@ -15,23 +15,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
-_TOLD = ("expression_repetition", "lexrep_partner_rate", "synrep_partner_rate")
-_TOLD_OF_TURNS = ("lexical_cosine", "semantic_cosine", "coordination")
+_TOLD = ("lexrep_partner_rate", "lexical_cosine", "coordination")
 _STEPS = 20
 
 
 def findings(facts: Facts) -> list[str]:
     about = facts.details["alignment"]
-    # Shuffling is the harder test for a measure between turns, since it keeps the pair's own vocabulary.
-    told = [(name, "pseudo") for name in _TOLD] + [(name, "shuffle") for name in _TOLD_OF_TURNS]
-    lines = [line for name, control in told for line in measure_findings(facts.tables, name, LABELS[name], [control])]
-    lines = lines or [no_pairs(facts.tables, "Alignment")]
-    if not about["matched"] and any(
-        verdict(row) == "higher" for name in _TOLD for row in measure_rows(facts.tables, name)
-    ):
-        lines.append("Strangers may have talked of other things: --match COLS takes them from the same task.")
-    if any(verdict(row) == "lower" for name in _TOLD_OF_TURNS for row in measure_rows(facts.tables, name)):
-        lines.append("A measure between turns also falls below its control if long turns mostly get short feedback.")
+    lines = pair_findings(facts, {name: LABELS[name] for name in _TOLD}) or [no_pairs(facts.tables, "Alignment")]
     offsets = facts.tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
     if len(offsets):
         lines.append(
@@ -110,4 +100,5 @@ SECTION = Section(
         "dialogue. Journal of Memory"
         " and Language, 76, 29–46."
     },
+    claims=PAIR_CLAIMS,
 )

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import counted, interval, listed, p_value
+from infotalk.report.wording import listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -15,76 +16,78 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TOLD = 3  # contrasts, for each column or interaction
-_AMOUNTS = "^bits_(?:alone|context)$|_(?:count|tokens|shuffled)$"  # these grow with the talk, or are controls
+_BEYOND = {
+    "like utterances": ", beyond what the lengths and amounts of their talk give",
+    "pseudo": ", beyond what strangers and the amounts of talk give",
+    "equal amounts": ", at equal amounts of talk",
+}
+_KEYS = ["measure", "by", "level_a", "level_b", "within_a", "within_b"]
 _PANELS, _LINES = 4, 10
 
 
-def strongest(comparisons: pd.DataFrame) -> pd.DataFrame:
-    """The contrasts in order of p, with those that only say how much was said last among the clear ones."""
-    amounts = (comparisons["family"] == "length") | comparisons["measure"].str.contains(_AMOUNTS)
-    ranks = comparisons.assign(unclear=~(comparisons["q"] < 0.05), amounts=amounts)
-    return ranks.sort_values(["unclear", "amounts", "p"])
+def strongest(tables: Tables) -> pd.DataFrame:
+    """The plain contrasts: first those that were `found` beyond their controls, with amounts last among them."""
+    rows, claims = tables["comparisons"].astype(dict.fromkeys(_KEYS, "str")), claims_of(tables, "comparisons")
+    claims = claims.reindex(columns=[*_KEYS, "verdict", "claim", "p"]).astype(dict.fromkeys(_KEYS, "str"))
+    rows = rows.merge(claims, "left", on=_KEYS, suffixes=("_plain", ""))
+    rows = rows.assign(found=rows["verdict"] == "found", amount=rows["claim"] == "amount")
+    return rows.sort_values(["found", "amount", "p"], ascending=[False, True, True])
 
 
-def _sentence(row: Any) -> str:
-    test = "no test is possible" if pd.isna(row.p) else f"{interval(row.low, row.high, '.3g')}; {p_value(row.q, 'q')}"
-    figures = f"{row.estimate:+.3g}, {test}; {counted(row.n_dialogues, 'dialogue')}"
-    if pd.isna(row.mean_a):
-        return (
-            f"the gap in {row.measure} ({row.level_a} minus {row.level_b}) is "
-            f"{'higher' if row.estimate > 0 else 'lower'} for {row.within_a} than for {row.within_b} (by {figures})"
-        )
-    means = f"{row.mean_a:.4g} for {row.level_a} and {row.mean_b:.4g} for {row.level_b}"
-    return f"{row.measure} is {means} (difference {figures})"
+def _contrast(row: Any, way: int) -> tuple[str, str]:
+    how, beyond = pick(way, "higher or lower", "higher", "lower"), _BEYOND.get(row.control, "")
+    if pd.notna(row.within_a):
+        gap = f"the gap in {row.measure} ({row.level_a} minus {row.level_b})"
+        return f"by {row.by}, {gap} is {how} for {row.within_a} than for {row.within_b}{beyond}", difference(row)
+    size = difference(row)
+    if beyond:
+        plain = f"plain means {row.observed:.4g} and {row.expected:.4g}; "
+        size = plain + difference(row._replace(expected=np.nan), "difference beyond that")
+    return f"by {row.by}, {row.measure} is {how} for {row.level_a} than for {row.level_b}{beyond}", size
+
+
+_CLAIMS = {"amount": _contrast, "contrast": _contrast}
 
 
 def findings(facts: Facts) -> list[str]:
-    table = facts.tables["comparisons"]
-    if table.empty:
+    if facts.tables["comparisons"].empty:
         return ["No measure has values in two of the groups, so nothing could be contrasted."]
     lines = []
-    for by, rows in table.groupby("by", sort=False):
-        best, tested = strongest(rows), counted(rows["p"].count(), "contrast")
-        if clear := (rows["q"] < 0.05).sum():
-            lines.append(f"By {by}, there is a clear difference (q < .05) in {clear:,} of {tested}.")
-            lines += [f"By {by}, {_sentence(row)}." for row in best.head(min(clear, _TOLD)).itertuples()]
-        else:
-            nearest = _sentence(next(rows.sort_values("p").itertuples()))
-            opening = f"no difference is beyond chance in {tested}. The nearest"
-            lines.append(
-                f"By {by}, {opening if rows['p'].count() else 'nothing can be tested. For example'}: {nearest}."
-            )
+    for _, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
+        is_talk = rows["measure"] == rows["measure"].iloc[0]  # the words, or else the utterances
+        amounts, others = rows[is_talk & (rows["claim"] == "amount")], rows[rows["claim"] != "amount"].sort_values("p")
+        lines += told(amounts.sort_values("p"), _CLAIMS, 1, _TOLD)
+        lines += told(others, _CLAIMS, int(not (others["verdict"] == "found").any()), _TOLD)
     if facts.details["comparisons"]["participants"]:
         return [*lines, "The intervals allow for people who are in several dialogues."]
     return [*lines, "Each dialogue is taken to have its own people. If some recur, name them in a participant column."]
 
 
 def methods(facts: Facts) -> str:
-    columns = list(facts.tables["comparisons"]["by"].unique()) or [""]
-    people = " and allowing for participants who recur" * facts.details["comparisons"]["participants"]
-    return (
-        f"Measures were contrasted by {listed(columns)}, with dialogues as the units{people}, and "
-        "corrected for the false discovery rate (Benjamini & Hochberg, 1995)."
-    ) * facts.has("comparisons", "p")
+    rows = claims_of(facts.tables, "comparisons").dropna(subset="p")
+    beyond = (
+        " Each was first taken less its value on two corpora in which utterances of like length and position had "
+        "changed places, and a difference also had to hold at equal amounts of talk."
+    ) * bool((rows["control"] == "like utterances").any())
+    return f"Measures were contrasted by {listed(list(rows['by'].unique()))}.{beyond}" if len(rows) else ""
 
 
 def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["comparisons"]
+    table = strongest(tables)
     if not (table["sd"] > 0).any():
         return
     groups = list(table[table["sd"] > 0].groupby("contrast", sort=False))
-    groups = sorted(groups, key=lambda group: not (group[1]["q"] < 0.05).any())[:_PANELS]
-    shown = [strongest(rows).head(_LINES) for _, rows in groups]
+    shown = [rows.head(_LINES) for _, rows in groups[:_PANELS]]
     heights = [len(rows) + 1 for rows in shown]
     panels = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
     for axes, rows in zip(panels, shown, strict=True):
-        places, colours = np.arange(len(rows)), np.where(rows["q"] < 0.05, COLOURS[0], GREY)
+        places, colours = np.arange(len(rows)), np.where(rows["found"], COLOURS[0], GREY)
         axes.hlines(places, rows["low"] / rows["sd"], rows["high"] / rows["sd"], colors=colours)
         axes.scatter(rows["estimate"] / rows["sd"], places, s=14, c=colours)
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_yticks(places, rows["measure"].str[:40])
         axes.set(ylim=(len(rows) - 0.5, -0.5), title=shorten(rows["contrast"].iloc[0], 70))
-    panels[-1].set_xlabel("Difference (SDs within groups, 95% CI; blue: q < .05)")
+    panels[-1].set_xlabel("Difference (SDs within groups, 95% CI; blue: found beyond its control)")
     figure.set_figheight(0.6 + 0.5 * len(shown) + 0.17 * sum(heights))
 
 
@@ -92,7 +95,7 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     means = tables["group_means"]
     if means.empty or tables["comparisons"].empty:
         return
-    best = strongest(tables["comparisons"].dropna(subset="mean_a")).drop_duplicates(["by", "measure"])
+    best = strongest(tables).dropna(subset="mean_a").drop_duplicates(["by", "measure"])
     columns = list(best.groupby("by", sort=False))[:_PANELS]
     width = min(3, max((len(rows) for _, rows in columns), default=0))
     for line, (by, rows) in enumerate(columns):
@@ -111,11 +114,19 @@ SECTION = Section(
     methods,
     question="Do the measures differ between conditions or roles?",
     plots=(
-        Plot("comparisons", "The clearest differences in each contrast.", ("comparisons",), _contrasts),
+        Plot(
+            "comparisons",
+            "Plain differences in the measures that differ most surely beyond their controls.",
+            ("comparisons",),
+            _contrasts,
+        ),
         Plot(
             "group_means", "Group means of the measures that differ most, with 95% intervals.", ("group_means",), _means
         ),
     ),
-    terms=(("Other names", r"By \S+, .*[a-z]_[a-z]|SD more of", "Columns of the tables. docs/measures defines each."),),
+    terms=(
+        ("Other names", r"[Bb]y \S+, .*[a-z]_[a-z]|SD more of", "Columns of the tables. docs/measures defines each."),
+    ),
     ours={"comparisons": "measure by unit family", "group_means": "measure by"},
+    claims=_CLAIMS,
 )

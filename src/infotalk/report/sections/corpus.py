@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from infotalk.report.claims import stored_untested
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, listed
 
@@ -28,7 +29,8 @@ def findings(facts: Facts) -> list[str]:
     return [
         f"Read {listed(counts)} from {listed(sources)}: "
         f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
-        f"{'' if has_text else '; no text'}."
+        f"{'' if has_text else '; no text'}.",
+        *stored_untested(facts.record),
     ]
 
 
@@ -52,12 +54,13 @@ SECTION = Section(
     findings,
     methods,
     terms=(
+        ("n", r"\bn = ", "The independent units behind a claim: dialogues, or groups of them that share people."),
         ("95% CI", r"95% CI", "The range of values that the data do not rule out, at the usual 5% level."),
         ("p", r"\bp [=<]", "How often chance alone would give a result as strong. It is not corrected for many tests."),
         (
             "q",
             r"\bq [=<]",
-            "A p corrected for the number of measures tested. Below .05 counts as clear. Intervals are not "
+            "A p corrected for all the claims that the run tests. Below .05 counts as found. Intervals are not "
             "corrected, so one may leave out 0 where q does not.",
         ),
     ),
@@ -66,4 +69,5 @@ SECTION = Section(
         "rate: A practical and powerful"
         " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300."
     },
+    ours={"claims": "section measure family control verdict claim label why by"},
 )

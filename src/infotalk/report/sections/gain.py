@@ -1,11 +1,10 @@
 """How much the previous utterance helps, how much of that any utterance would give, and at switches."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
+from infotalk.report.claims import claims_of, compared, difference, pick, told
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import counted, interval, model_name, p_value
+from infotalk.report.wording import counted, model_name
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -13,27 +12,18 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _control(row: pd.Series) -> str:
-    sentence = (
-        f"On a sample of {counted(row['n_tokens'], 'token')}, the real context gives {row['observed']:.2f} bits and "
-        f"an utterance from another dialogue {row['control_mean']:.2f}"
-    )
-    if pd.isna(row["p"]):
-        return f"{sentence}; the sample is too small to test the difference."
-    if row["p"] >= 0.05:
-        verdict = "which is no more than chance: the gain may come from having any words before, not these words"
-    elif row["difference"] > 0:
-        verdict = "and only that part is due to the real context"
-    else:
-        verdict = "so the real context helps less than an unrelated one"
-    test = f"{interval(row['low'], row['high'])}, {p_value(row['p'])}"
-    return f"{sentence}. The difference is {row['difference']:.2f} ({test}), {verdict}."
+def _reply(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    claimed = f"the previous utterance helps {how} than another of its length from the same dialogue"
+    return claimed, f"in bits a token on a sample, {difference(row)}"
 
 
-def _cell(row: pd.Series) -> str:
-    if not row["n"]:
-        return "not measured"
-    return f"{row['ig_adjusted']:+.2f}" + ("" if pd.isna(row["low"]) else f" ({interval(row['low'], row['high'])})")
+def _switch(row: Any, way: int) -> tuple[str, str]:
+    where = "at an utterance's start" if row.label == "first" else "within an utterance"
+    return f"adjusted gain {where} {compared(way)} usual where the language switches", difference(row)
+
+
+_CLAIMS = {"gain": _reply, "switch": _switch}
 
 
 def findings(facts: Facts) -> list[str]:
@@ -45,16 +35,12 @@ def findings(facts: Facts) -> list[str]:
         f"({counted(len(first), 'pair')} of utterances)."
     ]
     if "gain_control" in facts.tables:
-        lines[0] += " " + _control(facts.tables["gain_control"].iloc[0])  # the gain is never told without it
-    if "switches" in facts.tables:
-        cells = facts.tables["switches"].set_index(["tokens", "switch_in_context", "switch_at_token"])
-        for place, where in (("first", "at an utterance's start"), ("later", "within an utterance")):
-            switched, stayed = (_cell(cells.loc[place, False, switch]) for switch in (True, False))
-            lines.append(
-                f"After a context with no switch, adjusted gain {where} is {switched} where the language switches, "
-                f"and {stayed} where it does not."
-            )
-    return lines
+        sample = facts.tables["gain_control"].iloc[0]  # the gain is never told without it
+        lines[0] += (
+            f" On a sample of {counted(sample['n_tokens'], 'token')}, the real context gives {sample['observed']:.2f} "
+            f"bits and an utterance from another dialogue {sample['control_mean']:.2f}."
+        )
+    return lines + told(claims_of(facts.tables, "gain"), _CLAIMS)
 
 
 def methods(facts: Facts) -> str:
@@ -109,4 +95,5 @@ SECTION = Section(
         "of Gothenburg."
     },
     ours={"switches": "tokens"},
+    claims=_CLAIMS,
 )

@@ -1,14 +1,12 @@
 """How much information the talk carries, and how much of it the context explains."""
 
-from typing import TYPE_CHECKING
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from infotalk.measures.information import BIN_SIZE, length_bins
+from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.report.sections import training
-from infotalk.report.wording import counted, interval, model_name
-from infotalk.stats.intervals import mean_effect
+from infotalk.report.wording import counted, model_name
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -19,26 +17,29 @@ _TOO_MANY_UNKNOWN = 0.2
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
 
 
-def _mean(values: pd.Series) -> str:
-    """The mean of dialogues' means, with a t interval over dialogues."""
-    mean, low, high, *_ = mean_effect(values.dropna().to_numpy(float))
-    return f"{mean:.2f}" + (f" ({interval(low, high)})" if values.count() > 2 and low < high else "")
+def _context(row: Any, way: int) -> tuple[str, str]:
+    claimed = (
+        f"a dialogue's own context saves {pick(way, 'more or less', 'more', 'less')} than strangers' talk in its place"
+    )
+    return claimed, f"in bits a word on a sample of openings, {difference(row)}"
+
+
+_CLAIMS = {"context": _context}
 
 
 def findings(facts: Facts) -> list[str]:
     about, utterances = facts.details["information"], facts.tables["utterances"]
     model, unit = about["model"], f"bits a {about['per']}"
-    means = utterances.groupby("dialogue")[["h_alone", "h_context", "mi"]].mean()
+    means = utterances.groupby("dialogue")[["h_alone", "h_context"]].mean()
     name = model["name"] + (", cross-fitted on this corpus" if model.get("cross_fitted") else "")
     scored = f"{counted(utterances['h_alone'].count(), 'utterance')} scored with {name}."
     where = "In the average dialogue" if len(means) > 1 else "On average"
-    lines = [f"{scored} {where}, an utterance by itself carries {_mean(means['h_alone'])} {unit}."]
-    if means["mi"].notna().any():
-        lines[0] += f" After the dialogue so far it carries {_mean(means['h_context'])}."
-        lines.append(
-            f"The context saves {_mean(means['mi'])} {unit}. That includes whatever the model gains from getting "
-            "used to transcripts as such, so it is more than this dialogue's own contribution."
-        )
+    lines = [f"{scored} {where}, an utterance by itself carries {means['h_alone'].mean():.2f} {unit}."]
+    if means["h_context"].notna().any():
+        alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
+        lines[0] += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
+        saved = f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
+        lines.append(" ".join([saved, *told(claims_of(facts.tables, "information"), _CLAIMS)]))
     if (about["oov_rate"] or 0) > _TOO_MANY_UNKNOWN:
         lines[0] += " That says little: the model was trained on too little of this kind of talk to know its words."
     if about["oov_rate"]:
@@ -121,4 +122,5 @@ SECTION = Section(
         "metrics shed light on information transfers? In Proceedings of the 26th Conference on Computational "
         "Natural Language Learning."
     },
+    claims=_CLAIMS,
 )

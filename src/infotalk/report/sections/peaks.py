@@ -1,14 +1,15 @@
 """How many utterances stand out, whether they mark topics, and which words make them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from infotalk.measures.dynamics.peaks import NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
+from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
+from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
-from infotalk.report.sections.topics import against_chance, draw_matches, topic_sources
-from infotalk.report.wording import counted, interval, value_name, value_words
+from infotalk.report.sections.topics import draw_matches, topic_sources
+from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -16,11 +17,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FEWEST_WORDS = 10  # shares of fewer say nothing
-_DETECTORS = {"lof": "local outliers", "top": "each dialogue's highest 2%"}
+_DETECTORS = {
+    "high": "values far above their dialogue's, for their length",
+    "lof": "local outliers",
+    "top": "each dialogue's highest 2%",
+}
 _SHOWN, _SPEAKERS, _CURVES, _FEWEST = 700, 6, 60, 50
 
 
-def _words(words: pd.DataFrame, repetition: pd.DataFrame) -> list[str]:
+def _words(words: pd.DataFrame) -> list[str]:
     lines = [
         f"A peak's costliest word carries {words['share'].mean():.0%} of its bits, and "
         f"{(words['n_later'] == 0).mean():.0%} of such words are not said again in the dialogue."
@@ -28,19 +33,16 @@ def _words(words: pd.DataFrame, repetition: pd.DataFrame) -> list[str]:
     if "pos" in words and words["pos"].notna().any():
         shares = words["pos"].value_counts(normalize=True).head(3)
         lines.append(f"Their main parts of speech are {', '.join(f'{pos} ({n:.0%})' for pos, n in shares.items())}.")
-    changes = repetition.dropna(subset="low").set_index("uses")
-    sizes = {row.Index: f"{row.change:+.1f} bits, {interval(row.low, row.high, '.1f')}" for row in changes.itertuples()}
-    if "later" in sizes and "earlier" in sizes:
-        cheaper = changes["high"]["later"] < min(changes["low"]["earlier"], 0)
-        lines.append(
-            f"These words {'get' if cheaper else 'do not clearly get'} cheaper by being repeated: against the peak, "
-            f"later uses cost {sizes['later']}; earlier uses, which repetition cannot explain, {sizes['earlier']}."
-        )
-    elif "later" in sizes:
-        lines.append(
-            f"Against the peak, their later uses cost {sizes['later']}; too few were said earlier for a control."
-        )
     return lines
+
+
+def _at_boundaries(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    claimed = f"peaks are {how} often near a change of topic than other utterances of their length"
+    return claimed, f"the share within 2 utterances is {difference(row)}"
+
+
+_CLAIMS = {"peaks_at_boundaries": _at_boundaries}
 
 
 def findings(facts: Facts) -> list[str]:
@@ -51,19 +53,15 @@ def findings(facts: Facts) -> list[str]:
         f"{counted(peaks.sum(), 'peak')} of {value_name(about['value'])} in {counted(len(peaks), 'utterance')} "
         f"({peaks.mean():.1%}), as {_DETECTORS[about['method']]}."
     ]
-    if "peak_boundaries" in facts.tables:
-        table = facts.tables["peak_boundaries"]
-        for topics, matches in table[table["method"] == about["method"]].groupby("topics", sort=False):
-            kind = "labelled" if topics == "labels" else "automatic"
-            caveat = " Both come from the same words, so some agreement is built in." if kind == "automatic" else ""
-            lines.append(f"Peaks against {kind} topic boundaries: {against_chance(matches)}.{caveat}")
+    lines += told(claims_of(facts.tables, "peaks"), _CLAIMS)
     if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
-        lines += _words(facts.tables["peak_words"], facts.tables["peak_repetition"])
+        lines += _words(facts.tables["peak_words"])
     return lines
 
 
 def methods(facts: Facts) -> str:
     rules = {
+        "high": f"values over {HIGH} SD high, after scaling among utterances of their length,",
         "lof": f"high values with a local outlier factor above {OUTLIER_FACTOR} ({NEIGHBOURS} neighbours; "
         "Breunig et al., 2000)",
         "top": f"the highest {TOP_SHARE:.0%}",
@@ -142,4 +140,5 @@ SECTION = Section(
         " 93–104)."
     },
     ours={"peak_boundaries": "method topics", "peak_words": "pos", "peak_repetition": "uses"},
+    claims=_CLAIMS,
 )

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import counted, interval, listed, p_value
+from infotalk.report.wording import counted, interval, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -15,11 +16,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LEVEL, _SHOWN = 0.05, 3
+_SHOWN = 3
 _SAME = 0.9  # the correlation from which two measures tell one story
-_BASELINES = {"mean": "the mean", "length": "length alone", "covariates": "the covariates alone"}
-_UNDER = {"shuffle": "after shuffling", "pseudo": "with strangers as partners", "length": "on plain word counts"}
-_NOT_ABOUT = {"shuffle": "the order of the talk", "pseudo": "the partner", "length": "the model"}
+_BASELINES = {
+    "mean": "the mean",
+    "length": "log words",
+    "amounts": "all amounts of talk",
+    "covariates": "the covariates alone",
+}
+_RIVALS = {"length": "the amount of talk", "covariates": "the covariates", "mean": "its mean"}
 _PANELS, _EFFECTS = 3, 12
 _CONTROLS = {
     "none": ("measure", "o"),
@@ -61,76 +66,71 @@ def _headline(performance: pd.DataFrame, about: Mapping[str, Any]) -> str:
     if about["first"]:
         size, unit = about["first"]
         source = f"each dialogue's first {size:g} {unit}{'' if size == 1 else 's'}"
-    told = (
+    line = (
         f"From {source}{' and the covariates' if about['covariates'] else ''}, the default model predicts "
         f"{about['target']} with {score} = {_size(row, column)} for {counted(about['n'], about['unit'])}, "
         f"held out in {about['n_folds']} folds."
     )
-    gain = "r2_partial" if about["covariates"] else "r2"
     if about["covariates"]:
-        told += f" Of the variance that the covariates leave, it explains a share of {_size(row, gain)}."
-    if pd.isna(row["p"]):
-        return f"{told} It was not tested against chance."
-    test = f"{p_value(row['p'])}, {counted(row['n_permutations'], 'shuffle')} of the outcome"
-    rival = "the covariates alone" if about["covariates"] else "chance"
-    if row["p"] > _LEVEL:
-        return f"{told} That cannot be told from {rival} ({test})."
-    if row[gain] <= 0 and column == "r2":
-        return f"{told} It beats shuffled outcomes ({test}), but predicts too poorly to be of use."
-    if row[f"{gain}_low"] <= 0 and column == "r2":
-        return f"{told} That is better than {rival} ({test}), but the interval includes no gain at all."
-    return f"{told} That is better than {rival} ({test})."
+        line += f" Of the variance that the covariates leave, it explains a share of {_size(row, 'r2_partial')}."
+    return line
 
 
-def _rivals(performance: pd.DataFrame) -> str:
+def _rivals(performance: pd.DataFrame, n: int) -> str:
     column, score = main_score(performance)
     baselines = performance[performance["kind"] == "baseline"]
-    told = ", ".join(f"{_BASELINES[row['model']]} {row[column]:z.2f}" for _, row in baselines.iterrows())
+    scores = ", ".join(f"{_BASELINES[row['model']]} {row[column]:z.2f}" for _, row in baselines.iterrows())
     others = performance[performance["kind"].isin(["paper", "family"])].dropna(subset=column).nlargest(_SHOWN, column)
-    best = ", ".join(f"{row['model']} {row[column]:z.2f}" for _, row in others.iterrows())
-    return f"{score} of the baselines: {told}." + (f" The best of the other models: {best}." if best else "")
+    known = others.get("n", pd.Series(n, others.index))
+    some = known.map(" (known for {:,})".format).where(known < n, "")
+    best = ", ".join(f"{row['model']} {row[column]:z.2f}{some[index]}" for index, row in others.iterrows())
+    return f"{score} of the baselines: {scores}." + (f" The best of the other models: {best}." if best else "")
 
 
-def _effect(row: Mapping[str, Any], effects: pd.DataFrame, about: Mapping[str, Any]) -> str:
-    some = "" if row["n"] == about["n"] else f"; it is known for only {counted(row['n'], about['unit'])}"
-    told = (
-        f"One SD more of {row['measure']} goes with {row['beta']:+.2f} SD of {about['target']} "
-        f"({interval(row['beta_low'], row['beta_high'], '+.2f')}; {p_value(row['q'], 'q')}{some})."
-    )
-    same = effects[(effects["measure"] == row["measure"]) & (effects["model"] == row["model"])]
-    for _, control in same[(same["control"] != "none") & same["beta"].notna()].iterrows():
-        stays = control["p"] < _LEVEL and control["beta"] / row["beta"] > 0.5
-        ending = f", so it need not be about {_NOT_ABOUT[control['control']]}" if stays else ""
-        told += f" {_UNDER[control['control']].capitalize()} it is {control['beta']:+.2f}{ending}."
-    return told
+def _beside(row: Any) -> str:
+    return listed([_RIVALS[name] for name in row.control.split(" and ")])
 
 
-def _effects(tables: Tables, about: Mapping[str, Any]) -> list[str]:
-    effects, has_length = tables["effects"], "length" in set(tables["performance"]["model"])
-    rows, target = ranked_effects(effects), about["target"]
-    if rows.empty:
-        return ["No measure's effect could be estimated; the notes say why."]
-    held = " and ".join(
-        name for name, known in (("length", has_length), ("the covariates", about["covariates"])) if known
-    )
-    adjusted = rows["model"].iloc[0] == "adjusted"
-    found, among = rows[rows["q"] < _LEVEL], f"{counted(len(rows), 'measure')}"
-    alone = ((effects["model"] == "alone") & (effects["control"] == "none") & (effects["q"] < _LEVEL)).sum()
-    told = f"Of {among}, {len(found) or 'none'} {'go' if len(found) > 1 else 'goes'} with {target} at q < .05"
-    told += f" beside {held} ({alone or 'none'} when taken alone)." if adjusted else "."
-    if found.empty:
-        return [f"{told} The closest is {rows['measure'].iloc[0]}, at {p_value(rows['q'].iloc[0], 'q')}."]
-    return [told, *(_effect(row, effects, about) for _, row in distinct(found, tables["features"], _SHOWN).iterrows())]
+def _prediction(row: Any, way: int) -> tuple[str, str]:
+    whom = "for new groups of people" if row.label == "named" else "in new dialogues, perhaps of the same people"
+    claimed = f"the default model predicts {row.measure} better than {_beside(row)} alone, {whom}"
+    return claimed, difference(row, "share of the best baseline's error explained")
+
+
+def _measures_add(row: Any, way: int) -> tuple[str, str]:
+    return "the measures add to what the words alone predict", difference(row, "share of the words' error explained")
+
+
+def _effect(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    beside = "" if row.control == "no slope" else f", beside {_beside(row)}"
+    return f"more of {row.measure} goes with {how} of {row.label}{beside}", difference(row, "in SDs of both, slope")
+
+
+_CLAIMS = {"prediction": _prediction, "measures_add": _measures_add, "effect": _effect}
+
+
+def _claims(tables: Tables) -> list[str]:
+    rows, scores = claims_of(tables, "prediction"), tables["performance"].set_index("model")
+    model, added, effects = (rows[rows["claim"] == kind] for kind in _CLAIMS)
+    lines = told(model, _CLAIMS)
+    if len(added) and (model["verdict"] == "found").any():
+        column, score = main_score(scores)
+        alike = "" if (added["verdict"] == "found").any() else ", and the measures are not shown to add anything"
+        lines += [f"The words alone reach {score} = {scores[column]['words']:z.2f}{alike}. {told(added, _CLAIMS)[0]}"]
+    effects = effects.sort_values("p")
+    first = distinct(effects[effects["verdict"] == "found"], tables["features"], _SHOWN)
+    return lines + told(pd.concat([first, effects.drop(first.index)]), _CLAIMS, int(first.empty), len(first))
 
 
 def findings(facts: Facts) -> list[str]:
     performance, about = facts.tables["performance"], facts.details["prediction"]
-    lines = [_headline(performance, about), _rivals(performance)]
+    first, *others = _claims(facts.tables) or [""]
+    lines = [f"{_headline(performance, about)} {first}".strip(), _rivals(performance, about["n"])]
     if about["labels"]:
-        lines.append(
-            f"{about['target']} is coded " + ", ".join(f"{one} = {k}" for k, one in enumerate(about["labels"])) + "."
-        )
-    return lines + _effects(facts.tables, about)
+        codes = ", ".join(f"{one} = {k}" for k, one in enumerate(about["labels"]))
+        lines.append(f"{about['target']} is coded {codes}.")
+    return lines + others
 
 
 def methods(facts: Facts) -> str:
@@ -140,7 +140,10 @@ def methods(facts: Facts) -> str:
     sources = [counted(about["n_measures"], "measure"), *(["the words"] if "words" in models.index else [])]
     sources += [f"the covariates ({', '.join(about['covariates'])})"] if about["covariates"] else []
     opening = f", using the first {counted(size, unit)} of each dialogue," * bool(size)
-    tested = f", and tested against {counted(models.loc['default', 'n_permutations'], 'permutation')} of the outcome"
+    tested = (
+        f", and tested against {counted(models.loc['default', 'n_permutations'], 'permutation')} of what "
+        "the amounts of talk and any covariates leave of the outcome"
+    )
     return (
         f"We predicted {about['target']} for {counted(about['n'], about['unit'])} from {listed(sources)}"
         f"{opening} by ridge regression, tuned inside the training folds. "
@@ -190,7 +193,7 @@ def _against_measures(figure: "Figure", tables: Tables, details: Details) -> Non
         axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=COLOURS[1])
         axes.set_xlabel(row["measure"][:36])
         axes.locator_params("x", nbins=4)
-        axes.set_title(f"β = {row['beta']:+.2f}, {p_value(row['q'], 'q')}", fontsize=9)
+        axes.set_title(f"β = {row['beta']:+.2f}", fontsize=9)
         if not number:
             _outcome_axis(axes, details)
 
@@ -229,14 +232,14 @@ SECTION = Section(
         ),
         Plot(
             "outcome_measures",
-            "The outcome against the measures with the smallest q, each taken alone, with its least-squares line. They "
-            "were picked from many, which q allows for.",
+            "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
+            "were picked from many, so the lines are steeper than in new data.",
             ("effects", "features", "predictions"),
             _against_measures,
         ),
         Plot(
             "effects",
-            "The effects with the smallest q, near-duplicates left out, and the same under the measures' "
+            "The effects that are surest, near-duplicates left out, and the same under the measures' "
             "controls. The 95% "
             "intervals are not corrected for that choice.",
             ("effects", "features"),
@@ -256,4 +259,5 @@ SECTION = Section(
         ),
     ),
     ours={"performance": "model kind baseline", "effects": "measure family model control"},
+    claims=_CLAIMS,
 )

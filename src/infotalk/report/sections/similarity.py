@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from infotalk.measures.likeness.distances import KEYWORDS, POS
 from infotalk.measures.pairs import PairMeasure
-from infotalk.report.controls import draw_differences, measure_findings, measured, no_pairs
+from infotalk.report.controls import PAIR_CLAIMS, draw_differences, measured, no_pairs, pair_findings
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.store.records import Details, Likeness
 from infotalk.store.tables import Tables
@@ -12,16 +12,9 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FEW_KEYWORDS = 0.01
 
-
-def distance_findings(tables: Tables, about: Likeness, distances: tuple[PairMeasure, ...]) -> list[str]:
-    lines = [
-        line
-        for one in distances
-        for name, label in one.labels.items()
-        for line in measure_findings(tables, name, label)
-    ]
+def distance_findings(facts: Facts, about: Likeness, distances: tuple[PairMeasure, ...]) -> list[str]:
+    lines = pair_findings(facts, {name: label for one in distances for name, label in one.labels.items()})
     if lines and about["pooled"]:
         role = ", with keywords and mixtures from one role" if about["one_role"] else ""
         lines.append(f"Each person is modelled over all of their dialogues{role}. Lower distances mean more alike.")
@@ -31,14 +24,8 @@ def distance_findings(tables: Tables, about: Likeness, distances: tuple[PairMeas
 
 
 def findings(facts: Facts) -> list[str]:
-    about, why = facts.details["similarity"], "it needs enough talk, with keywords or parts of speech"
-    lines = distance_findings(facts.tables, about, (KEYWORDS, POS)) or [no_pairs(facts.tables, "Similarity", why)]
-    if (about["keyword_share"] or 0) < _FEW_KEYWORDS and not about["own_keywords"] and len(facts.tables["pairs"]):
-        lines.append(
-            f"The built-in keywords are about giving directions, and make up under {_FEW_KEYWORDS:.0%} of these words: "
-            "--keywords FILE gives your task's own."
-        )
-    return lines
+    about, why = facts.details["similarity"], "it needs enough talk, with parts of speech or with --keywords FILE"
+    return distance_findings(facts, about, (KEYWORDS, POS)) or [no_pairs(facts.tables, "Similarity", why)]
 
 
 def methods(facts: Facts) -> str:
@@ -71,4 +58,5 @@ SECTION = Section(
         "quality in the HCRC "
         "Map Task. Add its title, year and venue before you submit.]"
     },
+    claims=PAIR_CLAIMS,
 )

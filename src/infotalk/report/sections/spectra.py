@@ -1,14 +1,15 @@
 """What the speakers' spectra have in common, and whether chance would give the same."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.measures.spectra import MEASURES, Spectrum, on_common_grid
-from infotalk.report.controls import TRACKS, draw_pairs, measure_findings, measure_rows, no_pairs, verdict
+from infotalk.report.claims import claims_of, difference, pick, told
+from infotalk.report.controls import PAIR_CLAIMS, draw_pairs, no_pairs, pair_findings
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import counted, interval, p_value, value_words
+from infotalk.report.wording import counted, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -18,42 +19,35 @@ if TYPE_CHECKING:
 _FREQUENCY = "Frequency (cycles an utterance)"
 
 
-def findings(facts: Facts) -> list[str]:
-    labels, used = MEASURES[0].labels, facts.tables["pairs"]["pso"].count()
-    if not used:
-        return [no_pairs(facts.tables, "Spectral overlap"), *_series(facts.tables)]
-    lines = measure_findings(facts.tables, "pso", labels["pso"])
-    shuffled = [row for row in measure_rows(facts.tables, "pso") if row["control"] == "shuffle"]
-    if shuffled and verdict(shuffled[0]) == "same" and shuffled[0]["r"] >= TRACKS:
-        lines.insert(
-            1, "Shuffling keeps each speaker's variance: here PSO mostly says how equal those are, not rhythm."
-        )
-    for name in ("pso_shape", "rp_mean"):
-        lines += measure_findings(facts.tables, name, labels[name], ["shuffle"])
-    lines.append(
-        f"These are from the column {facts.details['spectra']['value']!r}, in {counted(used, 'pair')} of speakers."
+def _slow_changes(row: Any, way: int) -> tuple[str, str]:
+    how = pick(
+        way, "differs in its slope from", "has more power in fast changes than", "has more power in slow changes than"
     )
-    return lines + _series(facts.tables)
+    return f"the speakers' mean spectrum {how} white noise", difference(row, "difference in slopes")
 
 
-def _series(tables: Tables) -> list[str]:
-    if "white_noise" not in tables:
-        return []
-    tests, noise = tables["stationarity"], tables["white_noise"].iloc[0]
-    passed = tests["verdict"].isin(["stationary", "autocorrelated"]).groupby(tests["test"]).sum()
-    lines = [
-        f"The ADF test finds {passed['adf']:,} of {len(tests) // len(passed):,} series stationary, KPSS "
-        f"{passed['kpss']:,} and Phillips-Perron {passed['pp']:,}. Ljung-Box finds {passed['ljung_box_lag1']:,} "
-        "autocorrelated, where chance gives 5%."
-    ]
-    if pd.notna(noise["p"]):
-        side = "slow" if noise["difference"] < 0 else "fast"
-        told = f"has more power in {side} changes than" if noise["p"] < 0.05 else "cannot be told by its slope from"
+_CLAIMS = PAIR_CLAIMS | {"slow_changes": _slow_changes}
+
+
+def findings(facts: Facts) -> list[str]:
+    used, rows = facts.tables["pairs"]["pso"].count(), claims_of(facts.tables, "spectra")
+    lines = pair_findings(facts, {"pso": MEASURES[0].labels["pso"]}) or [no_pairs(facts.tables, "Spectral overlap")]
+    lines += told(rows[rows["claim"] == "slow_changes"], _CLAIMS)
+    if used:
         lines.append(
-            f"The mean spectrum {told} white noise (slope {noise['slope']:.2f} against {noise['noise_slope']:.2f}; "
-            f"difference {noise['difference']:+.2f}, {interval(noise['low'], noise['high'])}; {p_value(noise['p'])})."
+            f"These are from the column {facts.details['spectra']['value']!r}, in {counted(used, 'pair')} of speakers."
         )
-    return lines
+    return lines + _stationarity(facts.tables["stationarity"])
+
+
+def _stationarity(tests: pd.DataFrame) -> list[str]:
+    if tests.empty:
+        return []
+    passed = tests["verdict"].eq("stationary").groupby(tests["test"]).sum()
+    return [
+        f"Of {len(tests) // len(passed):,} series, {passed['adf']:,} count as stationary by the ADF test, "
+        f"{passed['kpss']:,} by KPSS and {passed['pp']:,} by Phillips-Perron."
+    ]
 
 
 def methods(facts: Facts) -> str:
@@ -119,8 +113,11 @@ SECTION = Section(
         ),
     ),
     terms=(
-        ("r", r"\br =", "A correlation. Near 1, a control ranks the pairs as the real measure does."),
-        ("shuffling", r"shuffl", "The same measure with the order of the talk destroyed. Does order matter?"),
+        (
+            "shuffling",
+            r"shuffl",
+            "The same measure with the order of the talk destroyed, and its lengths kept. Does order matter?",
+        ),
         ("strangers", r"strangers", "The same measure with a partner from another dialogue. Does the partner matter?"),
         ("word counts", r"word counts", "The same measure on utterances' lengths. Does the language model matter?"),
         ("PSO", r"\bPSO\b", "Power spectrum overlap: the share of two speakers' spectra that they have in common."),
@@ -138,4 +135,5 @@ SECTION = Section(
         "Computational Linguistics (pp. 623–633)."
     },
     ours={"controls": "measure control family label", "stationarity": "test verdict"},
+    claims=_CLAIMS,
 )

@@ -1,12 +1,13 @@
 """How many topics there are, and whether the automatic ones agree with the labels."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
-from infotalk.report.wording import counted, p_value
+from infotalk.report.wording import counted
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -20,16 +21,12 @@ _SEGMENTERS = {
 SOURCES = {"labelled": "topic_position", "automatic": "topic_auto_position"}
 
 
-def against_chance(matches: pd.DataFrame) -> str:
-    """`F1 0.30 within 2 utterances, against 0.15 for ...`, from the rows of one comparison of boundaries."""
-    row = matches.loc[matches["tolerance"].idxmax()]
-    if pd.isna(row["p"]):
-        return "there are none to compare"
-    verdict = "better than chance" if row["p"] <= 0.05 else "no better than chance"
-    return (
-        f"F1 {row['f1']:.2f} within {counted(row['tolerance'], 'utterance')}, against {row['f1_chance']:.2f} for as "
-        f"many placed at random: {verdict} ({p_value(row['p'])})"
-    )
+def _agreement(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "any better than chance", "better than chance", "worse than chance")
+    return f"automatic boundaries match the labelled ones {how}", f"F1 within 2 utterances {difference(row)}"
+
+
+_CLAIMS = {"boundaries": _agreement}
 
 
 def _amount(counts: pd.Series, noun: str) -> str:
@@ -45,8 +42,7 @@ def findings(facts: Facts) -> list[str]:
     if segmenter:
         lines.append(f"The {segmenter} segmenter finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
     if "boundaries" in facts.tables:
-        for method, matches in facts.tables["boundaries"].groupby("method", sort=False):
-            lines.append(f"Boundaries by {method} against the labelled ones: {against_chance(matches)}.")
+        lines += told(claims_of(facts.tables, "topics"), _CLAIMS)
     elif segmenter:
         lines.append("Without labels these cannot be checked; on labelled corpora, many such boundaries miss.")
     return lines
@@ -72,7 +68,7 @@ def draw_matches(figure: "Figure", matches: pd.DataFrame, names: pd.Series) -> N
     for number, (name, rows) in enumerate(groups):
         x = rows["tolerance"] + (number - (len(groups) - 1) / 2) * width
         axes.bar(x, rows["f1"], width * 0.9, label=name)
-        label = "" if number else "as many at random"
+        label = "" if number else "chance"
         axes.hlines(rows["f1_chance"], x - width * 0.45, x + width * 0.45, "black", label=label)
     tolerances = matches["tolerance"].unique()
     axes.set_xticks(tolerances, [f"±{tolerance}" for tolerance in tolerances])
@@ -115,4 +111,5 @@ SECTION = Section(
         "Computational Linguistics, 23(1), 33–64."
     },
     ours={"utterances": "topic_role topic_auto_role", "boundaries": "method"},
+    claims=_CLAIMS,
 )

@@ -1,12 +1,13 @@
 """Whether information rises or falls over dialogues and topics, and how evenly it is spread."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from infotalk.report.claims import claims_of, compared, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
-from infotalk.report.wording import counted, interval, p_value, value_name, value_words
+from infotalk.report.wording import value_name, value_words
 from infotalk.stats.dialogue_means import over_dialogues
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -15,12 +16,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# By model, the one that shows what is left of it once the build-up of context is taken out.
-_CONTROLS = {
-    "dialogue": ("dialogue_alone", "Context building up can lower it by itself; without context, it"),
-    "topic": ("topic_later", "Without each dialogue's first topic, in which context builds up, it"),
-}
 _BINS, _LABELS = 40, 20
+_WHERE = {
+    "dialogue_trend": "over a dialogue",
+    "topic_trend": "within {topic}",
+    "initiator_trend": "within {topic}, for the speaker who opens it,",
+    "responder_trend": "within {topic}, for those who respond,",
+}
+_BEYOND = {
+    "segmented shuffle": ", beyond shuffled talk",
+    "rescored shuffle": ", beyond shuffled talk that is scored again",
+}
 _MODELS = {
     "dialogue": "in the dialogue",
     "dialogue_alone": "in the dialogue, without context",
@@ -35,96 +41,55 @@ _MODELS = {
 def slopes(trends: pd.DataFrame) -> pd.DataFrame:
     """By model, the row that answers its question, if it could be fitted."""
     asked = np.where(trends["model"] == "interaction", "initiator:log_position", "log_position")
-    return trends[trends["term"] == asked].dropna(subset="p").set_index("model")
+    return trends[trends["term"] == asked].dropna(subset="se").set_index("model")
 
 
-def _size(row: pd.Series, name: str = "slope") -> str:
-    control = f"; shuffled talk gives {row['shuffled']:+.3f}, and against that" if pd.notna(row["shuffled"]) else ","
-    return f"{name} {row['estimate']:+.3f}, {interval(row['low'], row['high'], '.3f')}{control} {p_value(row['p'])}"
+def _size(row: Any, noun: str) -> str:
+    return f"{'on a sample, ' * (row.control == 'rescored shuffle')}{difference(row, noun)}"
 
 
-def _course(row: pd.Series) -> str:
-    if pd.notna(row["shuffled"]):
-        side = "above" if row["estimate"] > row["shuffled"] else "below"
-        verdict = f"has a slope {side} that of shuffled talk" if row["p"] < 0.05 else "moves as in shuffled talk"
-    elif row["p"] < 0.05:
-        change = np.log(2) * row["estimate"]
-        amount = f"{abs(np.expm1(change)):.1%}" if row["scale"] == "log" else f"{abs(change):.3g}"
-        verdict = f"{'rises' if change > 0 else 'falls'} by {amount} each time the position doubles"
-    else:
-        verdict = "shows no clear trend"
-    return f"{verdict} ({_size(row)})"
+def _topic(row: Any) -> str:
+    return "a labelled topic" if row.label.endswith("labels") else "an automatic topic"
 
 
-def _roles(trends: pd.DataFrame, row: pd.Series) -> str:
-    """Roles converge if the gap between them is smaller ten utterances into a topic than at its second."""
-    terms = trends[trends["model"] == "interaction"].set_index("term")
-    gap, slope = (terms["estimate"] - terms["shuffled"].fillna(0))[["initiator", "initiator:log_position"]]
-    early, late = gap + slope * np.log([2, 10])
-    course = "they cross" if early * late < 0 else "they converge" if abs(late) < abs(early) else "they diverge"
-    verdict = f"differ, and {course}" if row["p"] < 0.05 else "do not clearly differ: no evidence that they converge"
-    return (
-        f"After a topic's first utterance, the two roles' slopes {verdict} ({_size(row, 'initiator less responder')})."
+def _trend(row: Any, way: int) -> tuple[str, str]:
+    change = np.log(2) * row.estimate
+    amount = f"{abs(np.expm1(change)):.1%}" if row.label.startswith("log") else f"{abs(change):.3g}"
+    doubling = f"by {amount} each time the position doubles"
+    course = pick(way, "has a trend", f"rises {doubling}", f"falls {doubling}")
+    where = _WHERE[row.claim].format(topic=_topic(row))
+    return f"{value_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(row, "slope")
+
+
+def _role_gap(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "moves differently", "gains", "loses ground")
+    claimed = f"in {value_name(row.measure)}, the speaker who opens {_topic(row)} {how} beside the others as it goes on"
+    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+
+
+def _evenness(row: Any, way: int) -> tuple[str, str]:
+    how = compared(way, "less even", "more even")
+    claimed = f"{value_name(row.measure)} {how} in shuffled order from one utterance to the next"
+    return claimed, _size(row, "relative change in squared steps")
+
+
+def _label(row: Any, way: int) -> tuple[str, str]:
+    claimed = f"where {row.by} is {row.level_a}, {value_name(row.measure)} {compared(way)} in the rest of the dialogue"
+    return claimed + _BEYOND.get(row.control, ""), _size(
+        row, "log ratio" if row.label.startswith("log") else "difference"
     )
 
 
-def _models(trends: pd.DataFrame, value: str, source: str | None) -> list[str]:
-    fitted, topic = slopes(trends), "a labelled topic" if source == "labels" else "an automatic topic"
-    subjects = {"dialogue": f"Over a dialogue, {value}", "topic": f"Within {topic}, {value}"}
-    if trends["n"][trends["model"] == "responder"].any():
-        subjects["initiator"] = "For the speaker who opens a topic, it"
-        subjects["responder"] = "For those who respond, it"
-    lines = []
-    for model in filter(fitted.index.__contains__, subjects):
-        said = [(model, subjects[model]), _CONTROLS.get(model, ("", ""))]
-        lines.append(" ".join(f"{start} {_course(fitted.loc[one])}." for one, start in said if one in fitted.index))
-    if "interaction" in fitted.index:
-        lines.append(_roles(trends, fitted.loc["interaction"]))
-    if (fitted["fit"] == "least squares").any():
-        lines.append("With so few dialogues, these slopes describe them alone, and their intervals may be too narrow.")
-    return lines or [f"No trend in {value} could be fitted: there are too few values, or they do not vary."]
-
-
-def _uniformity(table: pd.DataFrame) -> list[str]:
-    lines = []
-    for row in table.dropna(subset="p").itertuples():
-        verdict = "about as even as" if row.p >= 0.05 else "more even than" if row.ratio < 1 else "less even than"
-        lines.append(
-            f"Between neighbouring {row.level}, information is {verdict} in shuffled order: squared steps are "
-            f"{row.ratio:.2f} times as large ({interval(row.low, row.high)})."
-        )
-    return lines
-
-
-def _labels(table: pd.DataFrame, value: str) -> list[str]:
-    lines = []
-    for name, rows in table.dropna(subset="q").groupby("by", sort=False):
-        clear = rows[rows["q"] < 0.05].sort_values("difference")
-        ends = [
-            f"{row.label} ({row.difference:+.3g}, {interval(row.low, row.high, '.3g')})"
-            for row in clear.iloc[np.unique([0, len(clear) - 1])[: len(clear)]].itertuples()
-        ]
-        lines.append(
-            f"By {name}, {value} differs from the rest of the dialogue for {len(clear):,} of "
-            f"{counted(len(rows), 'label')} (q < .05){': ' if ends else ''}{' up to '.join(ends)}."
-        )
-    return lines
+_CLAIMS = dict.fromkeys(_WHERE, _trend) | {"role_gap": _role_gap, "evenness": _evenness, "label": _label}
 
 
 def findings(facts: Facts) -> list[str]:
-    about, dialogues = facts.details["trends"], facts.tables["dialogues"]
-    lines = _models(facts.tables["trends"], value_name(about["value"]), about["topics"])
-    if about["contextual"] and facts.tables["trends"]["shuffled"].notna().any():
-        lines.append(
-            "Shuffled talk's values in context are predicted, not scored, so those p values are approximate; "
-            "--value h_alone_norm needs no such step."
-        )
-    lines += _uniformity(facts.tables["uniformity"])
+    rows, dialogues = claims_of(facts.tables, "trends"), facts.tables["dialogues"]
+    is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | (rows["verdict"] == "found")
+    lines = told(pd.concat([rows[is_main], rows[~is_main]]), _CLAIMS, (is_main & (rows["verdict"] != "found")).sum())
     if "bits_per_second" in dialogues and (rates := dialogues["bits_per_second"].dropna()).size:
         spread = f" ({rates.min():.1f} to {rates.max():.1f} by dialogue)" if len(rates) > 1 else ""
         lines.append(f"Speech carries {rates.mean():.1f} bits a second{spread}.")
-    if "by_label" in facts.tables:
-        lines += _labels(facts.tables["by_label"], value_name(about["value"]))
     if "context_lengths" in facts.tables:
         steps = ", ".join(f"{row.r:.2f} with {row.context}" for row in facts.tables["context_lengths"].itertuples())
         lines.append(f"Information correlates with its full-context value by {steps} earlier utterances.")
@@ -142,12 +107,22 @@ def methods(facts: Facts) -> str:
         "of freedom)",
         "least squares": "least squares where there were too few dialogues for random effects",
     }
-    shuffled = " Slopes on automatic topics were tested against those of shuffled, re-segmented dialogues."
+    controls = set(claims_of(facts.tables, "trends").dropna(subset="p")["control"])
+    tests = (
+        " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
+        "first tenth and last twentieth set aside, and with a model's values taken less their mean at that length."
+    )
+    tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
+        "segmented shuffle" in controls
+    )
+    tests += " Values in context were set against a sample that was shuffled and scored again." * (
+        "rescored shuffle" in controls
+    )
     return (
         f"Following Maës et al. (2022), we regressed {'the log of ' * (fitted['scale'].iloc[0] == 'log')}"
         f"{value_words(facts.details['trends']['value'])} on log position in the "
         f"dialogue{within.get(source or '', '')}, by "
-        f"{', or by '.join(ways[fit] for fit in fitted['fit'].unique())}.{shuffled * (source == 'automatic')}"
+        f"{', or by '.join(ways[fit] for fit in fitted['fit'].unique())}.{tests * facts.has('claims', 'p')}"
     )
 
 
@@ -229,7 +204,12 @@ SECTION = Section(
     methods,
     question="Does information rise or fall as a dialogue or a topic goes on?",
     plots=(
-        Plot("trend_slopes", "Each model's slope on position, with its 95% interval.", ("trends",), _slopes),
+        Plot(
+            "trend_slopes",
+            "The mixed models' slopes on position, with 95% intervals, before any control.",
+            ("trends",),
+            _slopes,
+        ),
         Plot(
             "trend_dialogue",
             "Mean information at each position that half of the dialogues reach, with its 95% interval.",
@@ -255,4 +235,5 @@ SECTION = Section(
         "uniformity": "level",
         "by_label": "by",
     },
+    claims=_CLAIMS,
 )

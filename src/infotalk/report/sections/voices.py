@@ -9,7 +9,7 @@ from infotalk.corpus.audio import STEP
 from infotalk.measures.likeness.distances import DYNAMICS, MIXTURES
 from infotalk.measures.likeness.entrainment import ENTRAINMENT
 from infotalk.measures.likeness.syllables import INTENSITY, PITCH, fitted_curve
-from infotalk.report.controls import control_sentence, draw_differences, measure_rows, measured, no_pairs, verdict
+from infotalk.report.controls import PAIR_CLAIMS, draw_differences, measured, no_pairs
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
 from infotalk.report.sections.similarity import distance_findings
 from infotalk.report.wording import counted
@@ -25,22 +25,9 @@ _MOST_SPEAKERS = 4
 
 
 def findings(facts: Facts) -> list[str]:
-    lines = distance_findings(facts.tables, facts.details["voices"], (MIXTURES, DYNAMICS)) + _entrainment(facts.tables)
+    lines = distance_findings(facts, facts.details["voices"], (MIXTURES, DYNAMICS))
     lines = lines or [no_pairs(facts.tables, "Similarity in voice", "it needs more recorded speech")]
     return lines + _recordings(facts.tables["channels"])
-
-
-def _entrainment(tables: Tables) -> list[str]:
-    n_pairs = tables["pairs"].filter(list(ENTRAINMENT.labels)).notna().any(axis=1).sum()
-    if not n_pairs:
-        return []
-    rows = [row for name in ENTRAINMENT.labels for row in measure_rows(tables, name) if row["control"] == "shuffle"]
-    opening = f"At the turn changes of {counted(n_pairs, 'pair')}, "
-    if not rows:
-        return [opening + "proximity, convergence and synchrony were measured with no chance control."]
-    clear = [row for row in rows if verdict(row) in ("higher", "lower")]
-    told = f"{len(clear) or 'none'} of {len(rows)} measures of entrainment clearly differ from their shuffled values."
-    return [opening + told, *map(control_sentence, clear)]
 
 
 def _recordings(channels: pd.DataFrame) -> list[str]:
@@ -130,4 +117,5 @@ SECTION = Section(
         "multiple levels and dimensions. In Proceedings of Interspeech 2011 (pp. 3081–3084).",
     },
     ours={"channels": "chosen_by"},
+    claims=PAIR_CLAIMS,
 )

@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from infotalk.stats.folds import group_sums
-from infotalk.stats.intervals import resamples
+from infotalk.stats.intervals import Effect, resamples, t_effect
 from infotalk.stats.prediction.encoding import design
 from infotalk.stats.prediction.predictors import Fold, Model, Predictors
 
 _RESAMPLES = 1000
+BEYOND = "default, beyond amounts"
+FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
+# Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
+_WIDER = np.sqrt(2)
 
 
 def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -38,13 +41,27 @@ def within_fold_auc(y: np.ndarray, predicted: np.ndarray, folds: np.ndarray, wei
     return _share(ordered, pairs)
 
 
-def null_outcomes(y: np.ndarray, covariates: pd.DataFrame, orders: np.ndarray) -> np.ndarray:
-    """The outcome, then a column for each shuffle of what the covariates leave of it (Freedman and Lane 1983)."""
-    if not len(covariates.columns):
+def null_outcomes(y: np.ndarray, held: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """The outcome, then a column for each shuffle of what `held` leaves of it (Freedman and Lane 1983)."""
+    if not held.size:
         return np.column_stack([y, y[orders]])
-    x = np.column_stack([np.ones(len(y)), design(covariates)])
+    x = np.column_stack([np.ones(len(y)), held])
     fitted = x @ np.linalg.lstsq(x, y)[0]
     return np.column_stack([y, fitted[:, None] + (y - fitted)[orders]])
+
+
+def _tail_p(gains: np.ndarray) -> float:
+    """The p of the first gain among the others. Past them all, their top tenth is carried on as an exponential tail.
+
+    Without that, p could not fall below 1 / (1 + shuffles), which a correction for many claims would never pass
+    (Knijnenburg et al. 2009).
+    """
+    p, others = float(np.mean(~(gains < gains[0] - 1e-9))), np.sort(gains[1:])
+    top = len(others) // 10
+    if p > 1 / len(gains) or top < 5 or not (scale := others[-top:].mean() - others[-top - 1]) > 0:
+        return p
+    # The tail's scale is itself an estimate from `top` values, which makes the tail heavier: Lomax's.
+    return min(p, top / len(others) * (1 + (gains[0] - others[-top - 1]) / (top * scale)) ** -top)
 
 
 def cross_validate(
@@ -57,12 +74,17 @@ def cross_validate(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each model's out-of-fold predictions, and the test of its gain in R² over its baseline.
 
-    Every model, with all that it tunes, is refitted to each of the shuffles in `orders`.
+    Every model, with all that it tunes, is refitted to each of the shuffles in `orders`. The row `BEYOND` tests the
+    default model against all that is known beside the talk's content: its amounts, and the covariates.
     """
     by_name = {model.name: model for model in models}
-    kept = {"mean": data.covariates[[]], "covariates": data.covariates}
+    covariates = design(data.covariates)
+    kept = {"mean": covariates[:, :0], "covariates": covariates}
+    kept |= {} if data.amounts is None else {"amounts": np.hstack([data.amounts, covariates])}
     nulls = {name: null_outcomes(y, columns, orders) for name, columns in kept.items() if name in by_name}
     jobs = [(name, name) for name in nulls] + [(one.name, one.baseline) for one in models if one.baseline]
+    hardest = ("default", list(nulls)[-1])
+    jobs += [hardest] if "default" in by_name and hardest not in jobs else []
     predictions, errors = {name: np.empty(len(y)) for name in by_name}, dict.fromkeys(jobs, np.zeros(1))
     for number in np.unique(folds):
         fold = Fold(data, folds != number)
@@ -77,36 +99,62 @@ def cross_validate(
     for (name, baseline), own in errors.items():
         if name != baseline and len(own) > 1:
             left = _share(own, errors[baseline, baseline][: len(own)])
-            tests.loc[name] = np.mean(~(left > left[0] + 1e-9)), len(own) - 1
+            if baseline == by_name[name].baseline:
+                tests.loc[name] = np.mean(~(left > left[0] + 1e-9)), len(own) - 1
+            if (name, baseline) == hardest:
+                tests.loc[BEYOND] = _tail_p(-np.log(left)), len(own) - 1
     return pd.DataFrame(predictions), tests
 
 
+def resampled_rows(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each row's weight: first in the sample itself, then in each resample of whole groups, if there are enough."""
+    n_groups = groups.max() + 1
+    count = _RESAMPLES if len(groups) >= FEWEST_ROWS and n_groups >= FEWEST_GROUPS else 0
+    return np.vstack([np.ones(n_groups), *resamples(n_groups, count, rng)])[:, groups]
+
+
+def _widened(scores: np.ndarray, groups: np.ndarray) -> Effect:
+    """A t interval from the resamples' spread. The error of the training mean, of order 1 / groups, is added."""
+    n_groups = groups.max() + 1
+    return t_effect(scores[0], np.hypot(_WIDER * pd.Series(scores[1:]).std(), 2 / n_groups), n_groups - 1)
+
+
+def explained(left: np.ndarray, groups: np.ndarray) -> Effect:
+    """The share of squared error explained, with its interval, from the share that is `left` in each resample."""
+    log = _widened(np.log(np.maximum(left, 1e-12)), groups)
+    return Effect(1 - left[0], -np.expm1(log.high), -np.expm1(log.low), -log.z, log.p)
+
+
+def error_left(y: np.ndarray, predicted: pd.Series, rival: pd.Series, weights: np.ndarray) -> np.ndarray:
+    """A model's squared error over its rival's, for each row of `weights`."""
+    return _share(*(weights @ np.square(y - one.to_numpy()) for one in (predicted, rival)))
+
+
 def performance(
+    data: Predictors,
     models: Sequence[Model],
     predictions: pd.DataFrame,
     y: np.ndarray,
     folds: np.ndarray,
-    groups: np.ndarray,
-    rng: np.random.Generator,
+    weights: np.ndarray,
 ) -> pd.DataFrame:
-    """Each model's scores, with 95% intervals from resampling groups. A two-valued outcome also gets its AUC."""
-    n_groups = groups.max() + 1
-    counts = np.vstack([np.ones(n_groups), *resamples(n_groups, _RESAMPLES, rng)])
-    weights, values = counts[:, groups], np.unique(y)
+    """Each model's scores with their 95% intervals, and the rows that it has data for. Two values also get an AUC."""
+    values, rows = np.unique(y), []
 
-    def with_interval(name: str, scores: np.ndarray) -> dict[str, float]:
-        low, high = pd.Series(scores[1:]).quantile([0.025, 0.975])
-        return {name: scores[0], f"{name}_low": low, f"{name}_high": high}
+    def with_interval(name: str, effect: Effect) -> dict[str, float]:
+        return {name: effect.difference, f"{name}_low": effect.low, f"{name}_high": effect.high}
 
-    rows = []
     for model in models:
         predicted = predictions[model.name].to_numpy()
-        row = {"model": model.name, "kind": model.kind} | with_interval("r2", pooled_r2(y, predicted, weights))
+        n = data.measures.filter(model.measures).notna().any(axis=1).sum() if model.measures else len(y)
+        row = {"model": model.name, "kind": model.kind, "n": n}
+        row |= with_interval("r2", explained(1 - pooled_r2(y, predicted, weights), data.groups))
         row["r"] = np.corrcoef(y, predicted)[0, 1] if np.ptp(predicted) > 1e-9 * np.ptp(y) else np.nan
         if len(values) == 2:
-            row |= with_interval("auc", within_fold_auc(y == values[1], predicted, folds, weights))
+            auc = _widened(within_fold_auc(y == values[1], predicted, folds, weights), data.groups)
+            row |= with_interval("auc", Effect(*np.clip(auc[:3], 0, 1)))
         if model.baseline == "covariates":
-            own, base = (group_sums(np.square(y - one), groups) for one in (predicted, predictions["covariates"]))
-            row |= with_interval("r2_partial", 1 - _share(counts @ own, counts @ base))
+            left = error_left(y, predictions[model.name], predictions["covariates"], weights)
+            row |= with_interval("r2_partial", explained(left, data.groups))
         rows.append(row)
     return pd.DataFrame(rows)

@@ -41,6 +41,7 @@ class Predictors:
     covariates: pd.DataFrame
     terms: Mapping[str, csr_array]
     groups: np.ndarray
+    amounts: np.ndarray | None = None  # words, utterances and their logs
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ class Fold:
 class Model:
     """`predict` takes a fold and its training outcomes, a column each, and predicts the other rows.
 
-    `baseline` names the model that it has to beat, whose predictors it has too.
+    `baseline` names the model that it has to beat, whose predictors it has too. `measures` are those that
+    it rests on, if it has nothing else.
     """
 
     name: str
@@ -93,6 +95,7 @@ class Model:
     predict: Callable[[Fold, np.ndarray], np.ndarray]
     baseline: str | None
     most_shuffles: int | None = None
+    measures: tuple[str, ...] = ()
 
 
 def _family_block(family: str) -> str:
@@ -153,20 +156,23 @@ def models(data: Predictors) -> list[Model]:
         found.append(
             Model("length", "baseline", partial(_least_squares, np.log1p(data.length), covariates=False), "mean")
         )
+    if data.amounts is not None:
+        found.append(Model("amounts", "baseline", partial(_least_squares, data.amounts), None))
     if len(data.covariates.columns):
         found.append(Model("covariates", "baseline", partial(_ridge, [{}]), "mean"))
     base = "covariates" if len(data.covariates.columns) else "mean"
     chen, spectral, repetition = (data.measures.filter(one).to_numpy(float) for one in (_CHEN, _SPECTRAL, _REPETITION))
     if chen.size:
-        found.append(Model("chen", "paper", partial(_least_squares, chen), base))
+        found.append(Model("chen", "paper", partial(_least_squares, chen), base, measures=_CHEN))
     if spectral.size:
-        found.append(Model("pso_rp", "paper", partial(_least_squares, spectral), base))
+        found.append(Model("pso_rp", "paper", partial(_least_squares, spectral), base, measures=_SPECTRAL))
         values = np.column_stack([nothing if data.length is None else data.length, repetition, spectral])
         most = _SVM_SHUFFLES if len(values) <= _SVM_ROWS else 0
-        found.append(Model("xu_reitter", "paper", partial(_svm, values), base, most))
+        found.append(Model("xu_reitter", "paper", partial(_svm, values), base, most, _SPECTRAL))
     for family in dict.fromkeys(data.families.values()):
         name = "amount_of_talk" if family == "length" else family
-        found.append(Model(name, "family", partial(_ridge, [{_family_block(family): 1}]), base))
+        own = tuple(measure for measure, one in data.families.items() if one == family)
+        found.append(Model(name, "family", partial(_ridge, [{_family_block(family): 1}]), base, measures=own))
     if data.terms:
         found.append(Model("words", "family", partial(_ridge, _text_mixes(data)), base))
     return [*found, Model("default", "default", partial(_ridge, _default_mixes(data)), base)]

@@ -100,14 +100,14 @@ def user_features(run: Run, given: Keyed, unit: str) -> Features:
     return Features(given.table[given.keys].join(numbers), dict.fromkeys(numbers, "features"), {})
 
 
-def talk_length(run: Run, sample: Sample) -> tuple[str, np.ndarray] | None:
-    """The measure of how much is said, in words or else utterances, and its values; None without transcripts."""
+def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
+    """How much is said for each row: its words, if there is text, and its utterances. Empty without transcripts."""
     if "utterances" not in run.tables:
-        return None
-    name = "n_words" if "text" in run.utterances else "n_utterances"
+        return pd.DataFrame(index=sample.keys.index)
     table = run.tables["dialogues" if sample.unit == "dialogue" else "speakers"]
-    means = table.groupby(UNITS[sample.unit])[name].mean().reset_index()
-    return name if sample.unit == "dialogue" else f"own_{name}", sample.keys.merge(means, "left")[name].to_numpy(float)
+    names = ["n_words"] * ("text" in run.utterances) + ["n_utterances"]
+    means = table.groupby(UNITS[sample.unit])[names].mean().reset_index()
+    return sample.keys.merge(means, "left")[names].astype(float)
 
 
 def sample_terms(run: Run, sample: Sample) -> dict[str, csr_array]:

@@ -51,4 +51,4 @@ def opening_run(run: Run, size: float, unit: str) -> Run:
     scored = "information" not in run.details or run.details["information"]["model"]["name"] != "ngram"
     if run.job.holds("information"):
         run.need("information")
-    return variant(run, table, words, scored=scored)
+    return variant(run, table, words, "the openings", scored=scored)

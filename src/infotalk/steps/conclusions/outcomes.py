@@ -18,6 +18,7 @@ from infotalk.options.read import ReadOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.folds import linked_groups
 from infotalk.stats.prediction.encoding import is_categorical
+from infotalk.steps.units import copied_dialogues
 from infotalk.store.opening import file_hash
 
 MIN_ROWS, MAX_ROWS, MAX_LABELS = 10, 25_000, 100
@@ -178,8 +179,10 @@ def _column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.Series
 
 
 def _groups(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | None) -> np.ndarray:
-    """Rows go together if they share `--group`, a dialogue or a participant."""
+    """Rows go together if they share `--group`, a dialogue (or a copy of it) or a participant."""
     links = [rows[name] for name in ("dialogue", "participant") if name in rows] + ([] if group is None else [group])
+    if "dialogue" in rows and "utterances" in run.tables:
+        links.append(rows["dialogue"].replace(copied_dialogues(run).to_dict()))
     if "participant" not in run.tables.columns("speakers"):
         return linked_groups(links, len(rows))
     key = "participant" if unit == "participant" else "dialogue"

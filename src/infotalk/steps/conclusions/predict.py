@@ -10,6 +10,7 @@ import pandas as pd
 from infotalk.corpus.readers.columns import quoted
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.measures.pairs import SPEAKER
+from infotalk.measures.summaries import is_amount
 from infotalk.options.predict import PredictOptions
 from infotalk.options.steps import STEPS
 from infotalk.pipeline.job import Job
@@ -17,15 +18,22 @@ from infotalk.pipeline.ledger import Ledger
 from infotalk.pipeline.progress import progress
 from infotalk.pipeline.run import Run
 from infotalk.stats.folds import group_folds, shuffles, stratified_folds
-from infotalk.stats.intervals import FEWEST_RESAMPLED
 from infotalk.stats.prediction.effects import MIN_GROUPS, cautious_q, effects
 from infotalk.stats.prediction.encoding import design, is_categorical
-from infotalk.stats.prediction.performance import cross_validate, performance
+from infotalk.stats.prediction.performance import (
+    BEYOND,
+    FEWEST_GROUPS,
+    FEWEST_ROWS,
+    cross_validate,
+    performance,
+    resampled_rows,
+)
 from infotalk.stats.prediction.predictors import ONE_TASK, Predictors, models
-from infotalk.steps.conclusions.features import Features, corpus_features, sample_terms, talk_length, user_features
+from infotalk.steps.conclusions.features import Features, corpus_features, sample_terms, talk_amounts, user_features
 from infotalk.steps.conclusions.first import opening_run, opening_size
 from infotalk.steps.conclusions.measuring import ensure_measures
 from infotalk.steps.conclusions.outcomes import (
+    MIN_ROWS,
     Sample,
     corpus_rows,
     featured_rows,
@@ -33,6 +41,7 @@ from infotalk.steps.conclusions.outcomes import (
     read_keyed,
     read_outcomes,
 )
+from infotalk.steps.conclusions.prediction_claims import effect_claims, model_claims
 from infotalk.steps.reading import read_input
 from infotalk.store.records import Prediction
 
@@ -92,17 +101,18 @@ def _usable(run: Run, features: Features, sample: Sample, options: PredictOption
     return replace(features, table=table, families={name: features.families[name] for name in names})
 
 
-def _effects(run: Run, features: Features, sample: Sample, length: tuple[str, np.ndarray] | None) -> pd.DataFrame:
+def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) -> pd.DataFrame:
     covariates, parts = design(sample.covariates), []
-    beside = covariates if length is None else np.column_stack([covariates, np.log1p(length[1])])
+    beside = np.column_stack([covariates, amounts])
     for model, held in {"alone": covariates[:, :0], **({"adjusted": beside} if beside.size else {})}.items():
         for control, columns in {"none": {name: name for name in features.families}, **features.controls}.items():
             names = [name for name in columns if name in features.families]
             values = features.table[[columns[name] for name in names]].set_axis(names, axis=1)
             # A control is set beside its measure, so it must be judged on no other rows.
             found = effects(values.where(features.table[names].notna()), sample.y, held, sample.groups)
-            if model == "adjusted" and length and length[0] in names:  # length is not held against itself
-                found.loc[[length[0]]] = effects(values[[length[0]]], sample.y, covariates, sample.groups)
+            counts = [name for name in names if is_amount(name, features.families[name])]
+            if model == "adjusted" and counts:  # length is not held against itself
+                found.loc[counts] = effects(values[counts], sample.y, covariates, sample.groups)
             found = found.assign(q=cautious_q(found)).reset_index(drop=True)
             about = {"measure": names, "family": [features.families[name] for name in names]}
             parts.append(pd.DataFrame(about, dtype="str").assign(model=model, control=control).join(found))
@@ -123,12 +133,20 @@ def _add_models(run: Run, data: Predictors, sample: Sample, count: int) -> int:
     offered, orders = models(data), shuffles(y, levels, count, run.rng("permutations"))
     with progress(run, "predicting", folds.max() + 1) as advance:
         predicted, tests = cross_validate(data, offered, y, folds, orders, advance)
-    table = performance(offered, predicted, y, folds, groups, run.rng("intervals")).join(tests, on="model")
+    weights = resampled_rows(groups, run.rng("intervals"))
+    table = performance(data, offered, predicted, y, folds, weights).join(tests, on="model")
+    thin = table["n"] < max(MIN_ROWS, len(y) / 10)
+    table.loc[thin, table.select_dtypes("float").columns] = np.nan
+    run.note(Note("a model's scores", name, "too few rows have its measures") for name in table["model"][thin])
+    whom = (
+        "named" if "participant" in run.tables.columns("utterances") or run.options(PredictOptions).group else "unnamed"
+    )
+    run.claim(model_claims(sample, predicted, weights, tests["p"].get(BEYOND, np.nan), whom))
     run.put("performance", table[[*_SCORES, *(name for name in table if name not in _SCORES)]])
     rows = sample.keys.assign(group=groups + 1, fold=folds + 1, observed=y, predicted=predicted["default"])
     run.put("predictions", rows.join(predicted.drop(columns="default").add_prefix("predicted_")))
-    if groups.max() + 1 < FEWEST_RESAMPLED:
-        run.note([Note("the intervals of performance", "", f"they need {FEWEST_RESAMPLED} independent groups")])
+    if len(weights) == 1:
+        run.note([Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")])
     for model in offered:
         if count and model.most_shuffles == 0:
             run.note([Note("p", model.name, "refitting an SVM to every shuffle of so many rows would take hours")])
@@ -179,11 +197,12 @@ def add_prediction(run: Run) -> Prediction:
     if first:
         notes = [*talk.tables["notes"].itertuples(index=False), *talk.made.notes]
         run.note(Note(f"in the opening, {what}", where, why) for what, where, why in notes)
-    length, measures = talk_length(talk, sample), features.table[list(features.families)]
-    data = Predictors(
-        measures, features.families, length and length[1], sample.covariates, sample_terms(talk, sample), sample.groups
-    )
+    said, measures = talk_amounts(talk, sample).to_numpy(), features.table[list(features.families)]
+    amounts, terms = np.hstack([said, np.log1p(said)]), sample_terms(talk, sample)
+    data = Predictors(measures, features.families, None, sample.covariates, terms, sample.groups)
+    data = replace(data, length=said[:, 0], amounts=amounts) if has_talk else data
     n_folds = _add_models(run, data, sample, options.permutations)
-    run.put("effects", _effects(run, features, sample, length))
+    run.put("effects", slopes := _effects(run, features, sample, amounts))
+    run.claim(effect_claims(slopes, sample, with_length=has_talk))
     run.put("features", sample.keys.join(measures))
     return _details(sample, features, talk, n_folds, first)

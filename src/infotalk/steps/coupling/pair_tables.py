@@ -28,6 +28,12 @@ def add_controls(run: Run, family: str, rows: pd.DataFrame) -> None:
     run.add_rows("controls", rows.assign(family=family).reindex(columns=list(_TYPES)).astype(_TYPES))
 
 
+def have_sides(speakers: pd.DataFrame, pairs: pd.DataFrame) -> bool:
+    """Only with the same two roles throughout do a and b mean the same from one dialogue to the next."""
+    roles = pd.DataFrame({side: speakers["role"].to_numpy()[pairs[side]] for side in "ab"}).drop_duplicates()
+    return len(roles) == 1 and roles.iloc[0].nunique() == 2
+
+
 def add_values(
     run: Run, family: str, speakers: pd.DataFrame, pairs: pd.DataFrame, values: pd.DataFrame, chance: pd.DataFrame
 ) -> None:
@@ -36,9 +42,7 @@ def add_values(
     run.add_columns("pairs", pairs[KEYS["pairs"]].join(chance))
 
     stems = [name for name in values if f"{name}_ab" in values]
-    roles = pd.DataFrame({side: speakers["role"].to_numpy()[pairs[side]] for side in "ab"}).drop_duplicates()
-    # Only with the same two roles throughout do a and b mean the same from one dialogue to the next.
-    has_sides = len(roles) == 1 and roles.iloc[0].nunique() == 2
+    has_sides = have_sides(speakers, pairs)
     names = [name for name in values if has_sides or name[:-3] not in stems]
     under_controls = chance.filter([control_column(name, control) for name in names for control in CONTROLS])
     for columns, kind in ((values[names], family), (under_controls, None)):

@@ -1,6 +1,6 @@
 """Running pair measures and their controls. `measures/pairs.py` says how to write one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from infotalk.measures.pairs import (
     MOST_SPEAKERS,
     SPEAKER,
     PairMeasure,
+    length_classes,
     pair_speakers,
     participation_equality,
     speaker_rows,
@@ -21,12 +22,16 @@ from infotalk.options.coupling import ControlOptions
 from infotalk.pipeline.progress import progress
 from infotalk.pipeline.run import Run
 from infotalk.stats import controls
+from infotalk.stats.claims import SMALL, Claim
 from infotalk.stats.strangers import Cast
-from infotalk.steps.coupling.pair_tables import add_controls, add_values, control_columns
+from infotalk.stats.units import Units, weakest
+from infotalk.steps.coupling.pair_tables import add_controls, add_values, control_columns, have_sides
+from infotalk.steps.units import independent_units
 from infotalk.store.records import Controlled
 from infotalk.store.tables import KEYS
 
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
+_NEEDS_STRANGERS = "it takes three or more dialogues of different people in the same roles (and with the same --match)"
 
 
 def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
@@ -68,7 +73,7 @@ def add_pairs(run: Run) -> None:
     run.note(Note("pair measures", name, crowded) for name in sizes.index[sizes > MOST_SPEAKERS])
 
 
-def _cast(run: Run, speakers: pd.DataFrame, match: Sequence[str]) -> Cast:
+def _cast(run: Run, speakers: pd.DataFrame, match: Sequence[str], units: Units) -> Cast:
     traits = pd.DataFrame(
         dict(enumerate([speakers["role"], *(speaker_attribute(run, one, "--match") for one in match)]))
     )
@@ -78,7 +83,8 @@ def _cast(run: Run, speakers: pd.DataFrame, match: Sequence[str]) -> Cast:
     return Cast(
         dialogue=pd.factorize(speakers["dialogue"])[0],
         person=pd.factorize(np.where(person < 0, alone, person))[0],
-        kind=np.where(traits.iloc[:, 1:].isna().any(axis=1), alone, kind),  # an empty value matches nothing
+        # An empty value matches nothing, and the copy of a dialogue is no stranger to it.
+        kind=np.where(traits.iloc[:, 1:].isna().any(axis=1) | ~speakers["dialogue"].isin(units.dialogues), alone, kind),
     )
 
 
@@ -120,6 +126,40 @@ def _outcome(run: Run, trial: controls.Trial, control: str, draws: int, word_cou
     return outcome
 
 
+def _claims(
+    section: str,
+    family: str,
+    trial: controls.Trial,
+    outcomes: Mapping[str, controls.Outcome],
+    why: str | None,
+    options: ControlOptions,
+) -> Iterator[Claim]:
+    """A measure of order must pass both controls: shuffling alone would take a shared script for coupling."""
+    measure, wanted = trial.measure, [one for one in ("shuffle", "pseudo") if one in trial.measure.controls]
+    levels = controls.dialogue_means(trial, trial.observed)
+    names = {"shuffle": "shuffle", "pseudo": "matched pseudo" if options.match else "pseudo"}
+    for k, (name, label) in enumerate(measure.labels.items() if wanted else ()):
+        if (name.endswith(("_ab", "_ba")) if measure.claimed is None else name not in measure.claimed) or not levels[
+            k
+        ].count():
+            continue
+        kind, level = "order" if "shuffle" in wanted else "partner", levels[k].mean()
+        claim = Claim(
+            kind, section, name, family, " and ".join(map(names.__getitem__, wanted)), observed=level, label=label
+        )
+        if why:
+            yield claim._replace(why=why)
+            continue
+        test = weakest(*(outcomes[one].tests[k] for one in wanted))
+        lacks = "pseudo" in wanted and not outcomes["pseudo"].tests[k].n
+        yield claim._replace(
+            test=test,
+            negligible=SMALL * np.fmin(test.sd, levels[k].std()),
+            expected=level - test.effect.difference,
+            why=_NEEDS_STRANGERS if lacks else None,
+        )
+
+
 def add_pair_measures(
     run: Run,
     family: str,
@@ -128,7 +168,9 @@ def add_pair_measures(
     *,
     units: pd.DataFrame | None = None,
     unit: str = "utterances",
+    n_words: np.ndarray | None = None,
     word_counts: Any = None,
+    why_untested: str | None = None,
     amounts: Mapping[tuple[str, str], float] | None = None,
 ) -> Controlled:
     """Compute measures for every pair, with their controls, and add them to the run's tables.
@@ -136,7 +178,8 @@ def add_pair_measures(
     `units` has `dialogue` and `speaker`, in the order spoken (by default it is `utterances`); a `Talk`'s
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the functions, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
-    units, or on the profiles' `amounts`.
+    units, or on the profiles' `amounts`. Given the units' `n_words`, shuffles keep their lengths; and if the units
+    are turns, so do strangers.
     A family may be added in several calls; q is corrected over the family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
@@ -150,22 +193,29 @@ def add_pair_measures(
     pairs, rows = pair_speakers(speakers), speaker_rows(speakers, run.utterances if units is None else units)
     keys = list(zip(speakers["dialogue"], speakers["speaker"], strict=True))
     sizes = np.array([len(one) for one in rows] if amounts is None else [amounts.get(key, 0) for key in keys])
-    pairing = controls.Pairing(pairs, keys, rows, sizes, _cast(run, speakers, options.match))
+    counted, lengths = independent_units(run), None if n_words is None else length_classes(n_words)
+    cast = _cast(run, speakers, options.match, counted)
+    pairing = controls.Pairing(pairs, keys, rows, sizes, cast, counted, lengths, unit == "turns")
     values: dict[str, pd.Series] = {}
     chance: dict[str, pd.Series] = {}
     summary = []
     for measure in measures:
         trial = _trial(run, measure, data, pairing, unit)
-        index = trial.pairing.pairs.index
+        index, outcomes = trial.pairing.pairs.index, {}
         values |= {name: pd.Series(trial.observed[:, k], index) for k, name in enumerate(measure.labels)}
         for control in measure.controls:
             if not len(index) or (word_counts is None if control == "length" else not options.draws):
                 continue
-            outcome = _outcome(run, trial, control, options.draws, word_counts)
+            outcomes[control] = outcome = _outcome(run, trial, control, options.draws, word_counts)
             summary += controls.summarise(trial, control, outcome)
             for k, name in enumerate(measure.labels):
                 parts = zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False)
                 chance |= {column: pd.Series(part, index) for column, part in parts}
+        if len(index):
+            why = why_untested or (None if options.draws else "--draws 0 turns its controls off")
+            run.claim(_claims(run.step.name if run.step.section else family, family, trial, outcomes, why, options))
+    if not have_sides(speakers, pairs):  # a and b are then only in alphabetical order
+        summary = [row for row in summary if not row["measure"].endswith(("_ab", "_ba"))]
     add_controls(run, family, pd.DataFrame(summary))
     add_values(run, family, speakers, pairs, *(pd.DataFrame(one, pairs.index, dtype=float) for one in (values, chance)))
     return {"draws": options.draws, "matched": bool(options.match)}

@@ -21,11 +21,14 @@ from infotalk.options.coupling import ControlOptions
 from infotalk.options.similarity import AudioOptions, SimilarityOptions
 from infotalk.pipeline.run import Run
 from infotalk.steps.coupling.audio import add_syllables
+from infotalk.steps.coupling.pair_tables import add_controls
 from infotalk.steps.coupling.pairs import add_pair_measures, speaker_attribute
 from infotalk.steps.tags import word_tags
 from infotalk.store.records import Likeness, Voices, Wording
+from infotalk.store.tables import KEYS
 
 FAMILY = "similarity"
+_KEYWORD_SHARE = 0.02
 
 
 class _People(NamedTuple):
@@ -93,17 +96,39 @@ def _keywords(run: Run) -> Groups:
     return parse_keywords(disk_file(path, Log(run.made.notes, run.inputs)).text, path)
 
 
+def _is_route_talk(counts: np.ndarray, n_words: int) -> bool:
+    """Whether the Map Task's keywords are in use. "Up" and "down" are common in any talk, so others must be too."""
+    return bool(
+        counts.sum() >= _KEYWORD_SHARE * n_words and counts.sum() - counts.max() >= _KEYWORD_SHARE / 10 * n_words
+    )
+
+
 def _add_keywords(run: Run, people: _People) -> float:
     """Returns the keywords' share of all words."""
     groups, (owners, in_role) = _keywords(run), people.owners(run.utterances)
     texts, owners = run.utterances["text"][in_role], owners[in_role]
     counts = idiolect.keyword_counts(texts, owners, people.n, groups)
     amounts = np.bincount(owners, count_words(texts), people.n).astype(int)
-    rates = ratio(counts, amounts[:, None])
+    rates, share = ratio(counts, amounts[:, None]), float(ratio(counts.sum(), amounts.sum()))
+    is_built_in = run.options(SimilarityOptions).keywords is None
+    if is_built_in and not _is_route_talk(counts.sum(axis=0), amounts.sum()):
+        run.need("pairs")
+        run.add_columns("pairs", run.tables["pairs"][KEYS["pairs"]].assign(keyword_distance=np.nan), FAMILY)
+        add_controls(run, FAMILY, pd.DataFrame())
+        run.note(
+            [
+                Note(
+                    "keyword_distance",
+                    "",
+                    "the built-in keywords are for giving routes; --keywords FILE gives your own",
+                )
+            ]
+        )
+        return share
     _add_distance(run, people, similarity.KEYWORDS, amounts, rates.__getitem__)
     columns = pd.DataFrame(rates[people.person], people.keys, [f"keywords_{name}" for name in groups])
     run.add_columns("speakers", columns.reset_index())
-    return float(ratio(counts.sum(), amounts.sum()))
+    return share
 
 
 def _add_pos(run: Run, people: _People) -> None:

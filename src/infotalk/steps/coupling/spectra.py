@@ -1,18 +1,24 @@
 """The `spectra` step."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.words import count_words
 from infotalk.errors import Note
+from infotalk.measures.dynamics.episodes import in_the_body
+from infotalk.measures.information import beyond_length
 from infotalk.measures.pairs import SPEAKER
 from infotalk.measures.spectra import MEASURES, MIN_LENGTH, Series, periodogram
 from infotalk.options.coupling import SpectraOptions
 from infotalk.pipeline.run import Run
+from infotalk.stats.claims import Claim
 from infotalk.stats.series import series_tests
-from infotalk.stats.white_noise import compare_with_noise
+from infotalk.stats.white_noise import compare_with_noise, excess_slopes
 from infotalk.steps.coupling.pairs import add_pair_measures
-from infotalk.steps.values import value_column
+from infotalk.steps.units import independent_units
+from infotalk.steps.values import follows_order, numbers, utterance_lengths, value_column
 from infotalk.store.records import Spectra
 
 
@@ -24,8 +30,36 @@ def add_overlap(run: Run) -> Spectra:
     if lengths is None:
         run.note([Note("the length control", "", "the input has neither text nor a column n_words")])
     counts = None if lengths is None or name == "n_words" else Series(lengths, published)
-    about = add_pair_measures(run, "spectra", MEASURES, Series(values, published), units=units, word_counts=counts)
+    about = add_pair_measures(
+        run,
+        "spectra",
+        MEASURES,
+        Series(values, published),
+        units=units,
+        n_words=None if counts is None else np.nan_to_num(counts.values),
+        word_counts=counts,
+        why_untested=_why_untested(run, name),
+    )
     return {"value": name, "as_published": published, **about, "signature": {"value": name}}
+
+
+def _why_untested(run: Run, column: str) -> str | None:
+    why = "this value changes with the order of the talk, so no shuffle of it is fair; use --value h_alone"
+    return why if follows_order(run, column) else None
+
+
+def _slow_changes(run: Run, column: str) -> Iterator[Claim]:
+    """The spectrum's slope beside that of white noise, beyond length and the opening."""
+    claim = Claim("slow_changes", "spectra", column, "spectra", "white noise", why=_why_untested(run, column))
+    table, values = run.utterances, beyond_length(numbers(run, column), utterance_lengths(run, column))
+    kept = np.isfinite(values) & in_the_body(pd.factorize(table["dialogue"])[0])
+    speakers = table[kept].groupby(SPEAKER, sort=False)
+    values = values[kept]
+    series = {key: values[rows] for key, rows in speakers.indices.items() if len(rows) >= MIN_LENGTH}
+    if series and not claim.why:
+        slopes = excess_slopes(list(series.values()), [key[0] for key in series], run.rng("slow changes"))
+        claim = claim._replace(test=independent_units(run).mean(slopes), negligible=0.1)
+    yield claim
 
 
 def _word_counts(units: pd.DataFrame) -> np.ndarray | None:
@@ -74,4 +108,5 @@ def add_spectra(run: Run) -> Spectra:
         test, means = compare_with_noise(spectra, known, run.rng("white noise"))
         run.put("white_noise", test)
         run.put("mean_spectra", means)
+        run.claim(_slow_changes(run, run.details["overlap"]["value"]))
     return run.details["overlap"]

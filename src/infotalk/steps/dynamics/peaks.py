@@ -1,23 +1,29 @@
 """The `peaks` step."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
-from infotalk.corpus.words import split_words, word_pieces
+from infotalk.corpus.words import count_words, split_words, word_pieces
 from infotalk.errors import NotApplicableError, Note
-from infotalk.measures.dynamics.boundaries import evaluate
+from infotalk.measures.dynamics.boundaries import evaluate, near_boundary
+from infotalk.measures.dynamics.episodes import in_the_body
 from infotalk.measures.dynamics.peaks import FEWEST_VALUES, costliest_words, find_peaks
 from infotalk.measures.dynamics.stream import encode_stream
+from infotalk.measures.pairs import length_classes
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.options.coupling import TagOptions
 from infotalk.options.dynamics import PeakOptions
 from infotalk.pipeline.run import Run
+from infotalk.stats.claims import Claim
 from infotalk.stats.dialogue_means import repetition_changes
 from infotalk.steps.dynamics.flow import UNSCORED_WORDS, add_summaries, analysed_column, word_bits
 from infotalk.steps.dynamics.topics import dialogue_codes, ensure_automatic, ensure_labelled, starts_of
 from infotalk.steps.tags import corpus_language, word_tags
-from infotalk.steps.values import numbers
+from infotalk.steps.units import independent_units
+from infotalk.steps.values import numbers, utterance_lengths
 from infotalk.steps.variants import variant
 from infotalk.store.records import Peaks
 
@@ -25,7 +31,9 @@ from infotalk.store.records import Peaks
 def mark_peaks(run: Run) -> Peaks:
     """Mark the peaks in `utterances`, and add the share of utterances that are peaks for speakers and dialogues."""
     column, method = analysed_column(run), run.options(PeakOptions).peak_method
-    peaks = find_peaks(run.utterances[column], numbers(run, "position"), dialogue_codes(run))
+    peaks = find_peaks(
+        run.utterances[column], numbers(run, "position"), dialogue_codes(run), utterance_lengths(run, column)
+    )
     peaks.insert(0, "is_peak", peaks[f"is_peak_{method}"])
     run.add_columns("utterances", peaks)
     add_summaries(
@@ -44,7 +52,7 @@ def _peak_boundaries(run: Run, positions: dict[str, str]) -> pd.DataFrame | None
     for topics, position in positions.items():
         true, known = starts_of(run, position)
         rows = known & judged
-        for method in ("lof", "top") if rows.any() else ():
+        for method in ("high", "lof", "top") if rows.any() else ():
             found = table[f"is_peak_{method}"].to_numpy(bool, na_value=False)
             rng = run.rng(f"peaks {method} {topics}")
             matches[method, topics] = evaluate(found[rows], true[rows], dialogues[rows], rng)
@@ -53,12 +61,34 @@ def _peak_boundaries(run: Run, positions: dict[str, str]) -> pd.DataFrame | None
     return pd.concat(matches, names=["method", "topics"]).reset_index([0, 1]).reset_index(drop=True)
 
 
+def _at_boundaries(run: Run, topics: str) -> Iterator[Claim]:
+    """The share of peaks near a boundary, beside that of the same speaker's utterances of the same length."""
+    claim = Claim("peaks_at_boundaries", "peaks", "is_peak", "peaks", "same length")
+    if topics != "labels":
+        yield claim._replace(why="automatic topics come from the same words as peaks, so it takes labelled topics")
+        return
+    table, (starts, known) = run.utterances, starts_of(run, "topic_position")
+    dialogues, kept = dialogue_codes(run), known & table["is_peak"].notna().to_numpy()
+    rows = table[["dialogue", "speaker"]].assign(
+        near=near_boundary(starts, dialogues) * 1.0,
+        length=length_classes(count_words(table["text"])) if "text" in table else 0,
+        stage=np.log2(numbers(run, "position")).astype(int),  # a value in context varies more early on
+    )[kept & in_the_body(dialogues)]
+    rows["chance"] = rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean")
+    peaks, units = (
+        rows[table["is_peak"].fillna(False).astype(bool)[rows.index]].groupby("dialogue"),
+        independent_units(run),
+    )
+    real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
+    yield claim._replace(test=units.mean(real - chance), negligible=0.03, observed=real.mean(), expected=chance.mean())
+
+
 def _parts_of_speech(run: Run, rows: pd.DataFrame, chosen: np.ndarray, in_corpus: np.ndarray) -> pd.Categorical:
     """The tags of some words: the transcripts' own, or else from tagging just the `rows` that hold them."""
     automatic = run.options(TagOptions).tagger == "auto"
     if automatic and "pos" in run.tables.columns("words"):
         return universal_tags(word_tags(run)["pos"].array.take(in_corpus))
-    peaks = variant(run, rows, word_pieces(rows), scored=False)
+    peaks = variant(run, rows, word_pieces(rows), "the peaks", scored=False)
     if automatic:  # peaks are a poor sample to tell the language from
         peaks.details["corpus"]["language"] = corpus_language(run)
     return word_tags(peaks)["pos"].array.take(chosen)
@@ -89,6 +119,7 @@ def add_peaks(run: Run) -> Peaks:
         run.note([Note("peak_boundaries", "", "it needs peaks, and text or topic labels")])
     else:
         run.put("peak_boundaries", matches)
+        run.claim(_at_boundaries(run, matches["topics"].iloc[0]))
     if (bits := word_bits(run, about["value"])) is None:
         run.note([Note("peak_words", "", UNSCORED_WORDS)])
     else:

@@ -1,17 +1,21 @@
 """The `topics` step, and the topics that later steps ask for."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import opens_run
 from infotalk.errors import InputError, NotApplicableError, Note
-from infotalk.measures.dynamics.boundaries import evaluate
+from infotalk.measures.dynamics.boundaries import evaluate, matches_by_dialogue
 from infotalk.measures.dynamics.cohesion import cohesion
 from infotalk.measures.dynamics.episodes import ROLES, episodes, topic_labels
 from infotalk.measures.dynamics.stream import Stream, encode_stream
 from infotalk.measures.dynamics.texttiling import texttiling
 from infotalk.options.dynamics import TopicOptions
 from infotalk.pipeline.run import Run
+from infotalk.stats.claims import Claim
+from infotalk.steps.units import independent_units
 from infotalk.store.records import Segmentation, Topics
 from infotalk.store.tables import KEYS
 
@@ -100,6 +104,15 @@ def _boundaries(run: Run) -> pd.DataFrame:
     return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
 
 
+def _agreement(run: Run) -> Iterator[Claim]:
+    (true, known), found = starts_of(run, "topic_position"), starts_of(run, "topic_auto_position")[0]
+    counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], run.rng("agreement"))
+    counts, units = counts.set_axis(run.utterances["dialogue"][known].unique()), independent_units(run)
+    real, chance = (units.shares(counts[name], counts["size"]) for name in ("real", "chance"))
+    test = units.mean(real - chance)
+    yield Claim("boundaries", "topics", "topic_auto", "topics", "rotated", test, 0.02, real.mean(), chance.mean())
+
+
 def add_topics(run: Run) -> Topics:
     """Add labelled and automatic episodes to `utterances` and, where there are both, compare them."""
     labelled, automatic = ensure_labelled(run), ensure_automatic(run)
@@ -113,6 +126,8 @@ def add_topics(run: Run) -> Topics:
         run.put("boundaries", boundaries := _boundaries(run))
         if not boundaries["n_true"].any():
             run.note([Note("boundaries", "", "the labels never change within a dialogue")])
+        else:
+            run.claim(_agreement(run))
     else:
         run.note([Note("boundaries", "", "comparing takes both text and topic labels (--columns topic=COLUMN)")])
     return {"labelled": labelled}

@@ -1,24 +1,15 @@
 """The `trends` step."""
 
-from collections.abc import Iterator
-from itertools import repeat
-
 import numpy as np
 import pandas as pd
 
 from infotalk.errors import Note, OptionError
-from infotalk.measures.dynamics.episodes import ROLES, places
-from infotalk.measures.dynamics.familiarity import familiarity
-from infotalk.measures.dynamics.stream import encode_stream
 from infotalk.options.dynamics import TrendOptions
-from infotalk.pipeline.progress import progress
 from infotalk.pipeline.run import Run
 from infotalk.stats.dialogue_means import label_contrasts, step_ratios
 from infotalk.stats.mixed import FEWEST_GROUPS
 from infotalk.stats.trends import (
-    Course,
     around_starts,
-    in_new_contexts,
     later_topics,
     log_design,
     position_model,
@@ -26,48 +17,21 @@ from infotalk.stats.trends import (
     topic_models,
     with_tests,
 )
-from infotalk.steps.dynamics.topics import dialogue_codes, ensure_automatic, ensure_labelled, found_starts, topic_method
+from infotalk.steps.dynamics.reordering import Order, real_order, shuffled_orders
+from infotalk.steps.dynamics.topics import dialogue_codes, ensure_automatic, ensure_labelled
+from infotalk.steps.dynamics.trend_claims import trend_claims
 from infotalk.steps.scoring.context_lengths import add_context_lengths
-from infotalk.steps.values import is_contextual, numbers
+from infotalk.steps.values import follows_order, is_contextual, numbers
 from infotalk.store.records import Trends
 
 _COLUMNS = ["model", "term", "estimate", "se", "df", "p", "n", "singular", "low", "high", "shuffled", "p_uncontrolled"]
-# The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
-_SHUFFLES, _FEWEST_SHUFFLES, _SHUFFLED_ROWS = 12, 4, 400_000
 
 
-def _course(run: Run, column: str, prefix: str) -> Course:
-    table = run.utterances
-    roles = table.get(f"{prefix}_role", pd.Series(None, table.index, "str")).astype("str")
-    initiator = np.where(roles.isna(), np.nan, roles == ROLES[0])
-    speakers = pd.factorize(table["speaker"])[0]
-    return Course(numbers(run, column), dialogue_codes(run), speakers, numbers(run, f"{prefix}_position"), initiator)
-
-
-def _shuffled_courses(run: Run, course: Course, contextual: bool) -> Iterator[Course]:
-    """The same corpus with each dialogue's utterances in a random order, and segmented again."""
-    (talk, spoken), rng = encode_stream(run.utterances), run.rng("topic shuffles")
-    count = int(np.clip(_SHUFFLED_ROWS // len(course.value), _FEWEST_SHUFFLES, _SHUFFLES))
-    orders = [talk.shuffled_order(rng) for _ in range(count)]
-    values: Iterator[np.ndarray] = repeat(course.value[spoken], count)
-    if contextual and len(spoken):
-        # In any order a first mention is costly in context, and first mentions are where boundaries fall.
-        moved = [familiarity(talk.take(order))[np.argsort(order)] for order in orders]
-        values = in_new_contexts(course.value[spoken], familiarity(talk), moved)
-    with progress(run, "shuffling", count) as advance:
-        for order, spoken_values in zip(orders, values, strict=True):
-            value, speaker = course.value.copy(), course.speaker.copy()
-            value[spoken], speaker[spoken] = spoken_values[order], speaker[spoken[order]]
-            position, initiator = places(found_starts(run, talk.take(order), spoken, topic_method(run)), speaker)
-            yield Course(value, course.dialogue, speaker, position, initiator * 1.0)
-            advance(1)
-
-
-def _topic_trends(run: Run, column: str, source: str) -> pd.DataFrame:
+def _topic_trends(run: Run, column: str, source: str, shuffles: list[Order]) -> pd.DataFrame:
     """The topic models; the curve around topic starts goes into `topic_curve`."""
-    course = _course(run, column, "topic" if source == "labels" else "topic_auto")
+    course = real_order(run, source).of(numbers(run, column))
     models, curves = [], []
-    for shuffled in _shuffled_courses(run, course, is_contextual(run, column)) if source == "automatic" else ():
+    for shuffled in (order.of(course.value) for order in shuffles if not follows_order(run, column)):
         models.append(topic_models(shuffled, response(shuffled.value)[0], with_df=False))
         curves.append(around_starts(shuffled)["mean"])
     curve = around_starts(course)
@@ -77,7 +41,10 @@ def _topic_trends(run: Run, column: str, source: str) -> pd.DataFrame:
     fits = topic_models(course, y)
     if source == "labels" and is_contextual(run, column):
         fits = pd.concat([fits, later_topics(course, y).assign(model="topic_later")])
-    return with_tests(fits, models).assign(value=column, scale=scale, topics=source)
+    fits = with_tests(fits, models)
+    if source == "automatic" and not models:  # a p against 0 would mostly test the segmenter
+        fits = fits.assign(p_uncontrolled=fits["p"], p=np.nan)
+    return fits.assign(value=column, scale=scale, topics=source)
 
 
 def _dialogue_trend(run: Run, column: str, model: str) -> pd.DataFrame:
@@ -136,8 +103,12 @@ def add_trends(run: Run) -> Trends:
     source, models = _topic_source(run), [_dialogue_trend(run, column, "dialogue")]
     if options.by:
         run.put("by_label", _by_label(run, column, options.by))
+    shuffles = []
+    if source == "automatic":
+        shuffles = list(shuffled_orders(run, real_order(run, source), "topic shuffles", segmented=True))
     if source:
-        models.append(_topic_trends(run, column, source))
+        models.append(_topic_trends(run, column, source, shuffles))
+    run.claim(trend_claims(run, column, source, shuffles))
     # Context builds up early in a dialogue, which lowers a contextual value whatever the speakers do.
     if (alone := column.replace("_context", "_alone")) != column and is_contextual(run, column):
         models.append(_dialogue_trend(run, alone, "dialogue_alone"))

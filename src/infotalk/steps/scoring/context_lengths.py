@@ -3,9 +3,8 @@
 import pandas as pd
 
 from infotalk.errors import Note
-from infotalk.options.score import ContextOptions
 from infotalk.pipeline.run import Run
-from infotalk.steps.variants import variant
+from infotalk.steps.variants import scored_again
 
 
 def _rescored(run: Run, context: int | str) -> pd.DataFrame:
@@ -13,12 +12,7 @@ def _rescored(run: Run, context: int | str) -> pd.DataFrame:
     model = run.details["information"]["model"] if "information" in run.details else {}
     if model.get("context") == context or model.get("kind") == "ngram":
         return run.utterances
-    other = variant(run, run.utterances, run.tables.held.get("words"), scored=False)
-    other.job.given[ContextOptions] = {name: model.get(name) for name in ("join", "window", "min_context")} | {
-        "context": context
-    }
-    other.need("information", model=model.get("name"))
-    return other.utterances
+    return scored_again(run, run.utterances, "with less context", context=context).utterances
 
 
 def add_context_lengths(run: Run, lengths: tuple[int, ...]) -> None:

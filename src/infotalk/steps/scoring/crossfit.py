@@ -37,6 +37,17 @@ class Split:
         held[used] = hold_out(pd.Series(codes), self.hashes[np.unique(codes)], share, run.rng("held out"))
         return held
 
+    def training(self, run: Run, fold: int) -> np.ndarray:
+        """A fold's training data: all the rest or, for a fair contrast, equally many words of each group."""
+        used = self.folds != fold
+        if run.job.balance is None:
+            return used
+        rows = self.spoken.assign(group=run.job.balance)[used]
+        # Whole dialogues are left out, since a few words of many dialogues teach more than all the words of a few.
+        turn = run.rng(f"balance {fold}").permutation(len(self.hashes))[pd.factorize(self.spoken["dialogue"])[0]]
+        words = rows.iloc[np.argsort(turn[used], kind="stable")].groupby("group")["n_words"]
+        return (words.cumsum() <= words.sum().min()).reindex(self.spoken.index, fill_value=False).to_numpy()
+
     def identity(self, name: str, kind: str, base: Any) -> dict[str, Any]:
         """The revision is a hash of the training words, the folds and `base`, which stands for all else."""
         parts = (self.hashes, self.spoken["n_words"].to_numpy(), self.folds)
@@ -67,7 +78,7 @@ def cross_fitted_ngram(run: Run, spoken: pd.DataFrame, base: NgramScorer | None 
         return mix_weight(trial, base, spoken["text"][held], options.mix_weight)
 
     def score_fold(fold: int, rows: pd.DataFrame) -> Scores:
-        model = kneser_ney(index, split.folds != fold)
+        model = kneser_ney(index, split.training(run, fold))
         model = mix(model, base.model, identity["mix_weights"][fold]) if base else model
         advance(1)
         return NgramScorer(model, identity).score(rows)

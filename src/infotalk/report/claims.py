@@ -1,0 +1,73 @@
+"""Claims in plain words. No other sentence says that there is an effect, or that there is none."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.report.wording import counted, interval, listed, p_value
+from infotalk.store.tables import Tables
+
+# From a row of `claims`, and 1 for higher, -1 for lower or 0 for either: what is claimed, and its size.
+Statement = Callable[[Any, int], tuple[str, str]]
+
+_OTHERS = {"found": "found", "unclear": "unclear", "absent": "negligible at most", "untested": "not tested"}
+_OLD = "This result was stored without a claims table. Give it to the command again to have it tested."
+
+
+def pick(way: int, either: str, higher: str, lower: str) -> str:
+    return (either, higher, lower)[way]
+
+
+def compared(way: int, higher: str = "higher", lower: str = "lower") -> str:
+    """`is higher than`, or what stands for it where the direction is open."""
+    return pick(way, f"is {higher} or {lower} than", f"is {higher} than", f"is {lower} than")
+
+
+def difference(row: Any, noun: str = "difference") -> str:
+    """`0.33 against 0.24; difference +0.09, 95% CI 0.06 to 0.12`, to as many places as the interval needs."""
+    width = np.nan_to_num(row.high - row.low) or abs(row.estimate) or 1
+    spec = f"z,.{int(np.clip(1 - np.floor(np.log10(width)), 0, 6))}f"
+    means = "" if pd.isna(row.expected) else f"{row.observed:{spec}} against {row.expected:{spec}}; "
+    bounds = "" if pd.isna(row.low) else f", {interval(row.low, row.high, spec)}"
+    return f"{means}{noun} {row.estimate:+{spec}}{bounds}"
+
+
+def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
+    way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
+    row = row._replace(estimate=np.nan_to_num(row.estimate))
+    claimed, size = statements[row.claim](row, way)
+    if row.verdict == "untested":
+        return f"Not tested: whether {claimed}, since {row.why}."
+    figures = f"({size}; n = {row.n:,}; {p_value(row.q, 'q')})."
+    if row.verdict == "found":
+        is_name = claimed.startswith(row.measure)
+        return f"{claimed if is_name else claimed[0].upper() + claimed[1:]} {figures}"
+    return (
+        f"It is unclear whether {claimed} {figures}"
+        if row.verdict == "unclear"
+        else f"If {claimed}, it is negligible {figures}"
+    )
+
+
+def claims_of(tables: Tables, section: str) -> pd.DataFrame:
+    """A section's rows of `claims`, those that were found first."""
+    if "claims" not in tables:
+        return pd.DataFrame(columns=["claim", "measure", "family", "control", "verdict", "p", "by"])
+    rows = tables["claims"][tables["claims"]["section"] == section]
+    return rows.iloc[np.argsort(rows["verdict"] != "found", kind="stable")]
+
+
+def told(rows: pd.DataFrame, statements: Mapping[str, Statement], most: int = 3, found: int = 12) -> list[str]:
+    """Sentences for up to `found` claims that were found and `most` others, and a count of the rest."""
+    is_found = rows["verdict"] == "found"
+    shown = pd.concat([rows[is_found].head(found), rows[~is_found].head(most)])
+    lines, rest = [sentence(row, statements) for row in shown.itertuples()], rows.drop(shown.index)["verdict"]
+    if counts := [f"{n} {words}" for verdict, words in _OTHERS.items() if (n := (rest == verdict).sum())]:
+        lines.append(f"The claims table has {counted(len(rest), 'more', 'more')} of these: {listed(counts)}.")
+    return lines
+
+
+def stored_untested(record: Mapping[str, Any]) -> list[str]:
+    return [_OLD] * (record.get("format_version") == 1 and len(record["steps"]) > 2)

@@ -1,0 +1,89 @@
+"""What a value does over dialogues and topics, as a number for each dialogue that a claim can be tested on.
+
+Each is a slope within dialogues, pooled over them. Openings and closes, which are often scripted, are set aside.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.measures.dynamics.episodes import in_the_body
+from infotalk.measures.dynamics.uniformity import moments
+from infotalk.measures.lines import centred, fit_lines
+from infotalk.stats.trends import Course
+from infotalk.stats.units import Units
+
+Key = tuple[str, ...]  # a kind of claim, and for a label its column and its value
+OF_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap")
+
+
+class Slopes:
+    """A course's effects. `names` has the dialogue of each of its codes."""
+
+    def __init__(self, course: Course, names: pd.Index, units: Units) -> None:
+        self.course, self.names, self.units = course, names, units
+        self.known = np.isfinite(course.value)
+        self.body = self.known & in_the_body(course.dialogue)
+        self.position = np.log(np.arange(len(course.value)) - run_first(opens_run(course.dialogue)) + 1)
+        self.level = np.full(len(course.value), np.nan)  # what is left beside each dialogue's own trend
+        self.level[self.body] = fit_lines(*(one[self.body] for one in (self.position, course.value, course.dialogue)))[
+            1
+        ]
+
+    def _pooled(self, totals: np.ndarray, sizes: np.ndarray, dialogues: np.ndarray) -> pd.Series:
+        sums = (pd.Series(np.bincount(dialogues, one, len(self.names)), self.names) for one in (totals, sizes))
+        return self.units.shares(*sums)
+
+    def _slope(self, y: np.ndarray, x: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> pd.Series:
+        x = centred(x[rows], groups[rows])
+        return self._pooled(x * y[rows], x * x, self.course.dialogue[rows])
+
+    def over_dialogues(self) -> list[pd.Series]:
+        """With the opening and without it: a trend must show in both."""
+        return [
+            self._slope(self.course.value, self.position, rows, self.course.dialogue)
+            for rows in (self.known, self.body)
+        ]
+
+    def within_topics(self) -> dict[Key, list[pd.Series]]:
+        """Slopes within one speaker's part of one topic, so that neither speakers' nor topics' levels make one."""
+        course, starts = self.course, self.course.topic_position == 1
+        later = self.body & np.isfinite(course.topic_position)
+        later &= pd.Series(starts).groupby(course.dialogue).cumsum().to_numpy() > 1
+        episodes = np.cumsum(starts | opens_run(course.dialogue))
+        parts, x = (
+            pd.factorize(episodes * (course.speaker.max() + 1) + course.speaker)[0],
+            np.log(course.topic_position),
+        )
+        opener, others = later & (course.initiator == 1), later & (course.initiator == 0)
+        # A topic's first utterance is always the initiator's, so it would pass for a difference between the roles.
+        rows = (later, opener, others, opener & ~starts)
+        everyone, initiator, responder, after = (self._slope(self.level, x, one, parts) for one in rows)
+        slopes = (everyone, initiator, responder, after - responder)
+        return {(kind,): [slope] for kind, slope in zip(OF_TOPICS, slopes, strict=True)}
+
+    def evenness(self) -> pd.Series:
+        """By what share squared steps between neighbours exceed those of a shuffled order."""
+        sums = moments(self.course.value[self.body], self.course.dialogue[self.body])
+        return self._pooled(
+            *(one.to_numpy() for one in (sums["steps"] - sums["steps_shuffled"], sums["steps_shuffled"], sums.index))
+        )
+
+    def by_label(self, labels: Mapping[Key, np.ndarray]) -> Iterator[tuple[Key, list[pd.Series]]]:
+        """Each label's utterances (1) against the other labelled ones (0) of the same dialogue."""
+        for key, has in labels.items():
+            yield key, [self._slope(self.level, has, self.body & np.isfinite(has), self.course.dialogue)]
+
+    def effects(self, labels: Mapping[Key, np.ndarray]) -> dict[Key, list[pd.Series]]:
+        """For each claim, the effects that must all hold."""
+        if not self.body.any():
+            return {("dialogue_trend",): [pd.Series(dtype=float)]}
+        topics = self.within_topics() if np.isfinite(self.course.topic_position).any() else {}
+        return {
+            ("dialogue_trend",): self.over_dialogues(),
+            **topics,
+            ("evenness",): [self.evenness()],
+            **dict(self.by_label(labels)),
+        }

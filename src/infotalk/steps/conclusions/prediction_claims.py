@@ -1,0 +1,61 @@
+"""The claims of `predict`: the model beyond the amount of talk, the measures beyond the words, and each effect."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from infotalk.measures.summaries import is_amount
+from infotalk.stats.claims import Claim
+from infotalk.stats.intervals import Effect
+from infotalk.stats.prediction.performance import FEWEST_GROUPS, FEWEST_ROWS, error_left, explained
+from infotalk.stats.units import Tested
+from infotalk.steps.conclusions.outcomes import Sample
+
+_NEGLIGIBLE_SHARE, _NEGLIGIBLE_BETA = 0.02, 0.1
+_FEW = f"it takes {FEWEST_ROWS} outcomes, in {FEWEST_GROUPS} independent groups"
+
+
+def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p: float, whom: str) -> Iterator[Claim]:
+    """Each estimate is the share of a rival's squared error that the default model explains. `whom` it is about."""
+    y, groups = sample.y, sample.groups
+
+    def against(rival: str) -> Effect:
+        return explained(error_left(y, predicted["default"], predicted[rival], weights), groups)
+
+    def claim(kind: str, control: str, effect: Effect, why: str | None) -> Claim:
+        test = Tested(effect, groups.max() + 1)
+        return Claim(
+            kind, "prediction", sample.target, "prediction", control, test, _NEGLIGIBLE_SHARE, label=whom, why=why
+        )
+
+    rivals = [name for name in ("mean", "length", "amounts", "covariates") if name in predicted]
+    gain = min(map(against, rivals), key=lambda effect: effect.difference)
+    known = [text for name, text in (("amounts", "length"), ("covariates", "covariates")) if name in rivals]
+    # Doing better than on shuffled outcomes is no use unless it is also better than every baseline.
+    gain = gain._replace(p=p if gain.difference > 0 else np.maximum(p, 1))
+    yield claim(
+        "prediction",
+        " and ".join(known) or "mean",
+        gain,
+        "--permutations 0 turns its test off" if np.isnan(p) else None,
+    )
+    if "words" in predicted:
+        added = against("words")
+        yield claim(
+            "measures_add",
+            "words",
+            added._replace(p=added.p if added.difference > 0 else 1),
+            _FEW if np.isnan(added.low) else None,
+        )
+
+
+def effect_claims(effects: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
+    """Slopes in SDs, each with the larger of its two p: a search finds the robust errors that are too small."""
+    rows = effects[effects["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
+    for row in rows.itertuples():
+        counts = is_amount(row.measure, row.family)
+        held = ["length"] * (with_length and not counts) + ["covariates"] * len(sample.covariates.columns[:1])
+        test = Tested(Effect(row.beta, row.beta_low, row.beta_high, p=max(row.p, row.p_plain)), int(row.df) + 1)
+        family, control = "amount" if counts else row.family, " and ".join(held) or "no slope"
+        yield Claim("effect", "prediction", row.measure, family, control, test, _NEGLIGIBLE_BETA, label=sample.target)

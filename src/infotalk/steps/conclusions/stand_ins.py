@@ -1,0 +1,96 @@
+"""What each measure would be if the groups differed only in how much, and when, they speak."""
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import firsts_of, ranges
+from infotalk.corpus.words import count_words
+from infotalk.measures.information import COLUMNS
+from infotalk.measures.surrogates import like_for_like
+from infotalk.options.coupling import ControlOptions, TagOptions
+from infotalk.options.running import OutputOptions
+from infotalk.options.steps import STEPS
+from infotalk.pipeline.progress import progress
+from infotalk.pipeline.run import Run
+from infotalk.steps.variants import variant
+
+LEVELS = ("dialogues", "speakers", "utterances")  # from coarse to fine
+_DRAWS = 2
+UNEQUAL = 1.15  # times as many words in one group as in another
+
+
+def _steps(run: Run, measures: set[str]) -> list[str]:
+    """The steps that made some measures, and can make them of other talk. Voices stay with their recordings."""
+    return [
+        name
+        for name, done in run.job.ledger.steps.items()
+        if STEPS[name].kind == "measure"
+        and name != "voices"
+        and any(measures & set(columns) for columns in done["columns"].values())
+    ]
+
+
+def _measured(other: Run, steps: list[str]) -> Run:
+    tagger = "auto" if "pos" in other.tables.columns("words") else "none"
+    quiet = {**other.job.given[OutputOptions], "quiet": True, "output": None}
+    other.job.given |= {ControlOptions: {"draws": 0}, TagOptions: {"tagger": tagger}, OutputOptions: quiet}
+    for name in steps:
+        other.need(name)
+    return other
+
+
+def _exchanged(run: Run, rng: np.random.Generator) -> Run:
+    """The corpus after each utterance, with its bits and tags, has changed places with a like one."""
+    table = run.utterances
+    counts = count_words(table["text"]) if "text" in table else np.ones(len(table), int)
+    rows = like_for_like(counts, table["position"].to_numpy(), rng)
+    analysed = [record["value"] for record in run.job.ledger.records.values() if "value" in record]
+    said = table.filter(dict.fromkeys(["text", *COLUMNS, *analysed])).iloc[rows].set_axis(table.index)
+    words = None
+    if "words" in run.tables:
+        places = table[["dialogue", "position"]].take(np.repeat(table.index, counts[rows])).reset_index(drop=True)
+        words = (
+            run.tables["words"]
+            .take(ranges(firsts_of(counts)[rows], counts[rows]))
+            .reset_index(drop=True)
+            .assign(**places)
+        )
+    return variant(run, table.assign(**said), words, "a control", scored=True)
+
+
+def _fairly_scored(run: Run, groups: pd.Series, steps: list[str]) -> Run:
+    """An n-gram that is trained on the corpus knows the larger group's words better, so train it on equal parts."""
+    other = variant(run, run.utterances, run.tables.held["words"], "on equal groups", scored=False)
+    other.job.balance = groups
+    return _measured(other, ["information", *steps])
+
+
+def learnt_unequally(run: Run, groups: pd.Series) -> str | None:
+    """The kind of the model, if it was trained on this corpus and the groups gave it unequal amounts."""
+    model = run.details["information"]["model"] if "information" in run.details else {}
+    words = run.utterances["n_words"].groupby(groups).sum() if model.get("cross_fitted") else pd.Series([1])
+    return str(model["kind"]) if words.max() > UNEQUAL * words.min() else None
+
+
+def beyond_stand_ins(run: Run, measures: set[str], groups: pd.Series) -> dict[str, pd.DataFrame]:
+    """By table, the measures less their mean in the stand-ins. Those that no stand-in changes are left out."""
+    steps, rng = _steps(run, measures), run.rng("stand-ins")
+    if not steps:
+        return {level: pd.DataFrame() for level in LEVELS}
+    real = _fairly_scored(run, groups, steps) if learnt_unequally(run, groups) == "ngram" else run
+    others = []
+    with progress(run, "measuring controls", _DRAWS) as advance:
+        for _ in range(_DRAWS):
+            others.append(_measured(_exchanged(real, rng), steps).tables)
+            advance(1)
+    found = {}
+    for level in LEVELS:
+        names = [
+            name
+            for name in measures
+            if name in real.measures.get(level, {}) and all(name in one[level] for one in others)
+        ]
+        chance = pd.concat(one[level][names].astype(float) for one in others).groupby(level=0).mean()
+        excess = real.tables[level][names].astype(float) - chance
+        found[level] = excess.loc[:, (excess.abs() > 1e-9).any()]
+    return found
