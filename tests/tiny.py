@@ -1,11 +1,16 @@
 """Invented talk, and small models of real architectures with seeded random weights."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import tokenizers
 import torch
 import transformers
 from tokenizers import decoders, pre_tokenizers, processors, trainers
+
+from infotalk.models.neural.joining import Dialogue, Joiner
+from infotalk.models.neural.tokens import Vocabulary
 
 _SENTENCE = "okay go left right up down the old mill past yes no then stop at a bridge, river. you have it"
 WORDS = _SENTENCE.split()
@@ -19,6 +24,7 @@ FAMILIES = {
     "bloom": {},
     "mistral": {**_GATED, "sliding_window": 12},
     "gemma2": {**_GATED, "final_logit_softcapping": 2.0},
+    "mixtral": {**_GATED, "num_local_experts": 4},
     "mamba": {"state_size": 4},
     "bert": {"intermediate_size": 48},
     "xlm-roberta": {"intermediate_size": 48, "type_vocab_size": 1},
@@ -55,7 +61,34 @@ def make_tokenizer(style="bytes", template=None, **roles):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **roles)
 
 
-def make_model(folder, family="gpt2", tokenizer=None, dtype=torch.float32):
+def punctuated(table):
+    """The same talk with the openings and endings that tokenizers join to a space or a newline."""
+    rng = np.random.default_rng(0)
+    openings, endings = ["", "", "", "", "I ", "3 ", "/", "é "], ["", ".", ".", "?", " ."]
+    return table.assign(text=[rng.choice(openings) + text + rng.choice(endings) for text in table["text"]])
+
+
+def family_tokenizer(name):
+    """One of transformers' tokenizer classes, with a vocabulary learnt from running talk."""
+    table = punctuated(talk(4, 40))
+    texts = [separator.join(table["text"]) for separator in ("\n", " ")] + ["A: go\nB: go\n"]
+    size = 330 if "ByteLevel" in str((empty := getattr(transformers, name)()).backend_tokenizer.pre_tokenizer) else 110
+    return empty.train_new_from_iterator(texts, size, show_progress=False)
+
+
+@cache
+def _letters():
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE({one: at for at, one in enumerate("\n :Aa")}, []))
+    return Vocabulary(transformers.PreTrainedTokenizerFast(tokenizer_object=backend), 5)
+
+
+def spelt_out(lengths, join):
+    """A dialogue of one speaker, `A`, with utterances of these lengths, in which each character is a token."""
+    joiner = Joiner(_letters(), join)
+    return Dialogue([joiner.line("a" * length, "A") for length in lengths], joiner)
+
+
+def make_model(folder, family="gpt2", tokenizer=None, dtype=torch.float32, **settings):
     """Save a model and its tokenizer in a folder, and return both, the model in float32."""
     masked, auto = family in ("bert", "xlm-roberta"), transformers.AutoModelForCausalLM
     if masked:
@@ -65,7 +98,8 @@ def make_model(folder, family="gpt2", tokenizer=None, dtype=torch.float32):
         tokenizer, auto = make_tokenizer("pieces", ("<s> $A [SEP]", pair), **roles), transformers.AutoModelForMaskedLM
     tokenizer = tokenizer or make_tokenizer()
     ids = {"vocab_size": tokenizer.vocab_size, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 1}
-    config = transformers.AutoConfig.for_model(family, max_position_embeddings=512, **ids, **_SIZES, **FAMILIES[family])
+    settings = {"max_position_embeddings": 512, **ids, **_SIZES, **FAMILIES[family], **settings}
+    config = transformers.AutoConfig.for_model(family, **settings)
     torch.manual_seed(0)
     model = auto.from_config(config).eval().to(dtype)
     model.save_pretrained(folder)

@@ -8,27 +8,19 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from naive import assert_naive
 from tiny import make_model, make_tokenizer, talk
 
 import infotalk
 from infotalk.errors import ModelError
-from infotalk.models.neural import network
-from infotalk.models.neural.causal import load_network
+from infotalk.models.neural import attention, devices, kernels, loading, network
 from infotalk.models.neural.loading import find_model
-from infotalk.options.running import DeviceOptions
 
 BITS = ["bits_alone", "bits_context"]
 
 
 def said(*texts):
     return pd.DataFrame({"dialogue": "d", "speaker": "A", "text": texts})
-
-
-def assert_naive(folder, model, tokenizer, table, tolerance=1e-3, **options):
-    scored = infotalk.score(table, model=folder, **options).utterances
-    expected = naive.rescore(model, tokenizer, scored, options.get("join", "newline"), options.get("context", "all"))
-    np.testing.assert_allclose(scored[BITS], list(expected), atol=tolerance, rtol=0)
-    return scored
 
 
 @pytest.mark.parametrize("family", ["gpt2", "llama", "gpt_neox"])
@@ -48,22 +40,77 @@ def test_every_setting_matches_the_naive_loop(tiny_model, family, options):
     assert_naive(*tiny_model(family), talk(), **options)
 
 
+def shortcuts(folder, **options):
+    details = infotalk.score(said("okay"), model=folder, **options).run["details"]
+    return set(details["information"]["shortcuts"]) - {"onednn", "products_16_bit"}
+
+
 @pytest.mark.parametrize(
     ("family", "plan"),
     [
-        *((family, {"attention", "layers", "head"}) for family in ("gpt2", "llama", "gpt_neox", "opt")),
-        ("bloom", {"layers", "head"}),
-        ("mistral", {"layers", "head"}),
-        ("gemma2", {"layers"}),
+        *((family, {"attention", "layers", "head"}) for family in ("gpt2", "llama", "gpt_neox", "opt", "mixtral")),
+        ("bloom", {"segments", "layers", "head"}),
+        ("mistral", {"segments", "layers", "head"}),
+        ("gemma2", {"segments", "layers"}),
         ("mamba", set()),
     ],
 )
-def test_each_family_gets_the_quickest_plan_that_is_right(tiny_model, family, plan):
+def test_each_family_gets_the_quickest_plan_that_is_right(tiny_model, family, plan, monkeypatch):
+    monkeypatch.setattr(network, "_SEGMENT", 100)
     folder, model, tokenizer = tiny_model(family)
-    table = talk(1, 12 if family == "mamba" else 70)
+    table = talk(1, 12 if family == "mamba" else 50)
     scored = assert_naive(folder, model, tokenizer, table, window=384)
     assert scored["context_tokens"].max() > (50 if family == "mamba" else 300)
-    assert load_network(find_model(folder), "causal", DeviceOptions(), 384)[0].plan == plan
+    assert shortcuts(folder, window=384) == plan
+
+
+def test_by_default_a_long_dialogue_is_read_whole_and_once(tmp_path, monkeypatch):
+    model, tokenizer = make_model(tmp_path, "llama", max_position_embeddings=4096)
+    features, lengths = network.Network._features, []
+    monkeypatch.setattr(network.Network, "_features", lambda *a: lengths.append(a[1].tokens.shape[1]) or features(*a))
+    scored = infotalk.score(talk(1, 240), model=tmp_path).utterances
+    expected = list(naive.rescore(model, tokenizer, scored, every=-40))
+    np.testing.assert_allclose(scored[BITS][::-40], expected, atol=1e-3)
+    assert scored["context_tokens"].is_monotonic_increasing
+    assert [one for one in lengths if one > 1024] == [scored["n_tokens"].sum() + len(scored)]
+
+
+@pytest.mark.parametrize(("groups", "spread"), [(1, 1), (3, 1), (3, 30)])
+def test_long_attention_is_torchs_own_even_with_scores_that_would_overflow(groups, spread):
+    torch.manual_seed(0)
+    query, key, value = (torch.randn(2, heads, 1700, 8) for heads in (2 * groups, 2, 2))
+    found, _ = attention.attention(None, query * spread, key, value)
+    expected = torch.nn.functional.scaled_dot_product_attention(
+        query * spread, key, value, is_causal=True, enable_gqa=True
+    )
+    torch.testing.assert_close(found, expected.transpose(1, 2), atol=1e-4, rtol=0)
+
+
+def test_a_dialogue_that_is_most_of_the_work_gets_all_cores(monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 4)
+    for costs, rounds in [([90, *[5] * 8], [1, 8]), ([40, 40, *[5] * 8], [2, 8]), ([20] * 5, [5])]:
+        assert [len(one) for one in devices.by_size(costs, costs, torch.device("cpu"))] == rounds
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama", "gemma2", "mixtral"])
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32], ids=str)
+def test_under_fast_a_large_model_is_held_in_16_bits(tmp_path, monkeypatch, family, dtype):
+    monkeypatch.setattr(loading, "_SMALL", 0)
+    monkeypatch.setattr(kernels, "_WIDENED", 512)
+    model, tokenizer = make_model(tmp_path, family, dtype=dtype)
+    exact = devices.quick_dtype(torch.device("cpu")) == torch.float32
+    assert_naive(str(tmp_path), model, tokenizer, talk(1, 6), 0.1 if exact else 1, precision="fast", device="cpu")
+    assert "weights_16_bit" in shortcuts(tmp_path, precision="fast", device="cpu")
+    assert "weights_16_bit" not in shortcuts(tmp_path)
+
+
+def test_without_torchs_private_calls_the_numbers_are_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.ops, "mkldnn", object())
+    monkeypatch.setattr(devices, "_onednn_works", devices._onednn_works.__wrapped__)
+    for name in ("get_capabilities", "_is_avx512_bf16_supported"):
+        monkeypatch.delattr(torch.cpu, name, raising=False)
+    assert_naive(str(tmp_path), *make_model(tmp_path, "llama"), talk(1, 30), precision="fast", device="cpu")
+    assert shortcuts(tmp_path, precision="fast", device="cpu") == {"attention", "layers", "head"}
 
 
 def test_without_onednn_the_numbers_are_the_same(tmp_path, monkeypatch):
@@ -109,6 +156,7 @@ def test_special_tokens_in_a_transcript_are_text(tiny_model):
     ("roles", "start"),
     [
         ({"template": ("<s> $A", "<s> $A $B"), "bos_token": "<s>"}, "<s>"),
+        ({"template": ("[SEP] $A", "[SEP] $A $B"), "bos_token": "<s>"}, "[SEP]"),
         ({"bos_token": None}, "<|endoftext|>"),
         ({"bos_token": "<beyond the embeddings>"}, "<|endoftext|>"),
         ({"bos_token": None, "eos_token": None}, "Ċ"),

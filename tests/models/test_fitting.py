@@ -8,9 +8,11 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny import family_tokenizer, punctuated, spelt_out, talk
 
 from infotalk.errors import ModelError
-from infotalk.models.neural.windows import Stream
+from infotalk.models.neural.joining import Joiner
+from infotalk.models.neural.tokens import Vocabulary
 from infotalk.models.training import fitting
 from infotalk.models.training.fitting import Recipe, fit
 from infotalk.models.training.learner import cut_windows
@@ -50,21 +52,29 @@ def test_loss_and_gradient_are_those_of_unpadded_windows():
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=12), st.integers(4, 20))
 def test_windows_hold_each_token_once_and_keep_short_utterances_whole(lengths, size):
-    ends = np.cumsum(lengths).tolist()
-    starts = [0, *ends[:-1]]
-    windows = list(cut_windows(Stream(np.arange(ends[-1]), starts, starts, ends), [-1], size))
+    dialogue = spelt_out(lengths, "newline")
+    stream, windows = dialogue.read(0, len(lengths) - 1), list(cut_windows(dialogue, [-1], size))
     assert all(1 < len(window) <= size and window[0] == -1 for window in windows)
-    assert np.concatenate([window[1:] for window in windows]).tolist() == list(range(ends[-1]))
-    cuts = [window[1] for window in windows]
-    assert not any(a < cut < b for cut in cuts for a, b in zip(starts, ends, strict=True) if b - a < size)
+    assert np.concatenate([window[1:] for window in windows]).tolist() == stream.tokens.tolist()
+    cuts = np.cumsum([len(window) - 1 for window in windows])
+    spans = list(zip(stream.starts, stream.ends, strict=True))
+    assert not any(a < cut <= b for cut in cuts for a, b in spans if b + 1 - a < size)
 
 
 def test_the_utterances_that_open_windows_are_of_ordinary_length():
-    lengths = np.random.default_rng(0).choice([2, 20], 20_000)
-    ends = np.cumsum(lengths).tolist()
-    starts = [0, *ends[:-1]]
-    openers = [window[1] for window in cut_windows(Stream(np.arange(ends[-1]), starts, starts, ends), [-1], 256)]
-    assert lengths[np.searchsorted(starts, openers)].mean() == pytest.approx(lengths.mean(), rel=0.1)
+    lengths = np.random.default_rng(0).choice([1, 19], 20_000)
+    sizes = [len(window) - 1 for window in cut_windows(spelt_out(lengths, "newline"), [-1], 256)]
+    openers = np.searchsorted(np.cumsum(lengths + 1), np.cumsum(sizes)[:-1], "right")
+    assert lengths[openers].mean() == pytest.approx(lengths.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("family", ["Qwen2Tokenizer", "LlamaTokenizer"])
+def test_a_window_has_the_tokens_of_its_own_text(family):
+    tokenizer, table = family_tokenizer(family), punctuated(talk(1, 16))
+    halves = ["".join(f"{text}\n" for text in table["text"][at : at + 8]) for at in (0, 8)]
+    expected = [[-1, *ids] for ids in tokenizer(halves, add_special_tokens=False).input_ids]
+    (dialogue,) = Joiner(Vocabulary(tokenizer, len(tokenizer)), "newline").dialogues(table)
+    assert [window.tolist() for window in cut_windows(dialogue, [-1], max(map(len, expected)) + 2)] == expected
 
 
 def test_stops_early_and_keeps_the_best_weights():

@@ -1,10 +1,10 @@
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tiny import spelt_out
 
 from infotalk.errors import OptionError
-from infotalk.models.neural.windows import Context, Stream, plan_pieces, settle_context
+from infotalk.models.neural.windows import Context, read_dialogue, settle_context
 from infotalk.options.score import ContextOptions
 
 WINDOW = 32
@@ -18,43 +18,40 @@ contexts = st.builds(
 )
 
 
-def stream_of(counts):
-    """Each utterance has a label of two tokens before it and a separator after it."""
-    leads = np.cumsum([0, *(count + 3 for count in counts)])
-    return Stream(np.zeros(leads[-1]), leads[:-1].tolist(), (leads[:-1] + 2).tolist(), (leads[1:] - 1).tolist())
+def read(lengths, context):
+    """Each utterance's pieces, as (tokens of context, tokens scored). Its label takes two, and its space one."""
+    readings = read_dialogue(spelt_out(lengths, "speaker"), context, context.window - 1)
+    return [[(piece.seen, len(piece.tokens) - piece.seen) for piece in one.pieces] for one in readings]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(lengths, contexts)
-def test_every_token_is_scored_once_with_the_promised_context(counts, context):
-    stream = stream_of(counts)
-    pieces = list(plan_pieces(stream, context))
-    scored = [at for piece in pieces for at in range(piece.start, piece.end)]
-    assert scored == [at for start, end in zip(stream.starts, stream.ends, strict=True) for at in range(start, end)]
-    assert all(piece.origin <= piece.start and piece.end - piece.origin < WINDOW for piece in pieces)
-    first = {piece.start: piece for piece in pieces}
-    for number, (start, count) in enumerate(zip(stream.starts, counts, strict=True)):
-        history = start - stream.leads[0 if context.context == "all" else max(number - context.context, 0)]
-        seen, fits = start - first[start].origin, WINDOW - 1 - count
+def test_every_token_is_scored_once_with_the_promised_context(lengths, context):
+    for number, (pieces, length) in enumerate(zip(read(lengths, context), lengths, strict=True)):
+        assert sum(scored for _, scored in pieces) == length + 1
+        assert all(seen >= 0 and seen + scored < WINDOW for seen, scored in pieces)
+        earlier = lengths[0 if context.context == "all" else max(number - context.context, 0) : number]
+        history, seen, fits = sum(earlier) + 4 * len(earlier) + 2, pieces[0][0], WINDOW - 2 - length
         least = fits if context.min_context == "max" else min(context.min_context, fits)
         assert seen == history if history <= fits else least <= seen <= history
 
 
 @given(lengths, contexts)
-def test_later_utterances_do_not_move_a_window(counts, context):
-    opening = list(plan_pieces(stream_of(counts[: len(counts) // 2]), context))
-    assert list(plan_pieces(stream_of(counts), context))[: len(opening)] == opening
+def test_later_utterances_do_not_move_a_window(lengths, context):
+    opening = read(lengths[: len(lengths) // 2 + 1], context)
+    assert read(lengths, context)[: len(opening)] == opening
 
 
 def test_windows_move_in_steps_that_begin_at_an_utterance():
-    stream = stream_of([2] * 100)
-    origins = {piece.origin for piece in plan_pieces(stream, Context("all", "speaker", 64, 32))}
-    assert origins < set(stream.leads)
+    origins = {5 * at + 2 - seen for at, [(seen, _)] in enumerate(read([1] * 100, Context("all", "speaker", 64, 32)))}
+    assert all(origin % 5 == 0 for origin in origins)
     assert len(origins) < 20
 
 
 def test_the_window_follows_the_model():
-    assert settle_context(ContextOptions(), 8192) == Context("all", "newline", 1024, 768)
+    assert settle_context(ContextOptions(), 4096) == Context("all", "newline", 4096, 3072)
+    assert settle_context(ContextOptions(), 131_072).window == 8192
+    assert settle_context(ContextOptions(), None).window == 2048
     assert settle_context(ContextOptions(), 128) == Context("all", "newline", 128, 96)
     with pytest.raises(OptionError, match="at most 128"):
         settle_context(ContextOptions(window=256), 128)

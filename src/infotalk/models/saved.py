@@ -28,11 +28,13 @@ class Source:
     path: Path | None = None
     join: str | None = None
     seen: Seen | None = None
+    apart: bool = False  # trained on utterances that were tokenised one by one, and not as one text
 
 
 def write_manifest(folder: Path, kind: str, join: str | None, seen: Seen, about: dict[str, Any]) -> None:
     """Mark a folder of weights as a trained model. `about` is for its readers, and is never read back."""
-    manifest = {"format_version": FORMAT_VERSION, "version": __version__, "kind": kind, "join": join, "about": about}
+    manifest = {"format_version": FORMAT_VERSION, "version": __version__, "kind": kind, "join": join}
+    manifest |= {"tokens": "joined", "about": about}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     (folder / SEEN).write_bytes(save(vars(seen)))
 
@@ -43,7 +45,8 @@ def _read_manifest(name: str, folder: Path) -> Source:
         if manifest["format_version"] > FORMAT_VERSION:
             raise ModelError(f"{folder}: trained by infotalk {manifest['version']}, which is newer. Upgrade to use it")
         path = {"ngram": folder / ARPA, "gru": folder, "causal": folder}[manifest["kind"]]
-        return Source(name, manifest["kind"], path, manifest["join"], Seen(**load((folder / SEEN).read_bytes())))
+        seen = Seen(**load((folder / SEEN).read_bytes()))
+        return Source(name, manifest["kind"], path, manifest["join"], seen, manifest.get("tokens") != "joined")
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise ModelError(
             f"{folder}: its {MANIFEST} or {SEEN} is damaged ({error}). Copy the whole folder again, or retrain"

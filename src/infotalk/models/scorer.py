@@ -1,10 +1,29 @@
 """The interface behind which every kind of language model scores text."""
 
 from dataclasses import dataclass
+from enum import Flag, auto
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+
+
+class Shortcuts(Flag):
+    """The ways in which a neural model is run other than by its own code alone, in float32."""
+
+    ATTENTION = auto()  # ours, which also reads prefix trees
+    SEGMENTS = auto()  # its own attention, on a long window a part at a time
+    LAYERS = auto()
+    HEAD = auto()
+    ONEDNN = auto()
+    PRODUCTS_16_BIT = auto()
+    WEIGHTS_16_BIT = auto()
+
+
+def shortcut_names(flags: pd.Series) -> list[str]:
+    """The shortcuts that any of some utterances were scored with."""
+    used = Shortcuts(int(np.bitwise_or.reduce(flags.dropna().to_numpy(int))))
+    return [str(one.name).lower() for one in used]
 
 
 @dataclass(frozen=True)
@@ -20,6 +39,8 @@ class Scores:
     bits_context_corrected: np.ndarray | None = None
     context_tokens: np.ndarray | None = None
     n_unknown: np.ndarray | None = None  # tokens outside the model's vocabulary
+    # Values of `Shortcuts`. They are no part of the identity: only the process that loads a model can know them.
+    shortcuts: np.ndarray | None = None
 
 
 class Scorer(Protocol):

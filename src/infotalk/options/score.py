@@ -32,9 +32,7 @@ class ContextOptions(Options):
         one_of("newline", "space", "speaker", "eos"),
         "What stands between utterances. The default is newline, or a trained model's own.",
     )
-    window: int | None = option(
-        None, whole(4), "The tokens that the model sees at once: 1,024, or its limit if that is less."
-    )
+    window: int | None = option(None, whole(4), "The tokens that the model sees at once: its limit, up to 8,192.")
     min_context: int | str | None = option(
         None, whole(0, "max"), "The least context, in tokens, once a dialogue outgrows the window: 3/4 of it."
     )

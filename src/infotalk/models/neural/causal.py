@@ -1,9 +1,10 @@
 """Scoring with a causal neural model: each utterance alone, and in its dialogue."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
+from infotalk.errors import ModelError, OptionError
+from infotalk.models.neural.joining import Joiner
 from infotalk.models.neural.loading import ModelSource, find_model, load_model, load_tokenizer
 from infotalk.models.neural.packing import Request
 from infotalk.models.neural.tokens import Tokens, Vocabulary
-from infotalk.models.neural.windows import Context, Piece, join_dialogue, long_pieces, plan_pieces, settle_context
+from infotalk.models.neural.windows import WINDOW_CAP, Context, Reading, read_dialogue, read_in_pieces, settle_context
 from infotalk.models.scorer import Scores
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions
@@ -23,41 +26,41 @@ if TYPE_CHECKING:
     from infotalk.models.neural.network import Network
 
 _LOADING = Lock()
+_FAR_WORSE = 12  # bits a token beyond uniform guessing; random weights stay well below
+_APART_CAP = 1024  # the default window when such models were stored, with which they keep their numbers
 
 shared_tokenizer = lru_cache(maxsize=1)(load_tokenizer)
 
 
-def _windows(tokens: np.ndarray, pieces: Iterable[Piece], start: list[int], *, ends: bool) -> Iterator[Request]:
-    """One request for each run of pieces with one origin. With `ends`, also what follows each utterance."""
-    for origin, run in groupby(pieces, lambda piece: piece.origin):
-        places = np.concatenate([np.arange(one.start, one.end + (ends and one.is_last)) for one in run]) - origin
-        yield Request(np.concatenate([start, tokens[origin : origin + places[-1]]]), places)
+def _requests(readings: Iterable[Reading], start: list[int], *, ends: bool) -> Iterator[Request]:
+    """One request for each run of pieces that go on from each other. With `ends`, also what follows each utterance."""
+    tokens = np.zeros(0, np.int64)
+    places: list[np.ndarray] = []
+
+    def request() -> Request:
+        wanted = np.concatenate(places)
+        return Request(np.concatenate([start, tokens[: wanted.max()]]), wanted + len(start) - 1)
+
+    for reading in readings:
+        for piece in reading.pieces:
+            if not np.array_equal(piece.tokens[: len(tokens)], tokens):
+                yield request()
+                places = []
+            tokens = piece.tokens
+            places.append(np.arange(piece.seen, len(tokens) + (ends and piece is reading.pieces[-1])))
+    yield request()
 
 
-def _alone(tokens: Tokens, vocabulary: Vocabulary, window: int) -> list[Request]:
-    requests, start, places = [], np.array(vocabulary.start), np.arange(window)
-    for ids in tokens.split():
-        if len(ids) < window:
-            requests.append(Request(np.concatenate([start, ids[:-1]]), places[: len(ids)]))
-        else:
-            requests += _windows(ids, long_pieces(0, 0, len(ids), window), vocabulary.start, ends=False)
-    return requests
+def _read_alone(texts: pd.Series, joiner: Joiner, room: int) -> list[Reading]:
+    """Each utterance as a dialogue of its own, without its speaker's name."""
+    codes, distinct = pd.factorize(texts)
+    readings = [read_in_pieces(joiner.stream([joiner.line(text)]), 0, room) for text in distinct]
+    return [readings[code] for code in codes]
 
 
-def _in_context(
-    tokens: Tokens, vocabulary: Vocabulary, utterances: pd.DataFrame, context: Context
-) -> tuple[list[Request], np.ndarray]:
-    """The dialogues' windows, and how many tokens of context each utterance has in them."""
-    requests: list[Request] = []
-    seen: list[int] = []
-    ids, speakers = tokens.split(), utterances["speaker"].tolist()
-    for rows in utterances.groupby("dialogue", sort=False).indices.values():
-        dialogue = slice(rows[0], rows[-1] + 1)
-        stream = join_dialogue(ids[dialogue], speakers[dialogue], context.join, vocabulary)
-        pieces, starts = list(plan_pieces(stream, context)), set(stream.starts)
-        requests += _windows(stream.tokens, pieces, vocabulary.start, ends=True)
-        seen += [piece.start - piece.origin for piece in pieces if piece.start in starts]
-    return requests, np.array(seen)
+def _spans_end(texts: pd.Series, readings: Sequence[Reading]) -> np.ndarray:
+    """For each utterance, whether its last token holds the separator too."""
+    return np.array([one.own.spans[-1, 1] for one in readings]) > texts.str.len().to_numpy()
 
 
 def _corrections(tokens: Tokens, spaced: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -75,24 +78,53 @@ def _corrections(tokens: Tokens, spaced: np.ndarray, before: np.ndarray, after: 
     return paid - refund
 
 
+def _refuse_nonsense(bits: np.ndarray, size: int) -> None:
+    """Stop far above the bits of uniform guessing. Two tokens' grace spares a very short text with a rare word."""
+    uniform = math.log2(size)
+    if bits.sum() > (uniform + _FAR_WORSE) * (len(bits) + 2):
+        raise ModelError(
+            f"the model gives this talk {bits.mean():.1f} bits a token, where guessing among its {size:,} tokens "
+            f"gives {uniform:.1f}. Its weights are damaged, its tokenizer is another model's, or it knows no such "
+            "text. Download or save it again, or use another model"
+        )
+
+
 def score_utterances(network: "Network", vocabulary: Vocabulary, utterances: pd.DataFrame, context: Context) -> Scores:
     """Both passes over whole dialogues. The network's marked tokens are the vocabulary's boundaries."""
-    tokens, unknown = vocabulary.tokenise(utterances["text"], spaced=context.spaced), None
-    if vocabulary.unknown is not None:
-        unknown = np.add.reduceat(tokens.ids == vocabulary.unknown, firsts_of(tokens.counts), dtype=int)
-    alone = _alone(tokens, vocabulary, context.window)
+    texts, joiner, start = utterances["text"], Joiner(vocabulary, context.join), vocabulary.start
+    if (room := context.window - len(start)) < 2:
+        raise OptionError(f"--window is {context.window}, but this model's start alone takes {len(start)} tokens")
+    readings = _read_alone(texts, joiner, room)
+    alone = Tokens.of(texts, [one.own for one in readings])
+    requests = list(_requests(readings, start, ends=False))
+
+    def totals(tokens: Tokens, bits: np.ndarray) -> dict[str, Any]:
+        _refuse_nonsense(bits, vocabulary.size)
+        found = {"n_tokens": tokens.counts, "shortcuts": np.full(len(texts), network.shortcuts.value)}
+        if vocabulary.unknown is not None:
+            found["n_unknown"] = np.add.reduceat(tokens.ids == vocabulary.unknown, firsts_of(tokens.counts), dtype=int)
+        return found
+
     if context.context == "none":
-        bits = network.surprisals(alone, tokens.ids, shared=len(alone))
-        return Scores(tokens.word_sums(bits[:, 0]), tokens.counts, n_unknown=unknown)
-    windows, seen = _in_context(tokens, vocabulary, utterances, context)
-    ends = np.cumsum(tokens.counts)
-    targets = np.append(tokens.ids, np.insert(tokens.ids, ends, 0))  # what follows an utterance has no target
-    without, bits = np.split(network.surprisals(alone + windows, targets, shared=len(alone)), [len(tokens.ids)])
+        bits = network.surprisals(requests, alone.ids, shared=len(requests))[:, 0]
+        return Scores(alone.word_sums(bits), **totals(alone, bits))
+    readings = list(chain.from_iterable(read_dialogue(one, context, room) for one in joiner.dialogues(utterances)))
+    tokens = Tokens.of(texts, [one.own for one in readings])
+    windows, ends = list(_requests(readings, start, ends=True)), np.cumsum(tokens.counts)
+    targets = np.append(alone.ids, np.insert(tokens.ids, ends, 0))  # what follows an utterance has no target
+    without, bits = np.split(network.surprisals(requests + windows, targets, shared=len(requests)), [len(alone.ids)])
     after = ends + np.arange(len(ends))
     within = np.delete(bits, after, axis=0)
     in_context = tokens.word_sums(within[:, 0])
-    corrected = in_context + _corrections(tokens, vocabulary.boundaries[tokens.ids], within[:, 1:], bits[after, 1])
-    return Scores(tokens.word_sums(without[:, 0]), tokens.counts, in_context, corrected, seen, unknown)
+    ending = np.where(_spans_end(texts, readings), 0, bits[after, 1])  # such a token has paid for the end already
+    corrections = _corrections(tokens, vocabulary.boundaries[tokens.ids], within[:, 1:], ending)
+    return Scores(
+        bits_alone=alone.word_sums(without[:, 0]),
+        bits_context=in_context,
+        bits_context_corrected=in_context + corrections,
+        context_tokens=np.array([one.pieces[0].seen for one in readings]),
+        **totals(tokens, within[:, 0]),
+    )
 
 
 def load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
@@ -105,13 +137,11 @@ def load_network(source: ModelSource, kind: str, options: DeviceOptions, longest
 def _load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
     from infotalk.models.neural.network import Network
 
-    fresh = [load_model(source, kind)]
-    vocabulary = Vocabulary(shared_tokenizer(source), len(fresh[0].get_input_embeddings().weight))
-    marked = vocabulary.boundaries if kind == "causal" else np.zeros(0, bool)
-    again = partial(load_model, source, kind)
-    network = Network(
-        lambda: fresh.pop() if fresh else again(), options, causal=kind == "causal", longest=longest, marked=marked
-    )
+    tokenizer = shared_tokenizer(source)
+    load = partial(load_model, source, kind)
+    network = Network(load, options, causal=kind == "causal", longest=longest)
+    vocabulary = Vocabulary(tokenizer, network.size, apart=source.apart)
+    network.mark(vocabulary.boundaries if kind == "causal" else np.zeros(0, bool))
     return network, vocabulary
 
 
@@ -127,7 +157,8 @@ class CausalScorer:
     @property
     def identity(self) -> dict[str, Any]:
         model = {"name": self.source.name, "kind": "causal", "revision": self.source.revision}
-        return {**model, **asdict(self.context), "precision": self.hardware.precision}
+        size = {"vocabulary_size": self.source.vocabulary_size}
+        return {**model, **size, **asdict(self.context), "precision": self.hardware.precision}
 
     def score(self, utterances: pd.DataFrame) -> Scores:
         network, vocabulary = load_network(self.source, "causal", self.hardware, self.context.window)
@@ -136,4 +167,5 @@ class CausalScorer:
 
 def causal_scorer(model: str, context: ContextOptions, hardware: DeviceOptions) -> CausalScorer:
     source = find_model(model)
-    return CausalScorer(source, settle_context(context, source.max_positions), hardware)
+    cap = _APART_CAP if source.apart else WINDOW_CAP
+    return CausalScorer(source, settle_context(context, source.max_positions, cap), hardware)

@@ -13,6 +13,11 @@ from infotalk.errors import OptionError
 Item = TypeVar("Item")
 Out = TypeVar("Out")
 
+# oneDNN compiles a kernel for each shape, and torch keeps them a second time. At the default of 1,024 each, they
+# and the heap that they pin grow by over a gigabyte. Both limits are read at the first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
 _MOST_LANES = 16  # beyond this, threads would queue for the interpreter
 
 
@@ -26,17 +31,44 @@ def choose_device(name: str) -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
+def onednn_layout(matrix: torch.Tensor) -> torch.Tensor:
+    """A copy of a matrix, in the order in which `onednn_product` reads it."""
+    return torch.ops.mkldnn._reorder_linear_weight(matrix.contiguous(), 1024)
+
+
+def onednn_product(
+    x: torch.Tensor, matrix: torch.Tensor, bias: torch.Tensor | None = None, activation: tuple[str, str] | None = None
+) -> torch.Tensor:
+    """A linear layer, and after it an activation by oneDNN's name and algorithm."""
+    name, algorithm = activation or ("none", "")
+    return torch.ops.mkldnn._linear_pointwise.default(x, matrix, bias, name, [], algorithm)
+
+
+@cache
+def _onednn_works(dtype: torch.dtype) -> bool:
+    """The two calls above are private to torch: a build may lack them, and a release may change them."""
+    try:
+        ones = torch.ones(2, 2, dtype=dtype)
+        return bool((onednn_product(ones, onednn_layout(ones)) == 2).all())
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+
+
 def has_onednn(device: torch.device) -> bool:
-    """Whether oneDNN has vector kernels here. On AMD processors they are twice as fast as torch's default."""
+    """Whether oneDNN has vector kernels here. On AMD processors they are up to twice as fast as torch's default."""
     vectors = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return device.type == "cpu" and vectors and torch.backends.mkldnn.is_available()
+    return device.type == "cpu" and vectors and torch.backends.mkldnn.is_available() and _onednn_works(torch.float32)
 
 
 def quick_dtype(device: torch.device) -> torch.dtype:
     """The narrowest type whose matrix products this device has instructions for."""
     if device.type == "cuda":
         return torch.float16
-    return torch.bfloat16 if has_onednn(device) and torch.cpu._is_avx512_bf16_supported() else torch.float32
+    if hasattr(torch.cpu, "get_capabilities"):
+        has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    else:
+        has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return torch.bfloat16 if has_onednn(device) and has_bfloat16 and _onednn_works(torch.bfloat16) else torch.float32
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
@@ -53,6 +85,19 @@ def _lanes(count: int, cores_each: int, process: int) -> ThreadPoolExecutor:
         torch.set_flush_denormal(True)
 
     return ThreadPoolExecutor(count, initializer=start)
+
+
+def by_size(items: Sequence[Item], costs: Sequence[float], device: torch.device) -> list[Sequence[Item]]:
+    """Items, dearest first, in rounds for `in_lanes`.
+
+    A whole dialogue can be most of the work. Left to one core, it would keep the others waiting, so the items that
+    are well over a core's share get a round of their own, in which they share out all of the cores.
+    """
+    share = sum(costs) / min(torch.get_num_threads(), _MOST_LANES)
+    large = sum(cost > 1.2 * share for cost in costs) if device.type == "cpu" else 0
+    if large in (0, len(items)):
+        return [items]
+    return [items[:large], *by_size(items[large:], costs[large:], device)]
 
 
 def in_lanes(function: Callable[[Item], Out], items: Sequence[Item], device: torch.device) -> list[Out]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import eq
 
 import numpy as np
 
@@ -50,11 +51,38 @@ def masked_requests(pairs: Sequence[Pair], vocabulary: Vocabulary) -> Iterator[R
             yield from (Request(tokens, place, segments) for tokens, place in zip(inputs, target[:, None], strict=True))
 
 
+def _shared_opening(one: Sequence[int], other: Sequence[int]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def _after_context(context: np.ndarray, target: np.ndarray, vocabulary: Vocabulary) -> tuple[list[int], np.ndarray]:
+    """The tokens of the context, a newline and the target as one text, and the place in them of each target token.
+
+    The pair's outer ends may be cut within a character, so only the tokens around the newline are replaced.
+    """
+    apart = [*context, *vocabulary.newline, *target]
+    places = np.arange(len(apart) - len(target), len(apart))
+    if vocabulary.apart:
+        return apart, places
+    before, after = (vocabulary.backend.decode(one.tolist(), skip_special_tokens=False) for one in (context, target))
+    before, after = before.removeprefix(" "), after.removeprefix(" ")  # a space that the tokenizer had added
+    left, right, joined = vocabulary.spell([before, after, f"{before}\n{after}"])
+    opener = np.count_nonzero(joined.spans[:, 1] <= len(before) + 1)
+    kept_left = _shared_opening(left.ids.tolist(), joined.ids[:opener].tolist())
+    kept_right = _shared_opening(right.ids[::-1].tolist(), joined.ids[opener:][::-1].tolist())
+    head = context[: max(len(context) - len(left.ids) + kept_left, 0)]
+    tail = target[len(right.ids) - kept_right :]
+    tokens = [*head, *joined.ids[kept_left : len(joined.ids) - kept_right], *tail]
+    first = len(head) + opener - kept_left
+    return tokens, np.append(first, np.maximum(places[1:] + len(tokens) - len(apart), first))
+
+
 def causal_requests(pairs: Sequence[Pair], vocabulary: Vocabulary) -> Iterator[Request]:
     """For each pair: the target after the start token, then after the context and a newline."""
+    start = vocabulary.start
     for context, target in pairs:
-        for before in (vocabulary.start, [*vocabulary.start, *context, *vocabulary.newline]):
-            yield Request(np.concatenate([before, target[:-1]]), np.arange(len(target)) + len(before) - 1)
+        for tokens, places in ((target.tolist(), np.arange(len(target))), _after_context(context, target, vocabulary)):
+            yield Request(np.array([*start, *tokens[: places[-1]]]), places + len(start) - 1)
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,10 @@ def train_tokenizer(texts: Iterable[str]) -> Any:
     level = tokenizers.pre_tokenizers.ByteLevel
     backend = tokenizers.Tokenizer(tokenizers.models.BPE())
     backend.normalizer = tokenizers.normalizers.NFC()
-    # With a space put before it, an utterance's first word has the tokens that it has anywhere else.
-    backend.pre_tokenizer, backend.decoder = level(add_prefix_space=True), tokenizers.decoders.ByteLevel()
+    # With a space put before each line, an utterance's first word has the tokens that it has anywhere else.
+    lines = tokenizers.pre_tokenizers.Split("\n", "merged_with_previous")
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Sequence([lines, level(add_prefix_space=True)])
+    backend.decoder = tokenizers.decoders.ByteLevel()
     trainer = tokenizers.trainers.BpeTrainer(
         vocab_size=_MOST_TOKENS,
         min_frequency=2,

@@ -31,7 +31,8 @@ class Head:
         if layer is not None:
             # Logits sit far from zero (GPT-2's near -100), where rounding is coarse. Taking out the mean token,
             # the typical features and the typical top logit changes no probability, and keeps what matters small.
-            self.typical, self.mean = sample.mean(0), layer.weight.mean(0)
+            self.typical = sample.mean(0)
+            self.mean = torch.stack([part.float().sum(0) for part in layer.weight.split(width)]).sum(0) / size
             self.top = (layer(sample).amax(1) - sample @ self.mean).mean() * _LOG2_E
         self.slices = [self._slice(ids, dtype) for group in groups for ids in group]
 
@@ -44,7 +45,10 @@ class Head:
     def _slice(self, ids: torch.Tensor, dtype: torch.dtype) -> Callable[[torch.Tensor], torch.Tensor]:
         if self.layer is None:
             return lambda logits: logits[:, ids] * _LOG2_E
-        return Linear(*self._centred(ids), dtype).forward
+        weight, bias = self._centred(ids)
+        if self.layer.weight.dtype != torch.float32:  # the slices take no more memory than the layer
+            weight = weight.to(torch.float16 if dtype == torch.float32 else dtype)
+        return Linear(weight, bias, dtype).forward
 
     def _blocks(self, features: torch.Tensor) -> Iterator[torch.Tensor]:
         features = features if self.layer is None else features - self.typical

@@ -2,18 +2,23 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from infotalk.errors import ModelError
+from infotalk.models.neural import hub
+from infotalk.models.saved import locate
 from infotalk.store.opening import file_hash
 
 _MODEL_FILES = (".json", ".safetensors", ".txt", ".model")
+_LIMITS = ("max_position_embeddings", "n_positions", "max_seq_len", "max_target_positions", "context_length")
+_AUTO = {"causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM", "encoder": "AutoModel"}
+_SMALL = 200_000_000  # weights: so few take under a gigabyte in float32, in which they are the quickest
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,16 @@ class ModelSource:
     revision: str
     is_folder: bool
     max_positions: int | None
+    vocabulary_size: int | None
+    apart: bool = False  # as in `saved.Source`
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are on this machine. A hub model's may not all be there yet."""
+        return Path(self.location) if self.is_folder else hub.snapshot(self.location, self.revision)
+
+    def config(self) -> Any:
+        return _config(self.name, self.folder)
 
 
 def _stamp(file: Path) -> tuple[int, ...]:
@@ -39,7 +54,7 @@ def _hash(file: Path, stamp: tuple[int, ...]) -> str:
 
 
 def find_model(name: str) -> ModelSource:
-    """Resolve a folder, or a hub name with an optional `@revision`. This loads neither torch nor weights."""
+    """Resolve a folder, or a hub name with an optional `@revision`. This loads no weights."""
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -51,40 +66,38 @@ def find_model(name: str) -> ModelSource:
             )
         files = sorted(file for file in folder.iterdir() if file.suffix in _MODEL_FILES and file.name != "run.json")
         revision = hashlib.sha256("".join(_hash(file.resolve(), _stamp(file)) for file in files).encode()).hexdigest()
-        return ModelSource(name, str(folder.resolve()), revision, True, _max_positions(name, folder / "config.json"))
+        return ModelSource(name, str(folder.resolve()), revision, True, *_sizes(name, folder), locate(name).apart)
     repository, _, wanted = name.partition("@")
-    config = _hub_config(repository, wanted or None)
-    return ModelSource(repository, repository, config.parent.name, False, _max_positions(name, config))
+    folder = hub.snapshot(repository, wanted or None)
+    return ModelSource(repository, repository, folder.name, False, *_sizes(name, folder))
 
 
-def _hub_config(repository: str, revision: str | None) -> Path:
-    """The model's config.json. A copy in the cache is used as it is, so that reruns agree and work offline."""
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
+def _sizes(name: str, folder: Path) -> tuple[int | None, int | None]:
+    """The tokens that a model reads at most, and those that it chooses among, where its config.json says so."""
     try:
-        cached = try_to_load_from_cache(repository, "config.json", revision=revision)
-        return Path(
-            cached if isinstance(cached, str) else hf_hub_download(repository, "config.json", revision=revision)
-        )
-    except errors.GatedRepoError:
-        cause = "it is gated. Accept its terms on huggingface.co, then run: hf auth login"
-    except errors.LocalEntryNotFoundError as error:
-        cause = "it is not on this machine, and huggingface.co cannot be reached. Connect, or use --model ngram"
-        if isinstance(error.__cause__, errors.HfHubHTTPError):
-            cause = "it is no folder here, and huggingface.co does not offer it. Check the spelling"
-    except (errors.HFValidationError, errors.HfHubHTTPError):
-        cause = "it is no folder here, and no model of that name is on huggingface.co. Check the spelling"
-    raise ModelError(f"model {repository!r} was not found: {cause}")
-
-
-def _max_positions(name: str, path: Path) -> int | None:
-    try:
-        config = json.loads(path.read_bytes())
-    except ValueError as error:
+        whole = json.loads((folder / "config.json").read_bytes())
+        config = whole | (whole.get("text_config") or {})
+        if quantised := config.get("quantization_config") or config.get("quantization"):
+            raise ModelError(
+                f"model {name!r} is quantised ({quantised.get('quant_method', 'to fewer bits')}), and infotalk reads "
+                "only unquantised weights. Use the model that it was made from; --precision fast holds that in 16 bits"
+            )
+        if "vocab_size" not in config:  # a multimodal model's may leave out what its class has by default
+            config |= _config(name, folder).get_text_config().to_dict()
+        return _max_positions(config), config.get("vocab_size")
+    except (OSError, ValueError, AttributeError, TypeError) as error:
         raise ModelError(f"{name}: its config.json is damaged ({error})") from None
-    config = config.get("text_config") or config
-    limits = (config.get(key) for key in ("max_position_embeddings", "n_positions", "max_seq_len"))
-    return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
+
+
+def _max_positions(config: dict[str, Any]) -> int | None:
+    limit = next((one for one in map(config.get, _LIMITS) if isinstance(one, int) and one > 0), None)
+    rotary = config.get("rope_parameters") or config.get("rope_scaling") or {}
+    if rotary.get("rope_type", rotary.get("type")) in ("longrope", "su"):
+        # Beyond this length Phi-3's kind turns every position differently, so later talk would change earlier bits.
+        return (rotary | config).get("original_max_position_embeddings") or limit
+    if limit and any(family in config.get("model_type", "") for family in ("roberta", "camembert", "xmod", "data2vec")):
+        return limit - (config.get("pad_token_id") or 1) - 1  # their positions are counted from after the padding's
+    return limit
 
 
 @contextmanager
@@ -102,66 +115,125 @@ def without_progress_bars() -> Iterator[None]:
 
 
 @contextmanager
-def _loading(source: ModelSource) -> Iterator[dict[str, Any]]:
-    """Yield `from_pretrained`'s keywords; silence the library's reports, and reword its failures."""
-    from safetensors import SafetensorError
+def _loading(name: str) -> Iterator[None]:
+    """Silence the library's reports, and reword its failures."""
     from transformers.utils import logging
 
-    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or it asks the hub to convert the model
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
         with without_progress_bars():
-            yield {"trust_remote_code": False, **({} if source.is_folder else {"revision": source.revision})}
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            yield
+    except ModelError:
+        raise
+    except Exception as error:  # on a damaged file the libraries raise any class, and `tokenizers` this very one
         reason = " ".join(str(error).split())[:300]
         if "trust_remote_code" in str(error):
             reason = "it needs code of its own, which infotalk never runs"
-        raise ModelError(f"model {source.name!r} cannot be loaded: {reason}") from error
+        raise ModelError(f"model {name!r} cannot be loaded: {reason}") from error
     finally:
         logging.set_verbosity(verbosity)
+
+
+def _config(name: str, folder: Path) -> Any:
+    import transformers
+
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    config.name_or_path = name  # transformers mends some tokenizers by their model's name
+    return config
+
+
+def _is_multimodal(config: Any) -> bool:
+    """Whether transformers offers a model only as one that reads images or sound too. Given text, it reads that."""
+    import transformers
+
+    return (
+        type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        and type(config) in transformers.MODEL_FOR_MULTIMODAL_LM_MAPPING
+    )
 
 
 def model_kind(source: ModelSource) -> str:
     """`causal`, `masked` or `other`."""
     import transformers
 
-    with _loading(source) as keywords:
-        config = transformers.AutoConfig.from_pretrained(source.location, **keywords)
+    config = source.config()
     if getattr(config, "is_encoder_decoder", False):
         return "other"
     if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False):
         return "masked"
-    return "causal" if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING else "other"
+    return "causal" if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or _is_multimodal(config) else "other"
+
+
+def _refuse_without_sentencepiece(source: ModelSource) -> None:
+    """Without these packages, transformers takes SentencePiece's file for another kind, and asks for tiktoken."""
+    folder = source.folder
+    if (folder / "tokenizer.json").exists() or not any(one.stem != "tiktoken" for one in folder.glob("*.model")):
+        return
+    if not (find_spec("sentencepiece") and find_spec("google") and find_spec("google.protobuf")):
+        raise ModelError(
+            f"model {source.name!r} has its tokenizer only as a SentencePiece file, which takes two more packages "
+            "to read. Run: pip install sentencepiece protobuf"
+        )
 
 
 def load_tokenizer(source: ModelSource) -> Any:
     import transformers
 
-    with _loading(source) as keywords:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source.location, **keywords)
-    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
+    with _loading(source.name):
+        if not source.is_folder:
+            hub.fetch_tokenizer(source.location, source.folder)
+        _refuse_without_sentencepiece(source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            source.folder, config=source.config(), trust_remote_code=False
+        )
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ModelError(f"model {source.name!r} has no tokenizer.json, or other files that one can be made from")
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise ModelError(
+            f"model {source.name!r} has a {type(tokenizer).__name__}, which cannot say which characters a token "
+            "holds, so its bits cannot be given to words. Use a model that has a tokenizer.json"
+        )
     return tokenizer
 
 
-def load_model(source: ModelSource, kind: str) -> Any:
-    """The model in float32, for inference. `kind` is `causal`, `masked`, or `encoder` for no output layer."""
+def _is_small(auto: Any, source: ModelSource) -> bool:
+    import torch
+
+    with torch.device("meta"):
+        return bool(auto.from_config(source.config(), trust_remote_code=False).num_parameters() <= _SMALL)
+
+
+def load_model(source: ModelSource, kind: str, narrow: bool = False) -> Any:
+    """The model, for inference: in float32, or in 16 bits if it is large and `narrow` allows that.
+
+    `kind` is `causal`, `masked`, or `encoder` for no output layer.
+    """
     import torch
     import transformers
+
+    from infotalk.models.neural.narrow import read_narrowed
 
     if kind != "encoder" and (found := model_kind(source)) != kind:
         what = "a masked model, which sees the words to come" if found == "masked" else f"no {kind} language model"
         raise ModelError(f"model {source.name!r} is {what}. This needs a {kind} one, such as gpt2")
-    auto = {"causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM", "encoder": "AutoModel"}[kind]
-    with _loading(source) as keywords:
-        model, report = getattr(transformers, auto).from_pretrained(
-            source.location,
-            dtype=torch.float32,
+    is_multimodal = kind == "causal" and _is_multimodal(source.config())
+    auto = getattr(transformers, "AutoModelForMultimodalLM" if is_multimodal else _AUTO[kind])
+    with _loading(source.name):
+        if not source.is_folder:
+            hub.fetch_weights(source.location, source.folder)
+        narrow = narrow and not _is_small(auto, source)
+        model, report = auto.from_pretrained(
+            source.folder,
+            dtype="auto" if narrow else torch.float32,
             use_safetensors=source.is_folder or None,
+            trust_remote_code=False,
             output_loading_info=True,
-            **keywords,
         )
+        # So far the files are only mapped. Were transformers to narrow them, both copies would be in memory.
+        if narrow and model.dtype == torch.float32 and (weights := read_narrowed(source.folder)):
+            model = type(model).from_pretrained(None, config=model.config, state_dict=weights, dtype=torch.float16)
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ModelError(
             f"model {source.name!r} has no weights for {missing[0]}, so its numbers would be random. "

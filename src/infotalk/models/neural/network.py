@@ -1,80 +1,147 @@
 """A Hugging Face language model made ready to answer many requests quickly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
 import torch
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from infotalk.errors import ModelError
 from infotalk.models.neural import packing, tuning
-from infotalk.models.neural.devices import choose_device, in_lanes, is_out_of_memory, quick_dtype
+from infotalk.models.neural.devices import by_size, choose_device, has_onednn, in_lanes, is_out_of_memory, quick_dtype
 from infotalk.models.neural.head import Head
 from infotalk.models.neural.kernels import this_pass
+from infotalk.models.neural.narrow import widen_on_use
 from infotalk.models.neural.packing import Pack, Request
+from infotalk.models.scorer import Shortcuts
 from infotalk.options.running import DeviceOptions
 
 # From the quickest way to run a model to the plainest, in which its own code does everything.
-_PLANS: tuple[set[str], ...] = ({"attention", "layers", "head"}, {"layers", "head"}, {"layers"}, set())
+_PLANS = (
+    Shortcuts.WEIGHTS_16_BIT | Shortcuts.LAYERS | Shortcuts.HEAD | Shortcuts.ATTENTION,
+    Shortcuts.WEIGHTS_16_BIT | Shortcuts.LAYERS | Shortcuts.HEAD,
+    Shortcuts.WEIGHTS_16_BIT | Shortcuts.LAYERS,
+    Shortcuts.WEIGHTS_16_BIT,
+    Shortcuts(0),
+)
 # How a model's code fails on a stand-in that it cannot work with.
 _MISFITS = (AttributeError, IndexError, KeyError, NotImplementedError, RuntimeError, TypeError, ValueError)
 _TOLERANCE = {torch.float32: 2e-3, torch.float16: 0.05, torch.bfloat16: 0.05}
+_FORESIGHT = 2e-4  # the rows of one batch round alike, so a far smaller difference tells
+_SEGMENT = 512  # tokens
+
+
+def _difference(found: torch.Tensor, expected: torch.Tensor) -> float:
+    return float((found - expected).square().mean().sqrt() / expected.std())
 
 
 class Network:
     """A model, run in the quickest way that gives its own numbers on a probe.
 
-    `load` returns a fresh model, which is then altered. `longest` bounds the sequences to come, and
-    `marked` flags the tokens whose share of each distribution `surprisals` reports.
+    `load(narrow)` returns a fresh model, which is then altered; if `narrow`, its weights may be in 16 bits.
+    `longest` bounds the sequences to come. Call `mark` before asking for anything.
     """
 
-    def __init__(
-        self, load: Callable[[], Any], options: DeviceOptions, *, causal: bool, longest: int, marked: np.ndarray
-    ) -> None:
-        self.device, self.causal = choose_device(options.device), causal
+    def __init__(self, load: Callable[[bool], Any], options: DeviceOptions, *, causal: bool, longest: int) -> None:
+        self.device, self.causal, fast = choose_device(options.device), causal, options.precision == "fast"
         self.budget = 1024 if self.device.type == "cpu" else 32_768  # tokens a pass
-        self.dtype = quick_dtype(self.device) if options.precision == "fast" else torch.float32
-        with torch.no_grad():
-            for self.plan in _PLANS:
-                self.model = None  # let go of a failed attempt before loading again
-                try:
-                    self.model = load().requires_grad_(False).to(self.device)
-                    if self._tune(longest, marked):
+        self.dtype = quick_dtype(self.device) if fast else torch.float32
+        for self.shortcuts in dict.fromkeys(plan if fast else plan & ~Shortcuts.WEIGHTS_16_BIT for plan in _PLANS):
+            self.model: Any = None  # let go of a failed attempt before loading again
+            is_last = not self.shortcuts
+            try:
+                with self._preparing():
+                    self.model = load(Shortcuts.WEIGHTS_16_BIT in self.shortcuts).requires_grad_(False).to(self.device)
+                    if self._tune(longest):
                         return
-                except _MISFITS as error:
-                    if isinstance(error, RuntimeError) and is_out_of_memory(error):
-                        raise ModelError(f"the model does not fit on {self.device}. Try --device cpu") from error
-                    if not self.plan:
-                        raise ModelError(f"the model does not run on plain text: {error}") from error
+            except _MISFITS as error:
+                if is_last:
+                    raise ModelError(f"the model does not run on plain text: {error}") from error
         raise ModelError("the model's output for a text changes with what stands beside it, so it cannot be scored")
 
-    def _tune(self, longest: int, marked: np.ndarray) -> bool:
-        model: Any = self.model
-        size = len(model.get_input_embeddings().weight)
-        probe = np.random.default_rng(0).integers(min(size // 2, 200), min(size, 2000), (3, min(longest, 10)))
+    @contextmanager
+    def _preparing(self) -> Iterator[None]:
+        try:
+            with torch.no_grad():
+                yield
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+            raise ModelError(
+                f"the model does not fit on {self.device}. Try --precision fast, or --device cpu"
+            ) from error
+
+    def mark(self, marked: np.ndarray) -> None:
+        """Flag the tokens whose share of each distribution `surprisals` reports."""
+        with self._preparing():
+            self.head = Head(self.layer, marked, self._sample, self.dtype)
+
+    def _tune(self, longest: int) -> bool:
+        """Put the planned shortcuts into the model. Returns whether it still gives its own numbers."""
+        model = self.model
+        if any(weight.dtype in (torch.float16, torch.bfloat16) for weight in model.parameters()):
+            widen_on_use(model)
+        else:
+            self.shortcuts &= ~Shortcuts.WEIGHTS_16_BIT
+        self.size = len(model.get_input_embeddings().weight)
+        probe = np.random.default_rng(0).integers(min(self.size // 2, 200), min(self.size, 2000), (3, min(longest, 10)))
         probe[1, :2], probe[2, :1] = probe[0, :2], probe[0, :1]
         requests = [Request(tokens, np.arange(1, len(tokens), 2)) for tokens in probe]
         plain = next(packing.batches(requests, probe.size, pad=False))
         expected = self._features(plain).log_softmax(1)
-        self.layer = tuning.detach_output_layer(model) if "head" in self.plan else None
-        if "attention" in self.plan:
+        self._check_sanity(expected.unflatten(0, (len(probe), -1)))
+
+        def agrees(parts: Iterator[tuple[Pack, torch.Tensor]]) -> bool:
+            packs, features = zip(*((pack, features[pack.take]) for pack, features in parts), strict=True)
+            self._sample = torch.cat(features)[np.argsort(np.concatenate([pack.slots for pack in packs]))]
+            logits = self._sample if self.layer is None else self.layer(self._sample)
+            return _difference(logits.log_softmax(1), expected) < _TOLERANCE[self.dtype]
+
+        self._use_shortcuts(plain, longest)
+        packs = [plain, *(packing.trees(requests, probe.size) if self._takes_trees else [])]
+        if not all(agrees(self._whole(pack)) for pack in packs):
+            return False
+        if self.causal and Shortcuts.ATTENTION not in self.shortcuts and longest > _SEGMENT:
+            sample = self._sample
+            with suppress(*_MISFITS):
+                self.shortcuts |= Shortcuts.SEGMENTS if agrees(self._in_segments(plain, 4)) else Shortcuts(0)
+            self._sample = sample
+        return True
+
+    def _check_sanity(self, answers: torch.Tensor) -> None:
+        """The probe's first two sequences begin alike, up to their first answer, and then part."""
+        if answers.isnan().any():
+            raise ModelError("the model gives values that are not numbers: its weights are damaged. Get them again")
+        if self.causal and _difference(answers[1, 0], answers[0, 0]) > _FORESIGHT:
+            raise ModelError(
+                "the model sees the words to come: its prediction of a token changes with what follows. "
+                "Use a causal model, such as gpt2"
+            )
+
+    def _use_shortcuts(self, plain: Pack, longest: int) -> None:
+        model = self.model
+        self.layer = tuning.detach_output_layer(model) if Shortcuts.HEAD in self.shortcuts else None
+        if Shortcuts.ATTENTION in self.shortcuts:
             tuning.use_attention(model, longest)
-        if "layers" in self.plan:
-            tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype)
-        self.takes_trees = self.causal and "attention" in self.plan
-        for pack in [plain, *(packing.trees(requests, probe.size) if self.takes_trees else [])]:
-            features = self._features(pack)[pack.take[np.argsort(pack.slots)]]
-            found = (features if self.layer is None else self.layer(features)).log_softmax(1)
-            error = (found - expected).square().mean().sqrt() / expected.std()
-            if not error < _TOLERANCE[self.dtype]:
-                return False
-        if "layers" in self.plan and self.device.type == "cpu":
+        if Shortcuts.LAYERS not in self.shortcuts:
+            return
+        tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype)
+        if has_onednn(self.device):
+            self.shortcuts |= Shortcuts.ONEDNN
+        if self.dtype != torch.float32:
+            self.shortcuts |= Shortcuts.PRODUCTS_16_BIT
+        if self.device.type == "cpu" and Shortcuts.WEIGHTS_16_BIT not in self.shortcuts:
             # The weights that are left still map the whole checkpoint into memory, until they are copied.
             for weight in {*model.parameters(), *(self.layer.parameters() if self.layer else ())}:
                 weight.data = weight.data.clone()
-        self.head = Head(self.layer, marked, features, self.dtype)
-        return True
+
+    @property
+    def _takes_trees(self) -> bool:
+        return self.causal and Shortcuts.ATTENTION in self.shortcuts
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.as_tensor(array, device=self.device)
@@ -92,13 +159,28 @@ class Network:
                 inputs["position_ids"] = self._tensor(pack.tree.depths)[None]
                 mask = torch.where(self._tensor(pack.tree.visible)[:, None], 0.0, -torch.inf)
                 this_pass.tree = self._tensor(pack.tree.keys), mask
-            return self.model(**inputs).logits.flatten(0, 1)[rows]  # type: ignore[misc]
+            return self.model(**inputs).logits.flatten(0, 1)[rows]
         finally:
             this_pass.rows = this_pass.tree = None
 
+    def _whole(self, pack: Pack) -> Iterator[tuple[Pack, torch.Tensor]]:
+        yield pack, self._features(pack)
+
+    def _in_segments(self, pack: Pack, size: int) -> Iterator[tuple[Pack, torch.Tensor]]:
+        """A batch through the model's own cache, so that its scores, masks and logits have only `size` rows."""
+        name, cache = "cache" if "cache" in signature(self.model.forward).parameters else "past_key_values", None
+        for part in packing.segments(pack, size):
+            output = self.model(input_ids=self._tensor(part.tokens), use_cache=True, **{name: cache})
+            cache = output[name]
+            # A recurrent state that was handed on wrongly would show too little in a short probe.
+            if any(type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in cache.layers):
+                raise NotImplementedError("this model's cache holds more than keys and values")
+            if len(part.rows):
+                yield part, output.logits.flatten(0, 1)[self._tensor(part.rows)]
+
     def _packs(self, requests: Sequence[Request], shared: int) -> list[Pack]:
         """The largest packs first, and trees at half the size, so that the cores finish together."""
-        shared = shared if self.takes_trees else 0
+        shared = shared if self._takes_trees else 0
         trees = list(packing.trees(requests[:shared], self.budget // 2))
         before = sum(len(pack.slots) for pack in trees)
         batches = packing.batches(requests[shared:], self.budget, pad=self.causal)
@@ -106,10 +188,16 @@ class Network:
         return sorted(packs, key=lambda pack: -pack.tokens.size)
 
     def _answer(self, requests: Sequence[Request], shared: int, read: Callable[..., torch.Tensor]) -> np.ndarray:
+        def run(pack: Pack) -> list[tuple[np.ndarray, torch.Tensor]]:
+            is_cut = Shortcuts.SEGMENTS in self.shortcuts and pack.tokens.shape[1] > _SEGMENT
+            parts = self._in_segments(pack, _SEGMENT) if is_cut else self._whole(pack)
+            return [(part.slots, read(features, part)) for part, features in parts]
+
         while True:
             packs = self._packs(requests, shared)
+            rounds = by_size(packs, [pack.tokens.size for pack in packs], self.device)
             try:
-                parts = in_lanes(lambda pack: read(self._features(pack), pack), packs, self.device)
+                done = [part for some in rounds for parts in in_lanes(run, some, self.device) for part in parts]
                 break
             except RuntimeError as error:
                 if not is_out_of_memory(error):
@@ -117,7 +205,8 @@ class Network:
                 if self.budget <= 64:
                     raise ModelError(f"{self.device} ran out of memory. Lower --window, or try --device cpu") from error
                 self.budget //= 2
-        answers = torch.cat(parts).cpu().numpy().astype(float)[np.argsort(np.concatenate([one.slots for one in packs]))]
+        slots, values = zip(*done, strict=True)
+        answers = torch.cat(values).cpu().numpy().astype(float)[np.argsort(np.concatenate(slots))]
         if np.isnan(answers).any():
             advice = "" if self.dtype == torch.float32 else ". Use --precision float32"
             raise ModelError(f"the model gave values that are not numbers{advice}")

@@ -71,6 +71,15 @@ def batches(requests: Sequence[Request], budget: int, *, pad: bool) -> Iterator[
         yield Pack(grid, rows, take, ranges(starts[numbers], counts[numbers]), np.stack(kinds) if kinds else None)
 
 
+def segments(pack: Pack, size: int) -> Iterator[Pack]:
+    """A batch cut into runs of `size` columns, each with the answers that lie in it."""
+    sequences, columns = np.divmod(pack.rows[pack.take], pack.tokens.shape[1])
+    for first in range(0, pack.tokens.shape[1], size):
+        tokens, own = pack.tokens[:, first : first + size], columns // size == first // size
+        rows, take = np.unique(sequences[own] * tokens.shape[1] + columns[own] - first, return_inverse=True)
+        yield Pack(tokens, rows, take, pack.slots[own])
+
+
 def trees(requests: Sequence[Request], budget: int) -> Iterator[Pack]:
     """Prefix trees of about `budget` nodes, in which a shared opening is run once."""
     starts, counts = _slots(requests)

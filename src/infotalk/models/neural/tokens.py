@@ -1,17 +1,30 @@
-"""Utterances to tokens, and tokens' bits back to words."""
+"""Text to tokens, and tokens' bits back to words."""
 
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import Any
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+from tokenizers import AddedToken
 
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.corpus.words import word_spans
 from infotalk.errors import ModelError
+
+# Stands for the end token in a text. That token's own name may occur in a transcript, where it is only text.
+END_MARK = "<end:5f0c9e7a41d3>"
+
+
+class Encoded(NamedTuple):
+    """A text's tokens, and for each the characters that it holds: a row of (start, stop)."""
+
+    ids: np.ndarray
+    spans: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -24,8 +37,15 @@ class Tokens:
     first_word: np.ndarray  # the words that each token covers: several only in scripts without spaces
     last_word: np.ndarray
 
-    def split(self) -> list[np.ndarray]:
-        return [self.ids[start:end] for start, end in pairwise([0, *np.cumsum(self.counts).tolist()])]
+    @classmethod
+    def of(cls, texts: pd.Series, encoded: Sequence[Encoded]) -> "Tokens":
+        counts = np.array([len(one.ids) for one in encoded])
+        if not counts.all():
+            raise ModelError(
+                f"the model's tokenizer drops all of {texts.iloc[counts.argmin()][:40]!r}. Use another model"
+            )
+        ids, spans = map(np.concatenate, zip(*encoded, strict=True))
+        return cls(ids, counts, *_covered_words(texts, counts, spans))
 
     def word_sums(self, bits: np.ndarray) -> np.ndarray:
         """Tokens' bits summed by word. A token of several words is shared equally among them."""
@@ -37,23 +57,33 @@ class Vocabulary:
     """A Hugging Face tokenizer for a model of `size` embeddings, to which all text is only text.
 
     It takes the tokenizer over: calling that directly afterwards would undo the settings made here.
+    `apart` is for a model that was trained on utterances tokenised one by one, after the start token by name.
     """
 
-    def __init__(self, tokenizer: Any, size: int) -> None:
-        self.tokenizer, self.size = tokenizer, size
+    def __init__(self, tokenizer: Any, size: int, *, apart: bool = False) -> None:
+        self.tokenizer, self.size, self.apart = tokenizer, size, apart
         self.backend = tokenizer.backend_tokenizer  # not a copy: a multilingual one takes hundreds of megabytes
         self.backend.no_truncation()
         self.backend.no_padding()
         self.backend.encode_special_tokens = True
         self.unknown = None if tokenizer.unk_token_id in (tokenizer.eos_token_id, None) else tokenizer.unk_token_id
         self.special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
-        self.end = self._valid(tokenizer.eos_token_id, tokenizer.sep_token_id)
+        self.end = self._valid(tokenizer.eos_token_id, tokenizer.sep_token_id)[:1]
         # Encoded after a letter, since some tokenizers put a space before whatever comes first.
         self.newline = self.encode("a\n")[len(self.encode("a")) :] or self.end
-        self.start = (self._valid(tokenizer.bos_token_id, tokenizer.cls_token_id) or self.end or self.newline)[:1]
+        named = (self._valid(tokenizer.bos_token_id, tokenizer.cls_token_id) or self.end or self.newline)[:1]
+        self.start = named if apart else self._prepended() or named
+        if not self.start:
+            raise ModelError("the model's tokenizer has no start token, end token or newline. Use another model")
 
     def _valid(self, *ids: int | None) -> list[int]:
-        return [one for one in ids if one is not None and one < self.size][:1]
+        return [one for one in ids if one is not None and one < self.size]
+
+    def _prepended(self) -> list[int]:
+        """What the tokenizer itself puts before a text. XGLM's is not the token that it names as its start."""
+        framed = self.backend.encode("a")
+        added = sum(takewhile(bool, framed.special_tokens_mask))
+        return self._valid(*framed.ids[:added])
 
     def encode(self, text: str) -> list[int]:
         return list(self.backend.encode(text, add_special_tokens=False).ids)
@@ -69,6 +99,34 @@ class Vocabulary:
         flags[self.end] = True
         return flags
 
+    @cached_property
+    def adds_space(self) -> bool:
+        """Whether the tokenizer puts a space before a text."""
+        return bool(self.boundaries[self.encode("a")[:1]].any())
+
+    @cached_property
+    def _marking(self) -> Any:
+        """A copy of the tokenizer that treats END_MARK, and the text beside it, as it would its end token."""
+        backend = deepcopy(self.backend)
+        backend.encode_special_tokens = True
+        end = backend.get_added_tokens_decoder().get(self.end[0], AddedToken(normalized=False))
+        backend.add_tokens([AddedToken(END_MARK, lstrip=end.lstrip, rstrip=end.rstrip, normalized=end.normalized)])
+        return backend
+
+    def spell(self, texts: list[str], *, with_ends: bool = False) -> list[Encoded]:
+        """Each text's tokens. `with_ends` reads END_MARK as the end token."""
+        backend, spelt = self._marking if with_ends else self.backend, []
+        mark = backend.token_to_id(END_MARK)
+        for text, encoding in zip(texts, backend.encode_batch(texts, add_special_tokens=False), strict=True):
+            ids, offsets = self._pieces(text, encoding)
+            ids = [self.end[0] if one == mark else one for one in ids] if with_ends else ids
+            if (highest := max(ids, default=0)) >= self.size:
+                raise ModelError(
+                    f"the tokenizer gives token {highest}, but the model has only {self.size}: they differ"
+                )
+            spelt.append(Encoded(np.array(ids, np.int64), np.array(offsets, np.int64).reshape(-1, 2)))
+        return spelt
+
     def _pieces(self, text: str, encoding: Any) -> tuple[list[int], list[tuple[int, int]]]:
         """A SentencePiece vocabulary holds `<s>` as a piece too, so such text is spelt out."""
         ids, offsets = encoding.ids, encoding.offsets
@@ -81,25 +139,11 @@ class Vocabulary:
         ]
         return [piece for piece, _ in pieces], [span for _, span in pieces]
 
-    def tokenise(self, texts: pd.Series, *, spaced: bool = False) -> Tokens:
-        """Tokenise each text, which must have a word, by itself. `spaced` puts a space before it."""
-        lead = " " if spaced and not self.boundaries[self.encode("a")[0]] else ""
-        codes, distinct = pd.factorize(lead + texts)
-        strings = distinct.tolist()
-        encoded = list(map(self._pieces, strings, self.backend.encode_batch(strings, add_special_tokens=False)))
-        lengths = np.array([len(ids) for ids, _ in encoded])
-        if not lengths.all():
-            raise ModelError(
-                f"the model's tokenizer drops all of {strings[lengths.argmin()][:40]!r}. Use another model"
-            )
-        counts = lengths[codes]
-        index = ranges(firsts_of(lengths)[codes], counts)
-        ids = np.fromiter(chain.from_iterable(ids for ids, _ in encoded), np.int64)[index]
-        if ids.max() >= self.size:
-            raise ModelError(f"the tokenizer gives token {ids.max()}, but the model has only {self.size}: they differ")
-        spans = chain.from_iterable(chain.from_iterable(offsets for _, offsets in encoded))
-        offsets = np.fromiter(spans, np.int64).reshape(-1, 2)[index] - len(lead)
-        return Tokens(ids, counts, *_covered_words(texts, counts, offsets))
+    def tokenise(self, texts: pd.Series) -> Tokens:
+        """Tokenise each text, which must have a word, by itself."""
+        codes, distinct = pd.factorize(texts)
+        spelt = self.spell(distinct.tolist())
+        return Tokens.of(texts, [spelt[code] for code in codes])
 
 
 def _covered_words(texts: pd.Series, counts: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import torch
 from transformers import AttentionInterface
-from transformers.pytorch_utils import Conv1D
 
 from infotalk.models.neural import kernels
+from infotalk.models.neural.attention import ATTENTION, attention
 
-AttentionInterface.register(kernels.ATTENTION, kernels.attention)
+AttentionInterface.register(ATTENTION, attention)
 
 _LOCAL_ATTENTION = ("sliding_window", "attention_chunk_size", "window_size", "local_attention")
 
@@ -23,7 +23,7 @@ def use_attention(model: Any, longest: int) -> None:
         raise NotImplementedError("this model's attention is local")
     if not model.is_backend_compatible():
         raise NotImplementedError("this model's attention cannot be replaced")
-    model.set_attn_implementation(kernels.ATTENTION)
+    model.set_attn_implementation(ATTENTION)
 
 
 class _Call(NamedTuple):
@@ -59,7 +59,7 @@ def _plan_layers(model: Any, calls: list[_Call]) -> list[tuple[str, str | None, 
         calls[last].module.is_last_attention = True
 
     def is_linear(call: _Call) -> bool:
-        return type(call.module) in (torch.nn.Linear, Conv1D) and times[call.module] == 1
+        return bool(kernels.linear_weights(call.module)) and times[call.module] == 1
 
     def takers(number: int) -> list[_Call]:
         """The calls right after this one, as long as each takes what the one before gave."""
@@ -82,14 +82,38 @@ def _plan_layers(model: Any, calls: list[_Call]) -> list[tuple[str, str | None, 
     return plans
 
 
+def _gated_layers(model: Any, calls: list[_Call]) -> list[tuple[str, list[str]]]:
+    """The modules that hold just `down(activation(gate(x)) * up(x))`, each with the names of its three layers."""
+    names, found = {module: name for name, module in model.named_modules()}, []
+    for gate, activation, up, down in zip(calls, calls[1:], calls[2:], calls[3:], strict=False):
+        if gate.given is None or up.given is not gate.given or activation.given is not gate.output:
+            continue
+        parent = names[gate.module].rpartition(".")[0]
+        is_whole = set(model.get_submodule(parent).children()) == {one.module for one in (gate, activation, up, down)}
+        if (
+            is_whole
+            and activation.output.shape == up.output.shape
+            and (activation.output * up.output).equal(down.given)
+        ):
+            found.append((parent, [names[one.module] for one in (gate, up, down)]))
+    return found
+
+
 def use_linear_layers(model: Any, run: Callable[[], object], dtype: torch.dtype) -> None:
     """Replace the linear layers that `run` calls. Each one's old weights are freed as its new ones are made."""
-    for name, fused, settings in _plan_layers(model, _trace(model, run)):
-        old = model.get_submodule(name)
-        weight = old.weight.T if isinstance(old, Conv1D) else old.weight
-        model.set_submodule(name, kernels.Linear(weight, old.bias, dtype, **settings))
+    calls = _trace(model, run)
+    plans, gated = _plan_layers(model, calls), _gated_layers(model, calls) if model.device.type == "cpu" else []
+    del calls  # they hold the old layers
+    for name, fused, settings in plans:
+        weights = kernels.linear_weights(model.get_submodule(name))
+        assert weights
+        model.set_submodule(name, kernels.Linear(*weights, dtype, **settings))
         if fused:
             model.set_submodule(fused, torch.nn.Identity())
+    for parent, names in gated:
+        layers = [model.get_submodule(name) for name in names]
+        if all(isinstance(one, kernels.Linear) and not one.late for one in layers) and layers[0].activation:
+            model.set_submodule(parent, kernels.Gated(*layers))
 
 
 def detach_output_layer(model: Any) -> torch.nn.Linear:

@@ -1,17 +1,19 @@
-"""A dialogue as one stream of tokens, and the windows in which a model reads it."""
+"""The windows in which a model reads a dialogue."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from infotalk.errors import OptionError
-from infotalk.models.neural.tokens import Vocabulary
+from infotalk.models.neural.joining import Dialogue, Stream
+from infotalk.models.neural.tokens import Encoded
 from infotalk.options.score import ContextOptions
 
-DEFAULT_WINDOW = 1024
+WINDOW_CAP = 8192  # of the default: attention's cost grows with the square of the window
+_WINDOW_WITHOUT_LIMIT = 2048  # a model that states no limit, such as BLOOM or Mamba, was seldom trained on more
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,10 @@ class Context:
     window: int
     min_context: int | str
 
-    @property
-    def spaced(self) -> bool:
-        """Whether an utterance follows a space, which tokenizers make part of its first token."""
-        return self.join in ("space", "speaker")
 
-
-def settle_context(options: ContextOptions, limit: int | None) -> Context:
+def settle_context(options: ContextOptions, limit: int | None, cap: int = WINDOW_CAP) -> Context:
     """Settle the options for a model that takes at most `limit` tokens."""
-    window = options.window or min(DEFAULT_WINDOW, limit or DEFAULT_WINDOW)
+    window = options.window or min(cap, limit or _WINDOW_WITHOUT_LIMIT)
     if limit and window > limit:
         raise OptionError(f"--window is {window}, but this model takes at most {limit} tokens")
     least = window * 3 // 4 if options.min_context is None else options.min_context
@@ -40,70 +37,78 @@ def settle_context(options: ContextOptions, limit: int | None) -> Context:
     return Context(options.context, options.join or "newline", window, least)
 
 
-class Stream(NamedTuple):
-    """A dialogue's tokens. Utterance i is `tokens[starts[i]:ends[i]]`; its speaker's label begins at `leads[i]`."""
+class Piece(NamedTuple):
+    """What the model reads after its start token. The first `seen` tokens are context, and the rest are scored."""
 
     tokens: np.ndarray
-    leads: list[int]
-    starts: list[int]
-    ends: list[int]
+    seen: int
 
 
-def join_dialogue(
-    utterances: Sequence[np.ndarray], speakers: Sequence[str], join: str, vocabulary: Vocabulary
-) -> Stream:
-    """Join utterances' tokens, each followed by the separator. The start token is not included."""
-    separator = {"space": [], "eos": vocabulary.end}.get(join, vocabulary.newline)
-    if join != "space" and not separator:
-        raise OptionError(f"--join {join} needs a token that this model lacks. Use --join space")
-    labels = {name: vocabulary.encode(f"{name}:") if join == "speaker" else [] for name in set(speakers)}
-    tokens: list[int] = []
-    leads, starts, ends = [], [], []
-    for ids, speaker in zip(utterances, speakers, strict=True):
-        leads.append(len(tokens))
-        tokens += labels[speaker]
-        starts.append(len(tokens))
-        tokens += ids.tolist()
-        ends.append(len(tokens))
-        tokens += separator
-    return Stream(np.array(tokens, np.int64), leads, starts, ends)
+class Reading(NamedTuple):
+    """An utterance's tokens, and the pieces in which they are scored: one, unless they outgrow the window."""
+
+    own: Encoded
+    pieces: list[Piece]
 
 
-class Piece(NamedTuple):
-    """The stream's tokens `start:end`, scored after the start token and the tokens from `origin` on."""
-
-    origin: int
-    start: int
-    end: int
-    is_last: bool  # of its utterance
+def read_from(stream: Stream, line: int, origin: int) -> Reading:
+    """An utterance that fits a window which begins at token `origin`."""
+    return Reading(stream.own(line), [Piece(stream.tokens[origin : stream.ends[line]], stream.starts[line] - origin)])
 
 
-def plan_pieces(stream: Stream, context: Context) -> Iterator[Piece]:
-    """Where each utterance's window begins. That never depends on what follows the utterance."""
-    room, origin = context.window - 1, 0
-    for number, (start, end) in enumerate(zip(stream.starts, stream.ends, strict=True)):
-        earliest = stream.leads[max(number - context.context, 0)] if isinstance(context.context, int) else 0
+def read_in_pieces(stream: Stream, line: int, room: int) -> Reading:
+    """An utterance that may outgrow `room` tokens, in pieces that each see up to 3/4 of a window before them."""
+    start, end, pieces = stream.starts[line], stream.ends[line], []
+    overlap = min((room + 1) * 3 // 4, room - 1)
+    while start < end:
+        origin = max(start - overlap, 0)
+        stop = min(origin + room, end)
+        pieces.append(Piece(stream.tokens[origin:stop], start - origin))
+        start = stop
+    return Reading(stream.own(line), pieces)
+
+
+def read_dialogue(dialogue: Dialogue, context: Context, room: int) -> Iterator[Reading]:
+    """Each utterance in a window of `room` tokens, which never depends on what follows the utterance."""
+    behind = 0  # how far before the last utterance its window began
+    for number in range(len(dialogue.lines)):
+        first = max(number - context.context, 0) if isinstance(context.context, int) else 0
+        stream, line = dialogue.read(first, number), number - first
+        start, end = stream.starts[line], stream.ends[line]
         if end - start > room:
-            pieces = list(long_pieces(earliest, start, end, context.window))
-            yield from pieces
-            origin = pieces[-1].origin
+            reading = read_in_pieces(stream, line, room)
+            behind = start - (end - len(reading.pieces[-1].tokens))
+            yield reading
             continue
-        if end - earliest <= room:
-            origin = earliest
+        origin = stream.starts[line - 1] - behind if line else -1
+        if end <= room:
+            origin = 0
         elif isinstance(context.min_context, str):
             origin = end - room
-        elif end - origin > room or not earliest <= origin <= start - context.min_context:
-            latest = max(start - context.min_context, end - room)
-            lead = stream.leads[bisect_right(stream.leads, latest) - 1]
-            origin = lead if end - lead <= room else latest
-        yield Piece(origin, start, end, True)
+        elif end - origin > room or not 0 <= origin <= start - context.min_context:
+            origin = _step(dialogue, first, number, context.min_context, room)
+        behind = start - origin
+        # A window that begins at an utterance is a text of its own, whose first word may have other tokens.
+        opener = _line_at(stream, origin, line)
+        if opener and stream.leads[opener] == origin:
+            opened = dialogue.read(first + opener, number)
+            if opened.ends[line - opener] <= room:
+                stream, line, origin = opened, line - opener, 0
+        yield read_from(stream, line, origin)
 
 
-def long_pieces(earliest: int, start: int, end: int, window: int) -> Iterator[Piece]:
-    """An utterance longer than the window, in pieces that each see up to 3/4 of a window before them."""
-    overlap = min(window * 3 // 4, window - 2)
-    while start < end:
-        origin = max(earliest, start - overlap)
-        stop = min(origin + window - 1, end)
-        yield Piece(origin, start, stop, stop == end)
-        start = stop
+def _line_at(stream: Stream, token: int, last: int) -> int:
+    return bisect_right(stream.leads, token, hi=last + 1) - 1
+
+
+def _step(dialogue: Dialogue, first: int, number: int, least: int, room: int) -> int:
+    """A moved window's first token: that of the latest utterance that leaves `least` context, if all of that fits."""
+    stream, line = dialogue.read(first, number), number - first
+    start, end = stream.starts[line], stream.ends[line]
+    latest = max(start - least, end - room)
+    for opener in range(_line_at(stream, latest, line), 0, -1):
+        if end - stream.leads[opener] > room:
+            break
+        if dialogue.read(first + opener, number).starts[line - opener] >= start - latest:
+            return stream.leads[opener]
+    return latest

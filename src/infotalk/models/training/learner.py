@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +14,40 @@ import pandas as pd
 from safetensors import SafetensorError
 from transformers.activations import ACT2FN, NewGELUActivation
 
+from infotalk.errors import OptionError
 from infotalk.models.neural.causal import score_utterances
+from infotalk.models.neural.joining import Dialogue, Joiner
 from infotalk.models.neural.loading import without_progress_bars
 from infotalk.models.neural.network import Network
 from infotalk.models.neural.tokens import Vocabulary
-from infotalk.models.neural.windows import Context, Stream, join_dialogue
+from infotalk.models.neural.windows import Context
 from infotalk.models.scorer import Scores
 from infotalk.options.running import DeviceOptions
 
 
-def cut_windows(stream: Stream, start: list[int], size: int) -> Iterator[np.ndarray]:
-    """A dialogue as windows of at most `size` tokens that hold each of its tokens once.
+def cut_windows(dialogue: Dialogue, start: list[int], size: int) -> Iterator[np.ndarray]:
+    """A dialogue as windows of at most `size` tokens that hold its text once, each tokenised as a text of its own.
 
     Each opens with the start token and then an utterance, as in scoring. These openings teach the model
     `bits_alone`, so they must be ordinary utterances: the dialogue is halved, by its count of utterances, until
     the parts fit. Filling each window would mostly leave a long utterance to open the next.
     """
-    room, bounds = size - len(start), [*stream.starts, len(stream.tokens)]
+    room, lines = size - len(start), dialogue.lines
+    stream, parts = dialogue.read(0, len(lines) - 1), list(chain.from_iterable(lines))
+    bounds = [*stream.starts, len(stream.tokens)]
 
     def halves(first: int, last: int) -> Iterator[np.ndarray]:
-        tokens, middle = stream.tokens[bounds[first] : bounds[last]], (first + last) // 2
-        if len(tokens) > room and middle > first:
-            yield from halves(first, middle)
-            yield from halves(middle, last)
-        else:
-            yield from (np.concatenate([start, tokens[at : at + room]]) for at in range(0, len(tokens), room))
+        middle = (first + last) // 2
+        if middle == first or bounds[last] - bounds[first] <= room:
+            # A line has three parts, and a window runs from one line's text up to another's.
+            tokens = dialogue.joiner.encode(parts[3 * first + 1 : 3 * last + 1]).ids
+            if middle == first or len(tokens) <= room:
+                yield from (np.concatenate([start, tokens[at : at + room]]) for at in range(0, len(tokens), room))
+                return
+        yield from halves(first, middle)
+        yield from halves(middle, last)
 
-    return halves(0, len(stream.starts))
+    return halves(0, len(lines))
 
 
 @dataclass(frozen=True)
@@ -58,17 +66,16 @@ class Learner:
 
     def windows(self, utterances: pd.DataFrame, context: Context, size: int) -> list[np.ndarray]:
         """Training windows, in which utterances are tokenised and joined as scoring will."""
-        windows: list[np.ndarray] = []
-        for _, rows in utterances.groupby("dialogue", sort=False):
-            ids = self.vocabulary.tokenise(rows["text"], spaced=context.spaced).split()
-            stream = join_dialogue(ids, rows["speaker"].tolist(), context.join, self.vocabulary)
-            windows += cut_windows(stream, self.vocabulary.start, size)
-        return windows
+        start = self.vocabulary.start
+        if size <= len(start):
+            raise OptionError(f"--train-window is {size}, but this model's start alone takes {len(start)} tokens")
+        dialogues = Joiner(self.vocabulary, context.join).dialogues(utterances)
+        return [window for dialogue in dialogues for window in cut_windows(dialogue, start, size)]
 
     def scorer(self, context: Context, hardware: DeviceOptions) -> Callable[[pd.DataFrame], Scores]:
         """A function that scores whole dialogues with the weights as they are now."""
-        load, marked = partial(deepcopy, self.model), self.vocabulary.boundaries
-        network = Network(load, hardware, causal=True, longest=context.window, marked=marked)
+        network = Network(lambda _: deepcopy(self.model), hardware, causal=True, longest=context.window)
+        network.mark(self.vocabulary.boundaries)
         return partial(score_utterances, network, self.vocabulary, context=context)
 
     def save(self, folder: Path) -> None:
