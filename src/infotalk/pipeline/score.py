@@ -10,7 +10,7 @@ from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note, OptionError
 from infotalk.measures.information import COLUMNS, information, summarise_information
-from infotalk.models.scorer import Scorer
+from infotalk.models.scorer import Scorer, shortcut_names
 from infotalk.options.score import ContextOptions, ModelOptions, ValueOptions
 from infotalk.pipeline.carry import drop_analyses
 from infotalk.pipeline.chunks import Frames, dialogue_chunks, map_chunks
@@ -20,6 +20,7 @@ from infotalk.pipeline.scorers import choose_scorer
 from infotalk.store.tables import Tables
 
 _WORD_COLUMNS = ["bits_alone", "bits_context", "bits_context_corrected"]
+_COUNTS = ["n_tokens", "context_tokens", "n_unknown", "shortcuts"]
 
 
 def spoken_utterances(run: Run) -> pd.DataFrame:
@@ -35,7 +36,7 @@ def spoken_utterances(run: Run) -> pd.DataFrame:
 def _score_chunk(scorer: Scorer, chunk: pd.DataFrame) -> Frames:
     scores = vars(scorer.score(chunk))
     words = pd.DataFrame({name: scores[name] for name in _WORD_COLUMNS}, dtype=float)
-    counts = pd.DataFrame({name: scores[name] for name in ("n_tokens", "context_tokens", "n_unknown")}, dtype="Int64")
+    counts = pd.DataFrame({name: scores[name] for name in _COUNTS}, dtype="Int64")
     starts = firsts_of(chunk["n_words"].to_numpy())
     totals = {name: np.add.reduceat(words[name].to_numpy(), starts) for name in ("bits_alone", "bits_context")}
     return {"words": words, "utterances": counts.assign(**totals)}
@@ -90,6 +91,7 @@ def add_scores(run: Run, fallback: str | None = None) -> None:
         run.note([Note("information in context", "", "an n-gram sees nothing beyond the utterance")])
     run.details["information"] = {
         "model": identity,
+        "shortcuts": shortcut_names(totals["shortcuts"]),
         "per": options.per,
         "oov_rate": None if pd.isna(unknown) else unknown / totals["n_tokens"].sum(),
         "signature": {"model": f"{identity['name']}@{str(identity['revision'])[:10]}", "per": options.per},
