@@ -19,6 +19,12 @@ from infotalk.models.neural.loading import find_model
 BITS = ["bits_alone", "bits_context"]
 
 
+@pytest.fixture(params=["AVX512", "AVX2"])
+def either_library(request, monkeypatch):
+    """oneDNN, and then torch's default, whichever this processor would get."""
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: request.param)
+
+
 def said(*texts):
     return pd.DataFrame({"dialogue": "d", "speaker": "A", "text": texts})
 
@@ -76,9 +82,9 @@ def test_by_default_a_long_dialogue_is_read_whole_and_once(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(("groups", "spread"), [(1, 1), (3, 1), (3, 30)])
-def test_long_attention_is_torchs_own_even_with_scores_that_would_overflow(groups, spread):
+def test_long_attention_is_torchs_own_even_with_scores_that_would_overflow(groups, spread, either_library):
     torch.manual_seed(0)
-    query, key, value = (torch.randn(2, heads, 1700, 8) for heads in (2 * groups, 2, 2))
+    query, key, value = (torch.randn(2, heads, 1900, 8) for heads in (2 * groups, 2, 2))
     found, _ = attention.attention(None, query * spread, key, value)
     expected = torch.nn.functional.scaled_dot_product_attention(
         query * spread, key, value, is_causal=True, enable_gqa=True
@@ -92,9 +98,11 @@ def test_a_dialogue_that_is_most_of_the_work_gets_all_cores(monkeypatch):
         assert [len(one) for one in devices.by_size(costs, costs, torch.device("cpu"))] == rounds
 
 
-@pytest.mark.parametrize("family", ["gpt2", "llama", "gemma2", "mixtral"])
-@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32], ids=str)
-def test_under_fast_a_large_model_is_held_in_16_bits(tmp_path, monkeypatch, family, dtype):
+@pytest.mark.parametrize(
+    ("family", "dtype"),
+    [("gpt2", torch.float32), ("llama", torch.bfloat16), ("gemma2", torch.float16), ("mixtral", torch.bfloat16)],
+)
+def test_under_fast_a_large_model_is_held_in_16_bits(tmp_path, monkeypatch, family, dtype, either_library):
     monkeypatch.setattr(loading, "_SMALL", 0)
     monkeypatch.setattr(kernels, "_WIDENED", 512)
     model, tokenizer = make_model(tmp_path, family, dtype=dtype)
@@ -105,6 +113,7 @@ def test_under_fast_a_large_model_is_held_in_16_bits(tmp_path, monkeypatch, fami
 
 
 def test_without_torchs_private_calls_the_numbers_are_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     monkeypatch.setattr(torch.ops, "mkldnn", object())
     monkeypatch.setattr(devices, "_onednn_works", devices._onednn_works.__wrapped__)
     for name in ("get_capabilities", "_is_avx512_bf16_supported"):
@@ -113,9 +122,9 @@ def test_without_torchs_private_calls_the_numbers_are_the_same(tmp_path, monkeyp
     assert shortcuts(tmp_path, precision="fast", device="cpu") == {"attention", "layers", "head"}
 
 
-def test_without_onednn_the_numbers_are_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
-    assert_naive(str(tmp_path), *make_model(tmp_path, "llama"), talk(1, 50))
+@pytest.mark.parametrize("family", ["gpt2", "llama"])
+def test_with_onednn_and_without_the_numbers_are_the_same(tmp_path, family, either_library):
+    assert_naive(str(tmp_path), *make_model(tmp_path, family), talk(1, 30))
 
 
 def test_an_utterance_longer_than_the_window_has_each_token_scored_once(tiny_model):

@@ -6,12 +6,12 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from infotalk.models.neural.devices import has_onednn, onednn_layout, onednn_product
+from infotalk.models.neural.devices import has_onednn, onednn_product
 from infotalk.models.neural.kernels import this_pass
 
 ATTENTION = "infotalk"
 # A tile of scores stays in the processor's cache, and tiles have few shapes, for each of which oneDNN compiles code.
-_TILE_ROWS, _TILE_KEYS = 192, 768
+_TILE_ROWS, _TILE_KEYS = 192, 1536
 _LARGEST_SUM = 2.0**100  # of unnormalised weights: their products with values are then far from overflow too
 
 
@@ -38,9 +38,10 @@ def attention(
 
 
 def _torchs(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, **options: Any) -> torch.Tensor:
-    if (groups := query.shape[1] // key.shape[1]) > 1:  # with `enable_gqa`, float32 on CUDA would hold all scores
+    groups = query.shape[1] // key.shape[1]
+    if groups > 1 and not query.is_cpu:  # CUDA's kernel for float32 takes no groups, and the next holds all scores
         key, value = key.repeat_interleave(groups, 1), value.repeat_interleave(groups, 1)
-    return functional.scaled_dot_product_attention(query, key, value, **options)
+    return functional.scaled_dot_product_attention(query, key, value, enable_gqa=query.is_cpu, **options)
 
 
 def _in_tree(
@@ -84,21 +85,14 @@ def _add_tiles(
     future = torch.full((step, step), -torch.inf).triu(1)[:, None]
     sums, begin = queries.new_zeros(length, groups, 1), first - first % step
 
-    def add(start: int, end: int, keys: torch.Tensor, values: torch.Tensor, *, masked: bool) -> None:
-        weights = onednn_product(queries[start:end], keys)
-        if masked:
-            weights[..., start - end :].add_(future[: end - start, :, : end - start])
-        sums[start:end].add_(weights.exp2_().sum(2, keepdim=True))
-        out[start:end].add_(onednn_product(weights, values))
-
     for low in range(0, length, _TILE_KEYS):
-        high = min(low + _TILE_KEYS, length)
-        for start in range(max(low, begin), high, step):
-            end = min(start + step, high)
-            add(start, end, keys[low:end], values[low:end].T, masked=True)
-        if high < length:  # all later queries see the whole of these keys
-            laid_out = onednn_layout(keys[low:high]), onednn_layout(values[low:high].T)
-            for start in range(max(high, begin), length, step):
-                add(start, min(start + step, length), *laid_out, masked=False)
+        for start in range(max(low, begin), length, step):
+            end = min(start + step, length)
+            high = min(low + _TILE_KEYS, end)
+            weights = onednn_product(queries[start:end], keys[low:high])
+            if high == end:
+                weights[..., start - end :].add_(future[: end - start, :, : end - start])
+            sums[start:end].add_(weights.exp2_().sum(2, keepdim=True))
+            out[start:end].add_(onednn_product(weights, values[low:high].T))
     out[begin:].div_(sums[begin:])
     return sums

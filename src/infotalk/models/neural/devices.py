@@ -55,8 +55,8 @@ def _onednn_works(dtype: torch.dtype) -> bool:
 
 
 def has_onednn(device: torch.device) -> bool:
-    """Whether oneDNN has vector kernels here. On AMD processors they are up to twice as fast as torch's default."""
-    vectors = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    """Whether to multiply with oneDNN. With AMD's AVX-512 it is twice as fast as torch's default; with AVX2, slower."""
+    vectors = torch.backends.cpu.get_cpu_capability() == "AVX512"
     return device.type == "cpu" and vectors and torch.backends.mkldnn.is_available() and _onednn_works(torch.float32)
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,11 +13,11 @@ from infotalk.models.neural.devices import has_onednn, onednn_layout, onednn_pro
 
 _WIDENED = 1 << 21  # weights at a time
 _GATED_ROWS = 512  # whose inner values stay in the processor's cache
-_ACTIVATIONS = {
-    ("gelu", "tanh"): lambda x: functional.gelu(x, approximate="tanh"),
+_ACTIVATIONS: dict[tuple[str, str], Callable[[torch.Tensor], torch.Tensor]] = {
+    ("gelu", "tanh"): partial(functional.gelu, approximate="tanh"),
     ("gelu", "none"): functional.gelu,
-    ("swish", ""): functional.silu,
-    ("relu", ""): functional.relu,
+    ("swish", ""): partial(functional.silu, inplace=True),
+    ("relu", ""): partial(functional.relu, inplace=True),
 }
 Activation = tuple[str, str]
 
@@ -35,7 +36,8 @@ this_pass = _Pass()
 def recognise_activation(module: torch.nn.Module, device: torch.device) -> Activation | None:
     """Which known activation a module computes, judged by its values."""
     x = torch.linspace(-30, 30, 601, device=device)
-    return next((name for name, known in _ACTIVATIONS.items() if torch.allclose(module(x), known(x), atol=1e-5)), None)
+    found = module(x.clone())
+    return next((name for name, known in _ACTIVATIONS.items() if found.allclose(known(x.clone()), atol=1e-5)), None)
 
 
 def linear_weights(module: torch.nn.Module) -> tuple[torch.Tensor, torch.Tensor | None] | None:
@@ -84,7 +86,7 @@ class Linear(torch.nn.Module):
         if self.typical is not None:
             offset = widened_product(self.typical, weight, bias)
         if weight.dtype == torch.float32 or weight.is_cuda:
-            matrix = weight.detach().to(dtype).contiguous()
+            matrix = weight.detach().to(dtype)
             matrices: tuple[torch.Tensor, ...] = (onednn_layout(matrix) if self.onednn else matrix,)
         else:
             matrices = (weight,) if weight.dtype == dtype else _parts(weight)

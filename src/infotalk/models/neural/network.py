@@ -134,7 +134,7 @@ class Network:
             self.shortcuts |= Shortcuts.ONEDNN
         if self.dtype != torch.float32:
             self.shortcuts |= Shortcuts.PRODUCTS_16_BIT
-        if self.device.type == "cpu" and Shortcuts.WEIGHTS_16_BIT not in self.shortcuts:
+        if Shortcuts.ONEDNN in self.shortcuts and Shortcuts.WEIGHTS_16_BIT not in self.shortcuts:
             # The weights that are left still map the whole checkpoint into memory, until they are copied.
             for weight in {*model.parameters(), *(self.layer.parameters() if self.layer else ())}:
                 weight.data = weight.data.clone()
