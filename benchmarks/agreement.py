@@ -8,6 +8,7 @@ The dialogue outgrows the window, and every fourth utterance is checked. The def
 import sys
 from pathlib import Path
 
+import numpy as np
 import torch
 import transformers
 from timing import DATA, print_table
@@ -28,16 +29,10 @@ SETTINGS = [
 
 def largest_difference(name, model, tokenizer, table, options):
     table, step = (table[:40], 4) if options else (table[:240], 24)
-    scored, start = infotalk.score(table, model=name, quiet=True, **options).utterances, [tokenizer.bos_token_id]
-    histories = naive.histories(tokenizer, scored, options.get("join", "newline"), options.get("context", "all"))
-    differences = []
-    for (history, ids), row in list(zip(histories, scored.itertuples(), strict=True))[::-step]:
-        before = start + history[len(history) - row.context_tokens :]
-        differences += [
-            naive.bits(model, start, ids) - row.bits_alone,
-            naive.bits(model, before, ids) - row.bits_context,
-        ]
-    return max(map(abs, differences))
+    scored = infotalk.score(table, model=name, quiet=True, **options).utterances
+    join, context = options.get("join", "newline"), options.get("context", "all")
+    expected = list(naive.rescore(model, tokenizer, scored, join, context, every=-step))
+    return abs(scored[["bits_alone", "bits_context"]][::-step] - np.array(expected)).max(axis=None)
 
 
 def main():
