@@ -1,7 +1,9 @@
 """Scoring with a causal neural model: each utterance alone, and in its dialogue."""
 
+import gc
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
 from itertools import chain
@@ -127,9 +129,21 @@ def score_utterances(network: "Network", vocabulary: Vocabulary, utterances: pd.
     )
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Importing torch and transformers makes a million lasting objects, which the collector would search many times."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
     """A causal or masked model's network and vocabulary, loaded once a process, however many threads ask."""
-    with _LOADING:
+    with _LOADING, _without_collection():
         return _load_network(source, kind, options, longest)
 
 
