@@ -1,5 +1,7 @@
 """The command line: arguments in, one pipeline call, a summary out."""
 
+import atexit
+import gc
 import inspect
 import sys
 from collections.abc import Callable
@@ -60,6 +62,7 @@ def _top(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or the last collections spend a second on the objects of torch and transformers
     # Plain help and tracebacks: the fancy ones are slow to load, and could print transcript text.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_top)
