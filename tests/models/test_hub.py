@@ -70,7 +70,7 @@ def score(model="someone/toy"):
 @pytest.mark.parametrize("shard_size", ["1GB", "40KB"])
 def test_a_model_downloads_once_and_then_asks_nothing(hub, tiny_model, tmp_path, shard_size):
     _, model, tokenizer = tiny_model()
-    hub.folder = tmp_path / "served"
+    hub.folder, hub.faults = tmp_path / "served", {"added_tokens.json": (404, "")}  # as a mirror answers
     model.save_pretrained(hub.folder, max_shard_size=shard_size)
     tokenizer.save_pretrained(hub.folder)
     downloaded = score()
@@ -78,6 +78,12 @@ def test_a_model_downloads_once_and_then_asks_nothing(hub, tiny_model, tmp_path,
     hub.requests.clear()
     assert score() == score(f"someone/toy@{COMMIT}") == downloaded == score(hub.folder)
     assert hub.requests == []
+
+
+def test_a_wrong_revision_is_named_even_if_a_mirror_does_not_say_what_it_lacks(hub):
+    hub.faults["config.json"] = (404, "")
+    with pytest.raises(ModelError, match="no revision 'v9'"):
+        score("someone/toy@v9")
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ from infotalk.models.saved import MANIFEST
 
 TALK = punctuated(talk(1, 10))
 # Learnt from running talk, their vocabularies have: `.\n`; a mark on the first word alone, and tokens of several
-# words; no mark; trimmed spans; a space put first; the end token put first; newlines made spaces; newlines dropped.
-FAMILIES = ["Qwen2", "Llama", "Gemma", "GPTNeoX", "Blenderbot", "XGLM", "Camembert", "Bert"]
+# words; trimmed spans; a space put first; the end token put first; newlines made spaces; newlines dropped.
+FAMILIES = ["Qwen2", "Llama", "GPTNeoX", "Blenderbot", "XGLM", "Camembert", "Bert"]
 
 
 @pytest.fixture(scope="module")

@@ -44,6 +44,8 @@ def test_a_model_that_passes_for_causal_but_sees_the_future_is_refused(tmp_path,
     make_tokenizer().save_pretrained(tmp_path)
     with pytest.raises(ModelError, match="changes with what follows"):
         infotalk.score(talk(), model=tmp_path)
+    with pytest.raises(ModelError, match="changes with what follows"):
+        infotalk.train(talk(), from_=tmp_path, output=tmp_path / "trained")
 
 
 @pytest.mark.parametrize(("factor", "message"), [(20, "bits a token, where guessing"), (torch.nan, "not numbers")])

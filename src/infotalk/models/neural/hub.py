@@ -32,6 +32,8 @@ def _fetch(repository: str, revision: str | None, file: str) -> Path | None:
     except errors.RemoteEntryNotFoundError:
         return None
     except (OSError, ValueError, RuntimeError, errors.HTTPError) as error:
+        if file != "config.json" and _status(error) == 404:  # a mirror may not say what it is that it lacks
+            return None
         raise ModelError(f"model {repository!r} cannot be fetched: {_fault(error, revision)}") from error
     return Path(cached) if isinstance(cached, str) else None
 
@@ -79,6 +81,12 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
+def _status(error: BaseException) -> int | None:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    return next((cause.response.status_code for cause in _causes(error) if isinstance(cause, HfHubHTTPError)), None)
+
+
 def _fault(error: BaseException, revision: str | None) -> str:
     """What went wrong between here and the hub, and its mend."""
     from huggingface_hub import errors
@@ -94,16 +102,15 @@ def _fault(error: BaseException, revision: str | None) -> str:
     by_status = {
         401: "huggingface.co does not accept your token. Run: hf auth login",
         403: "it is no folder here, and huggingface.co, or a proxy before it, refuses access to it (HTTP 403)",
-        404: unknown,
+        404: f"huggingface.co has no revision {revision!r} under that name" if revision else unknown,
         429: "huggingface.co is limiting your requests (HTTP 429). Wait some minutes, or run: hf auth login",
     }
     causes = list(_causes(error))
-    for cause in causes:
-        if fault := next((fault for kind, fault in by_class.items() if isinstance(cause, kind)), None):
+    for kind, fault in by_class.items():
+        if any(isinstance(cause, kind) for cause in causes):
             return fault
-        if isinstance(cause, errors.HfHubHTTPError):
-            status = cause.response.status_code
-            return by_status.get(status, f"huggingface.co is out of order (HTTP {status}). Try again later")
+    if status := _status(error):
+        return by_status.get(status, f"huggingface.co is out of order (HTTP {status}). Try again later")
     if any(isinstance(cause, errors.OfflineModeIsEnabled) for cause in causes):
         return "it is not on this machine, and HF_HUB_OFFLINE forbids a download. Unset that, or use --model ngram"
     if any(isinstance(cause, (errors.LocalEntryNotFoundError, errors.HTTPError)) for cause in causes):

@@ -127,7 +127,7 @@ def _loading(name: str) -> Iterator[None]:
     except ModelError:
         raise
     except Exception as error:  # on a damaged file the libraries raise any class, and `tokenizers` this very one
-        reason = " ".join(str(error).split())[:300]
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
         if "trust_remote_code" in str(error):
             reason = "it needs code of its own, which infotalk never runs"
         raise ModelError(f"model {name!r} cannot be loaded: {reason}") from error

@@ -17,6 +17,7 @@ from infotalk.models.neural.head import Head
 from infotalk.models.neural.kernels import this_pass
 from infotalk.models.neural.narrow import widen_on_use
 from infotalk.models.neural.packing import Pack, Request
+from infotalk.models.neural.probe import difference, probe_tokens, refuse_unsound
 from infotalk.models.scorer import Shortcuts
 from infotalk.options.running import DeviceOptions
 
@@ -31,12 +32,7 @@ _PLANS = (
 # How a model's code fails on a stand-in that it cannot work with.
 _MISFITS = (AttributeError, IndexError, KeyError, NotImplementedError, RuntimeError, TypeError, ValueError)
 _TOLERANCE = {torch.float32: 2e-3, torch.float16: 0.05, torch.bfloat16: 0.05}
-_FORESIGHT = 2e-4  # the rows of one batch round alike, so a far smaller difference tells
 _SEGMENT = 512  # tokens
-
-
-def _difference(found: torch.Tensor, expected: torch.Tensor) -> float:
-    return float((found - expected).square().mean().sqrt() / expected.std())
 
 
 class Network:
@@ -88,18 +84,17 @@ class Network:
         else:
             self.shortcuts &= ~Shortcuts.WEIGHTS_16_BIT
         self.size = len(model.get_input_embeddings().weight)
-        probe = np.random.default_rng(0).integers(min(self.size // 2, 200), min(self.size, 2000), (3, min(longest, 10)))
-        probe[1, :2], probe[2, :1] = probe[0, :2], probe[0, :1]
+        probe = probe_tokens(self.size, longest)
         requests = [Request(tokens, np.arange(1, len(tokens), 2)) for tokens in probe]
         plain = next(packing.batches(requests, probe.size, pad=False))
         expected = self._features(plain).log_softmax(1)
-        self._check_sanity(expected.unflatten(0, (len(probe), -1)))
+        refuse_unsound(expected.unflatten(0, (len(probe), -1))[:, 0], causal=self.causal)
 
         def agrees(parts: Iterator[tuple[Pack, torch.Tensor]]) -> bool:
             packs, features = zip(*((pack, features[pack.take]) for pack, features in parts), strict=True)
             self._sample = torch.cat(features)[np.argsort(np.concatenate([pack.slots for pack in packs]))]
             logits = self._sample if self.layer is None else self.layer(self._sample)
-            return _difference(logits.log_softmax(1), expected) < _TOLERANCE[self.dtype]
+            return difference(logits.log_softmax(1), expected) < _TOLERANCE[self.dtype]
 
         self._use_shortcuts(plain, longest)
         packs = [plain, *(packing.trees(requests, probe.size) if self._takes_trees else [])]
@@ -111,16 +106,6 @@ class Network:
                 self.shortcuts |= Shortcuts.SEGMENTS if agrees(self._in_segments(plain, 4)) else Shortcuts(0)
             self._sample = sample
         return True
-
-    def _check_sanity(self, answers: torch.Tensor) -> None:
-        """The probe's first two sequences begin alike, up to their first answer, and then part."""
-        if answers.isnan().any():
-            raise ModelError("the model gives values that are not numbers: its weights are damaged. Get them again")
-        if self.causal and _difference(answers[1, 0], answers[0, 0]) > _FORESIGHT:
-            raise ModelError(
-                "the model sees the words to come: its prediction of a token changes with what follows. "
-                "Use a causal model, such as gpt2"
-            )
 
     def _use_shortcuts(self, plain: Pack, longest: int) -> None:
         model = self.model

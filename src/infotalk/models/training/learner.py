@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from safetensors import SafetensorError
 from transformers.activations import ACT2FN, NewGELUActivation
 
@@ -19,6 +20,7 @@ from infotalk.models.neural.causal import score_utterances
 from infotalk.models.neural.joining import Dialogue, Joiner
 from infotalk.models.neural.loading import without_progress_bars
 from infotalk.models.neural.network import Network
+from infotalk.models.neural.probe import probe_tokens, refuse_unsound
 from infotalk.models.neural.tokens import Vocabulary
 from infotalk.models.neural.windows import Context
 from infotalk.models.scorer import Scores
@@ -62,7 +64,11 @@ class Learner:
         for name, module in list(model.named_modules()):
             if isinstance(module, NewGELUActivation):  # GPT-2 spells this function out in eight slow steps
                 model.set_submodule(name, ACT2FN["gelu_pytorch_tanh"])
-        return cls(model, Vocabulary(tokenizer, len(model.get_input_embeddings().weight)))
+        size = len(model.get_input_embeddings().weight)
+        with torch.no_grad():
+            logits = model.eval()(input_ids=torch.as_tensor(probe_tokens(size, 4)), use_cache=False).logits
+        refuse_unsound(logits[:, 1].log_softmax(1), causal=True)
+        return cls(model, Vocabulary(tokenizer, size))
 
     def windows(self, utterances: pd.DataFrame, context: Context, size: int) -> list[np.ndarray]:
         """Training windows, in which utterances are tokenised and joined as scoring will."""
