@@ -34,7 +34,9 @@ def _fetch(repository: str, revision: str | None, file: str) -> Path | None:
     except (OSError, ValueError, RuntimeError, errors.HTTPError) as error:
         if file != "config.json" and _status(error) == 404:  # a mirror may not say what it is that it lacks
             return None
-        raise ModelError(f"model {repository!r} cannot be fetched: {_fault(error, revision)}") from error
+        is_absent = _status(error) == 404 or isinstance(error, errors.HFValidationError)
+        outcome = "was not found" if is_absent else "cannot be fetched"
+        raise ModelError(f"model {repository!r} {outcome}: {_fault(error, revision)}") from error
     return Path(cached) if isinstance(cached, str) else None
 
 
