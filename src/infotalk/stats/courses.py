@@ -27,6 +27,8 @@ class Slopes:
         self.known = np.isfinite(course.value)
         self.body = self.known & in_the_body(course.dialogue)
         self.position = np.log(np.arange(len(course.value)) - run_first(opens_run(course.dialogue)) + 1)
+        # Speakers differ in level, so who speaks when would otherwise pass for a trend.
+        self.speaker = pd.factorize(course.dialogue * (course.speaker.max() + 1) + course.speaker)[0]
         self.level = np.full(len(course.value), np.nan)  # what is left beside each dialogue's own trend
         self.level[self.body] = fit_lines(*(one[self.body] for one in (self.position, course.value, course.dialogue)))[
             1
@@ -43,7 +45,7 @@ class Slopes:
     def over_dialogues(self) -> list[pd.Series]:
         """With the opening and without it: a trend must show in both."""
         return [
-            self._slope(self.course.value, self.position, rows, self.course.dialogue)
+            self._slope(self.course.value, self.position, rows, self.speaker)
             for rows in (self.known, self.body)
         ]
 
@@ -66,7 +68,7 @@ class Slopes:
 
     def evenness(self) -> pd.Series:
         """By what share squared steps between neighbours exceed those of a shuffled order."""
-        sums = moments(self.course.value[self.body], self.course.dialogue[self.body])
+        sums = moments(centred(self.course.value[self.body], self.speaker[self.body]), self.course.dialogue[self.body])
         return self._pooled(
             *(one.to_numpy() for one in (sums["steps"] - sums["steps_shuffled"], sums["steps_shuffled"], sums.index))
         )

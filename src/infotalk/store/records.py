@@ -42,6 +42,7 @@ class Information(Signed):
     model: Identity
     per: str
     oov_rate: float | None
+    shortcuts: NotRequired[list[str]]
 
 
 class Perplexity(Signed):

@@ -10,7 +10,7 @@ from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note
 from infotalk.measures.information import COLUMNS, information
-from infotalk.models.scorer import Scorer
+from infotalk.models.scorer import Scorer, shortcut_names
 from infotalk.options.score import ModelOptions
 from infotalk.pipeline.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.pipeline.run import Run
@@ -18,6 +18,8 @@ from infotalk.steps.scoring.columns import WORD_COLUMNS, add_information
 from infotalk.steps.scoring.default_model import default_model
 from infotalk.steps.scoring.scorers import choose_scorer
 from infotalk.store.records import Information, at_revision
+
+_COUNTS = ["n_tokens", "context_tokens", "n_unknown", "shortcuts"]
 
 
 def spoken_utterances(run: Run) -> pd.DataFrame:
@@ -33,7 +35,7 @@ def spoken_utterances(run: Run) -> pd.DataFrame:
 def _score_chunk(scorer: Scorer, chunk: pd.DataFrame) -> Frames:
     scores = vars(scorer.score(chunk))
     words = pd.DataFrame({name: scores[name] for name in WORD_COLUMNS}, dtype=float)
-    counts = pd.DataFrame({name: scores[name] for name in ("n_tokens", "context_tokens", "n_unknown")}, dtype="Int64")
+    counts = pd.DataFrame({name: scores[name] for name in _COUNTS}, dtype="Int64")
     starts = firsts_of(chunk["n_words"].to_numpy())
     totals = {name: np.add.reduceat(words[name].to_numpy(), starts) for name in ("bits_alone", "bits_context")}
     return {"words": words, "utterances": counts.assign(**totals)}
@@ -69,6 +71,7 @@ def add_scores(run: Run) -> Information:
         run.note([Note("information in context", "", "an n-gram sees nothing beyond the utterance")])
     return {
         "model": identity,
+        "shortcuts": shortcut_names(totals["shortcuts"]),
         "per": options.per,
         "oov_rate": None if pd.isna(unknown) else unknown / totals["n_tokens"].sum(),
         "signature": {"model": at_revision(identity), "per": options.per},
