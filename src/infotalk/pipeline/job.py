@@ -17,6 +17,7 @@ from infotalk.options.commands import Command, Given
 from infotalk.options.steps import STEPS, Step
 from infotalk.pipeline.ledger import Ledger
 from infotalk.pipeline.run import Run
+from infotalk.stats.units import Units
 from infotalk.store.records import Done, plain
 from infotalk.version import __version__
 
@@ -42,6 +43,7 @@ class Job:
     history: list[dict[str, Any]] = field(default_factory=list)  # records of the runs that made the input
     inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
     notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
+    units: Units | None = None  # of its corpus, once a step has asked for them
     chunks_used: set[Path] = field(default_factory=set)
     balance: pd.Series | None = None  # groups of utterances that a cross-fitted n-gram learns equally much of
     purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks

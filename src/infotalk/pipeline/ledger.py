@@ -12,7 +12,7 @@ import pandas as pd
 from infotalk.errors import Note
 from infotalk.measures.summaries import constant_columns
 from infotalk.store.records import Details, Done
-from infotalk.store.tables import KEYS, Table, Tables, changed, pieces_of, side_by_side
+from infotalk.store.tables import KEYS, Table, Tables, changed, side_by_side
 
 _HOMES = ("utterances", "speakers", "dialogues")  # a user's column that does not vary is in all of them
 
@@ -79,12 +79,14 @@ class Ledger:
         self.steps[name], self.rows[name] = done, dict(made.rows)
         self.records.update({} if record is None else {name: record})
         self.tables.held.update(made.tables)
-        notes = list(made.notes)
+        notes, joined = list(made.notes), dict[str, list[Table]]()
         for table, columns, families in made.columns:
+            done["columns"].setdefault(table, {}).update(families)
             if name != "corpus":
                 notes += self._set_aside(done, table, list(families))
-                self._join(table, columns, list(families))
-            done["columns"].setdefault(table, {}).update(families)
+                joined.setdefault(table, []).append(columns)
+        for table, parts in joined.items():
+            self._join(table, parts)
         self.note(name, notes)
 
     def note(self, name: str, notes: list[Note]) -> None:
@@ -134,15 +136,21 @@ class Ledger:
             else:
                 self.tables.held.pop(table, None)
 
-    def _join(self, name: str, columns: Table, added: list[str]) -> None:
-        """Rows are matched by the table's keys if `columns` has them, else by index; words, by their order."""
+    def _join(self, name: str, parts: list[Table]) -> None:
+        """Rows are matched by the table's keys if a part has them, else by index; words, by their order."""
         if name == "words":
-            self.tables.held[name] = partial(side_by_side, self.tables.held[name], columns)
+            for part in parts:
+                self.tables.held[name] = partial(side_by_side, self.tables.held[name], part)
             return
-        keys, frame = KEYS[name], pd.concat(pieces_of(columns), ignore_index=callable(columns))
-        table = self.tables.get(name, frame.filter(keys).reset_index(drop=True)).drop(columns=added, errors="ignore")
-        keyed = all(key in frame for key in keys)
-        table = table.merge(frame, "left", on=keys, validate="1:1") if keyed else table.join(frame)
+        keys, frames = KEYS[name], [pd.concat(part(), ignore_index=True) if callable(part) else part for part in parts]
+        table = self.tables.get(name, frames[0].filter(keys).reset_index(drop=True))
+        rows, added = table[keys], []
+        for frame in frames:
+            if all(key in frame for key in keys) and not frame[keys].equals(rows):
+                frame = rows.merge(frame, "left", on=keys, validate="1:1")
+            added.append(frame.drop(columns=keys, errors="ignore").reindex(table.index))
+        table = pd.concat([table, *added], axis=1)
+        table = table.loc[:, ~table.columns.duplicated(keep="last")]
         self.tables.held[name] = table if name == "utterances" else table.copy()  # in few blocks, as pandas likes it
 
     def _set_aside(self, done: Done, table: str, names: list[str]) -> list[Note]:

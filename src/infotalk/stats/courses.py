@@ -44,10 +44,7 @@ class Slopes:
 
     def over_dialogues(self) -> list[pd.Series]:
         """With the opening and without it: a trend must show in both."""
-        return [
-            self._slope(self.course.value, self.position, rows, self.speaker)
-            for rows in (self.known, self.body)
-        ]
+        return [self._slope(self.course.value, self.position, rows, self.speaker) for rows in (self.known, self.body)]
 
     def within_topics(self) -> dict[Key, list[pd.Series]]:
         """Slopes within one speaker's part of one topic, so that neither speakers' nor topics' levels make one."""

@@ -12,7 +12,9 @@ def copied_dialogues(run: Run) -> pd.Series:
 
 
 def independent_units(run: Run) -> Units:
-    table = run.utterances
-    dialogues = pd.Index(table["dialogue"].unique()).difference(copied_dialogues(run).index, sort=False)
-    people = table[["dialogue", "participant"]].drop_duplicates() if "participant" in table else None
-    return Units.of(dialogues, None if people is None else people.set_index("dialogue")["participant"])
+    if run.job.units is None:
+        table = run.utterances
+        dialogues = pd.Index(table["dialogue"].unique()).difference(copied_dialogues(run).index, sort=False)
+        people = table[["dialogue", "participant"]].drop_duplicates() if "participant" in table else None
+        run.job.units = Units.of(dialogues, None if people is None else people.set_index("dialogue")["participant"])
+    return run.job.units

@@ -98,7 +98,9 @@ def _prediction(row: Any, way: int) -> tuple[str, str]:
 
 
 def _measures_add(row: Any, way: int) -> tuple[str, str]:
-    return "the measures add to what the words alone predict", difference(row, "share of the words' error explained")
+    return "the measures add to what the words and the amount of talk predict", difference(
+        row, "share of their error explained"
+    )
 
 
 def _effect(row: Any, way: int) -> tuple[str, str]:

@@ -28,6 +28,8 @@ _VIEWS = {
     "letters": ("letters by speaker", encoding.tf_idf),
     "common words": ("words by speaker", encoding.common_rates),
 }
+_WITH_AMOUNTS: Mix = {"family length": 1 / 8}
+WITHOUT_MEASURES = "words_and_amounts"
 ONE_TASK = "map_keywords"  # the family of the measure made for the Map Task, which the default model does not get
 
 
@@ -143,7 +145,7 @@ def _default_mixes(data: Predictors) -> list[Mix]:
     families = _general_families(data)
     beside: list[Mix] = [{}, {_MEASURES: 1 / 2}]
     if "length" in families:  # the views of the text divide its length out
-        beside.append({_family_block("length"): 1 / 8})
+        beside.append(_WITH_AMOUNTS)
     mixed: list[Mix] = [{**text, **measures} for text, measures in product(_text_mixes(data), beside)]
     return [*mixed, {_MEASURES: 1}, *({_family_block(family): 1} for family in families if len(families) > 1)]
 
@@ -175,4 +177,9 @@ def models(data: Predictors) -> list[Model]:
         found.append(Model(name, "family", partial(_ridge, [{_family_block(family): 1}]), base, measures=own))
     if data.terms:
         found.append(Model("words", "family", partial(_ridge, _text_mixes(data)), base))
+    if data.terms and "length" in data.families.values():  # the default model, but for the measures
+        mixes = [{**text, **beside} for text, beside in product(_text_mixes(data), [{}, _WITH_AMOUNTS])]
+        found.append(
+            Model(WITHOUT_MEASURES, "family", partial(_ridge, [*mixes, {_family_block("length"): 1}]), base, 0)
+        )
     return [*found, Model("default", "default", partial(_ridge, _default_mixes(data)), base)]

@@ -148,7 +148,7 @@ def _add_models(run: Run, data: Predictors, sample: Sample, count: int) -> int:
     if len(weights) == 1:
         run.note([Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")])
     for model in offered:
-        if count and model.most_shuffles == 0:
+        if count and model.kind == "paper" and model.most_shuffles == 0:
             run.note([Note("p", model.name, "refitting an SVM to every shuffle of so many rows would take hours")])
     return int(folds.max() + 1)
 

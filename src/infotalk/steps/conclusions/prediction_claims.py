@@ -9,6 +9,7 @@ from infotalk.measures.summaries import is_amount
 from infotalk.stats.claims import Claim
 from infotalk.stats.intervals import Effect
 from infotalk.stats.prediction.performance import FEWEST_GROUPS, FEWEST_ROWS, error_left, explained
+from infotalk.stats.prediction.predictors import WITHOUT_MEASURES
 from infotalk.stats.units import Tested
 from infotalk.steps.conclusions.outcomes import Sample
 
@@ -40,11 +41,11 @@ def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p
         gain,
         "--permutations 0 turns its test off" if np.isnan(p) else None,
     )
-    if "words" in predicted:
-        added = against("words")
+    if WITHOUT_MEASURES in predicted:
+        added = min(map(against, ["words", WITHOUT_MEASURES, *rivals]), key=lambda effect: effect.difference)
         yield claim(
             "measures_add",
-            "words",
+            "words and length",
             added._replace(p=added.p if added.difference > 0 else 1),
             _FEW if np.isnan(added.low) else None,
         )
