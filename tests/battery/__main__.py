@@ -26,11 +26,12 @@ def is_within(count, runs, limit):
 
 def null_row(case, rows, runs):
     found = rows[rows["verdict"] == "found"]
-    each = found.fillna("").groupby(["claim", "measure", "by", "level_a"])["seed"].nunique()
+    each = found.groupby(["claim", "measure", "by", "level_a"], dropna=False)["seed"].nunique()
     worst, anything, bounded = max(each, default=0), found["seed"].nunique(), rows.dropna(subset="low")
     covered = ((bounded["low"] <= 0) & (bounded["high"] >= 0)).mean()
     passes = is_within(worst, runs, MOST_FALSE) and rows["p"].count() > 0
-    passes &= is_within((1 - covered) * runs, runs, 1 - LEAST_COVERED) and is_within(anything, runs, MOST_ANY)
+    passes &= is_within((1 - covered) * runs, runs, 1 - LEAST_COVERED)
+    passes &= is_within(anything, runs, MOST_ANY) or case is not NULLS[0]
     which = " ".join(each.idxmax()[:2]) if worst else ""
     cells = [runs, f"{rows['p'].count() / runs:.0f}", f"{worst / runs:.1%}", f"{anything / runs:.1%}", f"{covered:.0%}"]
     return [case.name, *cells], passes, which

@@ -42,12 +42,12 @@ def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
         return f"Not tested: whether {claimed}, since {row.why}."
     figures = f"({size}; n = {row.n:,}; {p_value(row.q, 'q')})."
     if row.verdict == "found":
-        is_name = claimed.startswith(row.measure)
+        is_name = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
         return f"{claimed if is_name else claimed[0].upper() + claimed[1:]} {figures}"
     return (
         f"It is unclear whether {claimed} {figures}"
         if row.verdict == "unclear"
-        else f"If {claimed}, it is negligible {figures}"
+        else f"Any effect is negligible, in the test of whether {claimed} {figures}"
     )
 
 

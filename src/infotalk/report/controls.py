@@ -28,17 +28,20 @@ def _subject(row: Any) -> str:
 
 
 def _order(row: Any, way: int) -> tuple[str, str]:
-    return (
-        f"{_subject(row)} {compared(way)} both after shuffling and with strangers",
-        f"beside the nearer control, {difference(row)}",
+    how = (
+        f"{compared(way)} after shuffling, and than with strangers"
+        if way
+        else "depends on the order and on the partner"
     )
+    return f"{_subject(row)} {how}", f"beside the nearer control, {difference(row)}"
 
 
 def _partner(row: Any, way: int) -> tuple[str, str]:
-    if row.control.startswith("matched"):
-        return f"{_subject(row)} {compared(way)} with matched strangers as partners", difference(row)
-    ending = ", through the partner or through a shared subject" * bool(way)
-    return f"{_subject(row)} {compared(way)} with strangers as partners{ending}", difference(row)
+    is_matched = row.control.startswith("matched")
+    others = f"with {'matched ' * is_matched}strangers"
+    cause = "" if is_matched else ", whether through the partner or a shared subject"
+    how = f"{compared(way)} {others}{cause}" if way else f"differs from its value {others}"
+    return f"{_subject(row)} {how}", difference(row)
 
 
 PAIR_CLAIMS = {"order": _order, "partner": _partner}

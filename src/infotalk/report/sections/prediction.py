@@ -94,6 +94,7 @@ def _beside(row: Any) -> str:
 def _prediction(row: Any, way: int) -> tuple[str, str]:
     whom = "for new groups of people" if row.label == "named" else "in new dialogues, perhaps of the same people"
     claimed = f"the default model predicts {row.measure} better than {_beside(row)} alone, {whom}"
+    claimed += ", though the gain may be too small to use" * bool(way and not row.low > 0)
     return claimed, difference(row, "share of the best baseline's error explained")
 
 

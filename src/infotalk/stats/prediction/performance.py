@@ -114,9 +114,9 @@ def resampled_rows(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _widened(scores: np.ndarray, groups: np.ndarray) -> Effect:
-    """A t interval from the resamples' spread. The error of the training mean, of order 1 / groups, is added."""
+    """A t interval from the resamples' spread. The error of the training mean, of order 1 / rows, is added."""
     n_groups = groups.max() + 1
-    return t_effect(scores[0], np.hypot(_WIDER * pd.Series(scores[1:]).std(), 2 / n_groups), n_groups - 1)
+    return t_effect(scores[0], np.hypot(_WIDER * pd.Series(scores[1:]).std(), 2 / len(groups)), n_groups - 1)
 
 
 def explained(left: np.ndarray, groups: np.ndarray) -> Effect:
