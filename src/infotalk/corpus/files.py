@@ -13,14 +13,16 @@ from functools import cached_property, partial
 from lzma import LZMAError
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from infotalk.corpus import limits
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.store.opening import RECORD, is_result_folder
 
 # Left to choose among all that it knows, the detector takes short French or Spanish for a rare code page.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp932 cp949 gb18030"
+_PRIOR = {"cp1252": 3}  # a few accents fit several code pages about as well, and this one is by far the commonest
+_BULLETS = bytes.maketrans(b"\x15", b" ")  # CHAT's, for which the detector would call a file binary
 _TWICE_ENCODED = re.compile("Ã[\xa1-\xbc]|â[€Œ‰]")
 _SAMPLE_BYTES = 100_000
 _HIDDEN = (".", "~$", "__MACOSX")
@@ -69,14 +71,21 @@ class File:
     def _encoding(self) -> str:
         if self.encoding:
             return self.encoding
-        match = from_bytes(self.data, cp_isolation=_ENCODINGS).best()
-        if match is None:
-            raise InputError(f"{self}: not text in UTF-8, UTF-16 or Windows-1252. Name its encoding: --encoding cp1251")
-        if not match.encoding.startswith("utf"):
-            self.note("encoding", "not Unicode, so read as Windows-1252. If letters look wrong, give --encoding")
-        elif _TWICE_ENCODED.search(self.data[:_SAMPLE_BYTES].decode(match.encoding, "ignore")):
+        guesses = chardet.detect_all(
+            self.data.translate(_BULLETS),
+            ignore_threshold=True,
+            max_bytes=len(self.data) + 1,
+            compat_names=False,
+            include_encodings=_ENCODINGS.split(),
+        )
+        name = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"] or "", 1))["encoding"]
+        if name is None:
+            raise InputError(f"{self}: not text in any usual encoding. Save it as UTF-8, or give --encoding")
+        if not name.startswith(("utf", "ascii")):
+            self.note("encoding", f"not Unicode, so read as {name}. If letters look wrong, give --encoding")
+        elif _TWICE_ENCODED.search(self.data[:_SAMPLE_BYTES].decode(name, "ignore")):
             self.note("encoding", "letters such as Ã© or â€™ show that an earlier program garbled it; read as it is")
-        return match.encoding
+        return name
 
     @cached_property
     def text(self) -> str:
@@ -97,7 +106,8 @@ class File:
     @cached_property
     def utf8(self) -> bytes:
         """The same text as bytes, for a parser that checks them itself. Its lines may end in any way."""
-        return self.data if self._encoding == "utf_8" and b"\0" not in self.data else self.text.encode(errors="replace")
+        is_ready = self._encoding in ("ascii", "utf-8") and b"\0" not in self.data
+        return self.data if is_ready else self.text.encode(errors="replace")
 
     @cached_property
     def head(self) -> str:

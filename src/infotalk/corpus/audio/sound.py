@@ -14,6 +14,7 @@ SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".sph")
 _SILENCE = 1e-10  # the power that digital silence is given: -100 dB of full scale
 _BLOCK_SECONDS = 10
 _LOWEST_RATE = 2000
+_OGG_PAGE = 2**20  # the most samples that a page of Vorbis holds
 
 
 @contextmanager
@@ -35,6 +36,17 @@ def _read(file: Any, n_samples: int) -> np.ndarray:
     if file.subtype in ("FLOAT", "DOUBLE") and not np.isfinite(samples).all():
         raise InputError(f"{file.name}: some samples are not numbers. Export it again")
     return samples
+
+
+def _move_to(file: Any, sample: int) -> None:
+    """In Ogg, libsndfile's seek is exact only in a freshly opened file and before its last page, so we read on."""
+    if file.format != "OGG":
+        file.seek(sample)
+        return
+    if file.tell() == 0:
+        file.seek(max(0, min(sample, file.frames - _OGG_PAGE)))
+    for at in range(file.tell(), sample, _OGG_PAGE):
+        _read(file, min(_OGG_PAGE, sample - at))
 
 
 def frame_power(path: Path) -> np.ndarray:
@@ -59,7 +71,7 @@ def frame_samples(path: Path, channel: int, frames: np.ndarray) -> tuple[np.ndar
         edges = np.append(firsts, len(frames)) * file.samplerate // FRAME_RATE
         joined = np.zeros(edges[-1])
         for first, begin, end in zip(frames[firsts], edges[:-1], edges[1:], strict=True):
-            file.seek(int(first) * file.samplerate // FRAME_RATE)
+            _move_to(file, int(first) * file.samplerate // FRAME_RATE)
             samples = _read(file, end - begin)[:, channel]
             joined[begin : begin + len(samples)] = samples
         return joined, file.samplerate
