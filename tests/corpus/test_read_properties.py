@@ -46,6 +46,7 @@ ROWS = st.tuples(
 @given(rows=st.lists(ROWS, min_size=1, max_size=6))
 def test_write_then_read_gives_the_same_table(tmp_path_factory, format, rows):
     folder = tmp_path_factory.mktemp("result")
+    rows = [*rows, ("d", "A", "some words", 0.5, 1.0)]  # a table with no words at all is refused
     table = pd.DataFrame(rows, columns=["dialogue", "speaker", "text", "start", "score"]).astype({"score": float})
     first = infotalk.read(table, output=folder, format=format, quiet=True).utterances
     for source in (folder, folder / f"utterances.{format}"):

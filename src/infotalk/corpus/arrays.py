@@ -1,6 +1,7 @@
 """Quick passes over whole columns: runs of rows, and the few rows that need slower work."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _BLOCK = 16_384  # rows at a time, so that their bytes stay in the processor's cache
+SAMPLE = 200  # cells from which a column is judged
+_STR = pd.StringDtype("pyarrow", np.nan)
 
 
 def strings(column: pd.Series) -> pa.Array:
     array = pa.chunked_array(pa.array(column, pa.large_string(), from_pandas=True))
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def as_strings(array: pa.Array | pa.ChunkedArray) -> pd.api.extensions.ExtensionArray:
+    """Arrow's text as pandas' `str`, without a copy."""
+    return pd.arrays.ArrowStringArray(array, dtype=_STR)
+
+
+def first_cells(column: pd.Series) -> list[Any]:
+    """The start of a column as a list, with None for what is missing."""
+    if column.dtype == _STR:
+        return pa.array(column.array)[:SAMPLE].to_pylist()
+    return [None if pd.isna(cell) else cell for cell in column.iloc[:SAMPLE].tolist()]
 
 
 def _blocks(texts: pd.Series | pa.ChunkedArray) -> Iterator[tuple[int, np.ndarray, bytes]]:

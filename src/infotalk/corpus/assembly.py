@@ -38,7 +38,8 @@ def _cleaned(table: pd.DataFrame, is_clean: np.ndarray, keep_markup: bool, log: 
     if keep_markup:
         text = even_spacing(raw)
     elif not is_clean.all():
-        spoken, removed, kept = without_markup(text.mask(is_clean, "") if is_clean.any() else text)
+        marked = text.mask(is_clean, "") if is_clean.any() else text
+        spoken, removed, kept = without_markup(marked, run_codes(table["dialogue"]))
         text = text.where(is_clean, spoken) if is_clean.any() else spoken
         if removed:
             log.notes.append(Note("markup", "", f"removed {_commonest(removed)}"))
@@ -82,6 +83,15 @@ def _checked_times(table: pd.DataFrame, log: Log) -> pd.DataFrame:
     return table
 
 
+def _with_roles(table: pd.DataFrame) -> pd.DataFrame:
+    """Roles that the files declare count if they tell speakers apart in most dialogues. Often all are "Adult"."""
+    declared = table.pop("declared_role")
+    kinds = declared.groupby(table["dialogue"]).nunique()
+    if (kinds[kinds > 0] > 1).mean() > 0.5:
+        table["role"] = table["role"].fillna(declared) if "role" in table else declared
+    return table
+
+
 def _note_copies(table: pd.DataFrame, log: Log) -> None:
     """Two speakers who say the same things at the same moments are one channel read twice."""
     if "start" not in table or "text" not in table:
@@ -106,6 +116,8 @@ def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tupl
     if (nobody := table["speaker"] == UNKNOWN).any():
         where = f"{nobody.sum():,} of the utterances, first in {table['dialogue'][nobody.idxmax()]}"
         log.notes.append(Note("speaker", where, f'none is named, so they count as one speaker, "{UNKNOWN}"'))
+    if "declared_role" in table:
+        table = _with_roles(table)
     if "is_cue" in table:
         table["is_cue"] = table["is_cue"].isin([True])
     if "language" in table and table["language"].isna().all():

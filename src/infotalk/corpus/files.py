@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from lzma import LZMAError
 from pathlib import Path
+from typing import Any
 
 import chardet
 
@@ -54,6 +55,7 @@ class File:
     encoding: str | None = None
     named: bool = True
     exists: Callable[[Path], bool] = os.path.isfile
+    parsed: dict[str, Any] = field(default_factory=dict, init=False, compare=False)  # kept from one reader to the next
 
     def __str__(self) -> str:
         return str(self.path).encode(errors="replace").decode()  # a name's bytes need not be UTF-8

@@ -1,4 +1,4 @@
-"""Clean-up: markup for events goes, and spoken words stay.
+"""Clean-up: the text becomes what a person would have typed without the markup.
 
 Brackets alone say nothing, since `[laughter]` is an event and `[yeah]` is overlapped speech. So bracketed words
 go only if they are all known to describe events; otherwise only the brackets go.
@@ -7,59 +7,72 @@ go only if they are all known to describe events; otherwise only the brackets go
 import re
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import rewritten, rows_with
+from infotalk.corpus.events import is_direction, is_event
+from infotalk.corpus.notations import PROSODY, Notation, find_notations
 
-_EVENTS = re.compile(
-    r"(laugh|chuckl|giggl|cough|sigh|breath|inhal|exhal|sniff|sneez|gasp|groan|grunt|yawn|swallow|whistl|whisper"
-    r"|mumbl|overlap|interrupt|click|clap|smack|nod|smil|beep|paus|nois|unintelligib|inaudib|indistinct|indiscernib)"
-    r"(e|s|es|ed|er|ing|ion|y|le|ly|ding|ping)?"
-    r"|laughter|applause|music|silence|crosstalk|throat|static|unclear|unin|unk|foreign|incomprehensible|redacted|blank"
-    r"|vocalsound|nonvocalsound|disfmarker|gap|(in|out)breath|lipsmack|sil|spn|eps|ns|lg|br|cg|ls|sl|xxx?"
-    r"|rires?|bruits?|toux|soupirs?|musique|risas?|ruidos?|pausa|música|tos|ininteligible|risos?|risat[ae]|rumore"
-    r"|lach(t|en)|gelächter|hustet|musik|geräusch|unverständlich|onverstaanbaar|latter|griner|skratt|смех|шум|пауза|笑"
-)
-_QUALIFIERS = re.compile(
-    r"all|both|loud|long|short|deep|soft|softly|light|heavy|nervous|background|vocali[sz]ed|audio|speaking|speech"
-    r"|language|clear(s|ing)?|talk|talking|chatter|playing|plays|upbeat|lip|of|and|in|out"
-)
 _PAUSE = r"\((?:\.{1,3}|(?:\d{1,2}:)?\d{0,3}\.\d{0,3})\)"
 PAUSES_AND_COMMENTS = re.compile(rf"{_PAUSE}|\(\((?!\s)[^()]{{0,300}}\)\)")
-_STAMP = re.compile(r"\d{1,2}(:\d\d){1,2}([.,]\d+)?")
+F4_STAMP = r"#(\d\d:\d\d:\d\d)[-.](\d{1,3})#"
+_ASIDES = re.compile(rf"{PAUSES_AND_COMMENTS.pattern}|{F4_STAMP}|\*\[\[[^\[\]]{{0,300}}\]\]")
 _BRACKETED = re.compile(r"\[[^\[\]]{0,300}\]|\{[^{}]{0,300}\}|\([^()]{1,60}\)|\*[^*\s][^*]{0,30}\*")
 _TAG = re.compile(r"<(/?)([^\W\d][\w.-]{0,40})((?: [^<>]{0,200})?/?)>")
-_LEFT_OVER = re.compile(r"[\[\]]|\(\(\s|\s\)\)|(?<=[^\W\d]):{2,}|(?<!\d)°|\{[A-Z] |(?<=\s)\}")
-# Conversation analysts' marks of pitch, tempo, voice, latching, overlap and stress.
-PROSODY = "⌈⌉⌊⌋↑↓⇗↗→↘⇘∞≈≋≡∆∇⁎⁇◉▁▔☺♋∬∮§⤇⤆‹›♪\u0332"
-_NO_PROSODY = dict.fromkeys(map(ord, PROSODY))
-_MARKED = re.compile(rf"[\[\]{{<(*°{PROSODY}]|::")
-_MARK_BYTES = bytes({character.encode()[0] for character in "[]{<(*°" + PROSODY})
+_SPACED_BRACKETS = re.compile(r"\(\(\s|\s\)\)|\{[A-Z] |\s[\]}]")
+_MARKS = re.compile(rf"(?<=[⌈⌉⌊⌋])\d(?!\d)|[\[\]{PROSODY}]|(?<=[^\W\d]):{{2,}}|(?<!\d)°")
+_MARKED = re.compile(rf"[\[\]{{<(*°#{PROSODY}]|::")
+_MARK_BYTES = bytes({character.encode()[0] for character in "[]{<(*°#=" + PROSODY})
 _SPACE_BYTES = b"\t\n\v\f\r\xc2\xe2"  # the last two begin the no-break space and its kin
 
-
-def _is_event(content: str) -> bool:
-    words = [
-        word
-        for word in re.findall(r"[^\W\d_]+", re.sub("cross.?talk", "crosstalk", content.lower()))
-        if not _QUALIFIERS.fullmatch(word)
-    ]
-    return all(map(_EVENTS.fullmatch, words)) if words else bool(_STAMP.fullmatch(content.strip()))
+_GAP = "\uffff"  # stands where markup was, until the spaces and punctuation around it are mended
+_CLOSING, _OPENING = ",;:.!?…。、，？！", '(“«¿¡"'
+_AFTER_GAP = re.compile(rf"(\s*)((?:[{_CLOSING}]+|[)”»\"]+)(?![\w(]))?(.*)", re.DOTALL)
 
 
-def _clean(text: str, removed: Counter[str], kept: Counter[str]) -> str:
+def _close_gap(before: str, after: str) -> str:
+    """The text on two sides of removed markup, as one. Punctuation that only set the markup apart goes with it."""
+    space, marks, rest = (part or "" for part in _AFTER_GAP.fullmatch(after).groups())  # type: ignore[union-attr]
+    said = before.rstrip()
+    opens = said[-1:] in _OPENING and not (said.endswith('"') and said[-2:-1].strip())
+    if opens:  # nothing has been said yet, in the text or in its brackets
+        return before + (rest if marks[:1] in _CLOSING else marks + rest).lstrip()
+    if not marks:
+        return f"{said} {rest}"
+    if marks[0] in _CLOSING and said[-1] in _CLOSING:
+        ends_clause = said[-1] in ",;、，" and marks[0] not in ",;、，"
+        return said[:-1] + marks + rest if ends_clause else said + rest
+    return said + space + marks + rest
+
+
+def _without_gaps(text: str) -> str:
+    first, *pieces = text.split(_GAP)
+    done, last = [], first
+    for piece in pieces:
+        # Only the end of what came before matters, and leaving the rest aside keeps the time linear.
+        settled = max(0, len(last.rstrip()) - 2)
+        done.append(last[:settled])
+        last = _close_gap(last[settled:], piece)
+    return " ".join("".join([*done, last]).split())
+
+
+def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Counter[str]) -> str:
     def drop(match: re.Match[str]) -> str:
-        removed["pauses" if re.fullmatch(_PAUSE, match[0]) else match[0]] += 1
-        return " "
+        kind = "pauses" if re.fullmatch(_PAUSE, match[0]) else "times" if re.match(F4_STAMP, match[0]) else None
+        removed[kind or match[0].strip()] += 1
+        return _GAP
 
     def bracketed(match: re.Match[str]) -> str:
         opening, content = match[0][0], match[0][1:-1]
         # Switchboard writes `[laughter-yes]` for a word said laughing.
         if opening == "[" and content.startswith("laughter-"):
             return content.removeprefix("laughter-")
-        if _is_event(content) or (opening == "{" and re.fullmatch(r"[\w-]+", content)):
+        is_label = opening == "{" and re.fullmatch(r"[\w-]+", content)
+        # Where brackets mark overlap, they hold any words at all.
+        if is_event(content) or is_label or (not notation and is_direction(content)):
             return drop(match)
         if opening == "[":
             kept[match[0]] += 1
@@ -68,15 +81,19 @@ def _clean(text: str, removed: Counter[str], kept: Counter[str]) -> str:
     def tag(match: re.Match[str]) -> str:
         closes, name, rest = match.groups()
         if name in paired:
-            return "" if name.islower() and len(name) < 3 else " "  # `<i>` may be inside a word
-        return drop(match) if rest.endswith("/") or (not closes and _is_event(name + rest)) else match[0]
+            return "" if name.islower() and len(name) < 3 else _GAP  # `<i>` may be inside a word
+        return drop(match) if rest.endswith("/") or (not closes and is_event(name + rest)) else match[0]
 
+    if notation:
+        text = notation.asides.sub(drop, text)
     if "<" in text:
         tags = {(closes, name) for closes, name, _ in _TAG.findall(text)}
         paired = {name for closes, name in tags if closes and ("", name) in tags}
         text = _TAG.sub(tag, text)
-    text = _BRACKETED.sub(bracketed, PAUSES_AND_COMMENTS.sub(drop, text))
-    return " ".join(_LEFT_OVER.sub(lambda match: " " * (" " in match[0]), text).translate(_NO_PROSODY).split())
+    text = _SPACED_BRACKETS.sub(_GAP, _BRACKETED.sub(bracketed, _ASIDES.sub(drop, text)))
+    if notation:
+        text = notation.marks.sub("", text)
+    return _without_gaps(_MARKS.sub("", text))
 
 
 def _evenly_spaced(texts: pa.Array) -> pa.Array:
@@ -89,13 +106,27 @@ def even_spacing(texts: pd.Series) -> pd.Series:
     return rewritten(texts, rows_with(texts, _SPACE_BYTES, doubled=b" ", at_edge=b" "), _evenly_spaced)
 
 
-def without_markup(texts: pd.Series) -> tuple[pd.Series, Counter[str], Counter[str]]:
-    """The texts as spoken; the markup that went; and what was in square brackets but stayed as speech."""
+def without_markup(
+    texts: pd.Series, dialogues: np.ndarray | None = None
+) -> tuple[pd.Series, Counter[str], Counter[str]]:
+    """The texts as spoken; the markup that went; and what was in square brackets but stayed as speech.
+
+    `dialogues` numbers each text's dialogue from 0. Without it, the texts are of one.
+    """
     removed: Counter[str] = Counter()
     kept: Counter[str] = Counter()
+    suspects = rows_with(texts, _MARK_BYTES, doubled=b":")
+    if not len(suspects):
+        return texts, removed, kept
+    notations = find_notations(texts, np.zeros(len(texts), int) if dialogues is None else dialogues, suspects)
+    rows = np.union1d(suspects, np.fromiter(notations, int))
+    systems = map(notations.get, rows.tolist())
 
-    def clean(suspects: pa.Array) -> pa.Array:
-        spoken = [_clean(text, removed, kept) if _MARKED.search(text) else text for text in suspects.to_pylist()]
+    def clean(marked: pa.Array) -> pa.Array:
+        spoken = [
+            _clean(text, notation, removed, kept) if notation or _MARKED.search(text) else text
+            for text, notation in zip(marked.to_pylist(), systems, strict=False)
+        ]
         return pa.array(spoken, pa.large_string())
 
-    return rewritten(texts, rows_with(texts, _MARK_BYTES, doubled=b":"), clean), removed, kept
+    return rewritten(texts, rows, clean), removed, kept

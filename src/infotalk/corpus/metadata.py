@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.files import Log
-from infotalk.corpus.readers.cells import as_labels, typed
+from infotalk.corpus.readers.cells import as_labels, as_levels, as_numbers
 from infotalk.corpus.readers.columns import LABELS, find_column, quoted, recognise
 from infotalk.corpus.readers.spreadsheet import KEYS, open_sheet
 from infotalk.errors import InputError, Note, OptionError
@@ -26,7 +26,8 @@ def _read(source: Any, options: ReadOptions, log: Log) -> tuple[pd.DataFrame, st
     columns = {}
     for name in sheet.cells:
         new = ours.get(name, f"{name}_metadata" if name in _OF_UTTERANCES or name in ours.values() else name)
-        columns[new] = as_labels(sheet.cells[name]) if new in LABELS else sheet.values(name)
+        labels = as_labels if new in KEYS else as_levels
+        columns[new] = labels(sheet.cells[name]) if new in LABELS else sheet.variable(name)
     return pd.DataFrame(columns), sheet.where
 
 
@@ -91,7 +92,7 @@ def _equals(column: pd.Series, value: str) -> pd.Series:
     if not value:
         return as_labels(column).isna()
     if column.dtype.kind in "iufb":
-        return (column == typed(pd.Series([value], dtype="str")).iloc[0]).fillna(False)
+        return (column == as_numbers(pd.Series([value], dtype="str")).iloc[0]).fillna(False)
     return as_labels(column) == value
 
 

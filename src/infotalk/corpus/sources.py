@@ -3,20 +3,21 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from infotalk.corpus import limits
+from infotalk.corpus.copies import without_copies
 from infotalk.corpus.earlier import Earlier
 from infotalk.corpus.files import File, Log, disk_file, files_in, user_path
+from infotalk.corpus.mends import Reading, read_or_advise
 from infotalk.corpus.naming import Part
-from infotalk.corpus.readers import read_file
+from infotalk.corpus.readers import find_reader
 from infotalk.corpus.readers.spreadsheet import frame_sheet
 from infotalk.corpus.readers.table import read_sheet
+from infotalk.corpus.review import review
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
@@ -25,20 +26,18 @@ _REASONS_SHOWN = 5
 _RECORDINGS = (".wav", ".flac", ".mp3", ".ogg", ".m4a", ".mp4", ".mov")
 
 
-def _longest(texts: pd.Series) -> int:
-    return pc.max(pc.binary_length(pa.array(texts, pa.large_string(), from_pandas=True))).as_py() or 0
+def _reviewed(read: Reading, where: str, options: ReadOptions, log: Log) -> Transcript:
+    """What a reader makes of a source, after a last look at it."""
 
+    def read_and_review(options: ReadOptions) -> Transcript:
+        transcript = read(options)
+        if "speaker" in dict(options.columns) or "{speaker}" in (options.name_pattern or ""):
+            transcript.stated.add("speaker")
+        if options.time_unit:
+            transcript.stated.add("time_unit")
+        return review(transcript, where)
 
-def _checked(transcript: Transcript, where: object) -> Transcript:
-    rows = transcript.utterances
-    if rows.empty:
-        raise NotTranscriptError(f"{where}: no utterances in it")
-    if "text" in rows and (longest := _longest(rows["text"])) > limits.UTTERANCE_BYTES:
-        raise InputError(
-            f"{where}: an utterance of {longest:,} bytes, and the limit is {limits.UTTERANCE_BYTES:,}. "
-            "Give each utterance a row or line of its own"
-        )
-    return transcript
+    return read_or_advise(read_and_review, options, log)
 
 
 def _parts_of(
@@ -51,8 +50,8 @@ def _parts_of(
         elif (place := Path(os.path.realpath(file.path))) not in seen:
             seen.add(place)
             try:
-                name, transcript = read_file(file, options)
-                yield Part(Path(str(file)), name, _checked(transcript, file))
+                name, reader = find_reader(file)
+                yield Part(Path(str(file)), name, _reviewed(partial(reader.read, file), str(file), options, file.log))
             except InputError as error:
                 # A copy of the file, since the original holds its contents.
                 faults.append((replace(file), error.with_traceback(None)))
@@ -91,8 +90,8 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log) -> list[Part]
         if isinstance(source, Earlier):
             parts.append(Part(Path(source.name or f"result{number}"), "result", source.transcript(options)))
         elif isinstance(source, pd.DataFrame):
-            transcript = read_sheet(frame_sheet(source, "the DataFrame"), options, log)
-            parts.append(Part(Path(f"table{number}"), "table", _checked(transcript, "the DataFrame")))
+            read = partial(read_sheet, frame_sheet(source, "the DataFrame"), log=log)
+            parts.append(Part(Path(f"table{number}"), "table", _reviewed(read, "the DataFrame", options, log)))
         elif isinstance(source, str | os.PathLike) and os.fspath(source):
             file = disk_file(source, log, options.encoding)
             if not os.path.exists(file.path):  # noqa: PTH110 (pathlib raises for a name that is too long)
@@ -117,4 +116,4 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log) -> list[Part]
         for part in (part for part in parts if "text" not in part.rows):
             log.notes.append(Note("skipped", str(part.path), "it has no text, and other inputs have"))
         parts = [part for part in parts if "text" in part.rows]
-    return parts
+    return without_copies(parts, log)

@@ -1,12 +1,18 @@
 """What a reader returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from infotalk.corpus.arrays import as_strings
 from infotalk.errors import InputError
 
 UNKNOWN = "unknown"  # the speaker of speech that a file gives to nobody
+_NUMBERS = {"start": float, "end": float, "sort_time": float, "position": int, "row": int, "is_cue": bool}
 
 
 class NotTranscriptError(InputError):
@@ -23,6 +29,9 @@ class Transcript:
 
     `words`, if the source says more about words than their spelling, has `row` (of `utterances`), `word`, and any
     of `start`, `end`, `language` and `pos`. They need not agree exactly with the text: they are matched to it later.
+
+    `columns` has, for a table, its own name for each of ours, and `names_speaker` says that one surely means the
+    speaker. `stated` has "speaker" and "time_unit" if the user or the source leaves no doubt of them.
     """
 
     utterances: pd.DataFrame
@@ -31,3 +40,15 @@ class Transcript:
     tiers_used: list[str] = field(default_factory=list)
     tiers_ignored: list[str] = field(default_factory=list)
     is_clean: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    names_speaker: bool = False
+    stated: set[str] = field(default_factory=set)
+
+
+def frame_of(**columns: Sequence[Any]) -> pd.DataFrame:
+    """Lists as a table of our types: text, but for times and counts. Quick, since a corpus may be many small files."""
+    arrays = {
+        name: np.array(cells, _NUMBERS[name]) if name in _NUMBERS else as_strings(pa.array(cells, pa.large_string()))
+        for name, cells in columns.items()
+    }
+    return pd.DataFrame(arrays, copy=False)

@@ -14,6 +14,9 @@ class ReadOptions(Options):
     columns: tuple[tuple[str, str], ...] = option(
         (), assignments("OURS=YOURS"), "Name the columns that are not recognised: dialogue=file,end=stop."
     )
+    time_unit: str | None = option(
+        None, one_of("s", "ms", "cs", "min"), "The unit of times that are plain numbers, where it is not detected."
+    )
     name_pattern: str | None = option(
         None, text("PATTERN"), "What file names say, to pair a file a speaker: '{dialogue}_{speaker}'."
     )

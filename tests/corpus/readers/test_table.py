@@ -80,11 +80,9 @@ def test_a_quoted_cell_may_have_a_line_break(tmp_path):
         ("speaker,text,text\nA,go,go\n", 'two columns are named "text"'),
         ("speaker,text,start\nA,go,1\nB,ok,soon\n", 'row 3: "soon" in "start"'),
         ('speaker,text,start\nA,go,"1,234"\n', '"1,234" in "start" is not clearly a time'),
-        ("speaker,text,start,end\nA,go,100,600\nB,ok,900,1400\n", "start_ms"),
         ("dialogue,speaker,text\nd,A,go\n,B,ok\n", 'row 3: "dialogue" is empty'),
         ("speaker,value\nA,1\nA,two\n", 'row 3: the value "two"'),
         ("speaker,text\n", "no rows"),
-        ("speaker,text\nA,привет как дела\nB,хорошо\n".encode("cp1251"), "--encoding"),
     ],
 )
 def test_what_cannot_be_read_for_sure_gets_a_message(tmp_path, content, message):

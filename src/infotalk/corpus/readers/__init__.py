@@ -4,37 +4,47 @@ Where formats share a suffix, the first whose `recognises(file)` is true reads t
 """
 
 from importlib import import_module
+from types import ModuleType
 
 from infotalk.corpus.files import File
-from infotalk.corpus.transcript import NotTranscriptError, Transcript
-from infotalk.options.read import ReadOptions
+from infotalk.corpus.transcript import NotTranscriptError
 
 # name, module, suffixes
 FORMATS = (
-    ("CHAT", "chat", ".cha"),
+    ("CHAT", "chat", ".cha .cex"),
     ("TextGrid", "textgrid", ".textgrid"),
     ("ELAN", "elan", ".eaf"),
+    ("EXMARaLDA", "exmaralda", ".exb"),
     ("WebVTT", "captions", ".vtt"),
-    ("SRT", "captions", ".srt"),
+    ("SRT", "captions", ".srt .txt"),
     ("NXT", "nxt", ".xml"),
     ("ConvoKit", "convokit", ".jsonl .json"),
-    ("Whisper", "whisper", ".json"),
+    ("speech recogniser", "recognisers", ".json"),
     ("STM", "stm", ".stm"),
     ("timed words", "timed_words", ".words"),
     ("Map Task text", "maptask", ".txt"),
     ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),
-    ("plain text", "plain", ".txt .docx"),
+    ("plain text", "plain", ".txt .text .trn .md .docx"),
 )
+# Transcripts that are not read, and what to make of them.
+_TO_CONVERT = {
+    ".doc .rtf .odt .pdf .pages": "if it is a transcript, save it as docx or txt",
+    ".ods .numbers": "if it is a transcript, save it as xlsx",
+    ".trs .flk .fln .exs .flextext .antx .xra": "export it as ELAN or TextGrid, or import it into ELAN and save it",
+    ".ass .ssa .sbv .ttml .dfxp": "save it as SRT or WebVTT",
+}
 
 
-def read_file(file: File, options: ReadOptions) -> tuple[str, Transcript]:
-    """The name of a file's format, and its speech."""
+def find_reader(file: File) -> tuple[str, ModuleType]:
+    """The name of a file's format, and the module that reads it."""
     formats = [(name, module) for name, module, suffixes in FORMATS if file.suffix in suffixes.split()]
     for name, module in formats:
         reader = import_module(f"{__name__}.{module}")
         if (name, module) == formats[-1] or reader.recognises(file):
-            return name, reader.read(file, options)
-    if file.suffix in (".doc", ".rtf", ".odt", ".ods", ".pdf"):
-        raise NotTranscriptError(f"{file}: this kind is not read; if it is a transcript, save it as docx, txt or xlsx")
+            return name, reader
+    for suffixes, mend in _TO_CONVERT.items():
+        if file.suffix in suffixes.split():
+            raise NotTranscriptError(f"{file}: this kind is not read; {mend}")
     known = " ".join(dict.fromkeys(suffix for _, _, suffixes in FORMATS for suffix in suffixes.split()))
-    raise NotTranscriptError(f"{file}: not a transcript" + (f". The known kinds are {known}" if file.named else ""))
+    mend = f". The known kinds are {known}; if it is one of them, give it that ending" if file.named else ""
+    raise NotTranscriptError(f"{file}: not a kind of file that is read{mend}")

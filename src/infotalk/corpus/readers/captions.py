@@ -4,27 +4,46 @@ import html
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-
-import pandas as pd
+from typing import NamedTuple
 
 from infotalk.corpus.files import File
-from infotalk.corpus.readers.cells import as_seconds
-from infotalk.corpus.readers.speaker_labels import split_labels
-from infotalk.corpus.transcript import Transcript
+from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels
+from infotalk.corpus.readers.times import CLOCK, clock_times
+from infotalk.corpus.transcript import UNKNOWN, Transcript, frame_of
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
-_TIME = r"(\d{1,4}:\d\d?(?::\d\d?)?(?:[.,]\d{1,9})?)"
-_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
+_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"[\d:.,\s]*-->|\d\d:\d\d:\d\d[.,]\d+\s*[-–—>]")
 _ASIDE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
 _STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
 _DASH = re.compile(r"^(?:[-–—]\s|-(?=[^\W\d])|>>)\s*")
+_OPENING = re.compile(rf"\s*(?:WEBVTT|\d+ *\n{CLOCK} --> {CLOCK} *\n)")
 
 
-def _cues(file: File) -> Iterator[tuple[int, str, str, list[str]]]:
-    """Each cue's line, start, end and lines of text."""
+class _Cue(NamedTuple):
+    start: str
+    end: str
+    lines: list[str]
+
+
+class _Line(NamedTuple):
+    """It `opens` an utterance if it is the first of a cue or a voice. A dash says that the speaker `changes`."""
+
+    cue: int
+    voice: str | None
+    text: str
+    opens: bool
+    changes: bool
+
+
+def recognises(file: File) -> bool:
+    """Captions are often saved as .txt."""
+    return bool(_OPENING.match(file.head))
+
+
+def _cues(file: File) -> Iterator[_Cue]:
     lines = [line.strip() for line in file.text.split("\n")]
     timings = {
         number: match for number, line in enumerate(lines) if "-->" in line and (match := _TIMING.fullmatch(line))
@@ -40,44 +59,75 @@ def _cues(file: File) -> Iterator[tuple[int, str, str, list[str]]]:
             body.pop()  # the next cue's identifier
         blocks = "\n".join(body).split("\n\n")
         blocks[1:] = [block for block in blocks[1:] if not _ASIDE.match(block.strip())]
-        yield (
-            number + 1,
-            timings[number][1],
-            timings[number][2],
-            [line for line in "\n".join(blocks).split("\n") if line],
-        )
+        yield _Cue(timings[number][1], timings[number][2], [line for line in "\n".join(blocks).split("\n") if line])
 
 
-def _voices(lines: list[str]) -> Iterator[tuple[str | None, str, bool]]:
-    """A cue's lines, cut where a voice begins or ends: the voice, the text, and whether it starts an utterance."""
-    pieces = _VOICE.split("\n".join(lines))
-    for voice, text in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+def _plain(lines: list[str]) -> list[str]:
+    return [_STYLE.sub("", line).strip() for line in lines]
+
+
+def _without_highlights(cues: list[_Cue]) -> list[_Cue]:
+    """Whisper can repeat a cue for each of its words, with that word underlined."""
+    merged = cues[:1]
+    for before, cue in pairwise(cues):
+        if any("<u>" in line for line in before.lines + cue.lines) and _plain(before.lines) == _plain(cue.lines):
+            merged[-1] = merged[-1]._replace(end=cue.end)
+        else:
+            merged.append(cue)
+    return merged
+
+
+def _without_rolling(cues: list[_Cue]) -> list[_Cue]:
+    """Live and automatic captions scroll: a cue begins with the lines that the one before ended with."""
+    shown = [_plain(cue.lines) for cue in cues]
+    repeated = [0] + [
+        next((count for count in (3, 2, 1) if count <= len(lines) and before[-count:] == lines[:count]), 0)
+        for before, lines in pairwise(shown)
+    ]
+    # People repeat each other too, but not in most cues, and not with a new line below.
+    scrolls = any(0 < count < len(lines) for count, lines in zip(repeated, shown, strict=False))
+    if not scrolls or 2 * sum(map(bool, repeated)) < len(cues):
+        return cues
+    return [cue._replace(lines=cue.lines[count:]) for cue, count in zip(cues, repeated, strict=True)]
+
+
+def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
+    """A cue's lines, cut where a voice begins or ends."""
+    pieces = _VOICE.split("\n".join(cue.lines))
+    for tag, text in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        voice = html.unescape(tag or "").strip() or None
         plain = [line.strip() for line in html.unescape(_STYLE.sub("", text)).split("\n") if line.strip()]
-        for number, line in enumerate(plain):
-            yield voice and html.unescape(voice).strip(), _DASH.sub("", line), number == 0 or bool(_DASH.match(line))
+        for at, line in enumerate(plain):
+            said = _DASH.sub("", line)
+            yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)
+
+
+def _labels(lines: list[_Line]) -> list[Labelled]:
+    if any(line.voice for line in lines):  # some editors write the name in the text as well
+        return [(line.voice, line.text.removeprefix(f"{line.voice}:")) for line in lines]
+    opens = [line.opens for line in lines]
+    return split_labels([line.text for line in lines], opens, sum(opens))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    pieces = [(line, start, end, *piece) for line, start, end, lines in _cues(file) for piece in _voices(lines)]
-    if "<c>" in file.text:  # automatic captions roll: each cue repeats the line before
-        pieces = pieces[:1] + [one for before, one in pairwise(pieces) if one[4] != before[4]]
-    labels: list[tuple[str | None, str]] = [(piece[3], piece[4]) for piece in pieces]
-    has_voices = any(voice for voice, _ in labels)
-    if not has_voices:
-        labels = split_labels([text for _, text in labels], sum(piece[5] for piece in pieces))
-    rows: list[tuple[int, str, str, str | None, list[str]]] = []
-    for (line, start, end, _, _, begins), (speaker, text) in zip(pieces, labels, strict=True):
-        if begins or (speaker and not has_voices) or not rows or rows[-1][0] != line:
-            rows.append((line, start, end, speaker, []))
-        rows[-1][4].append(text)
-    table = pd.DataFrame(
-        [(*row[1:4], " ".join(row[4])) for row in rows],
-        [row[0] for row in rows],
-        ["start", "end", "speaker", "text"],
-        "str",
+    cues = list(_cues(file))
+    cues = _without_rolling(_without_highlights(cues) if "<u>" in file.text else cues)
+    lines = [line for number, cue in enumerate(cues) for line in _lines(number, cue)]
+    has_voices = any(line.voice for line in lines)
+    numbers, speakers, texts = [], [], []
+    for line, (speaker, text) in zip(lines, _labels(lines), strict=True):
+        if line.opens or (speaker and not has_voices):
+            numbers.append(line.cue)
+            speakers.append(speaker or (UNKNOWN if line.changes else None))
+            texts.append([text])
+        else:
+            texts[-1].append(text)
+    times = clock_times([time for cue in cues for time in (cue.start, cue.end)])
+    table = frame_of(
+        start=[times[2 * number] for number in numbers],
+        end=[times[2 * number + 1] for number in numbers],
+        speaker=speakers if has_voices else carry_names(speakers),
+        text=[" ".join(own) for own in texts],
+        is_cue=[True] * len(numbers),
     )
-    # Some files name the speaker only where it changes. Those that name every cue leave out whom they do not know.
-    if not has_voices and not (table["speaker"] == table["speaker"].shift()).any():
-        table["speaker"] = table["speaker"].ffill()
-    times = {name: as_seconds(table[name], str(file)) for name in ("start", "end")}
-    return Transcript(table.assign(**times, is_cue=True).reset_index(drop=True))
+    return Transcript(table)

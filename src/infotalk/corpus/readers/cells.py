@@ -1,5 +1,7 @@
 """A column of cells as labels, as numbers, or as times."""
 
+import re
+from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
@@ -8,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import rows_with, strings
+from infotalk.corpus.readers.times import date_times
 from infotalk.errors import InputError
 
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "."])
 _NUMBER = r"^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$|^-?[iI]nf$"  # `01` is a label
 _WHOLE = r"^-?\d+$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+_DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_OUTLINE = re.compile(r"\d+\.([1-9]\d?)")
 # A cell that leaves no doubt, and the mark between thousands that it shows the column to have.
 _THOUSANDS = {r",\d{3}[.,]\d": ",", r"\.\d{3}[.,]\d": r"\.", r"\d[\pZ'’]\d{3}": r"[\pZ'’]"}
 _CLOCK = r"^(?:(?:(?P<h>\d+):)?(?P<m>\d+):)?(?P<s>\d+(?:[.,]\d*)?)(?: ?s)?$"
@@ -46,7 +51,19 @@ def as_labels(column: pd.Series) -> pd.Series:
     labels = as_text(column)
     if len(rows_with(labels, at_edge=_SPACE_BYTES)):
         labels = labels.str.strip()
-    return labels.mask(blank) if (blank := labels == "").any() else labels
+    return labels.mask(labels == "") if pc.min(pc.binary_length(strings(labels))).as_py() == 0 else labels
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """Labels in one spelling each, the commonest: `phone `, `Phone` and `PHONE` are one level. `a` and `A` are two."""
+    labels = as_labels(column).str.replace(r"[\s\xa0]+", " ", regex=True)
+    keys = labels.str.lower().where(labels.str.len() > 2, labels)
+    commonest = (
+        pd.DataFrame({"key": keys, "label": labels})
+        .value_counts(sort=False)
+        .sort_values(ascending=False, kind="stable")
+    )
+    return keys.map(dict(reversed(list(commonest.index)))).astype("str")
 
 
 def _all(cells: pa.Array, pattern: str) -> bool:
@@ -62,22 +79,51 @@ def _filled(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(cells, _MISSING), None, cells)
 
 
-def _delocalised(cells: pa.Array, decimal_comma: bool) -> pa.Array:
-    """Numbers with a decimal point and no marks between thousands, where the column leaves no doubt."""
+def _mark_is_decimal(cells: pa.Array, mark: str, decimal_comma: bool | None) -> bool | None:
+    """Whether a comma or a point sets off decimals, and not thousands. None if there is no telling."""
+    marked = cells.filter(pc.match_substring(cells, mark))
+    if not _all(marked, _DOUBTFUL):
+        return True
+    if decimal_comma or (decimal_comma is not None and mark == "."):
+        return decimal_comma == (mark == ",")
+    # A program that writes 950 with no decimals would have written the decimals of 1.200 as 1.2.
+    has_whole = _any(cells, _WHOLE)
+    if has_whole and _any(marked, "0$"):
+        return False
+    return True if decimal_comma is None and (mark == "," or not has_whole) else None
+
+
+def _delocalised(cells: pa.Array, decimal_comma: bool | None) -> pa.Array | None:
+    """Numbers with a decimal point and no marks between thousands; None if they have two readings."""
     cells = pc.replace_substring(cells, "−", "-")
     for pattern, mark in _THOUSANDS.items():
         if _any(cells, pattern):
             grouped = pc.match_substring_regex(cells, rf"^-?[1-9]\d{{0,2}}({mark}\d{{3}})+([.,]\d+)?$")
             cells = pc.if_else(grouped, pc.replace_substring_regex(cells, mark, ""), cells)
-    # `1,234` has two readings. Another cell may settle it, or the semicolons between the cells.
-    is_clear = decimal_comma or not _all(cells.filter(pc.match_substring(cells, ",")), _GROUPED)
-    return pc.replace_substring(cells, ",", ".") if is_clear and not _any(cells, r"\.") else cells
-
-
-def _numbers(cells: pa.Array, decimal_comma: bool) -> pa.Array | None:
-    """The cells as numbers, if all of them are."""
-    if not _all(cells, _NUMBER) and not _all(cells := _delocalised(cells, decimal_comma), _NUMBER):
+    marks = {mark: _mark_is_decimal(cells, mark, decimal_comma) for mark in ",." if _any(cells, f"[{mark}]")}
+    if len(marks) == 2:  # the one that surely sets off decimals leaves thousands to the other
+        marks = {mark: not _all(cells.filter(pc.match_substring(cells, mark)), _DOUBTFUL) for mark in marks}
+    if None in marks.values() or (len(marks) == 2 and marks[","] == marks["."]):
         return None
+    for mark in sorted(marks, key=lambda mark: bool(marks[mark])):
+        cells = pc.replace_substring(cells, mark, "." if marks[mark] else "")
+    return cells
+
+
+def first_doubtful(column: pd.Series) -> Hashable | None:
+    """In a column that stayed text only because its numbers have two readings, the row of the first such."""
+    cells = _filled(strings(column))
+    is_doubtful = pc.match_substring_regex(cells, _DOUBTFUL).fill_null(False).to_numpy(zero_copy_only=False)
+    is_all = is_doubtful.any() and _all(cells, f"{_DOUBTFUL}|{_WHOLE}")
+    return column.index[is_doubtful.argmax()] if is_all else None
+
+
+def _numbers(cells: pa.Array, decimal_comma: bool | None) -> pa.Array | None:
+    """The cells as numbers, if all of them are."""
+    if decimal_comma is not False or not _all(cells, _NUMBER):
+        cells = _delocalised(cells, decimal_comma)
+        if cells is None or not _all(cells, _NUMBER):
+            return None
     if cells.null_count < len(cells) and _all(cells[:_SAMPLE], _WHOLE) and _all(cells, _WHOLE):
         # A longer run of digits is an identifier, which a float would round.
         return cells.cast(pa.int64()) if _all(cells, r"^-?\d{1,18}$") else None
@@ -104,7 +150,7 @@ def _truth(cells: pa.Array) -> pa.Array | None:
     return pc.if_else(cells.is_valid(), true, None) if is_all else None
 
 
-def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
+def as_numbers(column: pd.Series, decimal_comma: bool | None = False) -> pd.Series:
     """A column of text as numbers or truth values, if all its filled cells are such; otherwise as it is."""
     if column.dtype != "str":
         return column
@@ -114,8 +160,27 @@ def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
     cells = strings(column)
     if not _any(head, r"\d") and (truth := _truth(cells) or _truth(_filled(cells))):
         return _series(truth, column).astype("boolean" if truth.null_count else bool)
-    numbers = _plain_numbers(cells) or _numbers(_filled(cells), decimal_comma)
+    numbers = (decimal_comma is False and _plain_numbers(cells)) or _numbers(_filled(cells), decimal_comma)
     return _series(numbers, column) if numbers else column
+
+
+def _is_outline(column: pd.Series) -> bool:
+    """Whether a column numbers things, as `1.1` and `1.10` do, which as numbers would be one."""
+    labels = {label.strip() for label in column.dropna().unique()}
+    parts = [_OUTLINE.fullmatch(label) for label in labels if "." in label]
+    are_few = all(part and int(part[1]) <= max(20, len(labels)) for part in parts)
+    return are_few and any(f"{label}0" in labels for label in labels if "." in label)
+
+
+def typed(column: pd.Series, decimal_comma: bool | None = False) -> pd.Series:
+    """The same, unless that would make one value of two labels."""
+    values = as_numbers(column, decimal_comma)
+    may_be_outline = (
+        values is not column
+        and values.dtype.kind == "f"
+        and _all(_filled(strings(column.iloc[:_SAMPLE])), r"^\d+(\.[1-9]\d?)?$")
+    )
+    return column if may_be_outline and _is_outline(column) else values
 
 
 def clock_seconds(cells: pa.Array) -> np.ndarray:
@@ -128,12 +193,13 @@ def clock_seconds(cells: pa.Array) -> np.ndarray:
     return np.round(hours * 3600 + minutes * 60 + rest, 9)
 
 
-def as_seconds(column: pd.Series, where: str, decimal_comma: bool = False) -> pd.Series:
+def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False) -> pd.Series:
     """Times as seconds; dates with times as seconds since 1970. The index gives each cell's row for messages."""
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     if column.dtype.kind not in "iuf":
-        column = typed(as_text(column), decimal_comma)
+        # Nobody marks the thousands of a time with a point, and many write three decimals.
+        column = as_numbers(as_text(column), False if "." in str(column.iloc[:_SAMPLE].tolist()) else decimal_comma)
     if column.dtype.kind in "iuf":
         column = column.astype(float)
         return column.mask(endless) if (endless := np.isinf(column)).any() else column
@@ -143,9 +209,11 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool = False) -> pd
         with suppress(ValueError, OverflowError):
             moments = pd.to_datetime(_series(cells, column), format="ISO8601", utc=True)
             seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    elif _any(cells[:1], r"^\d+[-/.] ?\d+[-/.] ?\d+"):
+        seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = date_times(cells.drop_null().to_pylist()) or np.nan
     two_readings = pc.match_substring_regex(cells, _GROUPED).fill_null(False).to_numpy(zero_copy_only=False)
     bad = seconds.isna().to_numpy() & cells.is_valid().to_numpy(zero_copy_only=False)
-    if (bad := bad if bad.any() else two_readings & (not decimal_comma)).any():
+    if (bad := bad if bad.any() else two_readings & (decimal_comma is False)).any():
         row = int(bad.argmax())
         raise InputError(
             f'{where}, row {column.index[row]}: "{str(column.iloc[row])[:40]}" in "{column.name}" is not clearly a '

@@ -2,19 +2,31 @@
 
 import re
 from collections.abc import Iterator
-
-import pandas as pd
+from dataclasses import dataclass
+from typing import Any
 
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.chat_line import Word, add_tags, parse_line
-from infotalk.corpus.transcript import Transcript
+from infotalk.corpus.transcript import Transcript, frame_of
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 # A colon ends the label; a speaker's name may have a space in it.
 _TIER = re.compile(r"([*%@][^:\t]*):?\s*(.*)", re.DOTALL)
 _BULLET = re.compile(r"[\x15•](?:[^\x15•\s]{0,200}_)?(\d{1,12})_(\d{1,12})-?[\x15•]")
+_MOST_SKIPPED = 20  # words of a main tier, between two of %wor
 _INTERPOSED = re.compile(r"&\*(\w+):(\S+)")
+
+
+@dataclass
+class _Utterance:
+    speaker: str
+    line: str
+    words: list[Word]
+    language: str | None
+    topic: str | None
+    start: float | None = None
+    end: float | None = None
 
 
 def _tiers(file: File) -> Iterator[tuple[str, str]]:
@@ -51,39 +63,85 @@ def _language(word: Word, base: str | None, declared: list[str]) -> str | None:
     return word.language or base
 
 
+def _add_times(words: list[Word], wor: str) -> None:
+    """Give the words the times of their `%wor` line, in which a bullet follows each word that has one."""
+    parts, timed = _BULLET.split(wor), []
+    for text, start, end in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+        timed += [(word.form, int(start) / 1000, int(end) / 1000) for word in parse_line(text)[0][-1:]]
+    at = 0
+    for form, start, end in timed:  # either line may have words that the other lacks
+        ahead = (place for place in range(at, min(at + _MOST_SKIPPED, len(words))) if words[place].form == form)
+        if (place := next(ahead, None)) is not None:
+            words[place].start, words[place].end, at = start, end, place + 1
+
+
+def _roles(label: str, content: str) -> dict[str, str]:
+    if label == "@Participants":  # a code, perhaps a name, and a role
+        return {entry[0]: entry[-1] for entry in map(str.split, content.split(",")) if entry[1:]}
+    fields = [field.strip() for field in content.split("|")]
+    return {fields[2]: fields[7]} if len(fields) > 7 and fields[7] else {}
+
+
+def _transcript(said: list[_Utterance], declared: list[str], roles: dict[str, str], is_tagged: bool) -> Transcript:
+    columns = {
+        "speaker": [one.speaker for one in said],
+        "text": [" ".join([word.text for word in one.words]) for one in said],
+        "raw_text": [one.line for one in said],
+        "start": [one.start for one in said],
+        "end": [one.end for one in said],
+        "language": [one.language for one in said],
+        "topic": [one.topic for one in said],
+        "declared_role": [roles.get(one.speaker) for one in said],
+    }
+    words = [(row, word, one) for row, one in enumerate(said) for word in one.words]
+    details = {
+        "row": [row for row, _, _ in words],
+        "word": [word.text for _, word, _ in words],
+        "language": [_language(word, one.language, declared) for _, word, one in words],
+        "pos": [word.pos for _, word, _ in words] if is_tagged else [],
+        "start": [word.start for _, word, _ in words],
+        "end": [word.end for _, word, _ in words],
+    }
+
+    def filled(table: dict[str, Any]) -> dict[str, Any]:
+        return {name: cells for name, cells in table.items() if cells.count(None) < len(cells)}
+
+    utterances = frame_of(**filled(columns), position=range(len(said)))
+    return Transcript(utterances, frame_of(**filled(details)) if words else None, languages=declared)
+
+
 def read(file: File, options: ReadOptions) -> Transcript:
     declared: list[str] = []
-    rows: list[tuple[str, str, str, float | None, float | None, str | None]] = []
-    said: list[list[Word]] = []
+    roles: dict[str, str] = {}
+    said: list[_Utterance] = []
     words: list[Word] = []
+    gems: list[str] = []  # the named stretches that are open, the innermost last
     tagged, misfits, label = 0, 0, ""
     for label, content in _tiers(file):
-        if label == "@Languages":
-            declared = re.findall(r"[a-z]{2,3}(?:-[a-z]+)?", content)
-        elif label[0] == "*":
+        if label[0] == "*":
             line, start, end = _timed(content)
             words, precode = parse_line(line)
-            language = precode or next(iter(declared), None)
-            rows.append((label[1:].strip(), " ".join([word.text for word in words]), line, start, end, language))
-            said.append(words)
+            language, topic = precode or next(iter(declared), None), gems[-1] or None if gems else None
+            said.append(_Utterance(label[1:].strip(), line, words, language, topic, start, end))
             for speaker, interposed in _INTERPOSED.findall(line) if "&*" in line else ():
-                said.append(parse_line(interposed)[0])
-                rows.append((speaker, " ".join(word.text for word in said[-1]), interposed, None, None, language))
+                said.append(_Utterance(speaker, interposed, parse_line(interposed)[0], language, topic))
         elif label == "%mor":
             tagged += 1
             misfits += not add_tags(words, content)
+        elif label in ("%wor", "%xwor"):
+            _add_times(words, content)
+        elif label == "@Languages":
+            declared = re.findall(r"[a-z]{2,3}(?:-[a-z]+)?", content)
+        elif label in ("@Participants", "@ID"):
+            roles = _roles(label, content) | roles
+        elif label.lower() == "@g":
+            gems = [" ".join(content.split())]
+        elif label.lower() == "@bg":
+            gems.append(" ".join(content.split()))
+        elif label.lower() == "@eg":
+            del gems[-1:]
     if misfits:
         file.note("parts of speech", f"left empty for {misfits:,} of {tagged:,} utterances, whose %mor does not fit")
-    if rows and label != "@End":
+    if said and label != "@End":
         file.note("no @End", "the file may have been cut short")
-    types = {"speaker": "str", "text": "str", "raw_text": "str", "start": float, "end": float, "language": "str"}
-    utterances = pd.DataFrame(rows, columns=list(types)).astype(types).assign(position=range(len(rows)))
-    table = pd.DataFrame(
-        [
-            (number, word.text, _language(word, row[-1], declared), word.pos if tagged else None)
-            for number, (row, line_words) in enumerate(zip(rows, said, strict=True))
-            for word in line_words
-        ],
-        columns=["row", "word", "language", "pos"],
-    ).astype({"row": int, "word": "str", "language": "str", "pos": "str"})
-    return Transcript(utterances, table, languages=declared)
+    return _transcript(said, declared, roles, tagged > 0)

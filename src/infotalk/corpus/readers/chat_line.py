@@ -7,13 +7,18 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from infotalk.corpus.markup import PAUSES_AND_COMMENTS, PROSODY
+from infotalk.corpus.markup import PAUSES_AND_COMMENTS
+from infotalk.corpus.notations import PROSODY
 
 _TOKEN = re.compile(r"\[[^\[\]]*\]|(?<!\S)\+[^\s\w\[]*|[<>]|[^\s<>\[\]]+")
 _MARKER = re.compile(r"@(?:(s)(?::([a-z]+(?:[&+][a-z]+)*))?(?![a-z])|[a-z:]+)?(?:\$[a-z:]+)?")
 _UNSPOKEN = re.compile(r"&[={}*]|0(?!\d)|[∙.]h+\b")  # events, omitted words, breaths
 _UNHEARD = re.compile(r"(?<![^\W_])(?:x{2,4}|y{2,3}|w{3,4})(?:'s)?(?![^\W_])")
-_INSIDE = re.compile(rf"↫[^↫]*↫|^&[-+~]?|[():^ˈˌ°∙≠\x00-\x08{PROSODY}]")
+# CHAT borrows Greek letters for a yawn, a laugh and a breath inside a word. Beside other Greek ones, they are letters.
+_BORROWED = r"(?<![\u0370-\u03ff\u1f00-\u1fff])[ΫϔἩἠ]+(?![\u0370-\u03ff\u1f00-\u1fff])"
+_INSIDE = re.compile(rf"↫[^↫]*↫|^&[-+~]?|[⌈⌉⌊⌋]\d(?!\d)|{_BORROWED}|[():^ˈˌ°∙≠\x00-\x08{PROSODY}]")
+# Angle brackets for tempo, in CA files. Those of CHAT itself stand around whole words.
+_TEMPO = re.compile(r"(?<=[\w:])[<>](?=\w)")
 _RETRACED = ("[/]", "[//]", "[///]", "[/-]", "[/?]", "[e]")
 _TERMINATOR = re.compile(r"\+.*([.?])|([.?!,;]|\.\.\.)")
 _MOST_REPEATS = 100
@@ -50,6 +55,12 @@ class Word:
     language: str | None
     slots: int
     pos: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+    @property
+    def form(self) -> str:
+        return self.text.rstrip(".?!,;")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -86,6 +97,7 @@ def parse_line(line: str) -> tuple[list[Word], str | None]:
     opened: list[int] = []
     scope: list[Word] = []
     precode = None
+    line = _TEMPO.sub("", line) if "<" in line or ">" in line else line
     for token in _TOKEN.findall(PAUSES_AND_COMMENTS.sub(" ", line) if "(" in line else line):
         if token == "<":
             opened.append(len(words))
@@ -104,7 +116,7 @@ def parse_line(line: str) -> tuple[list[Word], str | None]:
             elif words and (mark := _TERMINATOR.fullmatch(text.replace("„", ",").replace("‡", ",") or token)):
                 last = words[-1]
                 ending = "..." if token == "+..." else mark[1] or mark[2]
-                words[-1] = Word(last.text.rstrip(".?!,;") + ending, last.language, last.slots, last.pos)
+                words[-1] = Word(last.form + ending, last.language, last.slots, last.pos)
     return words, precode
 
 
@@ -125,8 +137,8 @@ def add_tags(words: list[Word], mor: str) -> bool:
         return False
     at, by_text = 0, {}
     for word in (word for word in words if word.slots):
-        word.pos = by_text[word.text.rstrip(".?!,;")] = tags[at]
+        word.pos = by_text[word.form] = tags[at]
         at += word.slots
     for word in words:  # %mor leaves out repeats
-        word.pos = word.pos or by_text.get(word.text.rstrip(".?!,;"))
+        word.pos = word.pos or by_text.get(word.form)
     return True

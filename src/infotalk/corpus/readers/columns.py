@@ -32,10 +32,26 @@ _LAST_RESORTS = {
     "speaker": "tier author user sender",
     "text": "annotation speech line",
 }
+# Names that count only in a transcript, in this order, and only if what the column holds fits them.
+_VAGUE = {
+    "dialogue": "dialogueid dialogid conversationid convid conv chat_id call_id interview_id room_id game_id gameid "
+    "episode episode_id",
+    "speaker": "interlocutor interlocutor_id speakername speakerid sprecher locuteur hablante parlante spreker "
+    "sender_name author_name username user_name from nick character character_name actor person interviewee agent "
+    "sender_id author_id user_id userid player name id",
+    "text": "utterances texte texto testo tekst transkript äußerung body msg message_text contents caption phrase "
+    "speech_text mes",
+    "start": "timestamp time_stamp ts time datetime date_time created_at create_time sent_at timecode date",
+}
+_OF_TIMES = {
+    "start": "st_time starttime begintime start_timestamp timestamp_start tstart tbeg beg début debut anfang inicio",
+    "end": "en_time endtime end_timestamp timestamp_end tend fin ende",
+}
 LABELS = ("dialogue", "speaker", "participant", "role", "text", "raw_text", "topic", "topic_role", "act", "language")
 _UNIT = re.compile(r"_(?:in_)?(ms|msec|millis|milliseconds|s|sec|secs|seconds|ss_msec|hh_mm_ss_ms)$")
 
 
+@lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
     """`Start Time (ms)` and `startTime_ms` are both `start_time_ms`."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
@@ -43,7 +59,7 @@ def _plain(name: str) -> str:
 
 _MEANINGS = {
     name: (ours, rank)
-    for rank, table in enumerate([{ours: ours for ours in SYNONYMS}, SYNONYMS, _LAST_RESORTS], 1)
+    for rank, table in enumerate([{ours: ours for ours in SYNONYMS}, SYNONYMS, _LAST_RESORTS, _OF_TIMES], 1)
     for ours, names in table.items()
     for name in names.split()
 }
@@ -57,6 +73,27 @@ def meaning(name: str) -> tuple[str, int] | None:
     plain = _plain(name[:100])
     without_unit, _ = _MEANINGS.get(_UNIT.sub("", plain), ("", 0))
     return _MEANINGS.get(plain) or ((without_unit, 2) if without_unit in ("start", "end") else None)
+
+
+_VAGUE_MEANINGS = {name: (ours, rank) for ours, names in _VAGUE.items() for rank, name in enumerate(names.split())}
+
+
+@lru_cache(maxsize=1024)
+def _vague_meaning(name: str) -> tuple[str, int] | None:
+    return _VAGUE_MEANINGS.get(_UNIT.sub("", _plain(name[:100])))
+
+
+def vaguely_named(names: Iterable[str], ours: str) -> list[str]:
+    """The columns whose names could mean one of ours, the likeliest first."""
+    ranks = {name: one[1] for name in names if (one := _vague_meaning(name)) and one[0] == ours}
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+@lru_cache(maxsize=1024)
+def likely_meaning(name: str) -> str | None:
+    """What a name would stand for in a transcript that has nothing better."""
+    ours = (meaning(name) or _vague_meaning(name) or (None,))[0]
+    return {"role": "speaker", "participant": "speaker", "value": "text"}.get(ours or "", ours)
 
 
 def time_unit(name: str) -> str:

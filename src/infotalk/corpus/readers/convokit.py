@@ -1,14 +1,18 @@
 """A ConvoKit corpus: `utterances.jsonl`, with what `speakers.json` and `conversations.json` beside it say."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from infotalk.corpus.files import File
 from infotalk.corpus.people import labels_recur
+from infotalk.corpus.readers.cells import as_seconds
 from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.spreadsheet import frame_sheet
 from infotalk.corpus.readers.structured import objects, parse_json, records_frame
 from infotalk.corpus.readers.table import read_sheet
 from infotalk.corpus.transcript import Transcript
+from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 _SHARED_MEANINGS = ("topic", "role", "language")
@@ -52,10 +56,16 @@ def read(file: File, options: ReadOptions) -> Transcript:
         }
         meta = conversations.get(str(dialogue), {}) | speakers.get(str(speaker), {}) | _plain_values(one.get("meta"))
         rows.append(meta | own | {"dialogue": dialogue, "speaker": speaker, "text": one.get("text") or ""})
-    transcript = read_sheet(frame_sheet(records_frame(rows).dropna(axis=1, how="all"), str(file)), options, file.log)
+    sheet = frame_sheet(records_frame(rows).dropna(axis=1, how="all"), str(file))
+    if not any((meaning(name) or ("",))[0] == "start" for name in sheet.cells):
+        # A timestamp here may be any number that orders the utterances, so it is no start unless the user says so.
+        options = replace(options, columns=tuple(({"start": ""} | dict(options.columns)).items()))
+    transcript = read_sheet(sheet, options, file.log)
+    transcript.stated.add("speaker")  # in a forum's thread, few write twice
     table = transcript.utterances
-    if "timestamp" in table and table["timestamp"].dtype.kind in "iuf" and "start" not in table:
-        table["sort_time"] = table["timestamp"]
+    if "timestamp" in table and "start" not in table:
+        with suppress(InputError):
+            table["sort_time"] = as_seconds(table["timestamp"], str(file))
     if {"dialogue", "speaker"} <= set(table) and "participant" not in table and not labels_recur(table):
         table["participant"] = table["speaker"]  # ConvoKit's speaker ids hold across conversations
     return transcript

@@ -12,14 +12,17 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from infotalk.corpus import limits
-from infotalk.corpus.arrays import rows_with
+from infotalk.corpus.arrays import SAMPLE, as_strings, rows_with
 from infotalk.corpus.files import File
-from infotalk.corpus.readers.columns import meaning
+from infotalk.corpus.readers.column_contents import lacks_header
+from infotalk.corpus.readers.columns import likely_meaning, meaning
 from infotalk.errors import InputError
 from infotalk.store.writers import unguard_formulas
 
 HEAD_ROWS = 30  # the header is among these
 _DELIMITERS = "\t,;|"
+_DECIMAL = re.compile(r" *[-+−]?\d[\d.,]{0,30}(?<=\d)([.,])\d+ *")
+_THOUSANDS = re.compile(r" *[-+−]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:\.\d{3})+|\d+\.\d+\.\d+) *")
 _QUOTED = r'^"((?:[^"]|"")*)"$'
 
 
@@ -40,6 +43,15 @@ def header_row(rows: Sequence[Sequence[str]], given: Collection[str]) -> int:
     return best if known[best] > 1 or (known[best] and best < full and filled[best] > 1) else full
 
 
+def header_of(rows: Sequence[Sequence[str]], given: Collection[str]) -> tuple[int, list[str]]:
+    """The row after which a table's cells begin, and its names: blank ones, if it has no header."""
+    number = header_row(rows, given)
+    n_known = sum(bool(likely_meaning(cell)) + 2 * (cell.strip() in given) for cell in rows[number] if cell.strip())
+    if n_known < 2 and lacks_header(rows[number:], n_known):
+        return number - 1, [""] * max(map(len, rows))
+    return number, list(rows[number])
+
+
 def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[str]]:
     """The delimiter, and the header's line (from 0) and cells."""
     lines = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
@@ -52,8 +64,8 @@ def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[
         if number == 0 and known_names(rows[0], given) > 1:
             return delimiter, number, rows[0]
         readings.append(((known_names(rows[number], given), width > 1 and number == 0, fit), delimiter, number, rows))
-    _, delimiter, number, rows = max(readings, key=lambda reading: reading[0])
-    return delimiter, number, rows[number]
+    _, delimiter, _, rows = max(readings, key=lambda reading: reading[0])
+    return delimiter, *header_of(rows, given)
 
 
 def _regular(data: bytes, delimiter: str, skip: int, width: int, missing: list[str]) -> list[pa.ChunkedArray] | None:
@@ -119,14 +131,25 @@ def _rows(file: File, delimiter: str, skip: int, width: int) -> Iterator[tuple[i
         ) from None
 
 
-def read_delimited(file: File, given: Collection[str] = ()) -> tuple[list[str], pd.DataFrame, bool]:
+def _writes_decimal_commas(columns: list[pa.ChunkedArray], delimiter: str) -> bool | None:
+    """What the numbers that have one reading show. Failing those, None if semicolons hint at it."""
+    marks = {
+        number[1]
+        for column in columns
+        for cell in column[:SAMPLE].to_pylist()
+        if cell and (number := _DECIMAL.fullmatch(cell)) and not _THOUSANDS.fullmatch(cell)
+    }
+    return marks == {","} if len(marks) == 1 else None if delimiter == ";" else False
+
+
+def read_delimited(file: File, given: Collection[str] = ()) -> tuple[list[str], pd.DataFrame, bool | None]:
     """The header, the cells under their line numbers, and whether the locale writes decimal commas."""
     delimiter, number, header = find_header(file.head, given)
-    if not any(name.strip() for name in header):
+    if not header or not file.head.strip(f"{delimiter} \n"):
         return [], pd.DataFrame(), False
     if len(header) > limits.COLUMNS:
         raise InputError(f"{file}: {len(header):,} columns, and the limit is {limits.COLUMNS:,}. Check its delimiter")
-    first_line = file.head.split("\n", number + 1)[number]
+    first_line = file.head.split("\n", number + 2)[max(number, 0)]
     # R puts all text between quotation marks, so a bare NA is its mark for a missing value.
     missing = ["", "NA"] if re.fullmatch(r'("[^"]*".?)+', first_line) else [""]
     spaced = f"{delimiter} " in first_line and delimiter != "\t"
@@ -141,5 +164,7 @@ def read_delimited(file: File, given: Collection[str] = ()) -> tuple[list[str], 
         lines = list(rows)
         cells = ([(row[at] or None) if at < len(row) else None for row in rows.values()] for at in range(len(header)))
         columns = [pa.chunked_array([column], pa.large_string()) for column in cells]
-    frame = pa.table(list(map(_unguarded, columns)), names=list(map(str, range(len(header))))).to_pandas()
-    return unguard_formulas(pa.array(header)).to_pylist(), frame.set_axis(lines), delimiter == ";"
+    if "'" in file.head or len(file.data) > len(file.head):
+        columns, header = list(map(_unguarded, columns)), unguard_formulas(pa.array(header)).to_pylist()
+    frame = pd.DataFrame(dict(enumerate(map(as_strings, columns))), pd.Index(lines), copy=False)
+    return header, frame, _writes_decimal_commas(columns, delimiter) if delimiter != "," or '"' in file.head else False

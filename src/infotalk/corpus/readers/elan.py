@@ -6,13 +6,15 @@ from xml.etree.ElementTree import Element
 
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.structured import parse_xml
+from infotalk.corpus.readers.tier_choice import Interval, Tier, are_identifiers
 from infotalk.corpus.readers.tier_names import Kind, read_name
-from infotalk.corpus.readers.tiers import Interval, Tier, read_tiers
+from infotalk.corpus.readers.tiers import read_tiers
 from infotalk.corpus.transcript import Transcript
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 _DEEPEST = 20  # tiers under tiers
+_NOBODY = ("", "unknown", "unspecified", "none", "n/a")
 
 
 def _slots(root: Element) -> dict[str, tuple[float, float]]:
@@ -39,8 +41,18 @@ def _kind(tier: Element, kind_of_type: Element) -> Kind | None:
     # A closed vocabulary is a coding scheme, and a symbolic subdivision has no times of its own.
     if kind_of_type.get("CONTROLLED_VOCABULARY_REF") or kind_of_type.get("CONSTRAINTS") == "Symbolic_Subdivision":
         return "other"
+    if kind == "other" and "PARENT_REF" not in tier.attrib and by_type != "other":
+        return None  # the name is weighed later, beside the other tiers' names
     # Translations are often given a type such as "text", so only a name makes a tier speech.
     return "other" if by_type == "other" and (kind is None or "PARENT_REF" in tier.attrib) else kind
+
+
+def _speaker(lineage: list[Element]) -> str | None:
+    """The participant of a tier's topmost ancestor that has one, else what their names say; None for its own name."""
+    participants = [tier.get("PARTICIPANT", "").strip() for tier in reversed(lineage)]
+    known = [name for name in participants if name.lower() not in _NOBODY]
+    named = [read_name(tier.attrib["TIER_ID"])[1] for tier in reversed(lineage)] if lineage[1:] else []
+    return next(filter(None, known + named), None)
 
 
 def _tiers(root: Element) -> Iterator[Tier]:
@@ -48,19 +60,25 @@ def _tiers(root: Element) -> Iterator[Tier]:
     annotations = {one.attrib["ANNOTATION_ID"]: one for one in root.iterfind("TIER/ANNOTATION/*")}
     types = {one.attrib["LINGUISTIC_TYPE_ID"]: one for one in root.iter("LINGUISTIC_TYPE")}
     tiers = {one.attrib["TIER_ID"]: one for one in root.iter("TIER")}
+    segmenting = {
+        name
+        for name, tier in tiers.items()
+        if are_identifiers([one.text or "" for one in tier.iter("ANNOTATION_VALUE")])
+    }
     for tier in root.iter("TIER"):
         intervals = []
         for annotation in tier.iterfind("ANNOTATION/*"):
             aligned = _lineage(annotation, "ANNOTATION_REF", annotations)[-1].attrib
             (start, near), (end, _) = slots[aligned["TIME_SLOT_REF1"]], slots[aligned["TIME_SLOT_REF2"]]
             intervals.append(Interval(start, end, annotation.findtext("ANNOTATION_VALUE") or "", near))
-        top = _lineage(tier, "PARENT_REF", tiers)[-1]
-        speaker = (top.get("PARTICIPANT") or "").strip() or read_name(top.attrib["TIER_ID"])[1]
+        lineage = _lineage(tier, "PARENT_REF", tiers)
+        top = lineage[-1].attrib["TIER_ID"]
         type_name = tier.get("LINGUISTIC_TYPE_REF", "")
         kind = _kind(tier, types.get(type_name, Element("", LINGUISTIC_TYPE_ID=type_name)))
-        if top is not tier and kind == "utterances" and read_name(top.attrib["TIER_ID"])[0] != "other":
+        is_dependent = bool(lineage[1:]) and (top not in segmenting or lineage[1] is not lineage[-1])
+        if is_dependent and kind == "utterances" and top not in segmenting and read_name(top)[0] != "other":
             kind = "other"  # under a tier of speech, more text is about that speech
-        yield Tier(tier.attrib["TIER_ID"], intervals, speaker, kind, is_dependent=top is not tier)
+        yield Tier(tier.attrib["TIER_ID"], intervals, _speaker(lineage), kind, is_dependent)
 
 
 def read(file: File, options: ReadOptions) -> Transcript:

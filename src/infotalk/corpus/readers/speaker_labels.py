@@ -1,38 +1,117 @@
-"""Telling `Name: text` from text that has a colon of its own."""
+"""Finding the speaker's name at the start of a line, and telling it from speech that only looks like one."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
-_LABELLED = re.compile(r"(?:>> ?)?\[?(\w[^:：\[\]?!\"“]{0,59}?)\]?\s?(?::(?=\s|$)|：|(?<=[A-Z]):(?=[^\W\d]))\s*(.*)")
+from infotalk.corpus.events import is_direction, is_event
+
+Labelled = tuple[str | None, str]
+
+# Ways to set a name apart. The first is by far the commonest, and any other must do better to be believed.
+_STYLES = [
+    re.compile(style)
+    for style in (
+        r"(?:>> ?)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
+        r"\[([^\[\]]{1,60})\]\s*(.*)",
+        r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)",
+        r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)",
+        r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)",
+        r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
+        r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
+    )
+]
 # Said once, these are headings or ways to begin a sentence.
 _NOT_NAMES = re.compile(
     r"notes?|nb|ps|look|listen|remember|first|second|third|next|then|so|well|okay|ok|yes|no|example|warning|quote"
     r"|date|time|title|subject|topic|location|place|duration|length|file|recording|audio|setting|context|language"
     r"|participants|speakers|attendees|present|transcri\w+( by)?|interview( \w+)?|session|project|source|author"
 )
+_PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
+_SENTENCE = re.compile(r"[?!\"“]|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
+_NEARLY_ALL = 0.85
+_ENOUGH = 6  # places for a name, to see that a file has one at nearly all
 
 
-def _is_name(label: str, count: int, lines: int) -> bool:
-    words = re.sub(r"\(.*\)", "", label).split() or [label]
-    if len(words) > 6 or (count == 1 and _NOT_NAMES.fullmatch(label.lower())):
+def looks_like_name(label: str) -> bool:
+    words = [word for word in re.sub(r"[(\[].*[)\]]", "", label).split() if word not in _PARTICLES] or [label]
+    if len(words) > 6 or not re.match(r"[@+(]?\w", label) or _SENTENCE.search(label):
         return False
-    capitalised = not words[0][0].islower() and sum(word[0].islower() for word in words) * 2 < len(words)
+    lower = [word.islower() for word in words]
     numbered = len(words) == 2 and (words[1].isdigit() or len(words[1]) == 1)
-    return len(words) == 1 or numbered or (capitalised and not words[-1][0].islower()) or count >= max(2, lines / 10)
+    return len(words) == 1 or numbered or not (lower[0] or lower[-1] or 2 * sum(lower) >= len(words))
 
 
-def split_labels(lines: list[str], expected: int) -> list[tuple[str | None, str]]:
+def _is_name(label: str, count: int, expected: int) -> bool:
+    if count == 1 and _NOT_NAMES.fullmatch(label.lower()):
+        return False
+    is_short = len(label.split()) <= 4 and not _SENTENCE.search(label)
+    return looks_like_name(label) or count >= max(2, expected / 10) or (is_short and count > 2)
+
+
+def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
+    def name(label: str) -> str:
+        return (label[1:-1] if label[0] + label[-1] == "[]" else label).strip()
+
+    return [
+        (name(match[1]), match[2]) if match else (None, line)
+        for line, match in zip(lines, map(style.fullmatch, lines), strict=True)
+    ]
+
+
+def _names(found: list[Labelled], opens: Sequence[bool], expected: int) -> set[str]:
+    counts = Counter(label for label, _ in found if label)
+    names = {label for label, count in counts.items() if _is_name(label, count, expected)}
+    heads = [label for (label, _), is_head in zip(found, opens, strict=True) if is_head]
+    recurring = sum(label in names and counts[label] > 1 for label in heads if label)
+    if len(heads) >= _ENOUGH and 2 * recurring >= len(heads) and sum(map(bool, heads)) >= _NEARLY_ALL * len(heads):
+        # Every turn is labelled, so a label is a name whatever it looks like: people choose their display names.
+        names |= {
+            label
+            for label in heads
+            if label and not (_NOT_NAMES.fullmatch(label.lower()) or _SENTENCE.search(label) or label.count(" ") > 9)
+        }
+    is_believed = 2 * sum(counts[name] for name in names) >= expected or sum(counts[name] > 1 for name in names) > 1
+    return names if is_believed else set()
+
+
+def _is_cast(labelled: list[Labelled], expected: int) -> bool:
+    """Whether labels in an unusual style behave as speakers do: few, frequent, and followed by speech."""
+    labels = [label for label, text in labelled if label and text]
+    return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
+
+
+def split_labels(lines: Sequence[str], opens: Sequence[bool], expected: int) -> list[Labelled]:
     """Each line's speaker, or None, and its text.
 
-    `expected` is how many lines could well begin with a name. If too few do to believe it, none has a speaker.
+    `opens` says which lines begin a cue or a paragraph. `expected` is how many could well begin with a name.
+    If too few do to believe it, none has a speaker.
     """
-    matches = [_LABELLED.fullmatch(line) for line in lines]
-    counts = Counter(match[1].strip() for match in matches if match)
-    names = {label for label, count in counts.items() if _is_name(label, count, expected)}
-    labelled = sum(counts[name] for name in names)
-    if 2 * labelled < expected and sum(counts[name] > 1 for name in names) < 2:
-        names = set()
-    return [
-        (match[1].strip(), match[2]) if match and match[1].strip() in names else (None, line)
-        for match, line in zip(matches, lines, strict=True)
-    ]
+    best: list[Labelled] = [(None, line) for line in lines]
+    most = 0
+    for style in _STYLES:
+        found = _split(style, lines)
+        names = _names(found, opens, expected)
+        if style is not _STYLES[0]:
+            names = {name for name in names if not is_event(name) and not is_direction(name)}
+        labelled = [one if one[0] in names else (None, line) for one, line in zip(found, lines, strict=True)]
+        count = sum(label is not None for label, _ in labelled)
+        if count > 2 * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
+            best, most = labelled, count
+        if 2 * most >= len(lines):
+            break
+    return best
+
+
+def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
+    """Speakers for the unnamed stretches, in a file that names a speaker only where one begins.
+
+    A file that names each stretch, as Zoom's does, leaves out whom it does not know. That shows in names which
+    follow themselves, or in how few stretches have none.
+    """
+    unnamed = speakers.count(None)
+    repeats = sum(one == following for one, following in pairwise(speakers) if one)
+    if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
+        return list(speakers)
+    return list(accumulate(speakers, lambda before, one: one or before))

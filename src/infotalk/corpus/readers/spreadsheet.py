@@ -9,31 +9,43 @@ import pyarrow as pa
 
 from infotalk.corpus import limits
 from infotalk.corpus.files import File, Log, disk_file
-from infotalk.corpus.readers.cells import as_labels, as_text, typed
+from infotalk.corpus.readers.cells import as_labels, as_levels, as_text, first_doubtful, typed
 from infotalk.corpus.readers.columns import meaning, quoted
 from infotalk.corpus.readers.delimited import known_names, read_delimited
-from infotalk.corpus.readers.structured import parse_json, records_frame
-from infotalk.corpus.transcript import NotTranscriptError
+from infotalk.corpus.readers.json_rows import json_rows
+from infotalk.corpus.readers.structured import records_frame
 from infotalk.errors import InputError
 
 KEYS = ("dialogue", "speaker", "participant")
-_LISTS = ("utterances", "turns", "messages", "words", "data", "rows", "records", "transcript", "dialogue")
 
 
 class Sheet(NamedTuple):
     """A table's cells, under the row numbers that its user sees.
 
-    A file of text has no types, so `untyped` says that its numbers are still to be found.
+    A file of text has no types, so `untyped` says that its numbers are still to be found. `decimal_comma` is
+    None where only the semicolons between the cells speak for it.
     """
 
     cells: pd.DataFrame
     where: str
     untyped: bool = False
-    decimal_comma: bool = False
+    decimal_comma: bool | None = False
 
     def values(self, name: str) -> pd.Series:
         """A column, with numbers as numbers."""
         return typed(self.cells[name], self.decimal_comma) if self.untyped else self.cells[name]
+
+    def variable(self, name: str) -> pd.Series:
+        """A column of conditions or outcomes, as someone typed it: numbers, or else levels in one spelling each."""
+        column = self.values(name)
+        if column.dtype != "str":
+            return column
+        if self.untyped and (row := first_doubtful(column)) is not None:
+            raise InputError(
+                f'{self.where}, row {row}: "{column[row]}" in "{name}" may have decimals or thousands. Save the sheet '
+                "with no marks between thousands, or with another number of decimals than three"
+            )
+        return as_levels(column)
 
 
 def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
@@ -92,26 +104,6 @@ def _parquet(file: File) -> pd.DataFrame:
         raise InputError(f"{file}: not a Parquet file that can be read ({error}). Save it again") from None
 
 
-def _records(data: Any) -> list[dict[str, Any]] | None:
-    """The rows of a list of objects, or of dialogues that each hold such a list; None for any other shape."""
-    items = [data] if isinstance(data, dict) else data
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        return None
-    records = []
-    for number, item in enumerate(items, 1):
-        inner = next((name for name in _LISTS if isinstance(item.get(name), list)), None)
-        if inner is None or "speaker" in _meanings(item):
-            records.append(item)
-            continue
-        if not all(isinstance(row, dict) for row in item[inner]):
-            return None
-        shared = {name: value for name, value in item.items() if not isinstance(value, list | dict) and name != "text"}
-        if len(items) > 1 and "dialogue" not in _meanings(shared):
-            shared["dialogue"] = shared.pop("id", number)
-        records += [shared | row for row in item[inner]]
-    return None if isinstance(data, dict) and records == items else records
-
-
 def frame_sheet(frame: pd.DataFrame, where: str) -> Sheet:
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
@@ -129,11 +121,7 @@ def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
     if file.suffix in (".json", ".jsonl", ".ndjson"):
-        if (records := _records(parse_json(file))) is None:
-            raise NotTranscriptError(
-                f'{file}: JSON that is no list of rows, such as [{{"speaker": "A", "text": "hi"}}]'
-            )
-        return frame_sheet(records_frame(records), str(file))
+        return frame_sheet(records_frame(json_rows(file, given)), str(file))
     header, cells, decimal_comma = read_delimited(file, given)
     return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
 
@@ -154,6 +142,6 @@ def read_spreadsheet(source: Any, encoding: str | None = None) -> pd.DataFrame:
     """
     sheet = open_sheet(source, Log(), encoding)
     columns = {
-        name: as_labels(sheet.cells[name]) if name.lower() in KEYS else sheet.values(name) for name in sheet.cells
+        name: as_labels(sheet.cells[name]) if name.lower() in KEYS else sheet.variable(name) for name in sheet.cells
     }
     return pd.DataFrame(columns).reset_index(drop=True)

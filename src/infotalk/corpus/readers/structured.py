@@ -17,7 +17,13 @@ _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_json(file: File) -> Any:
-    """A file's JSON value; a list of them if it has several, as JSON Lines has."""
+    """A file's JSON value; a list of them if it has several, as JSON Lines has. It is parsed once for all readers."""
+    if "json" not in file.parsed:
+        file.parsed["json"] = _parsed_json(file)
+    return file.parsed["json"]
+
+
+def _parsed_json(file: File) -> Any:
     text, values, at = file.text.strip(), [], 0
     decoder = json.JSONDecoder()
     try:
@@ -31,6 +37,8 @@ def parse_json(file: File) -> Any:
         for _ in range(limits.NESTING):
             inner = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
             level = [value for held in inner for value in held if isinstance(value, dict | list)]
+            if not level:
+                break
         if level:
             raise RecursionError
     except json.JSONDecodeError as error:
@@ -40,6 +48,18 @@ def parse_json(file: File) -> Any:
     except ValueError:
         raise InputError(f"{file}: JSON with half a character or an endless number. Export it again") from None
     return values[0] if len(values) == 1 and (file.suffix == ".json" or isinstance(values[0], list)) else values
+
+
+def at_path(value: Any, path: str) -> Any:
+    """What a dotted path such as `alternatives.0.text` leads to, or None."""
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    for key in path.split("."):
+        if isinstance(value, list) and key.isdecimal() and len(key) < 10 and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def objects(value: Any, where: object, what: str) -> list[dict[str, Any]]:

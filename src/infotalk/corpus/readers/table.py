@@ -1,32 +1,49 @@
 """A table as a transcript: a row an utterance, a row a word, or a row a value with no text at all."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 import pandas as pd
+import pyarrow.compute as pc
 
+from infotalk.corpus.arrays import SAMPLE, first_cells, strings
 from infotalk.corpus.files import File, Log
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.people import labels_recur
-from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
-from infotalk.corpus.readers.columns import LABELS, find_column, in_milliseconds, quoted, recognise, time_unit
-from infotalk.corpus.readers.delimited import find_header, known_names
+from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
+from infotalk.corpus.readers.column_contents import are_times, looks_like_speech, mean_length
+from infotalk.corpus.readers.column_guesses import guess_columns, has_header
+from infotalk.corpus.readers.columns import LABELS, find_column, likely_meaning, meaning, quoted, recognise, time_unit
+from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
+from infotalk.corpus.readers.row_order import in_order_of_talk
 from infotalk.corpus.readers.spreadsheet import Sheet, file_sheet
+from infotalk.corpus.readers.table_speakers import plain_names, with_speakers_from_text
+from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.corpus.units import from_words
-from infotalk.corpus.words import count_words
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
 _SAMPLE = 1000
-_SLOWEST_WORD = 60  # seconds
+_TOTALS = ("total", "sum")
+_FOR_MODELS = {"system", "developer", "tool", "function"}
 _IN_METADATA = ("participant", "role")
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
 
 def recognises(file: File) -> bool:
-    """A .txt file is a table if it has a header, as what Excel saves as "Unicode text" does."""
-    header = find_header(file.head)[2]
-    return known_names(header, ()) > 1 and not any(re.search(r":(\s|$)", name) for name in header)
+    """A .txt file is a table if it has a header, as Excel's "Unicode text" does, or three columns between tabs."""
+    lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    if not any(delimiter in line for line in lines for delimiter in "\t,;|"):
+        return False
+    delimiter, _, header = find_header(file.head)
+    if any(header):
+        is_known = known_names(header, ()) > 1 or {"speaker", "text"} <= set(map(likely_meaning, header))
+        return is_known and not any(re.search(r":(\s|$)", name) for name in header)
+    widths = {line.count("\t") for line in lines if line.strip()}
+    return delimiter == "\t" and len(widths) == 1 and min(widths) > 1 and not re.search(r": *\t", "\n".join(lines))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -45,6 +62,25 @@ def _prose_columns(sheet: Sheet, ours: dict[str, str]) -> list[str]:
     ]
 
 
+def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
+    """Ways to name the text: a column of speech, or in a table with no header, one of words after their times."""
+    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in ours.values()}
+    speech = sorted(
+        filter(lambda name: looks_like_speech(columns[name]), columns), key=lambda name: -mean_length(columns[name])
+    )
+    if len(speech) > 1 and "speaker" not in ours:
+        lead = f"If {quoted(speech, 3)} are what different speakers say, give each utterance a row. If one is the text"
+        yield Mend(lead, {"text": speech[0]})
+    elif speech:
+        yield Mend("Name it", {"text": speech[0]})
+    elif not has_header(sheet):
+        names = list(columns)
+        after_times = [
+            name for before, name in pairwise(names) if are_times(columns[before]) and not are_times(columns[name])
+        ]
+        yield from (Mend("It has no header. If a row is a word", {"word": name}) for name in after_times[:1])
+
+
 def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
     """A table with no text is a series of values, or a transcript whose text has no known name, or no transcript."""
     cells, prose = sheet.cells, _prose_columns(sheet, ours)
@@ -61,8 +97,11 @@ def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
         )
     if has_values or (is_talk and not prose and any(sheet.values(name).dtype.kind in "iuf" for name in others)):
         return
-    raise (InputError if is_talk and prose else NotTranscriptError)(
-        f"{sheet.where}: no text column among {quoted(cells)}. Name it: --columns text={[*prose, 'COLUMN'][0]}"
+    raise DoubtError(
+        f"{sheet.where}: no text column among {quoted(cells)}",
+        _text_mends(sheet, ours),
+        "None looks like speech. If one is, name it: --columns text=COLUMN",
+        InputError if is_talk and prose else NotTranscriptError,
     )
 
 
@@ -72,9 +111,16 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
     if said is None or "speaker" not in ours:
         return sheet
     speakers = as_text(cells[ours["speaker"]])
+    labels = set(pc.unique(strings(speakers)).to_pylist())
+    if "assistant" in labels and (prompts := labels & _FOR_MODELS):
+        why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
+        log.notes.append(Note("rows", sheet.where, why))
+        return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, log)
+    if labels.isdisjoint([None, ours["speaker"]]) and not any(label.lower() in _TOTALS for label in labels):
+        return sheet
     nobody, again = speakers.isna(), speakers == ours["speaker"]
     if "text" in ours and pd.isna(cells[said].iloc[-1]):
-        nobody.iloc[-1] |= str(speakers.iloc[-1]).lower() in ("total", "sum")
+        nobody.iloc[-1] |= str(speakers.iloc[-1]).lower() in _TOTALS
     aside = (nobody & cells[said].isna()) | (again & (as_text(cells[said]) == said) if again.any() else False)
     if not aside.any():
         return sheet
@@ -83,47 +129,47 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
     return sheet._replace(cells=cells[~aside])
 
 
-def _times(sheet: Sheet, name: str) -> pd.Series:
-    cells = sheet.cells[name]
-    seconds = as_seconds(cells, sheet.where, sheet.decimal_comma)
-    return (
-        seconds / 1000
-        if in_milliseconds(name) and not as_text(cells.dropna().head(1)).str.contains(":").any()
-        else seconds
-    )
+def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> dict[str, pd.Series]:
+    """Start and end in seconds. Plain numbers have the unit in their name, else of `--time-unit`, else what fits."""
+    names = {our: ours[our] for our in ("start", "end") if our in ours}
+    times = {our: as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma) for our, name in names.items()}
+    has_duration = "start" in times and "end" not in times and "duration" in sheet.cells
+    if has_duration and (duration := sheet.values("duration")).dtype.kind in "iuf":
+        times["end"], names["end"] = times["start"] + duration, names["start"]
+    parts: float = 1 / UNITS[unit or "s"]
+    if not unit and "start" in times and not any(map(time_unit, names.values())):
+        said = next((first_cells(as_text(sheet.cells[ours[our]])) for our in ("word", "text") if our in ours), [])
+        starts, ends = (times[our].to_numpy()[:SAMPLE] if our in times else None for our in ("start", "end"))
+        if starts is not None and (parts := parts_of_a_second(starts, ends, said)) > 1:
+            why = f"read as 1/{parts:,} s, since they are impossible as seconds. To overrule that, give --time-unit"
+            log.notes.append(Note("times", sheet.where, why))
+    for our, name in names.items():
+        own = (1000 if time_unit(name).startswith("m") else 1) if time_unit(name) else parts
+        if own != 1 and not any(":" in str(cell) for cell in first_cells(sheet.cells[name])):
+            times[our] = times[our] / own
+    return times
 
 
-def _our_columns(sheet: Sheet, ours: dict[str, str]) -> pd.DataFrame:
+def _our_columns(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> pd.DataFrame:
     """The table under our names and types. Its other columns stay, renamed only if they had one of our names."""
-    columns = {}
+    columns, times = {}, _times(sheet, ours, unit, log)
     for our, name in ours.items():
         if our in ("text", "raw_text", "word"):
-            columns[our] = as_text(sheet.cells[name]).fillna("")
+            text = as_text(sheet.cells[name])
+            columns[our] = text.fillna("") if strings(text).null_count else text
+        elif our == "speaker":
+            columns[our] = plain_names(as_labels(sheet.cells[name]))
         elif our in (*LABELS, "pos"):
             columns[our] = as_labels(sheet.cells[name])
+        elif our in times:
+            columns[our] = times[our]
         else:
-            columns[our] = _times(sheet, name) if our in ("start", "end") else sheet.values(name)
+            columns[our] = as_numbers(sheet.cells[name], sheet.decimal_comma) if sheet.untyped else sheet.cells[name]
     others = (name for name in sheet.cells if name not in ours.values())
     columns |= {f"{name}_original" if name in (*ours, *_RESERVED) else name: sheet.values(name) for name in others}
-    return pd.DataFrame(columns, copy=False)
-
-
-def _check_time_unit(table: pd.DataFrame, ours: dict[str, str], where: str) -> None:
-    """Milliseconds under a plain name would pass for seconds."""
-    said = next((name for name in ("text", "word") if name in table), None)
-    if said and "start" in table and "end" in ours and not time_unit(ours["start"]):
-        head = table.head(_SAMPLE)
-        per_word = ((head["end"] - head["start"]) / count_words(head[said]).clip(1)).dropna()
-        if (
-            len(per_word)
-            and per_word.min() >= 0
-            and per_word.median() > _SLOWEST_WORD
-            and not (head["start"] % 1).any()
-        ):
-            raise InputError(
-                f'{where}: in seconds, a word would last {per_word.median():,.0f} s. If "{ours["start"]}" and '
-                f'"{ours["end"]}" are milliseconds, name them start_ms and end_ms; if seconds, start_s and end_s'
-            )
+    return pd.DataFrame(
+        {name: column.array for name, column in (columns | times).items()}, sheet.cells.index, copy=False
+    )
 
 
 def _is_order(table: pd.DataFrame) -> bool:
@@ -141,46 +187,73 @@ def _is_by_word(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bo
     return bool(((text == text.shift()) & (word != word.shift())).mean() > 0.3)
 
 
-def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
-    where, given = sheet.where, dict(options.columns)
-    ours = recognise(sheet.cells, given, where)
+def _find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str]:
+    """For each of our columns that the table has, its name there."""
+    ours = recognise(sheet.cells, given, sheet.where)
     if sheet.cells.empty:
-        raise NotTranscriptError(f"{where}: the table has no rows. Check that it is the right one")
+        raise NotTranscriptError(f"{sheet.where}: the table has no rows. Check that it is the right one")
     if not _is_by_word(sheet, ours, given):
         ours = {our: name for our, name in ours.items() if our not in ("word", "pos")}
     elif "text" in ours:
         ours["utterance_id"] = ours.pop("text")
-    if stand_in := "speaker" not in ours and next((name for name in ("participant", "role") if name in ours), None):
-        ours["speaker"] = ours[stand_in]
+    if "speaker" not in ours and given.get("speaker") != "":
+        ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
+    ours = guess_columns(sheet, ours, given)
     if "text" not in ours and "word" not in ours:
         _require_series(sheet, ours)
     for our, yours in given.items():
         if find_column(sheet.cells, yours):
             log.columns_found.add(our)
         elif yours and our not in ours and our not in _IN_METADATA:
-            raise InputError(f'{where}: no column "{yours}" among {quoted(sheet.cells)}. Check --columns {our}={yours}')
-    table = _our_columns(_without_asides(sheet, ours, log), ours)
-    if "dialogue" in table and table["dialogue"].isna().all():
-        table = table.drop(columns="dialogue")
-    if "dialogue" in table and (blank := table["dialogue"].isna()).any():
-        raise InputError(f'{where}, row {blank.idxmax()}: "{ours["dialogue"]}" is empty. Fill it in on every row')
-    if stand_in == "participant" and "dialogue" in table and labels_recur(table):
-        table = table.drop(columns="participant")  # A and B in every dialogue are not two people
-    if "start" in table and "end" not in table and "duration" in table and table["duration"].dtype.kind in "iuf":
-        table["end"] = table["start"] + table["duration"] / (1000 if in_milliseconds(ours["start"]) else 1)
-    _check_time_unit(table, ours, where)
-    if renamed := [
+            raise InputError(
+                f'{sheet.where}: no column "{yours}" among {quoted(sheet.cells)}. Check --columns {our}={yours}'
+            )
+    renamed = [
         f'"{name}" as {our}'
         for our, name in ours.items()
         if name.lower() != our and our not in (*given, "utterance_id")
-    ]:
-        log.notes.append(Note("columns", where, f"read {', '.join(renamed)}"))
-    table = table.reset_index(drop=True)
-    if "word" in ours:
-        utterance = next(filter(None, (find_column(table, name) for name in _UTTERANCE_IDS)), None)
-        if utterance and table[utterance].nunique() == len(table):  # it counts the words
-            utterance = None
-        return from_words(table, options.keep_markup, utterance)
+    ]
+    if renamed:
+        log.notes.append(Note("columns", sheet.where, f"read {', '.join(renamed)}"))
+    return ours
+
+
+def _of_words(table: pd.DataFrame, keep_markup: bool) -> Transcript:
+    utterance = next(filter(None, (find_column(table, name) for name in _UTTERANCE_IDS)), None)
+    counts_words = utterance and table[utterance].nunique() == len(table)
+    return from_words(table, keep_markup, None if counts_words else utterance)
+
+
+def _of_utterances(table: pd.DataFrame, may_name_speakers: bool) -> Transcript:
     if "position" in table and not _is_order(table):
         table = table.rename(columns={"position": "position_original"})
+    table = in_order_of_talk(table)
+    if "text" in table and "speaker" not in table and may_name_speakers and len(table):
+        table = with_speakers_from_text(table)
     return Transcript(table, is_clean="n_tokens" in table and "h_alone" in table)  # its scores are of this very text
+
+
+def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
+    given = dict(options.columns)
+    ours = _find_columns(sheet, given, log)
+    table = _our_columns(_without_asides(sheet, ours, log), ours, options.time_unit, log)
+    if "dialogue" in table and table["dialogue"].hasnans:
+        if (blank := table["dialogue"].isna()).all():
+            table = table.drop(columns="dialogue")
+        else:
+            raise InputError(
+                f'{sheet.where}, row {blank.idxmax()}: "{ours["dialogue"]}" is empty. Fill it in on every row'
+            )
+    if "participant" in ours and ours["participant"] == ours.get("speaker"):
+        table["participant"] = table["speaker"]
+        if "dialogue" in table and labels_recur(table):
+            table = table.drop(columns="participant")  # A and B in every dialogue are not two people
+    table.index = pd.RangeIndex(len(table))
+    transcript = (
+        _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, "speaker" not in given)
+    )
+    transcript.columns = ours
+    transcript.names_speaker = meaning(ours.get("speaker", "")) in [("speaker", rank) for rank in range(3)]
+    if time_unit(ours.get("start", "")):
+        transcript.stated.add("time_unit")
+    return transcript

@@ -12,22 +12,31 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
         r"|prosody|vowels?|pos|gloss(es)?|gls|morph(eme|ology)?s?|lemmas?|translations?|tradu\w+|transl|english"
         r"|comments?|commentaires?|notes?|remarks?|information|misc|segnum|ref|classes|structures|labels?|tags?"
         r"|gestures?|gaze|head|hands?|smiles?|laugh(s|ter)?|noises?|events?|silences?|pauses?|activity"
-        r"|topics?|themes?|acts?|codes?|coding|tasks?|trials?|language"
+        r"|topics?|themes?|acts?|codes?|coding|tasks?|trials?|language|nonverbal|nv|actions?|context|situation"
     ),
     "words": re.compile(r"words?|wrd|tokens?|tok|mots|palabras|wörter|ort"),
     "utterances": re.compile(
         r"utterances?|utts?|transcripts?|transcriptions?|trans|phrases?|sentences?|ipus?|turns?|speech|spch|text|txt"
-        r"|ortho(graphy|graphic)?"
+        r"|orth(o|ography|ographic)?"
     ),
 }
 # Field linguists' codes, as in `tx@A` and `ft@A`. By themselves they may be somebody's initials.
 _CODES: dict[str, Kind] = {"tx": "utterances", **dict.fromkeys(["ft", "fte", "ge", "mb", "ps", "nt", "kan"], "other")}
+# Words for a kind of annotation that also occur in what people are called: "Head teacher", "English speaker".
+_ALSO_OF_PEOPLE = re.compile(r"head|hands?|english|language|tasks?|trials?|acts?|activity|events?|codes?|tones?|ref")
 _QUALIFIERS = ("align", "aligned", "std", "faked", "custom", "mau", "tier")
 
 
 def _kind(token: str, is_alone: bool) -> Kind | None:
     named = next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(token.lower())), None)
     return named or (None if is_alone else _CODES.get(token))
+
+
+def may_be_person(name: str) -> bool:
+    """Whether a name that seems to be an annotation's could as well be a speaker's."""
+    tokens = _TOKEN.findall(name)
+    telling = [token for token in tokens if _kind(token, len(tokens) == 1)]
+    return 0 < len(telling) < len(tokens) and all(_ALSO_OF_PEOPLE.fullmatch(token.lower()) for token in telling)
 
 
 def read_name(name: str) -> tuple[Kind | None, str]:

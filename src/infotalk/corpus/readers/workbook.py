@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from infotalk.corpus import limits
 from infotalk.corpus.files import File, open_zip, read_member
 from infotalk.corpus.readers.cells import as_text
-from infotalk.corpus.readers.delimited import HEAD_ROWS, header_row
+from infotalk.corpus.readers.delimited import HEAD_ROWS, header_of
 from infotalk.errors import InputError
 
 _ADDRESS = re.compile(rb"""\sr=["']([A-Za-z]*)(\d{1,12})""")
@@ -46,5 +46,5 @@ def sheets(file: File, given: Collection[str]) -> Iterator[tuple[str, list[str],
             cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object)
             cells = pd.DataFrame({column: as_text(cells[column].mask(cells[column] == "")) for column in cells})
             head = cells.head(HEAD_ROWS).fillna("").to_numpy().tolist()
-            number = header_row(head, given)
-            yield name, head[number], cells.iloc[number + 1 :]
+            number, header = header_of(head, given)
+            yield name, header, cells.iloc[number + 1 :]

@@ -1,0 +1,83 @@
+"""Transcription systems whose marks are ordinary characters, such as `:`, `=` and `/`.
+
+In other text those are punctuation, so a system's marks go only from a dialogue that is written in it.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+# Conversation analysts' marks of pitch, tempo, voice, latching, overlap and stress, which mean nothing else.
+PROSODY = "⌈⌉⌊⌋↑↓⇗↗→↘⇘∞≈≋≡∆∇⁎⁇◉▁▔☺♋∬∮§⤇⤆‹›♪↻⁑∾⤒⤓\u0332"
+_LETTER = r"[^\W\d_]"
+_SHARE = 0.05  # of a dialogue's rows, which must have a sign
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Two kinds of its `signs` show that it is in use. `asides` stand between words, and `marks` also inside them."""
+
+    signs: re.Pattern[str]
+    asides: re.Pattern[str]
+    marks: re.Pattern[str]
+
+
+def _notation(signs: list[str], asides: str, marks: str) -> Notation:
+    return Notation(re.compile("|".join(f"({sign})" for sign in signs)), re.compile(asides), re.compile(marks))
+
+
+NOTATIONS = {
+    "Jefferson or GAT 2": _notation(
+        signs=[
+            r"\((?:\.|\d{0,2}\.\d{1,2})\)",
+            r"\(-{1,3}\)",
+            r"[aeiouäöüAEIOU]:[a-z:]|[a-z]::(?!\w)",
+            r"(?<!\S)[.°·∙]h+\b",
+            r"^=[\[<°a-z]|[a-zA-Z\];,.?]=$",
+            r"[↑↓]|(?<![\d\s])°(?![CF])",
+            r"[a-z]\(h+\)",
+            r"<<[^<>]{1,40}> |>[a-z][^<>]{0,80}[a-z]<(?!/)",
+        ],
+        asides=r"<<[^<>]{1,60}>|\((?:-{1,3}|\s*)\)|(?<![\w)])(?:[.°·∙]+[hH]+|h{2,}|h(?=°)|\.(?:pt|tch|mt)h*)(?![\w(])°?",
+        marks=rf"\(h+\)|(?<![\d\s]):+|[=<>^~*#ˀʔ`´ˆˇ¯|()]|[£$](?!\d)|(?<!\S)!(?={_LETTER})",
+    ),
+    "Switchboard": _notation(
+        signs=[r"\{[ACDEF] ", r"(?<!\S)-?/(?!\S)", r" \+ [^\[\]]{0,80}\]", r"(?<!\S)#(?!\S)"],
+        asides=r"<<[^<>]{0,80}>>|<[^<>]{1,40}>|(?<!\S)(?:-?/|--|\+)(?!\S)",
+        marks=r"#|\(\(|\)\)",
+    ),
+    "Du Bois": _notation(
+        signs=[r"\((?:Hx?|TSK)\)", r"[a-z]=+(?:[a-z ,.]|$)", r"<[A-Z@]{1,4} ", r"\[\d[^\d\s\]]"],
+        asides=r"\([A-Z][A-Z_x=]{0,20}\)=*|(?<!\S)(?:\.{2,3}|@+|X+|--|&)(?![^\s,.?\]])|<[A-Z@%]{1,4}\d?\s|\s\d?[A-Z@%]{1,4}\d?>",
+        marks=rf"[=%@~]|(?<=\[)\d|\d(?=\])|[!#*](?={_LETTER})",
+    ),
+}
+_RARE = re.compile(r"[{<=°↑↓]|::|\([-.\dhH]")
+
+
+def _notation_of(texts: list[str]) -> Notation | None:
+    """The system that has most signs in these texts, if one has enough."""
+    best, most = None, 0
+    for notation in NOTATIONS.values():
+        signs = [{sign.lastindex for sign in notation.signs.finditer(text)} for text in texts]
+        kinds = Counter(kind for own in signs for kind in own)
+        if len(kinds) > 1 and sum(map(bool, signs)) >= _SHARE * len(texts) and kinds.total() > most:
+            best, most = notation, kinds.total()
+    return best
+
+
+def find_notations(texts: pd.Series, dialogues: np.ndarray, suspects: np.ndarray) -> dict[int, Notation]:
+    """The system of each row that is in one. Only dialogues with a rare mark in a `suspect` row are looked at."""
+    marked = suspects[texts.iloc[suspects].str.contains(_RARE.pattern).to_numpy(bool)]
+    sizes = np.bincount(dialogues)
+    likely = np.bincount(dialogues[marked], minlength=len(sizes)) >= _SHARE / 2 * sizes
+    rows = np.flatnonzero(likely[dialogues])
+    found: dict[int, Notation] = {}
+    for own in pd.Series(rows).groupby(dialogues[rows]).indices.values():
+        sample = own[:: len(own) // 200 + 1]
+        if notation := _notation_of(texts.iloc[rows[sample]].tolist()):
+            found |= dict.fromkeys(rows[own].tolist(), notation)
+    return found

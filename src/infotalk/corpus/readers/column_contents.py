@@ -1,0 +1,81 @@
+"""What a column holds, judged by its first cells."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from infotalk.corpus.readers.times import CLOCK
+
+_SERIALISED = re.compile(
+    r"""\s*(?:\[\s*)?\{\s*["'][^"']{1,80}["']\s*:|\s*\[["'].*["'],\s*["'].*["']\]\s*$""", re.DOTALL
+)
+_SEVERAL_WORDS = re.compile(r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
+_TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d+)?")
+_MOST_SPEAKERS = 12
+_LONGEST_NAME = 40
+
+
+def _filled(cells: Sequence[Any]) -> list[str]:
+    return [text for cell in cells if cell is not None and (text := str(cell).strip())]
+
+
+def is_serialised(cells: Sequence[Any]) -> bool:
+    """Whether most cells are JSON, or Python's way of writing lists and dictionaries."""
+    texts = _filled(cells)
+    return 2 * sum(bool(_SERIALISED.match(text[:2000])) for text in texts) > len(texts)
+
+
+def looks_like_speech(cells: Sequence[Any]) -> bool:
+    """Varied, and often of several words; so neither identifiers nor codes, nor a description that rows share."""
+    texts = _filled(cells)
+    is_varied = len(set(texts)) > min(20, len(texts) / 2)
+    has_words = sum(bool(_SEVERAL_WORDS.search(text)) for text in texts) > 0.3 * len(texts)
+    return is_varied and has_words and not is_serialised(texts)
+
+
+def mean_length(cells: Sequence[Any]) -> float:
+    return sum(map(len, _filled(cells))) / max(len(cells), 1)
+
+
+def are_names(cells: Sequence[Any]) -> bool:
+    """Short labels on most rows."""
+    labels = _filled(cells)
+    return 2 * len(labels) > len(cells) and max(map(len, labels)) <= 2 * _LONGEST_NAME
+
+
+def looks_like_speakers(cells: Sequence[Any]) -> bool:
+    """A few short labels that take turns. Numbers must nearly alternate, since flags and ratings are numbers too."""
+    labels = _filled(cells)
+    distinct = set(labels)
+    if len(labels) < max(4, 0.9 * len(cells)) or not 1 < len(distinct) <= min(_MOST_SPEAKERS, len(labels) / 2):
+        return False
+    if max(map(len, distinct)) > _LONGEST_NAME or distinct & {"True", "False"}:
+        return False
+    changes = sum(one != following for one, following in pairwise(labels))
+    if all(map(_TIME.fullmatch, distinct)):
+        return len(distinct) == 2 and changes > 0.7 * (len(labels) - 1)
+    return changes >= max(len(distinct), 0.3 * len(labels))
+
+
+def looks_like_dialogues(cells: Sequence[Any]) -> bool:
+    """Labels that each come in one long run."""
+    labels = _filled(cells)
+    runs = 1 + sum(one != following for one, following in pairwise(labels))
+    return len(labels) == len(cells) and 1 < runs == len(set(labels)) <= len(labels) / 2
+
+
+def are_times(cells: Sequence[Any]) -> bool:
+    texts = _filled(cells)
+    return bool(texts) and all(map(_TIME.fullmatch, texts))
+
+
+def lacks_header(rows: Sequence[Sequence[str]], n_known: int) -> bool:
+    """Whether the first of a table's rows is like the rest. `n_known` of its cells could be names of ours."""
+    first, *rest = rows
+    recurs = any(
+        cell.strip() and any(row[at : at + 1] == [cell] and row != first for row in rest)
+        for at, cell in enumerate(first)
+    )
+    is_data = any(_TIME.fullmatch(cell) or (cell.count(" ") > 2 and cell.endswith((".", "?", "!"))) for cell in first)
+    return len(first) > 1 and n_known < 2 and (recurs or (is_data and not n_known))

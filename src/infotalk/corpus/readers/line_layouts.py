@@ -1,0 +1,98 @@
+"""Where a plain transcript puts its times. A new layout is a row in `_LAYOUTS`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from infotalk.corpus.readers.speaker_labels import looks_like_name
+from infotalk.corpus.readers.times import CLOCK, DATE, SPELT
+
+
+class Line(NamedTuple):
+    """A line without its times. `speaker` is set only where the layout has a place for one."""
+
+    text: str
+    speaker: str | None = None
+    start: str | None = None
+    end: str | None = None
+
+
+class Layout(NamedTuple):
+    """A pattern with any of `Line`'s fields, and whose a line is that has a time and no name.
+
+    That is the `program`'s own notice, `nobody`'s that is known, or `unsaid` by the layout.
+    """
+
+    pattern: re.Pattern[str]
+    unnamed: Literal["program", "nobody", "unsaid"] = "unsaid"
+
+
+_SECONDS = r"\d{1,6}\.\d{1,9}"
+_TEXT = r"(?P<text>.*)"
+_NAME = r"(?P<speaker>[^\s:\[][^:]{0,79}?)"
+_START, _END = rf"(?P<start>{CLOCK})", rf"(?P<end>{CLOCK})"
+_TO = r" ?(?:-->|->|[-–—]) ?"
+_SPAN = rf"[\[(]?{_START}(?:{_TO}{_END})?[\])]?"
+
+_LAYOUTS = [
+    # 1/2/20, 09:01 - Ana: text (WhatsApp); [2020-01-02 09:01:00] Ana: text
+    Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]| [-–]|:)?\s+{_TEXT}"), "program"),
+    # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
+    Layout(re.compile(rf"{_NAME}(?: [-–—])? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
+    # 09:01:00 From Ana to Everyone: text (Zoom's chat)
+    Layout(re.compile(rf"{_START}\s+From\s+{_NAME}(?:\s{{1,2}}[Tt]o\s[^:]{{1,80}})? ?:\s*{_TEXT}")),
+    # sw2001A-ms98-a-0001 1.00 3.00 text (Switchboard)
+    Layout(re.compile(rf"sw\d+(?P<speaker>[AB])-\S+\s+(?P<start>{_SECONDS})\s+(?P<end>{_SECONDS})\s+{_TEXT}")),
+    # 1.00 3.00 Ana: text (Fisher, CallHome, Santa Barbara); [1.00s -> 3.00s] text
+    Layout(re.compile(rf"\[?(?P<start>{_SECONDS})s?(?:{_TO}|\s+)(?P<end>{_SECONDS})s?\]?:?(?:\s+|$){_TEXT}")),
+    # [00:01] Ana: text; 00:01 Ana (Word); 0:0:1.0 --> 0:0:3.0 (older Teams, Whisper); a time alone (Meet)
+    Layout(re.compile(rf"{_SPAN}(?:\s?[AP]M\]?)?(?::?\s+(?:[-–|] )?|$){_TEXT}")),
+    # Ana (00:01): text (Rev), where a time alone begins the same speaker's next paragraph
+    Layout(re.compile(rf"(?:{_NAME}:?\s{{0,9}})?[\[(]{_START}(?:{_TO}{_END})?[\])](?:(?::\s*|\s+){_TEXT})?")),
+    # Ana  0:01 (Otter, Teams); [Ana] 09:01:00 (Zoom's saved captions); Ana 0 minutes 1 second (Teams' pane)
+    Layout(
+        re.compile(
+            rf"(?:\[?{_NAME}\]?:?(?: [-–|])?\s{{1,20}})?(?P<start>{CLOCK}|{SPELT})(?:{_TO}{_END})?(?:\s?[AP]M)?"
+            rf"(?::(?:\s+{_TEXT})?)?"
+        ),
+        "nobody",
+    ),
+]
+_NO_TIMES = Layout(re.compile(_TEXT))
+_NUMBERED = re.compile(r"\d{1,5}[.)]?\s+(?:[-=]?[>→]\s*)?")
+_LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
+_HAS_TIME = re.compile(r"\d[:.]\d|\d minute")
+_HAS_DATE = re.compile(r"\b(?:19|20)\d\d\b.{0,5}$|\d,$")
+
+
+def _parsed(layout: Layout, lines: Sequence[str], timed: list[int]) -> dict[int, Line]:
+    """The lines that fit a layout. One that merely ends in a time, as a date or a sentence may, does not."""
+    matches = {at: match for at in timed if (match := layout.pattern.fullmatch(lines[at]))}
+    found = {at: Line(**(match.groupdict() | {"text": match["text"] or ""})) for at, match in matches.items()}
+    counts = Counter(line.speaker for line in found.values())
+
+    def is_name(name: str, match: re.Match[str]) -> bool:
+        is_set_apart = match.start("start") < match.start("speaker") or "  " in match[0][match.end("speaker") :][:3]
+        return not _HAS_DATE.search(name) and (is_set_apart or counts[name] > 1 or looks_like_name(name))
+
+    return {at: line for at, line in found.items() if not line.speaker or is_name(line.speaker, matches[at])}
+
+
+def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
+    """The layout that fits most lines, and the lines as it reads them. It counts only if the file keeps to it."""
+    timed = [at for at, line in enumerate(lines) if _HAS_TIME.search(line)]
+    readings = [(layout, _parsed(layout, lines, timed)) for layout in _LAYOUTS]
+    layout, found = max(readings, key=lambda reading: len(reading[1]))
+    labelled = sum(bool(_LABELLED.match(line)) for line in lines)
+    are_alone = not any(line.text or line.speaker for line in found.values())
+    if found and (are_alone or (len(found) > labelled / 2 and len(found) > len(lines) / 50)):
+        return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
+    return _NO_TIMES, [Line(line) for line in lines]
+
+
+def without_line_numbers(lines: list[str]) -> list[str]:
+    numbers = [_NUMBERED.match(line) for line in lines]
+    if sum(map(bool, numbers)) <= 0.6 * len(lines):
+        return lines
+    return [line[number.end() :] if number else line for line, number in zip(lines, numbers, strict=True)]

@@ -1,0 +1,232 @@
+"""The JSON of speech recognisers: segments, or words alone, with speakers and times where there are any.
+
+A new service is a row in `_LAYOUTS`, and its keys in `_FIELDS`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from infotalk.corpus.files import File
+from infotalk.corpus.readers.columns import meaning
+from infotalk.corpus.readers.structured import at_path, parse_json
+from infotalk.corpus.readers.time_units import UNITS
+from infotalk.corpus.readers.times import CLOCK, clock_times
+from infotalk.corpus.transcript import Transcript, frame_of
+from infotalk.corpus.units import from_words
+from infotalk.errors import InputError
+from infotalk.options.read import ReadOptions
+
+
+class _Layout(NamedTuple):
+    """Dotted paths: to the `segments`, from one of them to its `words`, and to a `sign` that must be there too.
+
+    Without `segments`, `words` is one list for the whole file. `ticks` is how many of its times make a second.
+    """
+
+    segments: str | None
+    words: str
+    sign: str = ""
+    ticks: int = 1
+
+
+_LAYOUTS = {
+    "Amazon": _Layout(None, "results.items"),
+    "Speechmatics": _Layout(None, "results", sign="results.0.alternatives.0.content"),
+    "Deepgram": _Layout("results.utterances", "words"),
+    "Deepgram, words": _Layout(None, "results.channels.*.alternatives.0.words"),
+    "Google": _Layout("results", "alternatives.0.words", sign="results.0.alternatives"),
+    "AssemblyAI": _Layout("utterances", "words", sign="acoustic_model", ticks=1000),
+    "AssemblyAI, words": _Layout(None, "words", sign="acoustic_model", ticks=1000),
+    "Azure": _Layout("recognizedPhrases", "nBest.0.words", ticks=10_000_000),
+    "Rev": _Layout("monologues", "elements", sign="monologues.0.elements"),
+    "Rev's editor": _Layout("monologues", "spans"),
+    "ElevenLabs": _Layout(None, "words", sign="language_probability"),
+    "whisper.cpp": _Layout("transcription", "", sign="transcription.0.offsets", ticks=1000),
+    "Transformers": _Layout("chunks", "", sign="chunks.0.timestamp"),
+    "Whisper and its kin": _Layout("segments", "words"),
+}
+# Where a segment or a word has each of these. The first path that leads to a value counts.
+_FIELDS = {
+    "text": "punctuated_word text transcript word value alternatives.0.content alternatives.0.transcript "
+    "nBest.0.display",
+    "start": "start start_time startTime startOffset ts offsets.from timestamp.0 offsetInTicks",
+    "end": "end end_time endTime endOffset end_ts endTs offsets.to timestamp.1",
+    "length": "durationInTicks duration",
+    "speaker": "speaker_name speaker.name speaker speaker_label speakerLabel speakerTag alternatives.0.speaker "
+    "speaker_id channel_label channelTag channel",
+}
+_LANGUAGES = "language result.language language_code results.language_code"
+_TIME = re.compile(rf"({CLOCK}|\d{{1,15}}(?:\.\d*)?)s?")
+_ENDING = re.compile(r"[.,;:?!。、，？！]+")
+_LONGEST_WORD = 100
+
+
+@dataclass(slots=True)
+class _Said:
+    text: str
+    start: float | None
+    end: float | None
+    speaker: str | None
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Where one file has each field, how many of its times make a second, and its speakers' names by their ids."""
+
+    paths: dict[str, list[str]]
+    ticks: float
+    names: dict[str, str]
+    where: str
+
+    def narrowed(self, items: Sequence[Any]) -> "_Reader":
+        """With only the paths that these items have, which is many times faster; and any key that a table may have."""
+        keys = dict.fromkeys(key for item in items if isinstance(item, dict) for key in item)
+        paths = {
+            field: [path for path in own if path.partition(".")[0] in keys]
+            + [key for key in keys if (meaning(key) or ("",))[0] == field]
+            for field, own in self.paths.items()
+        }
+        return replace(self, paths=paths)
+
+    def _value(self, item: Any, field: str) -> Any:
+        for path in self.paths[field]:
+            if isinstance(value := at_path(item, path), str | int | float):
+                return value
+        return None
+
+    def _seconds(self, item: Any, field: str) -> float | None:
+        value = self._value(item, field)
+        if not isinstance(value, str):
+            return value / self.ticks if value is not None and abs(value) < 1e18 else None
+        if not (time := _TIME.fullmatch(value.strip())):
+            raise InputError(f'{self.where}: the {field} "{value[:40]}" is not clearly a time. Write it as 75.2')
+        return clock_times([time[1]])[0] / (1 if ":" in value else self.ticks)
+
+    def said(self, item: Any) -> _Said:
+        text, speaker = self._value(item, "text"), self._value(item, "speaker")
+        start, end = self._seconds(item, "start"), self._seconds(item, "end")
+        if end is None and start is not None and (length := self._seconds(item, "length")) is not None:
+            end = round(start + length, 7)
+        label = "" if speaker is None else str(speaker).strip()
+        return _Said("" if text is None else str(text), start, end, self.names.get(label, label) or None)
+
+
+def _list_at(data: Any, path: str | None) -> list[Any]:
+    """The list at a path, where `*` joins the lists of all items."""
+    before, star, after = (path or "").partition(".*.")
+    found = at_path(data, before) if before else None
+    if not isinstance(found, list):
+        return []
+    if not star:
+        return found
+    return [
+        {"channel": number, **one} if found[1:] and isinstance(one, dict) else one
+        for number, item in enumerate(found)
+        for one in _list_at(item, after)
+    ]
+
+
+def _layout(data: Any) -> _Layout | None:
+    for layout in _LAYOUTS.values():
+        items = _list_at(data, layout.segments or layout.words)
+        if items and isinstance(items[0], dict) and (not layout.sign or at_path(data, layout.sign) is not None):
+            return layout
+    return None
+
+
+def recognises(file: File) -> bool:
+    return file.head.lstrip().startswith("{") and _layout(parse_json(file)) is not None
+
+
+def _whole_words(pieces: list[_Said]) -> list[_Said]:
+    """Punctuation joins its word. Whisper starts a word with a space, and gives `-ce` of `est-ce` without one."""
+    words: list[_Said] = []
+    marks_starts = any(piece.text.startswith(" ") and piece.text.strip() for piece in pieces)
+    for piece in (piece for piece in pieces if piece.text.strip()):
+        goes_on = marks_starts and not piece.text.startswith(" ")
+        if words and (goes_on or _ENDING.fullmatch(piece.text.strip())) and len(words[-1].text) < _LONGEST_WORD:
+            words[-1].text += piece.text.strip()
+            words[-1].end = piece.end if goes_on and piece.end is not None else words[-1].end
+        else:
+            words.append(piece)
+    return words
+
+
+def _fill_speakers(words: list[_Said], otherwise: str | None) -> None:
+    """A word that could not be aligned, such as a number, has no speaker: it is of the speech around it."""
+    speaker = next((word.speaker for word in words if word.speaker), otherwise)
+    for word in words:
+        speaker = word.speaker = word.speaker or speaker
+
+
+def _by_speaker(segment: _Said, words: list[_Said]) -> Iterator[tuple[_Said, list[_Said]]]:
+    """A segment and its words, cut where their speaker changes."""
+    _fill_speakers(words, segment.speaker)
+    runs = [list(run) for _, run in groupby(words, lambda word: word.speaker)] or [[]]
+    for run in runs:
+        starts, ends = [word.start for word in run], [word.end for word in run]
+        starts, ends = [segment.start] * (run is runs[0]) + starts, [segment.end] * (run is runs[-1]) + ends[::-1]
+        start, end = (next((time for time in times if time is not None), None) for times in (starts, ends))
+        text = segment.text if segment.text.strip() and not runs[1:] else " ".join(word.text.strip() for word in run)
+        yield _Said(text, start, end, run[0].speaker if run else segment.speaker), run
+
+
+def _columns(said: list[_Said], *fields: str) -> dict[str, list[Any]]:
+    return {field: [getattr(one, field) for one in said] for field in fields}
+
+
+def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Transcript:
+    pieces = [_list_at(segment, layout.words) for segment in segments]
+    of_segments, of_words = reader.narrowed(segments), reader.narrowed([piece for own in pieces for piece in own])
+    heard = [
+        (of_segments.said(segment), _whole_words(list(map(of_words.said, own))))
+        for segment, own in zip(segments, pieces, strict=True)
+    ]
+    # Google tells speakers apart in a last result, which has every word again and no text.
+    last, earlier = heard[-1], sum(len(words) for _, words in heard[:-1])
+    if earlier and len(last[1]) >= earlier and not last[0].text.strip() and heard[0][0].text.strip():
+        heard = [last]
+    cut = [run for segment, words in heard for run in _by_speaker(segment, words)]
+    table = frame_of(**_columns([one for one, _ in cut], "text", "start", "end", "speaker"), is_cue=[True] * len(cut))
+    words = [word for _, own in cut for word in own]
+    rows = [row for row, (_, own) in enumerate(cut) for _ in own]
+    given = frame_of(word=[word.text for word in words], **_columns(words, "start", "end"), row=rows) if words else None
+    return Transcript(table, given)
+
+
+def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) -> Transcript:
+    pieces = _list_at(data, layout.words)
+    words = _whole_words(list(map(reader.narrowed(pieces).said, pieces)))
+    # Amazon's older files say in a list apart who speaks at each word's start.
+    apart = _list_at(data, "results.speaker_labels.segments.*.items")
+    speakers = {one.start: one.speaker for one in map(reader.narrowed(apart).said, apart)}
+    for word in words:
+        word.speaker = word.speaker or speakers.get(word.start)
+    _fill_speakers(words, None)
+    table = frame_of(word=[word.text for word in words], **_columns(words, "start", "end", "speaker"))
+    return from_words(table, keep_markup)
+
+
+def read(file: File, options: ReadOptions) -> Transcript:
+    data = parse_json(file)
+    layout = _layout(data)
+    assert layout is not None
+    items = _list_at(data, layout.segments or layout.words)
+    paths = {field: own.split() for field, own in _FIELDS.items()}
+    for field, path in options.columns:
+        if field in paths and at_path(items[0], own := path.removeprefix(f"{layout.segments}.")) is not None:
+            paths[field].insert(0, own)
+            file.log.columns_found.add(field)
+    people = [one for one in _list_at(data, "speakers") if isinstance(one, dict) and one.get("name")]
+    names = {str(one.get("id", one.get("spkid"))): str(one["name"]) for one in people}
+    ticks = 1 / UNITS[options.time_unit] if options.time_unit and layout.ticks == 1 else layout.ticks
+    reader = _Reader(paths, ticks, names if len(set(names.values())) == len(names) else {}, str(file))
+    if layout.segments:
+        transcript = _from_segments(items, layout, reader)
+    else:
+        transcript = _from_words(data, layout, reader, options.keep_markup)
+    languages = [one for path in _LANGUAGES.split() if isinstance(one := at_path(data, path), str)]
+    return replace(transcript, languages=[re.split("[-_]", one)[0] for one in languages[:1]])

@@ -1,0 +1,150 @@
+"""Which tiers of a TextGrid, ELAN or EXMARaLDA file hold speech, and whose."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+import numpy as np
+
+from infotalk.corpus.readers.tier_names import Kind, may_be_person, read_name
+from infotalk.corpus.transcript import UNKNOWN
+
+WHO = ("speaker", "speakers")  # names of a tier that says who speaks when
+_SILENCE = re.compile(r"[#+_]?|<?sil>?|sp|<p:?>|gp[df]_\d+")
+_IDENTIFIER = re.compile(r"[\W\d_]*|[^\s\d]*\d\S*")
+# A listener may say nothing else, and is no tier of codes for that.
+_RESPONSE = re.compile(
+    r"(?i)\W*(?:[mh]{2,}|[uaoeä]+[hm]+|y(?:eah|es|ep|a)|no[n]?|ok(?:ay)?|right|sure|oui|ouais|ja|nee?|nein|s[ií]|d?a{2,}"
+    r"|да|угу|ага|うん|はい|ええ|嗯|对|네|응)\b"
+)
+_MOST_CODES = 12
+
+
+class Interval(NamedTuple):
+    """Times may be NaN. `near` is the best that is known of where it starts."""
+
+    start: float
+    end: float
+    text: str
+    near: float
+
+
+@dataclass(frozen=True, eq=False)
+class Tier:
+    """`speaker` and `kind` are set where the file says more than the name does."""
+
+    name: str
+    intervals: list[Interval]
+    speaker: str | None = None
+    kind: Kind | None = None
+    is_dependent: bool = False
+
+
+def are_identifiers(texts: Collection[str]) -> bool:
+    """Whether labels are numbers or such as `u001`, or are empty: they cut time into segments, and say nothing."""
+    return sum(bool(_IDENTIFIER.fullmatch(text.strip())) for text in texts) >= 0.9 * len(texts)
+
+
+def _are_codes(tier: Tier, names: Collection[str]) -> bool:
+    """Whether a tier's labels come from a small set, as a coder's do and a speaker's do not."""
+    labels = [one.text.strip() for one in tier.intervals]
+    distinct = set(labels)
+    if len(distinct) > _MOST_CODES or sum(bool(_RESPONSE.match(label)) for label in labels) > 0.3 * len(labels):
+        return False
+    uses = len(labels) / len(distinct)
+    is_terse = all(len(label) <= 2 and label.isascii() for label in distinct)
+    return distinct <= set(names) or uses >= (2 if is_terse else 3 if _single_words(tier) == 1 else 8)
+
+
+def described(tiers: list[Tier]) -> list[Tier]:
+    """The tiers without their silences, each with a speaker (empty if it names none) and the kind that is known."""
+    found, seen = [], Counter[str]()
+    names = {tier.name: read_name(tier.name) for tier in tiers}
+    people = {speaker for kind, speaker in names.values() if kind != "other"}
+    for tier in tiers:
+        kind, speaker = names[tier.name]
+        if kind == "other" and speaker not in people and may_be_person(tier.name):
+            kind, speaker = None, tier.name
+        speaker = speaker if tier.speaker is None else tier.speaker
+        seen[tier.name] += 1
+        if seen[tier.name] > 1:
+            speaker = f"{speaker or UNKNOWN} ({seen[tier.name]})"
+        filled = [one for one in tier.intervals if not _SILENCE.fullmatch(one.text.strip())]
+        found.append(replace(tier, intervals=filled, speaker=speaker, kind=tier.kind or kind))
+    return found
+
+
+def _single_words(tier: Tier) -> float:
+    """The share of a tier's labels that are one word, at least on their first line."""
+    return float(np.mean([len(one.text.strip().partition("\n")[0].split()) == 1 for one in tier.intervals]))
+
+
+def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
+    """The tiers that may hold speech. One whose name says nothing does, unless it annotates another."""
+    names = {tier.name for tier in tiers}
+    tiers = [tier for tier in tiers if not are_identifiers([one.text for one in tier.intervals])]
+    speech = [tier for tier in tiers if tier.kind in ("utterances", "words")]
+    unknown = [tier for tier in tiers if tier.kind is None and not tier.is_dependent and not _are_codes(tier, names)]
+    if nameless := [tier for tier in speech if not tier.speaker]:
+        # The tiers are levels of one speaker's speech, unless only the words tier says so and others hold sentences.
+        talkers = [tier for tier in unknown if tier.name.lower() not in WHO and _single_words(tier) < 0.7]
+        if not talkers or any(tier.kind == "utterances" for tier in nameless):
+            return speech
+        shared_words = [replace(tier, speaker=talker.speaker) for talker in talkers for tier in nameless]
+        speech, unknown = [tier for tier in speech if tier.speaker] + shared_words, talkers
+    owners = {one[:2]: tier.name for tier in speech if tier.kind == "utterances" for one in tier.intervals}
+    for tier in unknown:
+        shared = sum(owners.get(one[:2], tier.name) != tier.name for one in tier.intervals)
+        if shared < max(2, 0.8 * len(tier.intervals)):
+            speech.append(tier)
+            owners.update({one[:2]: tier.name for one in tier.intervals})
+    return speech
+
+
+def is_words(tier: Tier) -> bool:
+    single = _single_words(tier)
+    if tier.kind == "words":
+        return bool(single >= 0.5)
+    touching = np.mean(np.isin([one.end for one in tier.intervals], [one.start for one in tier.intervals]))
+    return bool(len(tier.intervals) > 5 and single > 0.95 and touching >= 0.5)
+
+
+def _is_about(tier: Tier, other: Tier) -> bool:
+    """Whether a tier annotates another of the same speaker: it is named after it, or lies mostly within it."""
+    if tier.is_dependent or other.name in tier.name or read_name(other.name)[1] == read_name(tier.name)[1]:
+        return True
+    starts, ends = np.array(sorted((one.near, one.end) for one in other.intervals)).T
+    middles = np.array([(one.near + one.end) / 2 for one in tier.intervals])
+    holders = np.searchsorted(starts, middles) - 1
+    return bool(np.mean((holders >= 0) & (middles < ends[holders])) > 0.5)
+
+
+def _voices(tiers: list[Tier], are_named: bool) -> list[list[Tier]]:
+    """The tiers that give one speaker, as one voice or several: files often give many tiers one participant."""
+    by_word = sorted((tier for tier in tiers if is_words(tier)), key=lambda tier: -len(tier.intervals))
+    whole = sorted(
+        (tier for tier in tiers if tier not in by_word),
+        key=lambda tier: (tier.kind != "utterances", tier.kind is not None, tier.is_dependent),
+    )
+    main = whole[:1] + by_word[:1]
+    others = [tier for tier in whole[1:] + by_word[1:] if are_named or not _is_about(tier, main[0])]
+    if not others:
+        return [main]
+    own_name = read_name(main[0].name)[1] or main[0].name
+    return [[replace(tier, speaker=own_name) for tier in main], *([replace(one, speaker=one.name)] for one in others)]
+
+
+def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]:
+    """For each voice a tier of utterances, one of words, or both: of those named, or else those that look like it."""
+    if patterns:
+        named = [tier for tier in tiers if any(tier.name == one or fnmatchcase(tier.name, one) for one in patterns)]
+        speech = [tier if tier.kind != "other" else replace(tier, speaker=tier.speaker or tier.name) for tier in named]
+    else:
+        speech = _speech_tiers(tiers)
+    speakers = defaultdict(list)
+    for tier in speech:
+        speakers[tier.speaker].append(tier)
+    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns))]

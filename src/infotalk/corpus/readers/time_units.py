@@ -1,0 +1,30 @@
+"""The unit of times that are plain numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+UNITS = {"s": 1.0, "ms": 0.001, "cs": 0.01, "min": 60.0}  # those of --time-unit, in seconds
+EPOCH = 1e8  # more seconds than any recording has, so a count since 1970
+_LATEST = 1e11  # seconds since 1970; a larger count is in a smaller unit
+_CHARACTERS_A_WORD = 12  # at most; this counts words where a script has no spaces
+
+
+def seconds_a_word(durations: np.ndarray, texts: Sequence[str | None]) -> tuple[float, int]:
+    """How long a word lasts in the median utterance, and how many utterances that rests on."""
+    rates = sorted(
+        duration / max(len(text.split()), len(text) / _CHARACTERS_A_WORD)
+        for duration, text in zip(durations.tolist(), texts, strict=False)
+        if text and duration > 0
+    )
+    return (rates[len(rates) // 2], len(rates)) if rates else (np.nan, 0)
+
+
+def parts_of_a_second(starts: np.ndarray, ends: np.ndarray | None, texts: Sequence[str | None]) -> int:
+    """By what to divide times that state no unit. It is 1 unless seconds are impossible, and one other unit fits."""
+    latest, parts = np.nanmax(starts, initial=0), 1
+    while latest / parts > _LATEST and parts < 10**9:
+        parts *= 1000
+    if parts == 1 and ends is not None and 80 <= seconds_a_word(ends - starts, texts)[0] <= 2500:
+        return 1000
+    return parts

@@ -1,0 +1,62 @@
+"""Times and dates as transcripts and chat logs write them, to seconds."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import pairwise
+
+CLOCK = r"\d{1,4}:\d\d?(?::\d\d?)?(?:[.,]\d{1,9})?"
+SPELT = r"(?:\d{1,2} hours? )?\d{1,2} minutes?(?: \d{1,2} seconds?)?"
+_HALF = r"(?:\s?([AaPp])\.?\s?[Mm]\.?)?"
+_DATE = re.compile(rf"(\d{{1,4}})[-/.] ?(\d\d?)[-/.] ?(\d{{1,4}})\.?,?[ T](\d\d?)[:.](\d\d)(?:[:.](\d\d))?{_HALF}")
+DATE = re.sub(r"\((?!\?)", "(?:", _DATE.pattern)  # the same without its groups
+_UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d{1,3}")
+_SPELT_UNITS = {"h": 3600, "m": 60, "s": 1}
+
+
+def _seconds(text: str, whole_milliseconds: bool) -> float:
+    if ":" not in text and " " in text:
+        return sum(int(count) * _SPELT_UNITS[unit] for count, unit in re.findall(r"(\d+) (\w)", text))
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    seconds = 0
+    for part in whole.split(":"):
+        seconds = 60 * seconds + int(part)
+    return float(f"{seconds}.{fraction.zfill(3 * whole_milliseconds)}")
+
+
+def clock_times(texts: Sequence[str | None]) -> list[float]:
+    """Seconds from one file's times, which are `CLOCK`, `SPELT` or plain numbers. NaN stands for None.
+
+    Teams pads none of a time's four numbers, so its `0:0:2.90` is 2 s and 90 ms.
+    """
+    unpadded = any(text and _UNPADDED.fullmatch(text) for text in texts)
+    return [_seconds(text, unpadded) if text else math.nan for text in texts]
+
+
+def _moment(parts: tuple[str, ...], day_first: bool) -> float:
+    first, second, third, hour, minute, seconds = (int(part or 0) for part in parts[:6])
+    if len(parts[0]) == 4:
+        year, month, day = first, second, third
+    else:
+        year = third if third > 99 else 2000 + third
+        day, month = (first, second) if day_first else (second, first)
+    if parts[6]:
+        hour = hour % 12 + 12 * (parts[6] in "Pp")
+    return datetime(year, month, day, hour, minute, seconds, tzinfo=UTC).timestamp()
+
+
+def date_times(texts: Sequence[str]) -> list[float] | None:
+    """Seconds since 1970 from dates with times; None if some are no such thing.
+
+    Day and month come in either order. Of two that fit every date, the one in which less time passes is taken:
+    the wrong one turns each night into a month.
+    """
+    matches = [match for text in texts if (match := _DATE.fullmatch(text))]
+    readings = []
+    for day_first in (True, False) if len(matches) == len(texts) else ():
+        try:
+            readings.append([_moment(match.groups(""), day_first) for match in matches])
+        except ValueError:
+            continue
+    return min(readings, key=lambda times: sum(abs(b - a) for a, b in pairwise(times)), default=None)

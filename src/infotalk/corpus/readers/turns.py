@@ -1,0 +1,120 @@
+"""Running text to turns: a name or a time begins one, and other lines go on with it."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from infotalk.corpus.markup import F4_STAMP
+from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
+from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, without_line_numbers
+from infotalk.corpus.readers.speaker_labels import carry_names, looks_like_name, split_labels
+from infotalk.corpus.readers.times import DATE, clock_times, date_times
+
+_END_STAMP = re.compile(rf"{F4_STAMP}$")
+
+
+@dataclass
+class Turns:
+    """Columns of equal length; and how many lines came before the first turn, of how many."""
+
+    speaker: list[str | None]
+    text: list[str]
+    start: list[float]
+    end: list[float]
+    heading: int
+    n_lines: int
+
+
+def _names_alone(lines: list[Line]) -> list[Line] | None:
+    """The lines with their speakers, if a name stands on a line of its own: with or after a time, or recurring."""
+
+    def may_be_name(at: int) -> bool:
+        text = lines[at].text
+        is_above_speech = at + 1 < len(lines) and not lines[at + 1].start
+        return is_above_speech and 0 < len(text) <= 60 and text[-1] not in ".?!,…"
+
+    timed = [at + (not line.text) for at, line in enumerate(lines) if line.start]
+    places = [at for at in timed or range(len(lines)) if at < len(lines) and may_be_name(at)]
+    counts = Counter(lines[at].text for at in places)
+    if timed:
+        is_cast = len(places) >= 0.7 * len(timed) and len(counts) <= max(2, len(places) / 2)
+        is_cast = is_cast and (len(counts) < len(places) or all(map(looks_like_name, counts)))
+    else:
+        names = {name for name, count in counts.items() if count > 1 and looks_like_name(name) and not name.islower()}
+        places = [at for at in places if lines[at].text in names]
+        is_cast = len(names) > 1 and len(places) >= max(len(lines) / 6, 2 * len(names))
+        is_cast = is_cast and all(b - a > 1 for a, b in pairwise(places))
+    if not is_cast:
+        return None
+    named = set(places)
+    return [line._replace(speaker=line.text, text="") if at in named else line for at, line in enumerate(lines)]
+
+
+def _with_speakers(lines: list[Line], opens: list[bool]) -> list[Line]:
+    if any(line.speaker for line in lines):
+        return lines
+    # Where most turns have a time, a line with none goes on from the one before, even if it has a colon.
+    timed = [bool(line.start and line.text) for line in lines]
+    if is_timed := any(timed):
+        opens = timed
+    elif not 4 * sum(opens) > len(lines):  # paragraphs are no guide in a file that has few
+        opens = [bool(line.text) for line in lines]
+    # Wrapped text, and a name on a line of its own, make several lines a turn.
+    labels = split_labels([line.text for line in lines], opens, max(2, sum(timed) or len(lines) // 4))
+    cast = {label for (label, _), has_time in zip(labels, timed, strict=True) if has_time or not is_timed}
+    if not any(cast):
+        return _names_alone(lines) or lines
+    return [
+        Line(text, label, line.start, line.end) if label and label in cast else line
+        for line, (label, text) in zip(lines, labels, strict=True)
+    ]
+
+
+def _gathered(lines: list[Line], layout: Layout) -> tuple[list[tuple[Line, list[str]]], int]:
+    """Each turn's first line and texts, and how many lines come before them."""
+    turns: list[tuple[Line, list[str]]] = []
+    heading = 0
+    # A time now and then, as Meet gives one, marks no turn's start.
+    are_marks = sum(bool(line.start) for line in lines) < sum(bool(line.speaker) for line in lines) / 2
+    for line in lines:
+        is_bare = bool(turns) and not turns[-1][0].speaker and not any(turns[-1][1])
+        if line.speaker and is_bare and not line.start:  # its time stood on the line above
+            turns[-1] = turns[-1][0]._replace(speaker=line.speaker), [line.text]
+        elif line.speaker or (line.start and not (are_marks and not line.text)):
+            turns.append((line, [line.text]))
+        elif turns:
+            turns[-1][1].append(line.text)
+        else:
+            heading += bool(line.text)
+    is_wanted = layout.unnamed != "program" or not any(line.speaker for line, _ in turns)
+    return [(line, texts) for line, texts in turns if line.speaker or (is_wanted and any(texts))], heading
+
+
+def _times(texts: list[str | None]) -> list[float]:
+    dates = [text for text in texts if text and re.fullmatch(DATE, text)]
+    if not dates:
+        return clock_times(texts)
+    moments = dict(zip(dates, date_times(dates) or [], strict=False))
+    return [moments.get(text or "", math.nan) for text in texts]
+
+
+def split_turns(text: str) -> Turns:
+    written = [line.strip() for line in without_boilerplate(text).split("\n")]
+    opens = [not before for before, line in pairwise(["", *written]) if line]
+    layout, lines = split_times(without_line_numbers([line for line in written if line]))
+    turns, heading = _gathered(_with_speakers(lines, opens), layout)
+    said = [(line, words) for line, texts in turns if (words := own_words(" ".join(texts).strip())) is not None]
+    speakers = [line.speaker for line, _ in said]
+    stamps = [_END_STAMP.search(words) if words.endswith("#") else None for _, words in said]
+    ends = [f"{stamp[1]}.{stamp[2]}" if stamp else line.end for (line, _), stamp in zip(said, stamps, strict=True)]
+    times = _times([line.start for line, _ in said] + ends)
+    return Turns(
+        speakers if layout.unnamed == "nobody" else carry_names(speakers),
+        [words for _, words in said],
+        times[: len(said)],
+        times[len(said) :],
+        heading,
+        len(lines),
+    )
