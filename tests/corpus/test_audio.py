@@ -133,3 +133,14 @@ def test_speaking_frames_match_a_loop(spans):
     bridged = {k for a, b in pairwise(frames) if b - a <= 11 for k in range(a, b)}
     table = pd.DataFrame([(a / 100, (a + n) / 100) for a, n in spans], columns=["start", "end"], dtype=float)
     assert set(np.flatnonzero(speaking_frames(table, 200))) == bridged | set(frames)
+
+
+@pytest.mark.parametrize("first", [0, 7000])
+def test_stretches_of_an_ogg_file_are_those_of_the_whole_decoded(tmp_path, first):
+    time = np.arange(16_000 * 80) / 16_000
+    with soundfile.SoundFile(tmp_path / "t.ogg", "w", 16_000, 1) as file:
+        for second in (0.3 * np.sin(2 * np.pi * (200 + 2 * time) * time)).reshape(80, -1):
+            file.write(second)
+    frames = np.concatenate([np.arange(start, start + 20) for start in range(first + 5, 7980, 97)])
+    whole = soundfile.read(tmp_path / "t.ogg", dtype="float32")[0].reshape(-1, 160)
+    np.testing.assert_allclose(frame_samples(tmp_path / "t.ogg", 0, frames)[0], whole[frames].ravel(), atol=1e-6)

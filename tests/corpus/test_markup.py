@@ -19,6 +19,19 @@ CASES = {
     "[clears throat] (laughs) *sighs* ((door slams)) [inaudible 00:01:02] [rires] hi": "hi",
     "(( maybe so )) {F uh } [laughter-yes]": "maybe so uh yes",
     "°so:::° ↑hi≈": "so hi",
+    "Fine [laughter], thanks.": "Fine, thanks.",
+    "Fine, [laughter], thanks, (sighs).": "Fine, thanks.",
+    "[noise], yes. [cough]. <UNSURE>Left</UNSURE>?": "yes. Left?",
+    'he said "[laughs] no [laughs]" (or <UNSURE>so</UNSURE>)': 'he said "no" (or so)',
+    "tu viens [rire] ? ok {vocalsound} .": "tu viens ? ok .",
+    "[laughter].": "",
+    "it costs [noise] .5 more [laughs] :)": "it costs .5 more :)",
+    "[Bo laughs] [door closes] [she laughs] #00:00:02-4#": "she laughs",
+    "⌈2 we can ⌉2 go": "we can go",
+    ".hhh we pla:nt (0.4) >the(h)m< no:w=": "we plant them now",
+    "°h <<all> das IST_s;> (--) ja:=": "das IST_s; ja",
+    "{F Uh, } [ we, + we ] did <laughter>. / <<dog barks>>": "Uh, we, we did.",
+    "(H) ... we=ll, [2it's2] <X fine X> @@": "well, it's fine",
 }
 UNTOUCHED = [
     "it (the red one) is 20° at 10:30 :) <3",
@@ -26,6 +39,8 @@ UNTOUCHED = [
     "<|endoftext|>",
     "g-- go * on",
     "take (2)",
+    "Lehrer:innen: x = 3, a/b + c #1 (two clicks)",
+    "so: hh is 5 > 4 and / or",
 ]
 
 
@@ -45,6 +60,24 @@ def test_events_go_and_words_stay(text, spoken):
 def test_no_spoken_word_is_lost(marked):
     text = " ".join(form.format(word) for word, form in marked)
     assert without_markup(pd.Series([text], dtype="str"))[0][0].split() == [word for word, _ in marked]
+
+
+@given(
+    st.lists(st.sampled_from(["go", "été,", "no.", "why?", "(so)", '"it"']), min_size=1),
+    st.lists(st.tuples(st.integers(0, 9), st.sampled_from(["[laughter]", "(0.5)", "{vocalsound}", "<unk>"]))),
+)
+def test_text_with_events_put_in_is_the_text_again(words, events):
+    marked = list(words)
+    for place, event in events:
+        word = marked[place % len(words)]
+        spoken = word.rstrip(",.?")
+        marked[place % len(words)] = f"{spoken} {event}{word[len(spoken) :]}"
+    assert without_markup(pd.Series([" ".join(marked)], dtype="str"))[0][0] == " ".join(words)
+
+
+def test_a_notation_is_taken_out_only_of_the_dialogues_written_in_it():
+    table = pd.DataFrame({"dialogue": list("aab"), "speaker": "A", "text": [".hh (.) no", "ye:s", "time:now = 3"]})
+    assert list(infotalk.read(table).utterances["text"]) == ["no", "yes", "time:now = 3"]
 
 
 @given(st.lists(st.text(" \t\n\r\u00a0\u2028aé’")), st.integers(0, 3))

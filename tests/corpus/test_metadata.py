@@ -5,6 +5,7 @@ import pytest
 from transcripts import notes, rows, write
 
 import infotalk
+from infotalk.corpus.readers.spreadsheet import read_spreadsheet
 from infotalk.errors import InputError, OptionError
 
 TALKS = pd.DataFrame(
@@ -73,3 +74,34 @@ def test_exclude_drops_rows_by_any_column_and_renumbers():
     for wrong, message in {"speker=A": 'no column "speker"', "speaker=A,B": "leaves no utterances"}.items():
         with pytest.raises(OptionError, match=message):
             infotalk.read(TALKS, exclude=wrong)
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("dialogue;x;y\n1;1.234;0,5\n2;950;1\n", [1234, 950]),
+        ("dialogue;x\n1;1.200\n2;950\n", [1200, 950]),
+        ("dialogue;x;y\n1;1.200;0.5\n2;950;1\n", [1.2, 950]),
+        ("dialogue;x\n1;1.200\n2;950,5\n", [1200, 950.5]),
+        ("dialogue\tx\ty\n1\t1,234\t0,5\n2\t950\t1\n", [1.234, 950]),
+        ('dialogue,x\n1,"1,200"\n2,950\n', [1200, 950]),
+        ("dialogue,x\n1,1.200\n2,950\n", [1.2, 950]),
+        ("dialogue,x\n1,1.5\n2,1.50\n", [1.5, 1.5]),
+        ("dialogue,x\n1,1.1\n2,1.10\n", ["1.1", "1.10"]),
+        ("dialogue,x\n1,phone \n2,Phone\n", ["phone", "phone"]),
+        ("dialogue,x\n1,a\n2,A\n", ["a", "A"]),
+    ],
+)
+def test_a_sheet_is_read_as_it_was_meant(tmp_path, content, values):
+    path = write(tmp_path, {"sheet.csv": content}) / "sheet.csv"
+    assert list(infotalk.read(TALKS, metadata=path).dialogues["x"]) == list(read_spreadsheet(path)["x"]) == values
+
+
+def test_a_number_with_two_readings_gets_a_message(tmp_path):
+    with pytest.raises(InputError, match=r'row 2: "1\.234" in "x" may have decimals or thousands'):
+        read_spreadsheet(write(tmp_path, {"sheet.csv": "dialogue;x\n1;1.234\n2;950\n"}) / "sheet.csv")
+
+
+def test_items_one_and_ten_are_excluded_apart(tmp_path):
+    path = write(tmp_path, {"sheet.csv": "dialogue,item\n1,1.1\n2,1.10\n"}) / "sheet.csv"
+    assert list(infotalk.read(TALKS, metadata=path, exclude="item=1.10").dialogues["dialogue"]) == ["1"]

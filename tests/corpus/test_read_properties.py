@@ -77,6 +77,11 @@ SAMPLES = {
     "t.txt": "[00:01] A: go left\n[00:03] B: okay\n",
     "q1.txt": "Found 2 args.\nObservation: q1; Result size: 1; atts: 2\nwho\t$m\t\ng\tgo \t\n",
     "t.docx": docx(paragraph("A: go") + paragraph("B: okay")),
+    "chat.txt": "1/2/20, 09:01 - A: go left\n1/2/20, 09:04 - B: okay\n",
+    "bare.tsv": "0.5\t1.5\tA\tgo left\n2\t3\tB\tall right\n",
+    "log.json": json.dumps([{"id": 1, "log": [{"author": {"name": "A"}, "content": [{"text": "go"}], "ts": 2e9}]}]),
+    "t.exb": '<t><tli id="a" time="0"/><tli id="b"/>'
+    '<tier speaker="A" type="t"><event start="a" end="b">go</event></tier></t>',
     "t.zip": zipped({"t.csv": CSV}),
     **nxt("g", [("tu", 0, 1, "go"), ("sil", 1, 2, "")], [("instruct", 0, 1)]),
 }

@@ -1,6 +1,7 @@
 """Quick passes over whole columns: runs of rows, and the few rows that need slower work."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,19 @@ SAMPLE = 200  # cells from which a column is judged
 _STR = pd.StringDtype("pyarrow", np.nan)
 
 
+def is_text(column: pd.Series) -> bool:
+    """Whether a column's type is `str`. Asking so by name takes pandas far longer."""
+    return isinstance(column.dtype, pd.StringDtype) and column.dtype.na_value is np.nan
+
+
+def _chunks(column: pd.Series) -> pa.ChunkedArray:
+    if isinstance(column.array, pd.arrays.ArrowStringArray):
+        return column.array.__arrow_array__()
+    return pa.chunked_array(pa.array(column, pa.large_string(), from_pandas=True))
+
+
 def strings(column: pd.Series) -> pa.Array:
-    array = pa.chunked_array(pa.array(column, pa.large_string(), from_pandas=True))
+    array = _chunks(column)
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 
@@ -23,18 +35,41 @@ def as_strings(array: pa.Array | pa.ChunkedArray) -> pd.api.extensions.Extension
     return pd.arrays.ArrowStringArray(array, dtype=_STR)
 
 
+@lru_cache(maxsize=64)
+def _header(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names, dtype="str")
+
+
+def header_index(names: tuple[str, ...]) -> pd.Index:
+    """A table's column names. Many small files have the same, and making them anew takes longer than reading one."""
+    return _header(names).view()
+
+
+def table_of(columns: dict[str, Any], index: pd.Index | None = None) -> pd.DataFrame:
+    """Arrays as a table, without a copy."""
+    if index is None:
+        index = pd.RangeIndex(max(map(len, columns.values()), default=0))
+    table = pd.DataFrame(dict(enumerate(columns.values())), index, copy=False)
+    table.columns = header_index(tuple(columns))
+    return table
+
+
 def first_cells(column: pd.Series) -> list[Any]:
     """The start of a column as a list, with None for what is missing."""
-    if column.dtype == _STR:
-        return pa.array(column.array)[:SAMPLE].to_pylist()
+    if is_text(column):
+        return _chunks(column)[:SAMPLE].to_pylist()
     return [None if pd.isna(cell) else cell for cell in column.iloc[:SAMPLE].tolist()]
+
+
+def longest(column: pd.Series) -> int:
+    """The bytes in a column's longest text."""
+    return pc.max(pc.binary_length(_chunks(column))).as_py() or 0
 
 
 def _blocks(texts: pd.Series | pa.ChunkedArray) -> Iterator[tuple[int, np.ndarray, bytes]]:
     """Runs of texts: the first one's row, where each begins in their bytes, and those bytes."""
-    array = pa.array(texts, pa.large_string(), from_pandas=True) if isinstance(texts, pd.Series) else texts
     row = 0
-    for chunk in pa.chunked_array(array).chunks:
+    for chunk in (_chunks(texts) if isinstance(texts, pd.Series) else texts).chunks:
         for start in range(0, len(chunk), _BLOCK):
             size = min(_BLOCK, len(chunk) - start)
             offsets = np.frombuffer(chunk.buffers()[1], np.int64, size + 1, 8 * (chunk.offset + start))

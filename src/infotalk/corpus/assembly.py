@@ -5,12 +5,13 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.arrays import firsts_of, run_codes
+from infotalk.corpus.arrays import SAMPLE, firsts_of, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.markup import even_spacing, without_markup
 from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.transcript import UNKNOWN, Transcript
-from infotalk.errors import Note
+from infotalk.corpus.words import count_words
+from infotalk.errors import InputError, Note
 
 _SORTING = ["sort_file", "position", "sort_time"]
 _SHOWN = 8
@@ -41,6 +42,8 @@ def _cleaned(table: pd.DataFrame, is_clean: np.ndarray, keep_markup: bool, log: 
         marked = text.mask(is_clean, "") if is_clean.any() else text
         spoken, removed, kept = without_markup(marked, run_codes(table["dialogue"]))
         text = text.where(is_clean, spoken) if is_clean.any() else spoken
+        if removed and not count_words(text.head(SAMPLE)).any() and not count_words(text).any():
+            raise InputError(f"no words are left without the markup, {_commonest(removed)}. To score it: --keep-markup")
         if removed:
             log.notes.append(Note("markup", "", f"removed {_commonest(removed)}"))
         if kept:
@@ -107,10 +110,22 @@ def _note_copies(table: pd.DataFrame, log: Log) -> None:
         log.notes += [Note("copied speech", name, why) for name, count in copies.items() if 6 * count > sizes[name]]
 
 
+def _given_words(transcripts: list[Transcript], sizes: np.ndarray) -> pd.DataFrame | None:
+    given = [one.words for one in transcripts if one.words is not None]
+    if not given:
+        return None
+    words = _stacked(given)
+    befores = firsts_of(sizes)[[one.words is not None for one in transcripts]]
+    return words.assign(row=words["row"] + np.repeat(befores, list(map(len, given))))
+
+
 def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """All utterances, and the words that the sources give, whose `row` refers to the utterances' index."""
     table = _stacked([one.utterances for one in transcripts])
     sizes = np.array([len(one.utterances) for one in transcripts])
+    if any(one.dialogue for one in transcripts):
+        names = pd.Series([one.dialogue for one in transcripts], dtype="str").repeat(sizes).set_axis(table.index)
+        table["dialogue"] = table["dialogue"].fillna(names) if "dialogue" in table else names
     if table["speaker"].hasnans:
         table["speaker"] = table["speaker"].fillna(UNKNOWN)
     if (nobody := table["speaker"] == UNKNOWN).any():
@@ -125,12 +140,7 @@ def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tupl
     is_clean = np.repeat([one.is_clean for one in transcripts], sizes)
     if "text" in table:
         table = _cleaned(table, is_clean, keep_markup, log)
-    given = [
-        one.words.assign(row=one.words["row"] + before)
-        for one, before in zip(transcripts, firsts_of(sizes), strict=True)
-        if one.words is not None
-    ]
-    words = _stacked(given) if given else None
+    words = _given_words(transcripts, sizes)
     if words is not None and not keep_markup:
         words["word"] = words["word"].where(is_clean[words["row"]], without_markup(words["word"])[0])
     table = _in_order(_checked_times(table, log), log)

@@ -45,7 +45,7 @@ def without_copies(parts: list[Part], log: Log) -> list[Part]:
     groups = defaultdict(list)
     for part in (part for part in parts if part.format != "result" and "text" in part.rows):
         groups[_VARIANT.sub("", part.stem)].append(part)
-    reasons = {}
+    reasons: dict[int, str] = {}
     for name, group in groups.items():
         if len({part.path.name for part in group}) > 1:
             for near in _neighbourhoods(group):

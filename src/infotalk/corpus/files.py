@@ -60,7 +60,7 @@ class File:
     def __str__(self) -> str:
         return str(self.path).encode(errors="replace").decode()  # a name's bytes need not be UTF-8
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """Its kind. A pipe has no suffix, and is taken for text."""
         return self.path.suffix.lower() or (".txt" if self.named else "")
@@ -73,6 +73,8 @@ class File:
     def _encoding(self) -> str:
         if self.encoding:
             return self.encoding
+        if self.data.isascii() and b"\0" not in self.data:
+            return "ascii"
         guesses = chardet.detect_all(
             self.data.translate(_BULLETS),
             ignore_threshold=True,

@@ -19,7 +19,7 @@ from infotalk.corpus.notations import PROSODY, Notation, find_notations
 _PAUSE = r"\((?:\.{1,3}|(?:\d{1,2}:)?\d{0,3}\.\d{0,3})\)"
 PAUSES_AND_COMMENTS = re.compile(rf"{_PAUSE}|\(\((?!\s)[^()]{{0,300}}\)\)")
 F4_STAMP = r"#(\d\d:\d\d:\d\d)[-.](\d{1,3})#"
-_ASIDES = re.compile(rf"{PAUSES_AND_COMMENTS.pattern}|{F4_STAMP}|\*\[\[[^\[\]]{{0,300}}\]\]")
+_ASIDES = re.compile(rf"{PAUSES_AND_COMMENTS.pattern}|{F4_STAMP}|\(\(\s+\)\)|\*\[\[[^\[\]]{{0,300}}\]\]")
 _BRACKETED = re.compile(r"\[[^\[\]]{0,300}\]|\{[^{}]{0,300}\}|\([^()]{1,60}\)|\*[^*\s][^*]{0,30}\*")
 _TAG = re.compile(r"<(/?)([^\W\d][\w.-]{0,40})((?: [^<>]{0,200})?/?)>")
 _SPACED_BRACKETS = re.compile(r"\(\(\s|\s\)\)|\{[A-Z] |\s[\]}]")
@@ -75,7 +75,7 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
         if is_event(content) or is_label or (not notation and is_direction(content)):
             return drop(match)
         if opening == "[":
-            kept[match[0]] += 1
+            kept[match[0].replace(_GAP, "")] += 1
         return match[0]
 
     def tag(match: re.Match[str]) -> str:

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.files import Log
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.transcript import UNKNOWN, Transcript
@@ -31,7 +33,7 @@ class Part:
     def rows(self) -> pd.DataFrame:
         return self.transcript.utterances
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return _MEDIA.sub("", self.path.stem) or self.path.stem
 
@@ -68,7 +70,12 @@ def _apply_pattern(parts: list[Part], text: str, log: Log) -> None:
 
 
 def _is_one_voice(rows: pd.DataFrame) -> bool:
-    return "start" in rows and rows["start"].notna().any() and rows["speaker"].nunique() == 1
+    return (
+        "start" in rows
+        and len(set(first_cells(rows["speaker"])) - {None}) < 2
+        and rows["start"].notna().any()
+        and rows["speaker"].nunique() == 1
+    )
 
 
 def _take_turns(group: list[Part], labels: list[str]) -> bool:
@@ -149,6 +156,8 @@ def _settle_shared_names(parts: list[Part], log: Log) -> None:
         for name in [part.stem] if part.by_file_name else part.rows["dialogue"].unique():
             files[name].append(at)
     shared = {name: same for name, same in files.items() if len(same) > 1}
+    for at in {at for same in shared.values() for at in same if parts[at].by_file_name}:
+        parts[at].rows["dialogue"], parts[at].transcript.dialogue = parts[at].stem, None
     places = {at: parts[at].rows.groupby("dialogue").indices for same in shared.values() for at in same}
     renamed: dict[int, dict[str, str]] = defaultdict(dict)
     for name, same in shared.items():
@@ -179,7 +188,7 @@ def name_dialogues(parts: list[Part], pattern: str | None, log: Log) -> None:
     if pattern:
         _apply_pattern(parts, pattern, log)
     for part in (part for part in parts if "dialogue" not in part.rows):
-        part.rows["dialogue"], part.by_file_name = part.stem, True
+        part.transcript.dialogue, part.by_file_name = part.stem, True
     if len(parts) > 1:
         _require_pairing(parts)
         _settle_shared_names(parts, log)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from infotalk.corpus import limits
-from infotalk.corpus.arrays import SAMPLE, first_cells, strings
+from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speakers
 from infotalk.corpus.readers.columns import SYNONYMS, quoted
@@ -22,17 +21,14 @@ _SLOWEST_TYPED = 80  # the same from one start to the next, with the pause in it
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
-def _check_text(rows: pd.DataFrame, texts: list[str], where: str) -> None:
-    cells = strings(rows["text"])
-    if (
-        cells.nbytes > limits.UTTERANCE_BYTES
-        and (size := pc.max(pc.binary_length(cells)).as_py()) > limits.UTTERANCE_BYTES
-    ):
+def _check_text(column: pd.Series, texts: list[str], where: str) -> None:
+    is_small = len(texts) == len(column) and 4 * max(map(len, texts)) <= limits.UTTERANCE_BYTES
+    if not is_small and (size := longest(column)) > limits.UTTERANCE_BYTES:
         raise InputError(
             f"{where}: an utterance of {size:,} bytes, and the limit is {limits.UTTERANCE_BYTES:,}. "
             "Give each utterance a row or line of its own"
         )
-    if not any(map(_LETTER_OR_DIGIT.search, texts)) and not rows["text"].str.contains(r"[\pL\pN]").any():
+    if not any(map(_LETTER_OR_DIGIT.search, texts)) and not column.str.contains(r"[\pL\pN]").any():
         raise NotTranscriptError(f"{where}: no utterance has a word in it. Check that it has been transcribed")
     if is_serialised(texts):
         raise InputError(
@@ -83,7 +79,7 @@ def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
         is_impossible = count > 2 and is_counted and rate > _SLOWEST_TYPED
     if is_impossible:
         units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5]
-        no_times = dict.fromkeys([name for name in ("start", "end") if name in transcript.columns], "")
+        no_times: dict[str, str] = dict.fromkeys([name for name in ("start", "end") if name in transcript.columns], "")
         raise DoubtError(
             f"{where}: by its times, a word would last {rate:,.{0 if rate > 1 else 4}f} s",
             [
@@ -102,8 +98,9 @@ def review(transcript: Transcript, where: str) -> Transcript:
         raise NotTranscriptError(f"{where}: no utterances in it")
     if "text" not in rows:
         return transcript
-    texts = [text or "" for text in first_cells(rows["text"])]
-    _check_text(rows, texts, where)
+    column = rows["text"]
+    texts = [text or "" for text in first_cells(column)]
+    _check_text(column, texts, where)
     if "speaker" not in transcript.stated:
         _check_speakers(transcript, where)
     if "start" in rows and "time_unit" not in transcript.stated:

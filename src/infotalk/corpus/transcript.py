@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from infotalk.corpus.arrays import as_strings
+from infotalk.corpus.arrays import as_strings, table_of
 from infotalk.errors import InputError
 
 UNKNOWN = "unknown"  # the speaker of speech that a file gives to nobody
@@ -40,6 +40,7 @@ class Transcript:
     tiers_used: list[str] = field(default_factory=list)
     tiers_ignored: list[str] = field(default_factory=list)
     is_clean: bool = False
+    dialogue: str | None = None  # the name for all rows, where the file is the dialogue
     columns: dict[str, str] = field(default_factory=dict)
     names_speaker: bool = False
     stated: set[str] = field(default_factory=set)
@@ -47,8 +48,8 @@ class Transcript:
 
 def frame_of(**columns: Sequence[Any]) -> pd.DataFrame:
     """Lists as a table of our types: text, but for times and counts. Quick, since a corpus may be many small files."""
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.array(cells, _NUMBERS[name]) if name in _NUMBERS else as_strings(pa.array(cells, pa.large_string()))
         for name, cells in columns.items()
     }
-    return pd.DataFrame(arrays, copy=False)
+    return table_of(arrays)

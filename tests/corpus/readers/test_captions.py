@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from transcripts import WHISPER, docx, notes, paragraph, read, rows, vtt
 
 from infotalk.errors import InputError
@@ -87,3 +89,19 @@ def test_word_tables_and_tracked_changes(tmp_path):
     changed = "<w:p><w:r><w:t>A: now</w:t></w:r><w:del><w:r><w:delText> then</w:delText></w:r></w:del></w:p>"
     result = read(tmp_path, "t.docx", docx(f"<w:tbl>{table}</w:tbl>{changed}"))
     assert rows(result) == [("A", "go left"), ("B", "ok"), ("A", "now")]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["pia marsh", "Pim van der Plank", "+44 7700 900123", "@kit | shed", "Lou [UoL]"]), max_size=4
+    )
+)
+@settings(max_examples=15)
+def test_any_name_counts_where_every_cue_has_one(tmp_path_factory, guests):
+    names = ["Ana", "Bo"] * 4 + guests
+    result = read(tmp_path_factory.mktemp("zoom"), "t.vtt", vtt(*(f"{name}: go on" for name in names), "left"))
+    assert list(result.utterances["speaker"]) == [*names, "unknown"]
+
+
+def test_people_who_repeat_each_other_are_no_rolling_captions(tmp_path):
+    assert len(read(tmp_path, "t.vtt", vtt("okay", "okay", "okay", "go\nleft")).utterances) == 4

@@ -13,6 +13,7 @@ LINES = {
     'gonna [: going to] say +"/.': "gonna say.",
     "no [x 3] doggie@c b@l +//?": "no no no doggie b?",
     "⌈°we::ll°⌉ ((door slams)) ↑n̲o̲ ∙hhh": "well no",
+    "⌈2 yester>day< ⌉2 ΫsleepyΫ funἩny Ἡρα .": "yesterday sleepy funny Ἡρα.",
     "xxx .": "",
     "0 [=! nods] .": "",
 }
@@ -54,6 +55,24 @@ def test_times_span_the_bullets_of_speech_and_the_order_is_the_files(tmp_path):
     lines = ["*A:\tgo •1000_1500• left . •1600_2250•\n\t(0.5) •2250_2750•", "*B:\t+< ok . •900_1200•", "*A:\tthen ."]
     result = read(tmp_path, "t.cha", chat(*lines))
     assert rows(result, "text", "start", "end") == [("go left.", 1, 2.25), ("ok.", 0.9, 1.2), ("then.", None, None)]
+
+
+def test_word_times_come_from_wor(tmp_path):
+    lines = ["*A:\t&-um go left now . •0_900•", "%wor:\tgo •100_300• left now •600_900• ."]
+    result = read(tmp_path, "t.cha", chat(*lines))
+    assert rows(result, "start", "end", table="words") == [(None, None), (0.1, 0.3), (None, None), (0.6, 0.9)]
+
+
+def test_gems_are_topics_and_roles_count_if_they_differ(tmp_path):
+    lines = ["*A:\thi .", "@Bg:\tmap", "*B:\tleft .", "@Eg:\tmap", "*A:\tso .", "@G:\tfarewell", "*B:\tbye ."]
+    result = read(tmp_path, "t.cex", chat("@Participants:\tA Ana Teacher, B Student", *lines))
+    assert rows(result, "role", "topic") == [
+        ("Teacher", None),
+        ("Student", "map"),
+        ("Teacher", None),
+        ("Student", "farewell"),
+    ]
+    assert "role" not in read(tmp_path, "t.cha", chat("@Participants:\tA Adult, B Adult", *lines)).utterances
 
 
 def test_an_interposed_word_is_its_own_speakers(tmp_path):

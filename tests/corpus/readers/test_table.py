@@ -90,6 +90,20 @@ def test_what_cannot_be_read_for_sure_gets_a_message(tmp_path, content, message)
         read(tmp_path, "t.csv", content)
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("привет как дела", "cp1251"),
+        ("dziękuję bardzo za pomoc, łatwo poszło", "cp1250"),
+        ("però è così per José £5", "cp1252"),
+        ("今日はいい天気ですね", "cp932"),
+        ("20° at the café ♥", "utf-8"),
+    ],
+)
+def test_common_encodings_are_detected(tmp_path, text, encoding):
+    assert rows(read(tmp_path, "t.tsv", f"speaker\ttext\nA\t{text}\n".encode(encoding))) == [("A", text)]
+
+
 def test_encoding_can_be_named(tmp_path):
     assert rows(read(tmp_path, "t.csv", "speaker,text\nA,привет\n".encode("cp1251"), encoding="cp1251")) == [
         ("A", "привет")

@@ -89,3 +89,38 @@ def test_elan_text_under_a_tier_of_reference_numbers(tmp_path):
         ('TIER_ID="ft@A" PARENT_REF="ref@A"', [("r2", "a1", "hello friend")]),
     )
     assert rows(read(tmp_path, "t.eaf", content), "speaker", "text", "end") == [("A", "hola amigo", 1)]
+
+
+def spread(*texts, start=0):
+    return [(start + 2 * number, start + 2 * number + 0.9, text) for number, text in enumerate(texts)]
+
+
+def test_codes_are_no_speaker_but_a_listener_is(tmp_path):
+    tiers = [
+        ("Head teacher", spread("go left", "then right", "and stop")),
+        ("Bo", spread(*["mhm", "yeah"] * 4, start=1)),
+        ("kijken", spread(*["away", "partner"] * 4, start=0.5)),
+        ("items", spread("u001", "u002", start=0.2)),
+    ]
+    assert set(read(tmp_path, "t.TextGrid", textgrid(*tiers)).utterances["speaker"]) == {"Head teacher", "Bo"}
+
+
+@pytest.mark.parametrize("tiers", [(), "Ana,Bo"])
+def test_tiers_with_one_participant_are_all_read_unless_one_is_about_another(tmp_path, tiers):
+    content = eaf(
+        [0, 1000, 2000, 3000, 100, 900],
+        ('TIER_ID="Ana" PARTICIPANT="group"', [("a", 0, 1, "go left")]),
+        ('TIER_ID="Bo" PARTICIPANT="group"', [("b", 2, 3, "all right")]),
+        ('TIER_ID="doing" PARTICIPANT="group"', [("c", 4, 5, "points at the map")]),
+    )
+    assert rows(read(tmp_path, "t.eaf", content, tiers=tiers)) == [("Ana", "go left"), ("Bo", "all right")]
+
+
+def test_exmaralda_events_are_joined_up_to_a_full_stop(tmp_path):
+    times = "".join(f'<tli id="T{number}" time="{number}"/>' for number in range(4))
+    texts = ["Go le", "ft. ", "Now. "]
+    events = "".join(f'<event start="T{n}" end="T{n + 1}">{text}</event>' for n, text in enumerate(texts))
+    tiers = f'<tier speaker="S" category="v" type="t">{events}</tier><tier speaker="S" type="d">{events}</tier>'
+    speaker = '<speaker id="S"><abbreviation>A</abbreviation></speaker>'
+    content = f"<basic-transcription>{speaker}{times}{tiers}</basic-transcription>"
+    assert rows(read(tmp_path, "t.exb", content), "speaker", "text", "end") == [("A", "Go left.", 2), ("A", "Now.", 3)]

@@ -24,7 +24,7 @@ FORMATS = (
     ("timed words", "timed_words", ".words"),
     ("Map Task text", "maptask", ".txt"),
     ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),
-    ("plain text", "plain", ".txt .text .trn .md .docx"),
+    ("plain text", "plain", ".txt .text .trn .utt .md .docx"),
 )
 # Transcripts that are not read, and what to make of them.
 _TO_CONVERT = {

@@ -15,10 +15,14 @@ _AROUND = re.compile(
             r"^This (?:editable )?transcript was (?:computer generated|exported on).*",
             r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
             r"^[-=_*]{3,} *$",
+            rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices of who came and went
         ]
     ),
     re.MULTILINE,
 )
+_RULE = re.compile(r"^[-=_*]{10,} *$", re.MULTILINE)
+_LABEL = re.compile(r"^\w[^:\n]{0,40}:", re.MULTILINE)
+_LONGEST_HEADING = 5000  # characters
 _QUOTED_STUB = re.compile(r"^Replying to [\"“].{0,200}?(?:\.\.\.|…)?[\"”](?:\s+|$)|\s?<This message was edited>$")
 _NO_MESSAGE = re.compile(
     r"(?:Reacted to [\"“].{0,200}[\"”] with|Reacted) \W{1,12}(?: to your message ?)?"
@@ -32,9 +36,19 @@ _NO_MESSAGE = re.compile(
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
+def _below_heading(text: str) -> str:
+    """Without fields such as `Date: ...` above a ruled line. A speaker's label would come again."""
+    rules = list(_RULE.finditer(text, 0, _LONGEST_HEADING))
+    for rule in reversed(rules[:5]):
+        labels, rest = _LABEL.findall(text, 0, rule.start()), text[rule.end() :]
+        if len(set(labels)) == len(labels) > 1 and ":" in rest and not any(f"\n{one}" in rest for one in labels):
+            return rest
+    return text
+
+
 def without_boilerplate(text: str) -> str:
     """A document without its program's headers and footers."""
-    return _AROUND.sub("", text if text.isascii() else _DIRECTION_MARKS.sub("", text))
+    return _AROUND.sub("", _below_heading(text if text.isascii() else _DIRECTION_MARKS.sub("", text)))
 
 
 def own_words(message: str) -> str | None:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infotalk.corpus.arrays import rows_with, strings
+from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, rows_with, strings
 from infotalk.corpus.readers.times import date_times
 from infotalk.errors import InputError
 
@@ -37,7 +37,7 @@ def _label(value: object) -> str:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Cells as text. A whole number has no `.0`, whatever type held it."""
-    if column.dtype == "str":
+    if is_text(column):
         return column
     if column.dtype.kind in "iufb":
         codes, values = pd.factorize(column)
@@ -49,6 +49,8 @@ def as_text(column: pd.Series) -> pd.Series:
 def as_labels(column: pd.Series) -> pd.Series:
     """Cells as text without space around it; a blank one is missing."""
     labels = as_text(column)
+    if len(labels) <= SAMPLE and all(label and label == label.strip() for label in first_cells(labels)):
+        return labels
     if len(rows_with(labels, at_edge=_SPACE_BYTES)):
         labels = labels.str.strip()
     return labels.mask(labels == "") if pc.min(pc.binary_length(strings(labels))).as_py() == 0 else labels
@@ -152,7 +154,7 @@ def _truth(cells: pa.Array) -> pa.Array | None:
 
 def as_numbers(column: pd.Series, decimal_comma: bool | None = False) -> pd.Series:
     """A column of text as numbers or truth values, if all its filled cells are such; otherwise as it is."""
-    if column.dtype != "str":
+    if not is_text(column):
         return column
     head = _filled(strings(column.iloc[:_SAMPLE]))
     if not _all(head, r"(?i)^([-+−]?([\d.,]|inf)|true$|false$)"):
@@ -195,6 +197,11 @@ def clock_seconds(cells: pa.Array) -> np.ndarray:
 
 def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False) -> pd.Series:
     """Times as seconds; dates with times as seconds since 1970. The index gives each cell's row for messages."""
+    if is_text(column):
+        with suppress(pa.ArrowInvalid):  # nearly always, the times are plain numbers
+            plain = strings(column).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+            plain[np.isinf(plain)] = np.nan
+            return pd.Series(plain, column.index, copy=False)
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     if column.dtype.kind not in "iuf":

@@ -8,7 +8,7 @@ from typing import Any
 from infotalk.corpus.readers.times import CLOCK
 
 _SERIALISED = re.compile(
-    r"""\s*(?:\[\s*)?\{\s*["'][^"']{1,80}["']\s*:|\s*\[["'].*["'],\s*["'].*["']\]\s*$""", re.DOTALL
+    r"""\s*(?:\[\s*)?\{\s*["'][^"']{1,80}["']\s*:|\s*\[{1,2}(["']).{0,500}?\1,\s*["'\d]""", re.DOTALL
 )
 _SEVERAL_WORDS = re.compile(r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
 _TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d+)?")

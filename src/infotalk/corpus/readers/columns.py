@@ -1,7 +1,7 @@
 """Which of a table's columns are ours."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
 from infotalk.errors import InputError, OptionError
@@ -116,6 +116,11 @@ def find_column(names: Iterable[str], wanted: str) -> str | None:
     names = list(names)
     close = [name for name in names if _plain(name) == _plain(wanted)]
     return wanted if wanted in names else close[0] if len(close) == 1 and _plain(wanted) else None
+
+
+def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
+    """The first of some columns that a table has."""
+    return next(filter(None, (find_column(names, one) for one in wanted)), None)
 
 
 def recognise(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,6 +21,7 @@ from infotalk.errors import InputError
 from infotalk.store.writers import unguard_formulas
 
 HEAD_ROWS = 30  # the header is among these
+_TINY = 20_000  # bytes; Arrow takes longer to start than Python to read so few
 _DELIMITERS = "\t,;|"
 _DECIMAL = re.compile(r" *[-+−]?\d[\d.,]{0,30}(?<=\d)([.,])\d+ *")
 _THOUSANDS = re.compile(r" *[-+−]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:\.\d{3})+|\d+\.\d+\.\d+) *")
@@ -35,7 +37,7 @@ def header_row(rows: Sequence[Sequence[str]], given: Collection[str]) -> int:
     """Which row is the header: the one with most names that we know, else the first that is as full as a header."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     full = next(number for number, count in enumerate(filled) if count > max(filled) / 2 or not any(filled))
-    if filled[0] == max(filled) and known_names(rows[0], given) > 1:
+    if list(rows[0]) == ["text"] or (filled[0] == max(filled) and known_names(rows[0], given) > 1):
         return 0
     known = [known_names(row, given) for row in rows]
     best = known.index(max(known))
@@ -56,7 +58,7 @@ def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[
     """The delimiter, and the header's line (from 0) and cells."""
     lines = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     readings = []
-    for delimiter in (one for one in _DELIMITERS if one == "\t" or any(one in line for line in lines)):
+    for delimiter in [one for one in _DELIMITERS if any(one in line for line in lines)] or ["\t"]:
         rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
         number = header_row(rows, given)
         width = len(rows[number])
@@ -153,18 +155,18 @@ def read_delimited(file: File, given: Collection[str] = ()) -> tuple[list[str], 
     # R puts all text between quotation marks, so a bare NA is its mark for a missing value.
     missing = ["", "NA"] if re.fullmatch(r'("[^"]*".?)+', first_line) else [""]
     spaced = f"{delimiter} " in first_line and delimiter != "\t"
-    columns = None if spaced else _regular(file.utf8, delimiter, number + 1, len(header), missing)
-    lines: Sequence[int]
+    is_tiny = len(file.data) < _TINY and '"' not in file.head and f"{delimiter} " not in file.head
+    columns = None if spaced or is_tiny else _regular(file.utf8, delimiter, number + 1, len(header), missing)
     if columns is not None:
-        lines = range(number + 2, number + 2 + len(columns[0]))
+        lines = pd.RangeIndex(number + 2, number + 2 + len(columns[0]))
     else:
         rows = {line: row for line, row in _rows(file, delimiter, number + 1, len(header)) if any(row)}
         if short := [line for line, row in rows.items() if len(row) < len(header)]:
             file.note("short rows", f"fewer cells than the header, first on line {short[0]}; the rest count as empty")
-        lines = list(rows)
+        lines = pd.Index(np.fromiter(rows, int))
         cells = ([(row[at] or None) if at < len(row) else None for row in rows.values()] for at in range(len(header)))
         columns = [pa.chunked_array([column], pa.large_string()) for column in cells]
-    if "'" in file.head or len(file.data) > len(file.head):
+    if len(file.data) >= _TINY or re.search(rf"(?m)(?:^|[{delimiter}\"]) ?'", file.head):
         columns, header = list(map(_unguarded, columns)), unguard_formulas(pa.array(header)).to_pylist()
-    frame = pd.DataFrame(dict(enumerate(map(as_strings, columns))), pd.Index(lines), copy=False)
+    frame = pd.DataFrame(dict(enumerate(map(as_strings, columns))), lines, copy=False)
     return header, frame, _writes_decimal_commas(columns, delimiter) if delimiter != "," or '"' in file.head else False

@@ -42,7 +42,7 @@ def _items(value: Any) -> dict[str, Any] | None:
 
 
 def _as_rows(value: Any, key: str | None) -> list[Record]:
-    """A value's rows, if it is objects, a list for each column, pairs of name and text, or the lines of a talk."""
+    """A value's rows, if it is objects, a list for each column, lists of name and text, or the lines of a talk."""
     if isinstance(value, dict):
         columns = {name: list(one.values()) if isinstance(one, dict) else one for name, one in value.items()}
         said = next((one for name, one in columns.items() if likely_meaning(name) == "text"), None)
@@ -53,12 +53,9 @@ def _as_rows(value: Any, key: str | None) -> list[Record]:
     items = value if isinstance(value, list) else list((_items(value) or {}).values())
     if all(isinstance(item, dict) for item in items):
         return items
-    if all(isinstance(item, list) and len(item) == 2 and all(isinstance(one, str) for one in item) for item in items):
-        return [
-            {"speaker": who, "text": said}
-            for who, said in items
-            if looks_like_speech([one[1] for one in items[:_LOOKED_AT]])
-        ]
+    if all(isinstance(item, list) and list(map(type, item[:2])) == [str, str] for item in items):
+        turns = [{"speaker": item[0], "text": item[1]} for item in items]
+        return turns if looks_like_speech([item[1] for item in items[:_LOOKED_AT]]) else []
     return [{"text": item} for item in items] if key in _OF_TALK and all(isinstance(one, str) for one in items) else []
 
 

@@ -30,7 +30,8 @@ def text_of(value: Any) -> str | None:
         return next((text for key in _TEXT_KEYS if (text := text_of(value.get(key))) is not None), None)
     if isinstance(value, list):
         parts = list(filter(None, map(text_of, value)))
-        has_spaces = any(part != part.strip() for part in parts)
+        # Stretches of one text, some of them styled, have their own spaces. Separate parts have none.
+        has_spaces = any(part != part.strip() for part in parts) or len(set(map(type, value))) > 1
         return ("" if has_spaces else " ").join(parts)
     return value if isinstance(value, str) else None
 
@@ -83,6 +84,8 @@ def _from_messenger(row: Record) -> Record | None:
 
 
 def _is_notice(row: Record) -> bool:
+    if "children" in row and row.get("message", "") is None:  # the root of a tree of messages
+        return True
     return any(key in row and str(row[key]) in values.split() for key, values in _NOTICES.items())
 
 

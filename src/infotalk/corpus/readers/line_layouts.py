@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 _SECONDS = r"\d{1,6}\.\d{1,9}"
 _TEXT = r"(?P<text>.*)"
 _NAME = r"(?P<speaker>[^\s:\[][^:]{0,79}?)"
-_START, _END = rf"(?P<start>{CLOCK})", rf"(?P<end>{CLOCK})"
+_START, _END = rf"(?P<start>{CLOCK}(?:\s?[AP]M)?)", rf"(?P<end>{CLOCK})"
 _TO = r" ?(?:-->|->|[-–—]) ?"
 _SPAN = rf"[\[(]?{_START}(?:{_TO}{_END})?[\])]?"
 
@@ -44,16 +44,20 @@ _LAYOUTS = [
     Layout(re.compile(rf"{_START}\s+From\s+{_NAME}(?:\s{{1,2}}[Tt]o\s[^:]{{1,80}})? ?:\s*{_TEXT}")),
     # sw2001A-ms98-a-0001 1.00 3.00 text (Switchboard)
     Layout(re.compile(rf"sw\d+(?P<speaker>[AB])-\S+\s+(?P<start>{_SECONDS})\s+(?P<end>{_SECONDS})\s+{_TEXT}")),
+    # qy  A.5 utt1: text (Switchboard's dialogue acts)
+    Layout(re.compile(rf"\S{{1,40}}\s+@{{0,2}}(?P<speaker>[AB])\.\d+ utt\d+:\s*{_TEXT}")),
+    # Ana [1.00-3.00]: text
+    Layout(re.compile(rf"{_NAME}:? ?[\[(](?P<start>{_SECONDS})s?{_TO}(?P<end>{_SECONDS})s?[\])]:?\s*{_TEXT}")),
     # 1.00 3.00 Ana: text (Fisher, CallHome, Santa Barbara); [1.00s -> 3.00s] text
     Layout(re.compile(rf"\[?(?P<start>{_SECONDS})s?(?:{_TO}|\s+)(?P<end>{_SECONDS})s?\]?:?(?:\s+|$){_TEXT}")),
     # [00:01] Ana: text; 00:01 Ana (Word); 0:0:1.0 --> 0:0:3.0 (older Teams, Whisper); a time alone (Meet)
-    Layout(re.compile(rf"{_SPAN}(?:\s?[AP]M\]?)?(?::?\s+(?:[-–|] )?|$){_TEXT}")),
+    Layout(re.compile(rf"{_SPAN}(?::?\s+(?:[-–|] )?|$){_TEXT}")),
     # Ana (00:01): text (Rev), where a time alone begins the same speaker's next paragraph
     Layout(re.compile(rf"(?:{_NAME}:?\s{{0,9}})?[\[(]{_START}(?:{_TO}{_END})?[\])](?:(?::\s*|\s+){_TEXT})?")),
     # Ana  0:01 (Otter, Teams); [Ana] 09:01:00 (Zoom's saved captions); Ana 0 minutes 1 second (Teams' pane)
     Layout(
         re.compile(
-            rf"(?:\[?{_NAME}\]?:?(?: [-–|])?\s{{1,20}})?(?P<start>{CLOCK}|{SPELT})(?:{_TO}{_END})?(?:\s?[AP]M)?"
+            rf"(?:\[?{_NAME}\]?:?(?: [-–|])?\s{{1,20}})?(?P<start>{CLOCK}(?:\s?[AP]M)?|{SPELT})(?:{_TO}{_END})?"
             rf"(?::(?:\s+{_TEXT})?)?"
         ),
         "nobody",
@@ -62,7 +66,7 @@ _LAYOUTS = [
 _NO_TIMES = Layout(re.compile(_TEXT))
 _NUMBERED = re.compile(r"\d{1,5}[.)]?\s+(?:[-=]?[>→]\s*)?")
 _LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
-_HAS_TIME = re.compile(r"\d[:.]\d|\d minute")
+_HAS_TIME = re.compile(r"\d[:.]\d|\d minute|\d utt\d")
 _HAS_DATE = re.compile(r"\b(?:19|20)\d\d\b.{0,5}$|\d,$")
 
 
@@ -73,7 +77,7 @@ def _parsed(layout: Layout, lines: Sequence[str], timed: list[int]) -> dict[int,
     counts = Counter(line.speaker for line in found.values())
 
     def is_name(name: str, match: re.Match[str]) -> bool:
-        is_set_apart = match.start("start") < match.start("speaker") or "  " in match[0][match.end("speaker") :][:3]
+        is_set_apart = match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]
         return not _HAS_DATE.search(name) and (is_set_apart or counts[name] > 1 or looks_like_name(name))
 
     return {at: line for at, line in found.items() if not line.speaker or is_name(line.speaker, matches[at])}

@@ -11,16 +11,24 @@ from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
 from infotalk.options.read import ReadOptions
 
+_MOST_FIELDS = 3
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
-_MARKDOWN = re.compile(
-    r"^#{1,6} .*|^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE
-)
+_HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
+_MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
+
+
+def _without_markdown(text: str) -> str:
+    """A heading goes, unless it recurs: then it is a speaker's name."""
+    counts = Counter(_HEADING.findall(text))
+    return _MARKDOWN.sub("", _HEADING.sub(lambda heading: heading[1] if counts[heading[1]] > 1 else "", text))
 
 
 def _is_talk(turns: Turns, file: File) -> bool:
     if not turns.text or turns.heading > max(10, turns.n_lines / 2):
         return False
     counts = Counter(filter(None, turns.speaker))
+    if len(counts) > _MOST_FIELDS and max(counts.values()) == 1 and turns.n_lines > 1.5 * len(counts):
+        return False  # the fields of a form, and below them lines of a kind that is not known
     if file.suffix == ".md" and not file.named:  # most Markdown in a folder is notes, which have colons too
         return sum(count for count in counts.values() if count > 1) > len(turns.text) / 2
     return bool(counts) or len(turns.text) > max(1, turns.n_lines / 4)
@@ -30,11 +38,11 @@ def read(file: File, options: ReadOptions) -> Transcript:
     if not file.named and _DOCUMENTS.match(file.path.name):
         raise NotTranscriptError(f"{file}: not a transcript")
     text = docx_text(file) if file.suffix == ".docx" else file.text
-    turns = split_turns(_MARKDOWN.sub("", text) if file.suffix == ".md" else text)
+    turns = split_turns(_without_markdown(text) if file.suffix == ".md" else text)
     if not _is_talk(turns, file):
         raise NotTranscriptError(
             f"{file}: no names or times show where its turns begin. Start each with 'Name: ', "
-            "or give it a first line such as speaker,text"
+            "or save it as a table with the columns speaker and text"
         )
     if turns.heading:
         file.note("heading", "what stands before the first speaker is left out")
@@ -43,4 +51,5 @@ def read(file: File, options: ReadOptions) -> Transcript:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
     times = {"start": turns.start, "end": turns.end}
     times = {name: own for name, own in times.items() if not all(map(math.isnan, own))}
-    return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **times, position=range(len(turns.text))))
+    order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
+    return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **times, **order))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from infotalk.corpus.arrays import run_codes
 from infotalk.corpus.readers.cells import as_labels
-from infotalk.corpus.readers.columns import find_column
+from infotalk.corpus.readers.columns import first_column
 
 _IDS = ("id", "utterance_id", "message_id")
 _PARENTS = ("reply_to", "reply_to_id", "in_reply_to", "parent_id")
@@ -41,10 +41,9 @@ def in_order_of_talk(table: pd.DataFrame) -> pd.DataFrame:
     if "start" in table and _is_newest_first(table):
         dialogues = run_codes(table["dialogue"]) if "dialogue" in table else np.zeros(len(table))
         return table.iloc[np.lexsort([-np.arange(len(table)), dialogues])].reset_index(drop=True)
-    if not any("reply" in name.lower() or "parent" in name.lower() for name in table):
-        return table
-    own, parent = (next(filter(None, (find_column(table, one) for one in names)), None) for names in (_IDS, _PARENTS))
-    if not own or not parent or not table[own].is_unique:
+    names = table.columns.tolist()
+    parent = first_column(names, _PARENTS)
+    if not parent or not (own := first_column(names, _IDS)) or not table[own].is_unique:
         return table
     order = _replies_last(as_labels(table[own]).tolist(), as_labels(table[parent]).tolist())
     return table.iloc[order].reset_index(drop=True)

@@ -1,9 +1,9 @@
 """Finding the speaker's name at the start of a line, and telling it from speech that only looks like one."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from infotalk.corpus.events import is_direction, is_event
 
@@ -30,6 +30,7 @@ _NOT_NAMES = re.compile(
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
 _SENTENCE = re.compile(r"[?!\"“]|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
+COUNTER = re.compile(r"[._-]\d{1,6}$|\d{3,4}$")
 _NEARLY_ALL = 0.85
 _ENOUGH = 6  # places for a name, to see that a file has one at nearly all
 
@@ -104,6 +105,21 @@ def split_labels(lines: Sequence[str], opens: Sequence[bool], expected: int) -> 
     return best
 
 
+def are_counted(labels: Sequence[str | None]) -> bool:
+    """Whether labels are a few names, each with a number that counts that person's utterances: `Ana.1`, `F001`."""
+    counts = defaultdict(list)
+    for label in filter(None, labels):
+        if not (counter := COUNTER.search(label)) or not any(map(str.isalpha, label)):
+            return False
+        counts[label[: counter.start()]].append(int(counter[0].lstrip("._-")))
+    count_up = all(numbers == sorted(set(numbers)) and numbers[0] < 2 for numbers in counts.values())
+    return count_up and 1 < len(counts) <= len(labels) / 2
+
+
+def without_counters(labels: list[str | None]) -> list[str | None]:
+    return [label and COUNTER.sub("", label) for label in labels] if are_counted(labels) else labels
+
+
 def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     """Speakers for the unnamed stretches, in a file that names a speaker only where one begins.
 
@@ -114,4 +130,7 @@ def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     repeats = sum(one == following for one, following in pairwise(speakers) if one)
     if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
         return list(speakers)
-    return list(accumulate(speakers, lambda before, one: one or before))
+    carried = list(speakers)
+    for at in range(1, len(carried)):
+        carried[at] = carried[at] or carried[at - 1]
+    return carried

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from infotalk.corpus import limits
+from infotalk.corpus.arrays import header_index
 from infotalk.corpus.files import File, Log, disk_file
 from infotalk.corpus.readers.cells import as_labels, as_levels, as_text, first_doubtful, typed
 from infotalk.corpus.readers.columns import meaning, quoted
@@ -53,15 +54,18 @@ def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
     names = [" ".join(name.split()) for name in header]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{where}: two columns are named {quoted(twice)}. Rename one")
-    cells = cells.set_axis([name or f"column_{number}" for number, name in enumerate(names, 1)], axis=1)
-    blank = cells
-    for name in cells:
-        if len(blank):
-            is_blank = blank[name].isna() if blank[name].dtype.kind in "iufb" else as_labels(blank[name]).isna()
-            blank = blank[is_blank] if is_blank.any() else blank.iloc[:0]
-    nameless = [label for label, name in zip(cells, names, strict=True) if not name]
-    cells = cells.drop(columns=[name for name in nameless if as_labels(cells[name]).isna().all()])
-    return cells.drop(index=blank.index) if len(blank) else cells
+    labels = [name or f"column_{number}" for number, name in enumerate(names, 1)]
+    cells = cells.set_axis(header_index(tuple(labels)), axis=1)
+    blank = cells.index
+    for name in labels:
+        column = cells[name] if len(blank) == len(cells) else cells.loc[blank, name]
+        column = column if column.dtype.kind in "iufb" else as_labels(column)
+        if not len(blank := blank[column.array.isna()]):
+            break
+    nameless = [label for label, name in zip(labels, names, strict=True) if not name]
+    if empty := [name for name in nameless if as_labels(cells[name]).isna().all()]:
+        cells = cells.drop(columns=empty)
+    return cells.drop(index=blank) if len(blank) else cells
 
 
 def _meanings(names: Iterable[str]) -> set[str]:

@@ -7,14 +7,23 @@ from itertools import pairwise
 import pandas as pd
 import pyarrow.compute as pc
 
-from infotalk.corpus.arrays import SAMPLE, first_cells, strings
+from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
 from infotalk.corpus.readers.column_contents import are_times, looks_like_speech, mean_length
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
-from infotalk.corpus.readers.columns import LABELS, find_column, likely_meaning, meaning, quoted, recognise, time_unit
+from infotalk.corpus.readers.columns import (
+    LABELS,
+    find_column,
+    first_column,
+    likely_meaning,
+    meaning,
+    quoted,
+    recognise,
+    time_unit,
+)
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
 from infotalk.corpus.readers.row_order import in_order_of_talk
 from infotalk.corpus.readers.spreadsheet import Sheet, file_sheet
@@ -26,6 +35,7 @@ from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
 _SAMPLE = 1000
+_LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
 _TOTALS = ("total", "sum")
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _IN_METADATA = ("participant", "role")
@@ -34,7 +44,7 @@ _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "s
 
 
 def recognises(file: File) -> bool:
-    """A .txt file is a table if it has a header, as Excel's "Unicode text" does, or three columns between tabs."""
+    """A .txt file is a table if it has a header, as Excel's "Unicode text" does, or else three regular columns."""
     lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     if not any(delimiter in line for line in lines for delimiter in "\t,;|"):
         return False
@@ -42,8 +52,9 @@ def recognises(file: File) -> bool:
     if any(header):
         is_known = known_names(header, ()) > 1 or {"speaker", "text"} <= set(map(likely_meaning, header))
         return is_known and not any(re.search(r":(\s|$)", name) for name in header)
-    widths = {line.count("\t") for line in lines if line.strip()}
-    return delimiter == "\t" and len(widths) == 1 and min(widths) > 1 and not re.search(r": *\t", "\n".join(lines))
+    widths = [line.count(delimiter) for line in lines if line.strip()]
+    is_regular = len(set(widths)) == 1 and widths[0] > 1 and (delimiter in "\t|" or len(widths) > 5)
+    return is_regular and not any(_LABEL.search(line) for line in lines[:3])
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -131,7 +142,7 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
 
 def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> dict[str, pd.Series]:
     """Start and end in seconds. Plain numbers have the unit in their name, else of `--time-unit`, else what fits."""
-    names = {our: ours[our] for our in ("start", "end") if our in ours}
+    names: dict[str, str] = {our: ours[our] for our in ("start", "end") if our in ours}
     times = {our: as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma) for our, name in names.items()}
     has_duration = "start" in times and "end" not in times and "duration" in sheet.cells
     if has_duration and (duration := sheet.values("duration")).dtype.kind in "iuf":
@@ -167,9 +178,7 @@ def _our_columns(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log)
             columns[our] = as_numbers(sheet.cells[name], sheet.decimal_comma) if sheet.untyped else sheet.cells[name]
     others = (name for name in sheet.cells if name not in ours.values())
     columns |= {f"{name}_original" if name in (*ours, *_RESERVED) else name: sheet.values(name) for name in others}
-    return pd.DataFrame(
-        {name: column.array for name, column in (columns | times).items()}, sheet.cells.index, copy=False
-    )
+    return table_of({name: column.array for name, column in (columns | times).items()}, sheet.cells.index)
 
 
 def _is_order(table: pd.DataFrame) -> bool:
@@ -219,7 +228,7 @@ def _find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, st
 
 
 def _of_words(table: pd.DataFrame, keep_markup: bool) -> Transcript:
-    utterance = next(filter(None, (find_column(table, name) for name in _UTTERANCE_IDS)), None)
+    utterance = first_column(table.columns, _UTTERANCE_IDS)
     counts_words = utterance and table[utterance].nunique() == len(table)
     return from_words(table, keep_markup, None if counts_words else utterance)
 

@@ -1,42 +1,27 @@
 """Speakers that a table does not give plainly: inside its text, or with a colon or a counter after the name."""
 
-import re
-from collections import defaultdict
-
 import pandas as pd
 
 from infotalk.corpus.arrays import first_cells
-from infotalk.corpus.readers.speaker_labels import carry_names, split_labels
+from infotalk.corpus.readers.speaker_labels import COUNTER, Labelled, are_counted, carry_names, split_labels
 from infotalk.corpus.readers.turns import split_turns
-
-_COUNTED = re.compile(r"(.*[^\W\d_].*)[._-](\d+)")
-
-
-def _are_counted(labels: list[str]) -> bool:
-    """Whether the labels are a few names, each with a number that counts that person's utterances: `Ana.1`."""
-    counts = defaultdict(list)
-    for label in labels:
-        if not (match := _COUNTED.fullmatch(label)):
-            return False
-        counts[match[1]].append(int(match[2][:9]))
-    count_up = all(numbers == sorted(set(numbers)) for numbers in counts.values())
-    return count_up and 1 < len(counts) <= len(labels) / 2
 
 
 def plain_names(speakers: pd.Series) -> pd.Series:
     labels = [label for label in first_cells(speakers) if label]
     if labels and all(label.endswith(":") for label in labels):
         return speakers.str.removesuffix(":").str.strip()
-    return speakers.str.replace(r"[._-]\d+$", "", regex=True) if _are_counted(labels) else speakers
+    return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers
+
+
+def _turns_in(cell: str) -> list[Labelled]:
+    """A cell in which no name is found stays whole."""
+    turns = split_turns(cell)
+    return list(zip(turns.speaker, turns.text, strict=True)) or [(None, cell)]
 
 
 def _a_dialogue_a_cell(table: pd.DataFrame) -> pd.DataFrame:
-    turns = [split_turns(text) for text in table["text"]]
-    # A cell in which no name was found stays whole.
-    said = [
-        list(zip(one.speaker, one.text, strict=True)) or [(None, text)]
-        for one, text in zip(turns, table["text"], strict=True)
-    ]
+    said = [_turns_in(text) for text in table["text"]]
     if "dialogue" not in table and len(table) > 1:
         table = table.assign(dialogue=[str(number) for number in range(1, len(table) + 1)])
     rows = table.drop(columns=["start", "end", "position"], errors="ignore").loc[

@@ -20,7 +20,7 @@ _LETTERS |= {"?d": "¿", "!d": "¡"}
 
 
 def _letter(trigraph: re.Match[str]) -> str:
-    base, mark = trigraph[1]
+    base, mark = trigraph[1][0], trigraph[1][1]
     accented = unicodedata.normalize("NFC", base + _ACCENTS.get(mark, mark))
     return _LETTERS.get(trigraph[1]) or (accented if len(accented) == 1 else trigraph[0])
 

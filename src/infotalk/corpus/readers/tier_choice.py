@@ -56,7 +56,7 @@ def _are_codes(tier: Tier, names: Collection[str]) -> bool:
         return False
     uses = len(labels) / len(distinct)
     is_terse = all(len(label) <= 2 and label.isascii() for label in distinct)
-    return distinct <= set(names) or uses >= (2 if is_terse else 3 if _single_words(tier) == 1 else 8)
+    return distinct <= set(names) - {tier.name} or uses >= (2 if is_terse else 3 if _single_words(tier) == 1 else 8)
 
 
 def described(tiers: list[Tier]) -> list[Tier]:

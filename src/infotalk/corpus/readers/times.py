@@ -15,9 +15,17 @@ _UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d{1,3}")
 _SPELT_UNITS = {"h": 3600, "m": 60, "s": 1}
 
 
+def _hour(hour: int, half: str) -> int:
+    """The hour of the day. `half` is A or P, as in AM and PM, or nothing."""
+    return hour % 12 + 12 * (half in "Pp") if half else hour
+
+
 def _seconds(text: str, whole_milliseconds: bool) -> float:
     if ":" not in text and " " in text:
         return sum(int(count) * _SPELT_UNITS[unit] for count, unit in re.findall(r"(\d+) (\w)", text))
+    if text.endswith("M"):  # a time of day
+        hour, minute, second = [*map(int, re.findall(r"\d+", text)), 0][:3]
+        return 3600 * _hour(hour, text[-2]) + 60 * minute + second
     whole, _, fraction = text.replace(",", ".").partition(".")
     seconds = 0
     for part in whole.split(":"):
@@ -41,9 +49,7 @@ def _moment(parts: tuple[str, ...], day_first: bool) -> float:
     else:
         year = third if third > 99 else 2000 + third
         day, month = (first, second) if day_first else (second, first)
-    if parts[6]:
-        hour = hour % 12 + 12 * (parts[6] in "Pp")
-    return datetime(year, month, day, hour, minute, seconds, tzinfo=UTC).timestamp()
+    return datetime(year, month, day, _hour(hour, parts[6]), minute, seconds, tzinfo=UTC).timestamp()
 
 
 def date_times(texts: Sequence[str]) -> list[float] | None:

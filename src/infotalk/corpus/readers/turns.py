@@ -9,9 +9,10 @@ from itertools import pairwise
 from infotalk.corpus.markup import F4_STAMP
 from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
 from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, without_line_numbers
-from infotalk.corpus.readers.speaker_labels import carry_names, looks_like_name, split_labels
+from infotalk.corpus.readers.speaker_labels import carry_names, looks_like_name, split_labels, without_counters
 from infotalk.corpus.readers.times import DATE, clock_times, date_times
 
+_ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
 
 
@@ -77,7 +78,7 @@ def _gathered(lines: list[Line], layout: Layout) -> tuple[list[tuple[Line, list[
     turns: list[tuple[Line, list[str]]] = []
     heading = 0
     # A time now and then, as Meet gives one, marks no turn's start.
-    are_marks = sum(bool(line.start) for line in lines) < sum(bool(line.speaker) for line in lines) / 2
+    are_marks = sum(bool(line.start) for line in lines) <= sum(bool(line.speaker) for line in lines) / 2
     for line in lines:
         is_bare = bool(turns) and not turns[-1][0].speaker and not any(turns[-1][1])
         if line.speaker and is_bare and not line.start:  # its time stood on the line above
@@ -100,21 +101,27 @@ def _times(texts: list[str | None]) -> list[float]:
     return [moments.get(text or "", math.nan) for text in texts]
 
 
+def _are_hours(starts: list[str | None], seconds: list[float], texts: list[str]) -> bool:
+    """Whether times such as 12:18 are hours and minutes, as in a chat log: nobody could speak so fast."""
+    known = [time for time in seconds if not math.isnan(time)]
+    if len(known) < _ENOUGH_TIMES or not all(re.fullmatch(r"(?:[01]?\d|2[0-3]):\d\d", one) for one in starts if one):
+        return False
+    passed = sum(max(0, later - time) for time, later in pairwise(known))
+    return sum(len(text.split()) for text in texts[:-1]) > _MOST_WORDS_A_SECOND * (passed + 1)
+
+
 def split_turns(text: str) -> Turns:
     written = [line.strip() for line in without_boilerplate(text).split("\n")]
     opens = [not before for before, line in pairwise(["", *written]) if line]
     layout, lines = split_times(without_line_numbers([line for line in written if line]))
     turns, heading = _gathered(_with_speakers(lines, opens), layout)
     said = [(line, words) for line, texts in turns if (words := own_words(" ".join(texts).strip())) is not None]
-    speakers = [line.speaker for line, _ in said]
-    stamps = [_END_STAMP.search(words) if words.endswith("#") else None for _, words in said]
+    speakers, texts = without_counters([line.speaker for line, _ in said]), [words for _, words in said]
+    starts = [line.start for line, _ in said]
+    stamps = [_END_STAMP.search(words[-20:]) for words in texts]
     ends = [f"{stamp[1]}.{stamp[2]}" if stamp else line.end for (line, _), stamp in zip(said, stamps, strict=True)]
-    times = _times([line.start for line, _ in said] + ends)
-    return Turns(
-        speakers if layout.unnamed == "nobody" else carry_names(speakers),
-        [words for _, words in said],
-        times[: len(said)],
-        times[len(said) :],
-        heading,
-        len(lines),
-    )
+    times = _times(starts + ends)
+    if _are_hours(starts, times[: len(said)], texts):
+        times = [60 * time for time in times]
+    speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
+    return Turns(speakers, texts, times[: len(said)], times[len(said) :], heading, len(lines))

@@ -1,0 +1,254 @@
+"""One invented talk, laid out as programs and people lay it out."""
+
+import json
+
+import pytest
+from transcripts import docx, json_lines, notes, paragraph, read, rows, xlsx
+
+TALK = [
+    ("Ana", "Shall we plant the beans?", 1),
+    ("Bo", "Only if it stays dry.", 4),
+    ("Ana", "It has, for an hour.", 7),
+    ("Bo", "Then fetch the spade.", 10),
+]
+SAID = [(who, text) for who, text, _ in TALK]
+EPOCH = 1_577_836_800  # the first of January 2020
+
+
+def lines(form, head="", foot=""):
+    fields = (
+        {"who": who, "text": text, "s": s, "e": s + 2, "t": f"00:00:{s:02}", "u": f"00:00:{s + 2:02}", "n": n}
+        for n, (who, text, s) in enumerate(TALK)
+    )
+    return head + "".join(form.format(**one) + "\n" for one in fields) + foot
+
+
+def each(make):
+    return [make(who, text, start) for who, text, start in TALK]
+
+
+def words(make):
+    return [make(who, word, s + n / 4, s + (n + 1) / 4) for who, text, s in TALK for n, word in enumerate(text.split())]
+
+
+def word_table(rows):
+    cells = ("".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+    return docx("<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in cells) + "</w:tbl>")
+
+
+UNTIMED = {
+    "tabs.txt": lines("{who}\t{text}"),
+    "dashes.txt": lines("{who} - {text}"),
+    "tight.txt": lines("{who}:{text}"),
+    "brackets.txt": lines("[{who}] {text}"),
+    "name above.txt": lines("{who}\n{text}\n"),
+    "name and colon above.txt": lines("{who}:\n{text}\n"),
+    "counted.txt": lines("{who}_{n}: {text}"),
+    "bold.md": lines("**{who}:** {text}\n", "# Garden club\n\n"),
+    "headings.md": lines("### {who}\n\n{text}\n", "# Garden club\n\n"),
+    "fields.txt": lines("{who}: {text}", "Coder: xy\nRecorded on: Monday\n==========\n", "END OF INTERVIEW\n"),
+    "meet.txt": lines("{who}: {text}", "Club\n00:00:00\n", "00:05:00\nMeeting ended after 00:05:10\nA disclaimer."),
+    "pipes.txt": lines("{who}|{text}|sd"),
+    "no header.csv": lines('{n},{who},"{text}"'),
+    "no header.xlsx": xlsx(S=[[f"{who}:", text] for who, text in SAID]),
+    "labels in the text.csv": lines('{n},"{who}: {text}"', "n,text\n"),
+    "one cell.csv": 'text\n"' + lines("{who}: {text}") + '"',
+    "value.tsv": lines("{who}\t{text}", "speaker\tvalue\n"),
+    "other language.csv": lines("{who};{text}", "Locuteur;Texte\n"),
+    "replies.csv": "id,reply_to,speaker,text\n"
+    + "".join(reversed(lines('1{n},1{n}-,{who},"{text}"').splitlines(True)))
+    .replace("13-", "12")
+    .replace("12-", "11")
+    .replace("11-", "10"),
+    "keyed.json": json.dumps({"t1": {"content": each(lambda who, text, _: {"agent": who, "message": text})}}),
+    "columns.json": json.dumps(
+        {"turns": {"speaker": [who for who, _ in SAID], "utterance": [text for _, text in SAID]}}
+    ),
+    "lists.json": json.dumps([{"about": {"a": "a wet spring"}, "raw": each(lambda who, text, _: [who, text, None])}]),
+    "strings.json": json.dumps({"dialog": [f"{who}: {text}" for who, text in SAID]}),
+    "parts.jsonl": json_lines(
+        {"messages": each(lambda who, text, _: {"role": who, "content": [{"type": "image"}, {"text": text}]})}
+    ),
+    "tree.json": json.dumps(
+        {
+            "mapping": {"root": {"message": None, "children": []}}
+            | dict(
+                each(
+                    lambda who, text, s: (f"m{s}", {"message": {"author": {"role": who}, "content": {"parts": [text]}}})
+                )
+            )
+        }
+    ),
+    "sentences.json": json.dumps(each(lambda who, text, _: {"speaker": who, "sentences": [{"text": text}]})),
+}
+TIMED = {
+    "otter.txt": lines("{who}  0:{s:02}\n{text}\n", foot="Transcribed by https://otter.ai\n"),
+    "rev.txt": lines("{who} ({t}):\n{text}\n"),
+    "name and span.txt": lines("{who} [{t} - {u}]: {text}"),
+    "name and seconds.txt": lines("{who} [{s}.0-{e}.0]: {text}"),
+    "time after the colon.txt": lines("{who}: [{t}] {text}"),
+    "time above.txt": lines("[{t}]\n{who}: {text}\n"),
+    "name below.txt": lines("{t} --> {u}\n{who}\n{text}\n"),
+    "word.txt": lines("{t} {who}\n{text}", "Audio file\ntalk.m4a\nTranscript\n"),
+    "zoom captions.txt": lines("[{who}] {t}\n{text}\n"),
+    "zoom chat.txt": lines(
+        "{t} From {who} to Everyone:\n\t{text}", foot='00:00:12 From Bo to Everyone:\n\tReacted to "Th..." with 👍'
+    ),
+    "irc.txt": lines("[{t}] <{who}> {text}\n=== kit has joined #beans"),
+    "fisher.txt": lines("{s}.00 {e}.00 {who}: {text}\n"),
+    "captions.txt": lines("{n}\n{t},000 --> {u},000\n{who}: {text}\n"),
+    "elan export.txt": lines("{who}\t\t{t}.000\t{s}.0\t{u}.000\t{e}.0\t{text}"),
+    "milliseconds.csv": lines('{who},{s}000,{e}000,"{text}"', "speaker,start,end,text\n"),
+    "table.docx": word_table([("Time", "Name", "Text"), *each(lambda who, text, s: (f"0:{s:02}", who, text))]),
+    "bare table.docx": word_table(each(lambda who, text, s: (f"0:{s:02}", who, text))),
+    "amazon.json": json.dumps(
+        {
+            "results": {
+                "items": words(
+                    lambda who, word, s, e: {
+                        "start_time": str(s),
+                        "end_time": str(e),
+                        "speaker_label": who,
+                        "alternatives": [{"content": word}],
+                    }
+                )
+            }
+        }
+    ),
+    "azure.json": json.dumps(
+        {
+            "recognizedPhrases": each(
+                lambda who, text, s: {
+                    "speaker": who,
+                    "offsetInTicks": s * 1e7,
+                    "durationInTicks": 2e7,
+                    "nBest": [{"display": text}],
+                }
+            )
+        }
+    ),
+    "google.json": json.dumps(
+        {
+            "results": [
+                {"alternatives": [{"transcript": "all of it", "words": words(lambda who, word, s, e: {"word": word})}]},
+                {
+                    "alternatives": [
+                        {
+                            "words": words(
+                                lambda who, word, s, e: {
+                                    "word": word,
+                                    "startTime": f"{s}s",
+                                    "endTime": f"{e}s",
+                                    "speakerTag": who,
+                                }
+                            )
+                        }
+                    ]
+                },
+            ]
+        }
+    ),
+    "rev.json": json.dumps(
+        {
+            "monologues": each(
+                lambda who, text, s: {
+                    "speaker": who,
+                    "elements": [{"value": text[:-1], "ts": s, "end_ts": s + 2}, {"value": text[-1]}, {"value": " "}],
+                }
+            )
+        }
+    ),
+    "whisperx.json": json.dumps(
+        {
+            "segments": [
+                {
+                    "speaker": "Bo",
+                    "text": "all of it",
+                    "words": words(lambda who, word, s, e: {"word": word, "start": s, "end": e, "speaker": who}),
+                }
+            ]
+        }
+    ),
+    "deep.json": json.dumps(
+        {"a": {"b": {"turns": each(lambda who, text, s: {"speaker": {"name": who}, "text": text, "start": s})}}}
+    ),
+}
+DATED = {
+    "android.txt": lines("01.01.20, {t} - {who}: {text}", "01.01.20, 00:00 - Bo added Ana\n"),
+    "iphone.txt": lines(
+        "[1/1/20, 12:00:{s:02}\u202fAM] {who}: {text}", foot="\u200e[1/1/20, 12:01:00\u202fAM] Bo: \u200eimage omitted"
+    ),
+    "discord.txt": lines("[01/01/2020 {t}] {who}\n{text}\n"),
+    "dates.csv": lines('1/1/2020 {t},{who},"{text}"', "Date,From,Body\n"),
+    "newest first.json": json.dumps(
+        {
+            "messages": each(
+                lambda who, text, s: {"sender_name": who, "timestamp_ms": (EPOCH + s) * 1000, "content": text}
+            )[::-1]
+        }
+    ),
+    "telegram.json": json.dumps(
+        {
+            "name": "Club",
+            "messages": [
+                {"type": "service", "actor": "Bo", "text": ""},
+                *each(
+                    lambda who, text, s: {
+                        "id": s,
+                        "date": f"2020-01-01T00:00:{s:02}",
+                        "from": who,
+                        "text": [text[:3], {"type": "bold", "text": text[3:]}],
+                        "text_entities": [{"text": text}],
+                    }
+                ),
+            ],
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", [*UNTIMED, *TIMED, *DATED])
+def test_every_layout_gives_the_same_talk(tmp_path, name):
+    result = read(tmp_path, name, (UNTIMED | TIMED | DATED)[name])
+    assert rows(result) == SAID
+    starts = [] if name in UNTIMED else [start + EPOCH * (name in DATED) for *_, start in TALK]
+    assert list(result.utterances.get("start", [])) == starts
+    assert result.utterances["dialogue"].nunique() == 1
+
+
+def test_day_and_month_are_told_apart_by_the_time_between_messages(tmp_path):
+    for first, second in [("1/2/20", "1/3/20"), ("2/1/20", "3/1/20")]:
+        result = read(tmp_path, "t.txt", f"{first}, 23:59 - Ana: good night\n{second}, 00:01 - Bo: sleep well\n")
+        assert result.utterances["start"].diff()[1] == 120
+
+
+def test_a_chat_logs_times_are_hours_and_minutes(tmp_path):
+    content = "".join(f"[12:{18 + n // 4}] <{who}> {text}\n" for n, (who, text) in enumerate(SAID * 2))
+    assert read(tmp_path, "t.txt", content).utterances["start"].iloc[-1] == (12 * 60 + 19) * 60
+
+
+def test_dotted_paths_choose_the_list_and_its_columns(tmp_path):
+    turns = each(lambda who, text, _: {"by": {"label": who}, "said": {"plain": text, "loud": text.upper()}})
+    content = json.dumps({"drafts": [{"speaker": "X", "text": "not this"}], "final": {"items": turns}})
+    assert rows(read(tmp_path, "t.json", content, columns="text=final.items.said.plain,speaker=by.label")) == SAID
+
+
+def test_dialogues_in_json_are_named_by_their_ids_and_keep_their_values(tmp_path):
+    turns = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Hi"},
+        {"role": "assistant", "content": "Hello"},
+    ]
+    result = read(tmp_path, "t.json", json.dumps({name: {"score": len(name), "log": turns} for name in ("a", "bb")}))
+    assert rows(result, "dialogue", "speaker", "score") == [
+        ("a", "user", 1),
+        ("a", "assistant", 1),
+        ("bb", "user", 2),
+        ("bb", "assistant", 2),
+    ]
+    assert '"system" are left out' in notes(result)
+
+
+def test_a_column_named_time_is_no_start_unless_it_runs_on(tmp_path):
+    result = read(tmp_path, "t.csv", "speaker,text,time\nA,go,3.5\nB,ok,0.4\nA,now,2.0\nB,yes,0.3\n")
+    assert rows(result, "text", "time") == [("go", 3.5), ("ok", 0.4), ("now", 2.0), ("yes", 0.3)]
