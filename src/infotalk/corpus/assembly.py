@@ -9,6 +9,8 @@ from infotalk.corpus.arrays import SAMPLE, firsts_of, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.markup import even_spacing, without_markup
 from infotalk.corpus.readers.cells import as_text
+from infotalk.corpus.readers.columns import quoted
+from infotalk.corpus.spellings import in_one_spelling, spelt_alike
 from infotalk.corpus.transcript import UNKNOWN, Transcript
 from infotalk.corpus.words import count_words
 from infotalk.errors import InputError, Note
@@ -86,6 +88,18 @@ def _checked_times(table: pd.DataFrame, log: Log) -> pd.DataFrame:
     return table
 
 
+def _unify_speakers(table: pd.DataFrame, log: Log) -> None:
+    """`Ana` and `ANA` in one dialogue are one speaker."""
+    alike = [label for group in spelt_alike(table["speaker"].unique().tolist()) for label in group]
+    if not alike:
+        return
+    rows = table.loc[table["speaker"].isin(alike), ["dialogue", "speaker"]]
+    unified = rows.groupby("dialogue")["speaker"].transform(in_one_spelling)
+    if len(changed := rows["speaker"][unified != rows["speaker"]].unique()):
+        log.notes.append(Note("speaker", quoted(changed), "read as the same name spelt in another way"))
+        table.loc[rows.index, "speaker"] = unified
+
+
 def _with_roles(table: pd.DataFrame) -> pd.DataFrame:
     """Roles that the files declare count if they tell speakers apart in most dialogues. Often all are "Adult"."""
     declared = table.pop("declared_role")
@@ -128,6 +142,7 @@ def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tupl
         table["dialogue"] = table["dialogue"].fillna(names) if "dialogue" in table else names
     if table["speaker"].hasnans:
         table["speaker"] = table["speaker"].fillna(UNKNOWN)
+    _unify_speakers(table, log)
     if (nobody := table["speaker"] == UNKNOWN).any():
         where = f"{nobody.sum():,} of the utterances, first in {table['dialogue'][nobody.idxmax()]}"
         log.notes.append(Note("speaker", where, f'none is named, so they count as one speaker, "{UNKNOWN}"'))

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.files import Log
-from infotalk.corpus.readers.cells import as_labels, as_levels, as_numbers
+from infotalk.corpus.readers.cells import as_labels, as_numbers
 from infotalk.corpus.readers.columns import LABELS, find_column, quoted, recognise
 from infotalk.corpus.readers.spreadsheet import KEYS, open_sheet
+from infotalk.corpus.spellings import in_one_spelling
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.options.read import ReadOptions
 
@@ -26,8 +27,11 @@ def _read(source: Any, options: ReadOptions, log: Log) -> tuple[pd.DataFrame, st
     columns = {}
     for name in sheet.cells:
         new = ours.get(name, f"{name}_metadata" if name in _OF_UTTERANCES or name in ours.values() else name)
-        labels = as_labels if new in KEYS else as_levels
-        columns[new] = labels(sheet.cells[name]) if new in LABELS else sheet.variable(name)
+        if new in LABELS:
+            labels = as_labels(sheet.cells[name])
+            columns[new] = labels if new in KEYS else in_one_spelling(labels)
+        else:
+            columns[new] = sheet.variable(name)
     return pd.DataFrame(columns), sheet.where
 
 

@@ -195,3 +195,8 @@ def test_a_spreadsheet_has_numbers_as_numbers_and_the_rest_as_text(tmp_path):
     assert table.iloc[0].tolist() == ["1", "01", 3, 0.1, 1234.5, True, "12345678901234567890"]
     assert np.isnan(table["score"][1])
     assert [dtype.kind for dtype in table.dtypes] == list("OOiffbO")
+
+
+def test_a_name_typed_in_two_ways_in_one_dialogue_is_one_speaker(tmp_path):
+    result = read(tmp_path, "t.csv", "dialogue,speaker,text\n1,Ana,a\n1,ANA,b\n1,Ana,c\n2,ana,d\n2,a,e\n2,A,f\n")
+    assert list(result.utterances["speaker"]) == ["Ana", "Ana", "Ana", "ana", "a", "A"]

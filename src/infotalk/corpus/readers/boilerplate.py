@@ -14,7 +14,7 @@ _AROUND = re.compile(
             r"^\(?Transcribed (?:by|with) (?:https?://|TurboScribe|Cockatoo).*",
             r"^This (?:editable )?transcript was (?:computer generated|exported on).*",
             r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
-            r"^[-=_*]{3,} *$",
+            r"^(?:[-=_*]{3,}|```\w*) *$",
             rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices of who came and went
         ]
     ),

@@ -31,7 +31,7 @@ def _series(values: pa.Array, like: pd.Series) -> pd.Series:
     return values.to_pandas().set_axis(like.index).rename(like.name)
 
 
-def _label(value: object) -> str:
+def as_label(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
@@ -41,9 +41,9 @@ def as_text(column: pd.Series) -> pd.Series:
         return column
     if column.dtype.kind in "iufb":
         codes, values = pd.factorize(column)
-        labels = pd.array([_label(value) for value in values.tolist()], dtype="str")
+        labels = pd.array([as_label(value) for value in values.tolist()], dtype="str")
         return pd.Series(labels.take(codes, allow_fill=True), column.index, name=column.name)
-    return column.astype(object).map(_label, na_action="ignore").astype("str")
+    return column.astype(object).map(as_label, na_action="ignore").astype("str")
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -54,18 +54,6 @@ def as_labels(column: pd.Series) -> pd.Series:
     if len(rows_with(labels, at_edge=_SPACE_BYTES)):
         labels = labels.str.strip()
     return labels.mask(labels == "") if pc.min(pc.binary_length(strings(labels))).as_py() == 0 else labels
-
-
-def as_levels(column: pd.Series) -> pd.Series:
-    """Labels in one spelling each, the commonest: `phone `, `Phone` and `PHONE` are one level. `a` and `A` are two."""
-    labels = as_labels(column).str.replace(r"[\s\xa0]+", " ", regex=True)
-    keys = labels.str.lower().where(labels.str.len() > 2, labels)
-    commonest = (
-        pd.DataFrame({"key": keys, "label": labels})
-        .value_counts(sort=False)
-        .sort_values(ascending=False, kind="stable")
-    )
-    return keys.map(dict(reversed(list(commonest.index)))).astype("str")
 
 
 def _all(cells: pa.Array, pattern: str) -> bool:
@@ -110,6 +98,12 @@ def _delocalised(cells: pa.Array, decimal_comma: bool | None) -> pa.Array | None
     for mark in sorted(marks, key=lambda mark: bool(marks[mark])):
         cells = pc.replace_substring(cells, mark, "." if marks[mark] else "")
     return cells
+
+
+def plain_digits(column: pd.Series) -> pd.Series:
+    """Full-width digits as ordinary ones, and an accountant's `(2.5)` and `2.5-` as `-2.5`."""
+    cells = pc.utf8_normalize(strings(column), "NFKC")
+    return _series(pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2"), column)
 
 
 def first_doubtful(column: pd.Series) -> Hashable | None:

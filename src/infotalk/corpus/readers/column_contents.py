@@ -72,10 +72,9 @@ def are_times(cells: Sequence[Any]) -> bool:
 
 def lacks_header(rows: Sequence[Sequence[str]], n_known: int) -> bool:
     """Whether the first of a table's rows is like the rest. `n_known` of its cells could be names of ours."""
-    first, *rest = rows
+    first, *rest = [[cell.strip() for cell in row] for row in rows]
     recurs = any(
-        cell.strip() and any(row[at : at + 1] == [cell] and row != first for row in rest)
-        for at, cell in enumerate(first)
+        cell and any(row[at : at + 1] == [cell] and row != first for row in rest) for at, cell in enumerate(first)
     )
     is_data = any(_TIME.fullmatch(cell) or (cell.count(" ") > 2 and cell.endswith((".", "?", "!"))) for cell in first)
     return len(first) > 1 and n_known < 2 and (recurs or (is_data and not n_known))

@@ -124,7 +124,8 @@ def _rows(file: File, delimiter: str, skip: int, width: int) -> Iterator[tuple[i
                 )
             if delimiter == "\t" and any("\n" in cell and "\t" in cell for cell in row):
                 raise csv.Error
-            yield line, row
+            if any(row[1:]) or not "".join(row).startswith("```"):  # a table copied from a chat has such a fence
+                yield line, row
             line = skip + reader.line_num + 1
     except csv.Error:
         raise InputError(

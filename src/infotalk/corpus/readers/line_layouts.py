@@ -37,7 +37,7 @@ _SPAN = rf"[\[(]?{_START}(?:{_TO}{_END})?[\])]?"
 
 _LAYOUTS = [
     # 1/2/20, 09:01 - Ana: text (WhatsApp); [2020-01-02 09:01:00] Ana: text
-    Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]| [-–]|:)?\s+{_TEXT}"), "program"),
+    Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|:)?\s+{_TEXT}"), "program"),
     # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
     Layout(re.compile(rf"{_NAME}(?: [-–—])? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
     # 09:01:00 From Ana to Everyone: text (Zoom's chat)

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from infotalk.corpus.files import File
+from infotalk.corpus.readers.cells import as_label
 from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.structured import at_path, parse_json
 from infotalk.corpus.readers.time_units import UNITS
@@ -110,7 +111,7 @@ class _Reader:
         start, end = self._seconds(item, "start"), self._seconds(item, "end")
         if end is None and start is not None and (length := self._seconds(item, "length")) is not None:
             end = round(start + length, 7)
-        label = "" if speaker is None else str(speaker).strip()
+        label = "" if speaker is None else as_label(speaker).strip()
         return _Said("" if text is None else str(text), start, end, self.names.get(label, label) or None)
 
 

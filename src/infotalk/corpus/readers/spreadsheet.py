@@ -10,14 +10,16 @@ import pyarrow as pa
 from infotalk.corpus import limits
 from infotalk.corpus.arrays import header_index
 from infotalk.corpus.files import File, Log, disk_file
-from infotalk.corpus.readers.cells import as_labels, as_levels, as_text, first_doubtful, typed
+from infotalk.corpus.readers.cells import as_labels, as_text, first_doubtful, plain_digits, typed
 from infotalk.corpus.readers.columns import meaning, quoted
 from infotalk.corpus.readers.delimited import known_names, read_delimited
 from infotalk.corpus.readers.json_rows import json_rows
 from infotalk.corpus.readers.structured import records_frame
+from infotalk.corpus.spellings import in_one_spelling
 from infotalk.errors import InputError
 
 KEYS = ("dialogue", "speaker", "participant")
+TOTALS = ("total", "sum")
 
 
 class Sheet(NamedTuple):
@@ -41,12 +43,14 @@ class Sheet(NamedTuple):
         column = self.values(name)
         if column.dtype != "str":
             return column
+        if self.untyped and (numbers := typed(plain_digits(column), self.decimal_comma)).dtype.kind in "iuf":
+            return numbers
         if self.untyped and (row := first_doubtful(column)) is not None:
             raise InputError(
                 f'{self.where}, row {row}: "{column[row]}" in "{name}" may have decimals or thousands. Save the sheet '
                 "with no marks between thousands, or with another number of decimals than three"
             )
-        return as_levels(column)
+        return in_one_spelling(as_labels(column))
 
 
 def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
@@ -130,13 +134,24 @@ def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
 
 
+def _without_margins(cells: pd.DataFrame) -> pd.DataFrame:
+    """Without a row of units under the header, which has neither a key nor a number, and a total at the foot."""
+    keys = [name for name in cells if (meaning(name) or ("",))[0] in KEYS]
+    if not keys or len(cells) < 2:
+        return cells
+    first, last = (as_labels(cells.iloc[at]) for at in (0, -1))
+    has_units = first[keys].isna().all() and not first.str.contains(r"\d").any()
+    has_total = last[keys].dropna().str.lower().isin(TOTALS).any()
+    return cells.iloc[int(has_units) : len(cells) - int(has_total)]
+
+
 def open_sheet(source: Any, log: Log, encoding: str | None = None, given: Collection[str] = ()) -> Sheet:
     """The table of a path or a DataFrame, which must have rows."""
     is_frame = isinstance(source, pd.DataFrame)
     sheet = frame_sheet(source, "the DataFrame") if is_frame else file_sheet(disk_file(source, log, encoding), given)
     if sheet.cells.empty:
         raise InputError(f"{sheet.where}: the table has no rows. Check that it is the right one")
-    return sheet
+    return sheet if is_frame else sheet._replace(cells=_without_margins(sheet.cells))
 
 
 def read_spreadsheet(source: Any, encoding: str | None = None) -> pd.DataFrame:

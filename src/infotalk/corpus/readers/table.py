@@ -26,7 +26,7 @@ from infotalk.corpus.readers.columns import (
 )
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
 from infotalk.corpus.readers.row_order import in_order_of_talk
-from infotalk.corpus.readers.spreadsheet import Sheet, file_sheet
+from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet
 from infotalk.corpus.readers.table_speakers import plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
@@ -36,7 +36,6 @@ from infotalk.options.read import ReadOptions
 
 _SAMPLE = 1000
 _LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
-_TOTALS = ("total", "sum")
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _IN_METADATA = ("participant", "role")
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
@@ -127,11 +126,11 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
         why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
         log.notes.append(Note("rows", sheet.where, why))
         return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, log)
-    if labels.isdisjoint([None, ours["speaker"]]) and not any(label.lower() in _TOTALS for label in labels):
+    if labels.isdisjoint([None, ours["speaker"]]) and not any(label.lower() in TOTALS for label in labels):
         return sheet
     nobody, again = speakers.isna(), speakers == ours["speaker"]
     if "text" in ours and pd.isna(cells[said].iloc[-1]):
-        nobody.iloc[-1] |= str(speakers.iloc[-1]).lower() in _TOTALS
+        nobody.iloc[-1] |= str(speakers.iloc[-1]).lower() in TOTALS
     aside = (nobody & cells[said].isna()) | (again & (as_text(cells[said]) == said) if again.any() else False)
     if not aside.any():
         return sheet

@@ -9,7 +9,9 @@ from itertools import pairwise
 CLOCK = r"\d{1,4}:\d\d?(?::\d\d?)?(?:[.,]\d{1,9})?"
 SPELT = r"(?:\d{1,2} hours? )?\d{1,2} minutes?(?: \d{1,2} seconds?)?"
 _HALF = r"(?:\s?([AaPp])\.?\s?[Mm]\.?)?"
-_DATE = re.compile(rf"(\d{{1,4}})[-/.] ?(\d\d?)[-/.] ?(\d{{1,4}})\.?,?[ T](\d\d?)[:.](\d\d)(?:[:.](\d\d))?{_HALF}")
+_DATE = re.compile(
+    rf"(\d{{1,4}})[-/.] ?(\d\d?)[-/.] ?(\d{{1,4}})\.?,?(?:\s{{1,3}}|T)(\d\d?)[:.](\d\d)(?:[:.](\d\d))?{_HALF}"
+)
 DATE = re.sub(r"\((?!\?)", "(?:", _DATE.pattern)  # the same without its groups
 _UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d{1,3}")
 _SPELT_UNITS = {"h": 3600, "m": 60, "s": 1}

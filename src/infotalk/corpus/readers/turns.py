@@ -111,7 +111,7 @@ def _are_hours(starts: list[str | None], seconds: list[float], texts: list[str])
 
 
 def split_turns(text: str) -> Turns:
-    written = [line.strip() for line in without_boilerplate(text).split("\n")]
+    written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " ")).split("\n")]
     opens = [not before for before, line in pairwise(["", *written]) if line]
     layout, lines = split_times(without_line_numbers([line for line in written if line]))
     turns, heading = _gathered(_with_speakers(lines, opens), layout)
