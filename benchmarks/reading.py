@@ -69,6 +69,22 @@ def chat_growth(folder):
     return read(folder / "chat")[0] / read(folder / "chat" / "0")[0]
 
 
+def small_files(folder, count=5000):
+    """Milliseconds a file, for many files of twelve invented utterances."""
+    turns = [("AB"[n % 2], 2 * n, f"shall we plant bean {n} by the fence") for n in range(12)]
+    contents = {
+        "txt": "".join(f"{who}: {text}\n" for who, _, text in turns),
+        "csv": "speaker,start,end,text\n" + "".join(f"{who},{at},{at + 1.5},{text}\n" for who, at, text in turns),
+        "vtt": "WEBVTT\n\n"
+        + "".join(f"00:{at:02}.000 --> 00:{at + 1:02}.500\n{who}: {text}\n\n" for who, at, text in turns),
+    }
+    for suffix, content in contents.items():
+        (folder / suffix).mkdir()
+        for number in range(count):
+            (folder / suffix / f"talk{number}.{suffix}").write_text(content.replace("bean", f"bean {number}"))
+        yield suffix, f"{read(folder / suffix)[0] / count * 1000:.2f}"
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         header = [
@@ -82,6 +98,8 @@ def main():
         print_table(header, list(against_pandas(Path(scratch))))
         print()
         print_table(["format", "utterances", "seconds"], list(by_format()))
+        print()
+        print_table(["5,000 small files", "ms a file"], list(small_files(Path(scratch))))
         print(f"\nTen times as many CHAT files take {chat_growth(Path(scratch)):.1f} times as long.")
 
 

@@ -78,7 +78,7 @@ def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
         is_counted = bool(transcript.columns) and not (starts % 1 > 0).any() and np.nanmax(starts, initial=0) < EPOCH
         is_impossible = count > 2 and is_counted and rate > _SLOWEST_TYPED
     if is_impossible:
-        units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5]
+        units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and transcript.columns]
         no_times: dict[str, str] = dict.fromkeys([name for name in ("start", "end") if name in transcript.columns], "")
         raise DoubtError(
             f"{where}: by its times, a word would last {rate:,.{0 if rate > 1 else 4}f} s",

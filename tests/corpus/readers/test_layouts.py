@@ -3,7 +3,9 @@
 import json
 
 import pytest
-from transcripts import docx, json_lines, notes, paragraph, read, rows, xlsx
+from transcripts import docx, json_lines, notes, paragraph, read, rows, write, xlsx
+
+import infotalk
 
 TALK = [
     ("Ana", "Shall we plant the beans?", 1),
@@ -48,6 +50,7 @@ UNTIMED = {
     "headings.md": lines("### {who}\n\n{text}\n", "# Garden club\n\n"),
     "fields.txt": lines("{who}: {text}", "Coder: xy\nRecorded on: Monday\n==========\n", "END OF INTERVIEW\n"),
     "meet.txt": lines("{who}: {text}", "Club\n00:00:00\n", "00:05:00\nMeeting ended after 00:05:10\nA disclaimer."),
+    "form.txt": lines("{who}: {text}", "Venue: the shed\nDate: 2 May\nCoder ID: 7\n\n"),
     "pipes.txt": lines("{who}|{text}|sd"),
     "no header.csv": lines('{n},{who},"{text}"'),
     "no header.xlsx": xlsx(S=[[f"{who}:", text] for who, text in SAID]),
@@ -169,6 +172,10 @@ TIMED = {
             ]
         }
     ),
+    "segments.json": json.dumps(
+        {"segments": each(lambda who, text, s: {"who": who, "text": text, "start": s * 1000, "end": s * 1000 + 2000})}
+    ),
+    "two times.txt": lines("{t}\t{u}\t{who}:\t{text}"),
     "deep.json": json.dumps(
         {"a": {"b": {"turns": each(lambda who, text, s: {"speaker": {"name": who}, "text": text, "start": s})}}}
     ),
@@ -192,6 +199,7 @@ DATED = {
             "name": "Club",
             "messages": [
                 {"type": "service", "actor": "Bo", "text": ""},
+                {"file": "beans.png", "text": None},
                 *each(
                     lambda who, text, s: {
                         "id": s,
@@ -220,6 +228,24 @@ def test_day_and_month_are_told_apart_by_the_time_between_messages(tmp_path):
     for first, second in [("1/2/20", "1/3/20"), ("2/1/20", "3/1/20")]:
         result = read(tmp_path, "t.txt", f"{first}, 23:59 - Ana: good night\n{second}, 00:01 - Bo: sleep well\n")
         assert result.utterances["start"].diff()[1] == 120
+
+
+@pytest.mark.parametrize("form", ["[00:0{n}] Ana: go on", "Ana: [00:0{n}] go on", "Ana (00:0{n}): go on"])
+def test_a_speaker_whose_turns_have_no_times_keeps_them(tmp_path, form):
+    content = "".join(form.format(n=n) + "\n" + "Bo: yes\n" * (n % 2) for n in range(4))
+    assert list(read(tmp_path, "t.txt", content).utterances["speaker"]) == ["Ana", "Ana", "Bo"] * 2
+
+
+def test_logs_notes_and_sheets_in_a_folder_are_no_talk(tmp_path):
+    files = {
+        "talk.txt": lines("{who}: {text}"),
+        "log.txt": lines("2020-01-01 {t} INFO: {text}"),
+        "pitch.txt": lines("{s}.0 {e}.0 120.5"),
+        "notes.md": "# Plan\n\nAim: beans\n\nOwner: Ana\n",
+        "outcomes.csv": "dialogue,score\nfirst talk,1\nsecond talk,2\n",
+        "settings.json": json.dumps({"steps": [{"text": "dig the bed"}]}),
+    }
+    assert rows(infotalk.read(write(tmp_path, files))) == SAID
 
 
 def test_a_chat_logs_times_are_hours_and_minutes(tmp_path):

@@ -156,7 +156,9 @@ def as_numbers(column: pd.Series, decimal_comma: bool | None = False) -> pd.Seri
     cells = strings(column)
     if not _any(head, r"\d") and (truth := _truth(cells) or _truth(_filled(cells))):
         return _series(truth, column).astype("boolean" if truth.null_count else bool)
-    numbers = (decimal_comma is False and _plain_numbers(cells)) or _numbers(_filled(cells), decimal_comma)
+    numbers = _plain_numbers(cells)
+    if not numbers or (decimal_comma is not False and numbers.type == pa.float64()):
+        numbers = _numbers(_filled(cells), decimal_comma)
     return _series(numbers, column) if numbers else column
 
 
@@ -191,7 +193,7 @@ def clock_seconds(cells: pa.Array) -> np.ndarray:
 
 def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False) -> pd.Series:
     """Times as seconds; dates with times as seconds since 1970. The index gives each cell's row for messages."""
-    if is_text(column):
+    if is_text(column) and decimal_comma is False:
         with suppress(pa.ArrowInvalid):  # nearly always, the times are plain numbers
             plain = strings(column).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
             plain[np.isinf(plain)] = np.nan
@@ -199,8 +201,9 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     if column.dtype.kind not in "iuf":
-        # Nobody marks the thousands of a time with a point, and many write three decimals.
-        column = as_numbers(as_text(column), False if "." in str(column.iloc[:_SAMPLE].tolist()) else decimal_comma)
+        # Times often have a point and three decimals, even in a sheet whose other numbers have commas.
+        has_points = "." in str(first_cells(column))
+        column = as_numbers(as_text(column), None if decimal_comma and has_points else decimal_comma)
     if column.dtype.kind in "iuf":
         column = column.astype(float)
         return column.mask(endless) if (endless := np.isinf(column)).any() else column

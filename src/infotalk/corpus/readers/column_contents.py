@@ -1,7 +1,7 @@
 """What a column holds, judged by its first cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -34,8 +34,10 @@ def looks_like_speech(cells: Sequence[Any]) -> bool:
     return is_varied and has_words and not is_serialised(texts)
 
 
-def mean_length(cells: Sequence[Any]) -> float:
-    return sum(map(len, _filled(cells))) / max(len(cells), 1)
+def speech_columns(columns: Mapping[str, Sequence[Any]]) -> list[str]:
+    """The columns that look like speech, the one with most of it first."""
+    sizes = {name: sum(map(len, _filled(cells))) for name, cells in columns.items() if looks_like_speech(cells)}
+    return sorted(sizes, key=sizes.__getitem__, reverse=True)
 
 
 def are_names(cells: Sequence[Any]) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from contextlib import suppress
-from itertools import pairwise
+from itertools import combinations, pairwise, takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from infotalk.corpus.readers.columns import vaguely_named
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.time_units import EPOCH
 from infotalk.errors import InputError
+
+_MOST_TIMES = 10  # columns, among which a start and an end are looked for
 
 
 def _seconds(sheet: Sheet, name: str) -> pd.Series | None:
@@ -47,54 +50,51 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
     return contents.looks_like_speech(cells)
 
 
-def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
-    """In a table with no header: the longest speech is the text, and what stands before it says who and when."""
-    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells}
-    speech = [name for name in columns if contents.looks_like_speech(columns[name])]
-    said = (
-        ours.get("text")
-        or ours.get("word")
-        or max(speech, key=lambda name: contents.mean_length(columns[name]), default=None)
-    )
-    if said is None:
-        return {}
-    found = {} if "word" in ours else {"text": said}
-    before = [name for name in list(columns)[: list(columns).index(said)] if name not in ours.values()]
-    labels = [name for name in before if not contents.are_times(columns[name]) and name not in speech]
-    if blocks := [name for name in before[:1] if contents.looks_like_dialogues(columns[name])]:
-        found["dialogue"] = blocks[0]
-    people = [name for name in before if name not in blocks and contents.looks_like_speakers(columns[name])]
-    if people := people or [
-        name for name in labels if name not in blocks and len(labels) == 1 and len(columns[name]) < 4
-    ]:
-        found["speaker"] = people[0]
-    elif len(labels) == 1 and not blocks and len(set(columns[labels[0]])) < len(columns[said]):
-        found["speaker"] = labels[0]
-    return found | _span(
-        sheet,
-        [name for name in columns if name not in found.values() and contents.are_times(columns[name])],
-        found | ours,
-    )
+def _speakers_among(names: list[str], columns: dict[str, list[Any]]) -> str | None:
+    """The first column whose labels take turns; else the only one of labels, if it does not merely number rows."""
+    labels = [name for name in names if not contents.are_times(columns[name]) and contents.are_names(columns[name])]
+    only = [name for name in labels if len(labels) == 1 and len(set(columns[name])) < max(4, len(columns[name]))]
+    return next(iter([name for name in names if contents.looks_like_speakers(columns[name])] + only), None)
 
 
-def _span(sheet: Sheet, names: list[str], ours: dict[str, str]) -> dict[str, str]:
+def _span(names: list[str], sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
     """Among columns of numbers, a start and the end that follows it; or a start alone, if it is written as a time."""
     times = {name: one.head(SAMPLE) for name in names if (one := _seconds(sheet, name)) is not None}
-    starts = [
-        name for name, one in times.items() if (one.diff() != 1).iloc[1:].any() and (one.diff() >= 0).mean() >= 0.5
-    ]
-    for start in starts:
-        for end in starts[starts.index(start) + 1 :]:
-            if (times[end] >= times[start]).all() and (times[end] - times[start]).median() > 0.01:
-                return {"start": start, "end": end}
-    clocks = [name for name in starts if ":" in str(sheet.cells[name].iloc[0]) and _is_clock(sheet, name, ours)]
+    steps = {name: one.diff().iloc[1:] for name, one in times.items()}
+    rising = [name for name, own in steps.items() if (own >= 0).mean() > 0.6 and (own != 1).any()]
+    for start, end in combinations(rising[:_MOST_TIMES], 2):
+        durations = times[end] - times[start]
+        if durations.min() >= 0 and durations.median() > 0.01:
+            return {"start": start, "end": end}
+    clocks = [name for name in rising if ":" in str(sheet.cells[name].iloc[0]) and _is_clock(sheet, name, ours)]
     return {"start": clocks[0]} if clocks else {}
 
 
+def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
+    """In a table with no header: the longest speech is the text, and what stands before it says where and who."""
+    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells}
+    speech = contents.speech_columns(columns)
+    said = ours.get("text") or ours.get("word") or next(iter(speech), None)
+    if said is None:
+        return {}
+    found = {} if "word" in ours else {"text": said}
+    before = [name for name in takewhile(lambda name: name != said, columns) if name not in ours.values()]
+    if before[1:] and contents.looks_like_dialogues(columns[before[0]]) and _speakers_among(before[1:], columns):
+        found["dialogue"] = before.pop(0)
+    if speaker := _speakers_among(before, columns):
+        found["speaker"] = speaker
+    numbers = [name for name in columns if name not in found.values() and contents.are_times(columns[name])]
+    return found | _span(numbers, sheet, found | ours)
+
+
 def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
-    """Whether a column named `dialogue` or `value` holds what is said. A dialogue's name would repeat."""
+    """Whether a column named `dialogue` or `value` holds what is said, and not a name or a setting."""
     cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
-    return contents.looks_like_speech(cells) and sum(one == other for one, other in pairwise(cells)) < len(cells) / 4
+    if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
+        return False
+    names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
+    speakers = first_cells(sheet.cells[names[0]]) if names else []
+    return len(set(speakers)) < len(speakers) or len(speakers) == 2 or "\n" in str(cells[0])
 
 
 def has_header(sheet: Sheet) -> bool:

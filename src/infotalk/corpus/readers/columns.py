@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from infotalk.errors import InputError, OptionError
+from infotalk.corpus.mends import DoubtError, Mend
+from infotalk.errors import OptionError
 
 SYNONYMS = {
     "dialogue": "dialog dialogue_id dialog_id conversation conversation_id conv_id convo_id file file_id filename "
@@ -136,7 +137,8 @@ def recognise(
         ranks = {name: rank for name, (meant, rank) in meanings.items() if meant == ours}
         best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
         if len(best) > 1:
-            raise InputError(f'{where}: {quoted(best)} could each be the {ours}. Choose: --columns "{ours}={best[0]}"')
+            mends = [Mend(f'For "{name}"', {ours: name}) for name in best[:3]]
+            raise DoubtError(f"{where}: {quoted(best)} could each be the {ours}", mends, "Rename all but one")
         if best:
             found[ours] = best[0]
     return found

@@ -143,6 +143,14 @@ def _joined(holders: list[_Holder], own: set[str | None], given: Collection[str]
     return records
 
 
+def _with_attachments(records: list[Record]) -> list[Record]:
+    """A `file` that only some messages have is what they attach, and names no dialogue."""
+    keys = [key for key in ("file", "file_name", "filename") if 0 < sum(key in row for row in records) < len(records)]
+    if not keys:
+        return records
+    return [{f"attached_{key}" if key in keys else key: value for key, value in row.items()} for row in records]
+
+
 def json_rows(file: File, given: Collection[str]) -> list[Record]:
     """The rows of the list that is most like turns, or that has the keys or dotted paths in `given`."""
     data = parse_json(file)
@@ -161,4 +169,5 @@ def json_rows(file: File, given: Collection[str]) -> list[Record]:
     if others := [_dotted(other) for other in best if other != path and "text" in own]:
         why = f"read {quoted([_dotted(path)])}, and not {quoted(others)}. A full path in --columns chooses another"
         file.note("lists", why)
-    return _joined([holder for holder in _holders(data, path, {}, (), None) if holder.rows], own, given, path)
+    holders = [holder for holder in _holders(data, path, {}, (), None) if holder.rows]
+    return _with_attachments(_joined(holders, own, given, path))

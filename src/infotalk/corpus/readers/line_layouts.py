@@ -33,7 +33,7 @@ _TEXT = r"(?P<text>.*)"
 _NAME = r"(?P<speaker>[^\s:\[][^:]{0,79}?)"
 _START, _END = rf"(?P<start>{CLOCK}(?:\s?[AP]M)?)", rf"(?P<end>{CLOCK})"
 _TO = r" ?(?:-->|->|[-–—]) ?"
-_SPAN = rf"[\[(]?{_START}(?:{_TO}{_END})?[\])]?"
+_SPAN = rf"[\[(]?{_START}(?:(?:{_TO}|\s{{1,9}}){_END})?[\])]?"
 
 _LAYOUTS = [
     # 1/2/20, 09:01 - Ana: text (WhatsApp); [2020-01-02 09:01:00] Ana: text

@@ -7,10 +7,14 @@ from collections import Counter
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
+from infotalk.corpus.readers.time_units import EPOCH
 from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
+from infotalk.corpus.units import from_words
 from infotalk.options.read import ReadOptions
 
+_LOG_LEVELS = {"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL"}
+_FEW_WORDS = 10  # more lines of one word each are a list of timed words
 _MOST_FIELDS = 3
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
 _HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
@@ -31,7 +35,11 @@ def _is_talk(turns: Turns, file: File) -> bool:
         return False  # the fields of a form, and below them lines of a kind that is not known
     if file.suffix == ".md" and not file.named:  # most Markdown in a folder is notes, which have colons too
         return sum(count for count in counts.values() if count > 1) > len(turns.text) / 2
-    return bool(counts) or len(turns.text) > max(1, turns.n_lines / 4)
+    if counts:
+        return not set(counts) <= _LOG_LEVELS
+    # With no names, it takes words after times in a recording. Programs' logs have dates, and measurements no words.
+    has_words = sum(any(map(str.isalpha, text)) for text in turns.text) > max(1, turns.n_lines / 4)
+    return has_words and not any(start > EPOCH for start in turns.start)
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -51,5 +59,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
     times = {"start": turns.start, "end": turns.end}
     times = {name: own for name, own in times.items() if not all(map(math.isnan, own))}
+    if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
+        return from_words(frame_of(speaker=turns.speaker, word=turns.text, **times), options.keep_markup)
     order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
     return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **times, **order))

@@ -9,11 +9,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.cells import as_label
 from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.structured import at_path, parse_json
-from infotalk.corpus.readers.time_units import UNITS
+from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
 from infotalk.corpus.readers.times import CLOCK, clock_times
 from infotalk.corpus.transcript import Transcript, frame_of
 from infotalk.corpus.units import from_words
@@ -211,6 +214,13 @@ def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) 
     return from_words(table, keep_markup)
 
 
+def _ticks_that_fit(items: list[Any], reader: _Reader) -> int:
+    """Many programs write Whisper's layout, and some of them in milliseconds."""
+    said = list(map(reader.narrowed(items).said, items))
+    starts, ends = (np.array(times, float) for times in _columns(said, "start", "end").values())
+    return parts_of_a_second(starts, ends, [one.text for one in said])
+
+
 def read(file: File, options: ReadOptions) -> Transcript:
     data = parse_json(file)
     layout = _layout(data)
@@ -223,8 +233,10 @@ def read(file: File, options: ReadOptions) -> Transcript:
             file.log.columns_found.add(field)
     people = [one for one in _list_at(data, "speakers") if isinstance(one, dict) and one.get("name")]
     names = {str(one.get("id", one.get("spkid"))): str(one["name"]) for one in people}
-    ticks = 1 / UNITS[options.time_unit] if options.time_unit and layout.ticks == 1 else layout.ticks
-    reader = _Reader(paths, ticks, names if len(set(names.values())) == len(names) else {}, str(file))
+    reader = _Reader(paths, layout.ticks, names if len(set(names.values())) == len(names) else {}, str(file))
+    if layout.ticks == 1:
+        ticks = 1 / UNITS[options.time_unit] if options.time_unit else _ticks_that_fit(items[:SAMPLE], reader)
+        reader = replace(reader, ticks=ticks)
     if layout.segments:
         transcript = _from_segments(items, layout, reader)
     else:

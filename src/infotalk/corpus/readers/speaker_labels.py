@@ -13,12 +13,13 @@ Labelled = tuple[str | None, str]
 _STYLES = [
     re.compile(style)
     for style in (
-        r"(?:>> ?)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
+        r"(?!<\S{1,60}> )(?:>> ?)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
         r"\[([^\[\]]{1,60})\]\s*(.*)",
         r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)",
         r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)",
         r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)",
         r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
+        r"([QA])\.\s+(.*)",
         r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
     )
 ]
@@ -29,10 +30,19 @@ _NOT_NAMES = re.compile(
     r"|participants|speakers|attendees|present|transcri\w+( by)?|interview( \w+)?|session|project|source|author"
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
-_SENTENCE = re.compile(r"[?!\"“]|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
+_SENTENCE = re.compile(
+    r"[?!] |^[^\"“”]*[\"“][^\"“”]*$|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]"
+)
 COUNTER = re.compile(r"[._-]\d{1,6}$|\d{3,4}$")
+_BETTER = 1.5  # times as many names
 _NEARLY_ALL = 0.85
 _ENOUGH = 6  # places for a name, to see that a file has one at nearly all
+
+
+def is_field(line: str) -> bool:
+    """Whether a line is such as `Date: 2 May`."""
+    label, colon, _ = line.partition(":")
+    return bool(colon and _NOT_NAMES.fullmatch(label.strip().lower()))
 
 
 def looks_like_name(label: str) -> bool:
@@ -98,9 +108,9 @@ def split_labels(lines: Sequence[str], opens: Sequence[bool], expected: int) -> 
             names = {name for name in names if not is_event(name) and not is_direction(name)}
         labelled = [one if one[0] in names else (None, line) for one, line in zip(found, lines, strict=True)]
         count = sum(label is not None for label, _ in labelled)
-        if count > 2 * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
+        if count > _BETTER * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
             best, most = labelled, count
-        if 2 * most >= len(lines):
+        if _BETTER * most >= len(lines):
             break
     return best
 

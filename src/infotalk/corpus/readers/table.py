@@ -12,7 +12,7 @@ from infotalk.corpus.files import File, Log
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
-from infotalk.corpus.readers.column_contents import are_times, looks_like_speech, mean_length
+from infotalk.corpus.readers.column_contents import are_times, speech_columns
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     LABELS,
@@ -75,9 +75,7 @@ def _prose_columns(sheet: Sheet, ours: dict[str, str]) -> list[str]:
 def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
     """Ways to name the text: a column of speech, or in a table with no header, one of words after their times."""
     columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in ours.values()}
-    speech = sorted(
-        filter(lambda name: looks_like_speech(columns[name]), columns), key=lambda name: -mean_length(columns[name])
-    )
+    speech = speech_columns(columns)
     if len(speech) > 1 and "speaker" not in ours:
         lead = f"If {quoted(speech, 3)} are what different speakers say, give each utterance a row. If one is the text"
         yield Mend(lead, {"text": speech[0]})
@@ -101,9 +99,10 @@ def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
     if "value" in ours and not has_values and is_talk:
         values = as_text(cells[ours["value"]]).dropna()
         row = int(pd.to_numeric(values, errors="coerce").isna().argmax())
-        raise InputError(
-            f"{sheet.where}, row {values.index[row]}: the value {quoted([values.iloc[row]])} is not clearly a number. "
-            f"Mend it, or if that column is the text, say so: --columns text={ours['value']}"
+        raise DoubtError(
+            f"{sheet.where}, row {values.index[row]}: the value {quoted([values.iloc[row]])} is not clearly a number",
+            [Mend("Mend it, or if that column is the text, say so", {"text": ours["value"]})],
+            "Mend it",
         )
     if has_values or (is_talk and not prose and any(sheet.values(name).dtype.kind in "iuf" for name in others)):
         return

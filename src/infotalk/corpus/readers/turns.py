@@ -4,12 +4,19 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from infotalk.corpus.markup import F4_STAMP
 from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
 from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, without_line_numbers
-from infotalk.corpus.readers.speaker_labels import carry_names, looks_like_name, split_labels, without_counters
+from infotalk.corpus.readers.speaker_labels import (
+    Labelled,
+    carry_names,
+    is_field,
+    looks_like_name,
+    split_labels,
+    without_counters,
+)
 from infotalk.corpus.readers.times import DATE, clock_times, date_times
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
@@ -53,24 +60,42 @@ def _names_alone(lines: list[Line]) -> list[Line] | None:
     return [line._replace(speaker=line.text, text="") if at in named else line for at, line in enumerate(lines)]
 
 
-def _with_speakers(lines: list[Line], opens: list[bool]) -> list[Line]:
-    if any(line.speaker for line in lines):
-        return lines
-    # Where most turns have a time, a line with none goes on from the one before, even if it has a colon.
+def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
+    """The labels that count. Where turns have times, a line with none is likelier to go on from the one before."""
+    timed = {line.speaker or label for line, (label, _) in zip(lines, labels, strict=True) if line.start} - {None}
+    counts = Counter(label for label, _ in labels if label)
+    if layout.unnamed == "program":
+        return timed
+    return timed | {label for label, count in counts.items() if count > 1 or len(timed) < 2}
+
+
+def _with_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> list[Line]:
     timed = [bool(line.start and line.text) for line in lines]
-    if is_timed := any(timed):
+    if any(timed):
         opens = timed
-    elif not 4 * sum(opens) > len(lines):  # paragraphs are no guide in a file that has few
+    elif 4 * sum(opens) <= len(lines):  # paragraphs are no guide in a file that has few
         opens = [bool(line.text) for line in lines]
     # Wrapped text, and a name on a line of its own, make several lines a turn.
-    labels = split_labels([line.text for line in lines], opens, max(2, sum(timed) or len(lines) // 4))
-    cast = {label for (label, _), has_time in zip(labels, timed, strict=True) if has_time or not is_timed}
-    if not any(cast):
+    expected = max(2, sum(timed) or len(lines) // 4)
+    texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
+    labels = split_labels(texts, opens, expected)
+    cast = _cast(lines, labels, layout)
+    if not any(line.speaker or (label and label in cast) for line, (label, _) in zip(lines, labels, strict=True)):
         return _names_alone(lines) or lines
     return [
-        Line(text, label, line.start, line.end) if label and label in cast else line
+        Line(text, label, line.start, line.end) if label in cast and not line.speaker else line
         for line, (label, text) in zip(lines, labels, strict=True)
     ]
+
+
+def _without_fields(lines: list[Line]) -> list[Line]:
+    """Beside `Date: 2 May`, above the talk, `Venue: the shed` is no speaker's either."""
+    counts = Counter(line.speaker for line in lines)
+    top = list(takewhile(lambda line: not line.speaker or counts[line.speaker] == 1, lines))
+    if len(top) == len(lines) or not any(not line.speaker and is_field(line.text) for line in top):
+        return lines
+    heading = list(takewhile(lambda line: not line.speaker or not line.text.endswith((".", "?", "!")), top))
+    return [Line(line.speaker or line.text) for line in heading] + lines[len(heading) :]
 
 
 def _gathered(lines: list[Line], layout: Layout) -> tuple[list[tuple[Line, list[str]]], int]:
@@ -114,7 +139,7 @@ def split_turns(text: str) -> Turns:
     written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " ")).split("\n")]
     opens = [not before for before, line in pairwise(["", *written]) if line]
     layout, lines = split_times(without_line_numbers([line for line in written if line]))
-    turns, heading = _gathered(_with_speakers(lines, opens), layout)
+    turns, heading = _gathered(_without_fields(_with_speakers(lines, opens, layout)), layout)
     said = [(line, words) for line, texts in turns if (words := own_words(" ".join(texts).strip())) is not None]
     speakers, texts = without_counters([line.speaker for line, _ in said]), [words for _, words in said]
     starts = [line.start for line, _ in said]
