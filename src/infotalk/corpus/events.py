@@ -1,6 +1,7 @@
 """Telling a description of an event, such as `laughs`, from words that were spoken."""
 
 import re
+from functools import lru_cache
 
 _EVENTS = re.compile(
     r"(laugh|chuckl|giggl|cough|sigh|breath|inhal|exhal|sniff|sneez|gasp|groan|grunt|yawn|swallow|whistl|whisper"
@@ -34,6 +35,7 @@ def _words(content: str) -> list[str]:
     return [word for word in words if not _QUALIFIERS.fullmatch(word.lower())]
 
 
+@lru_cache(maxsize=4096)
 def is_event(content: str) -> bool:
     """Whether all that stands between some brackets is known to describe an event, or is a time."""
     words = _words(content.lower())

@@ -6,6 +6,7 @@ go only if they are all known to describe events; otherwise only the brackets go
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ _BRACKETED = re.compile(r"\[[^\[\]]{0,300}\]|\{[^{}]{0,300}\}|\([^()]{1,60}\)|\*
 _TAG = re.compile(r"<(/?)([^\W\d][\w.-]{0,40})((?: [^<>]{0,200})?/?)>")
 _SPACED_BRACKETS = re.compile(r"\(\(\s|\s\)\)|\{[A-Z] |\s[\]}]")
 _MARKS = re.compile(rf"(?<=[⌈⌉⌊⌋])\d(?!\d)|[\[\]{PROSODY}]|(?<=[^\W\d]):{{2,}}|(?<!\d)°")
-_MARKED = re.compile(rf"[\[\]{{<(*°#{PROSODY}]|::")
+_MARKED = re.compile(rf"[\[\]{{}}<(*°#{PROSODY}]|::")
 _MARK_BYTES = bytes({character.encode()[0] for character in "[]{<(*°#=" + PROSODY})
 _SPACE_BYTES = b"\t\n\v\f\r\xc2\xe2"  # the last two begin the no-break space and its kin
 
@@ -59,10 +60,15 @@ def _without_gaps(text: str) -> str:
     return " ".join("".join([*done, last]).split())
 
 
+@lru_cache(maxsize=4096)
+def _kind(markup: str) -> str:
+    """What to call some markup in the notes."""
+    return "pauses" if re.fullmatch(_PAUSE, markup) else "times" if re.match(F4_STAMP, markup) else markup.strip()
+
+
 def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Counter[str]) -> str:
     def drop(match: re.Match[str]) -> str:
-        kind = "pauses" if re.fullmatch(_PAUSE, match[0]) else "times" if re.match(F4_STAMP, match[0]) else None
-        removed[kind or match[0].strip()] += 1
+        removed[_kind(match[0])] += 1
         return _GAP
 
     def bracketed(match: re.Match[str]) -> str:
@@ -70,9 +76,12 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
         # Switchboard writes `[laughter-yes]` for a word said laughing.
         if opening == "[" and content.startswith("laughter-"):
             return content.removeprefix("laughter-")
-        is_label = opening == "{" and re.fullmatch(r"[\w-]+", content)
         # Where brackets mark overlap, they hold any words at all.
-        if is_event(content) or is_label or (not notation and is_direction(content)):
+        if (
+            is_event(content)
+            or (opening == "{" and re.fullmatch(r"[\w-]+", content))
+            or (not notation and is_direction(content))
+        ):
             return drop(match)
         if opening == "[":
             kept[match[0].replace(_GAP, "")] += 1
@@ -90,10 +99,13 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
         tags = {(closes, name) for closes, name, _ in _TAG.findall(text)}
         paired = {name for closes, name in tags if closes and ("", name) in tags}
         text = _TAG.sub(tag, text)
-    text = _SPACED_BRACKETS.sub(_GAP, _BRACKETED.sub(bracketed, _ASIDES.sub(drop, text)))
-    if notation:
-        text = notation.marks.sub("", text)
-    return _without_gaps(_MARKS.sub("", text))
+    if "(" in text or "#" in text or "*" in text:
+        text = _ASIDES.sub(drop, text)
+    text = _BRACKETED.sub(bracketed, text)
+    if notation or "))" in text or _MARKED.search(text):
+        text = _SPACED_BRACKETS.sub(_GAP, text)
+        text = _MARKS.sub("", notation.marks.sub("", text) if notation else text)
+    return _without_gaps(text)
 
 
 def _evenly_spaced(texts: pa.Array) -> pa.Array:

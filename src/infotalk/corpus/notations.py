@@ -55,7 +55,7 @@ NOTATIONS = {
         marks=rf"[=%@~]|(?<=\[)\d|\d(?=\])|[!#*](?={_LETTER})",
     ),
 }
-_RARE = re.compile(r"[{<=°↑↓]|::|\([-.\dhH]")
+_RARE = re.compile(r"[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]")
 
 
 def _notation_of(texts: list[str]) -> Notation | None:

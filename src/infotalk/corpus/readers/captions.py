@@ -79,6 +79,8 @@ def _without_highlights(cues: list[_Cue]) -> list[_Cue]:
 
 def _without_rolling(cues: list[_Cue]) -> list[_Cue]:
     """Live and automatic captions scroll: a cue begins with the lines that the one before ended with."""
+    if not any(cue.lines[1:] for cue in cues):
+        return cues
     shown = [_plain(cue.lines) for cue in cues]
     repeated = [0] + [
         next((count for count in (3, 2, 1) if count <= len(lines) and before[-count:] == lines[:count]), 0)

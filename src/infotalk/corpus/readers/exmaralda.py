@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from infotalk.corpus.files import File
-from infotalk.corpus.readers.structured import parse_xml
 from infotalk.corpus.readers.tier_choice import Interval, Tier
-from infotalk.corpus.readers.tiers import read_tiers
+from infotalk.corpus.readers.tiers import read_xml_tiers
 from infotalk.corpus.transcript import Transcript
-from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 
@@ -49,9 +47,4 @@ def _tiers(root: Element) -> Iterator[Tier]:
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    root = parse_xml(file.text, file)
-    try:
-        tiers = list(_tiers(root))
-    except (KeyError, ValueError) as error:
-        raise InputError(f"{file}: not valid EXMARaLDA, because of {str(error)[:80]}. Save it again") from None
-    return read_tiers(file, tiers, options)
+    return read_xml_tiers(file, _tiers, "EXMARaLDA", options)

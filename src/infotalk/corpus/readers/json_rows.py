@@ -1,8 +1,8 @@
 """The list of turns in a JSON file, at any depth, as the rows of a table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from infotalk.corpus.files import File
@@ -145,7 +145,8 @@ def _joined(holders: list[_Holder], own: set[str | None], given: Collection[str]
 
 def _with_attachments(records: list[Record]) -> list[Record]:
     """A `file` that only some messages have is what they attach, and names no dialogue."""
-    keys = [key for key in ("file", "file_name", "filename") if 0 < sum(key in row for row in records) < len(records)]
+    counts = Counter(chain.from_iterable(records))
+    keys = [key for key in ("file", "file_name", "filename") if 0 < counts[key] < len(records)]
     if not keys:
         return records
     return [{f"attached_{key}" if key in keys else key: value for key, value in row.items()} for row in records]

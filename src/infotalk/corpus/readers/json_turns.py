@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from infotalk.corpus.readers.boilerplate import own_words
@@ -20,6 +21,7 @@ _NOTICES = {
     "type": "service RecipientAdd RecipientRemove Call ChannelPinnedMessage ChannelNameChange GuildMemberJoin "
     "ThreadCreated Subscribe Unsubscribe",
 }
+_OF_EXPORTS = {*_NOTICES, "children", "timestamp_ms"}  # keys of rows that need a closer look
 
 
 def text_of(value: Any) -> str | None:
@@ -92,10 +94,12 @@ def _is_notice(row: Record) -> bool:
 def flat_turns(rows: list[Record], given: Collection[str], path: str) -> list[Record]:
     """The rows that somebody wrote. `given` are dotted paths, from a row or through `path`, that must be columns."""
     paths = {name: name.removeprefix(f"{path}.") for name in given if "." in name}
+    kinds = set(map(type, chain.from_iterable(map(dict.values, rows))))
+    if not paths and kinds.isdisjoint([dict, list]) and _OF_EXPORTS.isdisjoint(chain.from_iterable(rows)):
+        return rows
     turns = []
     for row in rows:
-        is_flat = {dict, list}.isdisjoint(map(type, row.values()))
-        turn: Record | None = row if is_flat else _flat(row)
+        turn: Record | None = _flat(row)
         if "timestamp_ms" in row and "sender_name" in row:
             turn = _from_messenger(turn or {})
         if turn is not None and not _is_notice(row):

@@ -3,19 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from infotalk.corpus.readers.speaker_labels import looks_like_name
 from infotalk.corpus.readers.times import CLOCK, DATE, SPELT
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     """A line without its times. `speaker` is set only where the layout has a place for one."""
 
     text: str
-    speaker: str | None = None
-    start: str | None = None
-    end: str | None = None
+    speaker: str = ""
+    start: str = ""
+    end: str = ""
 
 
 class Layout(NamedTuple):
@@ -63,6 +65,7 @@ _LAYOUTS = [
         "nobody",
     ),
 ]
+_JUDGED_BY = 2000  # lines
 _NO_TIMES = Layout(re.compile(_TEXT))
 _NUMBERED = re.compile(r"\d{1,5}[.)]?\s+(?:[-=]?[>→]\s*)?")
 _LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
@@ -70,33 +73,38 @@ _HAS_TIME = re.compile(r"\d[:.]\d|\d minute|\d utt\d")
 _HAS_DATE = re.compile(r"\b(?:19|20)\d\d\b.{0,5}$|\d,$")
 
 
-def _parsed(layout: Layout, lines: Sequence[str], timed: list[int]) -> dict[int, Line]:
+def _parsed(layout: Layout, lines: Sequence[str]) -> dict[int, Line]:
     """The lines that fit a layout. One that merely ends in a time, as a date or a sentence may, does not."""
-    matches = {at: match for at in timed if (match := layout.pattern.fullmatch(lines[at]))}
-    found = {at: Line(**(match.groupdict() | {"text": match["text"] or ""})) for at, match in matches.items()}
-    counts = Counter(line.speaker for line in found.values())
-
-    def is_name(name: str, match: re.Match[str]) -> bool:
-        is_set_apart = match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]
-        return not _HAS_DATE.search(name) and (is_set_apart or counts[name] > 1 or looks_like_name(name))
-
-    return {at: line for at, line in found.items() if not line.speaker or is_name(line.speaker, matches[at])}
+    found, set_apart = {}, set()
+    for at, match in enumerate(map(layout.pattern.fullmatch, lines)):
+        if match:
+            line = found[at] = Line(**match.groupdict(""))
+            if line.speaker and (match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]):
+                set_apart.add(line.speaker)
+    counts = Counter(line.speaker for line in found.values() if line.speaker)
+    wrong = {
+        name
+        for name, count in counts.items()
+        if _HAS_DATE.search(name) or not (count > 1 or name in set_apart or looks_like_name(name))
+    }
+    return {at: line for at, line in found.items() if line.speaker not in wrong} if wrong else found
 
 
 def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     """The layout that fits most lines, and the lines as it reads them. It counts only if the file keeps to it."""
-    timed = [at for at, line in enumerate(lines) if _HAS_TIME.search(line)]
-    readings = [(layout, _parsed(layout, lines, timed)) for layout in _LAYOUTS]
-    layout, found = max(readings, key=lambda reading: len(reading[1]))
-    labelled = sum(bool(_LABELLED.match(line)) for line in lines)
+    sample = lines[:_JUDGED_BY]
+    timed = [line for line in sample if _HAS_TIME.search(line)]
+    layout, found = max(((one, _parsed(one, timed)) for one in _LAYOUTS), key=lambda reading: len(reading[1]))
+    labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
-    if found and (are_alone or (len(found) > labelled / 2 and len(found) > len(lines) / 50)):
-        return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
-    return _NO_TIMES, [Line(line) for line in lines]
+    if not found or not (are_alone or (len(found) > labelled / 2 and len(found) > len(sample) / 50)):
+        return _NO_TIMES, list(map(Line, lines))
+    found = _parsed(layout, lines)
+    return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
 
 
 def without_line_numbers(lines: list[str]) -> list[str]:
-    numbers = [_NUMBERED.match(line) for line in lines]
-    if sum(map(bool, numbers)) <= 0.6 * len(lines):
+    sample = lines[:_JUDGED_BY]
+    if sum(bool(_NUMBERED.match(line)) for line in sample) <= 0.6 * len(sample):
         return lines
-    return [line[number.end() :] if number else line for line, number in zip(lines, numbers, strict=True)]
+    return [line[number.end() :] if (number := _NUMBERED.match(line)) else line for line in lines]

@@ -4,9 +4,10 @@ A new service is a row in `_LAYOUTS`, and its keys in `_FIELDS`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,8 @@ _FIELDS = {
 }
 _LANGUAGES = "language result.language language_code results.language_code"
 _TIME = re.compile(rf"({CLOCK}|\d{{1,15}}(?:\.\d*)?)s?")
-_ENDING = re.compile(r"[.,;:?!。、，？！]+")
+_ENDINGS = ".,;:?!。、，？！"
+_PLAIN = {str, int, float}
 _LONGEST_WORD = 100
 
 
@@ -85,37 +87,39 @@ class _Reader:
     names: dict[str, str]
     where: str
 
-    def narrowed(self, items: Sequence[Any]) -> "_Reader":
-        """With only the paths that these items have, which is many times faster; and any key that a table may have."""
-        keys = dict.fromkeys(key for item in items if isinstance(item, dict) for key in item)
-        paths = {
-            field: [path for path in own if path.partition(".")[0] in keys]
-            + [key for key in keys if (meaning(key) or ("",))[0] == field]
-            for field, own in self.paths.items()
-        }
-        return replace(self, paths=paths)
+    def _values(self, items: list[dict[str, Any]], keys: Collection[str], field: str) -> list[Any]:
+        """A field of each item, from the first path that has it; or from any key that a table may have for it."""
+        paths = [path for path in self.paths[field] if path.partition(".")[0] in keys]
+        values: list[Any] = [None] * len(items)
+        for path in dict.fromkeys(paths + [key for key in keys if (meaning(key) or ("",))[0] == field]):
+            found = [at_path(item, path) for item in items] if "." in path else [item.get(path) for item in items]
+            values = [
+                new if old is None and type(new) in _PLAIN else old for old, new in zip(values, found, strict=True)
+            ]
+        return values
 
-    def _value(self, item: Any, field: str) -> Any:
-        for path in self.paths[field]:
-            if isinstance(value := at_path(item, path), str | int | float):
-                return value
-        return None
-
-    def _seconds(self, item: Any, field: str) -> float | None:
-        value = self._value(item, field)
+    def _seconds(self, value: str | float) -> float | None:
         if not isinstance(value, str):
-            return value / self.ticks if value is not None and abs(value) < 1e18 else None
+            return value / self.ticks if abs(value) < 1e18 else None
         if not (time := _TIME.fullmatch(value.strip())):
-            raise InputError(f'{self.where}: the {field} "{value[:40]}" is not clearly a time. Write it as 75.2')
+            raise InputError(f'{self.where}: "{value[:40]}" is not clearly a time. Write it as 75.2')
         return clock_times([time[1]])[0] / (1 if ":" in value else self.ticks)
 
-    def said(self, item: Any) -> _Said:
-        text, speaker = self._value(item, "text"), self._value(item, "speaker")
-        start, end = self._seconds(item, "start"), self._seconds(item, "end")
-        if end is None and start is not None and (length := self._seconds(item, "length")) is not None:
-            end = round(start + length, 7)
-        label = "" if speaker is None else as_label(speaker).strip()
-        return _Said("" if text is None else str(text), start, end, self.names.get(label, label) or None)
+    def said(self, items: list[Any]) -> list[_Said]:
+        items = [item if isinstance(item, dict) else {} for item in items]
+        keys = dict.fromkeys(chain.from_iterable(items))
+        texts, speakers = self._values(items, keys, "text"), self._values(items, keys, "speaker")
+        starts, ends, lengths = (
+            [None if value is None else self._seconds(value) for value in self._values(items, keys, field)]
+            for field in ("start", "end", "length")
+        )
+        for at, length in enumerate(lengths):
+            if length is not None and ends[at] is None and (start := starts[at]) is not None:
+                ends[at] = round(start + length, 7)
+        labels = {speaker: as_label(speaker).strip() for speaker in set(speakers) - {None}}
+        names = {speaker: self.names.get(label, label) or None for speaker, label in labels.items()}
+        texts = ["" if text is None else str(text) for text in texts]
+        return list(map(_Said, texts, starts, ends, map(names.get, speakers)))
 
 
 def _list_at(data: Any, path: str | None) -> list[Any]:
@@ -148,11 +152,13 @@ def recognises(file: File) -> bool:
 def _whole_words(pieces: list[_Said]) -> list[_Said]:
     """Punctuation joins its word. Whisper starts a word with a space, and gives `-ce` of `est-ce` without one."""
     words: list[_Said] = []
-    marks_starts = any(piece.text.startswith(" ") and piece.text.strip() for piece in pieces)
-    for piece in (piece for piece in pieces if piece.text.strip()):
-        goes_on = marks_starts and not piece.text.startswith(" ")
-        if words and (goes_on or _ENDING.fullmatch(piece.text.strip())) and len(words[-1].text) < _LONGEST_WORD:
-            words[-1].text += piece.text.strip()
+    marks_starts = any(piece.text[:1] == " " and piece.text.strip() for piece in pieces)
+    for piece in pieces:
+        if not (text := piece.text.strip()):
+            continue
+        goes_on = marks_starts and piece.text[0] != " "
+        if words and (goes_on or not text.strip(_ENDINGS)) and len(words[-1].text) < _LONGEST_WORD:
+            words[-1].text += text
             words[-1].end = piece.end if goes_on and piece.end is not None else words[-1].end
         else:
             words.append(piece)
@@ -168,8 +174,12 @@ def _fill_speakers(words: list[_Said], otherwise: str | None) -> None:
 
 def _by_speaker(segment: _Said, words: list[_Said]) -> Iterator[tuple[_Said, list[_Said]]]:
     """A segment and its words, cut where their speaker changes."""
+    is_whole = segment.text.strip() and segment.start is not None and segment.end is not None
+    if is_whole and {word.speaker for word in words} <= {segment.speaker, None}:
+        yield segment, words
+        return
     _fill_speakers(words, segment.speaker)
-    runs = [list(run) for _, run in groupby(words, lambda word: word.speaker)] or [[]]
+    runs = [list(run) for _, run in groupby(words, attrgetter("speaker"))] or [[]]
     for run in runs:
         starts, ends = [word.start for word in run], [word.end for word in run]
         starts, ends = [segment.start] * (run is runs[0]) + starts, [segment.end] * (run is runs[-1]) + ends[::-1]
@@ -179,15 +189,15 @@ def _by_speaker(segment: _Said, words: list[_Said]) -> Iterator[tuple[_Said, lis
 
 
 def _columns(said: list[_Said], *fields: str) -> dict[str, list[Any]]:
-    return {field: [getattr(one, field) for one in said] for field in fields}
+    return {field: list(map(attrgetter(field), said)) for field in fields}
 
 
 def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Transcript:
     pieces = [_list_at(segment, layout.words) for segment in segments]
-    of_segments, of_words = reader.narrowed(segments), reader.narrowed([piece for own in pieces for piece in own])
+    all_words = iter(reader.said(list(chain.from_iterable(pieces))))
     heard = [
-        (of_segments.said(segment), _whole_words(list(map(of_words.said, own))))
-        for segment, own in zip(segments, pieces, strict=True)
+        (segment, _whole_words(list(islice(all_words, len(own)))))
+        for segment, own in zip(reader.said(segments), pieces, strict=True)
     ]
     # Google tells speakers apart in a last result, which has every word again and no text.
     last, earlier = heard[-1], sum(len(words) for _, words in heard[:-1])
@@ -203,10 +213,10 @@ def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Tra
 
 def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) -> Transcript:
     pieces = _list_at(data, layout.words)
-    words = _whole_words(list(map(reader.narrowed(pieces).said, pieces)))
+    words = _whole_words(reader.said(pieces))
     # Amazon's older files say in a list apart who speaks at each word's start.
     apart = _list_at(data, "results.speaker_labels.segments.*.items")
-    speakers = {one.start: one.speaker for one in map(reader.narrowed(apart).said, apart)}
+    speakers = {one.start: one.speaker for one in reader.said(apart)}
     for word in words:
         word.speaker = word.speaker or speakers.get(word.start)
     _fill_speakers(words, None)
@@ -216,7 +226,7 @@ def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) 
 
 def _ticks_that_fit(items: list[Any], reader: _Reader) -> int:
     """Many programs write Whisper's layout, and some of them in milliseconds."""
-    said = list(map(reader.narrowed(items).said, items))
+    said = reader.said(items)
     starts, ends = (np.array(times, float) for times in _columns(said, "start", "end").values())
     return parts_of_a_second(starts, ends, [one.text for one in said])
 

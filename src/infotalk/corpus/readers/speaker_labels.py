@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import compress, pairwise
 
 from infotalk.corpus.events import is_direction, is_event
 
@@ -61,12 +62,14 @@ def _is_name(label: str, count: int, expected: int) -> bool:
     return looks_like_name(label) or count >= max(2, expected / 10) or (is_short and count > 2)
 
 
-def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
-    def name(label: str) -> str:
-        return (label[1:-1] if label[0] + label[-1] == "[]" else label).strip()
+@lru_cache(maxsize=1024)
+def _bare(label: str) -> str:
+    return (label[1:-1] if label[0] + label[-1] == "[]" else label).strip()
 
+
+def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
     return [
-        (name(match[1]), match[2]) if match else (None, line)
+        (_bare(match[1]), match[2]) if match else (None, line)
         for line, match in zip(lines, map(style.fullmatch, lines), strict=True)
     ]
 
@@ -74,9 +77,10 @@ def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
 def _names(found: list[Labelled], opens: Sequence[bool], expected: int) -> set[str]:
     counts = Counter(label for label, _ in found if label)
     names = {label for label, count in counts.items() if _is_name(label, count, expected)}
-    heads = [label for (label, _), is_head in zip(found, opens, strict=True) if is_head]
-    recurring = sum(label in names and counts[label] > 1 for label in heads if label)
-    if len(heads) >= _ENOUGH and 2 * recurring >= len(heads) and sum(map(bool, heads)) >= _NEARLY_ALL * len(heads):
+    heads = Counter(label for label, _ in compress(found, opens))
+    places, unlabelled = heads.total(), heads.pop(None, 0)
+    recurring = sum(heads[name] for name in names if counts[name] > 1)
+    if places >= _ENOUGH and 2 * recurring >= places and unlabelled <= (1 - _NEARLY_ALL) * places:
         # Every turn is labelled, so a label is a name whatever it looks like: people choose their display names.
         names |= {
             label

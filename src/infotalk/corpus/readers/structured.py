@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
@@ -12,6 +13,7 @@ from infotalk.corpus import limits
 from infotalk.corpus.files import File
 from infotalk.errors import InputError
 
+_HOLDERS = {dict, list}
 _FILLED = re.compile(r"\S")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -33,13 +35,12 @@ def _parsed_json(file: File) -> Any:
             at = following.start() if (following := _FILLED.search(text, at)) else len(text)
         if _HALF_PAIR.search(text):
             json.dumps(values, ensure_ascii=False).encode()
-        level = values
+        level = [value for value in values if type(value) in _HOLDERS]
         for _ in range(limits.NESTING):
-            inner = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
-            level = [value for held in inner for value in held if isinstance(value, dict | list)]
-            if not level:
+            inner = chain.from_iterable(one.values() if type(one) is dict else one for one in level)
+            if not (level := [value for value in inner if type(value) in _HOLDERS]):
                 break
-        if level:
+        else:
             raise RecursionError
     except json.JSONDecodeError as error:
         raise InputError(f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Export it again") from None
@@ -72,14 +73,17 @@ def objects(value: Any, where: object, what: str) -> list[dict[str, Any]]:
 def records_frame(records: list[dict[str, Any]]) -> pd.DataFrame:
     """JSON objects as rows. Lists and objects inside them stay as JSON text."""
 
-    def cell(value: Any) -> Any:
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+    def cells(name: str) -> pd.Series:
+        values = [record.get(name) for record in records]
+        kinds = set(map(type, values))
+        if kinds & _HOLDERS:
+            values = [json.dumps(one, ensure_ascii=False) if type(one) in _HOLDERS else one for one in values]
+        return pd.Series(values, dtype="str" if kinds == {str} else object)
 
-    names = dict.fromkeys(name for record in records for name in record)
+    names = dict.fromkeys(chain.from_iterable(records))
     if len(names) > limits.COLUMNS or len(names) * len(records) > limits.SHEET_CELLS:
         raise InputError(f"{len(records):,} objects with {len(names):,} different keys are too many cells. Use CSV")
-    columns = {name: pd.Series([cell(record.get(name)) for record in records], dtype=object) for name in names}
-    return pd.DataFrame(columns).infer_objects()
+    return pd.DataFrame({name: cells(name) for name in names}).infer_objects()
 
 
 def parse_xml(content: str | bytes, where: object) -> Element:

@@ -1,12 +1,15 @@
 """Speech from the tiers of an annotation file: for each speaker, one of utterances and one of words."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.columns import quoted
+from infotalk.corpus.readers.structured import parse_xml
 from infotalk.corpus.readers.tier_choice import WHO, Tier, choose_tiers, described, is_words
 from infotalk.corpus.transcript import UNKNOWN, NotTranscriptError, Transcript
 from infotalk.corpus.units import from_words
@@ -49,6 +52,18 @@ def _one_speaker(tiers: list[Tier], labels: Tier | None, keep_markup: bool) -> T
     if given is not None:
         given = given[["word", "start", "end"]].assign(row=_holding(rows, given)).query("row >= 0")
     return Transcript(rows, given)
+
+
+def read_xml_tiers(
+    file: File, find: Callable[[Element], Iterable[Tier]], program: str, options: ReadOptions
+) -> Transcript:
+    """The speech in the tiers that `find` makes of a program's XML."""
+    root = parse_xml(file.text, file)
+    try:
+        tiers = list(find(root))
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{file}: not valid, because of {str(error)[:80]}. Save it again in {program}") from None
+    return read_tiers(file, tiers, options)
 
 
 def read_tiers(file: File, tiers: list[Tier], options: ReadOptions) -> Transcript:

@@ -14,6 +14,7 @@ _DATE = re.compile(
 )
 DATE = re.sub(r"\((?!\?)", "(?:", _DATE.pattern)  # the same without its groups
 _UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d{1,3}")
+_JUDGED_BY = 200  # times
 _SPELT_UNITS = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -23,24 +24,25 @@ def _hour(hour: int, half: str) -> int:
 
 
 def _seconds(text: str, whole_milliseconds: bool) -> float:
-    if ":" not in text and " " in text:
+    if "m" in text:
         return sum(int(count) * _SPELT_UNITS[unit] for count, unit in re.findall(r"(\d+) (\w)", text))
     if text.endswith("M"):  # a time of day
         hour, minute, second = [*map(int, re.findall(r"\d+", text)), 0][:3]
         return 3600 * _hour(hour, text[-2]) + 60 * minute + second
-    whole, _, fraction = text.replace(",", ".").partition(".")
-    seconds = 0
-    for part in whole.split(":"):
-        seconds = 60 * seconds + int(part)
-    return float(f"{seconds}.{fraction.zfill(3 * whole_milliseconds)}")
+    *larger, last = text.replace(",", ".").split(":")
+    if whole_milliseconds:
+        whole, _, fraction = last.partition(".")
+        last = f"{whole}.{fraction.zfill(3)}"
+    minutes = 60 * int(larger[0]) + int(larger[1]) if larger[1:] else int(larger[0]) if larger else 0
+    return round(60 * minutes + float(last), 9)
 
 
 def clock_times(texts: Sequence[str | None]) -> list[float]:
-    """Seconds from one file's times, which are `CLOCK`, `SPELT` or plain numbers. NaN stands for None.
+    """Seconds from one file's times, which are `CLOCK`, `SPELT` or plain numbers. NaN stands for none.
 
     Teams pads none of a time's four numbers, so its `0:0:2.90` is 2 s and 90 ms.
     """
-    unpadded = any(text and _UNPADDED.fullmatch(text) for text in texts)
+    unpadded = any(text and _UNPADDED.fullmatch(text) for text in texts[:_JUDGED_BY])
     return [_seconds(text, unpadded) if text else math.nan for text in texts]
 
 

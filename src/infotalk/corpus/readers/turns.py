@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -35,8 +35,8 @@ class Turns:
     n_lines: int
 
 
-def _names_alone(lines: list[Line]) -> list[Line] | None:
-    """The lines with their speakers, if a name stands on a line of its own: with or after a time, or recurring."""
+def _find_names_alone(lines: list[Line]) -> None:
+    """Give the lines their speakers, if a name stands on a line of its own: with or after a time, or recurring."""
 
     def may_be_name(at: int) -> bool:
         text = lines[at].text
@@ -54,10 +54,8 @@ def _names_alone(lines: list[Line]) -> list[Line] | None:
         places = [at for at in places if lines[at].text in names]
         is_cast = len(names) > 1 and len(places) >= max(len(lines) / 6, 2 * len(names))
         is_cast = is_cast and all(b - a > 1 for a, b in pairwise(places))
-    if not is_cast:
-        return None
-    named = set(places)
-    return [line._replace(speaker=line.text, text="") if at in named else line for at, line in enumerate(lines)]
+    for line in (lines[at] for at in places if is_cast):
+        line.speaker, line.text = line.text, ""
 
 
 def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
@@ -69,7 +67,7 @@ def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str 
     return timed | {label for label, count in counts.items() if count > 1 or len(timed) < 2}
 
 
-def _with_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> list[Line]:
+def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None:
     timed = [bool(line.start and line.text) for line in lines]
     if any(timed):
         opens = timed
@@ -80,12 +78,11 @@ def _with_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> list
     texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
     labels = split_labels(texts, opens, expected)
     cast = _cast(lines, labels, layout)
-    if not any(line.speaker or (label and label in cast) for line, (label, _) in zip(lines, labels, strict=True)):
-        return _names_alone(lines) or lines
-    return [
-        Line(text, label, line.start, line.end) if label in cast and not line.speaker else line
-        for line, (label, text) in zip(lines, labels, strict=True)
-    ]
+    for line, (label, text) in zip(lines, labels, strict=True):
+        if label and label in cast and not line.speaker:
+            line.speaker, line.text = label, text
+    if not any(line.speaker for line in lines):
+        _find_names_alone(lines)
 
 
 def _without_fields(lines: list[Line]) -> list[Line]:
@@ -98,35 +95,38 @@ def _without_fields(lines: list[Line]) -> list[Line]:
     return [Line(line.speaker or line.text) for line in heading] + lines[len(heading) :]
 
 
-def _gathered(lines: list[Line], layout: Layout) -> tuple[list[tuple[Line, list[str]]], int]:
-    """Each turn's first line and texts, and how many lines come before them."""
-    turns: list[tuple[Line, list[str]]] = []
-    heading = 0
+def _gathered(lines: list[Line], layout: Layout) -> tuple[list[Line], int]:
+    """A line for each turn, with all its text, and how many lines come before them."""
+    turns: list[Line] = []
+    rests: dict[int, list[str]] = defaultdict(list)
     # A time now and then, as Meet gives one, marks no turn's start.
-    are_marks = sum(bool(line.start) for line in lines) <= sum(bool(line.speaker) for line in lines) / 2
+    are_marks = sum(1 for line in lines if line.start) <= sum(1 for line in lines if line.speaker) / 2
+    is_waiting = False  # the last line was a time alone
     for line in lines:
-        is_bare = bool(turns) and not turns[-1][0].speaker and not any(turns[-1][1])
-        if line.speaker and is_bare and not line.start:  # its time stood on the line above
-            turns[-1] = turns[-1][0]._replace(speaker=line.speaker), [line.text]
-        elif line.speaker or (line.start and not (are_marks and not line.text)):
-            turns.append((line, [line.text]))
-        elif turns:
-            turns[-1][1].append(line.text)
-        else:
-            heading += bool(line.text)
-    is_wanted = layout.unnamed != "program" or not any(line.speaker for line, _ in turns)
-    return [(line, texts) for line, texts in turns if line.speaker or (is_wanted and any(texts))], heading
+        if is_waiting and line.speaker and not line.start:
+            turns[-1].speaker, turns[-1].text = line.speaker, line.text
+        elif line.speaker or (line.start and (line.text or not are_marks)):
+            turns.append(line)
+        elif line.text:
+            rests[len(turns) - 1].append(line.text)
+        is_waiting = not (are_marks or line.speaker or line.text) and bool(line.start)
+    heading = len(rests.pop(-1, []))
+    for at, rest in rests.items():
+        turns[at].text = " ".join([turns[at].text, *rest]).strip()
+    is_wanted = layout.unnamed != "program" or not any(turn.speaker for turn in turns)
+    return [turn for turn in turns if turn.speaker or (is_wanted and turn.text)], heading
 
 
-def _times(texts: list[str | None]) -> list[float]:
-    dates = [text for text in texts if text and re.fullmatch(DATE, text)]
-    if not dates:
+def _times(texts: list[str]) -> list[float]:
+    written = [text for text in texts if text]
+    if not written or not re.fullmatch(DATE, written[0]):
         return clock_times(texts)
+    dates = [text for text in written if re.fullmatch(DATE, text)]
     moments = dict(zip(dates, date_times(dates) or [], strict=False))
-    return [moments.get(text or "", math.nan) for text in texts]
+    return [moments.get(text, math.nan) for text in texts]
 
 
-def _are_hours(starts: list[str | None], seconds: list[float], texts: list[str]) -> bool:
+def _are_hours(starts: list[str], seconds: list[float], texts: list[str]) -> bool:
     """Whether times such as 12:18 are hours and minutes, as in a chat log: nobody could speak so fast."""
     known = [time for time in seconds if not math.isnan(time)]
     if len(known) < _ENOUGH_TIMES or not all(re.fullmatch(r"(?:[01]?\d|2[0-3]):\d\d", one) for one in starts if one):
@@ -139,12 +139,17 @@ def split_turns(text: str) -> Turns:
     written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " ")).split("\n")]
     opens = [not before for before, line in pairwise(["", *written]) if line]
     layout, lines = split_times(without_line_numbers([line for line in written if line]))
-    turns, heading = _gathered(_without_fields(_with_speakers(lines, opens, layout)), layout)
-    said = [(line, words) for line, texts in turns if (words := own_words(" ".join(texts).strip())) is not None]
-    speakers, texts = without_counters([line.speaker for line, _ in said]), [words for _, words in said]
-    starts = [line.start for line, _ in said]
-    stamps = [_END_STAMP.search(words[-20:]) for words in texts]
-    ends = [f"{stamp[1]}.{stamp[2]}" if stamp else line.end for (line, _), stamp in zip(said, stamps, strict=True)]
+    _find_speakers(lines, opens, layout)
+    turns, heading = _gathered(_without_fields(lines), layout)
+    said, texts = [], []
+    for turn in turns:
+        if (words := own_words(turn.text)) is not None:
+            said.append(turn)
+            texts.append(words)
+            if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
+                turn.end = f"{stamp[1]}.{stamp[2]}"
+    speakers = without_counters([turn.speaker or None for turn in said])
+    starts, ends = [turn.start for turn in said], [turn.end for turn in said]
     times = _times(starts + ends)
     if _are_hours(starts, times[: len(said)], texts):
         times = [60 * time for time in times]
