@@ -24,6 +24,7 @@ from infotalk.store.opening import RECORD, is_result_folder
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp932 cp949 gb18030"
 _PRIOR = {"cp1252": 3}  # a few accents fit several code pages about as well, and this one is by far the commonest
 _BULLETS = bytes.maketrans(b"\x15", b" ")  # CHAT's, for which the detector would call a file binary
+_TELLING = re.compile(rb"[^\x01-\x7f]")
 _TWICE_ENCODED = re.compile("Ã[\xa1-\xbc]|â[€Œ‰]")
 _SAMPLE_BYTES = 100_000
 _HIDDEN = (".", "~$", "__MACOSX")
@@ -75,10 +76,13 @@ class File:
             return self.encoding
         if self.data.isascii() and b"\0" not in self.data:
             return "ascii"
+        # What tells encodings apart may come late in a file, so the sample starts a little before it.
+        first = _TELLING.search(self.data)
+        at = max(0, first.start() - 1000) if first else 0
         guesses = chardet.detect_all(
-            self.data.translate(_BULLETS),
+            self.data[at : at + 2 * _SAMPLE_BYTES].translate(_BULLETS),
             ignore_threshold=True,
-            max_bytes=len(self.data) + 1,
+            max_bytes=_SAMPLE_BYTES,
             compat_names=False,
             include_encodings=_ENCODINGS.split(),
         )

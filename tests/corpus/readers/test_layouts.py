@@ -277,4 +277,6 @@ def test_dialogues_in_json_are_named_by_their_ids_and_keep_their_values(tmp_path
 
 def test_a_column_named_time_is_no_start_unless_it_runs_on(tmp_path):
     result = read(tmp_path, "t.csv", "speaker,text,time\nA,go,3.5\nB,ok,0.4\nA,now,2.0\nB,yes,0.3\n")
+    late = read(tmp_path, "t.csv", "speaker,text,time\n" + "".join(f"A,{n},{(14 + n) % 24}:00:00\n" for n in range(12)))
+    assert list(late.utterances["text"]) == list(map(str, range(12)))
     assert rows(result, "text", "time") == [("go", 3.5), ("ok", 0.4), ("now", 2.0), ("yes", 0.3)]

@@ -32,10 +32,10 @@ def _is_clock(sheet: Sheet, name: str, ours: dict[str, str]) -> bool:
         return False
     dialogues = run_codes(as_labels(sheet.cells[ours["dialogue"]]).fillna("")) if "dialogue" in ours else 0 * times
     steps = times.groupby(np.asarray(dialogues)).diff().dropna()
-    steps = steps[steps != 0]
-    if len(steps) < 0.1 * len(times) or (steps.abs() == 1).all():
-        return False
-    return bool(times.min() > EPOCH or (steps > 0).mean() >= 0.9)
+    if times.min() > EPOCH:
+        return bool(steps.any())
+    # A clock that goes back has passed midnight, and one that often stands still counts minutes.
+    return bool((steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any())
 
 
 def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:

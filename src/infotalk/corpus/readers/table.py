@@ -1,43 +1,35 @@
 """A table as a transcript: a row an utterance, a row a word, or a row a value with no text at all."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 
 import pandas as pd
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
-from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
-from infotalk.corpus.readers.column_contents import are_times, speech_columns
-from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     LABELS,
-    find_column,
     first_column,
     likely_meaning,
     meaning,
     quoted,
-    recognise,
     time_unit,
 )
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
 from infotalk.corpus.readers.row_order import in_order_of_talk
 from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet
+from infotalk.corpus.readers.table_columns import find_columns
 from infotalk.corpus.readers.table_speakers import plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
-from infotalk.corpus.transcript import NotTranscriptError, Transcript
+from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
-_SAMPLE = 1000
 _LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
 _FOR_MODELS = {"system", "developer", "tool", "function"}
-_IN_METADATA = ("participant", "role")
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
@@ -60,60 +52,6 @@ def read(file: File, options: ReadOptions) -> Transcript:
     return read_sheet(file_sheet(file, dict(options.columns).values()), options, file.log)
 
 
-def _prose_columns(sheet: Sheet, ours: dict[str, str]) -> list[str]:
-    """The unclaimed columns that look like speech: text, and either varied or of several words."""
-    head = sheet._replace(cells=sheet.cells.head(_SAMPLE))
-    texts = {name: head.values(name).dropna() for name in head.cells if name not in ours.values()}
-    return [
-        name
-        for name, cells in texts.items()
-        if pd.api.types.is_string_dtype(cells)
-        and (cells.nunique() > len(cells) / 2 or (cells.nunique() > 20 and cells.str.contains(" ").mean() > 0.3))
-    ]
-
-
-def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
-    """Ways to name the text: a column of speech, or in a table with no header, one of words after their times."""
-    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in ours.values()}
-    speech = speech_columns(columns)
-    if len(speech) > 1 and "speaker" not in ours:
-        lead = f"If {quoted(speech, 3)} are what different speakers say, give each utterance a row. If one is the text"
-        yield Mend(lead, {"text": speech[0]})
-    elif speech:
-        yield Mend("Name it", {"text": speech[0]})
-    elif not has_header(sheet):
-        names = list(columns)
-        after_times = [
-            name for before, name in pairwise(names) if are_times(columns[before]) and not are_times(columns[name])
-        ]
-        yield from (Mend("It has no header. If a row is a word", {"word": name}) for name in after_times[:1])
-
-
-def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
-    """A table with no text is a series of values, or a transcript whose text has no known name, or no transcript."""
-    cells, prose = sheet.cells, _prose_columns(sheet, ours)
-    keys = [ours[name] for name in ("dialogue", "speaker") if name in ours]
-    is_talk = "speaker" in ours and cells.head(_SAMPLE).duplicated(keys).any()
-    others = (name for name in cells if name not in ours.values())
-    has_values = "value" in ours and sheet.values(ours["value"]).dtype.kind in "iuf"
-    if "value" in ours and not has_values and is_talk:
-        values = as_text(cells[ours["value"]]).dropna()
-        row = int(pd.to_numeric(values, errors="coerce").isna().argmax())
-        raise DoubtError(
-            f"{sheet.where}, row {values.index[row]}: the value {quoted([values.iloc[row]])} is not clearly a number",
-            [Mend("Mend it, or if that column is the text, say so", {"text": ours["value"]})],
-            "Mend it",
-        )
-    if has_values or (is_talk and not prose and any(sheet.values(name).dtype.kind in "iuf" for name in others)):
-        return
-    raise DoubtError(
-        f"{sheet.where}: no text column among {quoted(cells)}",
-        _text_mends(sheet, ours),
-        "None looks like speech. If one is, name it: --columns text=COLUMN",
-        InputError if is_talk and prose else NotTranscriptError,
-    )
-
-
 def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
     """Without rows that are no talk: the header again, a total at the foot, or neither a speaker nor anything said."""
     cells, said = sheet.cells, next((ours[name] for name in ("text", "word", "value") if name in ours), None)
@@ -121,7 +59,8 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
         return sheet
     speakers = as_text(cells[ours["speaker"]])
     labels = set(pc.unique(strings(speakers)).to_pylist())
-    if "assistant" in labels and (prompts := labels & _FOR_MODELS):
+    is_model_log = ours["speaker"].lower() != "speaker" and not labels.isdisjoint(["assistant", "gpt"])
+    if is_model_log and (prompts := labels & _FOR_MODELS):
         why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
         log.notes.append(Note("rows", sheet.where, why))
         return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, log)
@@ -186,45 +125,6 @@ def _is_order(table: pd.DataFrame) -> bool:
     return position.dtype.kind in "iuf" and position.notna().all() and not table.duplicated(keys).any()
 
 
-def _is_by_word(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
-    """Whether a row is a word. Beside a text column, `word` may as well be the word that a game is about."""
-    if "word" not in ours or "text" not in ours or "word" in given or "text" in given:
-        return "word" in ours and "text" not in given
-    text, word = (as_text(sheet.cells[ours[name]].head(_SAMPLE)) for name in ("text", "word"))
-    return bool(((text == text.shift()) & (word != word.shift())).mean() > 0.3)
-
-
-def _find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str]:
-    """For each of our columns that the table has, its name there."""
-    ours = recognise(sheet.cells, given, sheet.where)
-    if sheet.cells.empty:
-        raise NotTranscriptError(f"{sheet.where}: the table has no rows. Check that it is the right one")
-    if not _is_by_word(sheet, ours, given):
-        ours = {our: name for our, name in ours.items() if our not in ("word", "pos")}
-    elif "text" in ours:
-        ours["utterance_id"] = ours.pop("text")
-    if "speaker" not in ours and given.get("speaker") != "":
-        ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
-    ours = guess_columns(sheet, ours, given)
-    if "text" not in ours and "word" not in ours:
-        _require_series(sheet, ours)
-    for our, yours in given.items():
-        if find_column(sheet.cells, yours):
-            log.columns_found.add(our)
-        elif yours and our not in ours and our not in _IN_METADATA:
-            raise InputError(
-                f'{sheet.where}: no column "{yours}" among {quoted(sheet.cells)}. Check --columns {our}={yours}'
-            )
-    renamed = [
-        f'"{name}" as {our}'
-        for our, name in ours.items()
-        if name.lower() != our and our not in (*given, "utterance_id")
-    ]
-    if renamed:
-        log.notes.append(Note("columns", sheet.where, f"read {', '.join(renamed)}"))
-    return ours
-
-
 def _of_words(table: pd.DataFrame, keep_markup: bool) -> Transcript:
     utterance = first_column(table.columns, _UTTERANCE_IDS)
     counts_words = utterance and table[utterance].nunique() == len(table)
@@ -242,7 +142,7 @@ def _of_utterances(table: pd.DataFrame, may_name_speakers: bool) -> Transcript:
 
 def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     given = dict(options.columns)
-    ours = _find_columns(sheet, given, log)
+    ours = find_columns(sheet, given, log)
     table = _our_columns(_without_asides(sheet, ours, log), ours, options.time_unit, log)
     if "dialogue" in table and table["dialogue"].hasnans:
         if (blank := table["dialogue"].isna()).all():

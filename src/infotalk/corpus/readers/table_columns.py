@@ -1,0 +1,117 @@
+"""Which part each column of a table of talk plays, or why it is no such table."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import pandas as pd
+
+from infotalk.corpus.arrays import first_cells
+from infotalk.corpus.files import Log
+from infotalk.corpus.mends import DoubtError, Mend
+from infotalk.corpus.readers.cells import as_text
+from infotalk.corpus.readers.column_contents import are_times, speech_columns
+from infotalk.corpus.readers.column_guesses import guess_columns, has_header
+from infotalk.corpus.readers.columns import (
+    find_column,
+    quoted,
+    recognise,
+)
+from infotalk.corpus.readers.spreadsheet import Sheet
+from infotalk.corpus.transcript import NotTranscriptError
+from infotalk.errors import InputError, Note
+
+_SAMPLE = 1000
+_IN_METADATA = ("participant", "role")
+
+
+def _prose_columns(sheet: Sheet, ours: dict[str, str]) -> list[str]:
+    """The unclaimed columns that look like speech: text, and either varied or of several words."""
+    head = sheet._replace(cells=sheet.cells.head(_SAMPLE))
+    texts = {name: head.values(name).dropna() for name in head.cells if name not in ours.values()}
+    return [
+        name
+        for name, cells in texts.items()
+        if pd.api.types.is_string_dtype(cells)
+        and (cells.nunique() > len(cells) / 2 or (cells.nunique() > 20 and cells.str.contains(" ").mean() > 0.3))
+    ]
+
+
+def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
+    """Ways to name the text: a column of speech, or in a table with no header, one of words after their times."""
+    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in ours.values()}
+    speech = speech_columns(columns)
+    if len(speech) > 1 and "speaker" not in ours:
+        lead = f"If {quoted(speech, 3)} are what different speakers say, give each utterance a row. If one is the text"
+        yield Mend(lead, {"text": speech[0]})
+    elif speech:
+        yield Mend("Name it", {"text": speech[0]})
+    elif not has_header(sheet):
+        names = list(columns)
+        after_times = [
+            name for before, name in pairwise(names) if are_times(columns[before]) and not are_times(columns[name])
+        ]
+        yield from (Mend("It has no header. If a row is a word", {"word": name}) for name in after_times[:1])
+
+
+def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
+    """A table with no text is a series of values, or a transcript whose text has no known name, or no transcript."""
+    cells, prose = sheet.cells, _prose_columns(sheet, ours)
+    keys = [ours[name] for name in ("dialogue", "speaker") if name in ours]
+    is_talk = "speaker" in ours and cells.head(_SAMPLE).duplicated(keys).any()
+    others = (name for name in cells if name not in ours.values())
+    has_values = "value" in ours and sheet.values(ours["value"]).dtype.kind in "iuf"
+    if "value" in ours and not has_values and is_talk:
+        values = as_text(cells[ours["value"]]).dropna()
+        row = int(pd.to_numeric(values, errors="coerce").isna().argmax())
+        raise DoubtError(
+            f"{sheet.where}, row {values.index[row]}: the value {quoted([values.iloc[row]])} is not clearly a number",
+            [Mend("Mend it, or if that column is the text, say so", {"text": ours["value"]})],
+            "Mend it",
+        )
+    if has_values or (is_talk and not prose and any(sheet.values(name).dtype.kind in "iuf" for name in others)):
+        return
+    raise DoubtError(
+        f"{sheet.where}: no text column among {quoted(cells)}",
+        _text_mends(sheet, ours),
+        "None looks like speech. If one is, name it: --columns text=COLUMN",
+        InputError if is_talk and prose else NotTranscriptError,
+    )
+
+
+def _is_by_word(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
+    """Whether a row is a word. Beside a text column, `word` may as well be the word that a game is about."""
+    if "word" not in ours or "text" not in ours or "word" in given or "text" in given:
+        return "word" in ours and "text" not in given
+    text, word = (as_text(sheet.cells[ours[name]].head(_SAMPLE)) for name in ("text", "word"))
+    return bool(((text == text.shift()) & (word != word.shift())).mean() > 0.3)
+
+
+def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str]:
+    """For each of our columns that the table has, its name there."""
+    ours = recognise(sheet.cells, given, sheet.where)
+    if sheet.cells.empty:
+        raise NotTranscriptError(f"{sheet.where}: the table has no rows. Check that it is the right one")
+    if not _is_by_word(sheet, ours, given):
+        ours = {our: name for our, name in ours.items() if our not in ("word", "pos")}
+    elif "text" in ours:
+        ours["utterance_id"] = ours.pop("text")
+    if "speaker" not in ours and given.get("speaker") != "":
+        ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
+    ours = guess_columns(sheet, ours, given)
+    if "text" not in ours and "word" not in ours:
+        _require_series(sheet, ours)
+    for our, yours in given.items():
+        if find_column(sheet.cells, yours):
+            log.columns_found.add(our)
+        elif yours and our not in ours and our not in _IN_METADATA:
+            raise InputError(
+                f'{sheet.where}: no column "{yours}" among {quoted(sheet.cells)}. Check --columns {our}={yours}'
+            )
+    renamed = [
+        f'"{name}" as {our}'
+        for our, name in ours.items()
+        if name.lower() != our and our not in (*given, "utterance_id")
+    ]
+    if renamed:
+        log.notes.append(Note("columns", sheet.where, f"read {', '.join(renamed)}"))
+    return ours
