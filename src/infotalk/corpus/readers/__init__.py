@@ -47,4 +47,4 @@ def find_reader(file: File) -> tuple[str, ModuleType]:
             raise NotTranscriptError(f"{file}: this kind is not read; {mend}")
     known = " ".join(dict.fromkeys(suffix for _, _, suffixes in FORMATS for suffix in suffixes.split()))
     mend = f". The known kinds are {known}; if it is one of them, give it that ending" if file.named else ""
-    raise NotTranscriptError(f"{file}: not a kind of file that is read{mend}")
+    raise NotTranscriptError(f"{file}: not a transcript of a kind that is read{mend}")
