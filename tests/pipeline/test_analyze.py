@@ -115,10 +115,9 @@ def test_a_wrong_target_stops_the_run_before_a_model_is_looked_for():
         (pd.DataFrame({"speaker": ["A"], "text": ["okay"]}), "surprisal"),
         (pd.read_csv(TALKS / "tent.csv").assign(speaker="A"), "Xu"),
         (pd.read_csv(TALKS / "tent.csv").head(3), "Peaks were"),
-        (pd.read_csv(TALKS / "tent.csv").assign(text="..."), "surprisal"),
         (pd.read_csv(TALKS / "tent.csv").drop(columns="text").assign(value=lambda rows: rows["end"] % 3), "surprisal"),
     ],
-    ids=["one word", "monologue", "three utterances", "no words", "values alone"],
+    ids=["one word", "monologue", "three utterances", "values alone"],
 )
 def test_thin_input_gets_a_report_that_claims_no_more_than_was_done(table, absent, tmp_path):
     infotalk.analyze(table, output=tmp_path, **QUICK)

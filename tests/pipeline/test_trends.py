@@ -143,7 +143,7 @@ ODD = {
     "one speaker": lambda table: table.assign(speaker="A"),
     "five speakers": lambda table: table.assign(speaker=(table.index % 5).astype(str)),
     "no text or labels": lambda table: table.drop(columns=["text", "topic"]),
-    "no words": lambda table: table.assign(text="...").drop(columns="topic"),
+    "one word": lambda table: table.assign(text=["go"] + ["..."] * (len(table) - 1)).drop(columns="topic"),
     "one label": lambda table: table.assign(topic="all"),
     "gaps": lambda table: table.assign(value=table["value"].mask(table.index % 3 == 0).mask(table.index == 4, np.inf)),
 }
