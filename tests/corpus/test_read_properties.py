@@ -46,6 +46,7 @@ ROWS = st.tuples(
 @given(rows=st.lists(ROWS, min_size=1, max_size=6))
 def test_write_then_read_gives_the_same_table(tmp_path_factory, format, rows):
     folder = tmp_path_factory.mktemp("result")
+    rows = [*rows, ("d", "A", "some words", 0.5, 1.0)]  # a table with no words at all is refused
     table = pd.DataFrame(rows, columns=["dialogue", "speaker", "text", "start", "score"]).astype({"score": float})
     first = infotalk.read(table, output=folder, format=format, quiet=True).utterances
     for source in (folder, folder / f"utterances.{format}"):
@@ -76,6 +77,11 @@ SAMPLES = {
     "t.txt": "[00:01] A: go left\n[00:03] B: okay\n",
     "q1.txt": "Found 2 args.\nObservation: q1; Result size: 1; atts: 2\nwho\t$m\t\ng\tgo \t\n",
     "t.docx": docx(paragraph("A: go") + paragraph("B: okay")),
+    "chat.txt": "1/2/20, 09:01 - A: go left\n1/2/20, 09:04 - B: okay\n",
+    "bare.tsv": "0.5\t1.5\tA\tgo left\n2\t3\tB\tall right\n",
+    "log.json": json.dumps([{"id": 1, "log": [{"author": {"name": "A"}, "content": [{"text": "go"}], "ts": 2e9}]}]),
+    "t.exb": '<t><tli id="a" time="0"/><tli id="b"/>'
+    '<tier speaker="A" type="t"><event start="a" end="b">go</event></tier></t>',
     "t.zip": zipped({"t.csv": CSV}),
     **nxt("g", [("tu", 0, 1, "go"), ("sil", 1, 2, "")], [("instruct", 0, 1)]),
 }

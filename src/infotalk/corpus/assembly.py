@@ -5,12 +5,15 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.arrays import firsts_of, run_codes
+from infotalk.corpus.arrays import SAMPLE, firsts_of, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.markup import even_spacing, without_markup
 from infotalk.corpus.readers.cells import as_text
+from infotalk.corpus.readers.columns import quoted
+from infotalk.corpus.spellings import in_one_spelling, spelt_alike
 from infotalk.corpus.transcript import UNKNOWN, Transcript
-from infotalk.errors import Note
+from infotalk.corpus.words import count_words
+from infotalk.errors import InputError, Note
 
 _SORTING = ["sort_file", "position", "sort_time"]
 _SHOWN = 8
@@ -38,8 +41,11 @@ def _cleaned(table: pd.DataFrame, is_clean: np.ndarray, keep_markup: bool, log: 
     if keep_markup:
         text = even_spacing(raw)
     elif not is_clean.all():
-        spoken, removed, kept = without_markup(text.mask(is_clean, "") if is_clean.any() else text)
+        marked = text.mask(is_clean, "") if is_clean.any() else text
+        spoken, removed, kept = without_markup(marked, run_codes(table["dialogue"]))
         text = text.where(is_clean, spoken) if is_clean.any() else spoken
+        if removed and not count_words(text.head(SAMPLE)).any() and not count_words(text).any():
+            raise InputError(f"no words are left without the markup, {_commonest(removed)}. To score it: --keep-markup")
         if removed:
             log.notes.append(Note("markup", "", f"removed {_commonest(removed)}"))
         if kept:
@@ -82,6 +88,27 @@ def _checked_times(table: pd.DataFrame, log: Log) -> pd.DataFrame:
     return table
 
 
+def _unify_speakers(table: pd.DataFrame, log: Log) -> None:
+    """`Ana` and `ANA` in one dialogue are one speaker."""
+    alike = [label for group in spelt_alike(table["speaker"].unique().tolist()) for label in group]
+    if not alike:
+        return
+    rows = table.loc[table["speaker"].isin(alike), ["dialogue", "speaker"]]
+    unified = rows.groupby("dialogue")["speaker"].transform(in_one_spelling)
+    if len(changed := rows["speaker"][unified != rows["speaker"]].unique()):
+        log.notes.append(Note("speaker", quoted(changed), "read as the same name spelt in another way"))
+        table.loc[rows.index, "speaker"] = unified
+
+
+def _with_roles(table: pd.DataFrame) -> pd.DataFrame:
+    """Roles that the files declare count if they tell speakers apart in most dialogues. Often all are "Adult"."""
+    declared = table.pop("declared_role")
+    kinds = declared.groupby(table["dialogue"]).nunique()
+    if (kinds[kinds > 0] > 1).mean() > 0.5:
+        table["role"] = table["role"].fillna(declared) if "role" in table else declared
+    return table
+
+
 def _note_copies(table: pd.DataFrame, log: Log) -> None:
     """Two speakers who say the same things at the same moments are one channel read twice."""
     if "start" not in table or "text" not in table:
@@ -97,15 +124,30 @@ def _note_copies(table: pd.DataFrame, log: Log) -> None:
         log.notes += [Note("copied speech", name, why) for name, count in copies.items() if 6 * count > sizes[name]]
 
 
+def _given_words(transcripts: list[Transcript], sizes: np.ndarray) -> pd.DataFrame | None:
+    given = [one.words for one in transcripts if one.words is not None]
+    if not given:
+        return None
+    words = _stacked(given)
+    befores = firsts_of(sizes)[[one.words is not None for one in transcripts]]
+    return words.assign(row=words["row"] + np.repeat(befores, list(map(len, given))))
+
+
 def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """All utterances, and the words that the sources give, whose `row` refers to the utterances' index."""
     table = _stacked([one.utterances for one in transcripts])
     sizes = np.array([len(one.utterances) for one in transcripts])
+    if any(one.dialogue for one in transcripts):
+        names = pd.Series([one.dialogue for one in transcripts], dtype="str").repeat(sizes).set_axis(table.index)
+        table["dialogue"] = table["dialogue"].fillna(names) if "dialogue" in table else names
     if table["speaker"].hasnans:
         table["speaker"] = table["speaker"].fillna(UNKNOWN)
+    _unify_speakers(table, log)
     if (nobody := table["speaker"] == UNKNOWN).any():
         where = f"{nobody.sum():,} of the utterances, first in {table['dialogue'][nobody.idxmax()]}"
         log.notes.append(Note("speaker", where, f'none is named, so they count as one speaker, "{UNKNOWN}"'))
+    if "declared_role" in table:
+        table = _with_roles(table)
     if "is_cue" in table:
         table["is_cue"] = table["is_cue"].isin([True])
     if "language" in table and table["language"].isna().all():
@@ -113,12 +155,7 @@ def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tupl
     is_clean = np.repeat([one.is_clean for one in transcripts], sizes)
     if "text" in table:
         table = _cleaned(table, is_clean, keep_markup, log)
-    given = [
-        one.words.assign(row=one.words["row"] + before)
-        for one, before in zip(transcripts, firsts_of(sizes), strict=True)
-        if one.words is not None
-    ]
-    words = _stacked(given) if given else None
+    words = _given_words(transcripts, sizes)
     if words is not None and not keep_markup:
         words["word"] = words["word"].where(is_clean[words["row"]], without_markup(words["word"])[0])
     table = _in_order(_checked_times(table, log), log)

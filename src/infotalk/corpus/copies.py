@@ -1,36 +1,66 @@
-"""Dialogues that are in a corpus twice, under two names."""
+"""One talk saved in several formats is one dialogue."""
 
-import numpy as np
-import pandas as pd
+import re
+from collections import Counter, defaultdict
 
-from infotalk.corpus.arrays import ranges, run_starts
+from infotalk.corpus.files import Log
+from infotalk.corpus.naming import Part
+from infotalk.errors import Note
 
-_MIDDLE = 40  # utterances of each dialogue that are compared: away from any scripted opening and close
-_FEWEST_RUNS = 3
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_VARIANT = re.compile(r"\.(cc|captions?|[a-z]{2}(-[A-Za-z]{2,4})?)$")  # talk.cc.vtt, talk.en.srt
+_SIDE_CHAT = re.compile(r"(.+_Recording)(?:newChat|\.chat)")  # as Zoom names what was typed during a meeting
+_SHARED = 0.8  # of the longer file's words
 
 
-def find_copies(utterances: pd.DataFrame) -> pd.Series:
-    """For each dialogue that repeats an earlier one, that one's name.
+def _words(part: Part) -> Counter[str]:
+    return Counter(re.findall(r"\w+", " ".join(part.rows["text"].dropna().tolist()).casefold()))
 
-    A copy shares most of its runs of three utterances with the original, so a few corrections do not hide it.
-    Without text, the utterances' numbers are compared.
-    """
-    starts = run_starts(utterances["dialogue"])
-    names, sizes = utterances["dialogue"].array[starts], np.diff(starts, append=len(utterances))
-    kept = sizes.clip(max=_MIDDLE)
-    rows, owner = ranges(starts + (sizes - kept) // 2, kept), np.repeat(np.arange(len(starts)), kept)
-    if "text" in utterances:
-        content = pd.DataFrame({"text": pd.factorize(utterances["text"].iloc[rows].str.lower())[0]})
-    else:
-        content = utterances.iloc[rows].select_dtypes("float")
-    if content.empty or len(starts) < 2:
-        return pd.Series([], dtype="str")
-    said = pd.util.hash_pandas_object(content, index=False).to_numpy()
-    hashes = (said[:-2] * _MIX + said[1:-1]) * _MIX + said[2:]
-    runs = pd.DataFrame({"run": hashes, "owner": owner[2:]})[owner[2:] == owner[:-2]].drop_duplicates()
-    runs["first"] = runs.groupby("run")["owner"].transform("first")
-    shared = runs[runs["first"] < runs["owner"]].groupby(["owner", "first"]).size().reset_index(name="n")
-    totals = np.bincount(runs["owner"], minlength=len(starts))
-    copies = shared[(shared["n"] >= _FEWEST_RUNS) & (2 * shared["n"] > totals[shared["owner"]])]
-    return pd.Series(names[copies["first"].to_numpy()], names[copies["owner"].to_numpy()], dtype="str")
+
+def _detail(part: Part) -> tuple[object, ...]:
+    """How much a file tells: speakers above all, then the times of words, then of utterances, then other columns."""
+    rows, words = part.rows, part.transcript.words
+    has_speakers = "speaker" in rows and rows["speaker"].notna().any()
+    has_times = ("start" in rows and rows["start"].notna().any()) + ("end" in rows and rows["end"].notna().any())
+    return has_speakers, words is not None and "start" in words, has_times, len(rows.columns)
+
+
+def _copies(group: list[Part]) -> dict[int, Part]:
+    """For each file that has the words of a fuller one in another format, by its `id`, that one."""
+    kept: dict[str, list[tuple[Part, Counter[str]]]] = defaultdict(list)
+    copies = {}
+    for part in sorted(group, key=_detail, reverse=True):
+        words = _words(part)
+        others = (one for name, own in kept.items() if name != part.path.name for one in own)
+        for other, theirs in others:
+            if (words & theirs).total() >= _SHARED * max(words.total(), theirs.total()):
+                copies[id(part)] = other
+                break
+        else:
+            kept[part.path.name].append((part, words))
+    return copies
+
+
+def without_copies(parts: list[Part], log: Log) -> list[Part]:
+    """The parts without those that are another's talk again, or the chat beside a meeting."""
+    groups = defaultdict(list)
+    for part in (part for part in parts if part.format != "result" and "text" in part.rows):
+        groups[_VARIANT.sub("", part.stem)].append(part)
+    reasons: dict[int, str] = {}
+    for name, group in groups.items():
+        if len({part.path.name for part in group}) > 1:
+            for near in _neighbourhoods(group):
+                reasons |= {key: f"the same talk as {kept.path.name}" for key, kept in _copies(near).items()}
+        if (chat := _SIDE_CHAT.fullmatch(name)) and chat[1] in groups:
+            reasons |= dict.fromkeys(map(id, group), "the chat beside a meeting. To analyse it, give it by itself")
+    log.notes += [Note("skipped", str(part.path), reasons[id(part)]) for part in parts if id(part) in reasons]
+    return [part for part in parts if id(part) not in reasons]
+
+
+def _neighbourhoods(group: list[Part]) -> list[list[Part]]:
+    """Files of one name that may be one talk: all of them if each is of another kind, else those of each folder."""
+    if len({part.path.name for part in group}) == len(group):
+        return [group]
+    folders = defaultdict(list)
+    for part in group:
+        folders[part.path.parent].append(part)
+    return list(folders.values())

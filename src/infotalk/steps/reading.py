@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import pandas as pd
 
-from infotalk.corpus.copies import find_copies
+from infotalk.corpus.repeats import find_copies
 from infotalk.corpus.reading import Corpus, read_corpus
 from infotalk.errors import Note, OptionError
 from infotalk.measures.information import COLUMNS, renormalised

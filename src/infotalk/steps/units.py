@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from infotalk.corpus.copies import find_copies
+from infotalk.corpus.repeats import find_copies
 from infotalk.pipeline.run import Run
 from infotalk.stats.units import Units
 

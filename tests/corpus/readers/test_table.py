@@ -80,16 +80,28 @@ def test_a_quoted_cell_may_have_a_line_break(tmp_path):
         ("speaker,text,text\nA,go,go\n", 'two columns are named "text"'),
         ("speaker,text,start\nA,go,1\nB,ok,soon\n", 'row 3: "soon" in "start"'),
         ('speaker,text,start\nA,go,"1,234"\n', '"1,234" in "start" is not clearly a time'),
-        ("speaker,text,start,end\nA,go,100,600\nB,ok,900,1400\n", "start_ms"),
         ("dialogue,speaker,text\nd,A,go\n,B,ok\n", 'row 3: "dialogue" is empty'),
         ("speaker,value\nA,1\nA,two\n", 'row 3: the value "two"'),
         ("speaker,text\n", "no rows"),
-        ("speaker,text\nA,привет как дела\nB,хорошо\n".encode("cp1251"), "--encoding"),
     ],
 )
 def test_what_cannot_be_read_for_sure_gets_a_message(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, "t.csv", content)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("привет как дела", "cp1251"),
+        ("dziękuję bardzo za pomoc, łatwo poszło", "cp1250"),
+        ("però è così per José £5", "cp1252"),
+        ("今日はいい天気ですね", "cp932"),
+        ("20° at the café ♥", "utf-8"),
+    ],
+)
+def test_common_encodings_are_detected(tmp_path, text, encoding):
+    assert rows(read(tmp_path, "t.tsv", f"speaker\ttext\nA\t{text}\n".encode(encoding))) == [("A", text)]
 
 
 def test_encoding_can_be_named(tmp_path):
@@ -183,3 +195,8 @@ def test_a_spreadsheet_has_numbers_as_numbers_and_the_rest_as_text(tmp_path):
     assert table.iloc[0].tolist() == ["1", "01", 3, 0.1, 1234.5, True, "12345678901234567890"]
     assert np.isnan(table["score"][1])
     assert [dtype.kind for dtype in table.dtypes] == list("OOiffbO")
+
+
+def test_a_name_typed_in_two_ways_in_one_dialogue_is_one_speaker(tmp_path):
+    result = read(tmp_path, "t.csv", "dialogue,speaker,text\n1,Ana,a\n1,ANA,b\n1,Ana,c\n2,ana,d\n2,a,e\n2,A,f\n")
+    assert list(result.utterances["speaker"]) == ["Ana", "Ana", "Ana", "ana", "a", "A"]

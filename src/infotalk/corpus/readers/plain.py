@@ -1,66 +1,65 @@
-"""Plain transcripts, in text or Word files: `Name: text`, or a line of name and time above each turn."""
+"""Plain transcripts and chat logs, in text, Markdown or Word files."""
 
+import math
 import re
-
-import pandas as pd
+from collections import Counter
 
 from infotalk.corpus.files import File
-from infotalk.corpus.readers.cells import as_seconds
 from infotalk.corpus.readers.columns import quoted
-from infotalk.corpus.readers.docx import docx_lines
-from infotalk.corpus.readers.speaker_labels import split_labels
-from infotalk.corpus.transcript import NotTranscriptError, Transcript
+from infotalk.corpus.readers.docx import docx_text
+from infotalk.corpus.readers.time_units import EPOCH
+from infotalk.corpus.readers.turns import Turns, split_turns
+from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
+from infotalk.corpus.units import from_words
 from infotalk.options.read import ReadOptions
 
-_TIME = r"[\[(]?(\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)[\])]?"
-_NAME = r"\[?(\w[^:\[\]]{0,59}?)\]?"
-_TIME_FIRST = re.compile(rf"{_TIME}(?:\s+(?:- )?|$)(.*)")
-_TIME_AFTER_NAME = re.compile(rf"{_NAME}\s{{1,20}}{_TIME}(?::(?=\s)(.*)|:?)")
-_NUMBERED = re.compile(r"\d{1,5}[.)]?\s+(?:[-=]?[>→]\s*)?")
+_LOG_LEVELS = {"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL"}
+_FEW_WORDS = 10  # more lines of one word each are a list of timed words
+_MOST_FIELDS = 3
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
+_HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
+_MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
 
 
-def _without_times(lines: list[str]) -> tuple[list[str], list[str | None]]:
-    """The lines as `Name: text`, and the time that each gave. A layout counts only if the file keeps to it."""
-    if sum(bool(_NUMBERED.match(line)) for line in lines) > 0.6 * len(lines):
-        lines = [line[match.end() :] if (match := _NUMBERED.match(line)) else line for line in lines]
-    colons = sum(bool(re.match(r"[^:\d]{1,60}\d{0,3}:\s", line)) for line in lines)
-    for pattern in (_TIME_FIRST, _TIME_AFTER_NAME):
-        matches = [pattern.fullmatch(line) for line in lines]
-        if (found := sum(map(bool, matches))) > colons / 2 and found > len(lines) / 20:
-            if pattern is _TIME_FIRST:
-                pairs = [(m[2], m[1]) if m else (line, None) for m, line in zip(matches, lines, strict=True)]
-            else:
-                pairs = [
-                    (f"{m[1]}: {m[3] or ''}", m[2]) if m else (line, None)
-                    for m, line in zip(matches, lines, strict=True)
-                ]
-            return [line for line, _ in pairs], [time for _, time in pairs]
-    return lines, [None] * len(lines)
+def _without_markdown(text: str) -> str:
+    """A heading goes, unless it recurs: then it is a speaker's name."""
+    counts = Counter(_HEADING.findall(text))
+    return _MARKDOWN.sub("", _HEADING.sub(lambda heading: heading[1] if counts[heading[1]] > 1 else "", text))
+
+
+def _is_talk(turns: Turns, file: File) -> bool:
+    if not turns.text or turns.heading > max(10, turns.n_lines / 2):
+        return False
+    counts = Counter(filter(None, turns.speaker))
+    if len(counts) > _MOST_FIELDS and max(counts.values()) == 1 and turns.n_lines > 1.5 * len(counts):
+        return False  # the fields of a form, and below them lines of a kind that is not known
+    if file.suffix == ".md" and not file.named:  # most Markdown in a folder is notes, which have colons too
+        return sum(count for count in counts.values() if count > 1) > len(turns.text) / 2
+    if counts:
+        return not set(counts) <= _LOG_LEVELS
+    # With no names, it takes words after times in a recording. Programs' logs have dates, and measurements no words.
+    has_words = sum(any(map(str.isalpha, text)) for text in turns.text) > max(1, turns.n_lines / 4)
+    return has_words and not any(start > EPOCH for start in turns.start)
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
     if not file.named and _DOCUMENTS.match(file.path.name):
         raise NotTranscriptError(f"{file}: not a transcript")
-    lines = docx_lines(file) if file.suffix == ".docx" else file.text.split("\n")
-    lines, times = _without_times([line.strip() for line in lines if line.strip()])
-    turns: list[tuple[str, str | None, list[str]]] = []
-    heading, waiting = 0, None
-    # Wrapped text, and a name on a line of its own, make several lines a turn.
-    for (speaker, text), time in zip(split_labels(lines, max(2, len(lines) // 4)), times, strict=True):
-        if speaker:
-            turns.append((speaker, time or waiting, []))
-        if turns:
-            turns[-1][2].append(text)
-        heading += not turns and bool(text)
-        waiting = None if speaker or text else time
-    if not turns or heading > max(10, len(lines) / 2):
-        raise NotTranscriptError(f"{file}: no lines such as 'Name: text', and no header such as speaker,text")
-    if heading:
+    text = docx_text(file) if file.suffix == ".docx" else file.text
+    turns = split_turns(_without_markdown(text) if file.suffix == ".md" else text)
+    if not _is_talk(turns, file):
+        raise NotTranscriptError(
+            f"{file}: no names or times show where its turns begin. Start each with 'Name: ', "
+            "or save it as a table with the columns speaker and text"
+        )
+    if turns.heading:
         file.note("heading", "what stands before the first speaker is left out")
-    rows = [(speaker, " ".join(texts).strip(), time) for speaker, time, texts in turns]
-    table = pd.DataFrame(rows, columns=["speaker", "text", "start"], dtype="str")
-    counts = table["speaker"].value_counts()
-    if counts.max() > 2 and (counts == 1).any():
-        file.note("speakers", f"{quoted(counts.index[counts == 1])} spoke only once; check that they are speakers")
-    return Transcript(table.assign(start=as_seconds(table["start"], str(file)), position=table.index))
+    counts = Counter(filter(None, turns.speaker))
+    if len(once := [name for name, count in counts.items() if count == 1]) > 0 and max(counts.values()) > 2:
+        file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
+    times = {"start": turns.start, "end": turns.end}
+    times = {name: own for name, own in times.items() if not all(map(math.isnan, own))}
+    if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
+        return from_words(frame_of(speaker=turns.speaker, word=turns.text, **times), options.keep_markup)
+    order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
+    return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **times, **order))

@@ -8,32 +8,49 @@ import pandas as pd
 import pyarrow as pa
 
 from infotalk.corpus import limits
+from infotalk.corpus.arrays import header_index
 from infotalk.corpus.files import File, Log, disk_file
-from infotalk.corpus.readers.cells import as_labels, as_text, typed
+from infotalk.corpus.readers.cells import as_labels, as_text, first_doubtful, plain_digits, typed
 from infotalk.corpus.readers.columns import meaning, quoted
 from infotalk.corpus.readers.delimited import known_names, read_delimited
-from infotalk.corpus.readers.structured import parse_json, records_frame
-from infotalk.corpus.transcript import NotTranscriptError
+from infotalk.corpus.readers.json_rows import json_rows
+from infotalk.corpus.readers.structured import records_frame
+from infotalk.corpus.spellings import in_one_spelling
 from infotalk.errors import InputError
 
 KEYS = ("dialogue", "speaker", "participant")
-_LISTS = ("utterances", "turns", "messages", "words", "data", "rows", "records", "transcript", "dialogue")
+TOTALS = ("total", "sum")
 
 
 class Sheet(NamedTuple):
     """A table's cells, under the row numbers that its user sees.
 
-    A file of text has no types, so `untyped` says that its numbers are still to be found.
+    A file of text has no types, so `untyped` says that its numbers are still to be found. `decimal_comma` is
+    None where only the semicolons between the cells speak for it.
     """
 
     cells: pd.DataFrame
     where: str
     untyped: bool = False
-    decimal_comma: bool = False
+    decimal_comma: bool | None = False
 
     def values(self, name: str) -> pd.Series:
         """A column, with numbers as numbers."""
         return typed(self.cells[name], self.decimal_comma) if self.untyped else self.cells[name]
+
+    def variable(self, name: str) -> pd.Series:
+        """A column of conditions or outcomes, as someone typed it: numbers, or else levels in one spelling each."""
+        column = self.values(name)
+        if column.dtype != "str":
+            return column
+        if self.untyped and (numbers := typed(plain_digits(column), self.decimal_comma)).dtype.kind in "iuf":
+            return numbers
+        if self.untyped and (row := first_doubtful(column)) is not None:
+            raise InputError(
+                f'{self.where}, row {row}: "{column[row]}" in "{name}" may have decimals or thousands. Save the sheet '
+                "with no marks between thousands, or with another number of decimals than three"
+            )
+        return in_one_spelling(as_labels(column))
 
 
 def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
@@ -41,15 +58,18 @@ def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
     names = [" ".join(name.split()) for name in header]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{where}: two columns are named {quoted(twice)}. Rename one")
-    cells = cells.set_axis([name or f"column_{number}" for number, name in enumerate(names, 1)], axis=1)
-    blank = cells
-    for name in cells:
-        if len(blank):
-            is_blank = blank[name].isna() if blank[name].dtype.kind in "iufb" else as_labels(blank[name]).isna()
-            blank = blank[is_blank] if is_blank.any() else blank.iloc[:0]
-    nameless = [label for label, name in zip(cells, names, strict=True) if not name]
-    cells = cells.drop(columns=[name for name in nameless if as_labels(cells[name]).isna().all()])
-    return cells.drop(index=blank.index) if len(blank) else cells
+    labels = [name or f"column_{number}" for number, name in enumerate(names, 1)]
+    cells = cells.set_axis(header_index(tuple(labels)), axis=1)
+    blank = cells.index
+    for name in labels:
+        column = cells[name] if len(blank) == len(cells) else cells.loc[blank, name]
+        column = column if column.dtype.kind in "iufb" else as_labels(column)
+        if not len(blank := blank[column.array.isna()]):
+            break
+    nameless = [label for label, name in zip(labels, names, strict=True) if not name]
+    if empty := [name for name in nameless if as_labels(cells[name]).isna().all()]:
+        cells = cells.drop(columns=empty)
+    return cells.drop(index=blank) if len(blank) else cells
 
 
 def _meanings(names: Iterable[str]) -> set[str]:
@@ -92,26 +112,6 @@ def _parquet(file: File) -> pd.DataFrame:
         raise InputError(f"{file}: not a Parquet file that can be read ({error}). Save it again") from None
 
 
-def _records(data: Any) -> list[dict[str, Any]] | None:
-    """The rows of a list of objects, or of dialogues that each hold such a list; None for any other shape."""
-    items = [data] if isinstance(data, dict) else data
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        return None
-    records = []
-    for number, item in enumerate(items, 1):
-        inner = next((name for name in _LISTS if isinstance(item.get(name), list)), None)
-        if inner is None or "speaker" in _meanings(item):
-            records.append(item)
-            continue
-        if not all(isinstance(row, dict) for row in item[inner]):
-            return None
-        shared = {name: value for name, value in item.items() if not isinstance(value, list | dict) and name != "text"}
-        if len(items) > 1 and "dialogue" not in _meanings(shared):
-            shared["dialogue"] = shared.pop("id", number)
-        records += [shared | row for row in item[inner]]
-    return None if isinstance(data, dict) and records == items else records
-
-
 def frame_sheet(frame: pd.DataFrame, where: str) -> Sheet:
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
@@ -129,13 +129,20 @@ def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
     if file.suffix in (".json", ".jsonl", ".ndjson"):
-        if (records := _records(parse_json(file))) is None:
-            raise NotTranscriptError(
-                f'{file}: JSON that is no list of rows, such as [{{"speaker": "A", "text": "hi"}}]'
-            )
-        return frame_sheet(records_frame(records), str(file))
+        return frame_sheet(records_frame(json_rows(file, given)), str(file))
     header, cells, decimal_comma = read_delimited(file, given)
     return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
+
+
+def _without_margins(cells: pd.DataFrame) -> pd.DataFrame:
+    """Without a row of units under the header, which has neither a key nor a number, and a total at the foot."""
+    keys = [name for name in cells if (meaning(name) or ("",))[0] in KEYS]
+    if not keys or len(cells) < 2:
+        return cells
+    first, last = (as_labels(cells.iloc[at]) for at in (0, -1))
+    has_units = first[keys].isna().all() and not first.str.contains(r"\d").any()
+    has_total = last[keys].dropna().str.lower().isin(TOTALS).any()
+    return cells.iloc[int(has_units) : len(cells) - int(has_total)]
 
 
 def open_sheet(source: Any, log: Log, encoding: str | None = None, given: Collection[str] = ()) -> Sheet:
@@ -144,7 +151,7 @@ def open_sheet(source: Any, log: Log, encoding: str | None = None, given: Collec
     sheet = frame_sheet(source, "the DataFrame") if is_frame else file_sheet(disk_file(source, log, encoding), given)
     if sheet.cells.empty:
         raise InputError(f"{sheet.where}: the table has no rows. Check that it is the right one")
-    return sheet
+    return sheet if is_frame else sheet._replace(cells=_without_margins(sheet.cells))
 
 
 def read_spreadsheet(source: Any, encoding: str | None = None) -> pd.DataFrame:
@@ -154,6 +161,6 @@ def read_spreadsheet(source: Any, encoding: str | None = None) -> pd.DataFrame:
     """
     sheet = open_sheet(source, Log(), encoding)
     columns = {
-        name: as_labels(sheet.cells[name]) if name.lower() in KEYS else sheet.values(name) for name in sheet.cells
+        name: as_labels(sheet.cells[name]) if name.lower() in KEYS else sheet.variable(name) for name in sheet.cells
     }
     return pd.DataFrame(columns).reset_index(drop=True)

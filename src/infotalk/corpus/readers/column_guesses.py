@@ -1,0 +1,117 @@
+"""The columns of a transcript that no sure name gives: by a vaguer name and what they hold, or by that alone."""
+
+import re
+from contextlib import suppress
+from itertools import combinations, pairwise, takewhile
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import SAMPLE, first_cells, run_codes
+from infotalk.corpus.readers import column_contents as contents
+from infotalk.corpus.readers.cells import as_labels, as_seconds
+from infotalk.corpus.readers.columns import vaguely_named
+from infotalk.corpus.readers.spreadsheet import Sheet
+from infotalk.corpus.readers.time_units import EPOCH
+from infotalk.errors import InputError
+
+_MOST_TIMES = 10  # columns, among which a start and an end are looked for
+
+
+def _seconds(sheet: Sheet, name: str) -> pd.Series | None:
+    with suppress(InputError):
+        return as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma)
+    return None
+
+
+def _is_clock(sheet: Sheet, name: str, ours: dict[str, str]) -> bool:
+    """Whether a column says when each row began. `time` may as well be how long it took, or count the rows."""
+    times = _seconds(sheet, name)
+    if times is None or times.notna().mean() < 0.5:
+        return False
+    dialogues = run_codes(as_labels(sheet.cells[ours["dialogue"]]).fillna("")) if "dialogue" in ours else 0 * times
+    steps = times.groupby(np.asarray(dialogues)).diff().dropna()
+    if times.min() > EPOCH:
+        return bool(steps.any())
+    # A clock that goes back has passed midnight, and one that often stands still counts minutes.
+    return bool((steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any())
+
+
+def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
+    cells = first_cells(sheet.cells[name])
+    if our == "dialogue":
+        labels = as_labels(sheet.cells[name])
+        return bool(labels.notna().all() and 1 < labels.nunique() <= len(labels) / 2)
+    if our == "start":
+        return _is_clock(sheet, name, ours)
+    if our == "speaker":
+        return contents.are_names(cells) and not (len(set(cells)) == len(cells) > 3 and name.lower() in ("id", "name"))
+    return contents.looks_like_speech(cells)
+
+
+def _speakers_among(names: list[str], columns: dict[str, list[Any]]) -> str | None:
+    """The first column whose labels take turns; else the only one of labels, if it does not merely number rows."""
+    labels = [name for name in names if not contents.are_times(columns[name]) and contents.are_names(columns[name])]
+    only = [name for name in labels if len(labels) == 1 and len(set(columns[name])) < max(4, len(columns[name]))]
+    return next(iter([name for name in names if contents.looks_like_speakers(columns[name])] + only), None)
+
+
+def _span(names: list[str], sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
+    """Among columns of numbers, a start and the end that follows it; or a start alone, if it is written as a time."""
+    times = {name: one.head(SAMPLE) for name in names if (one := _seconds(sheet, name)) is not None}
+    steps = {name: one.diff().iloc[1:] for name, one in times.items()}
+    rising = [name for name, own in steps.items() if (own >= 0).mean() > 0.6 and (own != 1).any()]
+    for start, end in combinations(rising[:_MOST_TIMES], 2):
+        durations = times[end] - times[start]
+        if durations.min() >= 0 and durations.median() > 0.01:
+            return {"start": start, "end": end}
+    clocks = [name for name in rising if ":" in str(sheet.cells[name].iloc[0]) and _is_clock(sheet, name, ours)]
+    return {"start": clocks[0]} if clocks else {}
+
+
+def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
+    """In a table with no header: the longest speech is the text, and what stands before it says where and who."""
+    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells}
+    speech = contents.speech_columns(columns)
+    said = ours.get("text") or ours.get("word") or next(iter(speech), None)
+    if said is None:
+        return {}
+    found = {} if "word" in ours else {"text": said}
+    before = [name for name in takewhile(lambda name: name != said, columns) if name not in ours.values()]
+    if before[1:] and contents.looks_like_dialogues(columns[before[0]]) and _speakers_among(before[1:], columns):
+        found["dialogue"] = before.pop(0)
+    if speaker := _speakers_among(before, columns):
+        found["speaker"] = speaker
+    numbers = [name for name in columns if name not in found.values() and contents.are_times(columns[name])]
+    return found | _span(numbers, sheet, found | ours)
+
+
+def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
+    """Whether a column named `dialogue` or `value` holds what is said, and not a name or a setting."""
+    cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
+    if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
+        return False
+    names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
+    speakers = first_cells(sheet.cells[names[0]]) if names else []
+    return len(set(speakers)) < len(speakers) or len(speakers) == 2 or "\n" in str(cells[0])
+
+
+def has_header(sheet: Sheet) -> bool:
+    return not all(re.fullmatch(r"column_\d+", name) for name in sheet.cells)
+
+
+def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """`ours`, with what more can be found. A column that `--columns` speaks of is left as it is."""
+    if not has_header(sheet):
+        return {our: name for our, name in _by_contents(sheet, ours).items() if our not in given} | ours
+    ours = dict(ours)
+    has_text = "text" in ours or "word" in ours
+    if our := not has_text and next((our for our in ("dialogue", "value") if _is_said(our, sheet, ours, given)), None):
+        ours["text"], has_text = ours.pop(our), True
+    for our in ("text", "dialogue", "speaker", "start"):
+        is_wanted = not has_text and "value" not in ours if our == "text" else has_text and our not in ours
+        names = [name for name in vaguely_named(sheet.cells, our) if name not in ours.values()] if is_wanted else []
+        if our not in given and (name := next((name for name in names if _fits(our, name, sheet, ours)), None)):
+            ours[our], has_text = name, True
+    return ours
