@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from infotalk.corpus.files import Log, disk_file, files_in, user_path
-from infotalk.corpus.readers import read_file
+from infotalk.corpus.readers import find_reader
 from infotalk.corpus.readers.cells import as_labels
 from infotalk.corpus.readers.columns import LABELS, find_column, quoted
 from infotalk.corpus.transcript import Transcript
@@ -75,7 +75,7 @@ class Earlier:
 def _transcripts_in(folder: Path, options: ReadOptions, *, with_text: bool) -> Iterator[Path]:
     for file in files_in(disk_file(folder, Log(), options.encoding)):
         with suppress(InputError):
-            rows = read_file(file, options)[1].utterances
+            rows = find_reader(file)[1].read(file, options).utterances
             if len(rows) and ("text" in rows or not with_text):
                 yield file.path
 

@@ -8,8 +8,8 @@ from typing import Any, cast
 
 import pandas as pd
 
-from infotalk.corpus.repeats import find_copies
 from infotalk.corpus.reading import Corpus, read_corpus
+from infotalk.corpus.repeats import find_copies
 from infotalk.errors import Note, OptionError
 from infotalk.measures.information import COLUMNS, renormalised
 from infotalk.measures.summaries import amount_columns, amounts_of_talk, constant_columns
