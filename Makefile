@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNS ?= 200
+# Each worker has a core of its own.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo test lint
+.PHONY: demo test battery lint
 
 demo: .venv/installed
 	$(BIN)/infotalk analyze examples/talks --outcomes examples/outcomes.csv --target errors -o out
 
 test: .venv/installed
-	$(BIN)/python -m pytest -q
+	$(ONE_THREAD) $(BIN)/python -m pytest -q -n 2 --dist loadfile
+
+battery: .venv/installed
+	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery $(RUNS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
