@@ -19,13 +19,18 @@ _QUALIFIERS = re.compile(
     r"|language|clear(s|ing)?|talk|talking|chatter|playing|plays|upbeat|lip|of|and|in|out"
     r"|audience|crowd|everyone|group|students|nervously|quietly|loudly|deeply|heavily"
 )
-# What stage directions say of a person or a thing.
-_HAPPENS = re.compile(
-    r"(laugh|chuckl|giggl|cough|sigh|inhal|exhal|sniff|sneez|gasp|groan|grunt|yawn|whistl|whisper|mumbl|scoff|nod"
-    r"|clos|open|slam|ring|buzz|beep|bark|knock|creak|rustl|chim|cheer|clap|scream|sob|cri|cry|hum|sing|honk|squeak)"
-    r"[bdmp]?(s|es|ing)"
+# What stage directions say of anybody, and what they say of a few things: `wedding rings` is speech.
+_DOES = re.compile(
+    r"(laugh|chuckl|giggl|cough|sigh|inhal|exhal|sniff|sneez|gasp|groan|grunt|yawn|whistl|whisper|mumbl|scoff|nodd?)"
+    r"(s|es|ing)"
 )
-_TALKERS = re.compile(r"i|you|we|he|she|it|they|the|that|this|an?|is|was|are|were|no|yes|yeah|oh|so|but")
+_SOUNDS = re.compile(
+    r"(doors?|(cell|tele)?phones?|(door)?bells?|alarms?|horns?|dogs?|bab(y|ies)|papers?|chairs?|t[iy]res) "
+    r"(clos|open|slam|ring|buzz|beep|bark|knock|creak|rustl|chim|scream|cri|cry|honk|squeak)m?(s|es|ing)"
+)
+_TALKERS = re.compile(
+    r"i|you|we|he|she|it|they|the|that|this|an?|is|was|are|were|no|yes|yeah|oh|so|but|not|then|just|my|your|his|her|our"
+)
 _STAMP = re.compile(r"\d{1,2}(:\d\d){1,2}([.,]\d+)?")
 _LONGEST_DIRECTION = 4  # words
 
@@ -47,5 +52,6 @@ def is_direction(content: str) -> bool:
     *who, what = _words(content) or [""]
     if not 0 < len(who) < _LONGEST_DIRECTION or any(_TALKERS.fullmatch(word.lower()) for word in who):
         return False
-    are_names = all(word[0].isupper() for word in who)
-    return bool(_HAPPENS.fullmatch(what.lower() + "s" * are_names) or _HAPPENS.fullmatch(what.lower()))
+    are_several = who[1:] and all(word[0].isupper() for word in who)
+    verbs = [what.lower(), f"{what}s"] if are_several else [what.lower()]
+    return any(map(_DOES.fullmatch, verbs)) or bool(_SOUNDS.fullmatch(f"{who[-1]} {what}".lower()))

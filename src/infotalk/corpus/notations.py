@@ -18,39 +18,53 @@ _SHARE = 0.05  # of a dialogue's rows, which must have a sign
 
 @dataclass(frozen=True)
 class Notation:
-    """Two kinds of its `signs` show that it is in use. `asides` stand between words, and `marks` also inside them."""
+    """Two kinds of its `signs` show that it is in use, if one is `sure`: people type the others too.
 
+    `asides` stand between words, and `marks` also inside them.
+    """
+
+    sure: re.Pattern[str]
     signs: re.Pattern[str]
     asides: re.Pattern[str]
     marks: re.Pattern[str]
 
 
-def _notation(signs: list[str], asides: str, marks: str) -> Notation:
-    return Notation(re.compile("|".join(f"({sign})" for sign in signs)), re.compile(asides), re.compile(marks))
+def _notation(sure: list[str], signs: list[str], asides: str, marks: str) -> Notation:
+    kinds = "|".join(f"({sign})" for sign in sure + signs)
+    return Notation(re.compile("|".join(sure)), re.compile(kinds), re.compile(asides), re.compile(marks))
 
 
 NOTATIONS = {
     "Jefferson or GAT 2": _notation(
-        signs=[
-            r"\((?:\.|\d{0,2}\.\d{1,2})\)",
+        sure=[
+            r"\(\.\)",
             r"\(-{1,3}\)",
-            r"[aeiouäöüAEIOU]:[a-z:]|[a-z]::(?!\w)",
-            r"(?<!\S)[.°·∙]h+\b",
-            r"^=[\[<°a-z]|[a-zA-Z\];,.?]=$",
-            r"[↑↓]|(?<![\d\s])°(?![CF])",
-            r"[a-z]\(h+\)",
-            r"<<[^<>]{1,40}> |>[a-z][^<>]{0,80}[a-z]<(?!/)",
+            r"[a-z]::+(?![\w:])|[aeiou]::+[a-z]{1,3}\b",
+            r"(?<!\S)(?:\.h|[°·∙])h+\b",
+            r"^=[\[<°a-z]",
+            r"[↑↓][a-zA-Z]|(?<!\S)°[a-z]",
+            r"[a-z]\(h+\)[a-z]",
+            r"<<[a-z][^<>]{0,40}> |(?<!\S)>[a-z][^<>]{0,80}[a-z]<(?!/)",
         ],
-        asides=r"<<[^<>]{1,60}>|\((?:-{1,3}|\s*)\)|(?<![\w)])(?:[.°·∙]+[hH]+|h{2,}|h(?=°)|\.(?:pt|tch|mt)h*)(?![\w(])°?",
+        signs=[
+            r"\(\d{0,2}\.\d{1,2}\)",
+            r"[aeiouäöüAEIOU]:[a-z:]",
+            r"(?<!\S)\.h\b|[a-z]\(h+\)",
+            r"[a-zA-Z\];,.?]=$",
+            r"[↑↓]|(?<![\d\s])°(?![CF])",
+        ],
+        asides=r"<<[^<>]{1,60}>|\((?:-{1,3}|\s*)\)|(?<![\w)])(?:[.°·∙]{1,9}[hH]+|h{2,}|h(?=°)|\.(?:pt|tch|mt)h*)(?![\w(])°?",
         marks=rf"\(h+\)|(?<![\d\s]):+|[=<>^~*#ˀʔ`´ˆˇ¯|()]|[£$](?!\d)|(?<!\S)!(?={_LETTER})",
     ),
     "Switchboard": _notation(
-        signs=[r"\{[ACDEF] ", r"(?<!\S)-?/(?!\S)", r" \+ [^\[\]]{0,80}\]", r"(?<!\S)#(?!\S)"],
+        sure=[r"\{[ACDEF] [A-Za-z]", r", \+ [^\[\]]{0,80}\]", r"[.,?] -?/$"],
+        signs=[r"(?<!\S)-?/(?!\S)", r"(?<!\S)#(?!\S)"],
         asides=r"<<[^<>]{0,80}>>|<[^<>]{1,40}>|(?<!\S)(?:-?/|--|\+)(?!\S)",
         marks=r"#|\(\(|\)\)",
     ),
     "Du Bois": _notation(
-        signs=[r"\((?:Hx?|TSK)\)", r"[a-z]=+(?:[a-z ,.]|$)", r"<[A-Z@]{1,4} ", r"\[\d[^\d\s\]]"],
+        sure=[r"(?<!\w)\((?:Hx?|TSK)\)", r" [A-Z@]{1,4}>(?![\w=])"],
+        signs=[r"[a-z]=+(?:[a-z ,.]|$)", r"\[\d[^\d\s\]]"],
         asides=r"\([A-Z][A-Z_x=]{0,20}\)=*|(?<!\S)(?:\.{2,3}|@+|X+|--|&)(?![^\s,.?\]])|<[A-Z@%]{1,4}\d?\s|\s\d?[A-Z@%]{1,4}\d?>",
         marks=rf"[=%@~]|(?<=\[)\d|\d(?=\])|[!#*](?={_LETTER})",
     ),
@@ -62,6 +76,8 @@ def _notation_of(texts: list[str]) -> Notation | None:
     """The system that has most signs in these texts, if one has enough."""
     best, most = None, 0
     for notation in NOTATIONS.values():
+        if not any(map(notation.sure.search, texts)):
+            continue
         signs = [{sign.lastindex for sign in notation.signs.finditer(text)} for text in texts]
         kinds = Counter(kind for own in signs for kind in own)
         if len(kinds) > 1 and sum(map(bool, signs)) >= _SHARE * len(texts) and kinds.total() > most:
