@@ -81,6 +81,7 @@ def test_exclude_drops_rows_by_any_column_and_renumbers():
     [
         ("dialogue;x;y\n1;1.234;0,5\n2;950;1\n", [1234, 950]),
         ("dialogue;x\n1;1.200\n2;950\n", [1200, 950]),
+        ("dialogue;x\n1;1,200\n2;3\n", [1.2, 3]),
         ("dialogue;x;y\n1;1.200;0.5\n2;950;1\n", [1.2, 950]),
         ("dialogue;x\n1;1.200\n2;950,5\n", [1200, 950.5]),
         ("dialogue\tx\ty\n1\t1,234\t0,5\n2\t950\t1\n", [1.234, 950]),
@@ -98,9 +99,10 @@ def test_a_sheet_is_read_as_it_was_meant(tmp_path, content, values):
     assert list(infotalk.read(TALKS, metadata=path).dialogues["x"]) == list(read_spreadsheet(path)["x"]) == values
 
 
-def test_a_number_with_two_readings_gets_a_message(tmp_path):
-    with pytest.raises(InputError, match=r'row 2: "1\.234" in "x" may have decimals or thousands'):
-        read_spreadsheet(write(tmp_path, {"sheet.csv": "dialogue;x\n1;1.234\n2;950\n"}) / "sheet.csv")
+@pytest.mark.parametrize(("number", "beside"), [("1.234", 950), ("1.250", 2)])
+def test_a_number_with_two_readings_gets_a_message(tmp_path, number, beside):
+    with pytest.raises(InputError, match=f'row 2: "{number}" in "x" may have decimals or thousands'):
+        read_spreadsheet(write(tmp_path, {"sheet.csv": f"dialogue;x\n1;{number}\n2;{beside}\n"}) / "sheet.csv")
 
 
 def test_items_one_and_ten_are_excluded_apart(tmp_path):

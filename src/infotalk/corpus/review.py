@@ -11,13 +11,12 @@ from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speakers
 from infotalk.corpus.readers.columns import SYNONYMS, quoted
-from infotalk.corpus.readers.time_units import EPOCH, UNITS, seconds_a_word
+from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.errors import InputError
 
 _CROWD = 12  # rows, from which on it is odd that hardly anybody speaks twice
 _FASTEST, _SLOWEST = 0.02, 20  # seconds a word, for the median utterance
-_SLOWEST_TYPED = 80  # the same from one start to the next, with the pause in it
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -49,7 +48,8 @@ def _speaker_mends(transcript: Transcript) -> Iterator[Mend]:
 def _check_speakers(transcript: Transcript, where: str) -> None:
     rows, column = transcript.utterances, transcript.columns.get("speaker", "")
     speakers = [one for one in first_cells(rows["speaker"]) if one] if "speaker" in rows else []
-    if len(speakers) >= _CROWD and len(set(speakers)) > 0.9 * len(speakers):
+    is_crowd = len(speakers) >= _CROWD and len(set(speakers)) > 0.9 * len(speakers)
+    if is_crowd and ("dialogue" not in rows or rows["dialogue"].head(SAMPLE).value_counts().max() >= _CROWD):
         as_it_is = [Mend("If they are all different people", {"speaker": column})] * bool(column)
         raise DoubtError(
             f"{where}: nearly every utterance has a speaker of its own: {quoted(speakers[:3])} and so on",
@@ -76,9 +76,10 @@ def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
     else:
         rate, count = seconds_a_word(np.diff(starts), texts)
         is_counted = bool(transcript.columns) and not (starts % 1 > 0).any() and np.nanmax(starts, initial=0) < EPOCH
-        is_impossible = count > 2 and is_counted and rate > _SLOWEST_TYPED
+        is_impossible = count > 2 and is_counted and rate > SLOWEST_TYPED
     if is_impossible:
-        units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and transcript.columns]
+        has_unit = bool(transcript.columns) and np.nanmax(starts, initial=0) < EPOCH
+        units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and has_unit]
         no_times: dict[str, str] = dict.fromkeys([name for name in ("start", "end") if name in transcript.columns], "")
         raise DoubtError(
             f"{where}: by its times, a word would last {rate:,.{0 if rate > 1 else 4}f} s",

@@ -6,6 +6,7 @@ import pytest
 from transcripts import docx, json_lines, notes, paragraph, read, rows, write, xlsx
 
 import infotalk
+from infotalk.errors import InputError
 
 TALK = [
     ("Ana", "Shall we plant the beans?", 1),
@@ -45,7 +46,7 @@ UNTIMED = {
     "brackets.txt": lines("[{who}] {text}"),
     "name above.txt": lines("{who}\n{text}\n"),
     "name and colon above.txt": lines("{who}:\n{text}\n"),
-    "counted.txt": lines("{who}_{n}: {text}"),
+    "counted.txt": lines("{who}.{n}: {text}"),
     "bold.md": lines("**{who}:** {text}\n", "# Garden club\n\n"),
     "headings.md": lines("### {who}\n\n{text}\n", "# Garden club\n\n"),
     "fields.txt": lines("{who}: {text}", "Coder: xy\nRecorded on: Monday\n==========\n", "END OF INTERVIEW\n"),
@@ -82,6 +83,7 @@ UNTIMED = {
             )
         }
     ),
+    "gemini.json": json.dumps({"contents": each(lambda who, text, _: {"role": who, "parts": [{"text": text}]})}),
     "sentences.json": json.dumps(each(lambda who, text, _: {"speaker": who, "sentences": [{"text": text}]})),
 }
 TIMED = {
@@ -175,6 +177,27 @@ TIMED = {
     "segments.json": json.dumps(
         {"segments": each(lambda who, text, s: {"who": who, "text": text, "start": s * 1000, "end": s * 1000 + 2000})}
     ),
+    "speechmatics.json": json.dumps(
+        {
+            "results": words(
+                lambda who, word, s, e: {
+                    "start_time": s,
+                    "end_time": e,
+                    "alternatives": [{"content": word, "speaker": who}],
+                }
+            )
+        }
+    ),
+    "elevenlabs.json": json.dumps(
+        {
+            "language_probability": 0.9,
+            "words": [
+                {"text": "(footsteps)", "start": 0.5, "end": 1, "type": "audio_event", "speaker_id": "Ana"},
+                {"text": " ", "start": 1, "end": 1, "type": "spacing", "speaker_id": "Ana"},
+                *words(lambda who, word, s, e: {"text": word, "start": s, "end": e, "speaker_id": who}),
+            ],
+        }
+    ),
     "two times.txt": lines("{t}\t{u}\t{who}:\t{text}"),
     "deep.json": json.dumps(
         {"a": {"b": {"turns": each(lambda who, text, s: {"speaker": {"name": who}, "text": text, "start": s})}}}
@@ -184,6 +207,22 @@ DATED = {
     "android.txt": lines("01.01.20, {t} - {who}: {text}", "01.01.20, 00:00 - Bo added Ana\n"),
     "iphone.txt": lines(
         "[1/1/20, 12:00:{s:02}\u202fAM] {who}: {text}", foot="\u200e[1/1/20, 12:01:00\u202fAM] Bo: \u200eimage omitted"
+    ),
+    "french.txt": lines("01/01/2020 à {t} - {who}: {text}"),
+    "finnish.txt": lines("1.1.2020 klo 0.00.{s:02} - {who}: {text}"),
+    "german.txt": lines("01.01.20, 12:00:{s:02} nachts - {who}: {text}"),
+    "chinese.txt": lines("2020/1/1 上午12:00:{s:02} - {who}: {text}"),
+    "time first.txt": lines("[12:00:{s:02} AM, 1/1/2020] {who}: {text}"),
+    "subject.txt": lines("1/1/20, {t} - {who}: {text}") + '1/1/20, 00:01 - Bo changed the subject to "To do: beans"',
+    "slack.json": json.dumps(
+        each(
+            lambda who, text, s: {
+                "type": "message",
+                "user": who,
+                "ts": f"{EPOCH + s}.000000",
+                "text": text.replace("spade", "<https://example.org|spade>").replace(",", "&#44;"),
+            }
+        )
     ),
     "discord.txt": lines("[01/01/2020 {t}] {who}\n{text}\n"),
     "dates.csv": lines('1/1/2020 {t},{who},"{text}"', "Date,From,Body\n"),
@@ -224,10 +263,52 @@ def test_every_layout_gives_the_same_talk(tmp_path, name):
     assert result.utterances["dialogue"].nunique() == 1
 
 
-def test_day_and_month_are_told_apart_by_the_time_between_messages(tmp_path):
-    for first, second in [("1/2/20", "1/3/20"), ("2/1/20", "3/1/20")]:
-        result = read(tmp_path, "t.txt", f"{first}, 23:59 - Ana: good night\n{second}, 00:01 - Bo: sleep well\n")
-        assert result.utterances["start"].diff()[1] == 120
+def dated(*dates, form="{}, 09:00 - {}: go on\n"):
+    return "".join(form.format(date, "AB"[n % 2]) for n, date in enumerate(dates))
+
+
+@pytest.mark.parametrize(
+    ("dates", "days"),
+    [
+        (["1/2/20", "1/2/20"], 0),
+        (["1/2/20", "1/13/20"], 11),
+        (["1.2.20", "1.3.20"], 29),
+        (["1/2/20", "2/1/20", "3/1/20"], 59),
+    ],
+)
+def test_day_and_month_are_told_apart_where_the_file_shows_how(tmp_path, dates, days):
+    starts = read(tmp_path, "t.txt", dated(*dates)).utterances["start"]
+    assert starts.iloc[-1] - starts.iloc[0] == days * 86400
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.txt", dated("1/2/20", "1/3/20")),
+        ("t.csv", "start,speaker,text\n" + dated("1/2/20", "1/3/20", form="{} 09:00,{},go on\n")),
+        ("t.csv", "date,speaker,text\n" + dated("1/3/20", "1/2/20", form="{} 09:00,{},go on\n")),
+    ],
+)
+def test_dates_with_two_readings_get_a_message(tmp_path, name, content):
+    with pytest.raises(InputError, match=r"day or the month first.*--columns start=,end="):
+        read(tmp_path, name, content)
+    table = read(tmp_path, name, content, columns="start=,end=").utterances
+    assert list(table["speaker"]) == ["A", "B"]
+    assert "start" not in table
+
+
+def test_a_date_in_an_unknown_form_is_no_part_of_a_name(tmp_path):
+    with pytest.raises(InputError, match="dates are in a form that is not known"):
+        read(tmp_path, "t.txt", lines("1.1.2020 kell 9.0{n} - Ana: {text}"))
+
+
+def test_speechmatics_punctuation_joins_its_word_and_its_unknown_speaker_is_ours(tmp_path):
+    said = [("Hola", "UU"), (".", "UU"), ("¿", "S1"), ("Qué", "S1"), ("?", "S1")]
+    results = [
+        {"start_time": n / 4, "end_time": (n + 1) / 4, "alternatives": [{"content": word, "speaker": who}]}
+        for n, (word, who) in enumerate(said)
+    ]
+    assert rows(read(tmp_path, "t.json", json.dumps({"results": results}))) == [("unknown", "Hola."), ("S1", "¿Qué?")]
 
 
 @pytest.mark.parametrize("form", ["[00:0{n}] Ana: go on", "Ana: [00:0{n}] go on", "Ana (00:0{n}): go on"])

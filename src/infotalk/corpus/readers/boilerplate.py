@@ -2,15 +2,16 @@
 
 import re
 
+from infotalk.corpus.readers.speaker_labels import is_field
 from infotalk.corpus.readers.times import CLOCK, SPELT
 
 # What goes, under words that it must have. Looking for those first is a hundred times faster.
 _AROUND = {
     cues: re.compile(pattern, re.MULTILINE)
     for cues, pattern in {
-        ("---",): r"\A\s{0,9}---\n(?:.*\n){1,200}?---$",  # Markdown's front matter
-        (" ended after ",): r"^(?:Transcription|Meeting) ended after \d(?s:.*)",  # Meet, with its disclaimer
-        ("ed transcription",): r"^.{1,80} (?:started|stopped) transcription *$",  # Teams
+        ("---",): r"\A\s{0,9}---\n(?=[a-z#]|Title:)(?:.*\n){1,200}?---$",  # Markdown's front matter
+        (" ended after ",): r"^(?:Transcription|Meeting) ended after \d+:\d\d:\d\d(?s:.*)",  # Meet, with its disclaimer
+        ("ed transcription",): r"^[^:\n]{1,80} (?:started|stopped) transcription *$",  # Teams
         # Teams' pane says each name and time twice.
         (" seconds", " second\n"): rf"^(?:[A-Z]{{1,3}}\n)?(.{{1,80}})\n{SPELT}{CLOCK}\n(?=\1 \d)",
         ("Transcribed ",): r"^\(?Transcribed (?:by|with) (?:https?://|TurboScribe|Cockatoo).*",
@@ -41,7 +42,9 @@ def _below_heading(text: str) -> str:
     rules = list(_RULE.finditer(text, 0, _LONGEST_HEADING))
     for rule in reversed(rules[:5]):
         labels, rest = _LABEL.findall(text, 0, rule.start()), text[rule.end() :]
-        if len(set(labels)) == len(labels) > 1 and ":" in rest and not any(f"\n{one}" in rest for one in labels):
+        below = _LABEL.findall(rest, 0, _LONGEST_HEADING)
+        are_fields = len(set(labels)) == len(labels) > 1 and not any(f"\n{one}" in rest for one in labels)
+        if are_fields and (len(set(below)) < len(below) or (below and any(map(is_field, labels)))):
             return rest
     return text
 

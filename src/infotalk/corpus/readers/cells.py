@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, rows_with, strings
-from infotalk.corpus.readers.times import date_times
+from infotalk.corpus.readers.times import DayOrMonthError, date_readings, first_doubtful_date
 from infotalk.errors import InputError
 
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "."])
@@ -76,11 +76,14 @@ def _mark_is_decimal(cells: pa.Array, mark: str, decimal_comma: bool | None) -> 
         return True
     if decimal_comma or (decimal_comma is not None and mark == "."):
         return decimal_comma == (mark == ",")
+    if decimal_comma is None and mark == ",":  # semicolons part the cells because commas set off decimals
+        return True
     # A program that writes 950 with no decimals would have written the decimals of 1.200 as 1.2.
+    # Beside a small number such as 2, somebody may have typed them.
     has_whole = _any(cells, _WHOLE)
-    if has_whole and _any(marked, "0$"):
+    if _any(cells, _WHOLE if mark == "," else r"^-?\d{3}$") and _any(marked, "0$"):
         return False
-    return True if decimal_comma is None and (mark == "," or not has_whole) else None
+    return True if decimal_comma is None and not has_whole else None
 
 
 def _delocalised(cells: pa.Array, decimal_comma: bool | None) -> pa.Array | None:
@@ -202,8 +205,9 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False
         return column.dt.total_seconds()
     if column.dtype.kind not in "iuf":
         # Times often have a point and three decimals, even in a sheet whose other numbers have commas.
-        has_points = "." in str(first_cells(column))
-        column = as_numbers(as_text(column), None if decimal_comma and has_points else decimal_comma)
+        column = as_text(column)
+        has_commas = decimal_comma is not False and _any(strings(column), ",")
+        column = as_numbers(column, decimal_comma if has_commas else False)
     if column.dtype.kind in "iuf":
         column = column.astype(float)
         return column.mask(endless) if (endless := np.isinf(column)).any() else column
@@ -214,7 +218,11 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False
             moments = pd.to_datetime(_series(cells, column), format="ISO8601", utc=True)
             seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     elif _any(cells[:1], r"^\d+[-/.] ?\d+[-/.] ?\d+"):
-        seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = date_times(cells.drop_null().to_pylist()) or np.nan
+        readings = date_readings(dates := cells.drop_null().to_pylist())
+        if readings[1:]:
+            in_order = all(times == sorted(times) for times in readings)
+            raise DayOrMonthError(where, first_doubtful_date(dates, readings), in_order)
+        seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = readings[0] if readings else np.nan
     two_readings = pc.match_substring_regex(cells, _GROUPED).fill_null(False).to_numpy(zero_copy_only=False)
     bad = seconds.isna().to_numpy() & cells.is_valid().to_numpy(zero_copy_only=False)
     if (bad := bad if bad.any() else two_readings & (decimal_comma is False)).any():

@@ -1,7 +1,6 @@
 """The columns of a transcript that no sure name gives: by a vaguer name and what they hold, or by that alone."""
 
 import re
-from contextlib import suppress
 from itertools import combinations, pairwise, takewhile
 from typing import Any
 
@@ -10,32 +9,49 @@ import pandas as pd
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, run_codes
 from infotalk.corpus.readers import column_contents as contents
-from infotalk.corpus.readers.cells import as_labels, as_seconds
-from infotalk.corpus.readers.columns import vaguely_named
+from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
+from infotalk.corpus.readers.columns import may_not_be_time, time_unit, vaguely_named
 from infotalk.corpus.readers.spreadsheet import Sheet
-from infotalk.corpus.readers.time_units import EPOCH
+from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, seconds_a_word
+from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.errors import InputError
 
 _MOST_TIMES = 10  # columns, among which a start and an end are looked for
 
 
-def _seconds(sheet: Sheet, name: str) -> pd.Series | None:
-    with suppress(InputError):
+def _seconds(sheet: Sheet, name: str, may_stop: bool = False) -> pd.Series | None:
+    try:
         return as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma)
-    return None
+    except InputError as error:
+        if may_stop and isinstance(error, DayOrMonthError) and not error.in_order:
+            raise
+        return None
+
+
+def _has_plain_unit(sheet: Sheet, name: str, times: pd.Series, ours: dict[str, str]) -> bool:
+    """Whether times can be taken at their word. `10:30` may be the time of day, and `2500` milliseconds."""
+    cells = [str(cell) for cell in first_cells(sheet.cells[name]) if cell is not None]
+    if any(":" in cell for cell in cells):
+        return times.min() < 60 or times.max() >= 24 * 60 or any(cell.count(":") > 1 for cell in cells)
+    said = first_cells(as_text(sheet.cells[ours["text"]])) if "text" in ours else []
+    return bool(time_unit(name)) or not seconds_a_word(np.diff(times.to_numpy()[:SAMPLE]), said)[0] > SLOWEST_TYPED
 
 
 def _is_clock(sheet: Sheet, name: str, ours: dict[str, str]) -> bool:
     """Whether a column says when each row began. `time` may as well be how long it took, or count the rows."""
-    times = _seconds(sheet, name)
+    times = _seconds(sheet, name, may_stop=True)
     if times is None or times.notna().mean() < 0.5:
         return False
     dialogues = run_codes(as_labels(sheet.cells[ours["dialogue"]]).fillna("")) if "dialogue" in ours else 0 * times
     steps = times.groupby(np.asarray(dialogues)).diff().dropna()
     if times.min() > EPOCH:
-        return bool(steps.any())
+        if "speaker" not in ours or (steps >= 0).all() or (steps <= 0).all():
+            return bool(steps.any())
+        # A date that each speaker has one of, such as when they joined, must not sort the rows.
+        return bool(times.groupby([np.asarray(dialogues), sheet.cells[ours["speaker"]]]).diff().dropna().any())
     # A clock that goes back has passed midnight, and one that often stands still counts minutes.
-    return bool((steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any())
+    runs_on = (steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any()
+    return bool(runs_on) and _has_plain_unit(sheet, name, times, ours)
 
 
 def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
@@ -45,9 +61,11 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
         return bool(labels.notna().all() and 1 < labels.nunique() <= len(labels) / 2)
     if our == "start":
         return _is_clock(sheet, name, ours)
-    if our == "speaker":
-        return contents.are_names(cells) and not (len(set(cells)) == len(cells) > 3 and name.lower() in ("id", "name"))
-    return contents.looks_like_speech(cells)
+    if our == "speaker" and name.lower() in ("id", "name"):  # anything has those, so they must take turns
+        runs = 1 + sum(one != following for one, following in pairwise(cells))
+        is_brief = 1 < runs <= len(cells) <= 3 and name.lower() == "name"
+        return contents.are_names(cells) and (runs > len(set(cells)) or is_brief)
+    return contents.are_names(cells) if our == "speaker" else contents.looks_like_speech(cells)
 
 
 def _speakers_among(names: list[str], columns: dict[str, list[Any]]) -> str | None:
@@ -94,7 +112,7 @@ def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]
         return False
     names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
     speakers = first_cells(sheet.cells[names[0]]) if names else []
-    return len(set(speakers)) < len(speakers) or len(speakers) == 2 or "\n" in str(cells[0])
+    return len(set(speakers)) < len(speakers) or len(speakers) in (2, 3) or "\n" in str(cells[0])
 
 
 def has_header(sheet: Sheet) -> bool:
@@ -105,7 +123,11 @@ def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> 
     """`ours`, with what more can be found. A column that `--columns` speaks of is left as it is."""
     if not has_header(sheet):
         return {our: name for our, name in _by_contents(sheet, ours).items() if our not in given} | ours
-    ours = dict(ours)
+    ours = {
+        our: name
+        for our, name in ours.items()
+        if our in given or not may_not_be_time(name) or re.search(r"\d", str(first_cells(sheet.cells[name])))
+    }
     has_text = "text" in ours or "word" in ours
     if our := not has_text and next((our for our in ("dialogue", "value") if _is_said(our, sheet, ours, given)), None):
         ours["text"], has_text = ours.pop(our), True

@@ -35,13 +35,13 @@ _LAST_RESORTS = {
 }
 # Names that count only in a transcript, in this order, and only if what the column holds fits them.
 _VAGUE = {
-    "dialogue": "dialogueid dialogid conversationid convid conv chat_id call_id interview_id room_id game_id gameid "
-    "episode episode_id",
+    "dialogue": "dialogueid dialogid conversationid convid chat_id call_id interview_id room_id game_id gameid "
+    "episode_id",
     "speaker": "interlocutor interlocutor_id speakername speakerid sprecher locuteur hablante parlante spreker "
     "sender_name author_name username user_name from nick character character_name actor person interviewee agent "
     "sender_id author_id user_id userid player name id",
     "text": "utterances texte texto testo tekst transkript äußerung body msg message_text contents caption phrase "
-    "speech_text mes",
+    "speech_text mes parts",
     "start": "timestamp time_stamp ts time datetime date_time created_at create_time sent_at timecode date",
 }
 _OF_TIMES = {
@@ -100,6 +100,11 @@ def likely_meaning(name: str) -> str | None:
 def time_unit(name: str) -> str:
     """The unit that a column's name ends in, if any."""
     return unit[1] if (unit := _UNIT.search(_plain(name))) else ""
+
+
+def may_not_be_time(name: str) -> bool:
+    """Whether a name for a start or an end is one such as `fin`, which may as well mean something else."""
+    return meaning(name) in (("start", 4), ("end", 4))
 
 
 def in_milliseconds(name: str) -> bool:

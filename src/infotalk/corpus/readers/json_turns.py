@@ -1,5 +1,7 @@
 """A turn in JSON as a flat row: its text and speaker as plain text, and other nested values under dotted names."""
 
+import html
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -21,6 +23,8 @@ _NOTICES = {
     "type": "service RecipientAdd RecipientRemove Call ChannelPinnedMessage ChannelNameChange GuildMemberJoin "
     "ThreadCreated Subscribe Unsubscribe",
 }
+_OF_NOTICES = {"subtype", "actor", "author", "sender_name"}  # without one, a `type` is the user's own
+_SLACK_LINK = re.compile(r"<(?:[^<>|\s]+\||[!#])?([^<>]+)>")
 _OF_EXPORTS = {*_NOTICES, "children", "timestamp_ms"}  # keys of rows that need a closer look
 
 
@@ -85,9 +89,16 @@ def _from_messenger(row: Record) -> Record | None:
     return None if own_words(str(row.get("content", ""))) is None else row
 
 
+def _from_slack(row: Record) -> Record:
+    """Slack writes a link as `<address|what is shown>`, and `&` as in HTML."""
+    return row | {"text": html.unescape(_SLACK_LINK.sub(r"\1", row["text"]))}
+
+
 def _is_notice(row: Record) -> bool:
     if "children" in row and row.get("message", "") is None:  # the root of a tree of messages
         return True
+    if _OF_NOTICES.isdisjoint(row):
+        return False
     return any(key in row and str(row[key]) in values.split() for key, values in _NOTICES.items())
 
 
@@ -102,6 +113,8 @@ def flat_turns(rows: list[Record], given: Collection[str], path: str) -> list[Re
         turn: Record | None = _flat(row)
         if "timestamp_ms" in row and "sender_name" in row:
             turn = _from_messenger(turn or {})
+        elif "ts" in row and row.get("type") == "message" and isinstance(row.get("text"), str):
+            turn = _from_slack(turn or {})
         if turn is not None and not _is_notice(row):
             found = {name: value for name, own in paths.items() if (value := at_path(row, own)) is not None}
             asked = {name: text_of(one) if isinstance(one, dict | list) else one for name, one in found.items()}

@@ -44,6 +44,8 @@ _LAYOUTS = [
     Layout(re.compile(rf"{_NAME}(?: [-–—])? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
     # 09:01:00 From Ana to Everyone: text (Zoom's chat)
     Layout(re.compile(rf"{_START}\s+From\s+{_NAME}(?:\s{{1,2}}[Tt]o\s[^:]{{1,80}})? ?:\s*{_TEXT}")),
+    # 09:01:00, Ana: and text, with tabs between them (Zoom's chat in a recording)
+    Layout(re.compile(rf"{_START}\t{_NAME}:(?:\t{_TEXT})?")),
     # sw2001A-ms98-a-0001 1.00 3.00 text (Switchboard)
     Layout(re.compile(rf"sw\d+(?P<speaker>[AB])-\S+\s+(?P<start>{_SECONDS})\s+(?P<end>{_SECONDS})\s+{_TEXT}")),
     # qy  A.5 utt1: text (Switchboard's dialogue acts)

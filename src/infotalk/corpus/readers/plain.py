@@ -8,15 +8,18 @@ from infotalk.corpus.files import File
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
 from infotalk.corpus.readers.time_units import EPOCH
+from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
 from infotalk.corpus.units import from_words
+from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 _LOG_LEVELS = {"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL"}
 _FEW_WORDS = 10  # more lines of one word each are a list of timed words
 _MOST_FIELDS = 3
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
+_DATE_IN_NAME = re.compile(r"\d[-/.]\d\d?[-/.]\d{2,4}\b.{0,30}[-–\]] ")
 _HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
 _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
 
@@ -52,13 +55,21 @@ def read(file: File, options: ReadOptions) -> Transcript:
             f"{file}: no names or times show where its turns begin. Start each with 'Name: ', "
             "or save it as a table with the columns speaker and text"
         )
+    counts = Counter(filter(None, turns.speaker))
+    if 2 * len(dated := [name for name in counts if _DATE_IN_NAME.search(name)]) > len(counts):
+        raise InputError(
+            f"{file}: its dates are in a form that is not known, and would be part of names: {quoted(dated[:1])}. "
+            "Write them as 2020-12-31 09:01"
+        )
+    has_times = dict(options.columns).get("start") != ""
+    if turns.doubtful_date and has_times:
+        raise DayOrMonthError(str(file), turns.doubtful_date)
     if turns.heading:
         file.note("heading", "what stands before the first speaker is left out")
-    counts = Counter(filter(None, turns.speaker))
     if len(once := [name for name, count in counts.items() if count == 1]) > 0 and max(counts.values()) > 2:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
     times = {"start": turns.start, "end": turns.end}
-    times = {name: own for name, own in times.items() if not all(map(math.isnan, own))}
+    times = {name: own for name, own in times.items() if has_times and not all(map(math.isnan, own))}
     if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
         return from_words(frame_of(speaker=turns.speaker, word=turns.text, **times), options.keep_markup)
     order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say

@@ -19,7 +19,7 @@ from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.structured import at_path, parse_json
 from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
 from infotalk.corpus.readers.times import CLOCK, clock_times
-from infotalk.corpus.transcript import Transcript, frame_of
+from infotalk.corpus.transcript import UNKNOWN, Transcript, frame_of
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
@@ -63,9 +63,10 @@ _FIELDS = {
     "speaker": "speaker_name speaker.name speaker speaker_label speakerLabel speakerTag alternatives.0.speaker "
     "speaker_id channel_label channelTag channel",
 }
-_LANGUAGES = "language result.language language_code results.language_code"
+_LANGUAGES = "language result.language language_code results.language_code metadata.transcription_config.language"
 _TIME = re.compile(rf"({CLOCK}|\d{{1,15}}(?:\.\d*)?)s?")
-_ENDINGS = ".,;:?!。、，？！"
+_ENDINGS, _OPENINGS = ".,;:?!。、，？！،؟।", ("¿", "¡")
+_NOBODY = "UU"  # Speechmatics' label for a speaker whom it does not know
 _PLAIN = {str, int, float}
 _LONGEST_WORD = 100
 
@@ -118,6 +119,7 @@ class _Reader:
                 ends[at] = round(start + length, 7)
         labels = {speaker: as_label(speaker).strip() for speaker in set(speakers) - {None}}
         names = {speaker: self.names.get(label, label) or None for speaker, label in labels.items()}
+        names[_NOBODY] = UNKNOWN
         texts = ["" if text is None else str(text) for text in texts]
         return list(map(_Said, texts, starts, ends, map(names.get, speakers)))
 
@@ -157,7 +159,9 @@ def _whole_words(pieces: list[_Said]) -> list[_Said]:
         if not (text := piece.text.strip()):
             continue
         goes_on = marks_starts and piece.text[0] != " "
-        if words and (goes_on or not text.strip(_ENDINGS)) and len(words[-1].text) < _LONGEST_WORD:
+        if words and words[-1].text in _OPENINGS:
+            words[-1] = replace(piece, text=words[-1].text + text)
+        elif words and (goes_on or not text.strip(_ENDINGS)) and len(words[-1].text) < _LONGEST_WORD:
             words[-1].text += text
             words[-1].end = piece.end if goes_on and piece.end is not None else words[-1].end
         else:
@@ -212,7 +216,8 @@ def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Tra
 
 
 def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) -> Transcript:
-    pieces = _list_at(data, layout.words)
+    # ElevenLabs lists sounds such as `(footsteps)` among the words.
+    pieces = [one for one in _list_at(data, layout.words) if at_path(one, "type") != "audio_event"]
     words = _whole_words(reader.said(pieces))
     # Amazon's older files say in a list apart who speaks at each word's start.
     apart = _list_at(data, "results.speaker_labels.segments.*.items")

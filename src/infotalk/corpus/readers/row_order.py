@@ -30,8 +30,10 @@ def _is_newest_first(table: pd.DataFrame) -> bool:
     steps = np.diff(table["start"].to_numpy())
     if not (steps < 0).any():
         return False
-    steps = steps[np.diff(run_codes(table["dialogue"])) == 0] if "dialogue" in table else steps
-    return bool((steps < 0).any() and not (steps > 0).any())
+    within = np.diff(run_codes(table["dialogue"])) == 0 if "dialogue" in table else np.ones(len(steps), bool)
+    # One step back in a dialogue is a row out of place, or the next speaker's rows.
+    n_dialogues = 1 + np.count_nonzero(~within)
+    return bool(np.count_nonzero(steps[within] < 0) > n_dialogues and not (steps[within] > 0).any())
 
 
 def in_order_of_talk(table: pd.DataFrame) -> pd.DataFrame:

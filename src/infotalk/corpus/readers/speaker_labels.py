@@ -31,10 +31,9 @@ _NOT_NAMES = re.compile(
     r"|participants|speakers|attendees|present|transcri\w+( by)?|interview( \w+)?|session|project|source|author"
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
-_SENTENCE = re.compile(
-    r"[?!] |^[^\"“”]*[\"“][^\"“”]*$|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]"
-)
-COUNTER = re.compile(r"[._-]\d{1,6}$|\d{3,4}$")
+_OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
+_SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
+COUNTER = re.compile(r"\.\d{1,6}$")  # `F001` and `Student_1` are how people are numbered
 _BETTER = 1.5  # times as many names
 _NEARLY_ALL = 0.85
 _ENOUGH = 6  # places for a name, to see that a file has one at nearly all
@@ -74,19 +73,27 @@ def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
     ]
 
 
-def _names(found: list[Labelled], opens: Sequence[bool], expected: int) -> set[str]:
+def _is_speech(label: str) -> bool:
+    return bool(_NOT_NAMES.fullmatch(label.lower()) or _SENTENCE.search(label))
+
+
+def _display_names(heads: Counter[str], unlabelled: int, is_running: bool) -> set[str]:
+    """Where nearly every turn is labelled, a label need not look like a name: people choose their display names."""
+    longest = 3 if is_running else 10
+    labels = {label for label in heads if len(label.split()) <= longest and not re.search(_OPEN_QUOTE, label)}
+    if is_running:  # a paragraph that goes on from the last may have a colon in it
+        return {label for label in labels if not _is_speech(label) and (heads[label] > 1 or not unlabelled)}
+    return {label for label in labels if heads[label] > 1 or not unlabelled or not _is_speech(label)}
+
+
+def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> set[str]:
     counts = Counter(label for label, _ in found if label)
     names = {label for label, count in counts.items() if _is_name(label, count, expected)}
-    heads = Counter(label for label, _ in compress(found, opens))
-    places, unlabelled = heads.total(), heads.pop(None, 0)
+    heads = Counter(label or "" for label, _ in compress(found, opens))
+    places, unlabelled = heads.total(), heads.pop("", 0)
     recurring = sum(heads[name] for name in names if counts[name] > 1)
     if places >= _ENOUGH and 2 * recurring >= places and unlabelled <= (1 - _NEARLY_ALL) * places:
-        # Every turn is labelled, so a label is a name whatever it looks like: people choose their display names.
-        names |= {
-            label
-            for label in heads
-            if label and not (_NOT_NAMES.fullmatch(label.lower()) or _SENTENCE.search(label) or label.count(" ") > 9)
-        }
+        names |= _display_names(heads, unlabelled, is_running)
     is_believed = 2 * sum(counts[name] for name in names) >= expected or sum(counts[name] > 1 for name in names) > 1
     return names if is_believed else set()
 
@@ -94,20 +101,24 @@ def _names(found: list[Labelled], opens: Sequence[bool], expected: int) -> set[s
 def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     """Whether labels in an unusual style behave as speakers do: few, frequent, and followed by speech."""
     labels = [label for label, text in labelled if label and text]
+    if len(set(labels)) == 1 and _is_speech(labels[0]):  # well - so they begin
+        return False
     return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
 
 
-def split_labels(lines: Sequence[str], opens: Sequence[bool], expected: int) -> list[Labelled]:
+def split_labels(
+    lines: Sequence[str], opens: Sequence[bool], expected: int, is_running: bool = False
+) -> list[Labelled]:
     """Each line's speaker, or None, and its text.
 
     `opens` says which lines begin a cue or a paragraph. `expected` is how many could well begin with a name.
-    If too few do to believe it, none has a speaker.
+    If too few do to believe it, none has a speaker. In text that `is_running`, no cue or time shows where turns begin.
     """
     best: list[Labelled] = [(None, line) for line in lines]
     most = 0
     for style in _STYLES:
         found = _split(style, lines)
-        names = _names(found, opens, expected)
+        names = _names(found, opens, expected, is_running)
         if style is not _STYLES[0]:
             names = {name for name in names if not is_event(name) and not is_direction(name)}
         labelled = [one if one[0] in names else (None, line) for one, line in zip(found, lines, strict=True)]
@@ -120,12 +131,12 @@ def split_labels(lines: Sequence[str], opens: Sequence[bool], expected: int) -> 
 
 
 def are_counted(labels: Sequence[str | None]) -> bool:
-    """Whether labels are a few names, each with a number that counts that person's utterances: `Ana.1`, `F001`."""
+    """Whether labels are a few names, each with a number that counts that person's utterances: `Ana.1`."""
     counts = defaultdict(list)
     for label in filter(None, labels):
         if not (counter := COUNTER.search(label)) or not any(map(str.isalpha, label)):
             return False
-        counts[label[: counter.start()]].append(int(counter[0].lstrip("._-")))
+        counts[label[: counter.start()]].append(int(counter[0].lstrip(".")))
     count_up = all(numbers == sorted(set(numbers)) and numbers[0] < 2 for numbers in counts.values())
     return count_up and 1 < len(counts) <= len(labels) / 2
 

@@ -30,6 +30,7 @@ from infotalk.options.read import ReadOptions
 
 _LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
 _FOR_MODELS = {"system", "developer", "tool", "function"}
+_SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
@@ -59,7 +60,7 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
         return sheet
     speakers = as_text(cells[ours["speaker"]])
     labels = set(pc.unique(strings(speakers)).to_pylist())
-    is_model_log = ours["speaker"].lower() != "speaker" and not labels.isdisjoint(["assistant", "gpt"])
+    is_model_log = ours["speaker"].lower() != "speaker" and all(labels & side for side in _SIDES_OF_MODEL_LOG)
     if is_model_log and (prompts := labels & _FOR_MODELS):
         why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
         log.notes.append(Note("rows", sheet.where, why))

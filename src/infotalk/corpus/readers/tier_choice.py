@@ -20,6 +20,7 @@ _RESPONSE = re.compile(
     r"(?i)\W*(?:[mh]{2,}|[uaoeä]+[hm]+|y(?:eah|es|ep|a)|no[n]?|ok(?:ay)?|right|sure|oui|ouais|ja|nee?|nein|s[ií]|d?a{2,}"
     r"|да|угу|ага|うん|はい|ええ|嗯|对|네|응)\b"
 )
+_ORDINAL = re.compile(r"(?:\d+|(?<![A-Za-z])[A-Z])$")
 _MOST_CODES = 12
 
 
@@ -59,6 +60,14 @@ def _are_codes(tier: Tier, names: Collection[str]) -> bool:
     return distinct <= set(names) - {tier.name} or uses >= (2 if is_terse else 3 if _single_words(tier) == 1 else 8)
 
 
+def _is_peer(tier: Tier, talkers: list[Tier]) -> bool:
+    """Whether a tier is one more person's, whatever it holds: it is named as a talker's is, like `B` beside `A`."""
+    stem = _ORDINAL.sub("", tier.name)
+    return stem != tier.name and any(
+        stem == _ORDINAL.sub("", other.name) != other.name and other.speaker != tier.speaker for other in talkers
+    )
+
+
 def described(tiers: list[Tier]) -> list[Tier]:
     """The tiers without their silences, each with a speaker (empty if it names none) and the kind that is known."""
     found, seen = [], Counter[str]()
@@ -87,7 +96,9 @@ def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     names = {tier.name for tier in tiers}
     tiers = [tier for tier in tiers if not are_identifiers([one.text for one in tier.intervals])]
     speech = [tier for tier in tiers if tier.kind in ("utterances", "words")]
-    unknown = [tier for tier in tiers if tier.kind is None and not tier.is_dependent and not _are_codes(tier, names)]
+    unnamed = [tier for tier in tiers if tier.kind is None and not tier.is_dependent]
+    varied = [tier for tier in unnamed if not _are_codes(tier, names)]
+    unknown = [tier for tier in unnamed if tier in varied or _is_peer(tier, varied)]
     if nameless := [tier for tier in speech if not tier.speaker]:
         # The tiers are levels of one speaker's speech, unless only the words tier says so and others hold sentences.
         talkers = [tier for tier in unknown if tier.name.lower() not in WHO and _single_words(tier) < 0.7]

@@ -6,6 +6,7 @@ import numpy as np
 
 UNITS = {"s": 1.0, "ms": 0.001, "cs": 0.01, "min": 60.0}  # those of --time-unit, in seconds
 EPOCH = 1e8  # more seconds than any recording has, so a count since 1970
+SLOWEST_TYPED = 80  # seconds a word from one start to the next, with the pause in it
 _LATEST = 1e11  # seconds since 1970; a larger count is in a smaller unit
 _CHARACTERS_A_WORD = 12  # at most; this counts words where a script has no spaces
 
@@ -25,6 +26,6 @@ def parts_of_a_second(starts: np.ndarray, ends: np.ndarray | None, texts: Sequen
     latest, parts = np.nanmax(starts, initial=0), 1
     while latest / parts > _LATEST and parts < 10**9:
         parts *= 1000
-    if parts == 1 and ends is not None and 80 <= seconds_a_word(ends - starts, texts)[0] <= 2500:
+    if latest < EPOCH and ends is not None and 80 <= seconds_a_word(ends - starts, texts)[0] <= 2500:
         return 1000
     return parts

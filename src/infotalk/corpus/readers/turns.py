@@ -17,7 +17,7 @@ from infotalk.corpus.readers.speaker_labels import (
     split_labels,
     without_counters,
 )
-from infotalk.corpus.readers.times import DATE, clock_times, date_times
+from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
@@ -25,7 +25,10 @@ _END_STAMP = re.compile(rf"{F4_STAMP}$")
 
 @dataclass
 class Turns:
-    """Columns of equal length; and how many lines came before the first turn, of how many."""
+    """Columns of equal length; and how many lines came before the first turn, of how many.
+
+    `doubtful_date` is one whose day and month cannot be told apart, where that matters.
+    """
 
     speaker: list[str | None]
     text: list[str]
@@ -33,6 +36,7 @@ class Turns:
     end: list[float]
     heading: int
     n_lines: int
+    doubtful_date: str = ""
 
 
 def _find_names_alone(lines: list[Line]) -> None:
@@ -59,12 +63,13 @@ def _find_names_alone(lines: list[Line]) -> None:
 
 
 def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
-    """The labels that count. Where turns have times, a line with none is likelier to go on from the one before."""
+    """The labels that count. Where a program gives each turn a time, a line with none goes on from the one before."""
     timed = {line.speaker or label for line, (label, _) in zip(lines, labels, strict=True) if line.start} - {None}
     counts = Counter(label for label, _ in labels if label)
     if layout.unnamed == "program":
         return timed
-    return timed | {label for label, count in counts.items() if count > 1 or len(timed) < 2}
+    names_each = len(timed) > 1 and "speaker" in layout.pattern.groupindex
+    return timed | {label for label, count in counts.items() if count > 1 or not names_each}
 
 
 def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None:
@@ -76,7 +81,7 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
     # Wrapped text, and a name on a line of its own, make several lines a turn.
     expected = max(2, sum(timed) or len(lines) // 4)
     texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
-    labels = split_labels(texts, opens, expected)
+    labels = split_labels(texts, opens, expected, is_running=not any(timed))
     cast = _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
         if label and label in cast and not line.speaker:
@@ -117,13 +122,14 @@ def _gathered(lines: list[Line], layout: Layout) -> tuple[list[Line], int]:
     return [turn for turn in turns if turn.speaker or (is_wanted and turn.text)], heading
 
 
-def _times(texts: list[str]) -> list[float]:
+def _times(texts: list[str]) -> tuple[list[float], str]:
     written = [text for text in texts if text]
     if not written or not re.fullmatch(DATE, written[0]):
-        return clock_times(texts)
+        return clock_times(texts), ""
     dates = [text for text in written if re.fullmatch(DATE, text)]
-    moments = dict(zip(dates, date_times(dates) or [], strict=False))
-    return [moments.get(text, math.nan) for text in texts]
+    readings = date_readings(dates)
+    moments = dict(zip(dates, next(iter(readings), []), strict=False))
+    return [moments.get(text, math.nan) for text in texts], first_doubtful_date(dates, readings)
 
 
 def _are_hours(starts: list[str], seconds: list[float], texts: list[str]) -> bool:
@@ -143,15 +149,16 @@ def split_turns(text: str) -> Turns:
     turns, heading = _gathered(_without_fields(lines), layout)
     said, texts = [], []
     for turn in turns:
-        if (words := own_words(turn.text)) is not None:
+        # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
+        if (words := own_words(turn.text) if turn.start else turn.text) is not None:
             said.append(turn)
             texts.append(words)
             if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
                 turn.end = f"{stamp[1]}.{stamp[2]}"
     speakers = without_counters([turn.speaker or None for turn in said])
     starts, ends = [turn.start for turn in said], [turn.end for turn in said]
-    times = _times(starts + ends)
+    times, doubtful = _times(starts + ends)
     if _are_hours(starts, times[: len(said)], texts):
         times = [60 * time for time in times]
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
-    return Turns(speakers, texts, times[: len(said)], times[len(said) :], heading, len(lines))
+    return Turns(speakers, texts, times[: len(said)], times[len(said) :], heading, len(lines), doubtful)
