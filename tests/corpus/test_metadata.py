@@ -91,6 +91,7 @@ def test_exclude_drops_rows_by_any_column_and_renumbers():
         ("dialogue,x\n1,1.1\n2,1.10\n", ["1.1", "1.10"]),
         ("dialogue,x\n1,phone \n2,Phone\n", ["phone", "phone"]),
         ("dialogue,x\n,(s)\n1,(2.5)\n2,３\nTotal,0.5\n", [-2.5, 3]),
+        ("Key,Scores,\ndialogue,x,y\n1,2,3\n2,4,5\n", [2, 4]),
         ("dialogue,x\n1,a\n2,A\n", ["a", "A"]),
     ],
 )

@@ -41,8 +41,10 @@ def header_row(rows: Sequence[Sequence[str]], given: Collection[str]) -> int:
         return 0
     known = [known_names(row, given) for row in rows]
     best = known.index(max(known))
-    # One known name below a full row is more likely somebody saying "stop".
-    return best if known[best] > 1 or (known[best] and best < full and filled[best] > 1) else full
+    # One known name below a full row is more likely somebody saying "stop", unless that row has gaps, as groups' do.
+    is_under_groups = best == full + 1 and filled[best] > filled[full] and not rows[best][0].isdigit()
+    is_likely = filled[best] > 1 and (best < full or is_under_groups)
+    return best if known[best] > 1 or (known[best] and is_likely) else full
 
 
 def header_of(rows: Sequence[Sequence[str]], given: Collection[str]) -> tuple[int, list[str]]:
