@@ -55,6 +55,26 @@ def test_copies_of_dialogues_change_no_claim(talks):
     assert twice.claims["verdict"].tolist() == once["verdict"].tolist()
 
 
+@pytest.mark.parametrize("change", ["punctuation", "corrections", "first half", "last half"])
+def test_a_changed_copy_is_noticed_whichever_comes_first(talks, change):
+    copy = talks[talks["dialogue"] == talks["dialogue"].iloc[0]].assign(dialogue="copy")
+    copy = {
+        "punctuation": copy.assign(text=copy["text"].str.upper() + "!"),
+        "corrections": copy.assign(text=copy["text"].str.replace(" the ", " a ")),
+        "first half": copy[: len(copy) // 2],
+        "last half": copy[len(copy) // 2 :],
+    }[change]
+    for parts in ([talks, copy], [copy, talks]):
+        assert (infotalk.read(pd.concat(parts)).notes["what"] == "a copy").sum() == 1
+
+
+def test_claims_about_one_doctor_say_so():
+    table = talk.series(np.random.default_rng(0))
+    named = table.assign(participant=np.where(table["speaker"] == "A", "doctor", table["dialogue"]))
+    for corpus, is_said in ((table, False), (named, True)):
+        assert set(infotalk.trends(corpus, quiet=True).claims["sentence"].str.contains("one person")) == {is_said}
+
+
 def test_the_same_two_people_are_one_unit(talks):
     seat = talks.groupby("dialogue")["speaker"].transform(lambda names: pd.factorize(names)[0].astype(str))
     couple = (pd.factorize(talks["dialogue"])[0] % 4).astype(str)

@@ -48,6 +48,7 @@ def test_a_whole_analysis_opens_with_every_table_and_figure():
     for name in ("training", "trend_slopes", "spectra_controls", "syllables", "gain_by_switch", "group_means"):
         assert result.plot(name).axes
     assert "Perplexity per word on 20 words" in " ".join(infotalk.load(SAMPLES[0] / "perplexity").findings())
+    assert len(infotalk.score(SAMPLES[0] / "perplexity", model=SAMPLES[0] / "ngram", allow_seen=True).words) == 20
 
 
 def test_a_gru_gives_its_numbers():

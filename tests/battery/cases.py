@@ -86,6 +86,19 @@ def doctors(rng):
     )
 
 
+def like_lengths(rng):
+    """Some dialogues are wordier than others, and lengths drift within each."""
+    table = talk.real("switchboard", rng, 20, 80)
+    bag, level = table["text"].str.split().explode().to_numpy(object), table["dialogue"].map(noise(table, rng))
+    lengths = np.exp(1.6 + 0.5 * level + 0.8 * talk.drifting(len(table), 0.95, rng)).round().clip(1, 80).astype(int)
+    return pairs(table.assign(text=[" ".join(rng.choice(bag, n)) for n in lengths]))
+
+
+def long_script(rng):
+    lengths = rng.integers(12, 40, 20)
+    return trends(talk.series(rng, lambda rows: -1.5 * (rows["place"] <= lengths[rows.index // 120]), count=20))
+
+
 def half_as_long(rng, content=talk.salad):
     table = talk.conditions(content(talk.real("maptask", rng, 20), rng), rng)
     return compare(table[(table["condition"] == "x") | (table.groupby("dialogue").cumcount() < 50)], "condition,role")
@@ -185,6 +198,15 @@ NULLS = (
         f"{OF_ORDER} partner",
         lambda rng: analyze(talk.salad(talk.real("juries", rng, 24), rng)),
     ),
+    Case(
+        "random words in 200 dialogues",
+        "order partner",
+        lambda rng: pairs(talk.salad(talk.real("switchboard", rng, 200, 60), rng)),
+        slow=0.1,
+    ),
+    Case("random words, in turns whose lengths go together", "order partner", like_lengths, slow=0.5),
+    Case("noise in 300 short dialogues", TRENDS, lambda rng: trends(talk.series(rng, count=300).query("place <= 30"))),
+    Case("noise after a script of up to a third", TRENDS, long_script),
     Case(
         "labels that say nothing of real talk",
         "boundaries",
@@ -308,9 +330,9 @@ PLANTS = (
         lambda rng: infotalk.topics(talk.real("maptask", rng, 20, 150), **QUIET),
     ),
     Case(
-        "talk that echoes, in a word cache's context",
+        "replies echo two fifths, in a word cache's context",
         "context",
-        lambda rng: in_context(talk.echoing(talk.real("switchboard", rng, 24, 40), rng)),
+        lambda rng: in_context(talk.echoing(talk.real("switchboard", rng, 24, 40), rng, 0.4)),
     ),
     Case(
         "real talk, switching where it gains",

@@ -4,33 +4,49 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import ranges, run_starts
+from infotalk.corpus.words import split_words, word_forms
 
-_MIDDLE = 40  # utterances of each dialogue that are compared: away from any scripted opening and close
-_FEWEST_RUNS = 3
+_RUN, _FEWEST_RUNS, _MOST = 5, 10, 0.6
+_GLANCE, _FEWEST_ROWS, _SUSPECT = 30_000, 3, 0.1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def find_copies(utterances: pd.DataFrame) -> pd.Series:
-    """For each dialogue that repeats an earlier one, that one's name.
+def _overlaps(utterances: pd.DataFrame, owner: np.ndarray) -> pd.DataFrame:
+    """The runs of words that a `later` dialogue shares with the `first` to have them, as a share of each one's."""
+    if "text" in utterances:
+        words, counts = split_words(utterances["text"])
+        items, owner = word_forms(words).dictionary_encode().indices.to_numpy().astype(np.uint64), owner.repeat(counts)
+    else:
+        items = pd.util.hash_pandas_object(utterances, index=False).to_numpy()
+    hashes = np.zeros(max(len(items) - _RUN + 1, 0), np.uint64)
+    for ahead in range(_RUN):
+        hashes = hashes * _MIX + items[ahead : ahead + len(hashes)]
+    runs = pd.DataFrame({"run": hashes, "later": owner[_RUN - 1 :]})[owner[_RUN - 1 :] == owner[: len(hashes)]]
+    totals, runs = np.bincount(runs["later"]), runs.drop_duplicates()
+    runs["first"] = runs.groupby("run")["later"].transform("first")
+    shared = runs[runs["first"] < runs["later"]].groupby(["later", "first"]).size().reset_index(name="n")
+    shared = shared[shared["n"] >= _FEWEST_RUNS]
+    return shared.assign(**{f"of_{one}": shared["n"] / totals[shared[one]] for one in ("later", "first")})
 
-    A copy shares most of its runs of three utterances with the original, so a few corrections do not hide it.
-    Without text, the utterances' numbers are compared.
+
+def find_copies(utterances: pd.DataFrame) -> pd.Series:
+    """For each dialogue that repeats another or a part of one, that one's name.
+
+    A copy has most of its runs of five words in the original, so corrections, punctuation and other breaks between
+    utterances do not hide it. Without text, the utterances' numbers are compared.
     """
     starts = run_starts(utterances["dialogue"])
     names, sizes = utterances["dialogue"].array[starts], np.diff(starts, append=len(utterances))
-    kept = sizes.clip(max=_MIDDLE)
-    rows, owner = ranges(starts + (sizes - kept) // 2, kept), np.repeat(np.arange(len(starts)), kept)
-    if "text" in utterances:
-        content = pd.DataFrame({"text": pd.factorize(utterances["text"].iloc[rows].str.lower())[0]})
-    else:
-        content = utterances.iloc[rows].select_dtypes("float")
+    content = utterances[["text"]] if "text" in utterances else utterances.select_dtypes("float")
     if content.empty or len(starts) < 2:
         return pd.Series([], dtype="str")
-    said = pd.util.hash_pandas_object(content, index=False).to_numpy()
-    hashes = (said[:-2] * _MIX + said[1:-1]) * _MIX + said[2:]
-    runs = pd.DataFrame({"run": hashes, "owner": owner[2:]})[owner[2:] == owner[:-2]].drop_duplicates()
-    runs["first"] = runs.groupby("run")["owner"].transform("first")
-    shared = runs[runs["first"] < runs["owner"]].groupby(["owner", "first"]).size().reset_index(name="n")
-    totals = np.bincount(runs["owner"], minlength=len(starts))
-    copies = shared[(shared["n"] >= _FEWEST_RUNS) & (2 * shared["n"] > totals[shared["owner"]])]
-    return pd.Series(names[copies["first"].to_numpy()], names[copies["owner"].to_numpy()], dtype="str")
+    # A glance at each start, middle and end says which dialogues to compare whole.
+    kept = sizes.clip(max=max(_GLANCE // (3 * len(starts)), _FEWEST_ROWS))
+    rows = np.unique([ranges(starts + (sizes - kept) * part // 2, kept) for part in range(3)])
+    pairs = _overlaps(content.iloc[rows], np.searchsorted(starts, rows, "right") - 1)
+    suspects = np.unique(pairs.loc[pairs[["of_later", "of_first"]].max(axis=1) > _SUSPECT, ["later", "first"]])
+    if len(suspects) and len(rows) < len(content):
+        pairs = _overlaps(content.iloc[ranges(starts[suspects], sizes[suspects])], suspects.repeat(sizes[suspects]))
+    again, part = pairs[pairs["of_later"] > _MOST], pairs[(pairs["of_later"] <= _MOST) & (pairs["of_first"] > _MOST)]
+    originals = dict(zip(part["first"], part["later"], strict=True)) | dict(again[["later", "first"]].to_numpy())
+    return pd.Series(names[list(originals.values())], names[list(originals)], dtype="str")

@@ -38,12 +38,16 @@ class Talk(NamedTuple):
 
     `a` and `b` have a row a version, of row numbers into the units, in the order spoken. `slots_a` and
     `slots_b` are the real pair's row numbers, and so say where in the dialogue each column stands.
+
+    If `paced`, the first row of `b` is the real partner and the others are whole strangers, filled out with -1. Their
+    words are to be said at the times of the real partner's.
     """
 
     a: np.ndarray
     b: np.ndarray
     slots_a: np.ndarray
     slots_b: np.ndarray
+    paced: bool = False
 
     def swapped(self) -> "Talk":
         return Talk(self.b, self.a, self.slots_b, self.slots_a)
@@ -67,7 +71,8 @@ class PairMeasure:
     The controls are those of `stats/controls.py`. A speaker needs `minimum` units. `why_empty` is the
     note for a NaN from the function. A slow measure sets `most_draws`.
 
-    `claimed` names the columns of which a claim is made; by default all but the two directions.
+    `claimed` names the columns of which a claim is made; by default all but the two directions. A measure
+    that is `paced` takes its strangers in such a `Talk`.
     """
 
     function: Callable[[Any, Any], Mapping[str, Any]]
@@ -78,6 +83,7 @@ class PairMeasure:
     most_draws: int | None = None
     profiles: bool = False
     claimed: tuple[str, ...] | None = None
+    paced: bool = False
 
 
 def directed(name: str, label: str) -> dict[str, str]:

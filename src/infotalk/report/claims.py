@@ -40,7 +40,7 @@ def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
     claimed, size = statements[row.claim](row, way)
     if row.verdict == "untested":
         return f"Not tested: whether {claimed}, since {row.why}."
-    figures = f"({size}; n = {row.n:,}; {p_value(row.q, 'q')})."
+    figures = f"({size}; n = {row.n:,}{', all with one person in common' * row.one_person}; {p_value(row.q, 'q')})."
     if row.verdict == "found":
         is_name = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
         return f"{claimed if is_name else claimed[0].upper() + claimed[1:]} {figures}"

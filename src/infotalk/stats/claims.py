@@ -11,7 +11,7 @@ from infotalk.stats.units import FEWEST_UNITS, Tested
 
 LEVEL = 0.05
 SMALL = 0.2  # of a standard deviation: Cohen's "small"
-TOO_FEW = f"it takes {FEWEST_UNITS} or more dialogues of different people, with enough talk and values that vary"
+TOO_FEW = f"it takes {FEWEST_UNITS} or more dialogues of different people, each with enough of what is tested"
 _TEXTS = ["section", "measure", "family", "control"]
 _ABOUT = ["claim", "label", "why", "by", "level_a", "level_b", "within_a", "within_b"]
 _TYPES = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(["estimate", "low", "high"], "float") | {"n": "int"}

@@ -137,6 +137,20 @@ def _nearest(own: np.ndarray, others: list[np.ndarray], lengths: np.ndarray) -> 
     return np.stack(found)
 
 
+def _paced(trial: Trial, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
+    """How far each stranger's value lies from b's, when both say as many words at the same times."""
+    rows, gaps = trial.pairing.rows, []
+    for part in batches(len(strangers), 2 * (len(rows[a]) + len(rows[b]))):
+        partners = [rows[one] for one in (b, *strangers[part])]
+        padded = np.full((len(partners), max(map(len, partners))), -1)
+        for line, own in zip(padded, partners, strict=True):
+            line[: len(own)] = own
+        talk = Talk(np.tile(rows[a], (len(padded), 1)), padded, rows[a], rows[b], paced=True)
+        values = _evaluate(trial.measure, [(trial.data, talk)])
+        gaps.append(values[1:] - values[0])
+    return np.vstack(gaps)
+
+
 def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
     """A pair's values with each stranger in b's place.
 
@@ -146,6 +160,8 @@ def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.nda
     measure, data, keys, rows = trial.measure, trial.data, trial.pairing.keys, trial.pairing.rows
     if measure.profiles:
         return _evaluate(measure, ((data[keys[a]], data[keys[one]]) for one in strangers))
+    if measure.paced:
+        return trial.observed[number] + _paced(trial, a, b, strangers)
     if trial.pairing.turn_by_turn and (lengths := trial.pairing.lengths) is not None:
         matched = _nearest(rows[b], [rows[one] for one in strangers], lengths)
         parts = (matched[part] for part in batches(len(matched), 2 * len(rows[b])))

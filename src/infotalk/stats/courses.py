@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import opens_run, run_first
-from infotalk.measures.dynamics.episodes import in_the_body
-from infotalk.measures.dynamics.uniformity import moments
+from infotalk.measures.dynamics.episodes import LONG_OPENING, OPENING, in_the_body
 from infotalk.measures.lines import centred, fit_lines
 from infotalk.stats.trends import Course
 from infotalk.stats.units import Units
 
 Key = tuple[str, ...]  # a kind of claim, and for a label its column and its value
 OF_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap")
+_BENDS = 0.2  # two-sided; a mistake here only costs some power
 
 
 class Slopes:
     """A course's effects. `names` has the dialogue of each of its codes."""
 
-    def __init__(self, course: Course, names: pd.Index, units: Units) -> None:
+    def __init__(self, course: Course, names: pd.Index, units: Units, opening: float = OPENING) -> None:
         self.course, self.names, self.units = course, names, units
         self.known = np.isfinite(course.value)
-        self.body = self.known & in_the_body(course.dialogue)
+        self.body = self.known & in_the_body(course.dialogue, opening)
         self.position = np.log(np.arange(len(course.value)) - run_first(opens_run(course.dialogue)) + 1)
         # Speakers differ in level, so who speaks when would otherwise pass for a trend.
         self.speaker = pd.factorize(course.dialogue * (course.speaker.max() + 1) + course.speaker)[0]
@@ -46,6 +46,13 @@ class Slopes:
         """With the opening and without it: a trend must show in both."""
         return [self._slope(self.course.value, self.position, rows, self.speaker) for rows in (self.known, self.body)]
 
+    def opening(self) -> float:
+        """The share of a dialogue to set aside: a third, if the slope flattens after that as no steady trend would."""
+        late = self.known & in_the_body(self.course.dialogue, LONG_OPENING)
+        body, rest = (self._slope(self.course.value, self.position, rows, self.speaker) for rows in (self.body, late))
+        bend = self.units.mean(body - rest).effect
+        return LONG_OPENING if bend.p < _BENDS and bend.difference * body.mean() > 0 else OPENING
+
     def within_topics(self) -> dict[Key, list[pd.Series]]:
         """Slopes within one speaker's part of one topic, so that neither speakers' nor topics' levels make one."""
         course, starts = self.course, self.course.topic_position == 1
@@ -64,11 +71,13 @@ class Slopes:
         return {(kind,): [slope] for kind, slope in zip(OF_TOPICS, slopes, strict=True)}
 
     def evenness(self) -> pd.Series:
-        """By what share squared steps between neighbours exceed those of a shuffled order."""
-        sums = moments(centred(self.course.value[self.body], self.speaker[self.body]), self.course.dialogue[self.body])
-        return self._pooled(
-            *(one.to_numpy() for one in (sums["steps"] - sums["steps_shuffled"], sums["steps_shuffled"], sums.index))
-        )
+        """By what share squared steps between neighbours exceed their mean over all orders of each speaker's values."""
+        speaker, dialogue = self.speaker[self.body], self.course.dialogue[self.body]
+        y, n = centred(self.course.value[self.body], speaker), np.bincount(speaker)[speaker]
+        variance, is_step = np.bincount(speaker, y**2)[speaker] / n, np.diff(dialogue) == 0
+        # Two of one speaker's values are drawn without replacement.
+        chance = (variance[1:] + variance[:-1]) * np.where(np.diff(speaker) == 0, n[1:] / (n[1:] - 1).clip(1), 1)
+        return self._pooled(*(one[is_step] for one in (np.diff(y) ** 2 - chance, chance, dialogue[1:])))
 
     def by_label(self, labels: Mapping[Key, np.ndarray]) -> Iterator[tuple[Key, list[pd.Series]]]:
         """Each label's utterances (1) against the other labelled ones (0) of the same dialogue."""

@@ -34,6 +34,12 @@ def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     return claims.assign(**claims[["estimate", "low", "high", "p"]].mask(guessed, axis=0))
 
 
+def _has_one_person(ledger: Ledger) -> bool:
+    """Whether somebody is in every dialogue, so that the claims hold only for talk with them."""
+    present = ledger.tables["utterances"].reindex(columns=["dialogue", "participant"]).drop_duplicates()
+    return bool(present["participant"].value_counts().max() == present["dialogue"].nunique() > 1)
+
+
 def sum_up(job: Job) -> None:
     """Count the pairs that any step could measure, correct the tests for their number, and word the claims."""
     tables = job.ledger.tables
@@ -49,5 +55,5 @@ def sum_up(job: Job) -> None:
             q=tables["controls"].groupby("family")["p"].transform(q_values)
         )
     if "claims" in tables:
-        claims = judged(_without_guesses(tables["claims"], job.ledger))
+        claims = judged(_without_guesses(tables["claims"], job.ledger)).assign(one_person=_has_one_person(job.ledger))
         tables.held["claims"] = claims.assign(sentence=pd.array(list(map(claim_sentence, claims.itertuples())), "str"))

@@ -6,6 +6,7 @@ import pandas as pd
 from infotalk.corpus.arrays import opens_run, run_first
 
 ROLES = ("initiator", "responder")
+OPENING, LONG_OPENING = 1 / 10, 1 / 3  # of a dialogue
 
 
 def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -14,12 +15,12 @@ def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.arange(len(starts)) - first + 1, speakers == speakers[first]
 
 
-def in_the_body(dialogues: np.ndarray) -> np.ndarray:
-    """Whether each row is past its dialogue's first tenth and before its last twentieth, where scripts are."""
+def in_the_body(dialogues: np.ndarray, opening: float = OPENING) -> np.ndarray:
+    """Whether each row is past its dialogue's opening and before its last twentieth, where scripts are."""
     opens = opens_run(dialogues)
     codes = np.cumsum(opens) - 1
     before, size = np.arange(len(codes)) - run_first(opens), np.bincount(codes)[codes]
-    return (before >= np.maximum(size / 10, 2)) & (size - before > np.maximum(size / 20, 1))
+    return (before >= np.maximum(size * opening, 2)) & (size - before > np.maximum(size / 20, 1))
 
 
 def topic_labels(utterances: pd.DataFrame) -> pd.Series:

@@ -60,6 +60,7 @@ class Tokens(NamedTuple):
     code: np.ndarray
     stream: np.ndarray
     slot: np.ndarray
+    unit: np.ndarray
     versions: int
 
     @property
@@ -73,11 +74,19 @@ class Tokens(NamedTuple):
 
 def tokens_of(items: Items, talk: Talk) -> Tokens:
     versions, rows = len(talk.a), np.concatenate([talk.a.ravel(), talk.b.ravel()])
-    counts = items.counts[rows]
-    streams = np.repeat(np.arange(2 * versions), np.repeat([len(talk.slots_a), len(talk.slots_b)], versions))
-    slots = np.concatenate([np.tile(talk.slots_a, versions), np.tile(talk.slots_b, versions)])
+    of_a, of_b = items.counts[talk.a], np.where(talk.b < 0, 0, items.counts[talk.b])
+    if talk.paced:  # every version of b stops after as many items
+        of_b = np.diff(of_b.cumsum(axis=1).clip(max=of_b.sum(axis=1).min()), prepend=0)
+        slots_b = np.tile(talk.slots_b.repeat(of_b[0, : len(talk.slots_b)]), versions)
+    else:
+        slots_b = np.tile(talk.slots_b, versions).repeat(of_b.ravel())
+    counts = np.concatenate([of_a.ravel(), of_b.ravel()])
     return Tokens(
-        items.codes[ranges(items.starts[rows], counts)], streams.repeat(counts), slots.repeat(counts), versions
+        items.codes[ranges(items.starts[rows], counts)],
+        np.arange(2 * versions).repeat(np.concatenate([of_a.sum(axis=1), of_b.sum(axis=1)])),
+        np.concatenate([np.tile(talk.slots_a, versions).repeat(of_a.ravel()), slots_b]),
+        np.arange(len(rows)).repeat(counts),
+        versions,
     )
 
 
@@ -101,9 +110,7 @@ def shared_ngrams(tokens: Tokens, *, across_units: bool = False) -> Iterator[Sha
 
     Only a shared n-gram can grow into a longer one, so each round has less to look at, and memory is linear.
     """
-    joined = np.diff(tokens.stream, append=-1) == 0
-    if not across_units:
-        joined &= np.diff(tokens.slot, append=-1) == 0
+    joined = np.diff(tokens.stream if across_units else tokens.unit, append=-1) == 0
     starts, grams, sides = np.arange(len(joined)), tokens.stream % tokens.versions, tokens.from_b.astype(int)
     size, ahead = int(tokens.code.max(initial=0)) + 1, 0
     while len(starts):

@@ -13,7 +13,7 @@ from infotalk.measures.reuse.turn_taking import turn_taking
 MINIMUM = 5  # utterances or turns of each speaker
 _FEW = f"one answers the other fewer than {FEWEST_REPLIES} times"
 # For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
-_of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39)
+_of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39, paced=True)
 
 
 def _cosine(name: str, label: str) -> PairMeasure:

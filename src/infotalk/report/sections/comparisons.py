@@ -38,12 +38,12 @@ def _contrast(row: Any, way: int) -> tuple[str, str]:
     how, beyond = pick(way, "higher or lower", "higher", "lower"), _BEYOND.get(row.control, "")
     if pd.notna(row.within_a):
         gap = f"the gap in {row.measure} ({row.level_a} minus {row.level_b})"
-        return f"by {row.by}, {gap} is {how} for {row.within_a} than for {row.within_b}{beyond}", difference(row)
+        return f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by}){beyond}", difference(row)
     size = difference(row)
     if beyond:
         plain = f"plain means {row.observed:.4g} and {row.expected:.4g}; "
         size = plain + difference(row._replace(expected=np.nan), "difference beyond that")
-    return f"by {row.by}, {row.measure} is {how} for {row.level_a} than for {row.level_b}{beyond}", size
+    return f"{row.measure} is {how} for {row.by} {row.level_a} than for {row.level_b}{beyond}", size
 
 
 _CLAIMS = {"amount": _contrast, "contrast": _contrast}
@@ -59,7 +59,7 @@ def findings(facts: Facts) -> list[str]:
         lines += told(amounts.sort_values("p"), _CLAIMS, 1, _TOLD)
         lines += told(others, _CLAIMS, int(not (others["verdict"] == "found").any()), _TOLD)
     if facts.details["comparisons"]["participants"]:
-        return [*lines, "The intervals allow for people who are in several dialogues."]
+        return [*lines, "The intervals allow for any people who are in several dialogues."]
     return [*lines, "Each dialogue is taken to have its own people. If some recur, name them in a participant column."]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
+from infotalk.measures.information import COLUMNS
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.report.sections.topics import draw_matches, topic_sources
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 _FEWEST_WORDS = 10  # shares of fewer say nothing
 _DETECTORS = {
-    "high": "values far above their dialogue's, for their length",
+    "high": "values far above their dialogue's",
     "lof": "local outliers",
     "top": "each dialogue's highest 2%",
 }
@@ -48,10 +49,12 @@ _CLAIMS = {"peaks_at_boundaries": _at_boundaries}
 def findings(facts: Facts) -> list[str]:
     about, peaks = facts.details["peaks"], facts.tables["utterances"]["is_peak"].dropna().astype(bool)
     if peaks.empty:
-        return [f"No dialogue has enough varying values of {about['value']} to look for peaks."]
+        return ["No dialogue has enough values that vary to look for peaks."]
     lines = [
         f"{counted(peaks.sum(), 'peak')} of {value_name(about['value'])} in {counted(len(peaks), 'utterance')} "
-        f"({peaks.mean():.1%}), as {_DETECTORS[about['method']]}."
+        f"({peaks.mean():.1%}), as {_DETECTORS[about['method']]}"
+        + ", for their length" * (about["method"] == "high" and about["value"] in COLUMNS)
+        + "."
     ]
     lines += told(claims_of(facts.tables, "peaks"), _CLAIMS)
     if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
@@ -61,7 +64,8 @@ def findings(facts: Facts) -> list[str]:
 
 def methods(facts: Facts) -> str:
     rules = {
-        "high": f"values over {HIGH} SD high, after scaling among utterances of their length,",
+        "high": f"values over {HIGH} SD high"
+        + ", after scaling among utterances of their length," * (facts.details["peaks"]["value"] in COLUMNS),
         "lof": f"high values with a local outlier factor above {OUTLIER_FACTOR} ({NEIGHBOURS} neighbours; "
         "Breunig et al., 2000)",
         "top": f"the highest {TOP_SHARE:.0%}",

@@ -45,7 +45,7 @@ def _stationarity(tests: pd.DataFrame) -> list[str]:
         return []
     passed = tests["verdict"].eq("stationary").groupby(tests["test"]).sum()
     return [
-        f"Of {len(tests) // len(passed):,} series, {passed['adf']:,} count as stationary by the ADF test, "
+        f"Of {len(tests) // len(passed):,} series, the number that count as stationary is {passed['adf']:,} by ADF, "
         f"{passed['kpss']:,} by KPSS and {passed['pp']:,} by Phillips-Perron."
     ]
 

@@ -81,7 +81,8 @@ def add_alignment(run: Run) -> Alignment:
 def _add(run: Run, spoken: _Spoken, measure: PairMeasure, data: Any, *, turns: bool = False) -> None:
     units, unit = (spoken.turns, "turns") if turns else (spoken.rows, "utterances with words")
     n_words = spoken.words.grouped(spoken.turn).counts if turns else None
-    add_pair_measures(run, FAMILY, [measure], data, units=units, unit=unit, n_words=n_words)
+    amounts = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
+    add_pair_measures(run, FAMILY, [measure], data, units=units, unit=unit, n_words=n_words, amounts=amounts)
 
 
 def _leave_out(run: Run, spoken: _Spoken, what: str, why: str) -> None:

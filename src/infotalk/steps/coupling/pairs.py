@@ -171,14 +171,14 @@ def add_pair_measures(
     n_words: np.ndarray | None = None,
     word_counts: Any = None,
     why_untested: str | None = None,
-    amounts: Mapping[tuple[str, str], float] | None = None,
+    amounts: Mapping[tuple[str, str], float] | pd.Series | None = None,
 ) -> Controlled:
     """Compute measures for every pair, with their controls, and add them to the run's tables.
 
     `units` has `dialogue` and `speaker`, in the order spoken (by default it is `utterances`); a `Talk`'s
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the functions, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
-    units, or on the profiles' `amounts`. Given the units' `n_words`, shuffles keep their lengths; and if the units
+    units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths; and if the units
     are turns, so do strangers.
     A family may be added in several calls; q is corrected over the family.
 

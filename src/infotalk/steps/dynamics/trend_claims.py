@@ -1,12 +1,13 @@
 """The claims about trends: each slope beyond length and the opening, and beyond what shuffled talk gives."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from infotalk.errors import NotApplicableError
+from infotalk.measures.dynamics.episodes import OPENING
 from infotalk.measures.information import beyond_length
 from infotalk.options.dynamics import TrendOptions
 from infotalk.pipeline.run import Run
@@ -34,11 +35,14 @@ class _Study:
     real: Order
     units: Units
     labels: Mapping[Key, np.ndarray]
+    opening: float = OPENING
+
+    def slopes(self, course: Course) -> Slopes:
+        return Slopes(course, pd.Index(self.run.utterances["dialogue"].unique()), self.units, self.opening)
 
     def effects(self, course: Course, rows: np.ndarray | slice = slice(None)) -> Effects:
         part = Course(*(one[rows] for one in vars(course).values()))
-        slopes = Slopes(part, pd.Index(self.run.utterances["dialogue"].unique()), self.units)
-        return slopes.effects({key: has[rows] for key, has in self.labels.items()})
+        return self.slopes(part).effects({key: has[rows] for key, has in self.labels.items()})
 
     def values(self, column: str) -> tuple[np.ndarray, str]:
         y, scale = response(numbers(self.run, column))
@@ -116,6 +120,7 @@ def trend_claims(run: Run, column: str, source: str | None, shuffles: Sequence[O
     alone = column.replace("_context", "_alone") if is_contextual(run, column) else column
     if not follows_order(run, alone):
         y = study.values(alone)[0]
+        study = replace(study, opening=study.slopes(study.real.of(y)).opening())
         # Automatic boundaries fall on particular utterances, which makes a slope out of noise.
         segmented = [
             {key: one for key, one in study.effects(order.of(y)).items() if key[0] in OF_TOPICS} for order in shuffles
