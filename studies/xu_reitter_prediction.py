@@ -38,6 +38,10 @@ def main(permutations=99):
     show(pd.DataFrame({name: table["r2"].reindex(MODELS) for name, table in tables.items()}).T.round(3))
     rows = pd.DataFrame([table.loc["default"].rename(name) for name, table in tables.items()])
     show(rows.filter(regex="^r2|^p$").round(3))
+    claims = pd.concat({name: result.claims for name, result in results.items()}).droplevel(1)
+    # The effects of single measures are many, so only those that are found are shown.
+    claims = claims.query("section == 'prediction' and (claim != 'effect' or verdict == 'found')")
+    show(claims[["claim", "measure", "control", "estimate", "low", "high", "n", "q", "verdict"]].round(3))
 
 
 if __name__ == "__main__":

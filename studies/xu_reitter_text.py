@@ -16,20 +16,24 @@ import infotalk
 
 
 def effects(rows, value):
-    """The paper's two regressions on one series, and what overlap's correlation is under its controls."""
+    """The paper's two regressions on one series, with overlap's correlation under its controls; and the claims."""
     series = rows[["dialogue", "speaker", "text"]].assign(value=rows[value])
-    result = infotalk.spectra(series, value="value", as_published=True, quiet=True)
+    people = DATA / "maptask/participants.csv"
+    result = infotalk.spectra(series, value="value", metadata=people, as_published=True, quiet=True)
     pairs, y = result.pairs.set_index("dialogue"), published_outcomes()
     outcomes, features = map_task_outcomes().query("in_published_115 == 1"), pairs[["pso", "rp_max"]].reset_index()
     options = {"target": "pathdev", "group": "quad", "permutations": 0, "quiet": True}
-    by_quad = infotalk.predict(features, outcomes=outcomes, **options).effects.set_index("measure")
+    predicted = infotalk.predict(series.drop(columns="value"), features=features, outcomes=outcomes, **options)
+    by_quad = predicted.effects.query("model == 'alone'").set_index("measure")
     found = {"r with words": series["value"].corr(rows["n_words"])}
     for name in ("pso", "rp_max"):
         fit = ols(y, pairs[name])
         found |= {name: fit.params[name], f"{name} SE": fit.bse[name], f"{name} p": fit.pvalues[name]}
         found[f"{name} p by quad"] = by_quad.loc[name, "p"]
     controls = {"pso r": "pso", "shuffled r": "pso_shuffle_mean", "word counts r": "pso_length"}
-    return found | {label: pairs[column].corr(y) for label, column in controls.items()}
+    found |= {label: pairs[column].corr(y) for label, column in controls.items()}
+    claims = pd.concat([result.claims, predicted.claims.query("claim == 'effect'")])
+    return found, claims.query("measure in ['pso', 'rp_max']").set_index(["claim", "measure", "control"])
 
 
 def main(scored=None):
@@ -52,7 +56,11 @@ def main(scored=None):
         ("GPT-2 in context", "per word"): (gpt2, "h_context"),
     }
     print(f"{len(authors):,} of the authors' {len(theirs):,} values match a move in place and speaker.")
-    show(pd.DataFrame({name: effects(*one) for name, one in series.items()}).round(3))
+    found, claims = {}, {}
+    for name, one in series.items():
+        found[name], claims[name] = effects(*one)
+    show(pd.DataFrame(found).round(3))
+    show(pd.concat(claims)[["estimate", "low", "high", "n", "q", "verdict"]].round(4))
 
 
 if __name__ == "__main__":
