@@ -69,6 +69,15 @@ def predictions(table):
     return pd.DataFrame(found)
 
 
+def effect_claims(result, table):
+    """The claims that the outcome follows each distance, in SDs and beyond the amount of talk."""
+    features, outcomes = table.filter(["dialogue", *CORRELATIONS]), table[["dialogue", "outcome", "quad"]]
+    options = {"target": "outcome", "group": "quad", "permutations": 0, "quiet": True}
+    talk = result.utterances[["dialogue", "speaker", "text"]]
+    claims = infotalk.predict(talk, features=features, outcomes=outcomes, **options).claims
+    return claims.query("claim == 'effect'")[["measure", "control", "estimate", "low", "high", "n", "q", "verdict"]]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--audio", help="the corpus's recordings or frame tables, named as in q1ec1.mix.wav")
@@ -92,7 +101,12 @@ def main():
     table = result.dialogues.merge(outcomes.assign(outcome=outcomes["pathdev"] / lengths), on="dialogue")
     against = "path deviation" + (" over route length" if given.route_lengths else "; the paper's is over route length")
     print(f"The outcome is {against}. Positive r: the more alike, the better. Participants are inferred.")
-    for title, shown in (("Correlations", correlations(table)), ("Table I", predictions(table))):
+    tables = {
+        "Correlations": correlations(table),
+        "Claims": effect_claims(result, table),
+        "Table I": predictions(table),
+    }
+    for title, shown in tables.items():
         print(f"\n{title}\n{shown.to_string(index=False, na_rep='', float_format='{:.2f}'.format)}")
     print("", *result.findings(), *result.notes.query("what == 'pos_kl2'")["why"].unique(), sep="\n")
 

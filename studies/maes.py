@@ -49,6 +49,7 @@ TABLE_6 = {
     "paper H(S|C)": "1.18 .31 1.04 .76 .40 .95 .76 1.38 .37 1.51 .51 .80 .74 .65 1.41 .80 .78 1.11 .72 1.77",
     "paper H(S)": "1.30 .43 1.01 .77 .62 .91 .74 1.03 .65 1.55 .62 .85 .79 .65 1.12 .88 .75 1.16 .76 1.57",
 }
+CLAIM = ["estimate", "low", "high", "n", "q", "verdict"]
 TABLE_11 = "no feedback 1.084; generic 0.651; specific 0.920 to 1.055"
 
 
@@ -64,13 +65,8 @@ def as_published(scored):
     return table.assign(published_h_alone=alone, published_h_context=context, published_mi=alone - context)
 
 
-def slope_rows(key, ours, published):
+def slope_rows(key, value, fits):
     """One setting's four models: the paper's, as published with our model, and by our defaults."""
-    value = key[0] if ours.utterances[key[0]].notna().any() else "h_alone"
-    fits = {
-        "as published": infotalk.trends(published, value=f"published_{value}", quiet=True).trends,
-        "default": infotalk.trends(ours, value=f"{value}_norm", quiet=True).trends,
-    }
     for number, model in enumerate([*MODELS, "interaction"]):
         row = {"paper's value": key[0], "ours": value, "unit": key[1], "part": key[2], "model": model}
         if key in TABLE_7 and model in MODELS:
@@ -118,7 +114,7 @@ def main():
         if given.model == "ngram"
         else {"per": "token", "min_context": "max", "join": "eos" if given.finetune else None}
     )
-    slopes, scored = [], {}
+    slopes, claims, scored = [], [], {}
     for unit, part in [("IPU", "whole"), ("IPU", "free"), ("turn", "whole"), ("turn", "free")]:
         reading = {"unit": "turn" if unit == "turn" else "as-is", "skip_through": OPENING if part == "free" else None}
         corpus = infotalk.read(given.corpus, **reading, quiet=True).utterances
@@ -127,19 +123,31 @@ def main():
         ours = infotalk.score(corpus, **scoring)
         published = as_published(infotalk.score(corpus, **scoring, **authors) if authors else ours)
         scored[unit, part] = ours, published
-        for value in ("h_context", "h_alone") if (unit, part) == ("IPU", "whole") else ("h_context",):
-            slopes += slope_rows((value, unit, part), ours, published)
+        for theirs in ("h_context", "h_alone") if (unit, part) == ("IPU", "whole") else ("h_context",):
+            value = theirs if ours.utterances[theirs].notna().any() else "h_alone"
+            default = infotalk.trends(ours, value=f"{value}_norm", quiet=True)
+            fits = {
+                "as published": infotalk.trends(published, value=f"published_{value}", quiet=True).trends,
+                "default": default.trends,
+            }
+            slopes += slope_rows((theirs, unit, part), value, fits)
+            if theirs == "h_context":  # the run on a value in context tests its twin without context too
+                claims.append(default.claims.query("section == 'trends'").assign(unit=unit, part=part))
     slopes, (ours, published) = pd.DataFrame(slopes), scored["IPU", "whole"]
     print(ours.signature)
     show("Tables 2, 3 and 7: slopes on log position", slopes.drop(columns=slopes.filter(like="intercept")))
     show("Table 7: intercepts", slopes.filter(regex="value|ours|unit|part|model|intercept").dropna(thresh=6))
+    show("The claims about trends", pd.concat(claims)[["unit", "part", "measure", "claim", "control", *CLAIM]])
     show("Table 4: topics a dialogue", topic_counts(ours))
     table, r = excerpt(published)
     show(f"Table 6: an excerpt; our H(S) correlates {r:.2f} with the paper's", table)
     for title, table in match_tables(ours, published).items():
         show(title, table)
-    acts = infotalk.trends(DATA / "maptask" / "moves.csv", model="ngram", by="act", quiet=True).by_label
-    show(f"Table 11, on Map Task acts under an n-gram. The paper's feedback types: {TABLE_11}", acts.drop(columns="by"))
+    moves, people = DATA / "maptask" / "moves.csv", DATA / "maptask" / "participants.csv"
+    acts = infotalk.trends(moves, metadata=people, model="ngram", by="act", quiet=True)
+    title = f"Table 11, on Map Task acts under an n-gram. The paper's feedback types: {TABLE_11}"
+    show(title, acts.by_label.drop(columns="by"))
+    show("The claims about acts", acts.claims.query("claim == 'label'")[["level_a", *CLAIM]])
 
 
 if __name__ == "__main__":

@@ -64,6 +64,14 @@ def comparison(paper, predictions, true, dialogues, rng):
     return pd.DataFrame(rows)
 
 
+def boundary_claims(peaks, topics):
+    """From each method's result, the test of its peaks or its boundaries against the labelled boundaries."""
+    rows = {method: result.claims.query("claim == 'peaks_at_boundaries'") for method, result in peaks.items()}
+    rows |= {method: result.claims.query("claim == 'boundaries'") for method, result in topics.items()}
+    table = pd.concat(rows, names=["method"]).reset_index("method")
+    return table[["method", "control", "observed", "expected", "estimate", "low", "high", "n", "q", "verdict"]]
+
+
 def match_tables(ours, published):
     """By title: the paper's comparisons as published, then the same questions by our defaults."""
     topics = infotalk.topics(ours, topic_method="texttiling", quiet=True)
@@ -81,10 +89,17 @@ def match_tables(ours, published):
         predictions[f"LocalOutlier, {name}"] = local_outliers(table, column)
         predictions[f"NormOutlier, {name}"] = norm_outliers(table, column)
     dialogues = pd.factorize(table["dialogue"])[0]
-    peaks = infotalk.peaks(topics, tagger="none", quiet=True).peak_boundaries
-    defaults = pd.concat([peaks, topics.boundaries.assign(topics="labels")]).query("tolerance == 2")
+    peaks = {
+        method: infotalk.peaks(topics, peak_method=method, tagger="none", quiet=True)
+        for method in ("high", "lof", "top")
+    }
+    defaults = pd.concat([peaks["high"].peak_boundaries, topics.boundaries.assign(topics="labels")])
+    defaults = defaults.query("tolerance == 2")
     return {
         "Tables 5 and 8: against labelled boundaries": comparison(TABLE_8, predictions, true, dialogues, rng),
         "Tables 5 and 9: against TextTiling's boundaries": comparison(TABLE_9, predictions, tiled, dialogues, rng),
         "The same by our defaults: one to one, within 2 (automatic is TextTiling)": defaults.drop(columns="tolerance"),
+        "The claims about labelled boundaries": boundary_claims(
+            peaks, {"texttiling": topics, "cohesion": infotalk.topics(ours, quiet=True)}
+        ),
     }
