@@ -16,7 +16,8 @@ from maes_peaks import match_tables
 import infotalk
 
 DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
-OPENING = ["hetero selection", "frog joke", "donkey joke"]
+JOKES = ["frog joke", "donkey joke"]
+OPENING = ["hetero selection", *JOKES]
 MODELS = ["dialogue", "topic", "initiator", "responder"]
 # By value, unit and part of the dialogue: each model's intercept, slope and the slope's p.
 TABLE_7 = {
@@ -92,6 +93,15 @@ def topic_counts(scored):
     )
 
 
+def joke_cost(scored):
+    """Bits a word in the two scripted jokes and in the rest of the labelled dialogues, as ratios of totals."""
+    table = scored.utterances
+    table = table[table.groupby("dialogue")["topic"].transform("count") > 0]
+    part = table["topic"].isin(JOKES).map({True: "jokes", False: "the rest"}).rename("part")
+    totals = table.groupby(part)[["bits_alone", "n_words"]].sum()
+    return (totals["bits_alone"] / totals["n_words"]).reset_index(name="bits a word")
+
+
 def excerpt(published):
     """Table 6, and how closely our values follow it."""
     rows = published[(published["dialogue"] == "Cheese-AA_OR") & published["position"].between(121, 140)]
@@ -138,6 +148,7 @@ def main():
     show("Tables 2, 3 and 7: slopes on log position", slopes.drop(columns=slopes.filter(like="intercept")))
     show("Table 7: intercepts", slopes.filter(regex="value|ours|unit|part|model|intercept").dropna(thresh=6))
     show("The claims about trends", pd.concat(claims)[["unit", "part", "measure", "claim", "control", *CLAIM]])
+    show("The scripted jokes", joke_cost(ours))
     show("Table 4: topics a dialogue", topic_counts(ours))
     table, r = excerpt(published)
     show(f"Table 6: an excerpt; our H(S) correlates {r:.2f} with the paper's", table)

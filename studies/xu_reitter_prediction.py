@@ -13,7 +13,7 @@ import infotalk
 MODELS = ["mean", "length", "covariates", "chen", "pso_rp", "xu_reitter", "words", "default"]
 
 
-def main(permutations=99):
+def main(permutations=999):
     outcomes = map_task_outcomes()
     outcomes["map_set"] = outcomes.groupby("quad")["map"].transform("min")  # four quads share each set of four maps
     options = {"permutations": permutations, "draws": 0, "quiet": True}

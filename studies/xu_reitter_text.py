@@ -32,6 +32,9 @@ def effects(rows, value):
         found[f"{name} p by quad"] = by_quad.loc[name, "p"]
     controls = {"pso r": "pso", "shuffled r": "pso_shuffle_mean", "word counts r": "pso_length"}
     found |= {label: pairs[column].corr(y) for label, column in controls.items()}
+    # With text, a shuffle keeps the order of long and short moves, which a total largely follows.
+    bare = infotalk.spectra(series.drop(columns="text"), value="value", as_published=True, quiet=True)
+    found["freely shuffled r"] = bare.pairs.set_index("dialogue")["pso_shuffle_mean"].corr(y)
     claims = pd.concat([result.claims, predicted.claims.query("claim == 'effect'")])
     return found, claims.query("measure in ['pso', 'rp_max']").set_index(["claim", "measure", "control"])
 
@@ -59,7 +62,7 @@ def main(scored=None):
     found, claims = {}, {}
     for name, one in series.items():
         found[name], claims[name] = effects(*one)
-    show(pd.DataFrame(found).round(3))
+    show(pd.DataFrame(found).round(4))
     show(pd.concat(claims)[["estimate", "low", "high", "n", "q", "verdict"]].round(4))
 
 
