@@ -31,8 +31,8 @@ def test_a_result_folder_opens_whole_and_is_input(sample):
     assert infotalk.peaks(sample / "result").utterances["bits_alone"].tolist() == pytest.approx(BITS, nan_ok=True)
 
 
-@each_sample
-def test_a_trained_model_gives_its_numbers_and_remembers_its_dialogues(sample):
+def test_a_trained_model_gives_its_numbers_and_remembers_its_dialogues():
+    sample = SAMPLES[0]  # models are still in format 1
     scored = infotalk.score(sample / "talk.csv", model=sample / "ngram", allow_seen=True)
     assert scored.utterances["bits_alone"].tolist() == pytest.approx(BITS, nan_ok=True)
     with pytest.raises(infotalk.InfotalkError, match="was trained on"):
@@ -55,3 +55,11 @@ def test_a_gru_gives_its_numbers():
     scored = infotalk.score(SAMPLES[0] / "talk.csv", model=SAMPLES[0] / "network", allow_seen=True).utterances
     assert scored["bits_alone"][:3].tolist() == pytest.approx([117.51866, 30.26674, 74.59812], abs=1e-3)
     assert scored["bits_context"][:3].tolist() == pytest.approx([117.51866, 28.97859, 73.5198], abs=1e-3)
+
+
+def test_an_analysis_with_claims_opens_and_goes_on():
+    result = infotalk.load(SAMPLES[1] / "analysis")
+    found = result.claims.query("verdict == 'found'")["sentence"]
+    assert len(found) and all(sentence in result.findings() for sentence in found)
+    later = infotalk.peaks(SAMPLES[1] / "analysis", peak_method="top", tagger="none")
+    assert later.claims["measure"].eq("lexical_cosine").any()

@@ -106,7 +106,10 @@ def test_feedback_within_a_turn_is_overlap_but_no_transfer():
     start, end = np.array([[0, 4], [1, 2], [4.5, 6], [5.5, 8], [8.25, 9]]).T
     timing = find_transfers(start, end, np.zeros(5, int), np.array([0, 1, 0, 1, 0]))
     assert timing.offset == pytest.approx([np.nan, np.nan, np.nan, -0.5, 0.25], nan_ok=True)
-    assert turn_taking(timing, real_talk(speakers)) == pytest.approx(
+    assert np.isnan(turn_taking(timing, real_talk(speakers))["floor_transfer_offset_ab"])  # one is too few
+    later = 9 * np.arange(5).repeat(5)
+    timing = find_transfers(np.tile(start, 5) + later, np.tile(end, 5) + later, later * 0, np.tile([0, 1, 0, 1, 0], 5))
+    assert turn_taking(timing, real_talk(speakers * 5)) == pytest.approx(
         {
             "floor_transfer_offset_ab": 0.25,
             "floor_transfer_offset_ba": -0.5,

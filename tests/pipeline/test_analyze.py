@@ -69,12 +69,12 @@ def test_what_is_skipped_names_its_option_and_its_time(full):
 def test_the_methods_follow_the_settings_and_cite_what_they_name(full, tmp_path):
     told = part(full[0], "methods")
     assert all(words in told for words in ("12 dialogues (437 utterances", "3-gram", "9 permutations", "up to 9 draws"))
-    assert "Hearst" not in told and told.count("Breunig") == 2 and full[1].signature in told
-    changed = {"order": 2, "peak_method": "top", "topic_method": "texttiling", "draws": 0}
+    assert "Hearst" not in told and "Breunig" not in told and full[1].signature in told
+    changed = {"order": 2, "peak_method": "lof", "topic_method": "texttiling", "draws": 0}
     infotalk.analyze(TALKS, output=tmp_path, **QUICK | changed)
     told = part(tmp_path, "methods")
-    assert "2-gram" in told and told.count("Hearst") == 2
-    assert not any(words in told for words in ("Breunig", "predicted", "shuffling each"))
+    assert "2-gram" in told and told.count("Hearst") == told.count("Breunig") == 2
+    assert not any(words in told for words in ("predicted", "shuffling each"))
 
 
 def test_a_reference_is_found_in_either_form():

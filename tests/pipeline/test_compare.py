@@ -46,7 +46,7 @@ def test_an_earlier_result_and_a_spreadsheet_give_sentences_and_figures(study, c
     options = ["--metadata", tmp_path / "conditions.csv", "--by", "condition", "-o", tmp_path / "out"]
     status, _, summary = cli("compare", tmp_path / "spectra", *options)
     assert status == 0
-    assert "By condition, value is" in summary
+    assert "value is higher for condition far than for near" in summary or "value is lower for condition far" in summary
     assert {"pso", "rp_max"} <= set(pd.read_csv(tmp_path / "out/comparisons.csv")["measure"])
     assert {"comparisons.png", "group_means.png"} <= {path.name for path in (tmp_path / "out/figures").iterdir()}
 
@@ -64,7 +64,7 @@ def test_one_dialogue_a_group_has_a_difference_and_no_test(study):
     result = infotalk.compare(study[study["dialogue"].isin(["d0", "d1"])], by="condition", measures="value")
     assert result.comparisons[["estimate", "p"]].isna().iloc[0].tolist() == [False, True]
     assert result.notes["why"].str.contains("too few").any()
-    assert "nothing can be tested" in result.findings()[-2]
+    assert result.findings()[-2].startswith("Not tested")
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_the_commands_chain_and_write_their_figures(cli, tmp_path):
     status, _, summary = cli(
         "peaks", tmp_path / "topics", "--model", "ngram", "--tagger", "none", "-o", tmp_path / "peaks"
     )
-    assert status == 0 and "Peaks against labelled topic boundaries" in summary
+    assert status == 0 and "near a change of topic" in summary
     figures = {path.stem for path in (tmp_path / "peaks" / "figures").glob("*.png")}
     assert {"topic_counts", "peaks_example", "peaks_distribution", "peak_boundaries"} <= figures
     assert infotalk.load(tmp_path / "peaks").findings()

@@ -51,7 +51,7 @@ def test_the_example_corpus_from_the_command_line(cli, tmp_path):
     assert "the default model predicts errors" in summary
     result = infotalk.load(tmp_path)
     assert list(result.performance)[:6] == ["model", "r2", "r", "r2_low", "r2_high", "p"]
-    assert {"mean", "length", "chen", "xu_reitter", "spectra", "alignment", "words"} < set(result.performance["model"])
+    assert {"mean", "length", "xu_reitter", "spectra", "alignment", "words"} < set(result.performance["model"])
     errors = result.predictions["observed"] - result.predictions["predicted"]
     assert default(result) == pytest.approx(1 - (errors**2).mean() / result.predictions["observed"].var(ddof=0))
     effects = result.effects.set_index(["measure", "model", "control"])["estimate"]

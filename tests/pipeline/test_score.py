@@ -40,7 +40,7 @@ def test_a_killed_run_goes_on_and_gives_the_same_tables(tiny_model, tmp_path, sc
     assert killed.returncode == 9
     assert not list((tmp_path / "a").glob("*.*[vn]"))
     infotalk.score(source, model=model, output=tmp_path / "a", no_figures=True)
-    assert scored_dialogues == ["d2", "d3"]
+    assert scored_dialogues[:2] == ["d2", "d3"] and len(scored_dialogues) == 2 + 4  # the context's control comes last
     infotalk.score(source, model=model, output=tmp_path / "b", no_figures=True)
     for name in ("utterances.csv", "words.csv", "speakers.csv", "dialogues.csv", "run.json"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()

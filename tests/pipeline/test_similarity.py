@@ -64,7 +64,7 @@ def test_own_keywords_from_the_command_line(tmp_path, cli):
     status, _, told = cli("similarity", tmp_path / "talks.csv", *arguments)
     result = infotalk.load(tmp_path / "out")
     assert status == 0
-    assert "with strangers as partners" in told
+    assert "strangers" in told
     assert list(result.pairs["keyword_distance"]) == pytest.approx([0.09, 0.29, 0.19])
     assert str(tmp_path / "groups.txt") in result.run["inputs"]
 

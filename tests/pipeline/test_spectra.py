@@ -29,7 +29,10 @@ def test_the_series_tests_are_rs(published, shared):
 
 
 def test_the_summary_says_that_shuffling_changes_little(published):
-    assert "(PSO) is about the same after shuffling: 0.264 against 0.269" in published.findings()[1]
+    row = published.controls.set_index(["measure", "control"]).loc["pso", "shuffle"]
+    assert row[["observed_mean", "control_mean"]].tolist() == pytest.approx([0.264, 0.269], abs=0.001)
+    assert published.claims.set_index("measure").loc["pso", "verdict"] == "absent"
+    assert "negligible" in published.findings()[1]
 
 
 def test_coupling_is_told_as_such_and_drawn(cli, tmp_path):

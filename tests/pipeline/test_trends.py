@@ -36,7 +36,7 @@ def test_diverging_roles_are_recovered():
     table, place = series()
     result = infotalk.trends(table.assign(value=table["value"] * place ** np.where(place % 2, -0.1, 0.05)))
     found = slopes(result)
-    assert "they diverge" in " ".join(result.findings())
+    assert result.claims.set_index("claim").loc["role_gap", "verdict"] == "found"
     assert found["estimate"][["initiator", "responder", "interaction"]].tolist() == pytest.approx(
         [-0.1, 0.05, -0.15], abs=0.02
     )

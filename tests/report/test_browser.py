@@ -36,7 +36,7 @@ def analysed(tmp_path_factory):
     table.loc[3, "text"] = HEBREW
     table.loc[4, "text"] = "..."
     folder = tmp_path_factory.mktemp("report")
-    return folder / "report.html", infotalk.analyze(table, output=folder, keep_markup=True, **QUICK)
+    return folder / "report.html", infotalk.analyze(table, output=folder, keep_markup=True, peak_method="top", **QUICK)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from infotalk.stats import controls
 from infotalk.stats.chance import against_draws
 from infotalk.stats.multiple import q_values
 from infotalk.stats.strangers import Cast, find_strangers
+from infotalk.stats.units import Units
 
 
 def trial(measure, lengths, make_data):
@@ -22,7 +23,10 @@ def trial(measure, lengths, make_data):
     pairs = pd.DataFrame({"dialogue": np.arange(n), "a": 2 * np.arange(n), "b": 2 * np.arange(n) + 1, "talk": 1})
     cast = Cast(np.arange(2 * n) // 2, np.arange(2 * n), np.arange(2 * n) % 2)
     keys = [(str(number // 2), "AB"[number % 2]) for number in range(2 * n)]
-    pairing, data = controls.Pairing(pairs, keys, rows, lengths.repeat(2), cast), make_data(rows)
+    pairing, data = (
+        controls.Pairing(pairs, keys, rows, lengths.repeat(2), cast, Units.of(pd.RangeIndex(n))),
+        make_data(rows),
+    )
     return controls.Trial(measure, data, pairing, controls.observe(measure, data, pairing))
 
 
@@ -59,7 +63,7 @@ def test_a_pairs_p_is_uniform_without_coupling_and_small_with_it(control):
     for column in (1, 2):  # pso_shape and rp_mean
         assert np.mean(planted.by_pair[2, :, column] <= 0.05) > 0.8
         assert planted.effects[column].p < 0.03
-    assert planted.effects[1].low > 0 > planted.effects[2].high
+    assert planted.tests[1].effect.low > 0 > planted.tests[2].effect.high
 
 
 def _product(values, talk):
@@ -71,7 +75,7 @@ def _product(values, talk):
 @pytest.mark.parametrize("control", [controls.shuffle, controls.pseudo])
 def test_the_corpus_p_is_uniform_without_coupling(control):
     rng, measure = np.random.default_rng(2), PairMeasure(_product, {"product": ""})
-    p = [run(control, trial(measure, rng.integers(20, 50, 16), noise(rng))).effects[0].p for _ in range(150)]
+    p = [run(control, trial(measure, rng.integers(20, 50, 16), noise(rng))).tests[0].effect.p for _ in range(150)]
     assert is_uniform(np.array(p))
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from infotalk.measures.gain import adjust_gain
-from infotalk.stats.gain import bootstrap_mean, pseudo_control
+from infotalk.stats.gain import pseudo_control
+from infotalk.stats.intervals import ratio_interval
 
 
 def test_adjusted_gain_is_a_population_z_score_by_position():
@@ -15,9 +16,9 @@ def test_the_interval_reflects_dialogues_not_tokens():
     rng = np.random.default_rng(0)
     means = rng.normal(size=40)
     dialogues = pd.Series(np.repeat(np.arange(40), 100))
-    low, high = bootstrap_mean(pd.Series(means[dialogues]), dialogues, rng)
+    low, high = ratio_interval(pd.Series(means[dialogues]), 1, dialogues, rng)
     assert high - low == pytest.approx(2 * 1.96 * means.std() / np.sqrt(40), rel=0.1)
-    assert np.isnan(bootstrap_mean(pd.Series(means[:4]), pd.Series(range(4)), rng)).all()
+    assert np.isnan(ratio_interval(pd.Series(means[:4]), 1, pd.Series(range(4)), rng)).all()
 
 
 def test_the_pseudo_control_keeps_its_level_and_finds_a_real_gain():

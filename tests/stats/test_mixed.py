@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from infotalk.stats.dialogue_means import t_test
+from infotalk.stats.intervals import t_effect
 from infotalk.stats.mixed import fit_mixed
 
 
@@ -41,7 +41,7 @@ def test_four_unbalanced_terms_agree_with_statsmodels():
 def test_about_one_fit_in_twenty_is_significant_without_a_trend(slope_sd):
     rng = np.random.default_rng(2)
     fits = [fit_mixed(*simulate(rng, slope_sd=slope_sd)) for _ in range(300)]
-    assert 0.015 < np.mean([t_test(fit.estimate, fit.se, fit.df)["p"][1] < 0.05 for fit in fits]) < 0.085
+    assert 0.015 < np.mean([t_effect(fit.estimate, fit.se, fit.df).p[1] < 0.05 for fit in fits]) < 0.085
 
 
 @given(st.integers(0, 100), st.integers(-8, 8))

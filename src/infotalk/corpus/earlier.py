@@ -57,9 +57,6 @@ class Earlier:
             if (name := find_column(rows, yours)) is None:
                 raise InputError(f'{self.name or "the result"}: no column "{yours}" among {quoted(rows, 40)}')
             rows[ours] = as_labels(rows[name]) if ours in LABELS else rows[name]
-        for name in ("text", "raw_text"):  # a workbook has no empty text, only empty cells
-            if name in rows and rows[name].hasnans:
-                rows[name] = rows[name].fillna("")
         languages = [self.about["language"]] if self.about.get("language") else self.about.get("languages", [])
         return Transcript(rows, languages=languages, is_clean=True)
 

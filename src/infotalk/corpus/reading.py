@@ -90,6 +90,8 @@ def _unchanged(earlier: Earlier, options: ReadOptions, log: Log) -> Corpus | Non
         return None
     notes = [note for note in trial.notes if note.what != "--exclude" or not _was_excluded(note.where, earlier)]
     words = earlier.tables.held.get("words")
+    if words is None and "text" in table:  # `perplexity` stored none in format 1
+        return None
     return Corpus(table, words, notes, log.inputs | trial.inputs, earlier.about, [earlier], same_rows=True)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from infotalk.corpus.arrays import ranges, run_starts
 from infotalk.corpus.words import split_words, word_forms
 
-_RUN, _FEWEST_RUNS, _MOST = 5, 10, 0.6
+_RUN, _FEWEST_RUNS, _MOST = 5, 10, 0.5
 _GLANCE, _FEWEST_ROWS, _SUSPECT = 30_000, 3, 0.1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

@@ -33,7 +33,7 @@ def _order(row: Any, way: int) -> tuple[str, str]:
         if way
         else "depends on the order and on the partner"
     )
-    return f"{_subject(row)} {how}", f"beside the nearer control, {difference(row)}"
+    return f"{_subject(row)} {how}", f"in the weaker test, {difference(row)}"
 
 
 def _partner(row: Any, way: int) -> tuple[str, str]:

@@ -53,7 +53,9 @@ def dependence(people: pd.Series, n_dialogues: int) -> Dependence:
     # Somebody who is in every dialogue, such as the one interviewer, is a constant of the study.
     recurring = present[(seen > 1) & (seen < n_dialogues)].set_index("dialogue")["person"]
     groups = linked_groups([recurring], n_dialogues)
-    if recurring.nunique() < _ENOUGH_GROUPS or np.bincount(groups).max() * _ENOUGH_GROUPS <= n_dialogues:
+    sizes = np.bincount(groups)
+    are_teams = (sizes[groups[recurring.index]] == recurring.map(recurring.value_counts())).all()
+    if are_teams or recurring.nunique() < _ENOUGH_GROUPS or sizes.max() * _ENOUGH_GROUPS <= n_dialogues:
         return Dependence(_indicator(groups), np.ones(groups.max() + 1))
     codes, names = pd.factorize(recurring)
     by_person = sparse.csr_array((np.ones(len(codes)), (recurring.index, codes)), (n_dialogues, len(names)))

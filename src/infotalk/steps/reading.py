@@ -67,9 +67,6 @@ def _continue(run: Run, corpus: Corpus) -> None:
         done["command"] = job.command.name
     ledger.steps["corpus"].update({"options": run.recorded_options(), "inputs": run.inputs})
     ledger.note("corpus", run.made.notes)
-    if corpus.words is not None and "words" not in ledger.tables:
-        ledger.tables.held["words"] = corpus.words
-        ledger.steps["corpus"]["tables"].append("words")
     job.inputs.update(run.inputs)
     joined = list(differing(corpus.utterances, earlier.tables["utterances"]))
     ledger.set_read_columns(corpus.utterances[joined])

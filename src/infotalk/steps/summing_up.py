@@ -25,8 +25,10 @@ def _of_the_model(ledger: Ledger) -> set[str]:
 def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """A model that does no better than guessing, as one with random weights does, supports no claim."""
     size = ledger.records.get("information", {}).get("model", {}).get("vocabulary_size")
+    if not size:
+        return claims
     table = ledger.tables["utterances"]
-    if not size or table["bits_alone"].sum() < 0.97 * np.log2(size) * table["n_tokens"].sum():
+    if table["bits_alone"].sum() < 0.97 * np.log2(size) * table["n_tokens"].sum():
         return claims
     stems = claims["measure"].str.replace(r"^(own|partner)_|_by_.*", "", regex=True)
     guessed = stems.isin(_of_the_model(ledger)) & (claims["family"] != "amount")
@@ -36,7 +38,9 @@ def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
 
 def _has_one_person(ledger: Ledger) -> bool:
     """Whether somebody is in every dialogue, so that the claims hold only for talk with them."""
-    present = ledger.tables["utterances"].reindex(columns=["dialogue", "participant"]).drop_duplicates()
+    present = (
+        ledger.tables.get("utterances", pd.DataFrame()).reindex(columns=["dialogue", "participant"]).drop_duplicates()
+    )
     return bool(present["participant"].value_counts().max() == present["dialogue"].nunique() > 1)
 
 

@@ -121,7 +121,8 @@ def _read_xlsx(path: Path, names: list[str]) -> pd.DataFrame:
     with CalamineWorkbook.from_path(path) as book:
         rows = list(book.get_sheet_by_index(0, load_merged_cells=False).iter_rows())
     frame = pd.DataFrame(rows[1:], columns=names, dtype=object)
-    return frame.mask(frame == "", None)
+    # A workbook has no empty text, only empty cells. An utterance always has a text.
+    return frame.mask(frame == "", None).fillna({"text": "", "raw_text": ""})
 
 
 def read_table(path: Path, types: Mapping[str, str]) -> Iterator[pd.DataFrame]:

@@ -11,6 +11,7 @@ from infotalk.stats.prediction.predictors import Fold, Model, Predictors
 
 _RESAMPLES = 1000
 BEYOND = "default, beyond amounts"
+BASELINES = ("mean", "length", "amounts", "covariates")
 FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
 # Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
 _WIDER = np.sqrt(2)
@@ -75,7 +76,7 @@ def cross_validate(
     """Each model's out-of-fold predictions, and the test of its gain in R² over its baseline.
 
     Every model, with all that it tunes, is refitted to each of the shuffles in `orders`. The row `BEYOND` tests the
-    default model against all that is known beside the talk's content: its amounts, and the covariates.
+    default model against the best baseline, on shuffles that keep what the amounts and the covariates explain.
     """
     by_name = {model.name: model for model in models}
     covariates = design(data.covariates)
@@ -83,8 +84,8 @@ def cross_validate(
     kept |= {} if data.amounts is None else {"amounts": np.hstack([data.amounts, covariates])}
     nulls = {name: null_outcomes(y, columns, orders) for name, columns in kept.items() if name in by_name}
     jobs = [(name, name) for name in nulls] + [(one.name, one.baseline) for one in models if one.baseline]
-    hardest = ("default", list(nulls)[-1])
-    jobs += [hardest] if "default" in by_name and hardest not in jobs else []
+    held, rivals = list(nulls)[-1], [name for name in BASELINES if name in by_name]
+    jobs = list(dict.fromkeys(jobs + [(name, held) for name in ("default", *rivals) if "default" in by_name]))
     predictions, errors = {name: np.empty(len(y)) for name in by_name}, dict.fromkeys(jobs, np.zeros(1))
     for number in np.unique(folds):
         fold = Fold(data, folds != number)
@@ -97,12 +98,12 @@ def cross_validate(
             advance(1 / len(jobs))
     tests = pd.DataFrame({"p": np.nan, "n_permutations": 0}, index=list(by_name))
     for (name, baseline), own in errors.items():
-        if name != baseline and len(own) > 1:
+        if baseline == by_name[name].baseline and len(own) > 1:
             left = _share(own, errors[baseline, baseline][: len(own)])
-            if baseline == by_name[name].baseline:
-                tests.loc[name] = np.mean(~(left > left[0] + 1e-9)), len(own) - 1
-            if (name, baseline) == hardest:
-                tests.loc[BEYOND] = _tail_p(-np.log(left)), len(own) - 1
+            tests.loc[name] = np.mean(~(left > left[0] + 1e-9)), len(own) - 1
+    if len(own := errors.get(("default", held), np.zeros(1))) > 1:
+        left = _share(own, np.min([errors[name, held][: len(own)] for name in rivals], axis=0))
+        tests.loc[BEYOND] = _tail_p(-np.log(left)), len(own) - 1
     return pd.DataFrame(predictions), tests
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.measures.summaries import is_amount
 from infotalk.stats.claims import Claim
 from infotalk.stats.intervals import Effect
-from infotalk.stats.prediction.performance import FEWEST_GROUPS, FEWEST_ROWS, error_left, explained
+from infotalk.stats.prediction.performance import BASELINES, FEWEST_GROUPS, FEWEST_ROWS, error_left, explained
 from infotalk.stats.prediction.predictors import WITHOUT_MEASURES
 from infotalk.stats.units import Tested
 from infotalk.steps.conclusions.outcomes import Sample
@@ -30,11 +30,11 @@ def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p
             kind, "prediction", sample.target, "prediction", control, test, _NEGLIGIBLE_SHARE, label=whom, why=why
         )
 
-    rivals = [name for name in ("mean", "length", "amounts", "covariates") if name in predicted]
+    rivals = [name for name in BASELINES if name in predicted]
     gain = min(map(against, rivals), key=lambda effect: effect.difference)
     known = [text for name, text in (("amounts", "length"), ("covariates", "covariates")) if name in rivals]
     # Doing better than on shuffled outcomes is no use unless it is also better than every baseline.
-    gain = gain._replace(p=p if gain.difference > 0 else np.maximum(p, 1))
+    gain = gain._replace(p=np.maximum(p, 1 if gain.difference <= 0 else gain.p if gain.low <= 0 else 0))
     yield claim(
         "prediction",
         " and ".join(known) or "mean",

@@ -21,7 +21,7 @@ from infotalk.options.coupling import ControlOptions
 from infotalk.options.similarity import AudioOptions, SimilarityOptions
 from infotalk.pipeline.run import Run
 from infotalk.steps.coupling.audio import add_syllables
-from infotalk.steps.coupling.pair_tables import add_controls
+from infotalk.steps.coupling.pair_tables import add_controls, control_columns
 from infotalk.steps.coupling.pairs import add_pair_measures, speaker_attribute
 from infotalk.steps.tags import word_tags
 from infotalk.store.records import Likeness, Voices, Wording
@@ -97,10 +97,9 @@ def _keywords(run: Run) -> Groups:
 
 
 def _is_route_talk(counts: np.ndarray, n_words: int) -> bool:
-    """Whether the Map Task's keywords are in use. "Up" and "down" are common in any talk, so others must be too."""
-    return bool(
-        counts.sum() >= _KEYWORD_SHARE * n_words and counts.sum() - counts.max() >= _KEYWORD_SHARE / 10 * n_words
-    )
+    """Whether the Map Task's keywords are in use. "Up" and "down" are common in any talk, so one group needs more."""
+    share, of_others = counts.sum() / max(n_words, 1), (counts.sum() - counts.max()) / max(n_words, 1)
+    return bool(share >= (_KEYWORD_SHARE if of_others >= _KEYWORD_SHARE / 10 else 2.5 * _KEYWORD_SHARE))
 
 
 def _add_keywords(run: Run, people: _People) -> float:
@@ -113,17 +112,15 @@ def _add_keywords(run: Run, people: _People) -> float:
     is_built_in = run.options(SimilarityOptions).keywords is None
     if is_built_in and not _is_route_talk(counts.sum(axis=0), amounts.sum()):
         run.need("pairs")
-        run.add_columns("pairs", run.tables["pairs"][KEYS["pairs"]].assign(keyword_distance=np.nan), FAMILY)
+        pairs = run.tables["pairs"][KEYS["pairs"]]
+        run.add_columns("pairs", pairs.assign(keyword_distance=np.nan), FAMILY)
+        if run.options(ControlOptions).draws:
+            run.add_columns(
+                "pairs", pairs.assign(**dict.fromkeys(control_columns("keyword_distance", "pseudo"), np.nan))
+            )
         add_controls(run, FAMILY, pd.DataFrame())
-        run.note(
-            [
-                Note(
-                    "keyword_distance",
-                    "",
-                    "the built-in keywords are for giving routes; --keywords FILE gives your own",
-                )
-            ]
-        )
+        why = "the built-in keywords are for giving routes; --keywords FILE gives your own"
+        run.note([Note("keyword_distance", "", why)])
         return share
     _add_distance(run, people, similarity.KEYWORDS, amounts, rates.__getitem__)
     columns = pd.DataFrame(rates[people.person], people.keys, [f"keywords_{name}" for name in groups])

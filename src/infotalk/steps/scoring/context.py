@@ -10,7 +10,7 @@ from infotalk.stats.units import FEWEST_UNITS, Units
 from infotalk.steps.units import independent_units
 from infotalk.steps.variants import control_bits
 
-_SHARE, _FEWEST_WORDS, _MOST_WORDS = 0.02, 600, 2000
+_SHARE, _FEWEST_WORDS, _MOST_WORDS = 0.02, 1000, 2000
 
 
 def _openings(spoken: pd.DataFrame, units: Units, rng: np.random.Generator) -> np.ndarray:
