@@ -60,7 +60,9 @@ def test_a_changed_copy_is_noticed_whichever_comes_first(talks, change):
     copy = talks[talks["dialogue"] == talks["dialogue"].iloc[0]].assign(dialogue="copy")
     copy = {
         "punctuation": copy.assign(text=copy["text"].str.upper() + "!"),
-        "corrections": copy.assign(text=copy["text"].str.replace(" the ", " a ")),
+        "corrections": copy.assign(
+            text=copy["text"].mask(copy.index % 3 == 0, copy["text"].str.replace(" ", " er ", n=1))
+        ),
         "first half": copy[: len(copy) // 2],
         "last half": copy[len(copy) // 2 :],
     }[change]

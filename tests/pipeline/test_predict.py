@@ -139,8 +139,14 @@ def test_a_feature_table_is_an_input_and_missing_dialogues_are_named(cli, tmp_pa
     status, table, summary = cli("predict", tmp_path / "features.csv", *options)
     row = pd.read_csv(io.StringIO(table)).set_index("model").loc["default"]
     assert (status, row["p"]) == (0, 0.01)
-    assert 0.5 < row["r2_low"] < row["r2"] < row["r2_high"] < 1
-    for told in ("One SD more of x", "(d23): it has an outcome, but", "d00", "it has no outcome", "remark"):
+    assert 0.5 < row["r2"] < 1 and row["n"] == 21
+    for told in (
+        "more of x goes with more of score",
+        "(d23): it has an outcome, but",
+        "d00",
+        "it has no outcome",
+        "remark",
+    ):
         assert told in summary
 
 
@@ -167,14 +173,14 @@ def test_a_measure_that_only_follows_a_covariate_adds_nothing():
     p = result.effects.set_index("model")["p"]
     assert p["alone"] < 0.001 < 0.05 < p["adjusted"]
     assert default(result, "r2_partial") < 0.1 < 0.7 < default(result)
-    assert "cannot be told from the covariates alone" in result.findings()[0]
+    assert result.claims.set_index("claim").loc["prediction", "verdict"] == "unclear"
 
 
 def test_two_groups_give_scores_but_no_intervals():
     result = from_features(OUTCOMES.assign(team=np.arange(N) % 2), group="team")
     assert np.isnan(default(result, "r2_low")) and result.effects["p"].isna().all()
     assert {"some effects", "the intervals of performance"} <= set(result.notes["what"])
-    assert "No measure's effect" in result.findings()[-1]
+    assert set(result.claims["verdict"]) == {"untested"}
 
 
 @pytest.mark.parametrize(

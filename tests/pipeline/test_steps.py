@@ -28,7 +28,7 @@ def test_analyze_and_its_report_have_them(tmp_path):
     result = infotalk.analyze(EXAMPLES / "talks", output=tmp_path, no_text=True, **QUICK)
     assert set(result.dialogues) >= COLUMNS and (tmp_path / "farewells.csv").exists()
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert all(words in page for words in ("question is 0.", "The gap in letters", "The longest farewell has"))
+    assert all(words in page for words in ("question is 0.", "gap in letters", "The longest farewell has"))
 
 
 def test_compare_has_them():

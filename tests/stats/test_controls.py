@@ -62,7 +62,7 @@ def test_a_pairs_p_is_uniform_without_coupling_and_small_with_it(control):
     planted = run(control, trial(MEASURES[0], rng.integers(60, 90, 60), lambda rows: Series(noise(rng, 2)(rows))))
     for column in (1, 2):  # pso_shape and rp_mean
         assert np.mean(planted.by_pair[2, :, column] <= 0.05) > 0.8
-        assert planted.effects[column].p < 0.03
+        assert planted.tests[column].effect.p < 0.03
     assert planted.tests[1].effect.low > 0 > planted.tests[2].effect.high
 
 

@@ -54,8 +54,8 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
     for column in table.columns.difference(ours, sort=False):
         if column in _WORDS:
             hidden[column] = ""
-        elif column in _LEVELS and "by" in ours and table[column].notna().any():
-            groups = table[column].groupby(table["by"].str.split(" × ").str[_LEVELS[column]])
+        elif column in _LEVELS and "by" in ours and len(table):
+            groups = table[column].groupby(table["by"].fillna("").astype("str").str.split(" × ").str[_LEVELS[column]])
             hidden[column] = pd.concat([pd.Series(dtype="str"), *(aliases.of(kind, labels) for kind, labels in groups)])
         elif column in _NAMES or table[column].dtype.kind not in "biufc":
             hidden[column] = aliases.of(_KINDS.get(column, column), table[column]) if column != "contrast" else ""
