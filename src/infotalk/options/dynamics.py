@@ -28,10 +28,10 @@ class TrendOptions(Options):
 
     auto_topics: bool = option(False, FLAG, "Fit the topic models on automatic topics even if there are labels.")
     by: tuple[str, ...] = option((), names("COLS"), "Compare information between the labels of these columns: act.")
-    rescore: int | str | None = option(
-        None,
+    rescore: int | str = option(
+        3000,
         whole(0, "all"),
-        "The words that are shuffled and scored again, to test a value in context: a fifth, from 3,000 to 8,000.",
+        "The words that are shuffled and scored again, to test a value in context; or all.",
     )
     context_lengths: tuple[int, ...] = option(
         (),

@@ -46,6 +46,7 @@ class Job:
     units: Units | None = None  # of its corpus, once a step has asked for them
     chunks_used: set[Path] = field(default_factory=set)
     balance: pd.Series | None = None  # groups of utterances that a cross-fitted n-gram learns equally much of
+    context_only: bool = False  # whether the bits without context are known already
     purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks
 
     def asks_for(self, step: Step) -> bool:

@@ -54,7 +54,7 @@ def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
 def claims_of(tables: Tables, section: str) -> pd.DataFrame:
     """A section's rows of `claims`, those that were found first."""
     if "claims" not in tables:
-        return pd.DataFrame(columns=["claim", "measure", "family", "control", "verdict", "p", "by"])
+        return pd.DataFrame(columns=["claim", "measure", "family", "control", "verdict", "n", "p", "by"])
     rows = tables["claims"][tables["claims"]["section"] == section]
     return rows.iloc[np.argsort(rows["verdict"] != "found", kind="stable")]
 

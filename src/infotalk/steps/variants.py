@@ -32,11 +32,14 @@ def variant(run: Run, utterances: pd.DataFrame, words: Table | None, purpose: st
     return Run(job, run.step)
 
 
-def scored_again(run: Run, utterances: pd.DataFrame, purpose: str, **context: Any) -> Run:
+def scored_again(
+    run: Run, utterances: pd.DataFrame, purpose: str, *, context_only: bool = False, **context: Any
+) -> Run:
     """Other rows, scored by the result's own model with its own settings."""
     model = run.details["information"]["model"] if "information" in run.details else {}
     other = variant(run, utterances, word_pieces(utterances), purpose, scored=False)
     other.job.given[ContextOptions] = {name: model.get(name) for name in ("join", "window", "min_context")} | context
+    other.job.context_only = context_only
     other.need("information", model=model.get("name"))
     return other
 
@@ -54,7 +57,7 @@ def control_bits(run: Run, utterances: pd.DataFrame, purpose: str) -> np.ndarray
         )
     utterances = utterances.assign(position=utterances.groupby("dialogue").cumcount() + 1).reset_index(drop=True)
     try:
-        other = scored_again(run, utterances, purpose)
+        other = scored_again(run, utterances, purpose, context_only=True)
     except ModelError as error:
         raise NotApplicableError("its control has to be scored too, and the model cannot be loaded here") from error
     if other.details["information"]["model"]["revision"] != model["revision"]:

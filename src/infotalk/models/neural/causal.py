@@ -91,8 +91,10 @@ def _refuse_nonsense(bits: np.ndarray, size: int) -> None:
         )
 
 
-def score_utterances(network: "Network", vocabulary: Vocabulary, utterances: pd.DataFrame, context: Context) -> Scores:
-    """Both passes over whole dialogues. The network's marked tokens are the vocabulary's boundaries."""
+def score_utterances(
+    network: "Network", vocabulary: Vocabulary, utterances: pd.DataFrame, context: Context, *, both: bool = True
+) -> Scores:
+    """`both` passes over whole dialogues, or only that in context. The network marks the vocabulary's boundaries."""
     texts, joiner, start = utterances["text"], Joiner(vocabulary, context.join), vocabulary.start
     if (room := context.window - len(start)) < 2:
         raise OptionError(f"--window is {context.window}, but this model's start alone takes {len(start)} tokens")
@@ -113,15 +115,16 @@ def score_utterances(network: "Network", vocabulary: Vocabulary, utterances: pd.
     readings = list(chain.from_iterable(read_dialogue(one, context, room) for one in joiner.dialogues(utterances)))
     tokens = Tokens.of(texts, [one.own for one in readings])
     windows, ends = list(_requests(readings, start, ends=True)), np.cumsum(tokens.counts)
-    targets = np.append(alone.ids, np.insert(tokens.ids, ends, 0))  # what follows an utterance has no target
-    without, bits = np.split(network.surprisals(requests + windows, targets, shared=len(requests)), [len(alone.ids)])
+    requests, firsts = (requests, alone.ids) if both else ([], alone.ids[:0])
+    targets = np.append(firsts, np.insert(tokens.ids, ends, 0))  # what follows an utterance has no target
+    without, bits = np.split(network.surprisals(requests + windows, targets, shared=len(requests)), [len(firsts)])
     after = ends + np.arange(len(ends))
     within = np.delete(bits, after, axis=0)
     in_context = tokens.word_sums(within[:, 0])
     ending = np.where(_spans_end(texts, readings), 0, bits[after, 1])  # such a token has paid for the end already
     corrections = _corrections(tokens, vocabulary.boundaries[tokens.ids], within[:, 1:], ending)
     return Scores(
-        bits_alone=alone.word_sums(without[:, 0]),
+        bits_alone=alone.word_sums(without[:, 0]) if both else in_context * np.nan,
         bits_context=in_context,
         bits_context_corrected=in_context + corrections,
         context_tokens=np.array([one.pieces[0].seen for one in readings]),
@@ -167,16 +170,17 @@ class CausalScorer:
     context: Context
     hardware: DeviceOptions
     chunk_words: int = 12_000
+    both: bool = True
 
     @property
     def identity(self) -> dict[str, Any]:
         model = {"name": self.source.name, "kind": "causal", "revision": self.source.revision}
-        size = {"vocabulary_size": self.source.vocabulary_size}
+        size = {"vocabulary_size": self.source.vocabulary_size} | ({} if self.both else {"context_only": True})
         return {**model, **size, **asdict(self.context), "precision": self.hardware.precision}
 
     def score(self, utterances: pd.DataFrame) -> Scores:
         network, vocabulary = load_network(self.source, "causal", self.hardware, self.context.window)
-        return score_utterances(network, vocabulary, utterances, self.context)
+        return score_utterances(network, vocabulary, utterances, self.context, both=self.both)
 
 
 def causal_scorer(model: str, context: ContextOptions, hardware: DeviceOptions) -> CausalScorer:

@@ -87,6 +87,9 @@ def findings(facts: Facts) -> list[str]:
     rows, dialogues = claims_of(facts.tables, "trends"), facts.tables["dialogues"]
     is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | (rows["verdict"] == "found")
     lines = told(pd.concat([rows[is_main], rows[~is_main]]), _CLAIMS, (is_main & (rows["verdict"] != "found")).sum())
+    is_open = (rows["control"] == "rescored shuffle") & (rows["verdict"] == "unclear")
+    if is_open.any() and rows["n"][is_open].max() < rows["n"].max():
+        lines.append("The value in context was tested on a sample. For a surer test: --rescore all")
     if "bits_per_second" in dialogues and (rates := dialogues["bits_per_second"].dropna()).size:
         spread = f" ({rates.min():.1f} to {rates.max():.1f} by dialogue)" if len(rates) > 1 else ""
         lines.append(f"Speech carries {rates.mean():.1f} bits a second{spread}.")

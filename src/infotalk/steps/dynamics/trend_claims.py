@@ -22,7 +22,6 @@ from infotalk.steps.variants import control_bits
 
 Effects = dict[Key, list[pd.Series]]
 
-_SHARE, _FEWEST_WORDS, _MOST_WORDS = 0.2, 3000, 8000  # that are scored again
 _FEWEST_DIALOGUES, _MOST_LABELS = 6, 30
 _NEGLIGIBLE = {"evenness": 0.02, "label": 0.1}  # else 0.02; all but evenness in SDs of the value
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
@@ -86,8 +85,7 @@ def _sample(study: _Study) -> np.ndarray:
     run, table = study.run, study.run.utterances
     words, asked = table["n_words"].groupby(table["dialogue"], sort=False), run.options(TrendOptions).rescore
     sizes = words.sum()[study.units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
-    default = np.clip(_SHARE * sizes.sum(), _FEWEST_WORDS, _MOST_WORDS)
-    budget = default if asked is None else sizes.sum() if asked == "all" else int(asked)
+    budget = sizes.sum() if asked == "all" else int(asked)
     chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_DIALOGUES)]
     limit = np.inf if sizes[chosen].sum() <= budget else budget / len(chosen)
     rows = (table["dialogue"].isin(chosen) & (words.cumsum() <= limit)).to_numpy()

@@ -10,13 +10,12 @@ from infotalk.stats.units import FEWEST_UNITS, Units
 from infotalk.steps.units import independent_units
 from infotalk.steps.variants import control_bits
 
-_SHARE, _FEWEST_WORDS, _MOST_WORDS = 0.02, 1000, 2000
+_WORDS = 1000  # that are scored again
 
 
 def _openings(spoken: pd.DataFrame, units: Units, rng: np.random.Generator) -> np.ndarray:
     """Rows of `spoken`: a line a dialogue, of its first utterances, and no more of those than there are lines."""
-    words = np.clip(_SHARE * spoken["n_words"].sum(), _FEWEST_WORDS, _MOST_WORDS)
-    count = words / spoken["n_words"].mean()
+    count = _WORDS / spoken["n_words"].mean()
     rows = [one for name, one in spoken.groupby("dialogue", sort=False).indices.items() if name in units.dialogues]
     depth = int(min(np.sqrt(count), len(rows) / 2 + 1, np.median(list(map(len, rows)))))
     rows = [one[:depth] for one in rows if len(one) >= depth]

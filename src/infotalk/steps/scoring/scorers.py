@@ -46,6 +46,7 @@ def _saved_network(run: Run, source: Source) -> Scorer:
     if source.join not in (None, join):
         run.note([Note("information", source.name, f"it was trained with --join {source.join}, and is given {join}")])
     scorer = causal_scorer(source.name, replace(context, join=join), run.options(DeviceOptions))
+    scorer = replace(scorer, both=not run.job.context_only)
     if source.kind == "gru":
         from infotalk.models.neural.gru import GruScorer
 
