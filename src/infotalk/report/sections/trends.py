@@ -113,7 +113,8 @@ def methods(facts: Facts) -> str:
     controls = set(claims_of(facts.tables, "trends").dropna(subset="p")["control"])
     tests = (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
-        "first tenth and last twentieth set aside, and with a model's values taken less their mean at that length."
+        "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
+        "with a model's values taken less their mean at that length."
     )
     tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
         "segmented shuffle" in controls
