@@ -7,7 +7,7 @@ from infotalk.corpus.arrays import ranges, run_starts
 from infotalk.corpus.words import split_words, word_forms
 
 _RUN, _FEWEST_RUNS, _MOST = 5, 10, 0.5
-_GLANCE, _FEWEST_ROWS, _SUSPECT = 30_000, 3, 0.1
+_GLANCE, _FEWEST_ROWS, _SUSPECT, _MOST_WHOLE = 15_000, 2, 0.1, 100_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -29,6 +29,12 @@ def _overlaps(utterances: pd.DataFrame, owner: np.ndarray) -> pd.DataFrame:
     return shared.assign(**{f"of_{one}": shared["n"] / totals[shared[one]] for one in ("later", "first")})
 
 
+def _glance(starts: np.ndarray, sizes: np.ndarray, places: tuple[float, ...]) -> np.ndarray:
+    """The numbers of some rows around each of the `places`, which are shares of a dialogue."""
+    kept = sizes.clip(max=max(_GLANCE // (len(places) * len(starts)), _FEWEST_ROWS))
+    return np.unique([ranges(starts + ((sizes - kept) * place).astype(int), kept) for place in places])
+
+
 def find_copies(utterances: pd.DataFrame) -> pd.Series:
     """For each dialogue that repeats another or a part of one, that one's name.
 
@@ -40,13 +46,17 @@ def find_copies(utterances: pd.DataFrame) -> pd.Series:
     content = utterances[["text"]] if "text" in utterances else utterances.select_dtypes("float")
     if content.empty or len(starts) < 2:
         return pd.Series([], dtype="str")
+
+    def compared(rows: np.ndarray) -> pd.DataFrame:
+        return _overlaps(content.iloc[rows], np.searchsorted(starts, rows, "right") - 1)
+
     # A glance at each start, middle and end says which dialogues to compare whole.
-    kept = sizes.clip(max=max(_GLANCE // (3 * len(starts)), _FEWEST_ROWS))
-    rows = np.unique([ranges(starts + (sizes - kept) * part // 2, kept) for part in range(3)])
-    pairs = _overlaps(content.iloc[rows], np.searchsorted(starts, rows, "right") - 1)
-    suspects = np.unique(pairs.loc[pairs[["of_later", "of_first"]].max(axis=1) > _SUSPECT, ["later", "first"]])
-    if len(suspects) and len(rows) < len(content):
-        pairs = _overlaps(content.iloc[ranges(starts[suspects], sizes[suspects])], suspects.repeat(sizes[suspects]))
+    pairs = compared(rows := _glance(starts, sizes, (0, 0.5, 1)))
+    which = np.unique(pairs.loc[pairs[["of_later", "of_first"]].max(axis=1) > _SUSPECT, ["later", "first"]])
+    if len(which) and len(rows) < len(content):
+        suspects = starts[which], sizes[which]
+        are_few = sizes[which].sum() <= _MOST_WHOLE  # else look again, away from any scripted opening and close
+        pairs = compared(ranges(*suspects) if are_few else _glance(*suspects, (0.3, 0.5, 0.7)))
     again, part = pairs[pairs["of_later"] > _MOST], pairs[(pairs["of_later"] <= _MOST) & (pairs["of_first"] > _MOST)]
     originals = dict(zip(part["first"], part["later"], strict=True)) | dict(again[["later", "first"]].to_numpy())
     return pd.Series(names[list(originals.values())], names[list(originals)], dtype="str")
