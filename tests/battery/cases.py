@@ -191,12 +191,18 @@ NULLS = (
         f"{OF_ORDER} partner boundaries",
         lambda rng: analyze(talk.random_utterances(talk.any_real(rng), rng)),
     ),
-    Case("random words in real turns", f"{OF_ORDER} partner", lambda rng: analyze(talk.salad(talk.any_real(rng), rng))),
-    Case("real talk in a random order", OF_ORDER, lambda rng: analyze(shuffled(talk.any_real(rng), rng))),
+    Case(
+        "random words in real turns",
+        f"{OF_ORDER} partner",
+        lambda rng: analyze(talk.salad(talk.any_real(rng), rng)),
+        slow=1,
+    ),
+    Case("real talk in a random order", OF_ORDER, lambda rng: analyze(shuffled(talk.any_real(rng), rng)), slow=1),
     Case(
         "juries, kept out: random words",
         f"{OF_ORDER} partner",
         lambda rng: analyze(talk.salad(talk.real("juries", rng, 24), rng)),
+        slow=1,
     ),
     Case(
         "random words in 200 dialogues",
@@ -276,14 +282,14 @@ NULLS = (
         slow=0.05,
     ),
     Case("unrelated voices", "order partner", lambda rng: voices(rng, 0), slow=0.1),
-    Case("random words by role, one condition half as long", "contrast", half_as_long),
+    Case("random words by role, one condition half as long", "contrast", half_as_long, slow=1),
     Case(
         "real talk in random conditions, each twice",
         "contrast amount",
         lambda rng: compare(talk.copied(talk.conditions(talk.real("switchboard", rng, 14, 50), rng)), "condition"),
         slow=0.5,
     ),
-    Case("like conditions of 24 and 8 dialogues", "contrast", unequal_groups),
+    Case("like conditions of 24 and 8 dialogues", "contrast", unequal_groups, slow=1),
     Case("an outcome that follows length", "prediction measures_add effect", by_length, slow=0.25),
     Case(
         "two outcomes that follow length",
@@ -291,7 +297,7 @@ NULLS = (
         lambda rng: by_length(rng, two_valued=True),
         slow=0.25,
     ),
-    Case("a random outcome, with copies", "prediction effect", with_copies),
+    Case("a random outcome, with copies", "prediction effect", with_copies, slow=1),
     Case("an outcome that follows one word", "measures_add", by_a_word, slow=0.25),
 )
 PLANTS = (
@@ -301,7 +307,7 @@ PLANTS = (
         lambda rng: pairs(talk.echoing(talk.salad(talk.real("switchboard", rng, 24, 150), rng), rng)),
     ),
     Case("series correlated at .45", "order:rp_mean", lambda rng: infotalk.spectra(talk.coupled(rng, 0.45), **PAIRS)),
-    Case("drifting series", "slow_changes evenness", lambda rng: analyze(talk.series(rng, weight=0.3))),
+    Case("drifting series", "slow_changes evenness", lambda rng: analyze(talk.series(rng, weight=0.3)), slow=1),
     Case(
         "a fall over the dialogue, and costly questions",
         "dialogue_trend label:ask",

@@ -37,8 +37,10 @@ def test_a_dialogues_start_is_no_boundary_and_no_match_spans_two_dialogues():
 def test_chance_is_the_mean_over_all_turns_round_the_dialogue():
     exact = np.mean([walk(sorted((1 + (3 + k) % 13, 1 + (8 + k) % 13)), [4, 9], 1) / 2 for k in range(13)])
     table = evaluate(marks(14, 4, 9), marks(14, 4, 9), np.zeros(14, int), np.random.default_rng(0))
-    assert table["f1_chance"][1] == pytest.approx(exact, abs=0.05)
     assert table["p"][0] == pytest.approx(1 / 13, abs=0.04)
+    many = np.tile(marks(14, 4, 9), 40)
+    table = evaluate(many, many, np.arange(len(many)) // 14, np.random.default_rng(0))
+    assert table["f1_chance"][1] == pytest.approx(exact, abs=0.015)
 
 
 def test_without_true_boundaries_nothing_is_made_up():
