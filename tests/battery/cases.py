@@ -167,11 +167,13 @@ def voices(rng, coupling):
 
 
 def gain(table, rng, planted=False):
-    """Languages are tagged at random, or so that the utterances that gain most at their start are switches."""
+    """Languages are tagged at random. If `planted`, every second utterance repeats the one before, and those that gain
+    most at their start are switches."""
     table = table.reset_index(drop=True)
     options = {"model": NETWORK, "pseudo_pairs": 200, "quiet": True}
     switch = rng.random(len(table)) < 0.3
     if planted:
+        table["text"] = table["text"].where(table.index % 2 == 0).ffill()
         first = infotalk.gain(table, **options | {"pseudo_pairs": 0}).tokens.query("token_index == 1")
         rows = table.assign(position=table.groupby("dialogue").cumcount() + 1).merge(
             first, "left", on=["dialogue", "position"]
@@ -341,7 +343,7 @@ PLANTS = (
         lambda rng: in_context(talk.echoing(talk.real("switchboard", rng, 24, 40), rng, 0.4)),
     ),
     Case(
-        "real talk, switching where it gains",
+        "repeats, and switches where the talk gains",
         "gain switch:first",
         lambda rng: gain(short(rng), rng, planted=True),
         slow=0.025,
