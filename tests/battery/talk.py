@@ -86,8 +86,13 @@ def same_map(rng):
     """Givers and followers who had one map, and never met."""
     facts, pairs = pd.read_csv(DATA / "maptask/outcomes.csv").query("dialogue in @corpus('maptask')"), []
     for one in rng.choice(facts["map"].unique(), 6, replace=False):
-        keys = facts[facts["map"] == one].sample(frac=1, random_state=rng).drop_duplicates("quad")["dialogue"].tolist()
-        pairs += [(one, keys[k], keys[(k + 1) % len(keys)]) for k in range(len(keys))]
+        # The followers are of other quads than any giver, or a "stranger" could be the real partner.
+        rows = facts[facts["map"] == one]
+        gives = rows["quad"].isin(rng.permutation(rows["quad"].unique())[::2])
+        pairs += [
+            (one, *keys)
+            for keys in zip(rows["dialogue"][gives], rng.permutation(rows["dialogue"][~gives]), strict=False)
+        ]
     table = woven([[corpus("maptask")[key] for key in keys] for _, *keys in pairs], 60)
     return table.assign(map=table["dialogue"].map({f"d{number}": pair[0] for number, pair in enumerate(pairs)}))
 
