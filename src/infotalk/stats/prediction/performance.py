@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from infotalk.measures.pairs import ratio
 from infotalk.stats.intervals import Effect, resamples, t_effect
 from infotalk.stats.prediction.encoding import design
 from infotalk.stats.prediction.predictors import Fold, Model, Predictors
@@ -17,15 +18,11 @@ FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was foun
 _WIDER = np.sqrt(2)
 
 
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
-
-
 def pooled_r2(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """1 − SSE / SST over all rows, for each row of `weights`."""
     mean = weights @ y / weights.sum(axis=1)
     total = (weights * np.square(y - mean[:, None])).sum(axis=1)
-    return 1 - _share(weights @ np.square(y - predicted), np.where(total > 1e-12 * y.var(), total, 0))
+    return 1 - ratio(weights @ np.square(y - predicted), np.where(total > 1e-12 * y.var(), total, 0))
 
 
 def within_fold_auc(y: np.ndarray, predicted: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -39,7 +36,7 @@ def within_fold_auc(y: np.ndarray, predicted: np.ndarray, folds: np.ndarray, wei
         right = (1 + np.sign((predicted[ones, None] - predicted[zeros]).round(10))) / 2
         ordered += ((weights[:, ones] @ right) * weights[:, zeros]).sum(axis=1)
         pairs += weights[:, ones].sum(axis=1) * weights[:, zeros].sum(axis=1)
-    return _share(ordered, pairs)
+    return ratio(ordered, pairs)
 
 
 def null_outcomes(y: np.ndarray, held: np.ndarray, orders: np.ndarray) -> np.ndarray:
@@ -99,10 +96,10 @@ def cross_validate(
     tests = pd.DataFrame({"p": np.nan, "n_permutations": 0}, index=list(by_name))
     for (name, baseline), own in errors.items():
         if baseline == by_name[name].baseline and len(own) > 1:
-            left = _share(own, errors[baseline, baseline][: len(own)])
+            left = ratio(own, errors[baseline, baseline][: len(own)])
             tests.loc[name] = np.mean(~(left > left[0] + 1e-9)), len(own) - 1
     if len(own := errors.get(("default", held), np.zeros(1))) > 1:
-        left = _share(own, np.min([errors[name, held][: len(own)] for name in rivals], axis=0))
+        left = ratio(own, np.min([errors[name, held][: len(own)] for name in rivals], axis=0))
         tests.loc[BEYOND] = _tail_p(-np.log(left)), len(own) - 1
     return pd.DataFrame(predictions), tests
 
@@ -128,7 +125,7 @@ def explained(left: np.ndarray, groups: np.ndarray) -> Effect:
 
 def error_left(y: np.ndarray, predicted: pd.Series, rival: pd.Series, weights: np.ndarray) -> np.ndarray:
     """A model's squared error over its rival's, for each row of `weights`."""
-    return _share(*(weights @ np.square(y - one.to_numpy()) for one in (predicted, rival)))
+    return ratio(*(weights @ np.square(y - one.to_numpy()) for one in (predicted, rival)))
 
 
 def performance(
