@@ -4,13 +4,16 @@ RUNS ?= 200
 # Each worker has a core of its own.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo test battery lint
+.PHONY: demo test test-slow battery lint
 
 demo: .venv/installed
 	$(BIN)/infotalk analyze examples/talks --outcomes examples/outcomes.csv --target errors -o out
 
 test: .venv/installed
-	$(ONE_THREAD) $(BIN)/python -m pytest -q -n 2 --dist loadfile
+	$(ONE_THREAD) $(BIN)/python -m pytest -q -n 2 --dist loadfile -m "not slow"
+
+test-slow: .venv/installed
+	$(ONE_THREAD) $(BIN)/python -m pytest -q -n 2 --dist loadfile -m slow
 
 battery: .venv/installed
 	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery $(RUNS)
