@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -47,8 +48,9 @@ def test_repetition_counts_what_earlier_utterances_have(lines):
     assert partner_repetition(kind, talk)["charrep_partner_rate_ab"] == pytest.approx([rate])
 
 
+@pytest.mark.parametrize("short", [1, 2, 24])
 @given(dialogues())
-def test_shared_expressions_follow_their_definition(lines):
+def test_shared_expressions_follow_their_definition(short, lines):
     words, forms, talk = encode(lines)
     spans = [[(i, j) for i in range(len(said)) for j in range(i + 1, len(said) + 1)] for _, said in lines]
     first = {}
@@ -62,10 +64,20 @@ def test_shared_expressions_follow_their_definition(lines):
         expressions |= {tuple(said[i:j]) for i, j in free}
         established = [(i, j) for i, j in free if max(first[tuple(said[i:j])].values()) <= number]
         covered[speaker] += len({place for i, j in established for place in range(i, j)})
-    found = shared_expressions(Wording(words, (forms != "1").to_numpy()), talk)
+    with patch("infotalk.measures.reuse.expressions._SHORT", short):
+        found = shared_expressions(Wording(words, (forms != "1").to_numpy()), talk)
     assert found["expression_variety"] * len(words.codes) == pytest.approx([len(expressions)])
     assert found["expression_repetition"] * len(words.codes) == pytest.approx([covered.total()])
     assert found["expression_reuse_ba"] * words.counts[talk.slots_b].sum() == pytest.approx([covered["B"]])
+
+
+@pytest.mark.parametrize("period", [1, 7, 30_000])
+def test_a_passage_that_both_say_is_one_expression_however_long(period):
+    passage = [f"w{number % period}" for number in range(30_000)]
+    words, forms, talk = encode([("A", passage), ("B", passage)])
+    found = shared_expressions(Wording(words, np.ones(len(forms), bool)), talk)
+    assert found["expression_variety"] == pytest.approx([1 / 60_000])
+    assert (found["expression_reuse_ab"], found["expression_reuse_ba"]) == (0, 1)
 
 
 @given(dialogues())

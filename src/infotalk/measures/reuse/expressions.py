@@ -4,12 +4,16 @@ An expression is a run of words within an utterance that both speakers use, that
 and that at least once stands *free*: inside no longer such run. It is *established* once both have used it.
 """
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from infotalk.measures.pairs import Talk, ratio
-from infotalk.measures.reuse.items import Items, shared_ngrams, tokens_of
+from infotalk.measures.reuse.items import Items, Tokens, shared_ngrams, tokens_of
+from infotalk.measures.reuse.long_runs import longest_shared
+
+_SHORT = 24  # words: runs grow a word a round, for all at once, until they are this long
 
 
 class Wording(NamedTuple):
@@ -19,16 +23,33 @@ class Wording(NamedTuple):
     has_letter: np.ndarray
 
 
+def _longest_runs(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of the longest shared run that starts at each word: where it ends, which it is, and if it is established."""
+    place = np.arange(len(tokens.code))
+    end, identity, established, known = place.copy(), np.zeros_like(place), np.zeros(len(place), bool), 0
+    for n, shared in enumerate(islice(shared_ngrams(tokens), _SHORT), 1):
+        end[shared.starts], identity[shared.starts] = shared.starts + n, known + shared.grams
+        established[shared.starts] = shared.heard_before(tokens.slot)
+        known += len(shared.counts)
+    is_long = end - place == _SHORT
+    if not is_long.any():
+        return end, identity, established
+    in_long_unit = np.flatnonzero(np.isin(tokens.unit, tokens.unit[is_long]))
+    versions, sides = tokens.stream[in_long_unit] % tokens.versions, tokens.from_b.astype(int)
+    for version in np.unique(versions):
+        rows = in_long_unit[versions == version]
+        found = longest_shared(tokens.code[rows], tokens.unit[rows], sides[rows], tokens.slot[rows])
+        (lengths, runs, heard), starts = (one[is_long[rows]] for one in found), rows[is_long[rows]]
+        end[starts], identity[starts], established[starts] = starts + lengths, known + runs, heard
+        known += runs.max() + 1
+    return end, identity, established
+
+
 def shared_expressions(wording: Wording, talk: Talk) -> dict[str, np.ndarray]:
     """Expressions per word (variety), and the share of words in free, established ones (repetition, reuse)."""
     tokens = tokens_of(wording.words, talk)
     place = np.arange(len(tokens.code))
-    # Of the longest shared run that starts at each word: where it ends, which it is, and if it is established.
-    end, identity, established, known = place.copy(), np.zeros_like(place), np.zeros(len(place), bool), 0
-    for n, shared in enumerate(shared_ngrams(tokens), 1):
-        end[shared.starts], identity[shared.starts] = shared.starts + n, known + shared.grams
-        established[shared.starts] = shared.heard_before(tokens.slot)
-        known += len(shared.counts)
+    end, identity, established = _longest_runs(tokens)
     letters = np.append(0, np.cumsum(wording.has_letter[tokens.code]))
     free = (np.diff(end, prepend=0) > 0) & (letters[end] > letters[:-1])
     covered = tokens.totals(np.maximum.accumulate(np.where(free & established, end, 0)) > place)
