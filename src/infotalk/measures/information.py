@@ -47,6 +47,13 @@ def beyond_length(values: np.ndarray, lengths: np.ndarray | None, *, scaled: boo
     return left
 
 
+def unit_counts(utterances: pd.DataFrame, per: str) -> pd.Series:
+    """Each utterance's words, tokens or characters."""
+    if per == "character":
+        return utterances["text"].str.normalize("NFC").str.len()
+    return utterances[f"n_{per}s"].astype(int)
+
+
 def information(totals: pd.DataFrame, lengths: pd.Series) -> pd.DataFrame:
     """Add bits per unit of length, their difference and their normalised forms to utterances' totals."""
     alone, context = totals["bits_alone"] / lengths, totals["bits_context"] / lengths

@@ -27,14 +27,26 @@ def attention(
         this_pass.watcher(module)
     scale = options.get("scaling") or query.shape[-1] ** -0.5
     causal = getattr(module, "is_causal", True) if options.get("is_causal") is None else options["is_causal"]
-    if this_pass.tree is not None:
-        return _in_tree(query, key, value, scale, *this_pass.tree), None
+    if this_pass.attend:
+        return this_pass.attend(query, key, value, scale), None
+    rows = this_pass.rows if getattr(module, "is_last_attention", False) else None
+    return in_sequence(query, key, value, scale, causal, rows), None
+
+
+def in_sequence(
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    scale: float,
+    causal: bool = True,
+    rows: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """Attention within each sequence. Positions before the first of `rows` may be left out."""
     if causal and query.shape[2] > _TILE_ROWS and has_onednn(query.device):
-        rows = this_pass.rows if getattr(module, "is_last_attention", False) else None
         first = 0 if rows is None else int((rows % query.shape[2]).min())
         if (out := _causal_by_tiles(query, key, value, scale, first)) is not None:
-            return out, None
-    return _torchs(query, key, value, is_causal=causal, scale=scale).transpose(1, 2).contiguous(), None
+            return out
+    return _torchs(query, key, value, is_causal=causal, scale=scale).transpose(1, 2).contiguous()
 
 
 def _torchs(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, **options: Any) -> torch.Tensor:
@@ -44,15 +56,23 @@ def _torchs(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, **optio
     return functional.scaled_dot_product_attention(query, key, value, enable_gqa=query.is_cpu, **options)
 
 
-def _in_tree(
+def masked(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float, mask: torch.Tensor
+) -> torch.Tensor:
+    """Attention under a mask to add. The heads of a group go as further rows, and share their keys."""
+    groups = query.shape[1] // key.shape[1]
+    query = query.unflatten(1, (-1, groups)).flatten(2, 3)
+    out = functional.scaled_dot_product_attention(query, key, value, mask.repeat(1, 1, groups, 1), scale=scale)
+    return out.unflatten(2, (groups, -1)).flatten(1, 2).transpose(1, 2)
+
+
+def in_tree(
     query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float, keys: torch.Tensor, mask: torch.Tensor
 ) -> torch.Tensor:
-    """Each block of nodes attends to its own `keys`. The heads of a group go as further rows, and share those."""
-    blocks, shared, groups = len(keys), key.shape[1], query.shape[1] // key.shape[1]
-    query = query[0].unflatten(1, (blocks, -1)).unflatten(0, (shared, groups)).permute(2, 0, 1, 3, 4).flatten(2, 3)
+    """Each block of nodes attends to its own `keys`."""
+    query = query[0].unflatten(1, (len(keys), -1)).transpose(0, 1)
     key, value = (one[0].transpose(0, 1)[keys].transpose(1, 2) for one in (key, value))
-    out = functional.scaled_dot_product_attention(query, key, value, mask.repeat(1, 1, groups, 1), scale=scale)
-    return out.unflatten(2, (groups, -1)).permute(0, 3, 1, 2, 4).flatten(0, 1).flatten(1, 2)[None]
+    return masked(query, key, value, scale, mask).flatten(0, 1)[None]
 
 
 def _causal_by_tiles(

@@ -25,6 +25,7 @@ from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions
 
 if TYPE_CHECKING:
+    from infotalk.models.neural.continuing import Continuing
     from infotalk.models.neural.network import Network
 
 _LOADING = Lock()
@@ -95,12 +96,32 @@ def score_utterances(
     network: "Network", vocabulary: Vocabulary, utterances: pd.DataFrame, context: Context, *, both: bool = True
 ) -> Scores:
     """`both` passes over whole dialogues, or only that in context. The network marks the vocabulary's boundaries."""
-    texts, joiner, start = utterances["text"], Joiner(vocabulary, context.join), vocabulary.start
-    if (room := context.window - len(start)) < 2:
-        raise OptionError(f"--window is {context.window}, but this model's start alone takes {len(start)} tokens")
-    readings = _read_alone(texts, joiner, room)
-    alone = Tokens.of(texts, [one.own for one in readings])
-    requests = list(_requests(readings, start, ends=False))
+    joiner, room = Joiner(vocabulary, context.join), room_for_text(context, vocabulary)
+    dialogues = [] if context.context == "none" else joiner.dialogues(utterances)
+    readings = list(chain.from_iterable(read_dialogue(one, context, room) for one in dialogues))
+    return score_readings(network, joiner, room, utterances["text"], readings, both=both)
+
+
+def room_for_text(context: Context, vocabulary: Vocabulary) -> int:
+    """The window's tokens, less those that the model starts with."""
+    if (room := context.window - (start := len(vocabulary.start))) < 2:
+        raise OptionError(f"--window is {context.window}, but this model's start alone takes {start} tokens")
+    return room
+
+
+def score_readings(
+    network: "Network | Continuing",
+    joiner: Joiner,
+    room: int,
+    texts: pd.Series,
+    readings: Sequence[Reading],
+    *,
+    both: bool = True,
+) -> Scores:
+    """Utterances alone and, if there are `readings` of them, in their windows."""
+    vocabulary, start, apart = joiner.vocabulary, joiner.vocabulary.start, _read_alone(texts, joiner, room)
+    alone = Tokens.of(texts, [one.own for one in apart])
+    requests = list(_requests(apart, start, ends=False))
 
     def totals(tokens: Tokens, bits: np.ndarray) -> dict[str, Any]:
         _refuse_nonsense(bits, vocabulary.size)
@@ -109,10 +130,9 @@ def score_utterances(
             found["n_unknown"] = np.add.reduceat(tokens.ids == vocabulary.unknown, firsts_of(tokens.counts), dtype=int)
         return found
 
-    if context.context == "none":
+    if not readings:
         bits = network.surprisals(requests, alone.ids, shared=len(requests))[:, 0]
         return Scores(alone.word_sums(bits), **totals(alone, bits))
-    readings = list(chain.from_iterable(read_dialogue(one, context, room) for one in joiner.dialogues(utterances)))
     tokens = Tokens.of(texts, [one.own for one in readings])
     windows, ends = list(_requests(readings, start, ends=True)), np.cumsum(tokens.counts)
     requests, firsts = (requests, alone.ids) if both else ([], alone.ids[:0])

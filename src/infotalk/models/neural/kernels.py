@@ -26,7 +26,7 @@ class _Pass(threading.local):
     """What this thread's pass through the network is about; the model's code has no way to hand it on."""
 
     rows: torch.Tensor | None = None  # the positions whose outputs are wanted
-    tree: tuple[torch.Tensor, torch.Tensor] | None = None
+    attend: Callable[..., torch.Tensor] | None = None  # attention, where the tokens are not plain sequences
     watcher: Callable[[Any], None] | None = None  # told of each module that attends
 
 

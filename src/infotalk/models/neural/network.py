@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -12,6 +13,7 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from infotalk.errors import ModelError
 from infotalk.models.neural import packing, tuning
+from infotalk.models.neural.attention import in_tree
 from infotalk.models.neural.devices import by_size, choose_device, has_onednn, in_lanes, is_out_of_memory, quick_dtype
 from infotalk.models.neural.head import Head
 from infotalk.models.neural.kernels import this_pass
@@ -97,7 +99,7 @@ class Network:
             return difference(logits.log_softmax(1), expected) < _TOLERANCE[self.dtype]
 
         self._use_shortcuts(plain, longest)
-        packs = [plain, *(packing.trees(requests, probe.size) if self._takes_trees else [])]
+        packs = [plain, *(packing.trees(requests, probe.size) if self.takes_trees else [])]
         if not all(agrees(self._whole(pack)) for pack in packs):
             return False
         if self.causal and Shortcuts.ATTENTION not in self.shortcuts and longest > _SEGMENT:
@@ -125,28 +127,33 @@ class Network:
                 weight.data = weight.data.clone()
 
     @property
-    def _takes_trees(self) -> bool:
+    def takes_trees(self) -> bool:
         return self.causal and Shortcuts.ATTENTION in self.shortcuts
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.as_tensor(array, device=self.device)
 
     def _features(self, pack: Pack) -> torch.Tensor:
+        if pack.tree is None:
+            return self.run(pack)
+        mask = torch.where(self._tensor(pack.tree.visible)[:, None], 0.0, -torch.inf)
+        return self.run(pack, pack.tree.depths, partial(in_tree, keys=self._tensor(pack.tree.keys), mask=mask))
+
+    def run(self, pack: Pack, positions: np.ndarray | None = None, attend: Any = None) -> torch.Tensor:
+        """The features at a pack's rows. A network that `takes_trees` may be told the positions, and how to attend."""
         inputs: dict[str, Any] = {"input_ids": self._tensor(pack.tokens)}
         if self.causal:
             inputs["use_cache"] = False
         if pack.segments is not None:
             inputs["token_type_ids"] = self._tensor(pack.segments)
+        if positions is not None:
+            inputs["position_ids"] = self._tensor(positions)[None]
         rows = self._tensor(pack.rows)
         try:
-            this_pass.rows = rows
-            if pack.tree is not None:
-                inputs["position_ids"] = self._tensor(pack.tree.depths)[None]
-                mask = torch.where(self._tensor(pack.tree.visible)[:, None], 0.0, -torch.inf)
-                this_pass.tree = self._tensor(pack.tree.keys), mask
+            this_pass.rows, this_pass.attend = rows, attend
             return self.model(**inputs).logits.flatten(0, 1)[rows]
         finally:
-            this_pass.rows = this_pass.tree = None
+            this_pass.rows = this_pass.attend = None
 
     def _whole(self, pack: Pack) -> Iterator[tuple[Pack, torch.Tensor]]:
         yield pack, self._features(pack)
@@ -165,7 +172,7 @@ class Network:
 
     def _packs(self, requests: Sequence[Request], shared: int) -> list[Pack]:
         """The largest packs first, and trees at half the size, so that the cores finish together."""
-        shared = shared if self._takes_trees else 0
+        shared = shared if self.takes_trees else 0
         trees = list(packing.trees(requests[:shared], self.budget // 2))
         before = sum(len(pack.slots) for pack in trees)
         batches = packing.batches(requests[shared:], self.budget, pad=self.causal)
@@ -190,6 +197,10 @@ class Network:
                 if self.budget <= 64:
                     raise ModelError(f"{self.device} ran out of memory. Lower --window, or try --device cpu") from error
                 self.budget //= 2
+        return self.in_order(done)
+
+    def in_order(self, done: Sequence[tuple[np.ndarray, torch.Tensor]]) -> np.ndarray:
+        """Packs' answers, by their slots."""
         slots, values = zip(*done, strict=True)
         answers = torch.cat(values).cpu().numpy().astype(float)[np.argsort(np.concatenate(slots))]
         if np.isnan(answers).any():
@@ -202,16 +213,16 @@ class Network:
 
         The first `shared` requests are short, and many of them begin alike.
         """
+        return self._answer(requests, shared, partial(self.bits, targets=targets))
 
-        def read(features: torch.Tensor, pack: Pack) -> torch.Tensor:
-            take, wanted = self._tensor(pack.take), self._tensor(targets[pack.slots])
-            masses = self.head.masses(features)[take]
-            blocks = zip(take.split(self.head.block), wanted.split(self.head.block), strict=True)
-            logits = torch.cat([self.head.logits(features[rows], ids) for rows, ids in blocks])
-            whole = torch.logaddexp2(masses[:, 0], masses[:, 1])
-            return (whole[:, None] - torch.hstack([logits[:, None], masses])).clamp_(min=0)
-
-        return self._answer(requests, shared, read)
+    def bits(self, features: torch.Tensor, pack: Pack, targets: np.ndarray) -> torch.Tensor:
+        """One pack's part of `surprisals`."""
+        take, wanted = self._tensor(pack.take), self._tensor(targets[pack.slots])
+        masses = self.head.masses(features)[take]
+        blocks = zip(take.split(self.head.block), wanted.split(self.head.block), strict=True)
+        logits = torch.cat([self.head.logits(features[rows], ids) for rows, ids in blocks])
+        whole = torch.logaddexp2(masses[:, 0], masses[:, 1])
+        return (whole[:, None] - torch.hstack([logits[:, None], masses])).clamp_(min=0)
 
     def entropies(self, requests: Sequence[Request]) -> np.ndarray:
         """At each wanted place, in order, the entropy of the predicted distribution, in bits."""

@@ -70,31 +70,34 @@ def read_in_pieces(stream: Stream, line: int, room: int) -> Reading:
 
 def read_dialogue(dialogue: Dialogue, context: Context, room: int) -> Iterator[Reading]:
     """Each utterance in a window of `room` tokens, which never depends on what follows the utterance."""
-    behind = 0  # how far before the last utterance its window began
+    behind = 0
     for number in range(len(dialogue.lines)):
-        first = max(number - context.context, 0) if isinstance(context.context, int) else 0
-        stream, line = dialogue.read(first, number), number - first
-        start, end = stream.starts[line], stream.ends[line]
-        if end - start > room:
-            reading = read_in_pieces(stream, line, room)
-            behind = start - (end - len(reading.pieces[-1].tokens))
-            yield reading
-            continue
-        origin = stream.starts[line - 1] - behind if line else -1
-        if end <= room:
-            origin = 0
-        elif isinstance(context.min_context, str):
-            origin = end - room
-        elif end - origin > room or not 0 <= origin <= start - context.min_context:
-            origin = _step(dialogue, first, number, context.min_context, room)
-        behind = start - origin
-        # A window that begins at an utterance is a text of its own, whose first word may have other tokens.
-        opener = _line_at(stream, origin, line)
-        if opener and stream.leads[opener] == origin:
-            opened = dialogue.read(first + opener, number)
-            if opened.ends[line - opener] <= room:
-                stream, line, origin = opened, line - opener, 0
-        yield read_from(stream, line, origin)
+        reading, behind = read_next(dialogue, number, behind, context, room)
+        yield reading
+
+
+def read_next(dialogue: Dialogue, number: int, behind: int, context: Context, room: int) -> tuple[Reading, int]:
+    """An utterance's reading, and how far before it its window begins. `behind` is that of the utterance before."""
+    first = max(number - context.context, 0) if isinstance(context.context, int) else 0
+    stream, line = dialogue.read(first, number), number - first
+    start, end = stream.starts[line], stream.ends[line]
+    if end - start > room:
+        reading = read_in_pieces(stream, line, room)
+        return reading, start - (end - len(reading.pieces[-1].tokens))
+    origin = stream.starts[line - 1] - behind if line else -1
+    if end <= room:
+        origin = 0
+    elif isinstance(context.min_context, str):
+        origin = end - room
+    elif end - origin > room or not 0 <= origin <= start - context.min_context:
+        origin = _step(dialogue, first, number, context.min_context, room)
+    # A window that begins at an utterance is a text of its own, whose first word may have other tokens.
+    opener = _line_at(stream, origin, line)
+    if opener and stream.leads[opener] == origin:
+        opened = dialogue.read(first + opener, number)
+        if opened.ends[line - opener] <= room:
+            return read_from(opened, line - opener, 0), start - origin
+    return read_from(stream, line, origin), start - origin
 
 
 def _line_at(stream: Stream, token: int, last: int) -> int:

@@ -1,5 +1,6 @@
 """N-gram models in a run: opening one, and weighing it in a mix."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -13,14 +14,21 @@ from infotalk.pipeline.run import Run
 from infotalk.store.opening import file_hash
 
 
+@lru_cache(maxsize=1)
+def loaded_ngram(path: Path, revision: str) -> tuple[Ngram, bool]:
+    """A file's model, read once for as long as it is unchanged, and whether it had to be given an `<unk>`."""
+    model = read_arpa(path)
+    return model, bool(open_vocabulary(model))
+
+
 def open_ngram(run: Run, source: Source) -> NgramScorer:
     """The scorer of an ARPA file."""
     path = Path(source.path or source.name)
-    model = read_arpa(path)
-    if open_vocabulary(model):
+    model, lacked_unknown = loaded_ngram(path, revision := file_hash(path))
+    if lacked_unknown:
         why = "the model has no <unk>, so they get the probability of its rarest word"
         run.note([Note("unknown words", source.name, why)])
-    identity = {"name": source.name, "kind": "ngram", "revision": file_hash(path), "order": len(model.levels)}
+    identity = {"name": source.name, "kind": "ngram", "revision": revision, "order": len(model.levels)}
     return NgramScorer(model, identity | {"cross_fitted": False})
 
 

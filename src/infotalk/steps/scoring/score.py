@@ -9,7 +9,7 @@ import pandas as pd
 from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.words import count_words
 from infotalk.errors import NotApplicableError, Note
-from infotalk.measures.information import COLUMNS, information
+from infotalk.measures.information import COLUMNS, information, unit_counts
 from infotalk.models.scorer import Scorer, shortcut_names
 from infotalk.options.score import ModelOptions
 from infotalk.pipeline.chunks import Frames, dialogue_chunks, map_chunks
@@ -58,10 +58,7 @@ def add_scores(run: Run) -> Information:
     run.settle(replace(options, model=model))
     scorer = choose_scorer(run, model, spoken, finetune=options.finetune)
     totals, scored = score_spoken(run, scorer, spoken)
-    if options.per == "character":
-        lengths = spoken["text"].str.normalize("NFC").str.len()
-    else:
-        lengths = totals[f"n_{options.per}s"].astype(int)
+    lengths = unit_counts(totals.assign(text=spoken["text"]), options.per)
     columns = information(totals, lengths)[COLUMNS].reindex(run.utterances.index)
     add_information(run, columns, lambda: (frames["words"] for frames in scored))
     if wordless := len(run.utterances) - len(spoken):

@@ -54,6 +54,12 @@ def _saved_network(run: Run, source: Source) -> Scorer:
     return scorer
 
 
+def open_scorer(run: Run, model: str) -> Scorer:
+    """The scorer of a model that is trained already."""
+    source = locate(model)
+    return open_ngram(run, source) if source.kind == "ngram" else _saved_network(run, source)
+
+
 def choose_scorer(run: Run, model: str, spoken: pd.DataFrame, *, finetune: bool = False) -> Scorer:
     """The scorer for these utterances, which are all of the corpus's that have words.
 
