@@ -9,6 +9,7 @@ from infotalk.options.declare import FLAG, flag_name
 
 PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- docs/list_options.py writes the rest of this page. -->\n"
+SHOWN = [command for command in COMMANDS.values() if not command.python_only]
 
 
 def row(*cells: str) -> str:
@@ -19,8 +20,12 @@ def table(header: tuple[str, ...], rows: Iterable[str]) -> str:
     return "\n".join([row(*header), "|---" * len(header) + "|", *rows])
 
 
+def groups(command: Command) -> list[type]:
+    return [group for group in command.groups if not fields(group)[0].metadata["kind"].python_only]
+
+
 def command_row(command: Command) -> str:
-    headings = dict.fromkeys(group.__doc__ for group in command.groups if group not in COMMON)
+    headings = dict.fromkeys(group.__doc__ for group in groups(command) if group not in COMMON)
     links = ", ".join(f"[{heading}](#{heading.lower().replace(' ', '-')})" for heading in headings)
     return row(f"`{command.name}`", command.summary, f"`{command.prints}`", links)
 
@@ -28,8 +33,8 @@ def command_row(command: Command) -> str:
 def option_rows() -> Iterator[tuple[str, list[str]]]:
     """Under each heading, a row an option, with the commands that have it unless all of the heading's do."""
     found = {}
-    for command in COMMANDS.values():
-        for group in command.groups:
+    for command in SHOWN:
+        for group in groups(command):
             for declared in fields(group):
                 about = declared.metadata
                 usage = f"{flag_name(command.keyword(group, declared.name))} {about['kind'].metavar}".strip()
@@ -43,7 +48,7 @@ def option_rows() -> Iterator[tuple[str, list[str]]]:
 
 
 def updated(page: str) -> str:
-    commands = table(("command", "what it does", "prints", "its options"), map(command_row, COMMANDS.values()))
+    commands = table(("command", "what it does", "prints", "its options"), map(command_row, SHOWN))
     parts = [f"## The commands\n\n{commands}", "## Options\n\nCommands in brackets are the only ones with that option."]
     parts += [f"### {heading}\n\n{table(('option', 'default', 'meaning'), rows)}" for heading, rows in option_rows()]
     return page.partition(MARK)[0] + MARK + "\n" + "\n\n".join(parts) + "\n"

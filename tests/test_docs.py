@@ -60,7 +60,7 @@ def test_commands_that_are_only_shown_have_real_options(page):
     for _, block in FENCED.findall(page.read_text("utf-8")):
         for line in command_lines(block):
             if (called := re.match(r"infotalk ([a-z]+) ", line)) and called[1] in COMMANDS:
-                known = {"--help", *map(flag_name, COMMANDS[called[1]].keywords())}
+                known = {"--help", *map(flag_name, COMMANDS[called[1]].flags())}
                 assert set(re.findall(r"(?<= )--[a-z-]+", line.split(" #")[0])) <= known, line
 
 

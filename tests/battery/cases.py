@@ -12,7 +12,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from battery import talk
+from battery import own, talk
 from battery.cache_model import CacheModel
 from infotalk.steps.scoring import score
 
@@ -86,12 +86,12 @@ def doctors(rng):
     )
 
 
-def like_lengths(rng):
+def like_lengths(rng, measure=pairs):
     """Some dialogues are wordier than others, and lengths drift within each."""
     table = talk.real("switchboard", rng, 20, 80)
     bag, level = table["text"].str.split().explode().to_numpy(object), table["dialogue"].map(noise(table, rng))
     lengths = np.exp(1.6 + 0.5 * level + 0.8 * talk.drifting(len(table), 0.95, rng)).round().clip(1, 80).astype(int)
-    return pairs(table.assign(text=[" ".join(rng.choice(bag, n)) for n in lengths]))
+    return measure(table.assign(text=[" ".join(rng.choice(bag, n)) for n in lengths]))
 
 
 def long_script(rng):
@@ -213,6 +213,23 @@ NULLS = (
         slow=0.1,
     ),
     Case("random words, in turns whose lengths go together", "order partner", like_lengths, slow=0.5),
+    Case(
+        "a user's measures: random words in real turns",
+        "order partner",
+        lambda rng: own.coupled(talk.salad(talk.real("maptask", rng, 16, 80), rng)),
+        slow=0.25,
+    ),
+    Case(
+        "a user's measures: lengths go together", "order partner", lambda rng: like_lengths(rng, own.coupled), slow=0.25
+    ),
+    Case(
+        "a user's measures: strangers after a scripted greeting",
+        "order partner",
+        lambda rng: own.coupled(
+            talk.scripted(talk.strangers("switchboard", rng)), own.OF_WORDS | {"gap": own.length_gap}
+        ),
+        slow=0.25,
+    ),
     Case("noise in 300 short dialogues", TRENDS, lambda rng: trends(talk.series(rng, count=300).query("place <= 30"))),
     Case("noise after a script of up to a third", TRENDS, long_script),
     Case(
@@ -307,6 +324,12 @@ PLANTS = (
         "replies echo a fifth of their words",
         "order:lexical_cosine order:coordination partner:lexrep_partner_rate",
         lambda rng: pairs(talk.echoing(talk.salad(talk.real("switchboard", rng, 24, 150), rng), rng)),
+    ),
+    Case(
+        "a user's measures: replies echo a fifth",
+        "order:echoed_words partner:shared_words",
+        lambda rng: own.coupled(talk.echoing(talk.salad(talk.real("switchboard", rng, 16, 80), rng), rng)),
+        slow=0.1,
     ),
     Case("series correlated at .45", "order:rp_mean", lambda rng: infotalk.spectra(talk.coupled(rng, 0.45), **PAIRS)),
     Case("drifting series", "slow_changes evenness", lambda rng: analyze(talk.series(rng, weight=0.3)), slow=1),

@@ -49,6 +49,12 @@ class Talk(NamedTuple):
     slots_b: np.ndarray
     paced: bool = False
 
+    @classmethod
+    def of(cls, from_b: np.ndarray) -> "Talk":
+        """The real talk alone, of units that are marked as b's or not."""
+        a, b = np.flatnonzero(~from_b), np.flatnonzero(from_b)
+        return cls(a[None], b[None], a, b)
+
     def swapped(self) -> "Talk":
         return Talk(self.b, self.a, self.slots_b, self.slots_a)
 

@@ -28,7 +28,7 @@ def shortcut_names(flags: pd.Series) -> list[str]:
 
 @dataclass(frozen=True)
 class Scores:
-    """Bits for each word that `split_words` finds, in order, and token counts for each utterance.
+    """Bits for each word that `infotalk.measures.split_words` finds, in order, and token counts for each utterance.
 
     What a model does not compute is None. An utterance's bits are the sum of its words'.
     """

@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any
 
 from infotalk.errors import OptionError
 from infotalk.options.analyze import ReportOptions
-from infotalk.options.declare import Options
+from infotalk.options.coupling import CoupleOptions
+from infotalk.options.declare import Options, flag_name
 from infotalk.options.dynamics import TrendOptions
 from infotalk.options.gain import GainOptions
 from infotalk.options.read import ReadOptions
 from infotalk.options.running import OutputOptions
-from infotalk.options.steps import of_kind, with_needs
+from infotalk.options.steps import STEPS, of_kind, with_needs
 
 COMMON = (ReadOptions, OutputOptions)
 # Beside other commands' options, these need keywords of their own.
 _RENAMED: dict[tuple[type[Options], str], str] = {
+    (CoupleOptions, "measures"): "couple",
     (GainOptions, "model"): "gain_model",
     (TrendOptions, "by"): "by_label",
 }
@@ -36,6 +39,7 @@ class Command:
     prints: str
     own: tuple[str, ...] = ()
     reads: str = "reading:read_input"  # the function that comes first
+    python_only: bool = False
 
     @property
     def steps(self) -> list[str]:
@@ -47,7 +51,7 @@ class Command:
         return list(dict.fromkeys([*[ReportOptions] * (self.name == "analyze"), *groups, *COMMON]))
 
     def keyword(self, group: type[Options], name: str) -> str:
-        is_own = any(group in step.options for step in with_needs(self.own))
+        is_own = any(group in STEPS[step].options for step in self.own)
         return name if is_own else _RENAMED.get((group, name), name)
 
     def keywords(self) -> dict[str, tuple[type[Options], Any]]:
@@ -58,16 +62,27 @@ class Command:
                 found.setdefault(self.keyword(group, declared.name), (group, declared))
         return found
 
+    def flags(self) -> dict[str, tuple[type[Options], Any]]:
+        """Those of the keywords that a command line can give."""
+        return {key: one for key, one in self.keywords().items() if not one[1].metadata["kind"].python_only}
+
     def parse(self, keywords: Mapping[str, Any]) -> Given:
         """Check a call's keywords, and sort them into their groups. None and an empty list name nothing."""
         known = self.keywords()
         for keyword in keywords:
             if keyword not in known:
-                raise OptionError(f"{self.name} has no option {keyword!r}; it has {', '.join(known)}")
+                near = get_close_matches(keyword, known)
+                advice = f". Did you mean {' or '.join(near)}?" if near else f"; it has {', '.join(known)}"
+                raise OptionError(f"{self.name} has no option {keyword!r}{advice}")
         given: Given = {}
         for group in self.groups:
             named = {one.name: keywords.get(self.keyword(group, one.name)) for one in fields(group)}
-            parsed = vars(group(**named))
+            try:
+                parsed = vars(group(**named))
+            except OptionError as error:  # a group knows its fields only by their own names
+                flag, _, fault = str(error).partition(" ")
+                spelt = {flag_name(name): flag_name(self.keyword(group, name)) for name in named}
+                raise OptionError(f"{spelt.get(flag, flag)} {fault}") from None
             given[group] = {
                 name: value
                 for name, value in parsed.items()
@@ -95,6 +110,7 @@ COMMANDS = {command.name: command for command in (
     Command("gain", "Measure how much the previous utterance narrows the expectation of each token.",
             "tokens", ("gain", "gain_claims")),
     Command("similarity", "Measure how alike speakers are in wording and voice.", "pairs", ("similarity", "voices")),
+    Command("couple", "Test your own measures of two speakers against chance.", "pairs", ("couple",), python_only=True),
     Command("compare", "Contrast any measure between conditions or roles.", "comparisons", ("comparisons",)),
     Command("predict", "Relate the measures to an outcome, and predict it out of sample.",
             "performance", ("prediction",), "conclusions.predict:read_corpus_or_features"),

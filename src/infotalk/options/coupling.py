@@ -1,8 +1,10 @@
 """Measures between speakers, and their chance controls."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from infotalk.options.declare import FLAG, Options, names, option, text, whole
+from infotalk.options.declare import FLAG, Kind, Options, names, option, text, whole
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,25 @@ class AlignmentOptions(Options):
     )
     embedding_model: str | None = option(
         None, text("MODEL"), "A Hugging Face sentence encoder, which adds the similarity of turns in meaning."
+    )
+
+
+def _functions(value: Any) -> dict[str, Callable[..., Any]]:
+    functions = dict(value)
+    if not functions or not all(isinstance(name, str) and name and callable(one) for name, one in functions.items()):
+        raise ValueError(value)
+    return functions
+
+
+@dataclass(frozen=True)
+class CoupleOptions(Options):
+    """Your own measures"""
+
+    measures: dict[str, Callable[..., Any]] | None = option(
+        None,
+        Kind("", "a dict from names to functions", _functions, annotation="Measures", python_only=True),
+        "Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.",
+        recorded=False,
     )
 
 

@@ -11,12 +11,17 @@ from infotalk.errors import OptionError
 
 @dataclass(frozen=True)
 class Kind:
-    """The values that an option takes. `parse` gets typed text or a Python value, and may raise."""
+    """The values that an option takes. `parse` gets typed text or a Python value, and may raise.
+
+    `annotation` is the type that editors show, in the names of `infotalk/types.py`.
+    """
 
     metavar: str
     expected: str
     parse: Callable[[Any], Any]
     repeatable: bool = False
+    annotation: str = "str | float"
+    python_only: bool = False
 
 
 def _checked(value: Any, allowed: bool) -> Any:
@@ -56,9 +61,14 @@ def _table(value: Any) -> Any:
     return value if hasattr(value, "columns") else _text(value)
 
 
+def _literal(words: tuple[str, ...]) -> str:
+    return "Literal[" + ", ".join(f'"{word}"' for word in words) + "]"
+
+
 def one_of(*words: str) -> Kind:
     """One of some fixed words."""
-    return Kind("|".join(words), "one of " + ", ".join(words), lambda value: _checked(value, value in words))
+    expected = "one of " + ", ".join(words)
+    return Kind("|".join(words), expected, lambda value: _checked(value, value in words), annotation=_literal(words))
 
 
 def whole(minimum: int, *words: str) -> Kind:
@@ -67,38 +77,46 @@ def whole(minimum: int, *words: str) -> Kind:
     def parse(value: Any) -> int | str:
         return value if value in words else _checked(int(str(value)), int(str(value)) >= minimum)
 
-    return Kind("|".join([*words, "N"]), " or ".join([*words, f"a whole number from {minimum}"]), parse)
+    expected = " or ".join([*words, f"a whole number from {minimum}"])
+    return Kind("|".join([*words, "N"]), expected, parse, annotation=f"int | {_literal(words)}" if words else "int")
 
 
 def number(above: float, below: float = math.inf) -> Kind:
     """A number strictly between two bounds."""
     expected = f"a number above {above:g}" + (f" and below {below:g}" if below < math.inf else "")
-    return Kind("X", expected, lambda value: _checked(float(value), above < float(value) < below))
+    return Kind("X", expected, lambda value: _checked(float(value), above < float(value) < below), annotation="float")
+
+
+def _text_type(metavar: str) -> str:
+    return "Model" if metavar == "MODEL" else "str" if metavar in ("COL", "CODE", "NAME", "PATTERN") else "StrPath"
 
 
 def text(metavar: str) -> Kind:
     """Free text or a path."""
-    return Kind(metavar, "text or a path", _text)
+    return Kind(metavar, "text or a path", _text, annotation=_text_type(metavar))
 
 
 def texts(metavar: str) -> Kind:
     """Free text or a path, given any number of times."""
-    return Kind(metavar, "text or a list of texts", lambda value: tuple(map(_text, _several(value))), True)
+    annotation = "{0} | Sequence[{0}]".format(_text_type(metavar))
+    return Kind(metavar, "text or a list of texts", lambda value: tuple(map(_text, _several(value))), True, annotation)
 
 
 def names(metavar: str) -> Kind:
     """A list of names, repeated or separated by commas."""
-    return Kind(metavar, "names separated by commas", _names, True)
+    return Kind(metavar, "names separated by commas", _names, True, "Names")
 
 
 def assignments(metavar: str) -> Kind:
     """`key=value` pairs; in Python also a dict."""
-    return Kind(metavar, f"{metavar}, separated by commas", _assignments, True)
+    return Kind(metavar, f"{metavar}, separated by commas", _assignments, True, "Assignments")
 
 
-FLAG = Kind("", "True or False", lambda value: _checked(value, isinstance(value, bool)))
-TABLE = Kind("FILE", "a path or a DataFrame", _table)
-TABLES = Kind("FILE", "paths or DataFrames", lambda value: tuple(map(_table, _several(value))), True)
+FLAG = Kind("", "True or False", lambda value: _checked(value, isinstance(value, bool)), annotation="bool")
+TABLE = Kind("FILE", "a path or a DataFrame", _table, annotation="Table")
+TABLES = Kind(
+    "FILE", "paths or DataFrames", lambda value: tuple(map(_table, _several(value))), True, "Table | Sequence[Table]"
+)
 
 
 def option(default: Any, kind: Kind, help: str, *, recorded: bool = True) -> Any:

@@ -1,10 +1,17 @@
 """The table of steps. What each command takes, its options, and what goes stale all follow from it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
-from infotalk.options.coupling import AlignmentOptions, CompareOptions, ControlOptions, SpectraOptions, TagOptions
+from infotalk.options.coupling import (
+    AlignmentOptions,
+    CompareOptions,
+    ControlOptions,
+    CoupleOptions,
+    SpectraOptions,
+    TagOptions,
+)
 from infotalk.options.declare import Options
 from infotalk.options.dynamics import PeakOptions, TopicOptions, TrendOptions
 from infotalk.options.fitting import FitOptions, TrainingOptions
@@ -43,6 +50,10 @@ class Step:
     claims: tuple[str, ...] = ()  # the kinds that it may make; each needs its place in the battery of nulls
     optional: bool = False  # taken only if an option of its first group, or a flag of its name, is given
     hint: str = "the input does not allow it"  # why it may be skipped, in words that quote no input
+
+    @property
+    def takes_functions(self) -> bool:
+        return any(one.metadata["kind"].python_only for group in self.options for one in fields(group))
 
 
 _TEXT = "it needs text: --columns text=COLUMN"
@@ -99,6 +110,8 @@ STEPS = {step.name: step for step in (
          (AudioOptions, SimilarityOptions, ControlOptions, WorkerOptions), ("pairs",),
          ("syllables", "channels", "contours"), optional=True,
          hint="it needs timed transcripts, and recordings named after their dialogues: --audio FOLDER"),
+    Step("couple", "Your own measures", ".coupling.couple:add_own_measures", "measure", ".couple",
+         (CoupleOptions, ControlOptions), ("pairs",), optional=True),
     Step("languages", "Language switches", ".languages:add_languages", "analysis", ".languages",
          (SwitchOptions,), tables=("languages", "switch_counts"), reads=("language",),
          hint="it needs two languages, tagged in CHAT or in a column: --columns language=COLUMN"),

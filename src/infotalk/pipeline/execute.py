@@ -15,6 +15,7 @@ from infotalk.pipeline import writing
 from infotalk.pipeline.folder import go_on_from
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import notes_table
+from infotalk.pipeline.objects import with_named_models
 from infotalk.pipeline.record import make_record
 from infotalk.pipeline.result import Result
 from infotalk.store import publishing
@@ -23,6 +24,7 @@ from infotalk.store import publishing
 def execute(command: Command, sources: Sequence[Any], keywords: Mapping[str, Any]) -> Result:
     """Read the sources, take the command's steps, and write the results if there is an output folder."""
     flat = [one for source in sources for one in (source if isinstance(source, list | tuple) else [source])]
+    keywords, _models = with_named_models(command, keywords)
     job = Job(command, tuple(flat), command.parse(keywords))
     options = OutputOptions(**job.given[OutputOptions])
     if options.output is None:

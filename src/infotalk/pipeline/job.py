@@ -64,12 +64,15 @@ class Job:
 
     def holds(self, name: str) -> bool:
         """Whether it also is what this call wants."""
-        if not self._stands(name) or name in self.taken:
+        # Functions are not stored, so a step that needs them can be taken again only by a call that has them.
+        is_final = STEPS[name].takes_functions and name not in self.anew and not self.asks_for(STEPS[name])
+        if not self._stands(name) or name in self.taken or is_final:
             return self._stands(name)
         done = self.ledger.steps[name]
         given = plain({key: one for group in STEPS[name].options for key, one in self.given.get(group, {}).items()})
         is_same = all(done["options"].get(key, value) == value for key, value in given.items())
-        # A file or a model folder that the call names may have changed under its name.
+        # A file, a model folder or a function that the call names may have changed under its name.
+        is_same &= not STEPS[name].takes_functions
         is_same &= not any(os.path.exists(user_path(one)) for one in _texts(given))  # noqa: PTH110
         return is_same and name not in self.anew and all(map(self.holds, done["needs"]))
 

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import pandas as pd
 
-from infotalk.errors import Note
+from infotalk.errors import Note, OptionError
 from infotalk.measures.summaries import constant_columns
 from infotalk.store.records import Details, Done
 from infotalk.store.tables import KEYS, Table, Tables, changed, side_by_side
@@ -75,6 +75,7 @@ class Ledger:
 
     def add(self, name: str, done: Done, record: Any, made: Made) -> None:
         """Enter a step's work. `done` gets the list of it."""
+        self._refuse_a_users_name(name, made)
         done.update({"tables": list(made.tables), "columns": {}, "set_aside": {}})
         self.steps[name], self.rows[name] = done, dict(made.rows)
         self.records.update({} if record is None else {name: record})
@@ -128,6 +129,13 @@ class Ledger:
             wanted = [column for column in columns if column not in self.measures.get(name, {})]
             summary = constant_columns(table[[*KEYS[name], *wanted]], KEYS[name])
             held[name] = self.tables[name].drop(columns=wanted, errors="ignore").merge(summary, "left", on=KEYS[name])
+
+    def _refuse_a_users_name(self, name: str, made: Made) -> None:
+        """A measure of the user's own may have the name of one that a later step makes."""
+        theirs = self.steps["couple"]["columns"] if "couple" in self.steps else {}
+        for table, _, columns in made.columns:
+            if shared := sorted(set(columns) & set(theirs.get(table, ()))):
+                raise OptionError(f"your measure {shared[0]!r} has the name of a built-in one ({name}). Rename it")
 
     def _gather(self, tables: list[str]) -> None:
         for table in tables:

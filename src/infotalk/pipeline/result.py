@@ -29,6 +29,10 @@ class Result:
             raise AttributeError(f"this result has no table {name!r}; it has {', '.join(tables)}")
         return tables[name]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds every table whole: those that are made or read when asked for could not travel."""
+        return Result, (Tables(dict(self.tables)), self.run)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
 

@@ -55,7 +55,7 @@ def take_every_step(job: Job) -> dict[str, str]:
         read_outcomes(run, run.peek(PredictOptions))  # a wrong file or column should not show only after scoring
     job.anew.update(step.name for step in steps if job.asks_for(step) and step.name != "information")
     skipped: dict[str, str] = {}
-    for step in steps:
+    for step in (step for step in steps if job.asks_for(step) or not step.takes_functions):
         try:
             _take(run, step)
         except NotApplicableError as error:

@@ -91,6 +91,11 @@ class Alignment(Controlled):
     rules: NotRequired[str]
 
 
+class Couple(Controlled):
+    kinds: dict[str, str]  # by measure, what it was seen to follow
+    values: str  # a hash of them, which changes with the functions
+
+
 class Likeness(Controlled):
     pooled: bool
     one_role: bool
@@ -149,6 +154,7 @@ class Details(TypedDict, total=False):
     peaks: Peaks
     similarity: Wording
     voices: Voices
+    couple: Couple
     languages: Languages
     gain: Gain
     comparisons: Comparisons

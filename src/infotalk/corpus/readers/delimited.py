@@ -113,10 +113,9 @@ def _unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _rows(file: File, delimiter: str, skip: int, width: int) -> Iterator[tuple[int, list[str]]]:
     """Each row and its line, for files with line breaks in cells or rows of unequal length."""
-    csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.UTTERANCE_BYTES))
     lines = islice(io.StringIO(file.text), skip, None)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    line = skip + 1
+    line, before = skip + 1, csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.UTTERANCE_BYTES))
     try:
         for row in reader:
             if any(cell.strip() for cell in row[width:]):
@@ -134,6 +133,8 @@ def _rows(file: File, delimiter: str, skip: int, width: int) -> Iterator[tuple[i
             f"{file}, line {line}: a quotation mark opens a cell and does not close it. "
             'Put the whole cell between quotation marks, and write "" for one inside it'
         ) from None
+    finally:
+        csv.field_size_limit(before)
 
 
 def _writes_decimal_commas(columns: list[pa.ChunkedArray], delimiter: str) -> bool | None:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from infotalk.measures.pairs import Talk, ratio
 from infotalk.measures.reuse.items import Items, Tokens, shared_ngrams, tokens_of
@@ -21,6 +22,10 @@ class Wording(NamedTuple):
 
     words: Items
     has_letter: np.ndarray
+
+    @classmethod
+    def of(cls, words: Items, forms: pd.Series) -> "Wording":
+        return cls(words, forms.str.contains(r"\pL").to_numpy(bool))
 
 
 def _longest_runs(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

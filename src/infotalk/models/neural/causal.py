@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ import pandas as pd
 
 from infotalk.corpus.arrays import firsts_of
 from infotalk.errors import ModelError, OptionError
+from infotalk.models.kept import kept
 from infotalk.models.neural.joining import Joiner
 from infotalk.models.neural.loading import ModelSource, find_model, load_model, load_tokenizer
 from infotalk.models.neural.packing import Request
@@ -32,7 +33,7 @@ _LOADING = Lock()
 _FAR_WORSE = 12  # bits a token beyond uniform guessing; random weights stay well below
 _APART_CAP = 1024  # the default window when such models were stored, with which they keep their numbers
 
-shared_tokenizer = lru_cache(maxsize=1)(load_tokenizer)
+shared_tokenizer = kept(load_tokenizer)
 
 
 def _requests(readings: Iterable[Reading], start: list[int], *, ends: bool) -> Iterator[Request]:
@@ -164,19 +165,23 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
+def load_network(
+    source: ModelSource, kind: str, options: DeviceOptions, longest: int, *, few_rows: bool = False
+) -> tuple["Network", Vocabulary]:
     """A causal or masked model's network and vocabulary, loaded once a process, however many threads ask."""
     with _LOADING, _without_collection():
-        return _load_network(source, kind, options, longest)
+        return _load_network(source, kind, options, longest, few_rows)
 
 
-@lru_cache(maxsize=1)
-def _load_network(source: ModelSource, kind: str, options: DeviceOptions, longest: int) -> tuple["Network", Vocabulary]:
+@kept
+def _load_network(
+    source: ModelSource, kind: str, options: DeviceOptions, longest: int, few_rows: bool
+) -> tuple["Network", Vocabulary]:
     from infotalk.models.neural.network import Network
 
     tokenizer = shared_tokenizer(source)
     load = partial(load_model, source, kind)
-    network = Network(load, options, causal=kind == "causal", longest=longest)
+    network = Network(load, options, causal=kind == "causal", longest=longest, few_rows=few_rows)
     vocabulary = Vocabulary(tokenizer, network.size, apart=source.apart)
     network.mark(vocabulary.boundaries if kind == "causal" else np.zeros(0, bool))
     return network, vocabulary

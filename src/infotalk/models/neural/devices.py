@@ -1,6 +1,7 @@
 """Where a network runs, and how its batches are shared among the processor's cores."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -14,9 +15,9 @@ Item = TypeVar("Item")
 Out = TypeVar("Out")
 
 # oneDNN compiles a kernel for each shape, and torch keeps them a second time. At the default of 1,024 each, they
-# and the heap that they pin grow by over a gigabyte. Both limits are read at the first product.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+# and the heap that they pin grow by over a gigabyte. The limits are read at a thread's first product, and never again.
+_KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
+_ENVIRONMENT, _this_thread = threading.Lock(), threading.local()
 
 _MOST_LANES = 16  # beyond this, threads would queue for the interpreter
 
@@ -31,8 +32,24 @@ def choose_device(name: str) -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
+def _limit_kernel_caches() -> None:
+    """Take this thread's first product under `_KERNEL_CACHES`, and leave the environment as it was."""
+    if getattr(_this_thread, "is_limited", False):
+        return
+    with _ENVIRONMENT:
+        added = {name: size for name, size in _KERNEL_CACHES.items() if name not in os.environ}
+        os.environ.update(added)
+        try:
+            _this_thread.is_limited = True
+            onednn_product(torch.ones(2, 2), onednn_layout(torch.ones(2, 2)))
+        finally:
+            for name in added:
+                del os.environ[name]
+
+
 def onednn_layout(matrix: torch.Tensor) -> torch.Tensor:
     """A copy of a matrix, in the order in which `onednn_product` reads it."""
+    _limit_kernel_caches()
     return torch.ops.mkldnn._reorder_linear_weight(matrix.contiguous(), 1024)
 
 
@@ -40,6 +57,7 @@ def onednn_product(
     x: torch.Tensor, matrix: torch.Tensor, bias: torch.Tensor | None = None, activation: tuple[str, str] | None = None
 ) -> torch.Tensor:
     """A linear layer, and after it an activation by oneDNN's name and algorithm."""
+    _limit_kernel_caches()
     name, algorithm = activation or ("none", "")
     return torch.ops.mkldnn._linear_pointwise.default(x, matrix, bias, name, [], algorithm)
 
@@ -54,9 +72,12 @@ def _onednn_works(dtype: torch.dtype) -> bool:
         return False
 
 
-def has_onednn(device: torch.device) -> bool:
-    """Whether to multiply with oneDNN. With AMD's AVX-512 it is twice as fast as torch's default; with AVX2, slower."""
-    vectors = torch.backends.cpu.get_cpu_capability() == "AVX512"
+def has_onednn(device: torch.device, *, few_rows: bool = False) -> bool:
+    """Whether to multiply with oneDNN. With AMD's AVX-512 it is twice as fast as torch's default.
+
+    With AVX2 it is a little slower, but for `few_rows`, where it gains by having the weights laid out beforehand.
+    """
+    vectors = torch.backends.cpu.get_cpu_capability() in ("AVX512", "AVX2")[: 1 + few_rows]
     return device.type == "cpu" and vectors and torch.backends.mkldnn.is_available() and _onednn_works(torch.float32)
 
 

@@ -53,7 +53,7 @@ class Follower:
 
     def __init__(self, scorer: CausalScorer) -> None:
         self.context = scorer.context
-        network, vocabulary = load_network(scorer.source, "causal", scorer.hardware, self.context.window)
+        network, vocabulary = load_network(scorer.source, "causal", scorer.hardware, self.context.window, few_rows=True)
         self.network, self.joiner = Continuing(network), Joiner(vocabulary, self.context.join)
         self.room = room_for_text(self.context, vocabulary)
         self.lines: list[Line] = []

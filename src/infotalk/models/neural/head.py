@@ -19,11 +19,17 @@ class Head:
     """
 
     def __init__(
-        self, layer: torch.nn.Linear | None, marked: np.ndarray, sample: torch.Tensor, dtype: torch.dtype
+        self,
+        layer: torch.nn.Linear | None,
+        marked: np.ndarray,
+        sample: torch.Tensor,
+        dtype: torch.dtype,
+        *,
+        few_rows: bool = False,
     ) -> None:
-        self.layer = layer
+        self.layer, self.few_rows = layer, few_rows
         # On a CPU a block of logits should fit the cache; a GPU wants few, large steps.
-        self.block, width = (512, 512) if sample.device.type == "cpu" else (4096, 1 << 15)
+        self.block, width = (512, 4096 if few_rows else 512) if sample.device.type == "cpu" else (4096, 1 << 15)
         size = sample.shape[1] if layer is None else len(layer.weight)
         is_marked = torch.as_tensor(np.isin(np.arange(size), np.flatnonzero(marked)), device=sample.device)
         groups = [[ids for ids in side.nonzero()[:, 0].split(width) if len(ids)] for side in (is_marked, ~is_marked)]
@@ -48,7 +54,7 @@ class Head:
         weight, bias = self._centred(ids)
         if self.layer.weight.dtype != torch.float32:  # the slices take no more memory than the layer
             weight = weight.to(torch.float16 if dtype == torch.float32 else dtype)
-        return Linear(weight, bias, dtype).forward
+        return Linear(weight, bias, dtype, few_rows=self.few_rows).forward
 
     def _blocks(self, features: torch.Tensor) -> Iterator[torch.Tensor]:
         features = features if self.layer is None else features - self.typical

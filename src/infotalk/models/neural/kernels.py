@@ -78,9 +78,11 @@ class Linear(torch.nn.Module):
         typical: torch.Tensor | None = None,
         late: bool = False,
         feeds_linear: bool = False,
+        few_rows: bool = False,
     ) -> None:
         super().__init__()
-        self.dtype, self.activation, self.late, self.onednn = dtype, activation, late, has_onednn(weight.device)
+        self.dtype, self.activation, self.late = dtype, activation, late
+        self.onednn = has_onednn(weight.device, few_rows=few_rows)
         self.typical, self.feeds_linear = None if dtype == torch.float32 else typical, feeds_linear
         offset = None if bias is None else bias.clone()
         if self.typical is not None:

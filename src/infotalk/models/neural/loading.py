@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from infotalk.errors import ModelError
+from infotalk.models.given import GivenNetwork, find_given
 from infotalk.models.neural import hub
 from infotalk.models.saved import locate
 from infotalk.store.opening import file_hash
@@ -23,7 +25,7 @@ _SMALL = 200_000_000  # weights: so few take under a gigabyte in float32, in whi
 
 @dataclass(frozen=True)
 class ModelSource:
-    """A model at one revision: a commit on the hub, or a hash of a folder's files."""
+    """A model at one revision: a commit on the hub, or a hash of a folder's files or of weights in memory."""
 
     name: str
     location: str
@@ -34,12 +36,19 @@ class ModelSource:
     apart: bool = False  # as in `saved.Source`
 
     @property
+    def given(self) -> GivenNetwork | None:
+        """The caller's own objects, if it is in memory."""
+        return found if isinstance(found := find_given(self.name), GivenNetwork) else None
+
+    @property
     def folder(self) -> Path:
         """Where its files are on this machine. A hub model's may not all be there yet."""
+        if self.given:
+            raise ModelError(f"{self.name} has no files, and this step reads them. Give the model's name or folder")
         return Path(self.location) if self.is_folder else hub.snapshot(self.location, self.revision)
 
     def config(self) -> Any:
-        return _config(self.name, self.folder)
+        return self.given.model.config if self.given else _config(self.name, self.folder)
 
 
 def _stamp(file: Path) -> tuple[int, ...]:
@@ -55,6 +64,13 @@ def _hash(file: Path, stamp: tuple[int, ...]) -> str:
 
 def find_model(name: str) -> ModelSource:
     """Resolve a folder, or a hub name with an optional `@revision`. This loads no weights."""
+    if given := find_given(name):
+        if not isinstance(given, GivenNetwork):
+            raise ModelError(f"{name} only scores words, and this step needs a transformers model")
+        if given.has_changed:
+            raise ModelError(f"{name} has been changed since it was given. Give it again")
+        # Two models with equal weights are still two: either may be trained further, and copies share its weights.
+        return ModelSource(name, str(id(given.model)), given.revision, False, *_sizes(name, given.model.config))
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -72,18 +88,19 @@ def find_model(name: str) -> ModelSource:
     return ModelSource(repository, repository, folder.name, False, *_sizes(name, folder))
 
 
-def _sizes(name: str, folder: Path) -> tuple[int | None, int | None]:
-    """The tokens that a model reads at most, and those that it chooses among, where its config.json says so."""
+def _sizes(name: str, described: Any) -> tuple[int | None, int | None]:
+    """The tokens that a model reads at most, and those that it chooses among, by its folder or its config."""
     try:
-        whole = json.loads((folder / "config.json").read_bytes())
+        is_folder = isinstance(described, Path)
+        whole = json.loads((described / "config.json").read_bytes()) if is_folder else described.to_dict()
         config = whole | (whole.get("text_config") or {})
         if quantised := config.get("quantization_config") or config.get("quantization"):
             raise ModelError(
                 f"model {name!r} is quantised ({quantised.get('quant_method', 'to fewer bits')}), and infotalk reads "
                 "only unquantised weights. Use the model that it was made from; --precision fast holds that in 16 bits"
             )
-        if "vocab_size" not in config:  # a multimodal model's may leave out what its class has by default
-            config |= _config(name, folder).get_text_config().to_dict()
+        if is_folder and "vocab_size" not in config:  # a multimodal model's may leave out its class's defaults
+            config |= _config(name, described).get_text_config().to_dict()
         return _max_positions(config), config.get("vocab_size")
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise ModelError(f"{name}: its config.json is damaged ({error})") from None
@@ -178,16 +195,20 @@ def _refuse_without_sentencepiece(source: ModelSource) -> None:
         )
 
 
-def load_tokenizer(source: ModelSource) -> Any:
+def _read_tokenizer(source: ModelSource) -> Any:
     import transformers
 
     with _loading(source.name):
         if not source.is_folder:
             hub.fetch_tokenizer(source.location, source.folder)
         _refuse_without_sentencepiece(source)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
+        return transformers.AutoTokenizer.from_pretrained(
             source.folder, config=source.config(), trust_remote_code=False
         )
+
+
+def load_tokenizer(source: ModelSource) -> Any:
+    tokenizer = deepcopy(source.given.tokenizer) if source.given else _read_tokenizer(source)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ModelError(f"model {source.name!r} has no tokenizer.json, or other files that one can be made from")
     if not hasattr(tokenizer, "backend_tokenizer"):
@@ -205,10 +226,22 @@ def _is_small(auto: Any, source: ModelSource) -> bool:
         return bool(auto.from_config(source.config(), trust_remote_code=False).num_parameters() <= _SMALL)
 
 
-def load_model(source: ModelSource, kind: str, narrow: bool = False) -> Any:
-    """The model, for inference: in float32, or in 16 bits if it is large and `narrow` allows that.
+def _copied(model: Any, kind: str, narrow: bool, shared: bool) -> Any:
+    """A copy of a model in memory, whose layers can be replaced. With `shared`, it does not take its memory again."""
+    import torch
 
-    `kind` is `causal`, `masked`, or `encoder` for no output layer.
+    if kind == "encoder":
+        model = model.base_model
+    elif model.get_output_embeddings() is None:
+        raise ModelError(f"this {type(model).__name__} has no output layer. Load it with {_AUTO[kind]}")
+    copy = deepcopy(model, {id(one): torch.nn.Parameter(one.detach()) for one in model.parameters()} if shared else {})
+    return (copy if narrow else copy.float()).eval()
+
+
+def load_model(source: ModelSource, kind: str, narrow: bool = False, *, to_train: bool = False) -> Any:
+    """The model, in float32, or in 16 bits if it is large and `narrow` allows that.
+
+    `kind` is `causal`, `masked`, or `encoder` for no output layer. Its weights may be written only if it is `to_train`.
     """
     import torch
     import transformers
@@ -218,6 +251,8 @@ def load_model(source: ModelSource, kind: str, narrow: bool = False) -> Any:
     if kind != "encoder" and (found := model_kind(source)) != kind:
         what = "a masked model, which sees the words to come" if found == "masked" else f"no {kind} language model"
         raise ModelError(f"model {source.name!r} is {what}. This needs a {kind} one, such as gpt2")
+    if source.given:
+        return _copied(source.given.model, kind, narrow, not to_train)
     is_multimodal = kind == "causal" and _is_multimodal(source.config())
     auto = getattr(transformers, "AutoModelForMultimodalLM" if is_multimodal else _AUTO[kind])
     with _loading(source.name):

@@ -41,10 +41,14 @@ class Network:
     """A model, run in the quickest way that gives its own numbers on a probe.
 
     `load(narrow)` returns a fresh model, which is then altered; if `narrow`, its weights may be in 16 bits.
-    `longest` bounds the sequences to come. Call `mark` before asking for anything.
+    `longest` bounds the sequences to come, and with `few_rows` most passes have few tokens.
+    Call `mark` before asking for anything.
     """
 
-    def __init__(self, load: Callable[[bool], Any], options: DeviceOptions, *, causal: bool, longest: int) -> None:
+    def __init__(
+        self, load: Callable[[bool], Any], options: DeviceOptions, *, causal: bool, longest: int, few_rows: bool = False
+    ) -> None:
+        self.few_rows = few_rows
         self.device, self.causal, fast = choose_device(options.device), causal, options.precision == "fast"
         self.budget = 1024 if self.device.type == "cpu" else 32_768  # tokens a pass
         self.dtype = quick_dtype(self.device) if fast else torch.float32
@@ -76,7 +80,7 @@ class Network:
     def mark(self, marked: np.ndarray) -> None:
         """Flag the tokens whose share of each distribution `surprisals` reports."""
         with self._preparing():
-            self.head = Head(self.layer, marked, self._sample, self.dtype)
+            self.head = Head(self.layer, marked, self._sample, self.dtype, few_rows=self.few_rows)
 
     def _tune(self, longest: int) -> bool:
         """Put the planned shortcuts into the model. Returns whether it still gives its own numbers."""
@@ -116,8 +120,8 @@ class Network:
             tuning.use_attention(model, longest)
         if Shortcuts.LAYERS not in self.shortcuts:
             return
-        tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype)
-        if has_onednn(self.device):
+        tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype, few_rows=self.few_rows)
+        if has_onednn(self.device, few_rows=self.few_rows):
             self.shortcuts |= Shortcuts.ONEDNN
         if self.dtype != torch.float32:
             self.shortcuts |= Shortcuts.PRODUCTS_16_BIT

@@ -99,7 +99,7 @@ def _gated_layers(model: Any, calls: list[_Call]) -> list[tuple[str, list[str]]]
     return found
 
 
-def use_linear_layers(model: Any, run: Callable[[], object], dtype: torch.dtype) -> None:
+def use_linear_layers(model: Any, run: Callable[[], object], dtype: torch.dtype, *, few_rows: bool = False) -> None:
     """Replace the linear layers that `run` calls. Each one's old weights are freed as its new ones are made."""
     calls = _trace(model, run)
     plans, gated = _plan_layers(model, calls), _gated_layers(model, calls) if model.device.type == "cpu" else []
@@ -107,7 +107,7 @@ def use_linear_layers(model: Any, run: Callable[[], object], dtype: torch.dtype)
     for name, fused, settings in plans:
         weights = kernels.linear_weights(model.get_submodule(name))
         assert weights
-        model.set_submodule(name, kernels.Linear(*weights, dtype, **settings))
+        model.set_submodule(name, kernels.Linear(*weights, dtype, few_rows=few_rows, **settings))
         if fused:
             model.set_submodule(fused, torch.nn.Identity())
     for parent, names in gated:

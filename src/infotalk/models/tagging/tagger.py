@@ -1,6 +1,5 @@
 """Parts of speech and dependency rules from spaCy, for our own words."""
 
-from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from infotalk.corpus.words import word_spans
 from infotalk.errors import ModelError, import_extra
+from infotalk.models.kept import kept
 
 _LONGEST = 1000  # words parsed as one text, which bounds the parser's memory
 
@@ -20,7 +20,7 @@ def installed_pipeline(language: str) -> str | None:
     return min(ours, key=lambda name: (not name.endswith("_sm"), name), default=None)
 
 
-@cache
+@kept
 def load_pipeline(name: str) -> Any:
     try:
         pipeline = import_extra("spacy", "syntax").load(name, exclude=["ner", "lemmatizer"])

@@ -50,7 +50,7 @@ def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
     )
 
 
-def _speakers(run: Run) -> pd.DataFrame:
+def speakers_to_pair(run: Run) -> pd.DataFrame:
     """Each speaker's role, participant and amount of talk: words, or else utterances."""
     utterances = run.utterances
     table = utterances.filter([*SPEAKER, "role", "participant"])
@@ -64,7 +64,7 @@ def _speakers(run: Run) -> pd.DataFrame:
 
 def add_pairs(run: Run) -> None:
     """Begin `pairs`, and say how equally each dialogue's speakers take part."""
-    speakers = _speakers(run)
+    speakers = speakers_to_pair(run)
     run.add_columns("pairs", pair_speakers(speakers)[KEYS["pairs"]])
     run.add_columns("dialogues", participation_equality(speakers).reset_index(name="participation_equality"), "length")
     sizes = speakers.groupby("dialogue", sort=False).size()
@@ -189,7 +189,7 @@ def add_pair_measures(
     Returns the controls' part of the step's record.
     """
     run.need("pairs")
-    options, speakers = run.options(ControlOptions), _speakers(run)
+    options, speakers = run.options(ControlOptions), speakers_to_pair(run)
     pairs, rows = pair_speakers(speakers), speaker_rows(speakers, run.utterances if units is None else units)
     keys = list(zip(speakers["dialogue"], speakers["speaker"], strict=True))
     sizes = np.array([len(one) for one in rows] if amounts is None else [amounts.get(key, 0) for key in keys])

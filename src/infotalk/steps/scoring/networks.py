@@ -98,7 +98,9 @@ def train_network(
         )
     device = choose_device(run.options(DeviceOptions).device)
     if plan.base:
-        learner = Learner.of(load_model(plan.base, "causal"), load_tokenizer(plan.base))
+        learner = Learner.of(
+            load_model(plan.base, "causal", to_train=True).cpu().requires_grad_(), load_tokenizer(plan.base)
+        )
     else:
         learner = Learner.of(*new_gru(utterances["text"][~held], plan.recipe.train_window, plan.recipe.seed))
     windows, held_out = (

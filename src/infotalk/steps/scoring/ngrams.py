@@ -1,11 +1,11 @@
 """N-gram models in a run: opening one, and weighing it in a mix."""
 
-from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from infotalk.errors import ModelError, Note
+from infotalk.models.kept import kept
 from infotalk.models.ngram.arpa import open_vocabulary, read_arpa
 from infotalk.models.ngram.mix import best_weight
 from infotalk.models.ngram.model import Ngram, NgramScorer
@@ -14,7 +14,7 @@ from infotalk.pipeline.run import Run
 from infotalk.store.opening import file_hash
 
 
-@lru_cache(maxsize=1)
+@kept
 def loaded_ngram(path: Path, revision: str) -> tuple[Ngram, bool]:
     """A file's model, read once for as long as it is unchanged, and whether it had to be given an `<unk>`."""
     model = read_arpa(path)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.errors import ModelError, Note, OptionError
+from infotalk.models.given import GivenScorer, find_given
 from infotalk.models.saved import MANIFEST, Source, locate
 from infotalk.models.scorer import Scorer
 from infotalk.models.training.fingerprints import recognise
@@ -56,6 +57,8 @@ def _saved_network(run: Run, source: Source) -> Scorer:
 
 def open_scorer(run: Run, model: str) -> Scorer:
     """The scorer of a model that is trained already."""
+    if isinstance(given := find_given(model), GivenScorer):
+        return given
     source = locate(model)
     return open_ngram(run, source) if source.kind == "ngram" else _saved_network(run, source)
 
@@ -75,11 +78,10 @@ def choose_scorer(run: Run, model: str, spoken: pd.DataFrame, *, finetune: bool 
     source = None if model == "gru" else locate(model)
     if source:
         _guard(run, source, spoken)
-    if source and source.kind == "ngram":
-        scorer = open_ngram(run, source)
-        return cross_fitted_ngram(run, spoken, scorer) if finetune else scorer
+    if finetune and source and source.kind == "ngram":
+        return cross_fitted_ngram(run, spoken, open_ngram(run, source))
     if finetune or source is None:
         from infotalk.steps.scoring.finetune import cross_fitted_network
 
         return cross_fitted_network(run, spoken, source)
-    return _saved_network(run, source)
+    return open_scorer(run, model)

@@ -15,6 +15,7 @@ from infotalk.options.commands import COMMANDS
 from infotalk.options.score import ModelOptions
 from infotalk.options.steps import STEPS
 from infotalk.pipeline.job import Job
+from infotalk.pipeline.objects import with_named_models
 from infotalk.pipeline.run import Run
 from infotalk.steps.scoring.default_model import DEFAULT_MODEL
 from infotalk.steps.scoring.scorers import open_scorer
@@ -25,6 +26,7 @@ class ScoreStream:
 
     def __init__(self, scorer: Scorer, per: str = "word") -> None:
         self.identity, self.per, self._score = scorer.identity, per, scorer.score
+        self.keeps_context = isinstance(scorer, CausalScorer)
         if isinstance(scorer, CausalScorer):
             from infotalk.models.neural.growing import Follower  # loads torch
 
@@ -37,6 +39,8 @@ class ScoreStream:
         if not found["n_words"]:
             return found
         scores = vars(self._score(row))
+        if not self.keeps_context:  # a scorer of the caller's has seen this utterance alone
+            scores = scores | dict.fromkeys(["bits_context", "context_tokens"])
         found |= {name: np.sum(scores[name]).item() for name in COLUMNS if scores.get(name) is not None}
         length = unit_counts(row.assign(n_words=found["n_words"], n_tokens=found["n_tokens"]), self.per).item()
         found["h_alone"] = found["bits_alone"] / length
@@ -49,6 +53,7 @@ class ScoreStream:
 def open_stream(options: Mapping[str, Any]) -> ScoreStream:
     """A stream for `score`'s keywords."""
     command = COMMANDS["score"]
+    options, _models = with_named_models(command, options)
     run = Run(Job(command, (), command.parse(options)), STEPS["information"])
     chosen = run.options(ModelOptions)
     if chosen.finetune or chosen.model in ("ngram", "gru"):

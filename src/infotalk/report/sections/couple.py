@@ -1,0 +1,44 @@
+"""The user's own measures of two speakers."""
+
+from typing import TYPE_CHECKING
+
+from infotalk.report.controls import PAIR_CLAIMS, draw_differences, pair_findings
+from infotalk.report.section import Facts, Plot, Section
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_AGAINST = {
+    "order": "shuffles among utterances of like length, and against strangers",
+    "order of lengths": "free shuffles and against strangers, since it follows only the lengths of utterances",
+    "speakers": "strangers, whose values were corrected for the lengths of their utterances",
+    "amounts": "strangers; it follows only the lengths of utterances",
+}
+
+
+def _labels(details: Details) -> dict[str, str]:
+    return {name: f"The measure {name}" for name in details["couple"]["kinds"]}
+
+
+def findings(facts: Facts) -> list[str]:
+    return pair_findings(facts, _labels(facts.details), 12) or ["Your measures are empty for every pair of speakers."]
+
+
+def methods(facts: Facts) -> str:
+    kinds = facts.details["couple"]["kinds"].items()
+    return " ".join(f"Our measure {name} was set against {_AGAINST[kind]}." for name, kind in kinds if kind in _AGAINST)
+
+
+def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
+    draw_differences(figure, tables, _labels(details))
+
+
+SECTION = Section(
+    findings,
+    methods,
+    "Do your own measures of two speakers differ from chance?",
+    (Plot("couple_controls", "Each of your measures beside its controls.", ("controls",), _controls),),
+    claims=PAIR_CLAIMS,
+)
