@@ -63,7 +63,9 @@ def _top(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    atexit.register(gc.freeze)  # or the last collections spend a second on the objects of torch and transformers
+    # By default the collector spends seconds on the lasting objects of pandas, torch and transformers.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Plain help and tracebacks: the fancy ones are slow to load, and could print transcript text.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_top)
