@@ -7,15 +7,22 @@ import pandas as pd
 
 from infotalk.measures.pairs import FEWEST_REPLIES, Talk, both_ways
 
+DEEP_OVERLAP = 0.5  # a shorter one only anticipates the end, by a syllable or two
+JOINT_START = 0.2  # two who start within this time cannot have heard each other
+
 
 class Timing(NamedTuple):
-    """For each utterance: its times, its speaker's code, and if it takes the floor its offset and from whom."""
+    """For each utterance: its times, its speaker's code, and if it takes the floor its offset and from whom.
+
+    `holder` is the row of the utterance that had the floor, or -1 where none is taken.
+    """
 
     start: np.ndarray
     end: np.ndarray
     speaker: np.ndarray
     offset: np.ndarray
     taken_from: np.ndarray
+    holder: np.ndarray
 
 
 def find_transfers(start: np.ndarray, end: np.ndarray, dialogues: np.ndarray, speakers: np.ndarray) -> Timing:
@@ -26,13 +33,22 @@ def find_transfers(start: np.ndarray, end: np.ndarray, dialogues: np.ndarray, sp
     """
     timed = ~np.isnan(start + end)
     table = pd.DataFrame({"stretch": np.cumsum((np.diff(dialogues, prepend=-1) != 0) | ~timed)})
-    table = table.assign(start=start, end=end, speaker=speakers)[timed].sort_values(["stretch", "start"])
+    table = table.assign(start=start, end=end, speaker=speakers, row=table.index)[timed]
+    table = table.sort_values(["stretch", "start"])
     latest = table.groupby("stretch")["end"].cummax().groupby(table["stretch"]).shift()
     holders = table[~(table["end"] <= latest)]
-    before = holders.groupby("stretch")[["end", "speaker"]].shift()
+    before = holders.groupby("stretch")[["end", "speaker", "row"]].shift()
     offsets = (holders["start"] - before["end"]).where(holders["speaker"] != before["speaker"])
     offset, taken_from = (one.reindex(range(len(start))).to_numpy(float) for one in (offsets, before["speaker"]))
-    return Timing(start, end, speakers, offset, taken_from)
+    holder = before["row"].where(offsets.notna(), -1).reindex(range(len(start)), fill_value=-1).to_numpy(int)
+    return Timing(start, end, speakers, offset, taken_from, holder)
+
+
+def cuts_in(timing: Timing) -> np.ndarray:
+    """Whether each utterance takes the floor from a partner who is under way, and well short of their end."""
+    # Rounded, so that 1.7 - 2.2 is half a second.
+    overlap, head_start = np.round([-timing.offset, timing.start - timing.start[timing.holder]], 6)
+    return (overlap >= DEEP_OVERLAP) & (head_start >= JOINT_START)
 
 
 def _seconds_spoken(timing: Timing, rows: np.ndarray) -> float:

@@ -1,0 +1,1 @@
+"""What speakers do with their turns: feedback, questions, repair and uptake."""

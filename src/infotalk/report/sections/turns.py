@@ -1,0 +1,246 @@
+"""What speakers do with their turns, how they time them, and who takes up whom."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.measures.pairs import FEWEST_REPLIES, SPEAKER
+from infotalk.measures.reuse.turn_taking import DEEP_OVERLAP
+from infotalk.measures.turns.marks import KINDS
+from infotalk.measures.turns.uptake import STEM
+from infotalk.report.claims import claims_of, difference, pick, told
+from infotalk.report.section import GREY, Facts, Plot, Section
+from infotalk.report.wording import counted, listed
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_PLURALS = dict(zip(KINDS, ("backchannels", "questions", "requests for repair", "interruptions"), strict=True))
+_MOST_NAMED, _MOST_PANELS = 6, 3  # roles or speakers; dialogues
+_LONGEST_NAME = 22
+
+
+def _uptake(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    who, whose = ("replies", "the") if pd.isna(row.level_a) else (f"replies by {row.level_a}", f"{row.level_b}'s")
+    turn = f"{whose} turn before" if pd.isna(row.level_a) else f"{whose} turn"
+    return f"{who} take up {how} of {turn} than the speaker's other turns of like length would", difference(row)
+
+
+def _role(row: Any, way: int) -> tuple[str, str]:
+    others = "the others'" if pd.isna(row.level_b) else f"{row.level_b}'s"
+    share = f"a {pick(way, 'larger or smaller', 'larger', 'smaller')} share of {row.level_a}'s"
+    if row.measure == "overlap_rate":
+        claimed = f"{share} turns than of {others} start in overlap"
+    else:
+        claimed = f"{_PLURALS[row.measure.removesuffix('_rate')]} are {share} utterances than of {others}"
+    points = {name: 100 * getattr(row, name) for name in ("estimate", "low", "high", "observed", "expected")}
+    return claimed, f"mean percent over dialogues, {difference(row._replace(**points))}"
+
+
+_CLAIMS = {"uptake": _uptake, "role_turns": _role}
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
+    """Whom the sentences name, each `role` or one dialogue's `speaker`; and the rows of the most talkative."""
+    if "turn_taking" in tables and len(tables["turn_taking"]) > 1:
+        by, table = "role", tables["turn_taking"]
+    elif len(tables["dialogues"]) == 1:
+        by, table = "speaker", tables["speakers"]
+    else:
+        return None
+    return by, table.nlargest(_MOST_NAMED, "n_utterances").set_index(by)
+
+
+def _rates(row: pd.Series) -> list[str]:
+    return [f"{_percent(rate)} {_PLURALS[kind]}" for kind in KINDS if pd.notna(rate := row[f"{kind}_rate"])]
+
+
+def _timing(row: pd.Series) -> list[str]:
+    medians = [
+        f"{name} {row[f'{name}_seconds']:.2f} s" for name in ("gap", "overlap") if pd.notna(row[f"{name}_seconds"])
+    ]
+    in_overlap = [f"{_percent(row['overlap_rate'])} of turns start in overlap"] if pd.notna(row["overlap_rate"]) else []
+    return in_overlap + [f"median {' and '.join(medians)}"] * bool(medians)
+
+
+def _overall(facts: Facts) -> list[str]:
+    table = facts.tables["utterances"]
+    marks = {kind: table[f"is_{kind}"].dropna() for kind in KINDS}
+    counts = [f"{_PLURALS[kind]} {_percent(one.mean())} ({one.sum():,})" for kind, one in marks.items() if len(one)]
+    lines = [f"As shares of the utterances: {listed(counts)}."] * bool(counts)
+    reasons: dict[str, list[str]] = {}
+    for name, why in facts.details["turns"]["left_out"].items():
+        reasons.setdefault(why, []).append(_PLURALS[name.removeprefix("is_")])
+    return lines + [f"{listed(kinds).capitalize()} could not be marked, since {why}." for why, kinds in reasons.items()]
+
+
+def _pooled(uptake: pd.DataFrame) -> pd.DataFrame:
+    """By `speaker` and `source`: the replies, and their mean uptake beyond chance. Few replies give no mean."""
+    known = uptake.dropna(subset="beyond_chance")
+    totals = known.assign(total=known["beyond_chance"] * known["n_replies"]).groupby(["speaker", "source"])
+    sums = totals[["n_replies", "total"]].sum().query("n_replies >= @FEWEST_REPLIES")
+    return sums.assign(beyond_chance=sums["total"] / sums["n_replies"]).reset_index()
+
+
+def _by_role(tables: Tables) -> pd.DataFrame:
+    """The uptake table with roles in place of speakers."""
+    role_of, uptake = tables["speakers"].set_index(SPEAKER)["role"], tables["uptake"]
+    return uptake.assign(
+        **{side: uptake.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source")}
+    )
+
+
+def _extremes(tables: Tables) -> list[str]:
+    """The highest and the lowest cell of the uptake matrix: of roles, or of the dialogue with the most replies."""
+    if not len(tables["uptake"]):
+        return []
+    parties = _parties(tables)
+    if parties and parties[0] == "role":
+        where, cells = "Over all dialogues", _pooled(_by_role(tables))
+    else:
+        name = tables["uptake"].groupby("dialogue", sort=False)["n_replies"].sum().idxmax()
+        where = "In this dialogue" if parties else f"In {name}, the dialogue with the most replies"
+        cells = _pooled(tables["uptake"][tables["uptake"]["dialogue"] == name])
+    if len(cells) < 2:
+        return []
+    low, high = (
+        f"{row.speaker} answers {row.source} ({row.beyond_chance:+z.3f}, {counted(row.n_replies, 'reply', 'replies')})"
+        for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
+    )
+    return [f"{where}, uptake beyond chance is highest where {high} and lowest where {low}; that order is not tested."]
+
+
+def findings(facts: Facts) -> list[str]:
+    lines, claims = _overall(facts), claims_of(facts.tables, "turns")
+    if parties := _parties(facts.tables):
+        for name, row in parties[1].iterrows():
+            if parts := [listed(rates) for rates in [_rates(row)] if rates] + _timing(row):
+                lines.append(f"Of {name}'s {counted(row['n_utterances'], 'utterance')}: {'; '.join(parts)}.")
+    elif len(gaps := facts.tables["utterances"][["gap_seconds", "overlap_seconds"]].dropna(how="all")):
+        share = gaps["overlap_seconds"].notna().mean() if facts.has("speakers", "overlap_rate") else np.nan
+        timing = _timing(pd.Series({**gaps.median(), "overlap_rate": share}))
+        lines.append(f"At {counted(len(gaps), 'change')} of speaker, {'; '.join(timing)}.")
+    of_uptake = claims[claims["claim"] == "uptake"]
+    return [
+        *lines,
+        *told(claims[claims["claim"] == "role_turns"], _CLAIMS, most=1, found=4),
+        *told(of_uptake, _CLAIMS, most=1, found=3 if len(of_uptake) <= 3 else 1),  # the figure has a team's many
+        *_extremes(facts.tables),
+    ]
+
+
+def methods(facts: Facts) -> str:
+    about = facts.details["turns"]
+    known = [kind for kind in KINDS if facts.has("utterances", f"is_{kind}")]
+    labelled = [_PLURALS[kind] for kind in known if f"is_{kind}" in about["labelled"]]
+    found = [kind for kind in known if f"is_{kind}" not in about["labelled"]]
+    by_words = [_PLURALS[kind] for kind in found if kind != "interruption"]
+    lists = "our own word lists" if about["own_words"] else "word lists"
+    sentences = {
+        f"{listed(labelled or ['']).capitalize()} were taken from the corpus's labels.": labelled,
+        f"{listed(by_words or ['']).capitalize()} were detected by rule, from {lists}, any punctuation and the "
+        "preceding utterance.": by_words,
+        f"An interruption took the floor at least {DEEP_OVERLAP} s before its holder stopped.": "interruption" in found,
+        f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted by "
+        "inverse frequency over turns, that the reply repeated.": facts.has("uptake", "uptake"),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _names(labels: pd.Index) -> list[str]:
+    return [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in map(str, labels)]
+
+
+def _draw_matrix(axes: "Axes", cells: pd.DataFrame, limit: float) -> Any:
+    talk = cells.groupby("speaker")["n_replies"].sum().add(cells.groupby("source")["n_replies"].sum(), fill_value=0)
+    names = talk.nlargest(_MOST_NAMED).index.sort_values()
+    matrix = cells.pivot(index="speaker", columns="source", values="beyond_chance").reindex(names, columns=names)
+    image = axes.imshow(matrix, cmap="RdBu", vmin=-limit, vmax=limit)
+    for (row, column), value in np.ndenumerate(matrix.to_numpy()):
+        if not np.isnan(value):
+            colour = "white" if abs(value) > 0.6 * limit else "black"
+            axes.text(
+                column, row, f"{value:z.3f}".replace("0.", ".", 1), ha="center", va="center", color=colour, size=7
+            )
+    axes.set_xticks(range(len(names)), _names(names), rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), _names(names))
+    axes.set(xlabel="Whose turn is answered")
+    return image
+
+
+def _matrix(figure: "Figure", tables: Tables, details: Details) -> None:
+    parties, uptake = _parties(tables), tables["uptake"]
+    if parties and parties[0] == "role":
+        panels = {"": _pooled(_by_role(tables))}
+    else:
+        largest = uptake.groupby("dialogue", sort=False)["n_replies"].sum().nlargest(_MOST_PANELS).index
+        panels = {name: _pooled(uptake[uptake["dialogue"] == name]) for name in largest}
+    if not (panels := {name: cells for name, cells in panels.items() if len(cells)}):
+        return
+    limit = max(0.01, *(cells["beyond_chance"].abs().max() for cells in panels.values()))
+    row = figure.subplots(1, len(panels), squeeze=False)[0]
+    for axes, title, cells in zip(row, _names(pd.Index(panels)), panels.values(), strict=True):
+        image = _draw_matrix(axes, cells, limit)
+        axes.set(title=title)
+    row[0].set(ylabel="Who replies")
+    figure.set_layout_engine("compressed")
+    figure.colorbar(image, ax=row, label="Uptake beyond chance")
+
+
+def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
+    table, parties = tables["utterances"], _parties(tables)
+    offsets = table["gap_seconds"].fillna(-table["overlap_seconds"]).dropna()
+    if len(offsets) < FEWEST_REPLIES:
+        return
+    whose = {name: offsets[table[parties[0]] == name] for name in parties[1].index} if parties else {"all": offsets}
+    whose = {name: own for name, own in whose.items() if len(own)}
+    axes = figure.add_subplot()
+    lines = [axes.ecdf(own) for own in whose.values()]
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.set(
+        xlim=(min(offsets.quantile(0.01), 0) - 0.1, max(offsets.quantile(0.97), 0) + 0.1),
+        xlabel="Seconds since the partner stopped: overlap to the left of 0, gap to the right",
+        ylabel="Share of turns that have started",
+    )
+    if parties:
+        axes.legend(lines, _names(pd.Index(whose)), loc="lower right")
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Who asks, who listens, who cuts in, and who takes up whom?",
+    plots=(
+        Plot(
+            "uptake_matrix",
+            "Who takes up whom, beyond their other turns of like length: by role, or in the dialogues with the most "
+            f"replies. A cell of under {FEWEST_REPLIES} replies is blank.",
+            ("uptake",),
+            _matrix,
+        ),
+        Plot("gaps_and_overlaps", "When each takes the floor.", ("utterances",), _offsets),
+    ),
+    claims=_CLAIMS,
+    terms=(
+        ("backchannel", r"[Bb]ackchannel", "A listener's “mm-hm” or “right”, which answers no question."),
+        (
+            "uptake",
+            r"\b(uptake|take up \w+ (of|or))\b",
+            "The share of a turn's words that the reply repeats; rare words count more.",
+        ),
+    ),
+    references={
+        "Demszky et al., 2021": "Demszky, D., Liu, J., Mancenido, Z., Cohen, J., Hill, H., Jurafsky, D., & Hashimoto, "
+        "T. (2021). Measuring conversational uptake: A case study on student-teacher interactions. Proceedings of "
+        "the 59th Annual Meeting of the Association for Computational Linguistics."
+    },
+)

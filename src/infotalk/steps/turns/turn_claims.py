@@ -1,0 +1,59 @@
+"""The claims of the `turns` step: that replies take up what they follow, and that roles take turns differently."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import pandas as pd
+
+from infotalk.measures.pairs import SPEAKER
+from infotalk.pipeline.run import Run
+from infotalk.stats.claims import SMALL, Claim
+from infotalk.stats.units import Units
+from infotalk.steps.conclusions.features import task_roles
+from infotalk.steps.units import independent_units
+
+_NEGLIGIBLE_UPTAKE = 0.005
+_BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
+
+
+def _uptake(replies: pd.DataFrame, units: Units) -> Claim:
+    dialogues = replies.dropna(subset="chance").groupby("dialogue")
+    real, chance = (units.shares(dialogues[name].sum(), dialogues.size()) for name in ("uptake", "chance"))
+    test = units.mean(real - chance)
+    return Claim(
+        "uptake", "turns", "uptake", "turns", "like turns", test, _NEGLIGIBLE_UPTAKE, real.mean(), chance.mean()
+    )
+
+
+def _role_against_others(speakers: pd.DataFrame, role: str, measure: str, units: Units) -> Claim:
+    is_own = speakers["role"] == role
+    means = {
+        name: speakers[rows].groupby("dialogue")[measure].mean()
+        for name, rows in (("own", is_own), ("others", ~is_own))
+    }
+    both = pd.DataFrame(means).reindex(units.dialogues).dropna()
+    test = units.mean(both["own"] - both["others"])
+    observed, expected = both.mean()
+    return Claim(
+        "role_turns", "turns", measure, "amount", "the other roles", test, SMALL * both.std().mean(), observed, expected
+    )
+
+
+def turn_claims(run: Run, replies: pd.DataFrame, speakers: pd.DataFrame) -> Iterator[Claim]:
+    """`replies` has each reply's `uptake` and `chance`, and `speakers` each speaker's rates."""
+    units, roles = independent_units(run), task_roles(run) if "role" in run.tables["speakers"] else []
+    if len(replies):
+        yield _uptake(replies, units)
+    if not roles:
+        return
+    role_of = run.tables["speakers"].set_index(SPEAKER)["role"]
+    replier, source = (replies.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source"))
+    for one, other in permutations(roles, 2):
+        if len(own := replies[(replier == one) & (source == other)]):
+            yield _uptake(own, units)._replace(levels={"by": "role", "level_a": one, "level_b": other})
+    speakers = speakers.join(role_of, on=SPEAKER).dropna(subset="role")
+    is_dyadic = speakers["role"].nunique() == 2  # then the second role's claim would only mirror the first's
+    for measure in (name for name in _BY_ROLE if speakers[name].nunique() > 1):
+        for role in roles[:1] if is_dyadic else roles:
+            levels = {"by": "role", "level_a": role, "level_b": roles[1] if is_dyadic else None}
+            yield _role_against_others(speakers, role, measure, units)._replace(levels=levels)
