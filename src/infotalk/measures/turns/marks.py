@@ -23,6 +23,7 @@ GROUPS = (
     "repair_if_asked",
     "checking",
     "question_word",
+    "no_repair",
     "question_opening",
 )
 _LISTS = files("infotalk.measures") / "turn_words"
@@ -118,7 +119,8 @@ def _is_repair(said: Said, lists: Groups) -> np.ndarray:
     # Without punctuation a bare "what" is taken to be asked, but not a "huh", which has other uses.
     is_bare = said.matches(f"^{_any_of(lists, 'repair_if_asked')}$") & ~said.is_punctuated
     is_bare &= ~said.matches(f"^{_any_of(lists, 'backchannel', 'filler')}$")
-    return (is_only("repair") | is_asked | is_bare) & said.follows_partner
+    is_idiom = said.matches(f"(?:^| ){_any_of(lists, 'no_repair')}$")
+    return (is_only("repair") | is_asked | is_bare) & ~is_idiom & said.follows_partner
 
 
 def find_marks(said: Said, lists: Groups) -> pd.DataFrame:

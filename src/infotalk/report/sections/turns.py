@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.measures.pairs import FEWEST_REPLIES, SPEAKER
 from infotalk.measures.reuse.turn_taking import DEEP_OVERLAP
 from infotalk.measures.turns.marks import KINDS
-from infotalk.measures.turns.uptake import STEM
+from infotalk.measures.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import GREY, Facts, Plot, Section
 from infotalk.report.wording import counted, listed
@@ -28,7 +28,8 @@ def _uptake(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
     who, whose = ("replies", "the") if pd.isna(row.level_a) else (f"replies by {row.level_a}", f"{row.level_b}'s")
     turn = f"{whose} turn before" if pd.isna(row.level_a) else f"{whose} turn"
-    return f"{who} take up {how} of {turn} than the speaker's other turns of like length would", difference(row)
+    control = "replies at that point of other dialogues" if row.control == "strangers" else "the speaker's other turns"
+    return f"{who} take up {how} of {turn} than {control} would, at equal length", difference(row)
 
 
 def _role(row: Any, way: int) -> tuple[str, str]:
@@ -122,9 +123,13 @@ def _extremes(tables: Tables) -> list[str]:
 def findings(facts: Facts) -> list[str]:
     lines, claims = _overall(facts), claims_of(facts.tables, "turns")
     if parties := _parties(facts.tables):
+        table = facts.tables["utterances"]
+        n_marked = table[[f"is_{kind}" for kind in KINDS]].notna().any(axis=1).groupby(table[parties[0]]).sum()
         for name, row in parties[1].iterrows():
             if parts := [listed(rates) for rates in [_rates(row)] if rates] + _timing(row):
-                lines.append(f"Of {name}'s {counted(row['n_utterances'], 'utterance')}: {'; '.join(parts)}.")
+                lines.append(
+                    f"Of {name}'s {counted(n_marked[name] or row['n_utterances'], 'utterance')}: {'; '.join(parts)}."
+                )
     elif len(gaps := facts.tables["utterances"][["gap_seconds", "overlap_seconds"]].dropna(how="all")):
         share = gaps["overlap_seconds"].notna().mean() if facts.has("speakers", "overlap_rate") else np.nan
         timing = _timing(pd.Series({**gaps.median(), "overlap_rate": share}))
@@ -151,7 +156,8 @@ def methods(facts: Facts) -> str:
         "preceding utterance.": by_words,
         f"An interruption took the floor at least {DEEP_OVERLAP} s before its holder stopped.": "interruption" in found,
         f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted by "
-        "inverse frequency over turns, that the reply repeated.": facts.has("uptake", "uptake"),
+        "inverse frequency over turns, that the reply repeated, "
+        f"with {ENOUGH} words counting as the whole of a longer turn.": facts.has("uptake", "uptake"),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 

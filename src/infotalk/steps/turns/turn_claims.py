@@ -8,21 +8,27 @@ import pandas as pd
 from infotalk.measures.pairs import SPEAKER
 from infotalk.pipeline.run import Run
 from infotalk.stats.claims import SMALL, Claim
-from infotalk.stats.units import Units
+from infotalk.stats.units import Units, weakest
 from infotalk.steps.conclusions.features import task_roles
 from infotalk.steps.units import independent_units
 
 _NEGLIGIBLE_UPTAKE = 0.005
+_CONTROLS = {"like turns": "beyond_chance", "strangers": "beyond_strangers"}
 _BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
 
 
+def _beyond(control: str, replies: pd.DataFrame, units: Units) -> Claim:
+    dialogues = replies.dropna(subset=_CONTROLS[control]).groupby("dialogue")
+    real, excess = (units.shares(dialogues[name].sum(), dialogues.size()) for name in ("uptake", _CONTROLS[control]))
+    claim = Claim("uptake", "turns", "uptake", "turns", control, units.mean(excess), _NEGLIGIBLE_UPTAKE)
+    return claim._replace(observed=real.mean(), expected=real.mean() - excess.mean())
+
+
 def _uptake(replies: pd.DataFrame, units: Units) -> Claim:
-    dialogues = replies.dropna(subset="chance").groupby("dialogue")
-    real, chance = (units.shares(dialogues[name].sum(), dialogues.size()) for name in ("uptake", "chance"))
-    test = units.mean(real - chance)
-    return Claim(
-        "uptake", "turns", "uptake", "turns", "like turns", test, _NEGLIGIBLE_UPTAKE, real.mean(), chance.mean()
-    )
+    """The claim must pass both controls, and has the weaker result."""
+    own, strangers = (_beyond(control, replies, units) for control in _CONTROLS)
+    test = weakest(own.test, strangers.test)
+    return (own if test.effect.difference == own.test.effect.difference else strangers)._replace(test=test)
 
 
 def _role_against_others(speakers: pd.DataFrame, role: str, measure: str, units: Units) -> Claim:
@@ -40,7 +46,7 @@ def _role_against_others(speakers: pd.DataFrame, role: str, measure: str, units:
 
 
 def turn_claims(run: Run, replies: pd.DataFrame, speakers: pd.DataFrame) -> Iterator[Claim]:
-    """`replies` has each reply's `uptake` and `chance`, and `speakers` each speaker's rates."""
+    """`replies` has each reply's uptake and its excesses, and `speakers` each speaker's rates."""
     units, roles = independent_units(run), task_roles(run) if "role" in run.tables["speakers"] else []
     if len(replies):
         yield _uptake(replies, units)

@@ -9,13 +9,14 @@ from infotalk.measures.pairs import SPEAKER
 from infotalk.measures.reuse.items import Items, word_items
 from infotalk.measures.reuse.turn_taking import cuts_in
 from infotalk.measures.turns.marks import KINDS, Said, built_in_words, find_marks
-from infotalk.measures.turns.uptake import stem_sets, uptake
+from infotalk.measures.turns.uptake import uptake
 from infotalk.models.tagging.language_id import language_code
 from infotalk.pipeline.run import Run
 from infotalk.steps.tags import corpus_language
 from infotalk.steps.turns.given import own_marks, own_words
 from infotalk.steps.turns.speech import Speech
 from infotalk.steps.turns.turn_claims import turn_claims
+from infotalk.steps.units import independent_units
 from infotalk.store.records import Turns
 from infotalk.store.tables import KEYS
 
@@ -58,6 +59,8 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> p
     if offset.count() >= _NEVER_BY_CHANCE and not (offset < 0).any():
         about["left_out"]["is_interruption"] = "no two speakers ever overlap, so the times cannot be showing it"
         is_timed[:] = False
+    elif not is_timed.any() and "is_cue" in speech.rows:
+        about["left_out"]["is_interruption"] = "the times of captions are not those of the speech"
     columns = {
         "is_interruption": pd.Series(cuts_in(timing) & ~is_backchannel, dtype="boolean").where(is_timed),
         "gap_seconds": offset.where(offset >= 0),
@@ -67,7 +70,7 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> p
     return pd.DataFrame(columns).set_axis(speech.rows.index)
 
 
-def _replies(speech: Speech, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
+def _replies(run: Run, speech: Speech, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
     """A row for each turn that follows a partner's, under the index of its first utterance.
 
     A turn is a run of one speaker's utterances. Backchannels are no turns, and do not end one.
@@ -79,10 +82,11 @@ def _replies(speech: Speech, words: Items, forms: pd.Series, is_backchannel: np.
     firsts, replies = speech.rows.loc[counts, SPEAKER][opens], np.flatnonzero(~opens_run(dialogue[opens]))
     table = firsts.assign(source=firsts["speaker"].shift()).iloc[replies]
     if not len(replies):
-        return table.assign(uptake=np.nan, chance=np.nan)
+        return table.assign(uptake=np.nan, beyond_chance=np.nan)
     kept = Items(words.codes[counts[has_words].repeat(words.counts)], words.counts[counts[has_words]])
     turns = kept.grouped(np.cumsum(opens) - 1)
-    return table.join(uptake(stem_sets(turns, forms), turns.counts, speaker[opens], replies).set_axis(table.index))
+    is_copy = ~firsts["dialogue"].isin(independent_units(run).dialogues).to_numpy()
+    return table.join(uptake(turns, forms, dialogue[opens], speaker[opens], is_copy).set_axis(table.index))
 
 
 def _summary(values: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
@@ -104,9 +108,8 @@ def _by_role(values: pd.DataFrame, roles: pd.Series) -> pd.DataFrame:
 
 
 def _uptake_table(replies: pd.DataFrame) -> pd.DataFrame:
-    pairs = replies.assign(excess=replies["uptake"] - replies["chance"]).groupby([*SPEAKER, "source"], sort=False)
-    columns = {"n_replies": ("uptake", "size"), "uptake": ("uptake", "mean"), "beyond_chance": ("excess", "mean")}
-    return pairs.agg(**columns).reset_index()
+    pairs = replies.groupby([*SPEAKER, "source"], sort=False)
+    return pairs.size().to_frame("n_replies").join(pairs[["uptake", "beyond_chance"]].mean()).reset_index()
 
 
 def _note_what_is_empty(run: Run, speech: Speech, marks: pd.DataFrame, about: Turns) -> None:
@@ -127,7 +130,8 @@ def add_turns(run: Run) -> Turns:
     table = run.utterances
     words, forms = word_items(table.get("text", pd.Series("", table.index, dtype="str")))
     speech = Speech.of(table.filter([*SPEAKER, "text", "start", "end", "is_cue"]), words.counts)
-    words, given = Items(words.codes, words.counts[words.counts > 0]), own_marks(run)
+    has_words = words.counts > 0
+    words, given = Items(words.codes, words.counts[has_words]), own_marks(run)
     if not speech.has_partner.any():
         raise NotApplicableError("turn-taking needs two speakers in a dialogue. Name them: --columns speaker=COLUMN")
     if not (len(forms) or given or np.isfinite(speech.timing.offset).any()):
@@ -143,10 +147,10 @@ def add_turns(run: Run) -> Turns:
     marks = marks.assign(**given)
     _note_what_is_empty(run, speech, marks, about)
 
-    replies = _replies(speech, words, forms, is_backchannel)
+    replies = _replies(run, speech, words, forms, is_backchannel)
     values = marks.reindex(table.index).assign(**given, uptake=replies["uptake"])
     # A backchannel takes up nothing. It is no reply, so the means leave it out.
-    uptakes = values["uptake"].mask(values["is_backchannel"].fillna(False) & (len(forms) > 0), 0.0)
+    uptakes = values["uptake"].mask(values["is_backchannel"].fillna(False) & has_words, 0.0)
     run.add_columns("utterances", values[_MARKS].assign(uptake=uptakes), FAMILY)
     run.add_columns("utterances", values[["invites_answer", "gap_seconds", "overlap_seconds"]])
     summaries = {name: _summary(values, [table[key] for key in KEYS[name]]) for name in ("speakers", "dialogues")}
