@@ -68,7 +68,7 @@ def rho(x, y):
 
 def uptake_table(encoder=None):
     exchanges, rows = read("uptake/exchanges.csv"), []
-    for half, part in {"kept out": exchanges[1::2], "design": exchanges[::2]}.items():
+    for half, part in {"kept out": exchanges[1::2], "design": exchanges[::2], "both": exchanges}.items():
         talk, rating = as_dialogues(part), part["uptake_zscore"].to_numpy(float)
         result = infotalk.turns(talk, **QUIET)
         cosines = infotalk.alignment(talk, tagger="none", draws=0, embedding_model=encoder, **QUIET)

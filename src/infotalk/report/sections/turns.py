@@ -16,11 +16,11 @@ from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _PLURALS = dict(zip(KINDS, ("backchannels", "questions", "requests for repair", "interruptions"), strict=True))
-_MOST_NAMED, _MOST_PANELS = 6, 3  # roles or speakers; dialogues
+_MOST_NAMED, _MOST_DRAWN = 6, 10  # roles or speakers
+_SIDES = ["speaker", "source"]
 _LONGEST_NAME = 22
 
 
@@ -84,35 +84,27 @@ def _overall(facts: Facts) -> list[str]:
     return lines + [f"{listed(kinds).capitalize()} could not be marked, since {why}." for why, kinds in reasons.items()]
 
 
-def _pooled(uptake: pd.DataFrame) -> pd.DataFrame:
-    """By `speaker` and `source`: the replies, and their mean uptake beyond chance. Few replies give no mean."""
-    known = uptake.dropna(subset="beyond_chance")
-    totals = known.assign(total=known["beyond_chance"] * known["n_replies"]).groupby(["speaker", "source"])
-    sums = totals[["n_replies", "total"]].sum().query("n_replies >= @FEWEST_REPLIES")
-    return sums.assign(beyond_chance=sums["total"] / sums["n_replies"]).reset_index()
-
-
-def _by_role(tables: Tables) -> pd.DataFrame:
-    """The uptake table with roles in place of speakers."""
-    role_of, uptake = tables["speakers"].set_index(SPEAKER)["role"], tables["uptake"]
-    return uptake.assign(
-        **{side: uptake.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source")}
-    )
+def _matrix(tables: Tables) -> tuple[str | None, pd.DataFrame]:
+    """The dialogue that is shown, or None for roles over all of them; and each `speaker`'s mean for each `source`."""
+    uptake, parties, name = tables["uptake"].dropna(subset="beyond_chance"), _parties(tables), None
+    if parties and parties[0] == "role":
+        role_of = tables["speakers"].set_index(SPEAKER)["role"]
+        uptake = uptake.assign(**{side: uptake.join(role_of, on=["dialogue", side])["role"] for side in _SIDES})
+    elif len(uptake):
+        name = uptake.groupby("dialogue", sort=False)["n_replies"].sum().idxmax()
+        uptake = uptake[uptake["dialogue"] == name]
+    totals = uptake.assign(total=uptake["beyond_chance"] * uptake["n_replies"]).groupby(_SIDES)
+    sums = totals[["n_replies", "total"]].sum()
+    sums = sums[sums["n_replies"] >= FEWEST_REPLIES]
+    return name, sums.assign(beyond_chance=sums["total"] / sums["n_replies"]).reset_index()
 
 
 def _extremes(tables: Tables) -> list[str]:
-    """The highest and the lowest cell of the uptake matrix: of roles, or of the dialogue with the most replies."""
-    if not len(tables["uptake"]):
-        return []
-    parties = _parties(tables)
-    if parties and parties[0] == "role":
-        where, cells = "Over all dialogues", _pooled(_by_role(tables))
-    else:
-        name = tables["uptake"].groupby("dialogue", sort=False)["n_replies"].sum().idxmax()
-        where = "In this dialogue" if parties else f"In {name}, the dialogue with the most replies"
-        cells = _pooled(tables["uptake"][tables["uptake"]["dialogue"] == name])
+    name, cells = _matrix(tables)
     if len(cells) < 2:
         return []
+    where = "Over all dialogues" if name is None else f"In {name}, the dialogue with the most replies"
+    where = where if len(tables["dialogues"]) > 1 else "In this dialogue"
     low, high = (
         f"{row.speaker} answers {row.source} ({row.beyond_chance:+z.3f}, {counted(row.n_replies, 'reply', 'replies')})"
         for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
@@ -166,40 +158,23 @@ def _names(labels: pd.Index) -> list[str]:
     return [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in map(str, labels)]
 
 
-def _draw_matrix(axes: "Axes", cells: pd.DataFrame, limit: float) -> Any:
-    talk = cells.groupby("speaker")["n_replies"].sum().add(cells.groupby("source")["n_replies"].sum(), fill_value=0)
-    names = talk.nlargest(_MOST_NAMED).index.sort_values()
+def _uptake_matrix(figure: "Figure", tables: Tables, details: Details) -> None:
+    name, cells = _matrix(tables)
+    if not len(cells):
+        return
+    talk = cells.melt("n_replies", _SIDES).groupby("value")["n_replies"].sum()
+    names = talk.nlargest(_MOST_DRAWN).index.sort_values()
     matrix = cells.pivot(index="speaker", columns="source", values="beyond_chance").reindex(names, columns=names)
-    image = axes.imshow(matrix, cmap="RdBu", vmin=-limit, vmax=limit)
+    axes, limit = figure.add_subplot(), max(0.01, cells["beyond_chance"].abs().max())
+    image = axes.imshow(matrix, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
     for (row, column), value in np.ndenumerate(matrix.to_numpy()):
         if not np.isnan(value):
             colour = "white" if abs(value) > 0.6 * limit else "black"
-            axes.text(
-                column, row, f"{value:z.3f}".replace("0.", ".", 1), ha="center", va="center", color=colour, size=7
-            )
-    axes.set_xticks(range(len(names)), _names(names), rotation=30, ha="right", rotation_mode="anchor")
+            axes.text(column, row, f"{value:z.3f}", ha="center", va="center", color=colour, size=8)
+    axes.set_xticks(range(len(names)), _names(names), rotation=20, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), _names(names))
-    axes.set(xlabel="Whose turn is answered")
-    return image
-
-
-def _matrix(figure: "Figure", tables: Tables, details: Details) -> None:
-    parties, uptake = _parties(tables), tables["uptake"]
-    if parties and parties[0] == "role":
-        panels = {"": _pooled(_by_role(tables))}
-    else:
-        largest = uptake.groupby("dialogue", sort=False)["n_replies"].sum().nlargest(_MOST_PANELS).index
-        panels = {name: _pooled(uptake[uptake["dialogue"] == name]) for name in largest}
-    if not (panels := {name: cells for name, cells in panels.items() if len(cells)}):
-        return
-    limit = max(0.01, *(cells["beyond_chance"].abs().max() for cells in panels.values()))
-    row = figure.subplots(1, len(panels), squeeze=False)[0]
-    for axes, title, cells in zip(row, _names(pd.Index(panels)), panels.values(), strict=True):
-        image = _draw_matrix(axes, cells, limit)
-        axes.set(title=title)
-    row[0].set(ylabel="Who replies")
-    figure.set_layout_engine("compressed")
-    figure.colorbar(image, ax=row, label="Uptake beyond chance")
+    axes.set(xlabel="Whose turn is answered", ylabel="Who replies", title=(name or "")[:60])
+    figure.colorbar(image, label="Uptake beyond chance")
 
 
 def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -228,10 +203,10 @@ SECTION = Section(
     plots=(
         Plot(
             "uptake_matrix",
-            "Who takes up whom, beyond their other turns of like length: by role, or in the dialogues with the most "
+            "Who takes up whom, beyond their other turns of like length: by role, or in the dialogue with the most "
             f"replies. A cell of under {FEWEST_REPLIES} replies is blank.",
             ("uptake",),
-            _matrix,
+            _uptake_matrix,
         ),
         Plot("gaps_and_overlaps", "When each takes the floor.", ("utterances",), _offsets),
     ),

@@ -53,15 +53,16 @@ def _tested(claim: Claim, rows: pd.DataFrame, x: str, y: str, alike: list[str], 
 def _before(claim: Claim, rows: pd.DataFrame, speech: Speech, units: Units) -> Claim:
     """Utterances that a partner's signal follows, against their speaker's others of that length.
 
-    Questions are compared with questions, since by definition no backchannel follows one.
+    No backchannel follows a question, so questions are compared with questions. Backchannels are left out, and they
+    are cheap and mostly come straight after a partner, so the utterances in that place are compared apart too.
     """
-    marks = speech.rows[f"is_{claim.label}"].where(opens_run(speech.speaker), False).mask(opens_run(speech.dialogue))
-    if speech.rows[f"is_{claim.label}"].isna().all():
+    marks, opens = speech.rows[f"is_{claim.label}"], opens_run(speech.speaker)
+    if marks.isna().all():
         return claim._replace(why="those could not be marked in this corpus")
-    rows = rows.assign(is_before=marks.shift(-1).array)[~rows["is_backchannel"]]
-    return _tested(
-        claim, rows, "is_before", "value", ["speaker", "length", "asks"], ["log_words", "log_position"], units
-    )
+    is_before = marks.where(opens, False).mask(opens_run(speech.dialogue)).shift(-1)
+    rows = rows.assign(is_before=is_before.array, opens=opens)[~rows["is_backchannel"]]
+    alike, held = ["speaker", "length", "asks", "opens"], ["log_words", "log_position"]
+    return _tested(claim, rows, "is_before", "value", alike, held, units)
 
 
 def _word_duration(claim: Claim, words: pd.DataFrame, units: Units) -> Claim:
