@@ -122,7 +122,7 @@ def test_the_users_words_replace_only_their_groups(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        ({}, {"acts": "backchannel=b"}, "--columns act=COL"),
+        ({}, {"acts": "backchannel=b"}, "a column of dialogue acts.*Name it"),
         ({"act": "s"}, {"acts": "nod=b"}, "the kind 'nod'"),
         ({"act": "s"}, {"acts": "repair=br"}, "no utterance has the act"),
         ({"is_question": "maybe"}, {}, "is_question has 'maybe'"),

@@ -151,8 +151,8 @@ def add_turns(run: Run) -> Turns:
     values = marks.reindex(table.index).assign(**given, uptake=replies["uptake"])
     # A backchannel takes up nothing. It is no reply, so the means leave it out.
     uptakes = values["uptake"].mask(values["is_backchannel"].fillna(False) & has_words, 0.0)
-    run.add_columns("utterances", values[_MARKS].assign(uptake=uptakes), FAMILY)
-    run.add_columns("utterances", values[["invites_answer", "gap_seconds", "overlap_seconds"]])
+    run.add_columns("utterances", values[[*_MARKS, "invites_answer", "gap_seconds", "overlap_seconds"]])
+    run.add_columns("utterances", uptakes.to_frame(), FAMILY)
     summaries = {name: _summary(values, [table[key] for key in KEYS[name]]) for name in ("speakers", "dialogues")}
     for name, summary in summaries.items():
         measures = [*_RATES.values(), "uptake"]
