@@ -57,6 +57,8 @@ def analyze(
     function_words: StrPath | None = None,
     embedding_model: Model | None = None,
     tagger: StrPath | None = 'auto',
+    acts: Assignments | None = None,
+    turn_words: StrPath | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -87,7 +89,7 @@ def analyze(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -149,7 +151,7 @@ def read(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -224,7 +226,7 @@ def score(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -293,7 +295,7 @@ def train(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -366,7 +368,7 @@ def perplexity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -415,7 +417,7 @@ def topics(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -486,7 +488,7 @@ def trends(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -560,7 +562,7 @@ def peaks(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -635,7 +637,7 @@ def spectra(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -698,7 +700,7 @@ def alignment(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -737,6 +739,86 @@ def alignment(
     ['shuffle', 'pseudo']
     """
 
+def turns(
+    *sources: Source | Sequence[Source],
+    acts: Assignments | None = None,
+    turn_words: StrPath | None = None,
+    language: str | None = None,
+    model: Model | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
+    finetune: bool = False,
+    per: Literal["word", "token", "character"] | None = 'word',
+    context: int | Literal["all", "none"] | None = 'all',
+    join: Literal["newline", "space", "speaker", "eos"] | None = None,
+    window: int | None = None,
+    min_context: int | Literal["max"] | None = None,
+    allow_seen: bool = False,
+    order: int | None = 3,
+    mix_weight: float | None = None,
+    held_out: float | None = 0.1,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    train_window: int | None = None,
+    folds: int | None = 5,
+    device: StrPath | None = 'auto',
+    precision: Literal["float32", "fast"] | None = 'float32',
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    columns: Assignments | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    tiers: Names | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Mark backchannels, questions, repairs and interruptions, and measure who takes up whom.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    acts : Assignments
+        Your labels in the act column, in place of the detectors: backchannel=b,bk,question=qy. The other kinds
+        are repair and interruption.
+    turn_words : StrPath
+        Your own words, in place of the built-in groups: a line a group, as 'backchannel: mm, ja'.
+    language : str
+        The corpus's language, such as en or fr.
+    model : Model
+        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
+        default for English is gpt2. A model in memory is given as (model, tokenizer).
+    export : Literal["textgrid", "bids"]
+        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `utterances`: is_backchannel, is_question, is_repair, is_interruption and uptake.
+        `speakers`: their rates.
+        `uptake`: who takes up whom, beyond chance.
+        `claims`: each statement that was tested, with its verdict.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> import pandas as pd
+    >>> talk = pd.DataFrame({"speaker": ["A", "B", "A", "B"], "text": ["Go on.", "Mm.", "To the mill.", "Sorry?"]})
+    >>> infotalk.turns(talk).utterances["is_repair"].tolist()
+    [False, False, False, True]
+    """
+
 def gain(
     *sources: Source | Sequence[Source],
     model: Model | None = 'bert-base-multilingual-cased',
@@ -760,7 +842,7 @@ def gain(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -824,7 +906,7 @@ def similarity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -881,7 +963,7 @@ def couple(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -951,6 +1033,8 @@ def compare(
     function_words: StrPath | None = None,
     embedding_model: Model | None = None,
     tagger: StrPath | None = 'auto',
+    acts: Assignments | None = None,
+    turn_words: StrPath | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -972,7 +1056,7 @@ def compare(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1052,6 +1136,8 @@ def predict(
     function_words: StrPath | None = None,
     embedding_model: Model | None = None,
     tagger: StrPath | None = 'auto',
+    acts: Assignments | None = None,
+    turn_words: StrPath | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -1074,7 +1160,7 @@ def predict(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid"] | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,

@@ -12,7 +12,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from battery import own, talk
+from battery import own, talk, turn_cases
 from battery.cache_model import CacheModel
 from infotalk.steps.scoring import score
 
@@ -379,6 +379,8 @@ PLANTS = (
     ),
     Case("an outcome that follows echoing", "prediction measures_add effect:lexical_cosine", by_echo, slow=0.1),
 )
+NULLS += tuple(Case(*case) for case in turn_cases.NULLS)
+PLANTS += tuple(Case(*case) for case in turn_cases.PLANTS)
 
 
 def rows_of(case, seed):

@@ -107,6 +107,8 @@ COMMANDS = {command.name: command for command in (
     Command("spectra", "Compare the speakers' information series by spectrum and phase.",
             "pairs", ("overlap", "spectra")),
     Command("alignment", "Measure how speakers reuse each other's words and structures.", "pairs", ("alignment",)),
+    Command("turns", "Mark backchannels, questions, repairs and interruptions, and measure who takes up whom.",
+            "utterances", ("turns", "events")),
     Command("gain", "Measure how much the previous utterance narrows the expectation of each token.",
             "tokens", ("gain", "gain_claims")),
     Command("similarity", "Measure how alike speakers are in wording and voice.", "pairs", ("similarity", "voices")),

@@ -12,7 +12,10 @@ class OutputOptions(Options):
     output: str | None = option(None, text("DIR"), "The folder for the tables, figures and run.json.", recorded=False)
     format: str = option("csv", one_of("csv", "parquet", "xlsx"), "The tables' format.", recorded=False)
     export: str | None = option(
-        None, one_of("textgrid"), "Also write the results as tiers, for Praat and ELAN.", recorded=False
+        None,
+        one_of("textgrid", "bids"),
+        "Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.",
+        recorded=False,
     )
     no_figures: bool = option(False, FLAG, "Write no PNG and PDF figures.", recorded=False)
     quiet: bool = option(False, FLAG, "Show no progress and no summary.", recorded=False)

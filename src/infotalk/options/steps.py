@@ -21,6 +21,7 @@ from infotalk.options.predict import PredictOptions
 from infotalk.options.running import DeviceOptions, WorkerOptions
 from infotalk.options.score import ContextOptions, ModelOptions, ValueOptions
 from infotalk.options.similarity import AudioOptions, SimilarityOptions
+from infotalk.options.turns import TurnOptions
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,13 @@ STEPS = {step.name: step for step in (
     Step("alignment", "Alignment", ".coupling.alignment:add_alignment", "measure", ".alignment",
          (AlignmentOptions, TagOptions, ControlOptions, DeviceOptions), ("tags", "pairs"), ("coordination",),
          ("pos", "language"), hint=_TEXT),
+    Step("turns", "Turn-taking", ".turns.turns:add_turns", "measure", ".turns",
+         (TurnOptions,), tables=("uptake", "turn_taking"),
+         reads=(*_PEOPLE, "language", "act", "is_backchannel", "is_question", "is_repair", "is_interruption"),
+         claims=("uptake", "role_turns"), hint="it needs two speakers, and text or start and end times"),
+    Step("events", "Information and turn-taking", ".turns.events:add_events", "analysis", ".events",
+         needs=("turns", "information"), tables=("events",), reads=_PEOPLE,
+         claims=("before_event", "duration", "reply_delay"), hint="it needs two speakers, and text or times"),
     Step("peak_marks", "Marking peaks", ".dynamics.peaks:mark_peaks", "measure", None,
          (ValueOptions, PeakOptions), ("information",), reads=("value",)),
     Step("peaks", "Peaks", ".dynamics.peaks:add_peaks", "analysis", ".peaks",

@@ -111,6 +111,20 @@ USAGE = {
         ['shuffle', 'pseudo']
         """,
     ),
+    "turns": Usage(
+        "acts turn_words language model export",
+        {
+            "utterances": "is_backchannel, is_question, is_repair, is_interruption and uptake",
+            "speakers": "their rates",
+            "uptake": "who takes up whom, beyond chance",
+            **_CLAIMS,
+        },
+        """
+        >>> talk = pd.DataFrame({"speaker": ["A", "B", "A", "B"], "text": ["Go on.", "Mm.", "To the mill.", "Sorry?"]})
+        >>> infotalk.turns(talk).utterances["is_repair"].tolist()
+        [False, False, False, True]
+        """,
+    ),
     "gain": Usage(
         "model pseudo_pairs device precision",
         {"tokens": "each token's gain (ig), in bits", "utterances": "their means"},

@@ -14,6 +14,7 @@ from infotalk.pipeline.job import Job
 from infotalk.pipeline.result import Result
 from infotalk.report import contents
 from infotalk.store import publishing
+from infotalk.store.bids import export_events
 from infotalk.store.opening import file_hash, open_folder, stored_tables
 from infotalk.store.tables import Tables
 from infotalk.store.writers import write_table
@@ -35,11 +36,16 @@ def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None
     if (output / "figures").exists() and not options.no_figures:
         plots = [plot for step in steps if step.section for plot in contents.section_of(step.name).plots]
         names += [f"figures/{plot.name}.{suffix}" for plot in plots for suffix in ("png", "pdf")]
-    if options.export and "dialogues" in job.ledger.tables:
+    if options.export == "textgrid" and "dialogues" in job.ledger.tables:
         names += [f"textgrids/{name}.TextGrid" for name in job.ledger.tables["dialogues"]["dialogue"].str[:60]]
     found = open_folder(output)
     publishing.check(output, found and found[1], names, job.inputs)
     return found
+
+
+def _exports(record: dict[str, Any]) -> list[str]:
+    """A record that names no kind is from when there were only TextGrids."""
+    return record["export"].get("kinds", ["textgrid"]) if "export" in record else []
 
 
 def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None) -> dict[str, Any]:
@@ -54,8 +60,8 @@ def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None
     if skipped is not None:
         no_text = ReportOptions(**job.given[ReportOptions]).no_text
         found["report"] = {"command": command, "no_text": no_text, "skipped": skipped}
-    if job.given[OutputOptions].get("export"):
-        found["export"] = {"command": command}
+    if kind := job.given[OutputOptions].get("export"):
+        found["export"] = {"command": command, "kinds": sorted({kind, *_exports(found)})}
     return found
 
 
@@ -75,7 +81,9 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
     """With `--no-text`, figures and report are made from copies without names, and the table `aliases` is the key."""
     tables, record = result.tables, result.run
     with_text = not record.get("report", {}).get("no_text")
-    if "export" in record:
+    if "bids" in _exports(record) and "events" in tables:
+        export_events(tables["events"], folder / "bids")
+    if "textgrid" in _exports(record):
         from infotalk.store.textgrids import export_textgrids
 
         export_textgrids(tables, folder / "textgrids")

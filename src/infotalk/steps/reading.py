@@ -51,12 +51,16 @@ def read_input(job: Job) -> None:
 
 
 def _check_export(run: Run, utterances: pd.DataFrame) -> None:
-    """Tiers need times. Say so now, and not after the scoring."""
+    """Tiers and events need times. Say so now, and not after the scoring."""
+    kind = run.peek(OutputOptions).export
     untimed = utterances.reindex(columns=["start", "end"]).isna().any(axis=1)
     if untimed.all():
-        raise OptionError("--export textgrid needs start and end times, and the input has none. Leave it out")
+        raise OptionError(f"--export {kind} needs start and end times, and the input has none. Leave it out")
+    if kind == "bids" and "events" not in run.job.command.steps:
+        raise OptionError("--export bids writes the events that turns finds. Give it to turns or analyze")
     if untimed.any():
-        run.note([Note("TextGrids", f"{untimed.sum():,} of the utterances", "left out, since they have no times")])
+        what = "TextGrids" if kind == "textgrid" else "BIDS events"
+        run.note([Note(what, f"{untimed.sum():,} of the utterances", "left out, since they have no times")])
 
 
 def _continue(run: Run, corpus: Corpus) -> None:

@@ -96,6 +96,17 @@ class Couple(Controlled):
     values: str  # a hash of them, which changes with the functions
 
 
+class Turns(TypedDict):
+    word_lists: list[str]  # the languages whose lists were used
+    own_words: bool
+    labelled: list[str]  # the marks that are the user's own
+    left_out: dict[str, str]
+
+
+class Events(TypedDict):
+    value: str | None  # the column of information; None if the talk is not scored
+
+
 class Likeness(Controlled):
     pooled: bool
     one_role: bool
@@ -150,6 +161,8 @@ class Details(TypedDict, total=False):
     spectra: Spectra
     tags: Tags
     alignment: Alignment
+    turns: Turns
+    events: Events
     peak_marks: Peaks
     peaks: Peaks
     similarity: Wording

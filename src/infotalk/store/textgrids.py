@@ -52,14 +52,14 @@ def _tiers(utterances: pd.DataFrame, words: pd.DataFrame | None) -> Iterator[tup
                     yield f"{speaker} - {names[column]}", entries
 
 
-def _file_name(dialogue: str, taken: set[str]) -> str:
+def file_name(dialogue: str, ending: str, taken: set[str]) -> str:
     """A name that is safe on every system, and that differs from the others by more than its case."""
     stem = re.sub(r"[^\w .-]|^[. ]|[. ]$", "_", dialogue.encode()[:150].decode(errors="ignore"))
     name = stem = f"_{stem}" if _DEVICES.match(stem) else stem
     while name.casefold() in taken:
         name = f"{stem}_{len(taken) + 1}" if name == stem else f"{name}_"
     taken.add(name.casefold())
-    return f"{name}.TextGrid"
+    return name + ending
 
 
 def _timed_words(tables: Tables) -> pd.DataFrame | None:
@@ -86,4 +86,6 @@ def export_textgrids(tables: Tables, folder: Path) -> None:
             for name, entries in tiers.items():
                 grid.addTier(IntervalTier(name, entries, 0, end))
             folder.mkdir(exist_ok=True)
-            grid.save(str(folder / _file_name(str(dialogue), taken)), "long_textgrid", includeBlankSpaces=True)
+            grid.save(
+                str(folder / file_name(str(dialogue), ".TextGrid", taken)), "long_textgrid", includeBlankSpaces=True
+            )

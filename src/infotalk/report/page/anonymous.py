@@ -17,7 +17,7 @@ from infotalk.store.tables import Tables
 
 _WORDS = ("text", "raw_text", "word", "token", "sentence")
 _NAMES = ("dialogue", "speaker", "participant", "role", "topic")
-_KINDS = {"speaker_a": "speaker", "speaker_b": "speaker"}
+_KINDS = {"speaker_a": "speaker", "speaker_b": "speaker", "source": "speaker"}
 # Columns of labels that belong to the column that `by` names, or to the first or last of two: `condition × role`.
 _LEVELS = {"label": 0, "level": 0, "level_a": 0, "level_b": 0, "within_a": -1, "within_b": -1}
 _COMMIT_LENGTH = 40  # a hub model's revision; that of a file or folder is a longer hash
