@@ -13,6 +13,8 @@ from infotalk.options.commands import Command
 from infotalk.options.steps import STEPS
 from infotalk.pipeline.result import Result
 from infotalk.report import contents
+from infotalk.report.claims import VERDICTS
+from infotalk.report.overview import overview
 from infotalk.report.wording import counted
 from infotalk.store.writers import write_csv
 
@@ -28,7 +30,7 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
             sys.stdout.buffer.flush()
     if quiet:
         return
-    lines = _overview(result) if command.name == "analyze" else [*result.findings(), *_note_lines(result.notes)]
+    lines = _overview(result) if command.name == "analyze" else [*_added(result, command), *_note_lines(result.notes)]
     if output is not None:
         lines.append(_written(result.run, Path(output)))
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -37,14 +39,25 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
         console.print("".join(c if c.isprintable() else " " for c in line), soft_wrap=not console.is_terminal)
 
 
-def _overview(result: Result) -> list[str]:
-    """Each section's main finding, and the steps that were skipped. The rest is in the report."""
-    skipped = result.notes["where"] == SKIPPED
-    lines = [
-        f"{STEPS[name].title}: {line}"
+def _added(result: Result, command: Command) -> list[str]:
+    """The findings of the steps that this command took, after the corpus and the model that they rest on."""
+    steps = result.run["steps"]
+    return [
+        line
         for name in contents.present(result.run)
-        for line in contents.findings(name, result.tables, result.run)[:1]
+        if name in ("corpus", "information") or steps[name]["command"] == command.name
+        for line in contents.findings(name, result.tables, result.run)
     ]
+
+
+def _overview(result: Result) -> list[str]:
+    """The report's first screen, and the steps that were skipped."""
+    skipped, summary = result.notes["where"] == SKIPPED, overview(result.tables, result.run)
+    lines = [f"{STEPS[name].title}: {line}" for name, lead in summary.lead.items() for line in lead]
+    lines += [f"Found: {one.sentence}" for one in summary.found]
+    if more := summary.n_found - len(summary.found):
+        lines.append(f"The claims table has {counted(more, 'more finding')}.")
+    lines += [f"{VERDICTS[one.verdict].capitalize()}: {one.question}" for one in summary.not_found]
     lines += [f"Skipped: {note.what}: {note.why}" for note in result.notes[skipped].itertuples()]
     return lines + ([f"The notes table has {counted((~skipped).sum(), 'more note')}."] if not skipped.all() else [])
 

@@ -12,7 +12,8 @@ from infotalk.store.tables import Tables
 # From a row of `claims`, and 1 for higher, -1 for lower or 0 for either: what is claimed, and its size.
 Statement = Callable[[Any, int], tuple[str, str]]
 
-_OTHERS = {"found": "found", "unclear": "unclear", "absent": "negligible at most", "untested": "not tested"}
+VERDICTS = {"found": "found", "unclear": "unclear", "absent": "negligible at most", "untested": "not tested"}
+MORE_CLAIMS = "The claims table has"
 _OLD = "This result was stored without a claims table. Give it to the command again to have it tested."
 
 
@@ -34,12 +35,20 @@ def difference(row: Any, noun: str = "difference") -> str:
     return f"{means}{noun} {row.estimate:+{spec}}{bounds}"
 
 
-def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
+def _stated(row: Any, statements: Mapping[str, Statement]) -> tuple[str, str]:
     way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
-    row = row._replace(estimate=np.nan_to_num(row.estimate))
-    claimed, size = statements[row.claim](row, way)
+    return statements[row.claim](row._replace(estimate=np.nan_to_num(row.estimate)), way)
+
+
+def question(row: Any, statements: Mapping[str, Statement]) -> str:
+    """What a claim that was not found asked, without its figures."""
+    return f"whether {_stated(row, statements)[0]}" + f", since {row.why}" * (row.verdict == "untested")
+
+
+def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
+    claimed, size = _stated(row, statements)
     if row.verdict == "untested":
-        return f"Not tested: whether {claimed}, since {row.why}."
+        return f"Not tested: {question(row, statements)}."
     figures = f"({size}; n = {row.n:,}{', all with one person in common' * row.one_person}; {p_value(row.q, 'q')})."
     if row.verdict == "found":
         is_name = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
@@ -64,8 +73,8 @@ def told(rows: pd.DataFrame, statements: Mapping[str, Statement], most: int = 3,
     is_found = rows["verdict"] == "found"
     shown = pd.concat([rows[is_found].head(found), rows[~is_found].head(most)])
     lines, rest = [sentence(row, statements) for row in shown.itertuples()], rows.drop(shown.index)["verdict"]
-    if counts := [f"{n} {words}" for verdict, words in _OTHERS.items() if (n := (rest == verdict).sum())]:
-        lines.append(f"The claims table has {counted(len(rest), 'more', 'more')} of these: {listed(counts)}.")
+    if counts := [f"{n} {words}" for verdict, words in VERDICTS.items() if (n := (rest == verdict).sum())]:
+        lines.append(f"{MORE_CLAIMS} {counted(len(rest), 'more', 'more')} of these: {listed(counts)}.")
     return lines
 
 

@@ -42,7 +42,7 @@ class Rows(NamedTuple):
     person: np.ndarray
 
 
-def _indicator(codes: np.ndarray, values: np.ndarray | None = None) -> sparse.csr_array:
+def indicator(codes: np.ndarray, values: np.ndarray | None = None) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(codes)) if values is None else values, (np.arange(len(codes)), codes)))
 
 
@@ -56,15 +56,21 @@ def dependence(people: pd.Series, n_dialogues: int) -> Dependence:
     sizes = np.bincount(groups)
     are_teams = (sizes[groups[recurring.index]] == recurring.map(recurring.value_counts())).all()
     if are_teams or recurring.nunique() < _ENOUGH_GROUPS or sizes.max() * _ENOUGH_GROUPS <= n_dialogues:
-        return Dependence(_indicator(groups), np.ones(groups.max() + 1))
+        return Dependence(indicator(groups), np.ones(groups.max() + 1))
     codes, names = pd.factorize(recurring)
     by_person = sparse.csr_array((np.ones(len(codes)), (recurring.index, codes)), (n_dialogues, len(names)))
     casts = [tuple(row) or -1 - number for number, row in enumerate(by_person.tolil().rows)]
     team = pd.factorize(pd.Series(casts, dtype=object))[0]
     # The same k people's dialogues are in k persons' clusters, so their team's cluster takes k - 1 off again.
     extra = 1 - by_person.sum(axis=1)[np.unique(team, return_index=True)[1]]
-    members = sparse.hstack([by_person, _indicator(team)], "csr")
+    members = sparse.hstack([by_person, indicator(team)], "csr")
     return Dependence(members, np.append(np.ones(len(names)), extra), len(names))
+
+
+def separate_groups(links: Dependence) -> np.ndarray:
+    """For each dialogue, the number of its group: no chain of people leads from one group to another."""
+    dialogues, clusters = links.members.nonzero()
+    return linked_groups([pd.Series(clusters, dialogues)], links.members.shape[0])
 
 
 def _kernels(rows: Rows, links: Dependence) -> np.ndarray:
@@ -117,7 +123,7 @@ def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, 
     residuals = values - means[cells]
     variance = links.weights @ (residuals @ clusters) ** 2
     # The mean and spread of that variance for independent errors, from gram - fitted @ fitted.T, which is never built.
-    gram, fitted = clusters.T @ clusters, (clusters.T @ _indicator(cells, sizes[cells] ** -0.5)).toarray()
+    gram, fitted = clusters.T @ clusters, (clusters.T @ indicator(cells, sizes[cells] ** -0.5)).toarray()
     signed = links.weights[:, None] * fitted
     mean = links.weights @ gram.diagonal() - (signed * fitted).sum()
     spread = links.weights @ gram.power(2) @ links.weights - 2 * (signed * (gram @ signed)).sum()

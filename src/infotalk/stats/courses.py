@@ -14,8 +14,8 @@ from infotalk.measures.lines import centred, fit_lines
 from infotalk.stats.trends import Course
 from infotalk.stats.units import Units
 
-Key = tuple[str, ...]  # a kind of claim, and for a label its column and its value
-OF_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap")
+Key = tuple[str, ...]  # a kind of claim, and for a label or a role its column and its value
+_OF_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap")
 _BENDS = 0.2  # two-sided; a mistake here only costs some power
 
 
@@ -46,6 +46,21 @@ class Slopes:
         """With the opening and without it: a trend must show in both."""
         return [self._slope(self.course.value, self.position, rows, self.speaker) for rows in (self.known, self.body)]
 
+    def by_role(self, roles: Mapping[str, np.ndarray]) -> Iterator[tuple[Key, list[pd.Series]]]:
+        """The same for each role's rows, and how that differs from the slope of everybody else."""
+
+        def slopes(own: np.ndarray) -> list[pd.Series]:
+            return [
+                self._slope(self.course.value, self.position, rows & own, self.speaker)
+                for rows in (self.known, self.body)
+            ]
+
+        for number, (role, has) in enumerate(roles.items()):
+            own = slopes(has)
+            yield ("role_trend", "role", role), own
+            if len(roles) > 2 or not number:  # of two, one says all
+                yield ("role_trend_gap", "role", role), [a - b for a, b in zip(own, slopes(~has), strict=True)]
+
     def opening(self) -> float:
         """The share of a dialogue to set aside: a third, if the slope flattens after that as no steady trend would."""
         late = self.known & in_the_body(self.course.dialogue, LONG_OPENING)
@@ -68,7 +83,7 @@ class Slopes:
         rows = (later, opener, others, opener & ~starts)
         everyone, initiator, responder, after = (self._slope(self.level, x, one, parts) for one in rows)
         slopes = (everyone, initiator, responder, after - responder)
-        return {(kind,): [slope] for kind, slope in zip(OF_TOPICS, slopes, strict=True)}
+        return {(kind,): [slope] for kind, slope in zip(_OF_TOPICS, slopes, strict=True)}
 
     def evenness(self) -> pd.Series:
         """By what share squared steps between neighbours exceed their mean over all orders of each speaker's values."""
@@ -84,13 +99,14 @@ class Slopes:
         for key, has in labels.items():
             yield key, [self._slope(self.level, has, self.body & np.isfinite(has), self.course.dialogue)]
 
-    def effects(self, labels: Mapping[Key, np.ndarray]) -> dict[Key, list[pd.Series]]:
+    def effects(self, labels: Mapping[Key, np.ndarray], roles: Mapping[str, np.ndarray]) -> dict[Key, list[pd.Series]]:
         """For each claim, the effects that must all hold."""
         if not self.body.any():
             return {("dialogue_trend",): [pd.Series(dtype=float)]}
         topics = self.within_topics() if np.isfinite(self.course.topic_position).any() else {}
         return {
             ("dialogue_trend",): self.over_dialogues(),
+            **dict(self.by_role(roles)),
             **topics,
             ("evenness",): [self.evenness()],
             **dict(self.by_label(labels)),

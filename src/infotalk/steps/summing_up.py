@@ -6,6 +6,7 @@ import pandas as pd
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import Ledger
 from infotalk.report.contents import claim_sentence
+from infotalk.report.sections.information import TOO_MANY_UNKNOWN
 from infotalk.stats.claims import judged
 from infotalk.stats.multiple import q_values
 
@@ -22,17 +23,25 @@ def _of_the_model(ledger: Ledger) -> set[str]:
     }
 
 
+def _fault_of_the_model(ledger: Ledger) -> str | None:
+    """Why the model's values support no claim, if they do not."""
+    about = ledger.records.get("information", {})
+    if (about.get("oov_rate") or 0) > TOO_MANY_UNKNOWN:
+        return "the model does not know many of the words; use a pretrained one, or more talk"
+    if size := about.get("model", {}).get("vocabulary_size"):  # as one with random weights
+        table = ledger.tables["utterances"]
+        if table["bits_alone"].sum() >= 0.97 * np.log2(size) * table["n_tokens"].sum():
+            return "the model does no better than guessing; use a trained one"
+    return None
+
+
 def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """A model that does no better than guessing, as one with random weights does, supports no claim."""
-    size = ledger.records.get("information", {}).get("model", {}).get("vocabulary_size")
-    if not size:
-        return claims
-    table = ledger.tables["utterances"]
-    if table["bits_alone"].sum() < 0.97 * np.log2(size) * table["n_tokens"].sum():
+    """The claims, with those that rest on a faulty model's values left untested."""
+    if not (why := _fault_of_the_model(ledger)):
         return claims
     stems = claims["measure"].str.replace(r"^(own|partner)_|_by_.*", "", regex=True)
     guessed = stems.isin(_of_the_model(ledger)) & (claims["family"] != "amount")
-    claims = claims.assign(why=claims["why"].mask(guessed, "the model does no better than guessing; use a trained one"))
+    claims = claims.assign(why=claims["why"].mask(guessed, why))
     return claims.assign(**claims[["estimate", "low", "high", "p"]].mask(guessed, axis=0))
 
 

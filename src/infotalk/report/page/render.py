@@ -8,11 +8,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from jinja2 import Environment, StrictUndefined
 
 from infotalk.errors import Note
 from infotalk.options.steps import STEPS
 from infotalk.report import contents
+from infotalk.report.claims import MORE_CLAIMS, VERDICTS, claims_of
+from infotalk.report.overview import Found, overview
 from infotalk.report.page.explorer import explorer_data
 from infotalk.report.page.methods import cited, methods_paragraph, terms_in
 from infotalk.report.wording import counted
@@ -44,13 +47,24 @@ def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def _sections(page: Page) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
+def _findings(page: Page, name: str) -> dict[str, list[tuple[str, str]]]:
+    """A section's lines with the verdict that each states, if any: those that are `shown`, and those `folded` away."""
+    rows, diagnostics = claims_of(page.tables, name), contents.section_of(name).diagnostics
+    verdicts = {contents.claim_sentence(row): row.verdict for row in rows.itertuples()}
+    parts: dict[str, list[tuple[str, str]]] = {"shown": [], "folded": []}
+    for line in contents.findings(name, page.tables, page.record):
+        verdict = next((verdict for sentence, verdict in verdicts.items() if sentence in line), "")
+        is_aside = line.startswith(MORE_CLAIMS) or bool(diagnostics and re.search(diagnostics, line))
+        parts["folded" if is_aside else "shown"].append((line, verdict))
+    return parts
+
+
+def _sections(page: Page) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
             "title": STEPS[name].title,
             "question": contents.section_of(name).question,
-            "findings": contents.findings(name, page.tables, page.record),
+            **_findings(page, name),
             "figures": [
                 {"name": plot.name, "caption": plot.caption, "image": _base64(path.read_bytes())}
                 for plot in contents.plots(name, page.tables)
@@ -58,6 +72,21 @@ def _sections(page: Page) -> list[dict[str, Any]]:
             ],
         }
         for name in contents.present(page.record)
+    }
+
+
+def _pictures(found: Sequence[Found]) -> list[dict[str, float]]:
+    """Where each effect, its interval and its control stand, in hundredths of a picture's width. All have one scale."""
+    marks = [
+        {"size": one.size, "low": one.low, "high": one.high, "control": 0, "below": -1, "above": 1} for one in found
+    ]
+    places = [at for one in marks for at in one.values() if np.isfinite(at)]
+    left, right = min(places, default=0), max(places, default=1)
+    return [
+        {name: round(3 + 94 * (at - left) / (right - left), 1) for name, at in one.items()}
+        if np.isfinite(list(one.values())).all()
+        else {}
+        for one in marks
     ]
 
 
@@ -86,6 +115,8 @@ def render(page: Page) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
     parts, methods = _sections(page), methods_paragraph(page.record, page.tables)
+    summary = overview(page.tables, page.record)
+    lines = [line for part in parts.values() for line, _ in part["shown"] + part["folded"]]
     # A doubt about the input bears on every finding, so it comes before them.
     first = set(page.on_input if page.with_text else ())
     notes = _grouped([note for note in page.notes if note not in first])
@@ -97,7 +128,10 @@ def render(page: Page) -> str:
         with_text=page.with_text,
         has_words=any("words" in dialogue for dialogue in explorer["dialogues"]),
         sections=parts,
-        terms=terms_in(" ".join(line for part in parts for line in part["findings"])),
+        overview=summary,
+        pictures=_pictures(summary.found),
+        verdicts=VERDICTS,
+        terms=terms_in(" ".join([*lines, *(one.sentence for one in summary.found)])),
         skipped=page.skipped,
         notes=notes[:_MOST_NOTES] if page.with_text else [],
         input_notes=_grouped([note for note in page.notes if note in first])[:_MOST_NOTES],

@@ -1,6 +1,6 @@
-"""Which measures differ between conditions or roles."""
+"""Which measures differ between conditions, roles or people."""
 
-from textwrap import shorten
+from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import listed
+from infotalk.report.wording import interval, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -21,6 +21,12 @@ _BEYOND = {
     "pseudo": ", beyond what strangers and the amounts of talk give",
     "equal amounts": ", at equal amounts of talk",
 }
+_PARTS = {
+    "speaker": "who the speaker is",
+    "partner": "who the speaker's partner is",
+    "person": "each of the two people, whoever the other is",
+    "pair": "which two people meet, beyond each one's own part",
+}
 _KEYS = ["measure", "by", "level_a", "level_b", "within_a", "within_b"]
 _PANELS, _LINES = 4, 10
 
@@ -28,38 +34,69 @@ _PANELS, _LINES = 4, 10
 def strongest(tables: Tables) -> pd.DataFrame:
     """The plain contrasts: first those that were `found` beyond their controls, with amounts last among them."""
     rows, claims = tables["comparisons"].astype(dict.fromkeys(_KEYS, "str")), claims_of(tables, "comparisons")
-    claims = claims.reindex(columns=[*_KEYS, "verdict", "claim", "p"]).astype(dict.fromkeys(_KEYS, "str"))
+    claims = claims.reindex(columns=[*_KEYS, "verdict", "family", "p"]).astype(dict.fromkeys(_KEYS, "str"))
     rows = rows.merge(claims, "left", on=_KEYS, suffixes=("_plain", ""))
-    rows = rows.assign(found=rows["verdict"] == "found", amount=rows["claim"] == "amount")
+    rows = rows.assign(found=rows["verdict"] == "found", amount=rows["family"] == "amount")
     return rows.sort_values(["found", "amount", "p"], ascending=[False, True, True])
+
+
+def _whose(row: Any) -> str:
+    """The measure, with the role whose own values were taken. Results stored before there were such have no role."""
+    return row.measure if pd.isna(role := getattr(row, "role", None)) else f"{row.measure} of the role {role}"
 
 
 def _contrast(row: Any, way: int) -> tuple[str, str]:
     how, beyond = pick(way, "higher or lower", "higher", "lower"), _BEYOND.get(row.control, "")
     if pd.notna(row.within_a):
-        gap = f"the gap in {row.measure} ({row.level_a} minus {row.level_b})"
+        gap = f"the gap in {_whose(row)} ({row.level_a} minus {row.level_b})"
         return f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by}){beyond}", difference(row)
     size = difference(row)
     if beyond:
         plain = f"plain means {row.observed:.4g} and {row.expected:.4g}; "
         size = plain + difference(row._replace(expected=np.nan), "difference beyond that")
-    return f"{row.measure} is {how} for {row.by} {row.level_a} than for {row.level_b}{beyond}", size
+    return f"{_whose(row)} is {how} for {row.by} {row.level_a} than for {row.level_b}{beyond}", size
 
 
-_CLAIMS = {"amount": _contrast, "contrast": _contrast}
+def _of_the_variance(row: Any) -> str:
+    bounds = "" if pd.isna(row.low) else f", {interval(row.low, row.high, '.0%')}"
+    return f"{row.estimate:.0%} of the variance{bounds}"
+
+
+def _people(row: Any, way: int) -> tuple[str, str]:
+    between = "between the people in" if row.label == "people" else "between the values of"
+    claimed = f"{_whose(row)} differs {between} the column {row.by}{_BEYOND.get(row.control, '')}"
+    return claimed, f"in one overall test, {_of_the_variance(row)}"
+
+
+def _variance(row: Any, way: int) -> tuple[str, str]:
+    return f"{_whose(row)} depends on {_PARTS[row.label]}{_BEYOND.get(row.control, '')}", _of_the_variance(row)
+
+
+_CLAIMS = {"amount": _contrast, "contrast": _contrast, "people": _people, "variance": _variance}
+
+
+def _split(variance: pd.DataFrame) -> list[str]:
+    if variance.empty:
+        return ["Too few people talk with several partners for any measure's variance to be split."]
+    lacking = "No pair's own part can be told from the rest: that takes pairs who meet again, and who also meet others."
+    return [lacking] * ("pair" not in set(variance["part"]))
 
 
 def findings(facts: Facts) -> list[str]:
-    if facts.tables["comparisons"].empty:
+    is_split, lines = "variance" in facts.tables, []
+    if facts.tables["comparisons"].empty and not is_split:
         return ["No measure has values in two of the groups, so nothing could be contrasted."]
-    lines = []
     for _, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
         is_talk = rows["measure"] == rows["measure"].iloc[0]  # the words, or else the utterances
-        amounts, others = rows[is_talk & (rows["claim"] == "amount")], rows[rows["claim"] != "amount"].sort_values("p")
+        is_amount = rows["family"] == "amount"
+        amounts, others = rows[is_talk & is_amount], rows[~is_amount].sort_values("p")
         lines += told(amounts.sort_values("p"), _CLAIMS, 1, _TOLD)
         lines += told(others, _CLAIMS, int(not (others["verdict"] == "found").any()), _TOLD)
+    if is_split:
+        return lines + _split(facts.tables["variance"])
     if facts.details["comparisons"]["participants"]:
-        return [*lines, "The intervals allow for any people who are in several dialogues."]
+        advice = "--by participant splits each measure's variance between speakers, partners and pairs."
+        return [*lines, f"The intervals allow for any people who are in several dialogues. {advice}"]
     return [*lines, "Each dialogue is taken to have its own people. If some recur, name them in a participant column."]
 
 
@@ -69,6 +106,13 @@ def methods(facts: Facts) -> str:
         " Each was first taken less its value on two corpora in which utterances of like length and position had "
         "changed places, and a difference also had to hold at equal amounts of talk."
     ) * bool((rows["control"] == "like utterances").any())
+    beyond += (
+        " An overall test was the F test of an analysis of variance, with the intraclass correlation as its size."
+    ) * bool((rows["claim"] == "people").any())
+    beyond += (
+        " Variance was split into speaker, partner and pair by the covariances of values that share them, less the "
+        "covariance with other people's values."
+    ) * bool((rows["claim"] == "variance").any())
     return f"Measures were contrasted by {listed(list(rows['by'].unique()))}.{beyond}" if len(rows) else ""
 
 
@@ -95,7 +139,7 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     means = tables["group_means"]
     if means.empty or tables["comparisons"].empty:
         return
-    best = strongest(tables).dropna(subset="mean_a").drop_duplicates(["by", "measure"])
+    best = strongest(tables).loc[lambda rows: rows["within_a"].isna()].drop_duplicates(["by", "measure"])
     columns = list(best.groupby("by", sort=False))[:_PANELS]
     width = min(3, max((len(rows) for _, rows in columns), default=0))
     for line, (by, rows) in enumerate(columns):
@@ -105,14 +149,33 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
             axes.vlines(places, own["low"], own["high"])
             axes.plot(places, own["mean"], "o")
             axes.set_xticks(places, own["level"].str[:20], rotation=90 if len(own) > 3 else 0)
-            axes.set(xlim=(-0.5, len(own) - 0.5), xlabel=by[:30], ylabel=measure[:35])
+            axes.set(xlim=(-0.5, len(own) - 0.5), xlabel=by[:30], ylabel=fill(_whose(next(own.itertuples()))[:70], 30))
     figure.set_figheight(0.4 + 2.4 * len(columns))
+
+
+def _variance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["variance"].dropna(subset="low")
+    table = table.assign(name=[_whose(row)[:60] for row in table.itertuples()])
+    names = list(table.groupby("name")["low"].sum().nlargest(_LINES).index)
+    if not names:
+        return
+    axes = figure.subplots()
+    for number, part in enumerate(("speaker", "partner", "pair")):
+        if len(rows := table[table["name"].isin(names) & (table["part"] == part)]):
+            places = rows["name"].map(names.index).to_numpy(float) + 0.22 * (number - 1)
+            axes.hlines(places, rows["low"], rows["high"], color=COLOURS[number])
+            axes.plot(rows["share"], places, "os^"[number], markersize=4, color=COLOURS[number], label=part)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Share of the variance (95% CI)")
+    axes.xaxis.set_major_formatter("{x:.0%}")
+    figure.legend(loc="outside upper right", ncols=3)
+    figure.set_figheight(1.1 + 0.36 * len(names))
 
 
 SECTION = Section(
     findings,
     methods,
-    question="Do the measures differ between conditions or roles?",
+    question="Do the measures differ between conditions, roles or people?",
     plots=(
         Plot(
             "comparisons",
@@ -123,10 +186,16 @@ SECTION = Section(
         Plot(
             "group_means", "Group means of the measures that differ most, with 95% intervals.", ("group_means",), _means
         ),
+        Plot(
+            "variance",
+            "The parts of the variance, before any control, for the measures that go most surely with people.",
+            ("variance",),
+            _variance_bars,
+        ),
     ),
     terms=(
         ("Other names", r"[Bb]y \S+, .*[a-z]_[a-z]|SD more of", "Columns of the tables. docs/measures defines each."),
     ),
-    ours={"comparisons": "measure by unit family", "group_means": "measure by"},
+    ours={"comparisons": "measure by unit family", "group_means": "measure by", "variance": "measure part unit"},
     claims=_CLAIMS,
 )

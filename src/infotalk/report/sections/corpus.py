@@ -1,13 +1,8 @@
 """What was read."""
 
-from typing import TYPE_CHECKING
-
 from infotalk.report.claims import stored_untested
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, listed
-
-if TYPE_CHECKING:
-    pass
 
 _UNITS = {"as-is": "utterance", "ipu": "IPU", "turn": "turn"}
 _KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "dialogue acts", "role": "roles"}
@@ -70,4 +65,5 @@ SECTION = Section(
         " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300."
     },
     ours={"claims": "section measure family control verdict claim label why by"},
+    lead=2,
 )

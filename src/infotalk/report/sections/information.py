@@ -13,7 +13,7 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TOO_MANY_UNKNOWN = 0.2
+TOO_MANY_UNKNOWN = 0.2  # of the tokens; beyond it, a model's values support no claim
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
 
 
@@ -39,8 +39,8 @@ def findings(facts: Facts) -> list[str]:
         alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
         lines[0] += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
         saved = f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
-        lines.append(" ".join([saved, *told(claims_of(facts.tables, "information"), _CLAIMS)]))
-    if (about["oov_rate"] or 0) > _TOO_MANY_UNKNOWN:
+        lines += [saved, *told(claims_of(facts.tables, "information"), _CLAIMS)]
+    if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
         lines[0] += " That says little: the model was trained on too little of this kind of talk to know its words."
     if about["oov_rate"]:
         lines.append(f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one word.")
@@ -123,4 +123,6 @@ SECTION = Section(
         "Natural Language Learning."
     },
     claims=_CLAIMS,
+    lead=1,
+    diagnostics="tokens are unknown",
 )

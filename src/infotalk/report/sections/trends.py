@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _BINS, _LABELS = 40, 20
 _WHERE = {
     "dialogue_trend": "over a dialogue",
+    "role_trend": "over a dialogue for the role {role}",
     "topic_trend": "within {topic}",
     "initiator_trend": "within {topic}, for the speaker who opens it,",
     "responder_trend": "within {topic}, for those who respond,",
@@ -57,13 +58,19 @@ def _trend(row: Any, way: int) -> tuple[str, str]:
     amount = f"{abs(np.expm1(change)):.1%}" if row.label.startswith("log") else f"{abs(change):.3g}"
     doubling = f"by {amount} each time the position doubles"
     course = pick(way, "has a trend", f"rises {doubling}", f"falls {doubling}")
-    where = _WHERE[row.claim].format(topic=_topic(row))
+    where = _WHERE[row.claim].format(topic=_topic(row), role=row.level_a)
     return f"{value_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(row, "slope")
 
 
 def _role_gap(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "moves differently", "gains", "loses ground")
     claimed = f"in {value_name(row.measure)}, the speaker who opens {_topic(row)} {how} beside the others as it goes on"
+    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+
+
+def _role_trend_gap(row: Any, way: int) -> tuple[str, str]:
+    how = pick(way, "moves differently", "gains", "loses ground")
+    claimed = f"in {value_name(row.measure)}, the role {row.level_a} {how} beside the others as a dialogue goes on"
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 
@@ -80,7 +87,8 @@ def _label(row: Any, way: int) -> tuple[str, str]:
     )
 
 
-_CLAIMS = dict.fromkeys(_WHERE, _trend) | {"role_gap": _role_gap, "evenness": _evenness, "label": _label}
+_CLAIMS = dict.fromkeys(_WHERE, _trend) | {"role_gap": _role_gap, "role_trend_gap": _role_trend_gap}
+_CLAIMS |= {"evenness": _evenness, "label": _label}
 
 
 def findings(facts: Facts) -> list[str]:
@@ -115,6 +123,9 @@ def methods(facts: Facts) -> str:
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
         "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
         "with a model's values taken less their mean at that length."
+    )
+    tests += " Each role's slope was also set against that of the other speakers." * bool(
+        (claims_of(facts.tables, "trends")["claim"] == "role_trend_gap").any()
     )
     tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
         "segmented shuffle" in controls
@@ -240,4 +251,5 @@ SECTION = Section(
         "by_label": "by",
     },
     claims=_CLAIMS,
+    diagnostics="tested on a sample|correlates with its full-context",
 )

@@ -23,23 +23,35 @@ def labels_of(column: pd.Series) -> pd.Series:
 
 
 def cells_of(
-    tables: Mapping[str, pd.DataFrame], by: tuple[str, ...], measures: Iterable[str], dialogues: pd.Index
+    tables: Mapping[str, pd.DataFrame],
+    by: tuple[str, ...],
+    measures: Iterable[str],
+    dialogues: pd.Index,
+    role: str | None = None,
 ) -> dict[str, tuple[str, Cells]]:
-    """For each measure that the columns `by` can part: the table that it comes from, and its cells."""
+    """For each measure that the columns `by` can part: the table that it comes from, and its cells.
+
+    With a `role`, a measure that speakers have is that role's own.
+    """
     homes = [LEVELS[home_of(tables, name) or 0] for name in by]
     finest = max(map(LEVELS.index, homes))
-    levels, found = {name: home_of(tables, name, finest) for name in measures}, {}
+    levels = {
+        name: home_of(tables, name, max(finest, bool(role))) or home_of(tables, name, finest) for name in measures
+    }
+    found = {}
     for number, level in enumerate(LEVELS):
         if not (names := [name for name, home in levels.items() if home == number]):
             continue
         table, keys = tables[level][tables[level]["dialogue"].isin(dialogues)], []
+        is_own = bool(role and number)
+        table = table[table["role"].astype("str") == role] if is_own else table
         for name, home in zip(by, homes, strict=True):
             labels = tables[home][KEYS[home]].assign(label=labels_of(tables[home][name]))
             keys.append(table[KEYS[home]].merge(labels, "left")["label"].set_axis(table.index))
         values, groups = table[names].astype(float), [*keys, dialogues.get_indexer(table["dialogue"])]
         means = values.where(np.isfinite(values)).groupby(groups).mean()
         persons = pd.Series(
-            pd.factorize(table["participant"])[0] if finest and "participant" in table else -1, table.index
+            pd.factorize(table["participant"])[0] if (finest or is_own) and "participant" in table else -1, table.index
         )
         persons = persons.groupby(groups).agg(["min", "max"])
         means = means.set_index(persons["min"].where(persons["min"] == persons["max"], -1), append=True)
@@ -48,6 +60,17 @@ def cells_of(
         for name in names:
             found[name] = level, {key: part[name].dropna() for key, part in cells.items() if part[name].count()}
     return found
+
+
+def role_in(level: str, role: str | None) -> str | None:
+    """Whose values those of a table are. A dialogue's belong to no role."""
+    return None if level == LEVELS[0] else role
+
+
+def varies(cells: Cells) -> bool:
+    """Whether values differ by more than rounding. The mean of a dialogue's shares of talk does not."""
+    values = np.concatenate([np.empty(0), *cells.values()])
+    return bool(len(values) and np.ptp(values) > 1e-12 * np.abs(values).max())
 
 
 def rows_of(parts: list[pd.Series]) -> Rows:

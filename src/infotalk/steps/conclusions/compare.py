@@ -1,6 +1,6 @@
 """The `compare` step."""
 
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,18 @@ from infotalk.options.score import ValueOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.compare import Dependence, contrast
 from infotalk.stats.multiple import q_values
-from infotalk.steps.conclusions.cells import Cells, cells_of, home_of, labels_of, rows_of, within_sd
+from infotalk.stats.people import between_cells
+from infotalk.steps.conclusions.cells import Cells, cells_of, home_of, role_in, rows_of, varies, within_sd
 from infotalk.steps.conclusions.contrast_claims import contrast_claims
+from infotalk.steps.conclusions.designs import Design, designs_of
 from infotalk.steps.conclusions.measuring import ensure_measures
 from infotalk.steps.conclusions.stand_ins import LEVELS
-from infotalk.steps.units import independent_units
+from infotalk.steps.conclusions.variance import seats_of, split, variance_table
 from infotalk.store.records import Comparisons
 
-MOST_LEVELS, _MOST_INTERACTIONS = 15, 36
 _COLUMNS = ["measure", "contrast", "estimate", "low", "high", "p", "q", "t", "df", "sd", "n_dialogues", "by"]
-_COLUMNS += ["level_a", "level_b", "mean_a", "mean_b", "within_a", "within_b", "unit", "family"]
+_COLUMNS += ["level_a", "level_b", "mean_a", "mean_b", "within_a", "within_b", "unit", "family", "role"]
+_MEANS = ["measure", "by", "level", "mean", "low", "high", "n_dialogues", "role"]
 _UNTESTED = "its values do not vary, or too few independent dialogues or people are in a group"
 
 
@@ -30,48 +32,33 @@ def add_comparisons(run: Run) -> Comparisons:
     options = run.options(CompareOptions)
     if not options.by:
         raise NotApplicableError("name the columns whose values are to be contrasted: --by condition,role")
-    levels = {name: _levels(run, name) for name in options.by}
-    measures, units = _measures(run, options), independent_units(run)
-    links, rows, means, designs = units.links, [], [], {}
-    for by in [*((name,) for name in levels), *combinations(levels, 2)]:
-        contrasts = list(product(*(combinations(levels[name], 2) for name in by)))
-        if len(by) > 1 and len(contrasts) > _MOST_INTERACTIONS:
-            run.note([Note("interaction", " and ".join(by), f"it has more than {_MOST_INTERACTIONS} contrasts")])
-            continue
-        designs[by] = contrasts
-        found = cells_of(run.tables, by, measures, units.dialogues)
+    designs, is_split = list(designs_of(run)), "participant" in options.by
+    if is_split:
+        seats_of(run)  # its error should not come only after all is measured
+    measures, rows, means = _measures(run, options), [], []
+    for design in designs:
+        by, links = design.by, design.units.links
+        found = cells_of(run.tables, by, measures, design.units.dialogues, design.role)
         why = f"it belongs to a whole dialogue or speaker, within which {' or '.join(by)} changes"
         run.note(Note("a contrast", name, why) for name in measures if name not in found and options.measures)
         for name, (level, cells) in found.items():
-            if not options.measures and pd.concat([pd.Series(dtype=float), *cells.values()]).nunique() < 2:
+            if not options.measures and not varies(cells):
                 continue
             about = {"measure": name, "by": " × ".join(by), "unit": level, "family": measures[name]}
-            rows += [about | row for pairs in contrasts if (row := _contrast(by, pairs, cells, links))]
+            about |= {"role": role_in(level, design.role)}
+            rows += [about | row for pairs in design.contrasts if (row := _contrast(by, pairs, cells, links))]
+            rows += [about | _overall(design, cells)] if len(cells) > 1 and not design.contrasts else []
             means += [about | _mean(key[0], values, links) for key, values in cells.items() if len(by) == 1]
-    table = pd.DataFrame(rows).reindex(columns=_COLUMNS)
+    table = pd.DataFrame(rows).reindex(columns=_COLUMNS).astype({"role": "str"})
     run.note(
         Note("a test", f"{row.measure}, {row.contrast}", _UNTESTED) for row in table[table["p"].isna()].itertuples()
     )
     run.put("comparisons", table.assign(q=table.groupby("by")["p"].transform(q_values)))
-    columns = ["measure", "by", "level", "mean", "low", "high", "n_dialogues"]
-    run.put("group_means", pd.DataFrame(means).reindex(columns=columns))
-    run.claim(contrast_claims(run, designs, measures, units))
+    run.put("group_means", pd.DataFrame(means).reindex(columns=_MEANS).astype({"role": "str"}))
+    if is_split:
+        run.put("variance", variance_table(split(run, run.tables, measures)))
+    run.claim(contrast_claims(run, designs, measures))
     return {"participants": "participant" in run.utterances and bool(run.utterances["participant"].notna().any())}
-
-
-def _levels(run: Run, name: str) -> list[str]:
-    if (unit := home_of(run.tables, name)) is None:
-        known = [one for one in run.utterances if 1 < run.utterances[one].nunique() <= MOST_LEVELS]
-        raise OptionError(
-            f"--by names {name!r}, which is no column; --metadata adds some. There are: {', '.join(known)}"
-        )
-    found = run.tables[LEVELS[unit]][name].dropna().drop_duplicates()
-    if not 1 < len(found) <= MOST_LEVELS:
-        raise OptionError(
-            f"--by names {name!r}, but a contrast needs from 2 to {MOST_LEVELS} values and it has {len(found):,}"
-            + (". Group them in a column of your own, or use predict" if len(found) > 1 else "")
-        )
-    return list(labels_of(found.sort_values()))
 
 
 def _measures(run: Run, options: CompareOptions) -> dict[str, str]:
@@ -117,6 +104,14 @@ def _contrast(
         )
     row |= {"contrast": f"({names[0]}) × ({names[1]})", "within_a": pairs[1][0], "within_b": pairs[1][1]}
     return row | _test(parts, [1, -1, -1, 1], links)
+
+
+def _overall(design: Design, cells: Cells) -> dict[str, Any]:
+    """The share of the variance that lies between a column's levels."""
+    rows = rows_of(list(cells.values()))
+    effect = between_cells(rows, design.units).effect
+    about = {"contrast": f"{design.by[0]}: overall", "n_dialogues": len(np.unique(rows.dialogue))}
+    return about | {"estimate": effect.difference, **effect.test}
 
 
 def _mean(level: str, values: pd.Series, links: Dependence) -> dict[str, Any]:

@@ -7,26 +7,32 @@ import numpy as np
 import pandas as pd
 
 from infotalk.measures.summaries import is_amount
+from infotalk.options.coupling import CompareOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.claims import SMALL, Claim
 from infotalk.stats.compare import contrast, contrast_beside
-from infotalk.stats.units import Tested, Units, weakest
-from infotalk.steps.conclusions.cells import cells_of, home_of, rows_of, within_sd
+from infotalk.stats.people import between_cells
+from infotalk.stats.units import Tested, weakest
+from infotalk.steps.conclusions.cells import Cells, cells_of, home_of, role_in, rows_of, varies, within_sd
+from infotalk.steps.conclusions.designs import Design
 from infotalk.steps.conclusions.stand_ins import LEVELS, beyond_stand_ins, learnt_unequally
-
-Pairs = tuple[tuple[str, str], ...]  # for each column, the two labels that are contrasted
+from infotalk.steps.conclusions.variance import split
 
 _OF_THE_MODEL = ("information", "uniformity", "trend", "rate", "peaks", "spectra")
 _UNEQUAL = "the model was trained on more of one group's talk; use a pretrained one, or --model ngram"
+_FAMILIAR = "the model has learnt each person's words from their other dialogues; use a pretrained one"
+_NEGLIGIBLE_SHARE = 0.05  # of the variance
 
 
-def _test(parts: list[pd.Series], amounts: list[pd.Series] | None, units: Units) -> Tested:
-    """The contrast; and with `amounts` it must also hold at equal amounts of talk."""
-    rows, signs = rows_of(parts), np.array([1, -1, -1, 1][: len(parts)])
-    results = [contrast(rows, signs, units.links)]
+def _test(parts: list[pd.Series], amounts: list[pd.Series] | None, design: Design) -> Tested:
+    """The contrast, or the overall test; and with `amounts` it must also hold at equal amounts of talk."""
+    rows, signs, units = rows_of(parts), np.array([1, -1, -1, 1][: len(parts)]), design.units
+    held = []
     if amounts:
-        held = np.concatenate([one.reindex(part.index).fillna(0) for one, part in zip(amounts, parts, strict=True)])
-        results.append(contrast_beside(rows, held, signs, units.links))
+        held = [np.concatenate([one.reindex(part.index).fillna(0) for one, part in zip(amounts, parts, strict=True)])]
+    if not design.contrasts:
+        return weakest(*(between_cells(rows, units, one) for one in [None, *held]))
+    results = [contrast(rows, signs, units.links), *(contrast_beside(rows, one, signs, units.links) for one in held)]
     return weakest(*(Tested(effect, units.count(rows.dialogue, df), within_sd(rows)) for effect, df in results))
 
 
@@ -47,43 +53,64 @@ def _controlled(
     return tables, controls
 
 
-def contrast_claims(
-    run: Run, designs: Mapping[tuple[str, ...], Sequence[Pairs]], measures: Mapping[str, str], units: Units
-) -> Iterator[Claim]:
+def _tests(design: Design, claim: Claim, plain: Cells, cells: Cells, talk: Cells | None) -> Iterator[Claim]:
+    """A claim about one measure for each of a design's contrasts, or for its overall test."""
+    for pairs in design.contrasts or [()]:
+        keys = list(product(*pairs)) if pairs else list(cells)
+        if len(keys) < 2 or any(key not in cells for key in keys) or not varies({key: plain[key] for key in keys}):
+            continue
+        test = _test([cells[key] for key in keys], [talk[key] for key in keys] if talk else None, design)
+        if not pairs:
+            label = "people" if design.of_people else "groups"
+            yield claim._replace(claim="people", test=test, negligible=_NEGLIGIBLE_SHARE, label=label)
+            continue
+        raw = [plain[key] for key in keys]
+        means = (raw[0].mean(), raw[1].mean()) if len(pairs) == 1 else (np.nan, np.nan)
+        levels = dict(zip(("level_a", "level_b", "within_a", "within_b"), sum(pairs, ()), strict=False))
+        yield claim._replace(
+            test=test,
+            negligible=SMALL * min(test.sd, within_sd(rows_of(raw))),
+            observed=means[0],
+            expected=means[1],
+            levels=(claim.levels or {}) | levels,
+        )
+
+
+def contrast_claims(run: Run, designs: Sequence[Design], measures: Mapping[str, str]) -> Iterator[Claim]:
     """The user's own columns are contrasted as they are. So are amounts, which come first."""
     amount = "n_words" if "n_words" in run.tables["dialogues"] else "n_utterances"
     measures = {amount: "length"} | {
         name: one for name, one in measures.items() if one == "input" or "_shuffled" not in name
     }
-    whole = [by[0] for by in designs if len(by) == 1 and home_of(run.tables, by[0]) != LEVELS.index("utterances")]
-    whole = [name for name in whole if name in run.utterances]
+    columns = [design.by[0] for design in designs if len(design.by) == 1]
+    whole = [
+        name for name in columns if home_of(run.tables, name) != LEVELS.index("utterances") and name in run.utterances
+    ]
     groups = run.utterances.groupby(whole or np.zeros(len(run.utterances))).ngroup().where(lambda code: code >= 0)
     tables, controls = _controlled(run, measures, groups)
-    is_unfair = learnt_unequally(run, groups) not in (None, "ngram")
-    for by, contrasts in designs.items():
-        plain = cells_of(run.tables, by, measures, units.dialogues)
-        found = cells_of(tables, by, [*measures, *(f"talk in {level}" for level in LEVELS)], units.dialogues)
-        for name, pairs in product((name for name in measures if name in found), contrasts):
-            (level, cells), keys, family = found[name], list(product(*pairs)), measures[name]
-            if (
-                any(key not in cells for key in keys)
-                or np.ptp(rows_of(raw := [plain[name][1][key] for key in keys]).value) == 0
-            ):
-                continue
-            amounts = [found[f"talk in {level}"][1][key] for key in keys] if name in controls else None
-            test, counts = _test([cells[key] for key in keys], amounts, units), is_amount(name, family)
-            means = (raw[0].mean(), raw[1].mean()) if len(by) == 1 else (np.nan, np.nan)
-            levels = dict(zip(("level_a", "level_b", "within_a", "within_b"), sum(pairs, ()), strict=False))
-            yield Claim(
-                "amount" if counts else "contrast",
-                "comparisons",
-                name,
-                "amount" if counts else family,
-                controls.get(name, "the other group"),
-                test,
-                SMALL * min(test.sd, within_sd(rows_of(raw))),
-                observed=means[0],
-                expected=means[1],
-                why=_UNEQUAL if is_unfair and family in _OF_THE_MODEL and not counts else None,
-                levels={"by": " × ".join(by), **levels},
+
+    def claim_about(name: str, unfair: str | None, **levels: str | None) -> Claim:
+        counts, family = is_amount(name, measures[name]), measures[name]
+        kind, why = "amount" if counts else "contrast", unfair if family in _OF_THE_MODEL and not counts else None
+        control = controls.get(name, "the other group")
+        return Claim(kind, "comparisons", name, "amount" if counts else family, control, why=why, levels=levels)
+
+    unequal = _UNEQUAL if learnt_unequally(run, groups) not in (None, "ngram") else None
+    for design in designs:
+        plain = cells_of(run.tables, design.by, measures, design.units.dialogues, design.role)
+        names = [*measures, *(f"talk in {level}" for level in LEVELS)]
+        found = cells_of(tables, design.by, names, design.units.dialogues, design.role)
+        for name in (name for name in measures if name in found):
+            level, cells = found[name]
+            claim = claim_about(name, unequal, by=" × ".join(design.by), role=role_in(level, design.role))
+            talk = found[f"talk in {level}"][1] if name in controls else None
+            yield from _tests(design, claim, plain[name][1], cells, talk)
+    if "participant" in run.options(CompareOptions).by:
+        is_familiar = "information" in run.details and run.details["information"]["model"].get("cross_fitted")
+        for one in split(run, tables, measures, controls):
+            claim = claim_about(one.measure, _FAMILIAR if is_familiar else None, by="participant", role=one.role)
+            label = "person" if (one.unit, one.part) == ("dialogues", "speaker") else one.part
+            control = controls.get(one.measure, "other people")
+            yield claim._replace(
+                claim="variance", control=control, test=one.test, negligible=_NEGLIGIBLE_SHARE, label=label
             )

@@ -12,10 +12,11 @@ from infotalk.measures.information import beyond_length
 from infotalk.options.dynamics import TrendOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.claims import Claim
-from infotalk.stats.courses import OF_TOPICS, Key, Slopes
+from infotalk.stats.courses import Key, Slopes
 from infotalk.stats.trends import Course, response
 from infotalk.stats.units import Units, weakest
 from infotalk.steps.dynamics.reordering import Order, real_order, shuffled_orders
+from infotalk.steps.dynamics.roles import claimed_roles
 from infotalk.steps.units import independent_units
 from infotalk.steps.values import follows_order, is_contextual, numbers, utterance_lengths
 from infotalk.steps.variants import control_bits
@@ -34,14 +35,17 @@ class _Study:
     real: Order
     units: Units
     labels: Mapping[Key, np.ndarray]
+    roles: Mapping[str, np.ndarray]
     opening: float = OPENING
 
     def slopes(self, course: Course) -> Slopes:
         return Slopes(course, pd.Index(self.run.utterances["dialogue"].unique()), self.units, self.opening)
 
-    def effects(self, course: Course, rows: np.ndarray | slice = slice(None)) -> Effects:
-        part = Course(*(one[rows] for one in vars(course).values()))
-        return self.slopes(part).effects({key: has[rows] for key, has in self.labels.items()})
+    def effects(self, order: Order, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Effects:
+        """The effects of the values in some order. An utterance takes its speaker's role along."""
+        part = Course(*(one[rows] for one in vars(order.of(values)).values()))
+        labels = {key: has[rows] for key, has in self.labels.items()}
+        return self.slopes(part).effects(labels, {role: has[order.rows][rows] for role, has in self.roles.items()})
 
     def values(self, column: str) -> tuple[np.ndarray, str]:
         y, scale = response(numbers(self.run, column))
@@ -108,22 +112,22 @@ def _against_rescored(study: _Study, column: str) -> tuple[Effects, Effects]:
     (y, scale), before = study.values(column), numbers(run, column)
     after = before + numbers(run, "h_context") * (1 - change) if column == "mi" else before * change
     moved = y + (np.log(change) if scale == "log" and column != "mi" else after - before)
-    return study.effects(study.real.of(y), rows), study.effects(order.of(moved), rows)
+    return study.effects(study.real, y, rows), study.effects(order, moved, rows)
 
 
 def trend_claims(run: Run, column: str, source: str | None, shuffles: Sequence[Order]) -> Iterator[Claim]:
     """A value in context is tested on a sample that is scored again, and its twin without context on all the talk."""
     labels = _labels(run.utterances, run.options(TrendOptions).by)
-    study = _Study(run, source, real_order(run, source), independent_units(run), labels)
+    roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
+    study = _Study(run, source, real_order(run, source), independent_units(run), labels, roles)
     alone = column.replace("_context", "_alone") if is_contextual(run, column) else column
     if not follows_order(run, alone):
         y = study.values(alone)[0]
         study = replace(study, opening=study.slopes(study.real.of(y)).opening())
         # Automatic boundaries fall on particular utterances, which makes a slope out of noise.
-        segmented = [
-            {key: one for key, one in study.effects(order.of(y)).items() if key[0] in OF_TOPICS} for order in shuffles
-        ]
-        yield from study.claims(alone, study.effects(study.real.of(y)), segmented, "segmented shuffle")
+        courses = (study.slopes(order.of(y)) for order in shuffles)
+        segmented = [slopes.within_topics() for slopes in courses if slopes.body.any()]
+        yield from study.claims(alone, study.effects(study.real, y), segmented, "segmented shuffle")
     if follows_order(run, column):
         try:
             if not is_contextual(run, column):

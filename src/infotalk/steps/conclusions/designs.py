@@ -1,0 +1,109 @@
+"""What `compare` is asked: for each column, or two, whose values are contrasted and by which test."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+from typing import NamedTuple
+
+import pandas as pd
+
+from infotalk.errors import Note, OptionError
+from infotalk.options.coupling import CompareOptions
+from infotalk.pipeline.run import Run
+from infotalk.stats.units import Units
+from infotalk.steps.conclusions.cells import home_of, labels_of
+from infotalk.steps.conclusions.stand_ins import LEVELS
+from infotalk.steps.units import independent_units
+
+Pairs = tuple[tuple[str, str], ...]  # for each column, the two labels that are contrasted
+
+MOST_LEVELS, _MOST_PEOPLE, _MOST_INTERACTIONS = 15, 100, 36
+_MOST_PAIRED = 4  # levels, where one role's values are contrasted
+
+
+class Design(NamedTuple):
+    """`role` is the one whose own values are taken. With no `contrasts` there is one overall test."""
+
+    by: tuple[str, ...]
+    contrasts: list[Pairs]
+    role: str | None
+    units: Units
+    of_people: bool = False
+
+
+def _speakers(run: Run) -> pd.DataFrame:
+    return run.tables["speakers"].reindex(columns=["dialogue", "role", "participant"]).astype({"role": "str"})
+
+
+def _owner(run: Run, name: str) -> tuple[str | None, bool]:
+    """The role that a column is about, and whether its values are that role's people.
+
+    A column is about a role if it has the role's name, or one value for each of the role's three or more people.
+    """
+    if name not in run.tables["speakers"] or name in ("role", "speaker"):
+        return None, False
+    speakers = _speakers(run).assign(label=run.tables["speakers"][name]).dropna(subset=["role", "label"])
+    matched = []
+    for role, rows in speakers.groupby("role"):
+        known = rows.dropna(subset="participant")
+        n_people, n_labels = known["participant"].nunique(), known["label"].nunique()
+        is_each = n_people == n_labels == len(known.drop_duplicates(["participant", "label"]))
+        if str(role).casefold() == name.casefold():
+            return str(role), is_each or n_people == len(known)  # else it sorts people who recur into groups
+        matched += [str(role)] * (is_each and 3 <= n_people < len(known))
+    return (matched[0], True) if len(matched) == 1 else (None, False)
+
+
+def _levels(run: Run, name: str, most: int) -> list[str]:
+    if (unit := home_of(run.tables, name)) is None:
+        known = [one for one in run.utterances if 1 < run.utterances[one].nunique() <= MOST_LEVELS]
+        raise OptionError(
+            f"--by names {name!r}, which is no column; --metadata adds some. There are: {', '.join(known)}"
+        )
+    found = run.tables[LEVELS[unit]][name].dropna().drop_duplicates()
+    if not 1 < len(found) <= most:
+        raise OptionError(
+            f"--by names {name!r}, but a contrast needs from 2 to {most} values and it has {len(found):,}"
+            + (". Group them in a column of your own, or use predict" if len(found) > 1 else "")
+        )
+    return list(labels_of(found.sort_values()))
+
+
+def _without(run: Run, role: str | None) -> Units:
+    """The units when a role's people are what is compared, so that only the others link dialogues."""
+    others = _speakers(run).loc[lambda rows: rows["role"] != role]
+    return Units.of(independent_units(run).dialogues, others.set_index("dialogue")["participant"])
+
+
+def _one_column(run: Run, name: str, asked: str | None) -> Design:
+    owner, of_people = _owner(run, name)
+    levels, role = _levels(run, name, _MOST_PEOPLE if of_people else MOST_LEVELS), asked or owner
+    is_overall = len(levels) > 2 if of_people else bool(role) and len(levels) > _MOST_PAIRED
+    contrasts: list[Pairs] = [] if is_overall else [(pair,) for pair in combinations(levels, 2)]
+    return Design((name,), contrasts, role, _without(run, owner) if of_people else independent_units(run), of_people)
+
+
+def _check_role(run: Run, options: CompareOptions) -> None:
+    roles = sorted(_speakers(run)["role"].dropna().unique())
+    if options.role not in roles:
+        known = f"There are: {', '.join(roles)}" if roles else "Give the speakers a role column: --metadata FILE"
+        raise OptionError(f"--role is {options.role!r}, which is no speaker's role. {known}")
+    if "role" in options.by:
+        raise OptionError("--role keeps one role, so --by role has nothing to contrast. Leave one of them out")
+
+
+def designs_of(run: Run) -> Iterator[Design]:
+    """One for each `--by` column but `participant`, and one for each two columns' interaction."""
+    options = run.options(CompareOptions)
+    if options.role is not None:
+        _check_role(run, options)
+    single = [_one_column(run, name, options.role) for name in options.by if name != "participant"]
+    yield from single
+    for first, second in combinations(single, 2):
+        by = first.by + second.by
+        contrasts = [a + b for a, b in product(first.contrasts, second.contrasts)]
+        if not 0 < len(contrasts) <= _MOST_INTERACTIONS:
+            why = f"it has more than {_MOST_INTERACTIONS} contrasts" if contrasts else "a column has one overall test"
+            run.note([Note("interaction", " and ".join(by), why)])
+            continue
+        role = first.role or second.role if "role" not in by else None
+        yield Design(by, contrasts, role, (first if first.of_people else second).units)
