@@ -57,7 +57,7 @@ def clinic(rng, doctors=0.0, count=56):
 
 
 def quads(rng, speaker=0.0, partner=0.0, pair=0.0, count=24):
-    """Groups of four, in which each two meet twice. A whole group shares a level, and so do both sides of a dialogue."""
+    """Groups of four, whose pairs meet twice. A whole group shares a level, and so do both sides of a dialogue."""
     rows = [
         (f"{group}-{a}{b}-{turn}", group, role, 4 * group + own, 4 * group + other)
         for group in range(count)

@@ -40,14 +40,13 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
 
 
 def _added(result: Result, command: Command) -> list[str]:
-    """The findings of the steps that this command took, after the corpus and the model that they rest on."""
-    steps = result.run["steps"]
-    return [
-        line
-        for name in contents.present(result.run)
-        if name in ("corpus", "information") or steps[name]["command"] == command.name
-        for line in contents.findings(name, result.tables, result.run)
-    ]
+    """The findings of the command's own steps, after what they rest on. Earlier commands have told the rest."""
+    lines = []
+    for name in contents.present(result.run):
+        if name in ("corpus", "information", *command.steps):
+            found = contents.findings(name, result.tables, result.run)
+            lines += found if name in command.steps else found[: contents.section_of(name).lead]
+    return lines
 
 
 def _overview(result: Result) -> list[str]:

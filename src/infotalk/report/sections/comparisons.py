@@ -63,13 +63,16 @@ def _of_the_variance(row: Any) -> str:
 
 
 def _people(row: Any, way: int) -> tuple[str, str]:
-    between = "between the people in" if row.label == "people" else "between the values of"
-    claimed = f"{_whose(row)} differs {between} the column {row.by}{_BEYOND.get(row.control, '')}"
+    between = "from person to person" if row.label == "people" else "from group to group"
+    claimed = f"by {row.by}, {_whose(row)} differs {between}{_BEYOND.get(row.control, '')}"
     return claimed, f"in one overall test, {_of_the_variance(row)}"
 
 
 def _variance(row: Any, way: int) -> tuple[str, str]:
-    return f"{_whose(row)} depends on {_PARTS[row.label]}{_BEYOND.get(row.control, '')}", _of_the_variance(row)
+    claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
+    if row.label == "person" and pd.notna(row.role):
+        claimed = f"{row.measure} depends on who has the role {row.role}"
+    return claimed + _BEYOND.get(row.control, ""), _of_the_variance(row)
 
 
 _CLAIMS = {"amount": _contrast, "contrast": _contrast, "people": _people, "variance": _variance}

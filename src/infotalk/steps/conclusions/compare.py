@@ -36,6 +36,8 @@ def add_comparisons(run: Run) -> Comparisons:
     if is_split:
         seats_of(run)  # its error should not come only after all is measured
     measures, rows, means = _measures(run, options), [], []
+    if not options.measures and all(design.role for design in designs):  # a direction is one speaker's own value
+        measures = {name: family for name, family in measures.items() if not name.endswith(("_ab", "_ba"))}
     for design in designs:
         by, links = design.by, design.units.links
         found = cells_of(run.tables, by, measures, design.units.dialogues, design.role)

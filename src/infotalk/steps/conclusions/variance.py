@@ -10,7 +10,7 @@ from infotalk.errors import NotApplicableError
 from infotalk.measures.lines import fit_lines, z_scores
 from infotalk.options.coupling import CompareOptions
 from infotalk.pipeline.run import Run
-from infotalk.stats.people import PARTS, variance_parts
+from infotalk.stats.people import variance_parts
 from infotalk.stats.units import Tested
 from infotalk.steps.units import independent_units
 from infotalk.store.tables import KEYS
@@ -73,11 +73,15 @@ def split(
         if name in held:
             talk = _values(tables, "talk in dialogues" if unit == "dialogues" else "talk in speakers")[1]
             left = fit_lines(talk[rows.index].to_numpy(), left, roles)[1]
-        for role, own in rows.assign(z=z_scores(left, roles)).groupby("of", dropna=False):
+        by_role = rows.assign(z=z_scores(left, roles)).groupby("of", dropna=False)
+        for number, (of, own) in enumerate(by_role):
+            role = of if isinstance(of, str) else None
             for part, test in variance_parts(own, units).items():
-                # A dialogue's measure is both people's, so a partner's part is the speaker's part of that partner.
-                if part != PARTS[1] or unit != "dialogues":
-                    yield Part(name, role if isinstance(role, str) else None, part, unit, test)
+                # A dialogue's measure is both people's: a partner's part is their own, and the pair has one part.
+                if unit != "dialogues" or part == "speaker":
+                    yield Part(name, role, part, unit, test)
+                elif part == "pair" and not number:
+                    yield Part(name, None, part, unit, test)
 
 
 def variance_table(parts: Iterable[Part]) -> pd.DataFrame:

@@ -1,0 +1,109 @@
+"""`compare` on people: one role's own values, one overall test, and the split of the variance."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from battery import people
+from paired import chat
+from scipy import stats
+
+import infotalk
+from infotalk.errors import InfotalkError
+from infotalk.stats.compare import Rows
+from infotalk.stats.people import between_cells
+from infotalk.stats.units import Units
+
+
+@pytest.fixture(scope="module")
+def clinic():
+    """Five doctors with four consultations each. The doctors' values differ, and their patients' make up for it."""
+    table, rng = chat(20, (20, 24)), np.random.default_rng(0)
+    doctor, is_doctor = pd.factorize(table["dialogue"])[0] % 5, table["speaker"] == "A"
+    return table.assign(
+        speaker=np.where(is_doctor, "Doctor", "Patient"),
+        doctor=[f"dr{number}" for number in doctor],
+        value=rng.normal(size=len(table)) + np.where(is_doctor, 0.5, -0.5) * doctor,
+    )
+
+
+def anova(clinic, role):
+    means = clinic[clinic["speaker"] == role].groupby(["doctor", "dialogue"])["value"].mean()
+    return stats.f_oneway(*(one for _, one in means.groupby("doctor")))
+
+
+def test_a_column_named_after_a_role_gets_one_test_of_that_roles_values(clinic):
+    result = infotalk.compare(clinic, by="doctor", measures="value")
+    (row,), expected = result.comparisons.itertuples(), anova(clinic, "Doctor")
+    assert (row.role, row.contrast, row.p) == ("Doctor", "doctor: overall", pytest.approx(expected.pvalue))
+    assert row.estimate == pytest.approx((expected.statistic - 1) / (expected.statistic + 3))  # ICC(1) in groups of 4
+    assert "By doctor, value of the role Doctor differs from person to person" in " ".join(result.findings())
+    assert len(result.group_means) == 5 and result.plot("group_means").axes
+
+
+def test_the_participants_show_whose_column_it_is_and_another_role_can_be_asked_for(clinic):
+    named = clinic.assign(participant=clinic["doctor"].where(clinic["speaker"] == "Doctor", clinic["dialogue"]))
+    for asked, role in ((None, "Doctor"), ("Patient", "Patient")):
+        found = infotalk.compare(named.rename(columns={"doctor": "who"}), by="who", measures="value", role=asked)
+        assert found.comparisons[["role", "p"]].to_numpy().tolist() == [
+            [role, pytest.approx(anova(clinic, role).pvalue)]
+        ]
+
+
+def test_a_column_that_sorts_doctors_into_kinds_keeps_the_doctors_as_units(clinic):
+    named = clinic.assign(participant=clinic["doctor"].where(clinic["speaker"] == "Doctor", clinic["dialogue"]))
+    found = infotalk.compare(named.assign(doctor=clinic["doctor"] < "dr2"), by="doctor", measures="value")
+    assert found.comparisons["df"].item() < 3.01 and found.comparisons["role"].item() == "Doctor"
+
+
+def test_a_share_of_talk_is_one_roles_and_is_never_averaged_with_the_partners(clinic):
+    measured = infotalk.alignment(clinic.assign(site=clinic["doctor"] < "dr2"), tagger="none", draws=0, language="en")
+    own = infotalk.compare(measured, by="doctor", measures="talk_share").group_means.set_index("level")["mean"]
+    shares = measured.speakers.query("role == 'Doctor'").groupby("doctor")["talk_share"].mean()
+    assert own.to_dict() == pytest.approx(shares.to_dict())
+    assert "talk_share" not in set(infotalk.compare(measured, by="site").claims.dropna(subset="by")["measure"])
+
+
+def test_patients_who_see_every_doctor_are_blocks_as_in_a_two_way_analysis():
+    y = np.random.default_rng(1).normal(size=(4, 6)) + np.arange(6) + np.arange(4)[:, None] / 2
+    doctor, patient = np.divmod(np.arange(24), 6)
+    units = Units.of(pd.RangeIndex(24), pd.Series(patient))
+    left = y - y.mean(axis=0) - y.mean(axis=1, keepdims=True) + y.mean()
+    f = 6 * y.mean(axis=1).var(ddof=1) / ((left**2).sum() / 15)
+    effect = between_cells(Rows(y.ravel(), doctor, np.arange(24), doctor), units).effect
+    assert (effect.p, effect.difference) == pytest.approx((stats.f.sf(f, 3, 15), (f - 1) / (f + 5)))
+
+
+def test_the_split_recovers_the_variances_that_were_put_in():
+    result = people.quads(np.random.default_rng(0), speaker=2, partner=1.2, count=300)
+    total = 4 + 1.44 + 0.49 + 0.25 + 0.49
+    shares = result.variance.set_index("part")["share"].to_dict()
+    assert shares == pytest.approx({"speaker": 4 / total, "partner": 1.44 / total, "pair": 0}, abs=0.08)
+    assert result.plot("variance").axes
+
+
+def test_doctors_with_their_own_patients_have_a_split_for_each_role_and_no_pair():
+    rng, doctor = np.random.default_rng(0), np.arange(200) % 40
+    rows = pd.DataFrame({"dialogue": np.arange(200), "value": rng.normal(size=40)[doctor] + rng.normal(size=200)})
+    table = pd.concat(
+        [
+            rows.assign(speaker="doctor", participant=doctor),
+            rows.assign(speaker="patient", participant=100 + rows.index, value=rng.normal(size=200)),
+        ]
+    )
+    result = infotalk.compare(table, by="participant", measures="value")
+    found = result.claims.query("measure == 'value'").set_index(["role", "label"])["verdict"] == "found"
+    assert found.to_dict() == {("doctor", "speaker"): True, ("patient", "partner"): False}
+    assert "No pair's own part" in result.findings()[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "doctor", "role": "nurse"}, "no speaker's role. There are: Doctor, Patient"),
+        ({"by": "role", "role": "Doctor"}, "nothing to contrast"),
+        ({"by": "participant"}, "participant column"),
+    ],
+)
+def test_what_cannot_be_asked_is_explained(clinic, options, message):
+    with pytest.raises(InfotalkError, match=message):
+        infotalk.compare(clinic, **options)

@@ -1,0 +1,61 @@
+"""The report's first screen and the terminal's summary: the answer first, in one order."""
+
+import html
+import re
+from pathlib import Path
+
+import pytest
+
+import infotalk
+from infotalk.cli.show import show
+from infotalk.options.commands import COMMANDS
+from infotalk.report.overview import overview
+
+TALKS = Path(__file__).parents[2] / "examples" / "talks"
+
+
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("overview")
+    result = infotalk.analyze(TALKS, output=folder, model="ngram", tagger="none", draws=9, no_figures=True, quiet=True)
+    return result, (folder / "report.html").read_text("utf-8")
+
+
+def text_of(markup):
+    return html.unescape(re.sub(r"<[^>]+>", "", markup))
+
+
+def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed):
+    claims = analysed[0].claims.set_index("sentence")
+    shown = claims.loc[[one.sentence for one in overview(analysed[0].tables, analysed[0].run).found]]
+    sizes = (claims["estimate"] / claims["negligible"]).abs()[claims["verdict"] == "found"]
+    assert 2 <= len(shown) <= 6 and set(shown["verdict"]) == {"found"}
+    assert sizes[shown.index].is_monotonic_decreasing and shown.index[0] == sizes.idxmax()
+
+
+def test_the_page_and_the_terminal_tell_it_in_the_same_order(analysed, capsys):
+    result, page = analysed
+    summary = overview(result.tables, result.run)
+    lines = [*summary.lead["corpus"], *summary.lead["roles"], *(one.sentence for one in summary.found)]
+    lines += [one.question[1:] for one in summary.not_found]
+    assert "the role giver has" in lines[1] and summary.not_found
+    show(result, COMMANDS["analyze"], None, quiet=False)
+    for told in (text_of(page.partition('<section id="findings">')[0]), capsys.readouterr().err):
+        places = [told.index(line) for line in lines]
+        assert places == sorted(places)
+
+
+def test_each_claim_of_a_section_has_its_verdicts_mark_and_diagnostics_are_folded(analysed):
+    result, page = analysed
+    findings = page.partition('<section id="findings">')[2]
+    marked = {text_of(line): mark for mark, line in re.findall(r'<b class="mark (\w+)">.*?</b> (.*?)</li>', findings)}
+    told = result.claims[result.claims["sentence"].isin(result.findings())]
+    assert marked == dict(zip(told["sentence"], told["verdict"], strict=True)) and len(set(marked.values())) > 2
+    assert "tokens are unknown" in findings
+    assert "tokens are unknown" not in re.sub(r"<details>.*?</details>", "", findings, flags=re.DOTALL)
+
+
+def test_a_command_on_a_result_tells_only_what_it_added(analysed, capsys):
+    show(infotalk.peaks(analysed[0], tagger="none", quiet=True), COMMANDS["peaks"], None, quiet=False)
+    told = capsys.readouterr().err
+    assert "peak" in told and "the role giver" not in told and "strangers" not in told
