@@ -97,10 +97,10 @@ def role_takes_over(table):
 # A name, the claims, the run, and for a slow case its share of the runs.
 NULLS = (
     ("short dialogues that one role always opens", "share_change", lambda rng: shares(taking_turns(rng, count=150))),
-    ("three speakers in a fixed order", OF_SHARES, whole_rounds),
+    ("three speakers in a fixed order", OF_SHARES, whole_rounds, 1),
     ("real meetings, with roles dealt at random", "share share_change role_trend role_trend_gap", relabelled, 1),
     ("both roles fall alike", "role_trend_gap", lambda rng: by_role(rng, {"A": -0.3, "B": -0.3})),
-    ("roles that stay level", "role_trend", lambda rng: by_role(rng, {"A": 0, "B": 0})),
+    ("roles that stay level", "role_trend", lambda rng: by_role(rng, {"A": 0, "B": 0}), 1),
     ("like doctors, whose patients recur and differ", "people", clinic),
     ("random words, at lengths that differ by doctor", "people", lengths_by_doctor, 0.25),
     ("like people, in groups that differ", "variance", quads),
@@ -117,5 +117,6 @@ PLANTS = (
         "speakers, partners and pairs who differ",
         "variance:speaker variance:partner variance:pair",
         lambda rng: quads(rng, 1, 1, 1, count=150),
+        1,
     ),
 )

@@ -115,6 +115,7 @@ ODD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ODD)
 def test_odd_casts_give_true_sentences(case):
     table = ODD[case](chat(4, (20, 30), speakers="ABC").assign(value=lambda rows: 1.0 + rows.index % 5, topic="all"))

@@ -78,7 +78,8 @@ def _tested(share: float, errors: pd.Series, couples: pd.Series, n_pairs: int, u
     by_pair = np.linalg.norm(errors.groupby(couples).sum()) * n_pairs / (n_pairs - 1)
     n, se = min(overall.n, n_pairs), np.maximum(share / (overall.effect.z or np.nan), by_pair)
     effect = t_effect(max(share, 0), se, n - 1)
-    return Tested(Effect(*np.clip(effect[:3], 0, 1), p=effect.p), n)
+    share, low, high = np.clip(effect[:3], 0, 1)
+    return Tested(Effect(share, low, high, p=effect.p), n)
 
 
 def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:

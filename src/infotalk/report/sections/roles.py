@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NAMED, _PANELS, _BARS = 6, 6, 20
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "last")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NO_ROLES = "The speakers have no roles, so each dialogue has its own course. A role column would pool them."
 _STRETCHES = {
     "second half": "in the second half of a dialogue than in the first, opening and close aside",
     "first tenth": "in the first tenth of a dialogue than in its body, with and without the first turn",
@@ -53,12 +54,12 @@ _CLAIMS = {"share": _share, "share_change": _share_change, "dominance": _dominan
 
 def _who(course: pd.DataFrame) -> str:
     """The column that names the course's lines."""
-    return "speaker" if course["speaker"].notna().any() else "role"
+    return "speaker" if "speaker" in course else "role"
 
 
 def _is_one_course(course: pd.DataFrame) -> bool:
     """Whether the rows are those of roles or of one dialogue's speakers, and not of each dialogue's own speakers."""
-    return bool(course["dialogue"].nunique() <= 1)
+    return "dialogue" not in course or course["dialogue"].nunique() <= 1
 
 
 def _overall(course: pd.DataFrame) -> pd.DataFrame:
@@ -83,12 +84,13 @@ def _who_says_what(course: pd.DataFrame) -> str:
     rest = [f"{other} ({row['share_of_words']:.0%})" for other, row in others]
     rest += [f"{len(shares) - _NAMED:,} more"] * (len(shares) > _NAMED)
     line = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
-    extremes = {"highest": line.idxmax(), "lowest": line.idxmin()}
-    turns = [f"{word} in the {_ORDINALS[at - 1]} ({line[at]:.0%})" for word, at in extremes.items() if 1 < at < 10]
+    # The ends alone would often show only who opens and who closes.
+    body = line.iloc[1:-1]
+    between = [f"{line[at]:.0%} (the {_ORDINALS[at - 1]})" for at in sorted({body.idxmax(), body.idxmin()})]
     return (
         f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}; the other words go to {listed(rest)}. "
-        f"The share of {name} goes from {line[1]:.0%} in the first tenth to {line[10]:.0%} in the last"
-        f"{f', and is {listed(turns)}' if turns else ''}."
+        f"The share of {name} is {line[1]:.0%} in the first tenth and {line[10]:.0%} in the last; "
+        f"in between it {'ranges from' if between[1:] else 'stays at'} {' to '.join(between)}."
     )
 
 
@@ -113,8 +115,8 @@ def findings(facts: Facts) -> list[str]:
         return ["The input has no words to share out. The course table has the value in each tenth of a dialogue."]
     if (speakers := _speakers(facts.tables)).empty:
         return ["No dialogue has words from more than one speaker."]
-    lines = [_who_says_what(course)] if _is_one_course(course) else []
-    lines.append(_dominant(speakers, _who(course) == "role" and "role" in speakers))
+    dominant = _dominant(speakers, _who(course) == "role" and "role" in speakers)
+    lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, _NO_ROLES]
     return lines + told(claims_of(facts.tables, "roles"), _CLAIMS, 4)
 
 
@@ -151,7 +153,10 @@ def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
 
 
 def _course(figure: "Figure", tables: Tables, details: Details) -> None:
-    course, value = tables["course"], value_words(details["roles"]["value"]).removeprefix("the column ")
+    course, value = (
+        tables["course"],
+        value_words(details["roles"]["value"]).removeprefix("the column ").removeprefix("length-"),
+    )
     titles = {"share_of_words": "Share of the words", "share_of_bits": "Share of the information"}
     titles["value"] = fill(value.capitalize() if " " in value else value, 25)
     titles = {column: title for column, title in titles.items() if course[column].count() > 1}
@@ -197,7 +202,7 @@ def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
     if _is_one_course(course) and _who(course) in rows:
         key = _colours(_overall(course).index)
         colours = rows[_who(course)].map(key).fillna(GREY)
-        patches = [axes.barh(0, 0, color=colour) for colour in key.values()]
+        patches = [axes.barh(0, 0, color=colour)[0] for colour in key.values()]
         figure.legend(patches, [name[:30] for name in key], loc="outside upper center", ncols=4)
     else:
         own = rows.groupby("dialogue")["speaker"]

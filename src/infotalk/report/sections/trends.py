@@ -69,8 +69,8 @@ def _role_gap(row: Any, way: int) -> tuple[str, str]:
 
 
 def _role_trend_gap(row: Any, way: int) -> tuple[str, str]:
-    how = pick(way, "moves differently", "gains", "loses ground")
-    claimed = f"in {value_name(row.measure)}, the role {row.level_a} {how} beside the others as a dialogue goes on"
+    slope = f"the slope of {value_name(row.measure)} over a dialogue"
+    claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 

@@ -46,7 +46,7 @@ def add_comparisons(run: Run) -> Comparisons:
         for name, (level, cells) in found.items():
             if not options.measures and not varies(cells):
                 continue
-            about = {"measure": name, "by": " × ".join(by), "unit": level, "family": measures[name]}
+            about: dict[str, Any] = {"measure": name, "by": " × ".join(by), "unit": level, "family": measures[name]}
             about |= {"role": role_in(level, design.role)}
             rows += [about | row for pairs in design.contrasts if (row := _contrast(by, pairs, cells, links))]
             rows += [about | _overall(design, cells)] if len(cells) > 1 and not design.contrasts else []

@@ -106,8 +106,7 @@ def _course(run: Run, talk: _Talk, column: str) -> pd.DataFrame:
     cells = cells.reindex(columns=list(_MEASURES))
     course = _by_speaker(cells) if roles_of(run) is None else _by_role(cells, independent_units(run))
     bounded = [name + end for name in _MEASURES for end in ("", "_low", "_high")]
-    course = course.reindex(columns=["role", "tenth", *bounded, "n_dialogues", "dialogue", "speaker"])
-    return course.astype({"dialogue": "str", "speaker": "str"})
+    return course.reindex(columns=["role", "tenth", *bounded, "n_dialogues", *course.filter(["dialogue", "speaker"])])
 
 
 def _change(versions: list[pd.DataFrame], stretch: np.ndarray, others: np.ndarray, units: Units) -> Tested:
