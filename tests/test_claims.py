@@ -86,7 +86,7 @@ def test_the_same_two_people_are_one_unit(talks):
 
 def test_a_model_that_only_guesses_supports_no_claim(talks, tiny_model):
     few = talks.groupby("dialogue").head(14)
-    claims = infotalk.trends(few, model=tiny_model()[0], quiet=True).claims
+    claims = infotalk.trends(few, model=tiny_model()[0], quiet=True).claims.query("family != 'amount'")
     assert len(claims) > 3 and set(claims["verdict"]) == {"untested"}
 
 

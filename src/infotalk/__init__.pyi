@@ -493,7 +493,7 @@ def trends(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Test whether information rises or falls over dialogues and topics.
+    """Say who carries the talk, and test whether information rises or falls as it goes on.
 
     Parameters
     ----------
@@ -1006,6 +1006,7 @@ def compare(
     measures: Names | None = None,
     couple: Measures | None = None,
     model: Model | None = None,
+    role: StrPath | None = None,
     value: str | None = None,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
@@ -1037,7 +1038,6 @@ def compare(
     turn_words: StrPath | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
-    role: StrPath | None = None,
     audio: StrPath | Sequence[StrPath] | None = None,
     channels: Assignments | None = None,
     pitch_range: Assignments | None = None,

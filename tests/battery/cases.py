@@ -12,7 +12,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from battery import own, talk, turn_cases
+from battery import own, people, talk, turn_cases
 from battery.cache_model import CacheModel
 from infotalk.steps.scoring import score
 
@@ -318,6 +318,7 @@ NULLS = (
     ),
     Case("a random outcome, with copies", "prediction effect", with_copies, slow=1),
     Case("an outcome that follows one word", "measures_add", by_a_word, slow=0.25),
+    *(Case(*one) for one in people.NULLS),
 )
 PLANTS = (
     Case(
@@ -378,6 +379,7 @@ PLANTS = (
         lambda rng: compare(talk.echoing(talk.salad(talk.real("maptask", rng, 24, 150), rng), rng, 0.3, "f"), "role"),
     ),
     Case("an outcome that follows echoing", "prediction measures_add effect:lexical_cosine", by_echo, slow=0.1),
+    *(Case(*one) for one in people.PLANTS),
 )
 NULLS += tuple(Case(*case) for case in turn_cases.NULLS)
 PLANTS += tuple(Case(*case) for case in turn_cases.PLANTS)

@@ -54,7 +54,7 @@ def test_it_gives_the_numbers_of_the_single_commands(full, command, table):
 def test_the_report_has_every_finding_and_says_that_it_holds_transcripts(full):
     folder, result = full
     assert {"comparisons", "performance", "peak_words", "boundaries"} <= set(result.tables)
-    assert all(line in part(folder, "findings") for line in result.findings())
+    assert all(line in part(folder, "overview") + part(folder, "findings") for line in result.findings())
     assert "contains the transcripts" in page_of(folder)
 
 
@@ -124,14 +124,15 @@ def test_a_wrong_target_stops_the_run_before_a_model_is_looked_for():
 )
 def test_thin_input_gets_a_report_that_claims_no_more_than_was_done(table, absent, tmp_path):
     infotalk.analyze(table, output=tmp_path, **QUICK)
-    assert not re.search(r"\b(nan|None|inf)\b|<NA>", part(tmp_path, "findings") + part(tmp_path, "methods"))
+    told = "".join(part(tmp_path, name) for name in ("overview", "findings", "methods"))
+    assert not re.search(r"\b(nan|None|inf)\b|<NA>", told)
     assert absent not in part(tmp_path, "methods")
 
 
 def test_a_doubt_about_the_input_stands_before_the_findings(tmp_path):
     table = pd.read_csv(TALKS / "tent.csv")
     infotalk.analyze(pd.concat([table.assign(speaker=name) for name in "AB"]), output=tmp_path, **QUICK)
-    assert "copied speech" in part(tmp_path, "findings").partition("Information")[0]
+    assert "copied speech" in part(tmp_path, "overview").partition("Information")[0]
     assert "copied speech" not in part(tmp_path, "skipped")
 
 

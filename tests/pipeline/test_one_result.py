@@ -55,7 +55,7 @@ def test_a_later_command_keeps_the_options_that_a_step_was_taken_with(rated):
     other = infotalk.predict(before, value="h_alone", **asked)
     assert other.utterances["is_peak"].equals(other.utterances["is_peak_top"])
     assert "trends" not in other.tables and "peak_words" not in other.tables
-    assert "peaks, trends" in set(other.notes["where"])
+    assert "peaks, roles, trends" in set(other.notes["where"])
 
 
 @pytest.mark.parametrize("name", ["context_rating", "rating_alone", "h_context_norm", "mi", "lexrep_count"])
@@ -83,7 +83,7 @@ def test_no_figure_of_a_shared_report_has_a_name(talks, tmp_path, titles, order)
     assert (
         (tmp_path / "out/figures/group_means.png").exists()
         and "role 1" in shared
-        and 'id="figures-comparisons"' in shared
+        and 'id="findings-comparisons"' in shared
     )
     assert not [name for name in {*result.speakers["role"], *result.dialogues["dialogue"]} if name in shared]
 

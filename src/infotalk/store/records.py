@@ -156,6 +156,7 @@ class Details(TypedDict, total=False):
     segmentation: Segmentation
     topics: Topics
     flow: Analysed
+    roles: Analysed
     trends: Trends
     overlap: Spectra
     spectra: Spectra

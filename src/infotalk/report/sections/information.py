@@ -66,7 +66,7 @@ def _scorer(facts: Facts) -> str:
 def methods(facts: Facts) -> str:
     about, context = facts.details["information"], ""
     model = about["model"]
-    if facts.has("utterances", "h_context"):
+    if facts.has("utterances", "h_context") and "context" in model:  # a user's own scorer states none
         last = model["context"]
         earlier = f"the {counted(last, 'preceding utterance')}" if last != "all" else "the preceding dialogue"
         context = (

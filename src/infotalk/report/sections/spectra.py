@@ -112,6 +112,7 @@ SECTION = Section(
             _controls,
         ),
     ),
+    diagnostics="count as stationary|are from the column",
     terms=(
         (
             "shuffling",

@@ -30,7 +30,7 @@ def analysed_column(run: Run) -> str:
     return column
 
 
-def _bits_column(run: Run, column: str) -> str | None:
+def bits_column(run: Run, column: str) -> str | None:
     """The bits that go with an analysed column: in context, unless it or the model has none."""
     scored = run.utterances.select_dtypes("number")
     names = ["bits_alone"] if "alone" in column and maker(run, column) else ["bits_context", "bits_alone"]
@@ -39,7 +39,7 @@ def _bits_column(run: Run, column: str) -> str | None:
 
 def word_bits(run: Run, column: str) -> np.ndarray | None:
     """Those bits for every word, in order, if the words are scored."""
-    name = _bits_column(run, column)
+    name = bits_column(run, column)
     if name not in run.tables.columns("words"):
         return None
     bits = np.concatenate([piece[name].to_numpy(float, na_value=np.nan) for piece in run.tables.pieces("words")])
@@ -90,7 +90,7 @@ def _add_word_uniformity(run: Run, column: str) -> None:
 
 
 def _add_rate(run: Run, column: str) -> None:
-    name, timed = _bits_column(run, column), {"start", "end"} <= set(run.utterances)
+    name, timed = bits_column(run, column), {"start", "end"} <= set(run.utterances)
     if not name or not timed or not (numbers(run, "end") > numbers(run, "start")).any():
         run.note([Note("bits_per_second", "", "it needs scores, and start and end times")])
         return
