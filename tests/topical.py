@@ -1,7 +1,12 @@
 """Invented talk whose topics are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+
+from infotalk.measures.dynamics.stream import encode_stream
+from infotalk.measures.dynamics.topic_meaning import without_common_part
 
 LATIN, CYRILLIC, FRENCH = "bdfgklmnprst", "бвгдклмнпрст", "éèêàùçôîœâëï"
 HAN = "".join(map(chr, range(0x4E00, 0x5200)))
@@ -20,3 +25,12 @@ def topical_talk(dialogues=4, topics=4, rows=30, letters=LATIN, seed=0):
                 ]
                 table.append((f"d{dialogue}", "AB"[rng.integers(2)], " ".join(words), f"t{topic}"))
     return pd.DataFrame(table, columns=["dialogue", "speaker", "text", "topic"])
+
+
+def word_vectors(utterances):
+    """`encode_stream`, with each utterance's sum of random word vectors for its embedding."""
+    talk, spoken = encode_stream(utterances)
+    of_words = np.random.default_rng(0).normal(size=(len(talk.forms), 48)).astype(np.float32)
+    sums, rows = np.add.reduceat(of_words[talk.words], talk.first_words), np.arange(len(spoken))
+    vectors = without_common_part(sums / np.linalg.norm(sums, axis=1, keepdims=True), rows, talk.n_words)
+    return replace(talk, meaning=rows, vectors=vectors), spoken

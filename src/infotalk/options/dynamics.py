@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from infotalk.options.declare import FLAG, Kind, Options, names, one_of, option, whole
+from infotalk.options.declare import FLAG, Kind, Options, names, number, one_of, option, text, whole
 
 
 def _lengths(value: Any) -> tuple[int, ...]:
@@ -16,9 +16,20 @@ class TopicOptions(Options):
     """Topics"""
 
     topic_method: str = option(
-        "cohesion",
-        one_of("cohesion", "texttiling"),
-        "How automatic topics are found.",
+        "auto",
+        one_of("auto", "cohesion", "texttiling"),
+        "How automatic topics are found. auto is cohesion, which then learns from any labelled dialogues.",
+    )
+    topic_threshold: float = option(
+        0.2,  # F1 is best at about half its own value, and free talk allows little more than 0.4
+        number(0, 1),
+        "The least probability of a topic boundary: lower gives finer topics, higher gives coarser ones.",
+    )
+    embedding_model: str | None = option(
+        None,
+        text("MODEL"),
+        "A Hugging Face sentence encoder, with which topics follow meaning too; or none. A command that scores "
+        "with a downloaded model takes one by default. Named in analyze, it also compares turns in meaning.",
     )
 
 

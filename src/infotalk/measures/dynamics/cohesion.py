@@ -1,35 +1,22 @@
-"""The default topic segmenter: lexical cohesion, turn shape, pauses, and cue words found in the corpus itself."""
+"""The default topic segmenter: a logistic regression on cohesion, turn shape, pauses, cues and, if given, meaning."""
 
-from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import maximum_filter1d
+from scipy.special import expit
 
 from infotalk.measures.dynamics.stream import Stream
-from infotalk.measures.dynamics.texttiling import strongest_apart
-from infotalk.measures.dynamics.topic_evidence import Windows, chains, cue_candidates, lexical, turn_shape
-from infotalk.measures.lines import centred, z_scores
+from infotalk.measures.dynamics.topic_cues import cue_moves, cue_words
+from infotalk.measures.dynamics.topic_evidence import Windows, chains, lexical, spokenness, turn_shape
+from infotalk.measures.dynamics.topic_meaning import cue_meanings, meaning_shifts
+from infotalk.measures.lines import z_scores
 
-# Log odds for a unit of each sign. studies/segmenter.py fits them, on AMI and the Map Task.
-WEIGHTS = {
-    "links_cut": -1.61,
-    "near_edge": 0.4,
-    "new_words": 0.34,
-    "new_words_before": -0.26,
-    "length": 0.59,
-    "length_after": 0.21,
-    "length_before": -0.23,
-    "alternation": 0.36,
-    "floor_change": 0.16,
-    "pause": 0.22,
-    "pause_before": 0.02,
-    "opening_words": 2.39,
-    "first_word": 0.85,
-    "closing_words": 0.41,
-}
-# Cue words are learned from the signs that an utterance's own length and wording barely touch.
+WEIGHTS_FILE = files(__package__) / "cohesion_weights.csv"  # studies/segmenter.py writes it
+
+# Cues are learned from the signs that an utterance's own length and wording barely touch.
 _TEACHERS = {
     "links_cut": -2.0,
     "near_edge": 0.7,
@@ -40,40 +27,23 @@ _TEACHERS = {
     "pause": 0.4,
     "pause_before": 0.3,
 }
-_CUE_PRIORS = {"opening_words": 100, "first_word": 20, "closing_words": 100}  # uses that count as showing nothing
-_CUE_SCALE = 0.3
-_CAUTION = 0.7  # how far the signs that depend on the kind of talk are trusted: all but the links cut
+_MEANING_TEACHERS = {"relative_cosine_2": -0.7, "relative_cosine_4": -0.7}
+_ENOUGH_TO_TEACH = 1000  # utterances in other dialogues
+_BRIEF = 30  # utterances
 _NEARBY = np.array([0.85, 0.9, 1, 0.9, 0.85])
-_SHORTEST_TOPIC, _LONGEST_MEAN_TOPIC = 5, 50
-_LEAST_EXPECTED, _LEAST_OF_AVERAGE, _LEAST_OF_RIVAL, _RIVAL_REACH = 0.2, 0.9, 0.4, 8
+_REACH, _STANDS_ALONE, _LEAST_POOLING, _NEGLIGIBLE, _SUREST = 3, 0.3, 0.5, 0.02, 0.99
 
 
-def _weigh(signs: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
+@cache
+def built_in_weights(with_meaning: bool) -> pd.DataFrame:
+    """Log odds for a unit of each sign, in `written` and in `spoken` talk."""
+    with WEIGHTS_FILE.open() as file:
+        table = pd.read_csv(file, index_col="sign")
+    return table.loc[table["with_meaning"] == with_meaning, ["written", "spoken"]]
+
+
+def _weigh(signs: pd.DataFrame, weights: Mapping[str, float] | pd.Series) -> np.ndarray:
     return sum((weight * signs[name].to_numpy() for name, weight in weights.items()), np.zeros(len(signs)))
-
-
-def _cues(corpus: Stream, part_chains: list[np.ndarray], support: np.ndarray) -> pd.DataFrame:
-    """How much support for a boundary each utterance's words come with in the other dialogues."""
-    own = z_scores(support, corpus.dialogue) * ~corpus.opens
-    # Relative to utterances of the same length, so that a cue says more than length does.
-    own, following = (centred(one, np.minimum(corpus.n_words, 10)) for one in (own, np.roll(own, -1)))
-    parts, n_forms = list(corpus.parts()), corpus.words.max() + 1
-    cuts = np.cumsum([len(talk.n_words) for talk in parts])[:-1]
-    given = list(zip(parts, np.split(own, cuts), np.split(following, cuts), strict=True))
-    totals, cues = {name: np.zeros((2, n_forms)) for name in _CUE_PRIORS}, defaultdict(list)
-    for talk, *supports in given:
-        for name, (places, values) in cue_candidates(talk, *supports).items():
-            forms = talk.words[places]
-            totals[name] += np.bincount(forms, values, n_forms), np.bincount(forms, minlength=n_forms)
-    for (talk, *supports), chain in zip(given, part_chains, strict=True):
-        for name, (places, values) in cue_candidates(talk, *supports).items():
-            here, (total, uses) = chain[places], totals[name][:, talk.words[places]]
-            cue = (total - np.bincount(here, values)[here]) / (uses - np.bincount(here)[here] + _CUE_PRIORS[name])
-            if name != "first_word":
-                cue = np.add.reduceat(cue, talk.first_words) / np.sqrt(talk.n_words)
-            cues[name].append(np.tanh(cue / _CUE_SCALE))
-    table = pd.DataFrame({name: np.concatenate(pieces) for name, pieces in cues.items()})
-    return table.assign(closing_words=table["closing_words"].shift(fill_value=0))
 
 
 def evidence(corpus: Stream) -> pd.DataFrame:
@@ -82,31 +52,54 @@ def evidence(corpus: Stream) -> pd.DataFrame:
     for talk in corpus.parts():
         links, windows = chains(talk), Windows(talk)
         part_chains.append(links.chain)
-        parts.append(pd.DataFrame(lexical(talk, links, rates, windows) | turn_shape(talk, windows), dtype=np.float32))
+        own = lexical(talk, links, rates, windows) | turn_shape(talk, windows)
+        if corpus.vectors is not None:
+            own |= meaning_shifts(talk, corpus.vectors, windows)
+        parts.append(pd.DataFrame(own, dtype=np.float32))
     signs = pd.concat(parts, ignore_index=True)
-    return signs.join(_cues(corpus, part_chains, _weigh(signs, _TEACHERS)))
+    support = _weigh(signs, _TEACHERS)
+    cues = [cue_words(corpus, part_chains, support), cue_moves(corpus, signs, support)]
+    if corpus.vectors is not None:
+        support = z_scores(support, corpus.dialogue) + _weigh(signs, _MEANING_TEACHERS)
+        cues.append(cue_meanings(corpus, corpus.vectors, support))
+    # A small corpus teaches few cues, and their silence then says nothing against a boundary.
+    sizes = np.bincount(corpus.dialogue)[corpus.dialogue]
+    untaught = _ENOUGH_TO_TEACH / (_ENOUGH_TO_TEACH + len(signs) - sizes)
+    brevity = (1 - spokenness(corpus)) * _BRIEF / (_BRIEF + sizes)  # a brief written exchange has brief topics
+    return pd.concat([signs, *cues], axis=1).assign(untaught=untaught, brevity=brevity, constant=1).astype(np.float32)
 
 
-def choose_starts(talk: Stream, signs: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
-    """Start a topic wherever enough boundaries are expected within two utterances.
+def log_odds(talk: Stream, signs: pd.DataFrame, weights: pd.DataFrame | None = None) -> np.ndarray:
+    """That a topic starts at each very utterance. A dialogue's weights lie between those of written and spoken talk."""
+    weights, spoken = built_in_weights(talk.vectors is not None) if weights is None else weights, spokenness(talk)
+    return (1 - spoken) * _weigh(signs, weights["written"]) + spoken * _weigh(signs, weights["spoken"])
 
-    A dialogue of n utterances is taken to hold about 0.8 √n boundaries, which the signs' odds share out.
-    Where a few places take most of them, few are chosen.
+
+def boundary_probabilities(talk: Stream, odds: np.ndarray) -> np.ndarray:
+    """At each possible boundary, the chance that a topic starts at it or close by. 0 at all other utterances.
+
+    A change of topic is often spread over a few utterances, none of them likely by itself. So, from the likeliest
+    place down, each takes over the chances of its neighbours, but for those that could well start a topic of their own.
+    Where every row is a whole turn, neighbours are further apart, and count for less.
     """
-    trusted = {name: weight if name == "links_cut" else _CAUTION * weight for name, weight in weights.items()}
-    sizes, odds = np.bincount(talk.dialogue), np.exp(_weigh(signs, trusted)) * ~talk.opens
-    amounts = np.maximum(0.8 * np.sqrt(sizes), sizes / _LONGEST_MEAN_TOPIC)
-    places = np.arange(len(odds)) + talk.dialogue * 2 * _RIVAL_REACH  # dialogues are set apart
-    expected = np.zeros(places[-1] + len(_NEARBY))
-    expected[places] = odds * (amounts / np.maximum(np.bincount(talk.dialogue, odds), 1e-300))[talk.dialogue]
-    nearby = np.convolve(expected, _NEARBY, "same")
-    nearby, rival = nearby[places], maximum_filter1d(nearby, 2 * _RIVAL_REACH + 1, mode="constant")[places]
-    least = np.maximum(_LEAST_EXPECTED, _LEAST_OF_AVERAGE * _NEARBY.sum() * amounts / sizes)[talk.dialogue]
-    likely, starts = (nearby > np.maximum(least, _LEAST_OF_RIVAL * rival)) & ~talk.opens, talk.opens
-    starts[np.searchsorted(places, strongest_apart(places[likely], nearby[likely], _SHORTEST_TOPIC))] = True
-    return starts
+    places = np.arange(len(odds)) + (2 * talk.dialogue + 1) * _REACH  # dialogues are set apart
+    own = expit(odds) * ~talk.opens
+    chances, is_free = np.zeros(places[-1] + _REACH + 1), np.zeros(places[-1] + _REACH + 1, bool)
+    chances[places], is_free[places] = own, ~talk.opens
+    nearby = np.convolve(chances, _NEARBY, "same")
+    order = np.argsort(-np.where(chances > _STANDS_ALONE, 1 + chances, nearby), kind="stable")
+    left, free, gathered = chances.tolist(), is_free.tolist(), np.zeros(len(chances))
+    for place in order[nearby[order] > _NEGLIGIBLE].tolist():
+        if free[place]:
+            total = 0.0
+            for other in range(place - _REACH, place + _REACH + 1):
+                if free[other] and (abs(other - place) <= 1 or left[other] <= _STANDS_ALONE):
+                    total, free[other] = total + left[other], False
+            gathered[place] = total
+    gathered, pooling = gathered[places], np.maximum(spokenness(talk), _LEAST_POOLING)
+    return np.where(gathered > 0, np.minimum(own + pooling * (gathered - own), _SUREST), 0)
 
 
 def cohesion(corpus: Stream) -> np.ndarray:
-    """Whether each utterance starts a topic."""
-    return choose_starts(corpus, evidence(corpus), WEIGHTS)
+    """The probability of a boundary at each utterance, with the built-in weights."""
+    return boundary_probabilities(corpus, log_odds(corpus, evidence(corpus)))

@@ -10,6 +10,8 @@ from infotalk.measures.lines import centred, z_scores
 
 MEMORY_WORDS, CACHE_SHARE = 100, 0.2
 _FLOOR_ROWS, _FLOOR_SPEAKERS = 12, 8
+_SHORT_MEMORY_WORDS = 15
+_BACKCHANNEL_WORDS, _USUAL_BACKCHANNELS = 2, 0.3  # of utterances, in spoken conversation
 _LONGEST_PAUSE, _LARGEST_Z = 5.0, 3.0
 
 
@@ -25,6 +27,15 @@ class Windows:
         totals = np.cumulative_sum(values, axis=0, include_initial=True)
         low, high = (np.clip(self.rows + shift, self.first, self.end) for shift in (start, stop + 1))
         return (totals[high] - totals[low]) / (stop - start + 1)
+
+    def before(self, values: np.ndarray) -> np.ndarray:
+        """Each utterance's predecessor's value."""
+        return np.roll(values, 1) * (self.rows > self.first)
+
+    def above_neighbours(self, values: np.ndarray) -> np.ndarray:
+        """How far each value stands above the mean of the two beside it. A dialogue's first value counts as 0."""
+        inner = values * (self.rows > self.first)
+        return 1.5 * (inner - self.mean(inner, -1, 1)) * (self.rows > self.first)
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,43 @@ def chains(talk: Stream) -> Chains:
     return Chains(chain, order[:-1][~starts[1:]], order[1:][~starts[1:]])
 
 
-def remembered(links: Chains) -> np.ndarray:
+def remembered(links: Chains, memory: int = MEMORY_WORDS) -> np.ndarray:
     """The chance that a fading memory of recent words gives to the later word of each link."""
-    return CACHE_SHARE * np.exp((links.earlier - links.later) / MEMORY_WORDS) / MEMORY_WORDS
+    return CACHE_SHARE * np.exp((links.earlier - links.later) / memory) / memory
 
 
-def _z(values: np.ndarray, talk: Stream) -> np.ndarray:
+def z_in_dialogue(values: np.ndarray, talk: Stream) -> np.ndarray:
+    """Z-scores within each dialogue, held within 3."""
     return np.clip(z_scores(values.astype(float), talk.dialogue), -_LARGEST_Z, _LARGEST_Z)
+
+
+def spokenness(talk: Stream) -> np.ndarray:
+    """From 0, in a dialogue of whole turns, to 1, in one with as many backchannels as spoken conversation has."""
+    short = np.bincount(talk.dialogue, talk.n_words <= _BACKCHANNEL_WORDS) / np.bincount(talk.dialogue)
+    return np.minimum(short / _USUAL_BACKCHANNELS, 1)[talk.dialogue]
+
+
+def _links_cut(talk: Stream, links: Chains, rates: np.ndarray, memory: int) -> tuple[np.ndarray, np.ndarray]:
+    """The strength of the links that cross each utterance's start, and what each word adds to that strength."""
+    strength = np.log1p(remembered(links, memory) / rates[talk.words[links.later]])
+    gain = np.zeros(len(talk.words))
+    gain[links.earlier] = strength
+    gain[links.later] -= strength
+    cut = np.cumulative_sum(np.bincount(talk.owners, gain), include_initial=True)[:-1]
+    return np.where(cut > 1e-6, cut, 0), gain
+
+
+def _bunching(talk: Stream, links: Chains, rates: np.ndarray) -> np.ndarray:
+    """How much closer a dialogue's repeats of rarer words come than at random. Talk on one subject has little of it."""
+    earlier, later = talk.owners[links.earlier], talk.owners[links.later]
+    apart = earlier < later
+    chain, dialogue, sizes = links.chain[links.later][apart], talk.dialogue[later][apart], np.bincount(talk.dialogue)
+    uses, gaps = np.bincount(chain)[chain] + 1, (later - earlier)[apart] - 0.5
+    # The chance of a wider gap, were the word's uses strewn evenly. It would then be 1/2 on average.
+    wider = (1 - gaps / sizes[dialogue]) ** uses
+    rarity = np.log1p(CACHE_SHARE / MEMORY_WORDS / rates[talk.words[links.later][apart]])
+    excess, total = (np.bincount(dialogue, one, len(sizes)) for one in (rarity * (wider - 0.5), rarity))
+    return 5 * (excess / (total + 2))[talk.dialogue]
 
 
 def lexical(talk: Stream, links: Chains, rates: np.ndarray, windows: Windows) -> dict[str, np.ndarray]:
@@ -62,22 +103,22 @@ def lexical(talk: Stream, links: Chains, rates: np.ndarray, windows: Windows) ->
     A link's strength is the log of how much likelier a fading memory of recent words makes the repeat
     than the word's rate in the corpus does. So common words count for little, without a list of them.
     """
-    n, owner = len(talk.n_words), np.repeat(np.arange(len(talk.n_words)), talk.n_words)
-    strength = np.log1p(remembered(links) / rates[talk.words[links.later]])
-    gain = np.zeros(len(owner))
-    gain[links.earlier] = strength
-    gain[links.later] -= strength
-    cut = np.cumulative_sum(np.bincount(owner, gain), include_initial=True)[:n]
-    cut = np.where(cut > 1e-6, cut, 0)
+    cut, gain = _links_cut(talk, links, rates, MEMORY_WORDS)
+    near_cut = _links_cut(talk, links, rates, _SHORT_MEMORY_WORDS)[0]
     # Near a dialogue's edge there is room for fewer links.
     before = talk.first_words - talk.first_words[windows.first]
     after = np.bincount(talk.dialogue, talk.n_words)[talk.dialogue] - before
     room = np.expm1(-before / MEMORY_WORDS) * np.expm1(-after / MEMORY_WORDS)
     usual = np.bincount(talk.dialogue, cut) / np.maximum(np.bincount(talk.dialogue, room), 1e-9)
-    fresh = _z(np.sqrt(np.bincount(owner, np.maximum(gain, 0))), talk)
+    fresh = z_in_dialogue(np.sqrt(np.bincount(talk.owners, np.maximum(gain, 0))), talk)
+    relative = np.log((cut / np.maximum(usual, 1e-9)[talk.dialogue] + 0.1) / (room + 0.1))
     return {
-        "links_cut": np.log((cut / np.maximum(usual, 1e-9)[talk.dialogue] + 0.1) / (room + 0.1)),
+        "links_cut": relative,
+        "links_cut_dip": relative - windows.mean(relative, -2, 2),
+        "near_links_cut": z_in_dialogue(np.log1p(near_cut), talk),
         "near_edge": 1 - room,
+        "bunching": _bunching(talk, links, rates),
+        "new_words_here": fresh,
         "new_words": windows.mean(fresh, 0, 2),
         "new_words_before": windows.mean(fresh, -10, -1),
     }
@@ -95,27 +136,17 @@ def _floor_change(talk: Stream, windows: Windows) -> np.ndarray:
 
 def turn_shape(talk: Stream, windows: Windows) -> dict[str, np.ndarray]:
     """A topic tends to end in short, alternating turns and silence, and the next to open with a long turn."""
-    length, changes = _z(np.log(talk.n_words), talk), _z(opens_run(talk.speaker), talk)
-    pause = _z(np.nan_to_num(np.log1p(np.clip(talk.pause, 0, _LONGEST_PAUSE))), talk)
+    length, changes = z_in_dialogue(np.log(talk.n_words), talk), z_in_dialogue(opens_run(talk.speaker), talk)
+    pause = z_in_dialogue(np.nan_to_num(np.log1p(np.clip(talk.pause, 0, _LONGEST_PAUSE))), talk)
     return {
         "length": length,
         "length_after": windows.mean(length, 0, 8),
         "length_before": windows.mean(length, -10, -1),
+        "first_speaker": centred(1.0 * (talk.speaker == talk.speaker[windows.first]), talk.dialogue),
+        "question": (asks := centred(1.0 * talk.asks, talk.dialogue)),
+        "question_before": windows.before(asks),
         "alternation": windows.mean(changes, -2, 0) - windows.mean(changes, 1, 8),
-        "floor_change": _z(_floor_change(talk, windows), talk),
+        "floor_change": z_in_dialogue(_floor_change(talk, windows), talk),
         "pause": pause,
         "pause_before": windows.mean(pause, -6, -1),
-    }
-
-
-def cue_candidates(talk: Stream, own: np.ndarray, following: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """For each kind of cue: the words that may be one, and the support for a boundary that each came with.
-
-    `own` is the support at each utterance, and `following` that at the next.
-    """
-    owner, every = np.repeat(np.arange(len(own)), talk.n_words), np.arange(len(talk.words))
-    return {
-        "opening_words": (every, centred(own[owner], talk.dialogue[owner])),
-        "first_word": (talk.first_words, own),
-        "closing_words": (every, centred(following[owner], talk.dialogue[owner])),
     }

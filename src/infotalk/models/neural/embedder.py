@@ -1,39 +1,48 @@
 """Sentence embeddings from a Hugging Face encoder: the mean of its last layer over a text's tokens."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import torch
 
 from infotalk.errors import ModelError
-from infotalk.models.neural.devices import choose_device, in_lanes
 from infotalk.models.neural.loading import ModelSource, load_model, load_tokenizer
+from infotalk.models.neural.network import Network
+from infotalk.models.neural.packing import Pack, Request
+from infotalk.options.running import DeviceOptions
 
 _MOST_TOKENS = 256  # of a text; sentence encoders are trained on no more
-_BATCH_TOKENS = 2048
+_TEXTS_AT_ONCE = 2048
+_FIRST = np.zeros(1, int)
 
 
-def embed(texts: pd.Series, source: ModelSource, device_name: str, advance: Callable[[float], None]) -> np.ndarray:
-    """A row of length 1 for each text. `advance` gets each number of texts done."""
-    device, tokenizer, model = choose_device(device_name), load_tokenizer(source), load_model(source, "encoder")
-    if getattr(model.config, "is_encoder_decoder", False):
+class _Encoder(Network):
+    """A network whose output, at any place in a sequence, is the mean over that sequence."""
+
+    def _features(self, pack: Pack) -> torch.Tensor:
+        states = self.model(input_ids=self._tensor(pack.tokens)).last_hidden_state
+        return states.mean(dim=1)[self._tensor(pack.rows // pack.tokens.shape[1])]
+
+    def vectors(self, sequences: list[list[int]]) -> np.ndarray:
+        requests = [Request(np.array(tokens), _FIRST) for tokens in sequences]
+        return self._answer(requests, 0, lambda means, pack: torch.nn.functional.normalize(means)[pack.take])
+
+
+def embed(
+    texts: pd.Series, source: ModelSource, options: DeviceOptions, advance: Callable[[float], None]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A row of length 1 for each distinct text, and the row of each text. `advance` gets each number of texts done."""
+    if getattr(source.config(), "is_encoder_decoder", False):
         raise ModelError(f"model {source.name!r} is no sentence encoder. Try sentence-transformers/all-MiniLM-L6-v2")
-    model.to(device)
+    tokenizer, limit = load_tokenizer(source), min(_MOST_TOKENS, source.max_positions or _MOST_TOKENS)
+    encoder = _Encoder(partial(load_model, source, "encoder"), options, causal=False, longest=limit)
     codes, distinct = pd.factorize(texts)
-    limit = min(_MOST_TOKENS, source.max_positions or _MOST_TOKENS)
-    tokens = tokenizer(list(distinct), truncation=True, max_length=limit, split_special_tokens=True)["input_ids"]
-    lengths, copies = pd.Series([len(one) for one in tokens]), np.bincount(codes)
-    # Texts of one length need no padding.
-    batches = [
-        batch
-        for length, rows in lengths.groupby(lengths).indices.items()
-        for batch in np.array_split(rows, -(-len(rows) * length // _BATCH_TOKENS))
-    ]
-
-    def encode(batch: np.ndarray) -> np.ndarray:
-        states = model(input_ids=torch.tensor([tokens[row] for row in batch], device=device)).last_hidden_state
-        advance(copies[batch].sum())
-        return torch.nn.functional.normalize(states.mean(dim=1)).cpu().numpy()
-
-    return np.concatenate(in_lanes(encode, batches, device))[np.argsort(np.concatenate(batches))[codes]]
+    # Texts of like length go together, since a batch holds sequences of one length.
+    order, copies, parts = np.argsort(distinct.str.len(), kind="stable"), np.bincount(codes), []
+    for rows in np.array_split(order, -(-len(order) // _TEXTS_AT_ONCE)):
+        tokens = tokenizer(list(distinct[rows]), truncation=True, max_length=limit, split_special_tokens=True)
+        parts.append(encoder.vectors(tokens["input_ids"]).astype(np.float32))
+        advance(copies[rows].sum())
+    return np.concatenate(parts), np.argsort(order)[codes]

@@ -8,16 +8,12 @@ import pandas as pd
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.report.wording import counted
-from infotalk.store.records import Details
+from infotalk.store.records import Details, Segmentation
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SEGMENTERS = {
-    "texttiling": "TextTiling (Hearst, 1997)",
-    "cohesion": "infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape, pauses and cue words",
-}
 SOURCES = {"labelled": "topic_position", "automatic": "topic_auto_position"}
 
 
@@ -34,24 +30,63 @@ def _amount(counts: pd.Series, noun: str) -> str:
     return f"{counted(counts.sum(), noun)} in {counted(counts.count(), 'dialogue')}{mean}"
 
 
+def _name(segmenter: Segmentation) -> str:
+    meaning = ", with sentence embeddings," * bool(segmenter.get("encoder"))
+    if segmenter["method"] == "learned":
+        return f"A segmenter that learned from {counted(segmenter['n_labelled'], 'labelled dialogue')}{meaning}"
+    return "TextTiling" if segmenter["method"] == "texttiling" else f"The cohesion segmenter{meaning}"
+
+
+def _what_labels_add(boundaries: pd.DataFrame) -> list[str]:
+    rows = boundaries.set_index(["method", "tolerance"])
+    if "learned" not in boundaries["method"].array:
+        return []
+    exact, near, unlearned = rows.loc["learned", 0], rows.loc["learned", 2], rows.loc["cohesion", 2]
+    return [
+        f"This is cross-validated: no dialogue's own labels went into its automatic topics. Over all boundaries, F1 is "
+        f"{exact['f1']:.2f} on the very utterance (chance {exact['f1_chance']:.2f}) and {near['f1']:.2f} within 2 "
+        f"(chance {near['f1_chance']:.2f}; without learning, {unlearned['f1']:.2f})."
+    ]
+
+
 def findings(facts: Facts) -> list[str]:
     about, dialogues, lines = facts.details["topics"], facts.tables["dialogues"], []
-    segmenter = facts.details.get("segmentation", {}).get("method")
+    segmenter = facts.details.get("segmentation")
     if about["labelled"]:
         lines.append(f"The labels give {_amount(dialogues['n_topics'], 'topic episode')}.")
     if segmenter:
-        lines.append(f"The {segmenter} segmenter finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
+        lines.append(f"{_name(segmenter)} finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
     if "boundaries" in facts.tables:
-        lines += told(claims_of(facts.tables, "topics"), _CLAIMS)
+        lines += told(claims_of(facts.tables, "topics"), _CLAIMS) + _what_labels_add(facts.tables["boundaries"])
     elif segmenter:
-        lines.append("Without labels these cannot be checked; on labelled corpora, many such boundaries miss.")
+        lines.append(
+            "Without labels these cannot be checked, and in free talk most such boundaries miss. "
+            "Label the topics of about twenty dialogues: the segmenter then learns from them, and is tested on them."
+        )
     return lines
+
+
+def _segmenter_methods(segmenter: Segmentation) -> str:
+    if segmenter["method"] == "texttiling":
+        return "Automatic topics came from TextTiling (Hearst, 1997)."
+    text = "Automatic topics came from infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape, pauses"
+    if encoder := segmenter.get("encoder"):
+        text += f", cue words and sentence embeddings (Reimers & Gurevych, 2019) from {encoder['name']}."
+    else:
+        text += " and cue words."
+    if segmenter["method"] == "learned":
+        text += (
+            f" Its weights were adjusted by regression on {counted(segmenter['n_labelled'], 'labelled dialogue')}"
+            ", each of which was itself segmented with weights from other dialogues only."
+        )
+    threshold = segmenter.get("threshold")
+    return text + (f" Boundaries were kept from a probability of {threshold:g}." if threshold else "")
 
 
 def methods(facts: Facts) -> str:
     labelled = "Topic episodes were runs of one topic label. " * facts.details["topics"]["labelled"]
-    method = facts.details.get("segmentation", {}).get("method")
-    return labelled + (f"Automatic topics came from {_SEGMENTERS[method]}." if method else "")
+    segmenter = facts.details.get("segmentation")
+    return labelled + (_segmenter_methods(segmenter) if segmenter else "")
 
 
 def topic_sources(utterances: pd.DataFrame) -> dict[str, str]:
@@ -108,7 +143,9 @@ SECTION = Section(
     terms=(("F1", r"\bF1\b", "The agreement between two sets of boundaries, from 0 (none) to 1 (all)."),),
     references={
         "Hearst, 1997": "Hearst, M. A. (1997). TextTiling: Segmenting text into multi-paragraph subtopic passages. "
-        "Computational Linguistics, 23(1), 33–64."
+        "Computational Linguistics, 23(1), 33–64.",
+        "Reimers & Gurevych, 2019": "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using "
+        "Siamese BERT-networks. Proceedings of EMNLP-IJCNLP, 3982–3992.",
     },
     ours={"utterances": "topic_role topic_auto_role", "boundaries": "method"},
     claims=_CLAIMS,

@@ -5,21 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.arrays import opens_run
 from infotalk.errors import InputError, NotApplicableError, Note
 from infotalk.measures.dynamics.boundaries import evaluate, matches_by_dialogue
-from infotalk.measures.dynamics.cohesion import cohesion
 from infotalk.measures.dynamics.episodes import ROLES, episodes, topic_labels
-from infotalk.measures.dynamics.stream import Stream, encode_stream
-from infotalk.measures.dynamics.texttiling import texttiling
+from infotalk.measures.dynamics.telling_words import telling_words
+from infotalk.measures.dynamics.topic_learning import FEWEST_BOUNDARIES
 from infotalk.options.dynamics import TopicOptions
 from infotalk.pipeline.run import Run
 from infotalk.stats.claims import Claim
+from infotalk.steps.dynamics.segmenter import Segmenter, new_segmenter, same_segmenter
 from infotalk.steps.units import independent_units
-from infotalk.store.records import Segmentation, Topics
+from infotalk.store.records import Segmentation, Topics, at_revision
 from infotalk.store.tables import KEYS
 
-SEGMENTERS = {"cohesion": cohesion, "texttiling": texttiling}
+_LISTED = {
+    "dialogue": "dialogue",
+    "topic_auto": "topic_auto",
+    "position": "first_position",
+    "speaker": "speaker",
+    "topic_auto_probability": "probability",
+    "topic_auto_words": "topic_auto_words",
+}
 
 
 def dialogue_codes(run: Run) -> np.ndarray:
@@ -52,30 +58,36 @@ def ensure_labelled(run: Run) -> bool:
     return "topic_position" in run.utterances and bool(run.utterances["topic_position"].notna().any())
 
 
-def topic_method(run: Run) -> str:
-    return run.details["segmentation"]["method"]
-
-
-def found_starts(run: Run, talk: Stream, spoken: np.ndarray, method: str) -> np.ndarray:
-    """Whether each row of `utterances` starts an automatic topic. A row without words never opens a new one."""
-    starts = opens_run(dialogue_codes(run))
-    if len(spoken):
-        starts[spoken[SEGMENTERS[method](talk) & ~talk.opens]] = True
-    return starts
+def _described(run: Run, segmenter: Segmenter, starts: np.ndarray) -> pd.DataFrame:
+    """For each row, its topic's telling words and, if it is a boundary, that boundary's probability."""
+    talk, spoken, method = segmenter.talk, segmenter.spoken, segmenter.record["method"]
+    topics, probability = np.cumsum(starts) - 1, np.full(len(starts), np.nan)
+    if method != "texttiling":
+        probability[spoken] = segmenter.found[method]
+    words = telling_words(talk, topics[spoken]).reindex(topics).array
+    boundaries = np.where(starts & ~segmenter.opens, probability, np.nan)
+    return pd.DataFrame({"probability": boundaries, "words": words}, run.utterances.index)
 
 
 def add_segmentation(run: Run) -> Segmentation:
-    """Add `topic_auto`, with its positions and roles."""
-    method = run.options(TopicOptions).topic_method
-    starts = found_starts(run, *encode_stream(run.utterances), method)
+    """Add `topic_auto`, with its positions, roles, probabilities and words."""
+    if run.options(TopicOptions).topic_method == "auto":
+        run.need("episodes")
+    segmenter = new_segmenter(run)
+    record = segmenter.record
+    starts = segmenter.starts(segmenter.found[record["method"]])
     found = episodes(run.utterances, pd.Series(np.cumsum(starts), run.utterances.index))
+    found = found.join(_described(run, segmenter, starts))
     run.add_columns("utterances", found.add_prefix("topic_auto_").rename(columns={"topic_auto_episode": "topic_auto"}))
     _count_topics(run, starts, np.ones(len(starts), bool), "_auto")
-    return {"method": method, "signature": {"topic_method": method}}
+    encoder = {"topic_encoder": at_revision(dict(record["encoder"]))} if record["encoder"] else {}
+    return {**record, "signature": {"topic_method": record["method"], **encoder}}
 
 
 def ensure_automatic(run: Run) -> bool:
     """Have the automatic topics found. False if there is no text."""
+    if "segmentation" in run.details and "threshold" not in run.details["segmentation"]:
+        run.job.stale.add("segmentation")  # an earlier release's, which today's segmenter is no control for
     if "text" in run.utterances:
         run.need("segmentation")
     return "text" in run.utterances
@@ -95,11 +107,9 @@ def _count_topics(run: Run, starts: np.ndarray, known: np.ndarray, suffix: str) 
 
 def _boundaries(run: Run) -> pd.DataFrame:
     (true, known), dialogues = starts_of(run, "topic_position"), dialogue_codes(run)
-    talk, spoken = encode_stream(run.utterances)
-    tables = {}
-    for method in SEGMENTERS:
-        chosen = method == topic_method(run)
-        found = starts_of(run, "topic_auto_position")[0] if chosen else found_starts(run, talk, spoken, method)
+    segmenter, tables = same_segmenter(run), {}
+    for method, probabilities in segmenter.found.items():
+        found = segmenter.starts(probabilities)
         tables[method] = evaluate(found[known], true[known], dialogues[known], run.rng(f"boundaries {method}"))
     return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
 
@@ -113,6 +123,21 @@ def _agreement(run: Run) -> Iterator[Claim]:
     yield Claim("boundaries", "topics", "topic_auto", "topics", "rotated", test, 0.02, real.mean(), chance.mean())
 
 
+def _note_unlearned(run: Run) -> None:
+    was_to_learn = run.job.ledger.steps["segmentation"]["options"]["topic_method"] == "auto"
+    if was_to_learn and run.details["segmentation"]["method"] != "learned":
+        why = f"that takes {FEWEST_BOUNDARIES} labelled changes of topic, in two dialogues or more"
+        run.note([Note("learning from the topic labels", "", why)])
+
+
+def _listed(run: Run) -> pd.DataFrame:
+    """A row for each automatic topic."""
+    starts = starts_of(run, "topic_auto_position")[0]
+    table = run.utterances.loc[starts, list(_LISTED)].rename(columns=_LISTED).reset_index(drop=True)
+    table.insert(3, "n_utterances", np.diff(np.flatnonzero(starts), append=len(starts)))
+    return table
+
+
 def add_topics(run: Run) -> Topics:
     """Add labelled and automatic episodes to `utterances` and, where there are both, compare them."""
     labelled, automatic = ensure_labelled(run), ensure_automatic(run)
@@ -122,12 +147,15 @@ def add_topics(run: Run) -> Topics:
         _count_topics(run, *starts_of(run, "topic_position"), "")
         unlabelled = run.utterances["dialogue"][~starts_of(run, "topic_position")[1]].unique()
         run.note(Note("labelled topics", name, "it has no topic labels") for name in unlabelled)
+    if automatic:
+        run.put("topics_auto", _listed(run))
     if labelled and automatic:
         run.put("boundaries", boundaries := _boundaries(run))
         if not boundaries["n_true"].any():
             run.note([Note("boundaries", "", "the labels never change within a dialogue")])
         else:
             run.claim(_agreement(run))
+            _note_unlearned(run)
     else:
         run.note([Note("boundaries", "", "comparing takes both text and topic labels (--columns topic=COLUMN)")])
     return {"labelled": labelled}
