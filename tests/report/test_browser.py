@@ -13,6 +13,7 @@ import infotalk
 TALKS = Path(__file__).parents[2] / "examples" / "talks"
 MARKUP = '</script><img src="x" onerror="document.title=1"> <b>bold</b> &amp; {{ 7*7 }} <!--'
 NAME = "<i>guest</i>"
+LONG_NAME = "Industrial Designer"
 HEBREW = "שָׁלוֹם מה שלומך היום?"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 QUICK = {"model": "ngram", "tagger": "none", "draws": 0, "language": "en", "quiet": True}
@@ -35,6 +36,8 @@ def analysed(tmp_path_factory):
     table.loc[2, ["speaker", "text"]] = NAME, MARKUP
     table.loc[3, "text"] = HEBREW
     table.loc[4, "text"] = "..."
+    table.loc[5, "text"] = ""
+    table.loc[table["dialogue"].eq("bookcase").idxmax(), "speaker"] = LONG_NAME
     folder = tmp_path_factory.mktemp("report")
     return folder / "report.html", infotalk.analyze(table, output=folder, keep_markup=True, peak_method="top", **QUICK)
 
@@ -63,6 +66,17 @@ def page(visit, analysed):
 
 def selected(page):
     return page.locator("#transcript [aria-selected=true]")
+
+
+def go_to_flatbread(page):
+    page.select_option("#dialogue", label="flatbread")
+    page.locator("#chart [data-row='17']").click(force=True)
+
+
+def expect_flatbread(page, analysed):
+    expect(page.locator("#dialogue option:checked")).to_have_text("flatbread")
+    said = analysed[1].utterances.query("dialogue == 'flatbread'")["text"].iloc[17]
+    expect(selected(page).locator(".said")).to_have_text(said)
 
 
 def test_a_click_on_a_point_goes_to_its_utterance(page, analysed):
@@ -106,15 +120,111 @@ def test_right_to_left_text_runs_from_the_right(page):
 def test_search_goes_through_every_dialogue_and_ignores_case_and_points(page, analysed):
     found = analysed[1].utterances[analysed[1].utterances["text"].str.contains("middle")]
     assert found["dialogue"].nunique() > 1
+    page.select_option("#scope", "all")
     page.fill("#search", "MIDDLE")
     for number, text in enumerate(found["text"], 1):
+        page.press("#search", "Enter")
         expect(page.locator("#matches")).to_have_text(f"{number} of {len(found)}")
         expect(selected(page).locator(".said")).to_have_text(text)
-        page.press("#search", "Enter")
+        expect(selected(page).locator(".found")).to_contain_text(["middle"])
     page.fill("#search", "שלום")
+    page.press("#search", "Enter")
     expect(selected(page).locator(".said")).to_have_text(HEBREW)
     page.fill("#search", ".*")
     expect(page.locator("#matches")).to_have_text("No match")
+
+
+def test_typing_marks_words_and_moves_nobody_and_a_search_can_stay_in_its_dialogue(page, analysed):
+    go_to_flatbread(page)
+    page.select_option("#scope", "all")
+    page.locator("#search").press_sequentially("bookx")
+    expect(page.locator("#matches")).to_have_text("No match")
+    expect_flatbread(page, analysed)
+    page.select_option("#scope", "here")
+    page.fill("#search", "the")
+    count = analysed[1].utterances.query("dialogue == 'flatbread'")["text"].str.lower().str.contains("the").sum()
+    expect(page.locator("#matches")).to_have_text(f"{count} matches")
+    assert all("the" in word.lower() for word in page.locator(".found").all_inner_texts() or [""])
+    for _ in range(count + 1):
+        page.press("#search", "Enter")
+    expect(page.locator("#dialogue option:checked")).to_have_text("flatbread")
+
+
+@pytest.mark.parametrize("way", ["back", "reload", "link", "reload in another section", "back from another section"])
+def test_the_place_is_kept(page, analysed, way):
+    go_to_flatbread(page)
+    page.select_option("#value", "h_alone")
+    page.click("#zoom-in")
+    address, drawn = page.url, page.locator("#chart [data-row]").count()
+    if "section" in way:
+        page.click("nav a[href='#methods']")
+    elif way != "reload":
+        page.goto("about:blank")
+    if way == "link":
+        page.goto(address)
+    else:
+        (page.reload if "reload" in way else page.go_back)()
+    expect_flatbread(page, analysed)
+    expect(page.locator("#value")).to_have_value("h_alone")
+    expect(page.locator("#chart [data-row]")).to_have_count(drawn)
+    assert page.title().startswith("flatbread")
+    if way != "reload in another section":
+        expect(selected(page)).to_be_in_viewport()
+
+
+def test_a_link_that_names_nothing_here_opens_the_first_dialogue(page):
+    page.goto(page.url + "?dialogue=none&utterance=x&zoom=900-5&value=no&speaker=no")
+    expect(page.locator("#utterance-3 .who")).to_have_text(NAME)
+
+
+@pytest.mark.parametrize("width", [360, 820, 1280])
+def test_names_and_menus_are_whole_and_a_chosen_utterance_is_on_screen(page, width):
+    page.set_viewport_size({"width": width, "height": 480})
+    page.select_option("#dialogue", label="bookcase")
+    name = page.locator("#utterance-1 .who")
+    expect(name).to_have_text(LONG_NAME)
+    assert name.evaluate("one => one.scrollWidth <= one.clientWidth && one.offsetHeight < 30")
+    natural = "one => one.parentElement.appendChild(Object.assign(one.cloneNode(true), {style: 'position: fixed; width: auto; max-width: none'})).offsetWidth"  # noqa: E501
+    for menu in page.locator("#explorer select").element_handles():
+        assert menu.evaluate("one => one.offsetWidth") >= menu.evaluate(natural)
+    page.locator("#chart").evaluate("one => one.scrollIntoView({block: 'end'})")
+    page.locator("#chart [data-row='20']").click(force=True)
+    expect(selected(page)).to_be_in_viewport(ratio=0.9)
+
+
+def test_peaks_are_marked_only_in_the_value_that_they_were_found_in(page):
+    expect(page.locator("#chart .peak")).not_to_have_count(0)
+    page.select_option("#value", "h_alone")
+    expect(page.locator("#chart .peak")).to_have_count(0)
+    expect(page.locator("#transcript")).not_to_contain_text("▲")
+    expect(page.locator("#chart .axis")).to_have_text("Alone, in bits a word")
+
+
+def test_rows_without_words_say_so_and_automatic_topics_have_their_words(page, analysed):
+    expect(page.locator("#utterance-6 .said")).to_have_text("(no words)")
+    page.select_option("#topics", "automatic")
+    words = analysed[1].utterances["topic_auto_words"][0]
+    assert page.locator("#utterance-1").get_attribute("data-topic") == f"Automatic topic 1: {words}"
+
+
+def test_a_meeting_can_be_zoomed_and_filtered_and_no_mean_crosses_a_silence(visit, tmp_path):
+    speakers = ["guest" if not 40 < n < 260 and n % 2 else "chair" for n in range(300)]
+    table = pd.DataFrame({"speaker": speakers, "value": [n * 7919 % 101 for n in range(300)]})
+    infotalk.analyze(table, output=tmp_path, draws=0, no_figures=True, quiet=True)
+    page = visit(tmp_path / "report.html")
+    expect(page.locator("#keys")).not_to_contain_text("words")
+    expect(page.locator("#keys")).not_to_contain_text("search")
+    page.select_option("#speaker", "guest")
+    expect(page.locator("#chart .mean")).to_have_count(2)
+    expect(page.locator("#transcript li:visible")).to_have_count(40)
+    page.select_option("#speaker", "")
+    for row, act in ((100, page.mouse.down), (150, page.mouse.up)):
+        box = page.locator(f"#chart [data-row='{row}']").bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"])
+        act()
+    assert page.locator("#chart [data-row]").count() == pytest.approx(50, abs=2)
+    page.click("#whole")
+    expect(page.locator("#chart [data-row]")).to_have_count(300)
 
 
 def test_the_keys_reach_utterances_words_and_peaks(page, analysed):

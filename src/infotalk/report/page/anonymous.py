@@ -15,7 +15,7 @@ from infotalk.options.commands import COMMANDS
 from infotalk.report.page.methods import every_section
 from infotalk.store.tables import Tables
 
-_WORDS = ("text", "raw_text", "word", "token", "sentence")
+_WORDS = ("text", "raw_text", "word", "token", "sentence", "topic_auto_words")
 _NAMES = ("dialogue", "speaker", "participant", "role", "topic")
 _KINDS = {"speaker_a": "speaker", "speaker_b": "speaker"}
 # Columns of labels that belong to the column that `by` names, or to the first or last of two: `condition × role`.

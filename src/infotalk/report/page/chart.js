@@ -2,7 +2,7 @@
 
 // Okabe and Ito's colours. Lanes and names say who speaks too, so nothing rests on colour alone.
 const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"];
-const MARGIN = { left: 40, right: 12, top: 4, bottom: 34, name: 20 };
+const MARGIN = { left: 54, right: 12, top: 4, bottom: 34, name: 20 };
 
 function shape(parent, tag, attributes, text) {
   const node = document.createElementNS(parent.namespaceURI, tag);
@@ -44,8 +44,7 @@ function scale([low, high], from, to) {
   return (value) => from + ((value - low) / (high - low)) * (to - from);
 }
 
-function runningMean(points) {
-  const reach = Math.max(2, Math.round(points.length / 30));
+function runningMean(points, reach) {
   const sums = [0];
   for (const point of points) sums.push(sums.at(-1) + point.y);
   return points.map((point, n) => {
@@ -54,59 +53,80 @@ function runningMean(points) {
   }).join(" ");
 }
 
-function drawLane(svg, points, peaks, colour) {
+// A speaker's points, parted wherever they are silent for long: over a tenth of the chart and several of their usual gaps.
+function stretchesOf(points, width) {
+  const sorted = [...points].sort((a, b) => a.x - b.x);
+  const gaps = sorted.map((point, n) => point.x - sorted[Math.max(0, n - 1)].x);
+  const longest = Math.max(width / 10, 4 * [...gaps].sort((a, b) => a - b)[gaps.length >> 1]);
+  const stretches = [[]];
+  sorted.forEach((point, n) => (gaps[n] > longest ? stretches.push([point]) : stretches.at(-1).push(point)));
+  return stretches;
+}
+
+function drawLane(svg, points, peaks, colour, width) {
   const group = shape(svg, "g", { fill: colour, "fill-opacity": 0.5 });
   const radius = points.length > 400 ? 1.6 : points.length > 80 ? 2.3 : 3.2;
   for (const { row, x, y } of points.filter((point) => !peaks.has(point.row))) {
     shape(group, "circle", { cx: x.toFixed(1), cy: y.toFixed(1), r: radius, "data-row": row });
   }
-  if (points.length >= 5) {
-    shape(svg, "polyline", { class: "mean", stroke: colour, points: runningMean(points.sort((a, b) => a.x - b.x)) });
+  const reach = Math.max(2, Math.round(points.length / 30));
+  for (const stretch of stretchesOf(points, width).filter((one) => one.length >= 5)) {
+    shape(svg, "polyline", { class: "mean", stroke: colour, points: runningMean(stretch, reach) });
   }
   for (const { row, x, y } of points.filter((point) => peaks.has(point.row))) {
-    shape(svg, "path", { d: `M${x},${y - 5}l4.5,8h-9z`, "data-row": row });
+    shape(svg, "path", { class: "peak", d: `M${x},${y - 5}l4.5,8h-9z`, "data-row": row });
   }
 }
 
-// Draws a dialogue. Returns how to find the utterance nearest to a place, and how to ring an utterance.
-function drawChart(svg, dialogue, values, topics) {
+// Where each utterance stands along the chart, and in what unit.
+function axisOf({ start, speaker }) {
+  if (!start) return { places: speaker.map((_, n) => n + 1), unit: "Utterance" };
+  return extent(start)[1] < 180 ? { places: start, unit: "Seconds" } : { places: start.map((one) => one / 60), unit: "Minutes" };
+}
+
+// Draws the utterances from `span[0]` to `span[1]`, of one `speaker` or of all. Returns how to find the utterance nearest
+// to a place, how to ring an utterance, and how to shade a stretch of the chart and learn which utterances it holds.
+function drawChart(svg, dialogue, { values, label, topics, peaks, speaker, span }) {
   svg.replaceChildren();
   const { width, height } = svg.getBoundingClientRect();
   const lanes = lanesOf(dialogue);
+  const named = speaker === null ? [...lanes.names.entries()] : [[lanes.of[speaker], dialogue.speakers[speaker]]];
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-  const laneHeight = (bottom - MARGIN.top) / lanes.names.length;
-  const seconds = dialogue.start && extent(dialogue.start)[1] < 180;
-  const places = dialogue.start?.map((start) => (seconds ? start : start / 60)) ?? dialogue.speaker.map((_, n) => n + 1);
-  const [across, up] = [extent(places), extent(values, 0)];
+  const laneHeight = (bottom - MARGIN.top) / named.length;
+  const { places, unit } = axisOf(dialogue);
+  const inView = [...places.keys()].slice(span[0], span[1] + 1);
+  const [across, up] = [extent(inView.map((row) => places[row])), extent(values, 0)];
   const x = scale(across, MARGIN.left + 6, right);
 
   topics.forEach(([first, , end], n) => {
-    const [from, to] = [x(places[first]), x(places[end] ?? across[1])];
-    const band = { x: from, y: MARGIN.top, width: Math.max(0, to - from), height: bottom - MARGIN.top };
-    shape(svg, "rect", { class: n % 2 ? "band even" : "band", ...band });
+    const [from, to] = [x(Math.max(places[first], across[0])), x(Math.min(places[end] ?? Infinity, across[1]))];
+    const band = { x: from, y: MARGIN.top, width: to - from, height: bottom - MARGIN.top };
+    if (to > from) shape(svg, "rect", { class: n % 2 ? "band even" : "band", ...band });
   });
   for (const tick of ticks(across, Math.max(2, width / 80), dialogue.start ? 0 : 1)) {
     shape(svg, "text", { x: x(tick), y: bottom + 14, "text-anchor": "middle" }, tick);
   }
-  const unit = !dialogue.start ? "Utterance" : seconds ? "Seconds" : "Minutes";
   shape(svg, "text", { x: (MARGIN.left + right) / 2, y: height - 3, "text-anchor": "middle" }, unit);
+  shape(svg, "text", { class: "axis", transform: `translate(11 ${bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, label);
 
   const points = new Map();
-  lanes.names.forEach((name, lane) => {
-    const top = MARGIN.top + lane * laneHeight;
+  named.forEach(([lane, name], n) => {
+    const top = MARGIN.top + n * laneHeight;
     const y = scale(up, top + laneHeight - 3, top + MARGIN.name);
     shape(svg, "line", { class: "rule", x1: MARGIN.left, x2: right, y1: top + laneHeight, y2: top + laneHeight });
     for (const tick of ticks(up, Math.max(1.5, laneHeight / 40))) {
       shape(svg, "text", { x: MARGIN.left - 4, y: y(tick) + 3, "text-anchor": "end" }, tick);
     }
-    const rows = [...values.keys()].filter((row) => values[row] !== null && lanes.of[dialogue.speaker[row]] === lane);
+    const isOwn = (who) => (speaker === null ? lanes.of[who] === lane : who === speaker);
+    const rows = inView.filter((row) => values[row] !== null && isOwn(dialogue.speaker[row]));
     const own = rows.map((row) => ({ row, x: x(places[row]), y: y(values[row]) }));
     for (const point of own) points.set(point.row, point);
-    drawLane(svg, own, new Set(dialogue.peaks), COLOURS[lane]);
+    drawLane(svg, own, new Set(peaks), COLOURS[lane], right - MARGIN.left);
     shape(svg, "text", { class: "name", x: MARGIN.left + 4, y: top + 14 }, name);
   });
 
   const cursor = shape(svg, "path", { class: "cursor" });
+  const brush = shape(svg, "rect", { class: "brush", y: MARGIN.top, height: bottom - MARGIN.top });
   return {
     nearest(event) {
       const box = svg.getBoundingClientRect();
@@ -116,6 +136,12 @@ function drawChart(svg, dialogue, values, topics) {
     ring(row) {
       const point = points.get(row);
       cursor.setAttribute("d", point ? `M${point.x - 8},${point.y}a8,8 0 1 0 16,0a8,8 0 1 0 -16,0` : "");
+    },
+    shade(...clientXs) {
+      const [from, to] = clientXs.map((one) => one - svg.getBoundingClientRect().left).sort((a, b) => a - b);
+      brush.setAttribute("x", from);
+      brush.setAttribute("width", to - from);
+      return inView.filter((row) => x(places[row]) >= from && x(places[row]) <= to);
     },
   };
 }

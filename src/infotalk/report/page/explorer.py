@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.words import count_words, word_spans
+from infotalk.report.sections.topics import SOURCES
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -20,7 +21,6 @@ _VALUES = {
     "mi": "Saved by the context, in bits a {per}",
     "ig": "Information gain, in bits a token",
 }
-_TOPICS = {"labelled": "topic_position", "automatic": "topic_auto_position"}
 
 
 def _numbers(values: Any, decimals: int) -> list[float | None]:
@@ -42,7 +42,7 @@ def _value_labels(table: pd.DataFrame, details: Details) -> dict[str, str]:
     per, numeric = details["information"]["per"] if "information" in details else "word", table.select_dtypes("number")
     names = [details["peaks"]["value"] if "peaks" in details else "", *_VALUES]
     return {
-        name: f"{_VALUES[name].format(per=per)} ({name})" if name in _VALUES else name
+        name: _VALUES[name].format(per=per) if name in _VALUES else name
         for name in names
         if name in numeric and numeric[name].notna().any()
     }
@@ -59,10 +59,17 @@ def _word_bits(tables: Tables, count: int) -> dict[str, list[float | None]]:
     return {name.removeprefix("bits_"): _numbers(column, 1) for name, column in bits.items()}
 
 
+def _automatic_label(number: int, words: Any, probability: Any) -> str:
+    """`Automatic topic 2: oven, dough (boundary 64% likely)`. Older results have neither words nor probabilities."""
+    telling = f": {words}" if pd.notna(words) and words else ""
+    likely = f" (boundary {probability:.0%} likely)" if pd.notna(probability) else ""
+    return f"Automatic topic {number}{telling}{likely}"
+
+
 def _topics(rows: pd.DataFrame) -> dict[str, list[tuple[int, str, int]]]:
     """For each kind of topic that the dialogue has: each topic's first row, its label, and the row after its last."""
     found = {}
-    for kind, column in _TOPICS.items():
+    for kind, column in SOURCES.items():
         if column not in rows or not len(starts := np.flatnonzero(rows[column].eq(1).fillna(False))):
             continue
         inside = np.flatnonzero(rows[column].notna())
@@ -71,8 +78,11 @@ def _topics(rows: pd.DataFrame) -> dict[str, list[tuple[int, str, int]]]:
             labels = [
                 f"Topic {one}" if one.isdigit() else one for one in rows["topic"].iloc[starts].astype("str").fillna("")
             ]
+        elif kind == "automatic":
+            firsts = rows.reindex(columns=["topic_auto_words", "topic_auto_probability"]).iloc[starts]
+            labels = [_automatic_label(number, *first) for number, first in enumerate(firsts.to_numpy(), 1)]
         else:
-            labels = [f"{kind.capitalize()} topic {number + 1}" for number in range(len(starts))]
+            labels = [f"Labelled topic {number + 1}" for number in range(len(starts))]
         found[kind] = list(zip(starts.tolist(), labels, ends.tolist(), strict=True))
     return found
 
@@ -118,4 +128,10 @@ def explorer_data(tables: Tables, details: Details, *, with_text: bool) -> dict[
     ]
     if with_text:
         _add_words(dialogues, table, tables)
-    return {"values": list(labels.items()), "dialogues": dialogues, "shown": len(table), "total": len(whole)}
+    return {
+        "values": list(labels.items()),
+        "peaksOf": details["peaks"]["value"] if "peaks" in details else None,
+        "dialogues": dialogues,
+        "shown": len(table),
+        "total": len(whole),
+    }

@@ -16,24 +16,56 @@ function describeBits(bits, index) {
   return known.map((kind) => `${bits[kind][index].toFixed(1)} bits ${kinds[kind]}`).join(", ") || "not scored";
 }
 
-// Lists a dialogue's utterances. `describe` gives what stands for an utterance where there is no text.
-function drawTranscript(list, dialogue, topics, describe) {
-  const [labels, peaks, lanes] = [new Map(topics), new Set(dialogue.peaks), lanesOf(dialogue)];
+// Text as it is searched: without case, accents or vowel points.
+function folded(text) {
+  return text.normalize("NFD").replace(/(?=\p{Mn})\p{Diacritic}/gu, "").toLowerCase();
+}
+
+// For each of an utterance's words, whether a match of the folded text `wanted` runs through it.
+function wordsFound(words, wanted) {
+  const parts = words.map(folded);
+  const [text, starts] = [parts.join(""), []];
+  for (let at = wanted ? text.indexOf(wanted) : -1; at >= 0; at = text.indexOf(wanted, at + 1)) starts.push(at);
+  let end = 0;
+  return parts.map((part) => {
+    const start = end;
+    end += part.length;
+    return starts.some((at) => at < end && at + wanted.length > start);
+  });
+}
+
+// The rows of a dialogue's utterances that have the folded text `wanted` in them.
+function rowsFound(dialogue, wanted) {
+  dialogue.searched ??= dialogue.words.map((words) => folded(textOf(words)));
+  return dialogue.searched.flatMap((text, row) => (wanted && text.includes(wanted) ? [row] : []));
+}
+
+// Lists a dialogue's utterances: those of one `speaker`, or all. `describe` gives what stands for an utterance where
+// there is no text.
+function drawTranscript(list, dialogue, { topics, peaks, speaker }, describe) {
+  const [marked, lanes] = [new Set(peaks), lanesOf(dialogue)];
   const shades = dialogue.bits?.context ?? dialogue.bits?.alone;
   const firstWord = [0];
   for (const words of dialogue.words ?? []) firstWord.push(firstWord.at(-1) + (Array.isArray(words) ? words.length : 0));
+  let wanted = "";
+
+  function markFound(row) {
+    const words = [...items[row].lastChild.children];
+    if (words.length) wordsFound(dialogue.words[row], wanted).forEach((is, n) => words[n].classList.toggle("found", is));
+  }
 
   // A long dialogue has too many words to give each an element, so that waits until its row is near the view.
   function wordsOf(row) {
     const said = items[row].lastChild;
-    if (shades && Array.isArray(dialogue.words[row]) && !said.children.length) {
+    if (Array.isArray(dialogue.words?.[row]) && !said.children.length) {
       said.replaceChildren();
       dialogue.words[row].forEach((text, n) => {
         const word = element(said, "span", "word", text.trimEnd());
         said.append(text.slice(word.textContent.length));
         word.dataset.bits = describeBits(dialogue.bits, firstWord[row] + n);
-        word.style.setProperty("--depth", 0.85 * Math.min(1, shades[firstWord[row] + n] / DARKEST_BITS));
+        if (shades) word.style.setProperty("--depth", 0.85 * Math.min(1, shades[firstWord[row] + n] / DARKEST_BITS));
       });
+      markFound(row);
     }
     return [...said.children];
   }
@@ -43,33 +75,31 @@ function drawTranscript(list, dialogue, topics, describe) {
   );
 
   const fragment = new DocumentFragment();
-  const items = dialogue.speaker.map((speaker, row) => {
+  const items = dialogue.speaker.map((who, row) => {
     const item = Object.assign(element(fragment, "li", "", ""), { id: `utterance-${row + 1}`, role: "option" });
     item.dataset.row = row;
-    if (labels.has(row)) item.dataset.topic = labels.get(row);
-    element(item, "span", "position", `${peaks.has(row) ? "▲ " : ""}${row + 1}`);
-    const who = element(item, "bdi", "who", dialogue.speakers[speaker]);
-    who.title = dialogue.speakers[speaker];
-    who.style.borderColor = COLOURS[lanes.of[speaker]];
-    element(item, "span", "said", dialogue.words ? textOf(dialogue.words[row]) : describe(row)).dir = "auto";
-    if (shades) watcher.observe(item);
+    item.hidden = speaker !== null && who !== speaker;
+    element(item, "span", "position", `${marked.has(row) ? "▲ " : ""}${row + 1}`);
+    element(item, "bdi", "who", dialogue.speakers[who]).style.borderColor = COLOURS[lanes.of[who]];
+    const text = dialogue.words ? textOf(dialogue.words[row]) : describe(row);
+    element(item, "span", text.trim() ? "said" : "said wordless", text.trim() ? text : "(no words)").dir = "auto";
+    if (dialogue.words) watcher.observe(item);
     return item;
   });
+  for (const [first, label, end] of topics) {
+    const heading = items.slice(first, end).find((item) => !item.hidden);
+    if (heading) heading.dataset.topic = label;
+  }
+  const longestName = dialogue.speakers.reduce((most, name) => Math.max(most, name.length), 0);
+  list.style.setProperty("--name-width", `${longestName + 2}ch`);
   list.replaceChildren(fragment);
-  return { items, wordsOf, stop: () => watcher.disconnect() };
-}
-
-// Text as it is searched: without case, accents or vowel points.
-function folded(text) {
-  return text.normalize("NFD").replace(/(?=\p{Mn})\p{Diacritic}/gu, "").toLowerCase();
-}
-
-// Each utterance that has the query in it, as [dialogue, row].
-function findAll(dialogues, query) {
-  const wanted = folded(query.trim());
-  if (!wanted) return [];
-  return dialogues.flatMap((dialogue, number) => {
-    dialogue.searched ??= dialogue.words.map((words) => folded(textOf(words)));
-    return dialogue.searched.flatMap((text, row) => (text.includes(wanted) ? [[number, row]] : []));
-  });
+  return {
+    items,
+    wordsOf,
+    stop: () => watcher.disconnect(),
+    mark(text) {
+      wanted = text;
+      items.forEach((_, row) => markFound(row));
+    },
+  };
 }
