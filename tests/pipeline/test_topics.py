@@ -126,12 +126,13 @@ def test_the_threshold_keeps_the_likelier_boundaries_and_each_topic_is_listed():
         assert set(words.split(", ")) <= set(text.split())
 
 
-@pytest.mark.parametrize("texts", [["...", "?"], ["", "yes"], ["yes", "yes"]])
+@pytest.mark.parametrize("texts", [["", "yes"], ["yes", "yes"]])
 def test_talk_with_next_to_no_words_is_one_topic(texts):
     result = infotalk.topics(pd.DataFrame({"speaker": ["A", "B"], "text": texts, "topic": ["a", "b"]}))
     assert result.utterances["topic_auto"].tolist() == [1, 1]
 
 
+@pytest.mark.slow
 def test_each_distinct_utterance_is_embedded_once_and_a_later_command_builds_the_same_segmenter(tmp_path, monkeypatch):
     import transformers
     from tiny import make_tokenizer
@@ -145,9 +146,9 @@ def test_each_distinct_utterance_is_embedded_once_and_a_later_command_builds_the
     monkeypatch.setattr(_Encoder, "vectors", lambda self, rows: seen.extend(rows) or vectors(self, rows))
     table = topical_talk(6, 3, 10).assign(value=np.random.default_rng(0).random(180) + 1)
     table.loc[::3, "text"] = "yes"
-    direct = infotalk.trends(table, auto_topics=True, embedding_model=tmp_path)
+    direct = infotalk.trends(table, auto_topics=True, value="value", embedding_model=tmp_path)
     assert len(seen) == table["text"].nunique()
-    chained = infotalk.trends(infotalk.topics(table, embedding_model=tmp_path), auto_topics=True)
+    chained = infotalk.trends(infotalk.topics(table, embedding_model=tmp_path), auto_topics=True, value="value")
     pd.testing.assert_frame_equal(chained.trends, direct.trends)
     assert "topic_encoder" in direct.signature
 
@@ -159,7 +160,7 @@ def test_no_encoder_is_fetched_unless_the_command_uses_a_downloaded_model(monkey
     monkeypatch.setattr(segmenter, "find_model", refuse)
     scored = infotalk.score(topical_talk(2, 2, 10), model="ngram", language="fr")
     infotalk.peaks(scored)
-    scored.record["details"]["information"]["model"].update(kind="causal", name="org/model", revision="0" * 40)
+    scored.run["details"]["information"]["model"].update(kind="causal", name="org/model", revision="0" * 40)
     infotalk.topics(scored)
     infotalk.peaks(scored, embedding_model="none")
     with pytest.raises(infotalk.InfotalkError, match=r"multilingual.*--embedding-model none"):

@@ -151,6 +151,7 @@ def test_typing_marks_words_and_moves_nobody_and_a_search_can_stay_in_its_dialog
 
 
 @pytest.mark.parametrize("way", ["back", "reload", "link", "reload in another section", "back from another section"])
+@pytest.mark.slow
 def test_the_place_is_kept(page, analysed, way):
     go_to_flatbread(page)
     page.select_option("#value", "h_alone")
@@ -207,6 +208,7 @@ def test_rows_without_words_say_so_and_automatic_topics_have_their_words(page, a
     assert page.locator("#utterance-1").get_attribute("data-topic") == f"Automatic topic 1: {words}"
 
 
+@pytest.mark.slow
 def test_a_meeting_can_be_zoomed_and_filtered_and_no_mean_crosses_a_silence(visit, tmp_path):
     speakers = ["guest" if not 40 < n < 260 and n % 2 else "chair" for n in range(300)]
     table = pd.DataFrame({"speaker": speakers, "value": [n * 7919 % 101 for n in range(300)]})

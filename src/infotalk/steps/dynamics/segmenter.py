@@ -68,14 +68,14 @@ def _choose_encoder(run: Run, options: TopicOptions) -> Encoder | None:
         source = find_model(name or (ENGLISH_ENCODER if corpus_language(run) == "en" else MULTILINGUAL_ENCODER))
     except ModelError as error:
         raise ModelError(f"{error}. To find topics without this sentence encoder: --embedding-model none") from error
-    precision = run.options(DeviceOptions).precision
-    return {"name": source.name, "revision": source.revision, "is_folder": source.is_folder, "precision": precision}
+    precision, on_hub = run.options(DeviceOptions).precision, not (source.is_folder or source.given)
+    return {"name": source.name, "revision": source.revision, "on_hub": on_hub, "precision": precision}
 
 
 def _with_meaning(run: Run, talk: Stream, spoken: np.ndarray, encoder: Encoder) -> Stream:
     from infotalk.models.neural.embedder import embed  # loads torch
 
-    source = find_model(encoder["name"] if encoder["is_folder"] else f"{encoder['name']}@{encoder['revision']}")
+    source = find_model(f"{encoder['name']}@{encoder['revision']}" if encoder["on_hub"] else encoder["name"])
     hardware = replace(run.peek(DeviceOptions), precision=encoder["precision"])
     tell(run, f"Finding topics with the sentence encoder {source.name}")
     with progress(run, "embedding", len(spoken)) as advance:
@@ -96,7 +96,7 @@ def _labels(run: Run, spoken: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _folds(run: Run, talk: Stream, spoken: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Each dialogue's fold. A dialogue's copies share its fold, and those without labels have the last."""
     names = run.utterances["dialogue"].iloc[spoken[talk.opens]]
-    groups = pd.factorize(names.map(copied_dialogues(run)).fillna(names))[0]
+    groups = pd.factorize(names.replace(copied_dialogues(run).to_dict()))[0]
     labelled = np.isin(groups, groups[talk.dialogue[known]])
     folds = np.zeros(len(groups), int)
     # The folds are fixed, so that a later step, whatever its seed, builds the same segmenter.
@@ -127,7 +127,7 @@ def _build(run: Run, method: str, threshold: float, encoder: Encoder | None) -> 
             find = learned = learn(talk, signs, true, known, folds)
             found = {"learned": learned.probabilities(talk, signs)} | found
             n_labelled = len(np.unique(talk.dialogue[known]))
-            record.update(method="learned", n_labelled=n_labelled)
+            record.update({"method": "learned", "n_labelled": n_labelled})
     return Segmenter(record, talk, spoken, opens, find, found)
 
 
