@@ -163,7 +163,7 @@ def test_no_encoder_is_fetched_unless_the_command_uses_a_downloaded_model(monkey
     scored.run["details"]["information"]["model"].update(kind="causal", name="org/model", revision="0" * 40)
     infotalk.topics(scored)
     infotalk.peaks(scored, embedding_model="none")
-    with pytest.raises(infotalk.InfotalkError, match=r"multilingual.*--embedding-model none"):
+    with pytest.raises(infotalk.InfotalkError, match=r"multilingual.*embedding_model='none'"):
         infotalk.peaks(scored)
 
 
