@@ -100,6 +100,6 @@ def match_tables(ours, published):
         "Tables 5 and 9: against TextTiling's boundaries": comparison(TABLE_9, predictions, tiled, dialogues, rng),
         "The same by our defaults: one to one, within 2 (automatic is TextTiling)": defaults.drop(columns="tolerance"),
         "The claims about labelled boundaries": boundary_claims(
-            peaks, {"texttiling": topics, "cohesion": infotalk.topics(ours, quiet=True)}
+            peaks, {"texttiling": topics, "cohesion": infotalk.topics(ours, topic_method="cohesion", quiet=True)}
         ),
     }

@@ -78,7 +78,8 @@ def analyze(
     features: Table | None = None,
     first: str | float | None = None,
     permutations: int | None = 999,
-    topic_method: Literal["cohesion", "texttiling"] | None = 'cohesion',
+    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
+    topic_threshold: float | None = 0.2,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     exclude: Assignments | None = None,
@@ -402,8 +403,12 @@ def perplexity(
 
 def topics(
     *sources: Source | Sequence[Source],
-    topic_method: Literal["cohesion", "texttiling"] | None = 'cohesion',
+    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     columns: Assignments | None = None,
+    topic_threshold: float | None = 0.2,
+    embedding_model: Model | None = None,
+    device: StrPath | None = 'auto',
+    precision: Literal["float32", "fast"] | None = 'float32',
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -428,8 +433,8 @@ def topics(
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
-    topic_method : Literal["cohesion", "texttiling"], default 'cohesion'
-        How automatic topics are found.
+    topic_method : Literal["auto", "cohesion", "texttiling"], default 'auto'
+        How automatic topics are found. auto is cohesion, which then learns from any labelled dialogues.
     columns : Assignments
         Name the columns that are not recognised: dialogue=file,end=stop.
 
@@ -473,7 +478,9 @@ def trends(
     precision: Literal["float32", "fast"] | None = 'float32',
     workers: int | None = 1,
     scheduler: StrPath | None = None,
-    topic_method: Literal["cohesion", "texttiling"] | None = 'cohesion',
+    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
+    topic_threshold: float | None = 0.2,
+    embedding_model: Model | None = None,
     columns: Assignments | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
@@ -547,7 +554,9 @@ def peaks(
     precision: Literal["float32", "fast"] | None = 'float32',
     workers: int | None = 1,
     scheduler: StrPath | None = None,
-    topic_method: Literal["cohesion", "texttiling"] | None = 'cohesion',
+    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
+    topic_threshold: float | None = 0.2,
+    embedding_model: Model | None = None,
     columns: Assignments | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,

@@ -12,7 +12,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from battery import own, people, talk, turn_cases
+from battery import own, people, talk, topic_cases, turn_cases
 from battery.cache_model import CacheModel
 from infotalk.steps.scoring import score
 
@@ -300,6 +300,14 @@ NULLS = (
         lambda rng: gain(shuffled(short(rng), rng), rng),
         slow=0.05,
     ),
+    Case("shuffled talk, topics by meaning", topic_cases.TOPIC_TRENDS, topic_cases.by_meaning, slow=0.5),
+    Case("shuffled talk, topics by MiniLM", topic_cases.TOPIC_TRENDS, topic_cases.by_real_encoder, slow=0.05),
+    Case(
+        "shuffled talk, topics learned at long turns",
+        topic_cases.TOPIC_TRENDS,
+        topic_cases.taught_to_cut_at_long_utterances,
+        slow=0.5,
+    ),
     Case("unrelated voices", "order partner", lambda rng: voices(rng, 0), slow=0.1),
     Case("random words by role, one condition half as long", "contrast", half_as_long, slow=1),
     Case(
@@ -372,6 +380,7 @@ PLANTS = (
         lambda rng: gain(short(rng), rng, planted=True),
         slow=0.025,
     ),
+    Case("a fall within automatic topics", "topic_trend", topic_cases.falling_in_spliced_talk, slow=0.25),
     Case("pitch follows the last turn's", "order:pitch_synchrony", lambda rng: voices(rng, 0.7), slow=0.05),
     Case(
         "followers echo, and say less",

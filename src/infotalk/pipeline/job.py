@@ -44,6 +44,7 @@ class Job:
     inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
     notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
     units: Units | None = None  # of its corpus, once a step has asked for them
+    kept: dict[str, Any] = field(default_factory=dict)  # what one step built and a later one can use again
     chunks_used: set[Path] = field(default_factory=set)
     balance: pd.Series | None = None  # groups of utterances that a cross-fitted n-gram learns equally much of
     context_only: bool = False  # whether the bits without context are known already

@@ -50,8 +50,18 @@ class Perplexity(Signed):
     n_dialogues: int
 
 
+class Encoder(TypedDict):
+    name: str
+    revision: str
+    on_hub: bool
+    precision: str
+
+
 class Segmentation(Signed):
     method: str
+    threshold: float  # this and the next two are missing from the first release's records
+    encoder: Encoder | None
+    n_labelled: int  # the dialogues that it learned from
 
 
 class Topics(TypedDict):

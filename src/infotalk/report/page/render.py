@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from infotalk.errors import Note
 from infotalk.options.steps import STEPS
@@ -21,7 +21,7 @@ from infotalk.report.page.methods import cited, methods_paragraph, terms_in
 from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
-_SCRIPTS = ("chart.js", "transcript.js", "explorer.js")
+_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js")
 _MOST_NOTES, _NAMED = 60, 3
 # The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
 _STATISTICS = re.compile(r"(\([^()]*(?:95% CI|\b[pqr] [=<])[^()]*\))")
@@ -113,6 +113,7 @@ def _grouped(notes: Sequence[Note]) -> list[Note]:
 def render(page: Page) -> str:
     """The report. Its policy lets only its own script run, and lets nothing be fetched."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.loader = FunctionLoader(_asset)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
     parts, methods = _sections(page), methods_paragraph(page.record, page.tables)
     summary = overview(page.tables, page.record)
@@ -139,7 +140,7 @@ def render(page: Page) -> str:
         explorer=explorer,
         methods=methods,
         references=cited(methods),
-        style=_asset("report.css"),
+        style=_asset("report.css") + _asset("explorer.css"),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         counted=counted,

@@ -61,7 +61,9 @@ def _spoken(run: Run) -> _Spoken:
 def add_alignment(run: Run) -> Alignment:
     """Add every alignment measure that the input allows."""
     spoken, options = _spoken(run), run.options(AlignmentOptions)
-    if options.embedding_model:  # first, so that a wrong name stops the run at once
+    if (
+        options.embedding_model and options.embedding_model != "none"
+    ):  # first, so that a wrong name stops the run at once
         _add_cosine(run, spoken, table.SEMANTIC, _embeddings(run, spoken, options.embedding_model))
     _add_coordination(run, spoken)
     weights = {"lexrep": np.ones(len(spoken.forms)), "charrep": spoken.forms.str.len().to_numpy()}
@@ -114,7 +116,7 @@ def _embeddings(run: Run, spoken: _Spoken, name: str) -> Vectors:
     from infotalk.models.neural.embedder import embed  # loads torch
 
     with progress(run, "embedding", len(texts)) as advance:
-        rows = embed(texts, source, run.options(DeviceOptions).device, advance)
+        rows = np.take(*embed(texts, source, run.options(DeviceOptions), advance), axis=0)
     spoken.about["signature"] = {"embedding_model": at_revision(vars(source))}
     return Vectors("semantic_cosine", rows, np.ones(len(rows), bool), run.options(AlignmentOptions).lag)
 

@@ -12,7 +12,8 @@ from infotalk.measures.dynamics.stream import encode_stream
 from infotalk.pipeline.progress import progress
 from infotalk.pipeline.run import Run
 from infotalk.stats.trends import Course
-from infotalk.steps.dynamics.topics import dialogue_codes, found_starts, topic_method
+from infotalk.steps.dynamics.segmenter import same_segmenter
+from infotalk.steps.dynamics.topics import dialogue_codes
 from infotalk.steps.values import numbers
 
 # The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
@@ -57,9 +58,7 @@ def shuffled_orders(
             rows[spoken] = spoken[order]
             moved = replace(course, speaker=course.speaker[rows])
             if segmented:
-                position, initiator = places(
-                    found_starts(run, talk.take(order), spoken, topic_method(run)), moved.speaker
-                )
+                position, initiator = places(same_segmenter(run).starts_in(order), moved.speaker)
                 moved = replace(moved, topic_position=position * 1.0, initiator=initiator * 1.0)
             else:
                 opener = pd.Series(moved.speaker).where(course.topic_position == 1).ffill().to_numpy()
