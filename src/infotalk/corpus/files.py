@@ -19,7 +19,7 @@ import chardet
 
 from infotalk.corpus import limits
 from infotalk.errors import InputError, Note, OptionError
-from infotalk.store.opening import RECORD, listed_files, own_files
+from infotalk.store.opening import RECORD, file_hash, listed_files, own_files
 
 # Left to choose among all that it knows, the detector takes short French or Spanish for a rare code page.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp932 cp949 gb18030"
@@ -151,6 +151,15 @@ def _from_disk(log: Log, path: Path) -> bytes:
     _check_size(path, len(data))
     log.inputs[str(path)] = hashlib.sha256(data).hexdigest()
     return data
+
+
+def hash_input(path: Path, inputs: dict[str, str]) -> str:
+    """Enter a file that is too large to load, such as a recording, among the inputs. Returns its SHA-256."""
+    try:
+        inputs[str(path)] = file_hash(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    return inputs[str(path)]
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:

@@ -18,11 +18,12 @@ from infotalk.corpus.naming import Part, name_dialogues
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.scripted import skip_opening
-from infotalk.corpus.sources import gather
+from infotalk.corpus.sources import RECORDING, Listener, gather
 from infotalk.corpus.units import regroup
 from infotalk.corpus.word_details import detailed_pieces, match_words
 from infotalk.errors import Note, OptionError
 from infotalk.options.read import ReadOptions
+from infotalk.store.records import at_revision
 from infotalk.store.tables import Table
 
 _FIRST = ["dialogue", "position", "speaker", "text", "raw_text", "start", "end", "participant", "role", "topic", "act"]
@@ -111,7 +112,11 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
     declared = [part.transcript.languages for part in parts]
     languages = list(dict.fromkeys(language for one in declared for language in one))
     units = {one.about.get("unit", "as-is") for one in earlier} if len(earlier) == len(parts) else {"as-is"}
-    return {
+    recognisers = [part.transcript.recogniser for part in parts if part.transcript.recogniser]
+    recognisers += [model for one in earlier for model in one.about.get("recognisers", [])]
+    recognisers = list({model["revision"]: model for model in recognisers}.values())
+    automatic = {"recognisers": recognisers, "signature": {"text": ",".join(map(at_revision, recognisers))}}
+    return (automatic if recognisers else {}) | {
         "formats": dict(Counter(part.format for part in parts)),
         "unit": units.pop() if options.unit == "as-is" and len(units) == 1 else options.unit,
         "language": languages[0] if len(languages) == 1 and all(declared) else None,
@@ -119,15 +124,19 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
     }
 
 
-def read_corpus(sources: Sequence[Any], options: ReadOptions, scores: Collection[str] = ()) -> Corpus:
+def read_corpus(
+    sources: Sequence[Any], options: ReadOptions, scores: Collection[str] = (), listener: Listener | None = None
+) -> Corpus:
     """Read files, folders, zips, DataFrames and earlier results, mixed freely. A table with all `scores` is ours."""
     log = Log()
-    sources = [as_earlier(source, options, log) or source for source in sources]
+    if not (listener and listener.transcribes):
+        sources = [as_earlier(source, options, log) or source for source in sources]
     earlier = [source for source in sources if isinstance(source, Earlier)]
     if len(earlier) == len(sources) == 1 and (corpus := _unchanged(earlier[0], options, log)):
         return corpus
-    parts = gather(sources, options, log)
-    name_dialogues(parts, options.name_pattern if len(earlier) < len(sources) else None, log)
+    parts = gather(sources, options, log, listener)
+    are_named = len(earlier) == len(sources) or parts[0].format == RECORDING
+    name_dialogues(parts, None if are_named else options.name_pattern, log)
     table, given = assemble([part.transcript for part in parts], options.keep_markup, log)
     computed = {name for one in earlier for name in one.computed()} | set(scores if set(scores) <= set(table) else ())
     rows, table = table.index, _labelled(table, computed, options, log)

@@ -1,14 +1,15 @@
 """Each source read by itself, with every bad file named before anything else is done."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from infotalk.corpus.audio.sound import SUFFIXES
 from infotalk.corpus.copies import without_copies
 from infotalk.corpus.earlier import Earlier
 from infotalk.corpus.files import File, Log, disk_file, files_in, user_path
@@ -23,7 +24,14 @@ from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
 _REASONS_SHOWN = 5
-_RECORDINGS = (".wav", ".flac", ".mp3", ".ogg", ".m4a", ".mp4", ".mov")
+RECORDING = "recording"  # the format of a part that was heard, and not read
+
+
+class Listener(NamedTuple):
+    """What makes parts of recordings. If it `transcribes`, they are the corpus even beside transcripts."""
+
+    hear: Callable[[Sequence[File], Log], list[Part]]
+    transcribes: bool
 
 
 def _reviewed(read: Reading, where: str, options: ReadOptions, log: Log) -> Transcript:
@@ -40,21 +48,23 @@ def _reviewed(read: Reading, where: str, options: ReadOptions, log: Log) -> Tran
     return read_or_advise(read_and_review, options, log)
 
 
-def _parts_of(
-    source: File, options: ReadOptions, seen: set[Path], faults: list[tuple[File, InputError]]
-) -> Iterator[Part]:
+def _files_of(source: File, seen: set[Path], faults: list[tuple[File, InputError]]) -> Iterator[File]:
     files = files_in(source) if source.suffix != ".zip" else _members(source, faults)
     for file in files:
         if not file.named and file.suffix == ".zip" and file.path.is_file():
-            yield from _parts_of(file, options, seen, faults)
+            yield from _files_of(file, seen, faults)
         elif (place := Path(os.path.realpath(file.path))) not in seen:
             seen.add(place)
-            try:
-                name, reader = find_reader(file)
-                yield Part(Path(str(file)), name, _reviewed(partial(reader.read, file), str(file), options, file.log))
-            except InputError as error:
-                # A copy of the file, since the original holds its contents.
-                faults.append((replace(file), error.with_traceback(None)))
+            yield file
+
+
+def _part_of(file: File, options: ReadOptions, faults: list[tuple[File, InputError]]) -> Iterator[Part]:
+    try:
+        name, reader = find_reader(file)
+        yield Part(Path(str(file)), name, _reviewed(partial(reader.read, file), str(file), options, file.log))
+    except InputError as error:
+        # A copy of the file, since the original holds its contents.
+        faults.append((replace(file), error.with_traceback(None)))
 
 
 def _members(archive: File, faults: list[tuple[File, InputError]]) -> Iterator[File]:
@@ -65,13 +75,7 @@ def _members(archive: File, faults: list[tuple[File, InputError]]) -> Iterator[F
         return iter([])
 
 
-def _is_bad(file: File, error: InputError, alone: bool) -> bool:
-    """Recordings are passed over even if they are named, as `talks/*` names them."""
-    expected = file.named and (alone or file.suffix not in _RECORDINGS)
-    return expected or not isinstance(error, NotTranscriptError)
-
-
-def _reason(file: File, error: InputError) -> str:
+def _reason(file: File | Path, error: InputError) -> str:
     """The message without its place; and without its mend, for a file that needs none."""
     reason = str(error).partition(str(file))[2].lstrip(",: ") or str(error)
     return reason.partition(". ")[0] if isinstance(error, NotTranscriptError) else reason
@@ -81,39 +85,66 @@ def _listed(errors: list[InputError]) -> str:
     return "".join(f"\n  {error}" for error in errors)
 
 
-def gather(sources: Sequence[Any], options: ReadOptions, log: Log) -> list[Part]:
-    """A part for each transcript in the sources: files, folders, zips, DataFrames and earlier results."""
+def refuse_or_note(bad: Mapping[Path, InputError], has_others: bool, options: ReadOptions, log: Log) -> None:
+    """Stop at bad files and name them all, unless `--skip-bad` lets the others go on."""
+    errors = list(bad.values())
+    if errors and not (options.skip_bad and has_others):
+        mend = "\nTo go on without what cannot be read, add --skip-bad" if has_others else ""
+        faults = f"{len(errors):,} files cannot be read:{_listed(errors)}" if errors[1:] else str(errors[0])
+        raise InputError(faults + mend)
+    log.notes += [Note("bad file", str(path), _reason(path, error)) for path, error in bad.items()]
+
+
+def _without_wordless(parts: list[Part], log: Log) -> list[Part]:
+    if not any("text" in part.rows for part in parts):
+        return parts
+    wordless = (part for part in parts if "text" not in part.rows)
+    log.notes += [Note("skipped", str(part.path), "it has no text, and other inputs have") for part in wordless]
+    return [part for part in parts if "text" in part.rows]
+
+
+def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Listener | None = None) -> list[Part]:
+    """A part for each transcript in the sources: files, folders, zips, DataFrames and earlier results.
+
+    Where they have none, or a `listener` transcribes, their recordings are the corpus.
+    """
     parts: list[Part] = []
+    recordings: list[File] = []
     faults: list[tuple[File, InputError]] = []
     seen = {Path(os.path.realpath(user_path(one))) for one in options.metadata if isinstance(one, str)}
+    transcribes = bool(listener and listener.transcribes)
     for number, source in enumerate(sources, 1):
-        if isinstance(source, Earlier):
+        if isinstance(source, str | os.PathLike) and os.fspath(source):
+            given = disk_file(source, log, options.encoding)
+            if not os.path.exists(given.path):  # noqa: PTH110 (pathlib raises for a name that is too long)
+                raise InputError(f"{str(given)[:200]}: no such file or folder. Check the path")
+            for file in _files_of(given, seen, faults):
+                if file.suffix in SUFFIXES:
+                    recordings.append(file)
+                elif not transcribes:
+                    parts += _part_of(file, options, faults)
+                elif file.suffix != ".rttm":
+                    log.notes.append(Note("skipped", str(file), "it is no recording, and only those are transcribed"))
+        elif transcribes:
+            raise InputError("only recordings can be transcribed, and not a result or a table. Give their folder")
+        elif isinstance(source, Earlier):
             parts.append(Part(Path(source.name or f"result{number}"), "result", source.transcript(options)))
         elif isinstance(source, pd.DataFrame):
             read = partial(read_sheet, frame_sheet(source, "the DataFrame"), log=log)
             parts.append(Part(Path(f"table{number}"), "table", _reviewed(read, "the DataFrame", options, log)))
-        elif isinstance(source, str | os.PathLike) and os.fspath(source):
-            file = disk_file(source, log, options.encoding)
-            if not os.path.exists(file.path):  # noqa: PTH110 (pathlib raises for a name that is too long)
-                raise InputError(f"{str(file)[:200]}: no such file or folder. Check the path")
-            parts += _parts_of(file, options, seen, faults)
         else:
             raise InputError(f"an input is a path, a DataFrame or a result, and not {repr(source)[:60]}")
     faults = [(file, error) for file, error in faults if Path(os.path.normpath(file.path)) not in log.companions]
-    bad = [error for file, error in faults if _is_bad(file, error, alone=not parts)]
-    if bad and not (options.skip_bad and parts):
-        mend = "\nTo go on without what cannot be read, add --skip-bad" if parts else ""
-        raise InputError((f"{len(bad):,} files cannot be read:{_listed(bad)}" if bad[1:] else str(bad[0])) + mend)
+    bad = {Path(str(file)): error for file, error in faults if file.named or not isinstance(error, NotTranscriptError)}
+    refuse_or_note(bad, bool(parts or (recordings and options.skip_bad)), options, log)
+    others = [(file, error) for file, error in faults if Path(str(file)) not in bad]
+    log.notes += [Note("skipped", str(file), _reason(file, error)) for file, error in others]
+    if listener and recordings and all(part.format == "RTTM" for part in parts):
+        return listener.hear(recordings, log)
     if not parts:
-        where = ", ".join(map(str, sources)) or "the input"
-        reasons = _listed([error for _, error in faults[:_REASONS_SHOWN]])
-        raise InputError(f"{where}: no transcripts in it. Give transcripts, or a folder or zip of them{reasons}")
-    for file, error in faults:
-        log.notes.append(
-            Note("bad file" if _is_bad(file, error, alone=False) else "skipped", str(file), _reason(file, error))
-        )
-    if any("text" in part.rows for part in parts):
-        for part in (part for part in parts if "text" not in part.rows):
-            log.notes.append(Note("skipped", str(part.path), "it has no text, and other inputs have"))
-        parts = [part for part in parts if "text" in part.rows]
-    return without_copies(parts, log)
+        where, reasons = ", ".join(map(str, sources)) or "the input", _listed([e for _, e in faults[:_REASONS_SHOWN]])
+        if transcribes:
+            raise InputError(f"{where}: no recordings in it. Give sound or video files, or a folder of them")
+        raise InputError(f"{where}: no transcripts in it. Give transcripts or recordings, or a folder of them{reasons}")
+    log.notes += [Note("skipped", str(file), "a recording, and the transcripts are the corpus") for file in recordings]
+    return without_copies(_without_wordless(parts, log), log)

@@ -4,23 +4,28 @@ from collections.abc import Iterator
 from copy import deepcopy
 from functools import cache, partial
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
 
 from infotalk.corpus.reading import Corpus, read_corpus
 from infotalk.corpus.repeats import find_copies
+from infotalk.corpus.sources import Listener
 from infotalk.errors import Note, OptionError
 from infotalk.measures.information import COLUMNS, renormalised
 from infotalk.measures.summaries import amount_columns, amounts_of_talk, constant_columns
+from infotalk.options.analyze import ReportOptions
 from infotalk.options.read import ReadOptions
 from infotalk.options.running import OutputOptions
 from infotalk.options.score import ContextOptions, ModelOptions
 from infotalk.options.steps import STEPS
+from infotalk.options.transcribe import TranscribeOptions
 from infotalk.pipeline.folder import differing
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import Ledger
 from infotalk.pipeline.run import Run
+from infotalk.steps.recordings import hear
 from infotalk.steps.scoring.columns import WORD_COLUMNS, add_information
 from infotalk.store import records
 from infotalk.store.tables import KEYS, Table, changed, pieces_of
@@ -33,7 +38,10 @@ def read_input(job: Job) -> None:
     """Read the job's sources into `utterances`, `words`, `speakers` and `dialogues`."""
     run = Run(job, STEPS["corpus"])
     options = run.options(ReadOptions)
-    corpus = read_corpus(job.sources, options, COLUMNS)
+    transcribes = job.command.name == "transcribe" or run.peek(ReportOptions).transcribe
+    if not transcribes and job.given.get(TranscribeOptions, {}).keys() - {"device"}:
+        raise OptionError("--speech-model and --prompt are about transcribing. Add --transcribe")
+    corpus = read_corpus(job.sources, options, COLUMNS, Listener(partial(hear, run, transcribes), transcribes))
     run.inputs.update(corpus.inputs)
     run.note(corpus.notes)
     if run.peek(OutputOptions).export:
@@ -41,6 +49,8 @@ def read_input(job: Job) -> None:
     for one in corpus.earlier:
         job.history += deepcopy([*one.record["history"], {key: one.record[key] for key in _IN_HISTORY}])
     (_continue if corpus.same_rows else _begin)(run, corpus)
+    if "audio_file" in run.utterances and not run.peek(ReportOptions).no_audio:
+        _imply_prosody(job, run.utterances)
     about = job.ledger.details["corpus"]
     if options.language and options.language != about["language"]:
         about["language"] = options.language
@@ -48,6 +58,12 @@ def read_input(job: Job) -> None:
     # A bare `infotalk.read(...)` may want only the utterances, so it counts their words when it is asked to.
     counts = "text" in run.utterances and (run.output or job.command.name != "read")
     about["n_words"] = int(run.tables["dialogues"]["n_words"].sum()) if counts else None
+
+
+def _imply_prosody(job: Job, utterances: pd.DataFrame) -> None:
+    """A corpus that was made from recordings needs no `--audio`, as long as they are where they were."""
+    if any(Path(file).is_file() for file in utterances["audio_file"].dropna().astype("str").unique()):
+        job.implied.add("voices")
 
 
 def _check_export(run: Run, utterances: pd.DataFrame) -> None:

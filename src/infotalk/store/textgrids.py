@@ -12,6 +12,7 @@ from infotalk.store.tables import Tables
 _OF_UTTERANCES = ("h_alone", "h_context", "mi", "h_alone_norm", "h_context_norm", "ig", "ig_adjusted", "value")
 _LABELS = {"topic": "topic", "topic_auto": "topic_auto", "is_peak": "peak labels"}
 _OF_WORDS = ("bits_alone", "bits_context")
+_NO_WORDS = "[unintelligible]"  # markup, so that it is read back as an utterance with no words
 _SHORTEST = 0.001  # seconds, ELAN's finest step
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -40,6 +41,9 @@ def _entries(rows: pd.DataFrame, column: str) -> Entries:
 
 
 def _tiers(utterances: pd.DataFrame, words: pd.DataFrame | None) -> Iterator[tuple[str, Entries]]:
+    if "audio_file" in utterances:  # speech that was heard keeps its interval, to be filled in by hand
+        texts = utterances.reindex(columns=["text"])["text"].astype("str")
+        utterances = utterances.assign(text=texts.mask(texts.fillna("") == "", _NO_WORDS))
     for speaker, own in utterances.groupby("speaker", sort=False):
         levels = [(own, {"text": "text", **{name: name for name in _OF_UTTERANCES}, **_LABELS})]
         if words is not None:

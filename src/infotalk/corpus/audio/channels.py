@@ -67,10 +67,15 @@ def _is_live(level: np.ndarray, frames: np.ndarray) -> bool:
     return bool(np.percentile(level[frames], 75) - np.percentile(level, 2) >= CLEAR_DB)
 
 
-def _lead(own: np.ndarray, other: np.ndarray, frames: np.ndarray) -> float:
-    """By how many dB one track exceeds another in the louder half of some frames."""
-    loud = own[frames] >= np.median(own[frames])
-    return float(np.median((own[frames] - other[frames])[loud]))
+def bleed_loss(levels: np.ndarray, alone: np.ndarray, source: int, other: int) -> float:
+    """By how many dB a voice is weaker on another track than on its own, in the frames where it is `alone`."""
+    loud = levels[source, alone] >= np.median(levels[source, alone])
+    return float(np.median((levels[source, alone] - levels[other, alone])[loud]))
+
+
+def above_bleed(mine: np.ndarray, theirs: np.ndarray, loss: float, separation: float) -> np.ndarray:
+    """Where a track is clearly louder than another's voice would make it. `separation` is the loss both ways."""
+    return mine > theirs - loss + min(_BLEED_MARGIN_DB, separation / 2)
 
 
 def own_frames(levels: np.ndarray, speaking: np.ndarray, tracks: np.ndarray) -> np.ndarray:
@@ -83,11 +88,11 @@ def own_frames(levels: np.ndarray, speaking: np.ndarray, tracks: np.ndarray) -> 
     own, alone = speaking & (tracks >= 0)[:, None], _alone(speaking)
     for speaker in np.flatnonzero(tracks >= 0):
         for other in np.delete(np.arange(len(tracks)), speaker):
-            mine, theirs = levels[tracks[speaker]], levels[tracks[other]]
-            loss = _lead(theirs, mine, alone[other])
-            separation = loss + _lead(mine, theirs, alone[speaker])
+            mine, theirs = tracks[speaker], tracks[other]
+            loss = bleed_loss(levels, alone[other], theirs, mine)
+            separation = loss + bleed_loss(levels, alone[speaker], mine, theirs)
             if tracks[other] < 0 or separation < CLEAR_DB:
                 own[speaker] &= ~speaking[other]
             else:
-                own[speaker] &= mine > theirs - loss + min(_BLEED_MARGIN_DB, separation / 2)
+                own[speaker] &= above_bleed(levels[mine], levels[theirs], loss, separation)
     return own

@@ -11,7 +11,7 @@ from infotalk.corpus.audio import opensmile, sound
 from infotalk.errors import InputError, Note
 
 _SEPARATOR = re.compile(r"[-_. ]+")
-_FORMATS = "WAV, FLAC, MP3, Ogg and AIFF files and openSMILE's CSV tables are read"
+_FORMATS = "The usual sound and video files and openSMILE's CSV tables are read"
 
 
 class Recording(NamedTuple):
@@ -43,7 +43,7 @@ def _files(source: str) -> list[Path]:
         raise InputError(f"{error.filename}: {error.strerror}") from error
     if not found:
         raise InputError(
-            f"--audio {source}: no recording. {_FORMATS}; convert others, as in: ffmpeg -i IN.m4a OUT.flac"
+            f"--audio {source}: no recording. {_FORMATS}; convert others, as in: ffmpeg -i IN.ds2 OUT.flac"
         )
     return found
 

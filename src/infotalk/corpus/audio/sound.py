@@ -1,5 +1,6 @@
 """Sound files, read a block at a time, so that memory does not grow with their length."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,46 +8,61 @@ from typing import Any
 
 import numpy as np
 
-from infotalk.corpus.audio import FRAME_RATE
+from infotalk.corpus.audio import FRAME_RATE, media
 from infotalk.errors import InputError, import_extra
 
-SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".sph")
+SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".sph", *media.SUFFIXES)
+SPEECH_RATE = 16_000  # samples a second, as speech detectors and recognisers take them
 _SILENCE = 1e-10  # the power that digital silence is given: -100 dB of full scale
 _BLOCK_SECONDS = 10
 _LOWEST_RATE = 2000
 _OGG_PAGE = 2**20  # the most samples that a page of Vorbis holds
+_SHORT_CHUNK = re.compile(r"^ *(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)  # in libsndfile's log
+_UNKNOWN_SIZE = 2**31 - 2**16  # from here up, a size is what a program writes that cannot go back to the header
+
+
+@contextmanager
+def _open_sound(path: Path) -> Iterator[Any]:
+    soundfile = import_extra("soundfile", "audio")
+    try:
+        with soundfile.SoundFile(path) as file:
+            yield file
+    except soundfile.LibsndfileError as error:
+        raise InputError(
+            f"{path}: cannot be read as sound ({error.error_string.rstrip('.')}). "
+            "If it was cut off, copy it again; else export it as WAV or FLAC"
+        ) from error
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    soundfile = import_extra("soundfile", "audio")
-    try:
-        with soundfile.SoundFile(path) as file:
-            if file.samplerate < _LOWEST_RATE:
-                raise InputError(f"{path}: {file.samplerate} samples a second cannot hold speech. Export it again")
-            yield file
-    except soundfile.LibsndfileError as error:
-        raise InputError(
-            f"{path}: cannot be read as sound ({error.error_string.rstrip('.')}). Export it as WAV or FLAC"
-        ) from error
+    with (media.open_media if path.suffix.lower() in media.SUFFIXES else _open_sound)(path) as file:
+        if file.samplerate < _LOWEST_RATE:
+            raise InputError(f"{path}: {file.samplerate} samples a second cannot hold speech. Export it again")
+        yield file
 
 
 def _read(file: Any, n_samples: int) -> np.ndarray:
     samples = file.read(n_samples, dtype="float32", always_2d=True)
-    if file.subtype in ("FLOAT", "DOUBLE") and not np.isfinite(samples).all():
+    if not np.isfinite(samples).all():
         raise InputError(f"{file.name}: some samples are not numbers. Export it again")
     return samples
 
 
 def _move_to(file: Any, sample: int) -> None:
     """In Ogg, libsndfile's seek is exact only in a freshly opened file and before its last page, so we read on."""
-    if file.format != "OGG":
+    if isinstance(file, media.Media) or file.format != "OGG":
         file.seek(sample)
         return
     if file.tell() == 0:
         file.seek(max(0, min(sample, file.frames - _OGG_PAGE)))
     for at in range(file.tell(), sample, _OGG_PAGE):
         _read(file, min(_OGG_PAGE, sample - at))
+
+
+def count_channels(path: Path) -> int:
+    with _opened(path) as file:
+        return int(file.channels)
 
 
 def frame_power(path: Path) -> np.ndarray:
@@ -75,3 +91,27 @@ def frame_samples(path: Path, channel: int, frames: np.ndarray) -> tuple[np.ndar
             samples = _read(file, end - begin)[:, channel]
             joined[begin : begin + len(samples)] = samples
         return joined, file.samplerate
+
+
+def at_speech_rate(samples: np.ndarray, rate: int) -> np.ndarray:
+    """Samples, along the first axis, at `SPEECH_RATE`."""
+    from scipy.signal import resample_poly
+
+    return resample_poly(samples, SPEECH_RATE, rate).astype(np.float32)
+
+
+def speech_blocks(path: Path, seconds: int) -> Iterator[np.ndarray]:
+    """The whole file at `SPEECH_RATE`, in blocks of channels by samples."""
+    with _opened(path) as file:
+        while len(samples := _read(file, seconds * file.samplerate)):
+            yield at_speech_rate(samples - samples.mean(axis=0), file.samplerate).T
+
+
+def declared_seconds(path: Path) -> float:
+    """How long a file's header says that it is; 0 if it does not say. A file that was cut off holds less."""
+    with _opened(path) as file:
+        seconds = file.frames / file.samplerate if file.frames < 2**62 else 0.0
+        if not isinstance(file, media.Media) and (sizes := _SHORT_CHUNK.search(file.extra_info)):
+            declared, found = map(int, sizes.groups())
+            return seconds * declared / max(found, 1) if declared < _UNKNOWN_SIZE else 0.0
+        return seconds

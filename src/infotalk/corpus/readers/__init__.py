@@ -21,6 +21,7 @@ FORMATS = (
     ("ConvoKit", "convokit", ".jsonl .json"),
     ("speech recogniser", "recognisers", ".json"),
     ("STM", "stm", ".stm"),
+    ("RTTM", "rttm", ".rttm"),
     ("timed words", "timed_words", ".words"),
     ("Map Task text", "maptask", ".txt"),
     ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),

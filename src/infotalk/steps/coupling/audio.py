@@ -7,18 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from infotalk.corpus.audio.recordings import match_recordings
+from infotalk.corpus.arrays import firsts_of
+from infotalk.corpus.audio.recordings import Recording, match_recordings
+from infotalk.corpus.audio.sound import count_channels
 from infotalk.corpus.audio.speech import speech_spans
-from infotalk.errors import InputError, NotApplicableError, Note, OptionError, import_extra
+from infotalk.corpus.files import hash_input
+from infotalk.errors import NotApplicableError, Note, OptionError, import_extra
 from infotalk.measures.likeness.syllables import SYMBOLS, symbol_codes
 from infotalk.options.read import ReadOptions
 from infotalk.options.similarity import AudioOptions
 from infotalk.pipeline.chunks import map_chunks
 from infotalk.pipeline.run import Run
 from infotalk.steps.coupling.voices import analyse_chunk, join_tables
-from infotalk.store.opening import file_hash
 
 _PITCH_LIMITS = (40, 2000)
 
@@ -70,12 +73,21 @@ def _excerpts(given: Sequence[tuple[str, str]], dialogues: Mapping[str, Any]) ->
     return {dialogue: float(seconds) for dialogue, seconds in given}
 
 
-def _hashed(run: Run, path: Path) -> str:
-    try:
-        run.inputs[str(path)] = file_hash(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    return run.inputs[str(path)]
+def _as_heard(utterances: pd.DataFrame) -> tuple[dict[str, list[Recording]], dict[str, dict[str, int]]]:
+    """For a corpus that was made from recordings, each dialogue's files, and each speaker's track among them."""
+    people = utterances.reindex(columns=["dialogue", "speaker", "audio_file", "audio_channel"])
+    people = people.dropna(subset="audio_file").drop_duplicates(["dialogue", "speaker"])
+    recordings, tracks = {}, {}
+    for dialogue, own in people.groupby("dialogue", sort=False):
+        paths = {file: Path(file) for file in sorted(own["audio_file"].unique())}
+        if all(path.is_file() for path in paths.values()):
+            recordings[dialogue] = [Recording(path) for path in paths.values()]
+            firsts = dict(zip(paths, firsts_of(np.array(list(map(count_channels, paths.values())))), strict=True))
+            known = own.dropna().set_index("speaker")
+            tracks[dialogue] = (known["audio_file"].map(firsts) + known["audio_channel"] - 1).astype(int).to_dict()
+    if not recordings:
+        raise NotApplicableError("the recordings are no longer where they were. Say where they are: --audio FOLDER")
+    return recordings, tracks
 
 
 def _jobs(run: Run) -> dict[str, dict[str, Any]]:
@@ -85,9 +97,14 @@ def _jobs(run: Run) -> dict[str, dict[str, Any]]:
         ["dialogue", "speaker"]
     )
     speakers = people.groupby("dialogue", sort=False)["speaker"].agg(list).to_dict()
-    recordings, notes = match_recordings(options.audio, speakers)
-    run.note(notes)
-    run.note(Note("recording", name, "no file of --audio has its name") for name in speakers if name not in recordings)
+    heard: dict[str, dict[str, int]] = {}
+    if options.audio:
+        recordings, notes = match_recordings(options.audio, speakers)
+        run.note(notes)
+    else:
+        recordings, heard = _as_heard(run.utterances)
+    why = "no file of --audio has its name" if options.audio else "its files are not where they were: --audio FOLDER"
+    run.note(Note("recording", name, why) for name in speakers if name not in recordings)
     people = people[people["dialogue"].isin(list(recordings))]
     channels = _per_speaker("--channels", options.channels, _channel, people)
     ranges = _per_speaker("--pitch-range", options.pitch_range, _hertz, people)
@@ -101,8 +118,8 @@ def _jobs(run: Run) -> dict[str, dict[str, Any]]:
         praat = import_extra("parselmouth", "audio").PRAAT_VERSION
     return {
         name: {
-            "files": [(str(one.path.absolute()), one.speaker, _hashed(run, one.path)) for one in files],
-            "channels": channels[name],
+            "files": [(str(one.path.absolute()), one.speaker, hash_input(one.path, run.inputs)) for one in files],
+            "channels": heard.get(name, {}) | channels[name],
             "pitch_range": ranges[name],
             "excerpt": excerpts.get(name),
             "praat": praat,

@@ -1,0 +1,84 @@
+"""The sound of video, m4a and other containers, decoded by FFmpeg's libraries through PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from infotalk.errors import InputError, import_extra
+
+SUFFIXES = (".m4a", ".aac", ".wma", ".amr", ".mka", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg")
+_RUN_UP_SECONDS = 1  # a decoder's first samples after a jump are not yet right
+_JITTER_SECONDS = 0.03  # of time stamps, which some containers round
+_LONGEST_GAP_SECONDS = 3600
+
+
+class Media:
+    """A container's first sound track, read as `soundfile` reads a file.
+
+    Samples lie where their time stamps say, so a gap in the track, as a call's recording may have, is silence.
+    """
+
+    def __init__(self, path: Path, container: Any) -> None:
+        if not container.streams.audio:
+            raise InputError(f"{path}: it has no sound track. Export it again, with its sound")
+        self.name, self._container, self._stream = path, container, container.streams.audio[0]
+        self.samplerate, self.channels = self._stream.rate, self._stream.channels
+        self._origin = max(container.start_time or 0, 0) / 1e6
+        self.frames = int((self._stream.duration or 0) * self._stream.time_base * self.samplerate)
+        self._decode_from(0)
+
+    def _decode_from(self, sample: int) -> None:
+        self._at, self._held = sample, np.empty((0, self.channels), np.float32)
+        self._blocks = self._decoded(sample)
+
+    def _decoded(self, at: int) -> Iterator[np.ndarray]:
+        """Blocks of samples that follow each other from sample `at`."""
+        as_floats = import_extra("av", "audio").AudioResampler("flt", self._stream.layout, self.samplerate)
+        slack = 0  # the first block is put in its exact place
+        for frame in self._container.decode(self._stream):
+            due = at if frame.time is None else round((frame.time - self._origin) * self.samplerate)
+            early, late = (at - due, due - at) if abs(due - at) > slack else (0, 0)
+            if late > _LONGEST_GAP_SECONDS * self.samplerate:
+                raise InputError(f"{self.name}: its time stamps jump by over an hour. Export it again")
+            for begin in range(0, late, self.samplerate):
+                yield np.zeros((min(self.samplerate, late - begin), self.channels), np.float32)
+            for converted in as_floats.resample(frame):
+                samples = converted.to_ndarray().reshape(-1, self.channels)[max(early, 0) :]
+                at, early, late = at + max(late, 0) + len(samples), early - converted.samples, 0
+                slack = round(_JITTER_SECONDS * self.samplerate) if len(samples) else 0
+                yield samples
+
+    def read(self, n_samples: int, **_: Any) -> np.ndarray:
+        blocks, size = [self._held], len(self._held)
+        while size < n_samples and (block := next(self._blocks, None)) is not None:
+            blocks.append(block)
+            size += len(block)
+        samples, self._held = np.split(np.concatenate(blocks), [n_samples])
+        self._at += len(samples)
+        return samples
+
+    def seek(self, sample: int) -> None:
+        """Go forward to a sample: by reading on if it is near."""
+        if sample - self._at <= 5 * _RUN_UP_SECONDS * self.samplerate:
+            self.read(max(sample - self._at, 0))
+            return
+        seconds = self._origin + sample / self.samplerate - _RUN_UP_SECONDS
+        self._container.seek(int(seconds / self._stream.time_base), stream=self._stream)
+        self._decode_from(sample)
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[Media]:
+    av = import_extra("av", "audio")
+    try:
+        # A playlist under a video's name must not make FFmpeg open other files or addresses.
+        with path.open("rb") as file, av.open(file, "r", container_options={"protocol_whitelist": "none"}) as container:
+            yield Media(path, container)
+    except (av.FFmpegError, OSError, ValueError) as error:
+        raise InputError(
+            f"{path}: cannot be read as sound ({getattr(error, 'strerror', None) or error}). "
+            "If it was cut off, copy it again; else export it as WAV or FLAC"
+        ) from error
