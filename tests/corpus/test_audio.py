@@ -56,7 +56,7 @@ def test_files_a_speaker_go_before_a_mix_and_transcripts_are_ignored(tmp_path):
 
 @pytest.mark.parametrize(
     ("names", "message"),
-    [(["d1.wav", "d1.mp3"], "both match"), (["x.wav"], "named after a dialogue"), (["d1.m4a"], "ffmpeg")],
+    [(["d1.wav", "d1.mp3"], "both match"), (["x.wav"], "named after a dialogue"), (["d1.ds2"], "ffmpeg")],
 )
 def test_what_cannot_be_matched_is_explained(tmp_path, names, message):
     with pytest.raises(InputError, match=message):

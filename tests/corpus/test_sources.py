@@ -88,11 +88,12 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
         ("absent.csv", "no such file"),
         ("empty", "no transcripts"),
         ("t.csv", "no text column"),
-        ("t.wav", "known kinds"),
+        ("t.xyz", "known kinds"),
+        ("t.wav", "cannot be read as sound"),
     ],
 )
 def test_a_missing_file_or_column_or_an_empty_corpus_gets_one_message(tmp_path, cli, name, message):
-    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF"})
+    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF", "t.xyz": "A: go"})
     status, out, err = cli("read", tmp_path / name)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err

@@ -100,6 +100,17 @@ def _was_excluded(assignment: str, earlier: Earlier) -> bool:
     return assignment in ("=".join(pair) for pair in earlier.changed("exclude"))
 
 
+def _origin(parts: list[Part], earlier: list[Earlier]) -> dict[str, Any]:
+    """Whether utterances were found in sound, and which models wrote their text. Later results go on saying so."""
+    if not any(part.format == RECORDING for part in parts) and not any("from_sound" in one.about for one in earlier):
+        return {}
+    models = [part.transcript.recogniser for part in parts if part.transcript.recogniser]
+    models += [model for one in earlier for model in one.about.get("recognisers", [])]
+    models = list({model["revision"]: model for model in models}.values())
+    signature = {"text": ",".join(map(at_revision, models))} if models else {}
+    return {"from_sound": True, "recognisers": models, "signature": signature}
+
+
 def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log: Log) -> dict[str, Any]:
     for what in ("used", "ignored"):
         if tiers := dict.fromkeys(tier for part in parts for tier in getattr(part.transcript, f"tiers_{what}")):
@@ -112,11 +123,7 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
     declared = [part.transcript.languages for part in parts]
     languages = list(dict.fromkeys(language for one in declared for language in one))
     units = {one.about.get("unit", "as-is") for one in earlier} if len(earlier) == len(parts) else {"as-is"}
-    recognisers = [part.transcript.recogniser for part in parts if part.transcript.recogniser]
-    recognisers += [model for one in earlier for model in one.about.get("recognisers", [])]
-    recognisers = list({model["revision"]: model for model in recognisers}.values())
-    automatic = {"recognisers": recognisers, "signature": {"text": ",".join(map(at_revision, recognisers))}}
-    return (automatic if recognisers else {}) | {
+    return _origin(parts, earlier) | {
         "formats": dict(Counter(part.format for part in parts)),
         "unit": units.pop() if options.unit == "as-is" and len(units) == 1 else options.unit,
         "language": languages[0] if len(languages) == 1 and all(declared) else None,

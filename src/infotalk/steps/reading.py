@@ -49,7 +49,7 @@ def read_input(job: Job) -> None:
     for one in corpus.earlier:
         job.history += deepcopy([*one.record["history"], {key: one.record[key] for key in _IN_HISTORY}])
     (_continue if corpus.same_rows else _begin)(run, corpus)
-    if "audio_file" in run.utterances and not run.peek(ReportOptions).no_audio:
+    if run.is_from_sound and not run.peek(ReportOptions).no_audio:
         _imply_prosody(job, run.utterances)
     about = job.ledger.details["corpus"]
     if options.language and options.language != about["language"]:

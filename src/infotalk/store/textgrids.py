@@ -41,7 +41,8 @@ def _entries(rows: pd.DataFrame, column: str) -> Entries:
 
 
 def _tiers(utterances: pd.DataFrame, words: pd.DataFrame | None) -> Iterator[tuple[str, Entries]]:
-    if "audio_file" in utterances:  # speech that was heard keeps its interval, to be filled in by hand
+    if {"audio_file", "audio_channel"} <= set(utterances):
+        # Speech that was heard keeps its interval, to be filled in by hand.
         texts = utterances.reindex(columns=["text"])["text"].astype("str")
         utterances = utterances.assign(text=texts.mask(texts.fillna("") == "", _NO_WORDS))
     for speaker, own in utterances.groupby("speaker", sort=False):

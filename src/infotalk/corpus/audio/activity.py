@@ -1,6 +1,6 @@
 """Who speaks when, from the levels of tracks and a detector's probabilities of speech.
 
-The detector says what is speech, but hears a neighbour's voice as well as the wearer's, and is late at both ends.
+The detector says what is speech, but hears a neighbour's voice as well as the wearer's, and is loose at both ends.
 The levels say whose speech it is, and where exactly it starts and stops. Both are tracks by frames.
 """
 
@@ -14,10 +14,12 @@ from infotalk.corpus.audio.channels import CLEAR_DB, above_bleed, bleed_loss
 from infotalk.corpus.units import IPU_PAUSE
 
 LIKELY = 0.5  # the detector's own threshold
-_POSSIBLE, _REACH = 0.15, 30  # speech may lie within this many frames of where the detector gives it some chance
+_POSSIBLE = 0.35  # and its own threshold for speech that goes on
+_LAG, _REACH = 5, 30  # frames: how late the detector is, and how far beyond it a loud sound may still be the voice
 _SHORTEST = 10  # frames of sound in a stretch of speech
 _SEPARATE_DB = 10.0  # the least loss, there and back, between the microphones of two people
-_SPEECH_RANGE_DB, _FAINTEST_WORD_DB, _ABOVE_NOISE_DB = 35.0, 25.0, 10.0  # the first two are below loud speech
+_VOICE_DB, _FAINTEST_WORD_DB, _SPEECH_RANGE_DB = 15.0, 25.0, 35.0  # below loud speech
+_ABOVE_NOISE_DB = 10.0
 _NOISE_FRAMES = 10 * FRAME_RATE
 _ECHO_FRAMES, _ECHO_DB_A_FRAME = 30, 1.0  # a room's echo dies away by 60 dB in 0.6 s
 _BLOCK = 25  # frames, about a syllable
@@ -101,8 +103,10 @@ def _stretches(level: np.ndarray, chance: np.ndarray, own: np.ndarray) -> np.nda
     speech = own & (chance > LIKELY)
     if not speech.any():
         return np.empty((0, 2), int)
-    loud, near_speech = np.percentile(level[speech], 95), maximum_filter1d(chance, 2 * _REACH + 1)
-    sounding = own & _audible(level, loud) & (near_speech > _POSSIBLE)
+    loud = np.percentile(level[speech], 95)
+    at_speech, near_speech = (maximum_filter1d(chance, 2 * frames + 1) > _POSSIBLE for frames in (_LAG, _REACH))
+    # Breaths lie next to speech too, but are fainter than a voice.
+    sounding = own & _audible(level, loud) & (at_speech | (near_speech & (level > loud - _VOICE_DB)))
     joined = sounding.copy()
     for end, start in runs(sounding).ravel()[1:-1].reshape(-1, 2):
         joined[end:start] = start - end <= IPU_PAUSE * FRAME_RATE

@@ -10,15 +10,25 @@ from infotalk.corpus.units import merge_runs
 _WORDS_AT_ONCE = 500
 
 
-def _owners(words: pd.DataFrame, utterances: pd.DataFrame) -> np.ndarray:
-    """Each word's utterance, among those of its track. In overlap on a shared channel, the one that began first."""
-    rows = np.zeros(len(words), int)
-    for track, places in words.groupby("track").indices.items():
+def _holders(spans: pd.DataFrame, utterances: pd.DataFrame) -> np.ndarray:
+    """The utterance that holds most of each span, among those of its track."""
+    rows = np.zeros(len(spans), int)
+    for track, places in spans.groupby("track").indices.items():
         own = utterances[utterances["track"] == track]
         for some in np.array_split(places, -(-len(places) // _WORDS_AT_ONCE)):
-            times = (table[name].to_numpy() for table in (words.iloc[some], own) for name in ("start", "end"))
+            times = (table[name].to_numpy() for table in (spans.iloc[some], own) for name in ("start", "end"))
             rows[some] = own.index[best_overlap(*times)]
     return rows
+
+
+def _owners(words: pd.DataFrame, utterances: pd.DataFrame) -> np.ndarray:
+    """Each word's utterance. Where two overlap on a shared channel, a word goes with the rest of its sentence."""
+    ends_sentence = words["word"].str.contains("[.?!。？！]$")
+    sentences = words.groupby([words["track"], ends_sentence.cumsum() - ends_sentence])
+    whole = words.assign(start=sentences["start"].transform("min"), end=sentences["end"].transform("max"))
+    of_sentence, middles = _holders(whole, utterances), (words["start"] + words["end"]).to_numpy() / 2
+    low, high = (utterances[name].to_numpy()[of_sentence] for name in ("start", "end"))
+    return np.where((low <= middles) & (middles <= high), of_sentence, _holders(words, utterances))
 
 
 def with_words(utterances: pd.DataFrame, words: pd.DataFrame) -> Transcript:

@@ -1,13 +1,14 @@
 """Whisper, run by CTranslate2: pieces of sound to timed words."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import uniform_filter1d
 from tokenizers import Tokenizer
 
 from infotalk.corpus.audio.sound import SPEECH_RATE
@@ -19,7 +20,8 @@ from infotalk.models.speech.word_times import timed_words
 
 _BATCH = 4  # pieces that are decoded together
 _HOP = 160  # samples between the columns of a spectrogram
-_POSITIONS, _LONGEST_PROMPT = 448, 100  # tokens
+_MOST_TOKENS, _LONGEST_PROMPT = 220, 200  # Whisper has 224 places for each
+_SKIPPED_SECONDS, _SHORTEST_HALVED_SECONDS = 6, 8
 # Whisper's authors' signs of a text that goes round in a loop, and of one that is made up for sound with no speech.
 _LOOPING, _NO_SPEECH, _UNSURE = 2.4, 0.6, -1.0
 _GPU_MEND = "A GPU needs the cuBLAS library of CUDA 12, and memory enough. To do without it: --device cpu"
@@ -52,7 +54,10 @@ class _Network:
     def array(self, values: np.ndarray) -> Any:
         return self.engine.StorageView.from_array(np.ascontiguousarray(values))
 
-    def encode(self, piece: np.ndarray) -> np.ndarray:
+    def encode(self, pieces: Sequence[np.ndarray]) -> np.ndarray:
+        return np.array([self._encode(piece) for piece in pieces])
+
+    def _encode(self, piece: np.ndarray) -> np.ndarray:
         features = self.spectrogram(piece, sampling_rate=SPEECH_RATE, return_tensors="np").input_features
         return np.array(self.model.encode(self.array(features), to_cpu=True).to(self.engine.DataType.float32))[0]
 
@@ -74,35 +79,56 @@ class _Network:
             raise OptionError(f"--language is {language!r}; transcribing takes {known}")
         return tokens
 
-    def decode(self, encoded: np.ndarray, opening: list[int], prompt: str, **settings: Any) -> list[list[int] | None]:
-        """Each piece's tokens: none if it has no speech, and None if they go round in a loop."""
+    def _decode(self, encoded: np.ndarray, opening: list[int], prompt: str) -> Iterator[list[int]]:
+        """Each piece's tokens; none if it has no speech."""
+        token = self.tokenizer.token_to_id
         before = self.tokenizer.encode(f" {prompt}", add_special_tokens=False).ids[-_LONGEST_PROMPT:]
-        start = [self.tokenizer.token_to_id("<|startofprev|>"), *before] if prompt else []
-        start += [*opening, self.tokenizer.token_to_id("<|notimestamps|>")]
-        results = self.model.generate(
-            self.array(encoded),
-            [start] * len(encoded),
-            beam_size=1,  # five beams were slower, and no more right
-            max_length=_POSITIONS,
-            return_scores=True,
-            return_no_speech_prob=True,
-            **settings,
-        )
-        found: list[list[int] | None] = []
-        for result in results:
-            tokens = [one for one in result.sequences_ids[0] if one < self.tokenizer.token_to_id("<|endoftext|>")]
-            text = self.tokenizer.decode(tokens).encode()
-            is_made_up = result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE
-            found.append([] if is_made_up else None if len(text) > _LOOPING * len(zlib.compress(text)) else tokens)
-        return found
+        start = [*([token("<|startofprev|>"), *before] if prompt else []), *opening, token("<|notimestamps|>")]
+        for batch in np.array_split(encoded, -(-len(encoded) // _BATCH)):
+            for result in self.model.generate(
+                self.array(batch),
+                [start] * len(batch),
+                beam_size=1,  # five beams were slower, and no more right
+                return_scores=True,
+                return_no_speech_prob=True,
+            ):
+                is_made_up = result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE
+                yield [] if is_made_up else [one for one in result.sequences_ids[0] if one < token("<|endoftext|>")]
 
-    def words(self, encoded: np.ndarray, opening: list[int], tokens: list[int], n_samples: int) -> pd.DataFrame:
-        path = (
-            self.model.align(self.array(encoded[None]), opening, [tokens], n_samples // _HOP)[0].alignments
-            if tokens
-            else []
-        )
-        return timed_words(tokens, path, self.tokenizer.decode)
+    def read(
+        self, pieces: Sequence[np.ndarray], encoded: np.ndarray, opening: list[int], prompt: str
+    ) -> Iterator[tuple[pd.DataFrame, bool]]:
+        """Each piece's timed words, and whether they seem to be all that it has. A text that loops gives none."""
+        for piece, one, tokens in zip(pieces, encoded, self._decode(encoded, opening, prompt), strict=True):
+            text = self.tokenizer.decode(tokens).encode()
+            loops = len(text) > _LOOPING * len(zlib.compress(text))
+            if loops or not tokens:
+                yield timed_words([], [], self.tokenizer.decode), not loops
+                continue
+            path = self.model.align(self.array(one[None]), opening, [tokens], len(piece) // _HOP)[0].alignments
+            words = timed_words(tokens, path, self.tokenizer.decode)
+            wordless = np.diff([0, *words["start"], len(piece) / SPEECH_RATE]).max()
+            yield words, len(tokens) < _MOST_TOKENS and wordless < _SKIPPED_SECONDS
+
+
+def _quietest(piece: np.ndarray) -> int:
+    """The quietest sample of a piece's middle third."""
+    third = len(piece) // 3
+    return third + int(uniform_filter1d(piece[third : 2 * third] ** 2, SPEECH_RATE // 10).argmin())
+
+
+def _words(
+    network: _Network, pieces: Sequence[np.ndarray], encoded: np.ndarray, opening: list[int], prompt: str
+) -> Iterator[pd.DataFrame]:
+    """Whisper may loop, skip a sentence, or run out of tokens. Such a piece is tried again in two halves."""
+    for piece, (words, is_whole) in zip(pieces, network.read(pieces, encoded, opening, prompt), strict=True):
+        if is_whole or len(piece) < _SHORTEST_HALVED_SECONDS * SPEECH_RATE:
+            yield words
+            continue
+        halves = np.split(piece, [_quietest(piece)])
+        first, second = _words(network, halves, network.encode(halves), opening, prompt)
+        second[["start", "end"]] += len(halves[0]) / SPEECH_RATE
+        yield pd.concat([first, second], ignore_index=True)
 
 
 _network = lru_cache(maxsize=1)(_Network)
@@ -132,18 +158,10 @@ class Whisper:
     def _transcribe(self, network: _Network, pieces: Sequence[np.ndarray]) -> tuple[list[pd.DataFrame], str]:
         if self.language:
             network.opening(self.language)  # a wrong one should show before the work
-        encoded = np.array([network.encode(piece) for piece in pieces])
+        encoded = network.encode(pieces)
         language = self.language or network.language(encoded, [len(piece) for piece in pieces])
-        opening = network.opening(language)
-        prompt = " ".join(filter(None, [self.prompt, PROMPTS.get(language)]))
-        batches = np.array_split(encoded, -(-len(encoded) // _BATCH))
-        texts = [tokens for batch in batches for tokens in network.decode(batch, opening, prompt)]
-        words = []
-        for piece, one, tokens in zip(pieces, encoded, texts, strict=True):
-            if tokens is None:  # a prompt full of repeats invites loops
-                tokens = network.decode(one[None], opening, "", no_repeat_ngram_size=8)[0]
-            words.append(network.words(one, opening, tokens or [], len(piece)))
-        return words, language
+        prompt = " ".join(filter(None, [PROMPTS.get(language), self.prompt]))
+        return list(_words(network, pieces, encoded, network.opening(language), prompt)), language
 
 
 def release() -> None:

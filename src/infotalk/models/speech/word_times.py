@@ -11,11 +11,6 @@ from infotalk.corpus.words import word_spans
 _STEP = 0.02  # seconds between the encoder's positions
 
 
-def _token_ends(tokens: Sequence[int], decode: Callable[[Sequence[int]], str]) -> np.ndarray:
-    """How many characters are whole after each token. One character may take several."""
-    return np.array([len(decode(tokens[: n + 1]).rstrip("\ufffd")) for n in range(len(tokens))], int)
-
-
 def timed_words(
     tokens: Sequence[int], path: Sequence[tuple[int, int]], decode: Callable[[Sequence[int]], str]
 ) -> pd.DataFrame:
@@ -28,8 +23,12 @@ def timed_words(
     if not spans:
         return pd.DataFrame({"word": pd.array([], "str"), "start": np.empty(0), "end": np.empty(0)})
     letters = [[at for at, character in enumerate(span) if character.isalnum()] for span in spans]
-    offsets, ends = firsts_of(np.array([len(span) for span in spans])), _token_ends(tokens, decode)
-    first, last = (np.searchsorted(ends, offsets + [own[side] for own in letters], "right") for side in (0, -1))
+    offsets = firsts_of(np.array([len(span) for span in spans]))
+    # One character may take several tokens, and reads as U+FFFD until its last.
+    so_far = [decode(tokens[: n + 1]) for n in range(len(tokens))]
+    begun, whole = [len(one) for one in so_far], [len(one.rstrip("\ufffd")) for one in so_far]
+    first = np.searchsorted(begun, offsets + [own[0] for own in letters], "right")
+    last = np.searchsorted(whole, offsets + [own[-1] for own in letters], "right")
     token, position = np.array(path).T
     onsets = position[np.searchsorted(token, np.arange(len(tokens) + 1)).clip(max=len(token) - 1)] * _STEP
     words = pd.array([span.strip().replace("\ufffd", "") for span in spans], "str")
