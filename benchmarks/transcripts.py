@@ -24,8 +24,9 @@ DESIGN = ["MUL1423", "SNG0072"]  # the calls on which the prompt and the thresho
 FILLER = re.compile(r"u+[hm]+|a+h+|e+[hm]+|er|h?m+|m+h+m+|uhhuh|aj[aá]h?")
 PAIR = {"name_pattern": "{dialogue}-{speaker}"}
 MEASURES = {
-    "speakers": ["n_utterances", "n_words", "seconds", "h_alone", "h_context", "mi"],
-    "pairs": [],
+    "speakers": "n_words n_utterances seconds h_alone h_context mi",
+    "pairs": "pso lexrep_partner_rate lexical_cosine expression_repetition recurrence_rate floor_transfer_offset "
+    "overlap prosody_kl2 prosody_llr pitch_proximity pitch_synchrony",
 }
 
 
@@ -127,6 +128,21 @@ def accuracy_row(name, theirs, result, normalise):
     ]
 
 
+def movements(theirs, ours):
+    """For each main measure: its means by both transcripts, how far a value moves, and how far values lie apart."""
+    recordings = sorted(AUDIO.glob("spokenwoz/*.wav"))
+    results = [infotalk.score(one, model="gpt2", quiet=True) for one in (theirs, ours)]
+    results = [infotalk.alignment(infotalk.spectra(one, draws=0), draws=0, tagger="none") for one in results]
+    results = [infotalk.similarity(one, audio=recordings, draws=0, tagger="none") for one in results]
+    for table, names in MEASURES.items():
+        keys = ["dialogue", "speaker"] if table == "speakers" else ["dialogue"]
+        before, after = (one.tables[table].set_index(keys) for one in results)
+        for name in names.split():
+            both = pd.DataFrame({"before": before[name], "after": after[name]}).dropna().astype(float)
+            moved = (both["after"] - both["before"]).abs().mean()
+            yield [f"`{name}`", len(both), *(f"{one:.3g}" for one in [*both.mean(), moved, both["before"].std()])]
+
+
 def main(folder, model="openai/whisper-small"):
     from huggingface_hub import hf_hub_download
     from transformers.models.whisper.english_normalizer import BasicTextNormalizer, EnglishTextNormalizer
@@ -154,6 +170,8 @@ def main(folder, model="openai/whisper-small"):
         f"{(calls['end'] - tight['end']).median():.2f} s after it. Without that, its median floor transfer is "
         f"{np.median(floor_transfers(tight)):.2f} s.\n"
     )
+    header = ["measure", "n", "corpus's", "ours", "mean absolute change", "SD by the corpus's"]
+    print_table(header, movements(corpora["spokenwoz"][0], results["spokenwoz"]))
 
 
 if __name__ == "__main__":
