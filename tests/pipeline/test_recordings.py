@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,7 @@ def test_sound_alone_gives_timing_and_prosody_and_nothing_of_words(tmp_path):
     assert "--transcribe" in whys(result) and "automatic" not in " ".join(result.findings())
     assert "syllables" not in infotalk.analyze(folder, draws=5, no_audio=True).tables
     shutil.move(folder, tmp_path / "moved")
-    with pytest.raises(InfotalkError, match="--audio"):
+    with pytest.raises(InfotalkError, match="audio="):
         infotalk.similarity(tmp_path / "out")
     assert len(infotalk.similarity(tmp_path / "out", audio=tmp_path / "moved", draws=0).syllables) == 120
 
@@ -84,6 +85,7 @@ def test_sound_alone_gives_timing_and_prosody_and_nothing_of_words(tmp_path):
         ({"d1.wav": np.c_[0 * MONO, MONO]}, {}, "only channel 2 has speech"),
         ({"d1-A.wav": SOUND[:, 0], "d1-B.wav": SOUND[:, 1]}, {}, "'{dialogue}-{speaker}'"),
         ({"d1_A.wav": MONO, "d1_B.wav": MONO}, PAIRED, "files hold the same voices"),
+        ({"d1-1.wav": SOUND, "d1-2.wav": SOUND}, {"name_pattern": "{dialogue}-{part}"}, "join them first"),
         ({"d1.wav": 0 * SOUND}, {}, "no speech"),
         ({"d1.wav": SOUND[:100]}, {}, "no speech"),
         ({"d1.wav": SOUND[:0]}, {}, "no sound"),
@@ -102,7 +104,7 @@ def test_bad_recordings_are_all_named_or_else_noted(tmp_path):
     folder = write(tmp_path, {"a/d1.wav": SOUND, "b/d1.wav": SOUND[:, ::-1], "mono.wav": MONO, "quiet.wav": 0 * SOUND})
     cut = folder / "b/d1.wav"
     cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
-    with pytest.raises(InfotalkError, match=r"(?s)mono\.wav.*quiet\.wav.*--skip-bad"):
+    with pytest.raises(InfotalkError, match=r"(?s)mono\.wav.*quiet\.wav.*skip_bad"):
         infotalk.read(folder)
     result = infotalk.read(folder, skip_bad=True)
     assert list(result.dialogues["dialogue"]) == ["a/d1", "b/d1"] and (result.notes["what"] == "bad file").sum() == 2
@@ -137,7 +139,7 @@ def test_what_cannot_be_transcribed_says_so(tmp_path):
     for source, message in [(tmp_path / "all.zip", "unpack"), (tmp_path / "d1.csv", "no recordings")]:
         with pytest.raises(InfotalkError, match=message):
             infotalk.transcribe(source)
-    with pytest.raises(InfotalkError, match="Add --transcribe"):
+    with pytest.raises(InfotalkError, match="Add transcribe=True"):
         infotalk.analyze(folder, speech_model="openai/whisper-tiny")
 
 
@@ -174,6 +176,13 @@ def test_a_backchannel_with_no_word_keeps_its_time_through_a_textgrid(tmp_path):
     assert infotalk.read(grid).utterances[names].equals(result.utterances[names])
     grid.write_text(grid.read_text().replace("[unintelligible]", "mm-hmm"))
     assert infotalk.read(grid).utterances["text"][1] == "mm-hmm"
+
+
+def test_the_real_detector_finds_the_example_calls_sentences_where_they_were_put():
+    turns = infotalk.read(Path(__file__).parents[2] / "examples/recordings").utterances.drop(index=1)
+    assert list(turns["speaker"]) == list("ABABA")
+    assert list(turns["start"]) == pytest.approx([0.5, 4.43, 5.33, 7.56, 9.51], abs=0.04)
+    assert list(turns["end"])[1:] == pytest.approx([4.93, 7.36, 9.21, 10.58], abs=0.04)
 
 
 def test_the_real_detector_takes_neither_music_nor_noise_for_speech(tmp_path):

@@ -27,7 +27,7 @@ class Take(NamedTuple):
     dialogue: str
     files: dict[Path, dict[str, str]]
     turns: pd.DataFrame | None = None
-    mend: str = "--name-pattern '{dialogue}_{speaker}'"
+    mend: str = ""
 
 
 def _without_other_formats(files: Sequence[File], log: Log) -> list[File]:
@@ -55,32 +55,42 @@ def _diarized(file: File, options: ReadOptions) -> dict[str, pd.DataFrame]:
 def _pairing(path: Path, stems: Sequence[str]) -> str:
     """The pattern that would make a file one speaker's, going by the names beside it."""
     name = re.fullmatch(r"(.+)([-_. ])[^-_. ]+", path.stem)
-    if name and sum(stem.startswith(name[1] + name[2]) for stem in stems) > 1:
-        return f"--name-pattern '{{dialogue}}{name[2]}{{speaker}}'"
-    return "--name-pattern '{dialogue}/{speaker}'" if len(stems) > 1 else Take._field_defaults["mend"]
+    has_partner = name and any(stem != path.stem and stem.startswith(name[1] + name[2]) for stem in stems)
+    return f"--name-pattern '{{dialogue}}{name[2] if name and has_partner else '_'}{{speaker}}'"
+
+
+def _together(paths: Sequence[Path], options: ReadOptions, log: Log) -> list[Take]:
+    """The files of one dialogue lie in one folder, or in a folder for each speaker."""
+    takes: dict[tuple[str, str], Take] = {}
+    for path, named in zip(paths, fields_of_names(list(paths), options.name_pattern, log), strict=True):
+        folder, dialogue = str(path.absolute().parent), named.get("dialogue", path.stem)
+        if "{speaker}" in (options.name_pattern or "").rpartition("/")[0] and named:
+            folder = "".join(folder.rsplit(named["speaker"], 1))
+        files = takes.setdefault((folder, dialogue), Take(dialogue, {})).files
+        for other, theirs in files.items():
+            if theirs.get("speaker") == named.get("speaker"):
+                raise InputError(
+                    f"{other} and {path.name} are both of dialogue {dialogue}, and no {{speaker}} tells them apart. If "
+                    "they were recorded together, give --name-pattern one. If one follows the other, join them first"
+                )
+        files[path] = named
+    return list(takes.values())
 
 
 def find_takes(files: Sequence[File], options: ReadOptions, log: Log) -> list[Take]:
-    """A file is a dialogue, unless `--name-pattern` gives several files of a folder the same one."""
+    """A file is a dialogue, unless `--name-pattern` makes it one speaker's part of one."""
     for file in (file for file in files if not os.path.isfile(file.path)):  # noqa: PTH113 (as for a path in a zip)
         raise InputError(f"{file}: a recording is read only as a file of its own. If it is in a zip, unpack that")
     files = _without_other_formats(files, log)
-    fields = fields_of_names([file.path for file in files], options.name_pattern, log)
-    # A folder a speaker is one way to keep tracks, so only the part of a path before the pattern sets takes apart.
-    depth = (options.name_pattern or "").replace("\\", "/").count("/")
-    together: dict[tuple[tuple[str, ...], str], dict[Path, dict[str, str]]] = defaultdict(dict)
-    stems, diarized = defaultdict(list), {}
-    for file, named in zip(files, fields, strict=True):
-        place = file.path.absolute().parts[: -1 - (depth if named else 0)]
-        others = [value for key, value in named.items() if key != "speaker" and "dialogue" in named and depth]
-        together[(*place, *others), named.get("dialogue", file.path.stem)][file.path] = named
-        stems[file.path.parent].append(file.path.stem)
-        if file.path.parent not in diarized:
-            diarized[file.path.parent] = _diarized(file, options)
+    folders = defaultdict(list)
+    for file in files:
+        folders[file.path.parent].append(file)
+    diarized = {folder: _diarized(own[0], options) for folder, own in folders.items()}
+    stems = {folder: [file.path.stem for file in own] for folder, own in folders.items()}
     takes = []
-    for (_, dialogue), own in together.items():
-        path = next(iter(own))
-        names = [dialogue, path.stem, path.name] if len(own) == 1 else [dialogue]
+    for take in _together([file.path for file in files], options, log):
+        path = next(iter(take.files))
+        names = [take.dialogue, path.stem, path.name] if len(take.files) == 1 else [take.dialogue]
         turns = next((diarized[path.parent][name] for name in names if name in diarized[path.parent]), None)
-        takes.append(Take(dialogue, own, turns, _pairing(path, stems[path.parent])))
+        takes.append(take._replace(turns=turns, mend=_pairing(path, stems[path.parent])))
     return takes

@@ -19,6 +19,7 @@ from infotalk.corpus.audio.tracks import Track, open_tracks
 from infotalk.errors import InputError, Note
 
 _SLACK_SECONDS = 1.0
+_LEAST_SHARE = 0.02  # of the talk, below which a track may have no speaker at all
 _LEAST_HEARD = 0.5  # of the time that an RTTM file gives to speakers
 
 
@@ -77,6 +78,10 @@ def _cut_off(sound: _Sound) -> Iterator[Note]:
             yield Note("recording", str(path), why)
 
 
+def _no_speech(take: Take) -> InputError:
+    return InputError(f"{', '.join(map(str, take.files))}: no speech was found in it. Check that it is the right file")
+
+
 def _refuse_to_guess(take: Take, sound: _Sound) -> None:
     """One voice track may hold anybody, unless a file's name says whose it is."""
     live, path = with_speech(sound.levels, sound.chances), next(iter(take.files))
@@ -112,14 +117,18 @@ def _source(track: Track) -> dict[str, object]:
 def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
     """Each separate track is a speaker, named by its file or lettered by its channel."""
     _refuse_to_guess(take, sound)
-    utterances, clips = [], []
+    utterances, clips, notes = [], [], list(_left_out(sound))
     speech = own_speech(sound.levels[sound.kept], sound.chances[sound.kept], sound.losses)
+    all_talk = sum(np.diff(stretches).sum() for stretches in speech)
     for number, stretches in zip(sound.kept.tolist(), speech, strict=True):
         track = sound.tracks[number]
         columns = {"speaker": _letter(number), **take.files[track.recording.path], **_source(track), "track": number}
         utterances.append(pd.DataFrame(stretches / FRAME_RATE, columns=["start", "end"]).assign(**columns))
         clips.append(as_clips(stretches, sound.levels[number, : track.n_frames]).assign(track=number))
-    return pd.concat(utterances), pd.concat(clips), list(_left_out(sound))
+        if np.diff(stretches).sum() < _LEAST_SHARE * all_talk:
+            why = "it has hardly any speech. If its speaker is on another's track, give a diarizer's RTTM file"
+            notes.append(Note("recording", _place(track), why))
+    return pd.concat(utterances), pd.concat(clips), notes
 
 
 def _by_rttm(take: Take, turns: pd.DataFrame, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
@@ -150,10 +159,10 @@ def listen(take: Take) -> Heard:
     """Who speaks when in a take. Speakers are never guessed: they come from separate tracks or from an RTTM file."""
     sound = _open(take)
     if not len(sound.kept):
-        raise InputError(
-            f"{', '.join(map(str, take.files))}: no speech was found in it. Check that it is the right file"
-        )
+        raise _no_speech(take)
     utterances, clips, notes = _by_track(take, sound) if take.turns is None else _by_rttm(take, take.turns, sound)
+    if utterances.empty:
+        raise _no_speech(take)
     tracks = pd.DataFrame(
         [
             (number if take.turns is None else -1, str(track.recording.path.absolute()), track.channel)

@@ -24,6 +24,7 @@ from infotalk.pipeline.run import Run
 from infotalk.steps.coupling.voices import analyse_chunk, join_tables
 
 _PITCH_LIMITS = (40, 2000)
+_HEARD = {"given": "speech"}  # such a corpus gives the channels itself
 
 
 def _channel(value: str) -> int:
@@ -83,8 +84,9 @@ def _as_heard(utterances: pd.DataFrame) -> tuple[dict[str, list[Recording]], dic
         if all(path.is_file() for path in paths.values()):
             recordings[dialogue] = [Recording(path) for path in paths.values()]
             firsts = dict(zip(paths, firsts_of(np.array(list(map(count_channels, paths.values())))), strict=True))
-            known = own.dropna().set_index("speaker")
-            tracks[dialogue] = (known["audio_file"].map(firsts) + known["audio_channel"] - 1).astype(int).to_dict()
+            tracks[dialogue] = {
+                row.speaker: int(firsts[row.audio_file] + row.audio_channel - 1) for row in own.dropna().itertuples()
+            }
     if not recordings:
         raise NotApplicableError("the recordings are no longer where they were. Say where they are: --audio FOLDER")
     return recordings, tracks
@@ -153,7 +155,8 @@ def add_syllables(run: Run) -> tuple[pd.DataFrame, str | None]:
     run.note(Note(*row) for row in tables["notes"].itertuples(index=False))
     units, contours = tables["syllables"], tables["contours"]
     run.put("syllables", units.assign(symbol=pd.array(SYMBOLS[symbol_codes(units)], "str")))
-    run.put("channels", tables["channels"])
+    options = run.options(AudioOptions)
+    run.put("channels", tables["channels"].replace({"chosen_by": {} if options.audio or options.channels else _HEARD}))
     # The figure shows the table's first dialogue.
     asked = contours["dialogue"].isin([name for name, job in jobs.items() if job["excerpt"] is not None])
     run.put("contours", pd.concat([contours[asked], contours[~asked]], ignore_index=True))
