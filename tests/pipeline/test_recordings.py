@@ -68,7 +68,11 @@ def test_sound_alone_gives_timing_and_prosody_and_nothing_of_words(tmp_path):
     result = infotalk.analyze(folder, draws=5, no_figures=True, output=tmp_path / "out")
     assert result.pairs["pitch_proximity"].iloc[0] == pytest.approx(-12, abs=1)
     assert "text" not in result.utterances and "n_words" not in result.speakers and "words" not in result.tables
-    assert "--transcribe" in whys(result) and "automatic" not in " ".join(result.findings())
+    assert (
+        "--transcribe" in whys(result)
+        and "--value" not in whys(result)
+        and "automatic" not in " ".join(result.findings())
+    )
     assert "syllables" not in infotalk.analyze(folder, draws=5, no_audio=True).tables
     shutil.move(folder, tmp_path / "moved")
     with pytest.raises(InfotalkError, match="audio="):
