@@ -24,7 +24,7 @@ DESIGN = ["MUL1423", "SNG0072"]  # the calls on which the prompt and the thresho
 FILLER = re.compile(r"u+[hm]+|a+h+|e+[hm]+|er|h?m+|m+h+m+|uhhuh|aj[aá]h?")
 PAIR = {"name_pattern": "{dialogue}-{speaker}"}
 MEASURES = {
-    "speakers": "n_words n_utterances seconds h_alone h_context mi",
+    "speakers": "n_words n_utterances h_alone h_context mi",
     "pairs": "pso lexrep_partner_rate lexical_cosine expression_repetition recurrence_rate floor_transfer_offset "
     "overlap prosody_kl2 prosody_llr pitch_proximity pitch_synchrony",
 }

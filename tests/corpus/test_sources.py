@@ -49,7 +49,7 @@ def test_a_file_a_speaker_is_paired_by_pattern_and_never_merged_into_one_speaker
     write(tmp_path, CHANNELS)
     result = infotalk.read(tmp_path, name_pattern="{dialogue}_{speaker}")
     assert rows(result, "dialogue", "speaker") == [("day_1", "doctor"), ("day_1", "patient"), ("day_1", "doctor")]
-    with pytest.raises(InputError, match=r"--name-pattern '\{dialogue\}_\{speaker\}'"):
+    with pytest.raises(InputError, match=r"name_pattern=.\{dialogue\}_\{speaker\}"):
         infotalk.read(tmp_path)
     with pytest.raises(InputError, match="two have the same one"):
         infotalk.read(tmp_path, name_pattern="{dialogue}_*")
@@ -75,7 +75,7 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
     write(
         tmp_path, {"a.csv": TALK, "b.eaf": "<cut", "c.json": "[{", "d.zip": "PK", "e.csv": "who,said\nA,go on\nA,stop"}
     )
-    with pytest.raises(InputError, match=r"(?s)4 files.*b\.eaf.*c\.json.*d\.zip.*e\.csv.*--skip-bad"):
+    with pytest.raises(InputError, match=r"(?s)4 files.*b\.eaf.*c\.json.*d\.zip.*e\.csv.*skip_bad"):
         infotalk.read(tmp_path)
     result = infotalk.read(tmp_path, skip_bad=True)
     assert list(result.dialogues["dialogue"]) == ["a"]

@@ -76,7 +76,7 @@ def test_a_speaker_without_a_file_is_not_measured_on_the_partners(tmp_path):
     ids=["one mix twice", "a dead channel", "times that do not fit"],
 )
 def test_unclear_channels_are_an_error(tmp_path, sound):
-    with pytest.raises(infotalk.InfotalkError, match=r"d1\.wav: cannot tell whose.*--channels d1:A=1,d1:B=2"):
+    with pytest.raises(infotalk.InfotalkError, match=r"d1\.wav: cannot tell whose.*channels.*d1:A.*1.*d1:B.*2"):
         analyse(tmp_path, {"d1.wav": sound})
 
 
@@ -104,7 +104,7 @@ def test_overrides_win(tmp_path):
         ({"channels": "C=1"}, "names 'C'"),
         ({"pitch_range": "A=300-75"}, "LOW-HIGH"),
         ({"excerpt": "d2=1"}, "a recorded dialogue"),
-        ({"transcript": TRANSCRIPT.drop(columns="end")}, "--columns start="),
+        ({"transcript": TRANSCRIPT.drop(columns="end")}, "Name the columns"),
     ],
 )
 def test_bad_options(tmp_path, options, message):

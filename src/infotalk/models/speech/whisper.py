@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,7 @@ class _Network:
                 "a two-letter code of one of Whisper's languages, such as es" if asked else "only en with this model"
             )
             raise OptionError(f"--language is {language!r}; transcribing takes {known}")
-        return tokens
+        return cast(list[int], tokens)
 
     def _decode(self, encoded: np.ndarray, opening: list[int], prompt: str) -> Iterator[list[int]]:
         """Each piece's tokens; none if it has no speech."""
