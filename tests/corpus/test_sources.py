@@ -49,7 +49,7 @@ def test_a_file_a_speaker_is_paired_by_pattern_and_never_merged_into_one_speaker
     write(tmp_path, CHANNELS)
     result = infotalk.read(tmp_path, name_pattern="{dialogue}_{speaker}")
     assert rows(result, "dialogue", "speaker") == [("day_1", "doctor"), ("day_1", "patient"), ("day_1", "doctor")]
-    with pytest.raises(InputError, match=r"--name-pattern '\{dialogue\}_\{speaker\}'"):
+    with pytest.raises(InputError, match=r"name_pattern=.\{dialogue\}_\{speaker\}"):
         infotalk.read(tmp_path)
     with pytest.raises(InputError, match="two have the same one"):
         infotalk.read(tmp_path, name_pattern="{dialogue}_*")
@@ -75,7 +75,7 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
     write(
         tmp_path, {"a.csv": TALK, "b.eaf": "<cut", "c.json": "[{", "d.zip": "PK", "e.csv": "who,said\nA,go on\nA,stop"}
     )
-    with pytest.raises(InputError, match=r"(?s)4 files.*b\.eaf.*c\.json.*d\.zip.*e\.csv.*--skip-bad"):
+    with pytest.raises(InputError, match=r"(?s)4 files.*b\.eaf.*c\.json.*d\.zip.*e\.csv.*skip_bad"):
         infotalk.read(tmp_path)
     result = infotalk.read(tmp_path, skip_bad=True)
     assert list(result.dialogues["dialogue"]) == ["a"]
@@ -88,11 +88,12 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
         ("absent.csv", "no such file"),
         ("empty", "no transcripts"),
         ("t.csv", "no text column"),
-        ("t.wav", "known kinds"),
+        ("t.xyz", "known kinds"),
+        ("t.wav", "cannot be read as sound"),
     ],
 )
 def test_a_missing_file_or_column_or_an_empty_corpus_gets_one_message(tmp_path, cli, name, message):
-    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF"})
+    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF", "t.xyz": "A: go"})
     status, out, err = cli("read", tmp_path / name)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
