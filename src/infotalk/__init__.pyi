@@ -25,6 +25,7 @@ def analyze(
     language: str | None = None,
     no_text: bool = False,
     gain: bool = False,
+    transcribe: bool = False,
     no_audio: bool = False,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
@@ -80,6 +81,8 @@ def analyze(
     permutations: int | None = 999,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
+    speech_model: StrPath | None = 'openai/whisper-small',
+    prompt: StrPath | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     exclude: Assignments | None = None,
@@ -134,6 +137,65 @@ def analyze(
     >>> found = result.claims.query("verdict == 'found'")
     >>> len(result.dialogues)
     12
+    """
+
+def transcribe(
+    *sources: Source | Sequence[Source],
+    output: StrPath | None = None,
+    model: StrPath | None = 'openai/whisper-small',
+    language: str | None = None,
+    name_pattern: str | None = None,
+    export: Literal["textgrid", "bids"] | None = None,
+    prompt: StrPath | None = None,
+    device: StrPath | None = 'auto',
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    columns: Assignments | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    tiers: Names | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Turn recordings into timed utterances and words for each speaker.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    output : StrPath
+        The folder for the tables, figures and run.json.
+    model : StrPath, default 'openai/whisper-small'
+        A Whisper model: its name on the hub, or a folder.
+    language : str
+        The corpus's language, such as en or fr.
+    name_pattern : str
+        What file names say, to pair a file a speaker: '{dialogue}_{speaker}'.
+    export : Literal["textgrid", "bids"]
+        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `utterances`: who says what, and when.
+        `words`: each word's times.
+        `notes`: what to check by ear.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> talk = infotalk.transcribe("examples/recordings", model="openai/whisper-tiny")
+    >>> talk.utterances["speaker"].unique().tolist()
+    ['A', 'B']
     """
 
 def read(

@@ -40,12 +40,15 @@ class Note(NamedTuple):
     why: str
 
 
+def missing_extra(module: str, extra: str) -> NotApplicableError:
+    return NotApplicableError(
+        f"this needs the '{extra}' extra ({module} is missing). In the infotalk folder, run: pip install \".[{extra}]\""
+    )
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module of an optional extra, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise NotApplicableError(
-            f"this needs the '{extra}' extra ({module} is missing). "
-            f'In the infotalk folder, run: pip install ".[{extra}]"'
-        ) from error
+        raise missing_extra(module, extra) from error

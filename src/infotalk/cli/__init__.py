@@ -14,7 +14,7 @@ from infotalk.options.commands import COMMANDS, Command
 from infotalk.options.declare import FLAG, flag_name
 from infotalk.version import __version__
 
-_SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts (files, folders or zips), or a result folder.")
+_SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
 
 
 def _parameter(keyword: str, panel: str | None, declared: Any) -> inspect.Parameter:

@@ -35,7 +35,11 @@ class Part:
 
     @cached_property
     def stem(self) -> str:
-        return _MEDIA.sub("", self.path.stem) or self.path.stem
+        return _stem(self.path)
+
+
+def _stem(path: Path) -> str:
+    return _MEDIA.sub("", path.stem) or path.stem
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -50,23 +54,31 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(f"(?:^|/){''.join(pieces)}$")
 
 
-def _apply_pattern(parts: list[Part], text: str, log: Log) -> None:
-    pattern = _pattern(text)
-    for part in parts:
-        path = part.path.absolute()
-        match = pattern.search((path.parent / part.stem).as_posix()) or pattern.search(path.as_posix())
+def fields_of_names(paths: list[Path], text: str | None, log: Log) -> list[dict[str, str]]:
+    """What `--name-pattern` finds in each path; nothing in one that does not fit."""
+    if not text:
+        return [{} for _ in paths]
+    pattern, found = _pattern(text), []
+    for path in paths:
+        whole = path.absolute()
+        match = pattern.search((whole.parent / _stem(path)).as_posix()) or pattern.search(whole.as_posix())
         if not match:
-            log.notes.append(Note("--name-pattern", str(part.path), "the name does not fit, so it is read as usual"))
-            continue
-        if "speaker" in pattern.groupindex and len(speakers := part.rows["speaker"].unique()) > 1:
+            log.notes.append(Note("--name-pattern", str(path), "the name does not fit, so it is read as usual"))
+        found.append(match.groupdict() if match else {})
+    if not any(found):
+        raise OptionError(f"--name-pattern {text!r} fits no file's name, such as {paths[0].name}")
+    return found
+
+
+def _apply_pattern(parts: list[Part], text: str, log: Log) -> None:
+    for part, fields in zip(parts, fields_of_names([part.path for part in parts], text, log), strict=True):
+        if "speaker" in fields and len(speakers := part.rows["speaker"].unique()) > 1:
             raise InputError(
                 f"{part.path}: --name-pattern makes it one speaker's, but it has {quoted(speakers)}"
                 ". Choose that speaker's tier with --tiers, or leave {speaker} out"
             )
-        part.transcript.utterances = part.rows.assign(**match.groupdict())
-        part.by_pattern = True
-    if not any(part.by_pattern for part in parts):
-        raise OptionError(f"--name-pattern {text!r} fits no file's name, such as {parts[0].path.name}")
+        part.transcript.utterances = part.rows.assign(**fields)
+        part.by_pattern = bool(fields)
 
 
 def _is_one_voice(rows: pd.DataFrame) -> bool:

@@ -44,6 +44,7 @@ class Transcript:
     columns: dict[str, str] = field(default_factory=dict)
     names_speaker: bool = False
     stated: set[str] = field(default_factory=set)
+    recogniser: dict[str, Any] | None = None  # the model that wrote its text, if infotalk transcribed it
 
 
 def frame_of(**columns: Sequence[Any]) -> pd.DataFrame:

@@ -16,4 +16,5 @@ class ReportOptions(Options):
         recorded=False,
     )
     gain: bool = option(False, FLAG, "Also measure contextual information gain, which is slow.")
+    transcribe: bool = option(False, FLAG, "First transcribe the recordings, in place of any transcripts beside them.")
     no_audio: bool = option(False, FLAG, "Leave out the recordings that lie in the transcripts' folder.")

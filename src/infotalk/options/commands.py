@@ -12,8 +12,9 @@ from infotalk.options.declare import Options, flag_name
 from infotalk.options.dynamics import TrendOptions
 from infotalk.options.gain import GainOptions
 from infotalk.options.read import ReadOptions
-from infotalk.options.running import OutputOptions
+from infotalk.options.running import OutputOptions, WorkerOptions
 from infotalk.options.steps import STEPS, of_kind, with_needs
+from infotalk.options.transcribe import TranscribeOptions
 
 COMMON = (ReadOptions, OutputOptions)
 # Beside other commands' options, these need keywords of their own.
@@ -21,6 +22,7 @@ _RENAMED: dict[tuple[type[Options], str], str] = {
     (CoupleOptions, "measures"): "couple",
     (GainOptions, "model"): "gain_model",
     (TrendOptions, "by"): "by_label",
+    (TranscribeOptions, "model"): "speech_model",
 }
 
 Given = dict[type[Options], dict[str, Any]]  # by group, the options that a call names
@@ -40,6 +42,7 @@ class Command:
     own: tuple[str, ...] = ()
     reads: str = "reading:read_input"  # the function that comes first
     python_only: bool = False
+    reading: tuple[type[Options], ...] = ()  # the options of that function, beside those of every command
 
     @property
     def steps(self) -> list[str]:
@@ -48,10 +51,10 @@ class Command:
     @property
     def groups(self) -> list[type[Options]]:
         groups = [group for step in with_needs(self.steps) for group in step.options]
-        return list(dict.fromkeys([*[ReportOptions] * (self.name == "analyze"), *groups, *COMMON]))
+        return list(dict.fromkeys([*[ReportOptions] * (self.name == "analyze"), *groups, *self.reading, *COMMON]))
 
     def keyword(self, group: type[Options], name: str) -> str:
-        is_own = any(group in STEPS[step].options for step in self.own)
+        is_own = self.name == "transcribe" or any(group in STEPS[step].options for step in self.own)
         return name if is_own else _RENAMED.get((group, name), name)
 
     def keywords(self) -> dict[str, tuple[type[Options], Any]]:
@@ -93,7 +96,10 @@ class Command:
 
 # fmt: off
 COMMANDS = {command.name: command for command in (
-    Command("analyze", "Run everything that the input allows, and write a report.", "dialogues"),
+    Command("analyze", "Run everything that the input allows, and write a report.", "dialogues",
+            reading=(TranscribeOptions,)),
+    Command("transcribe", "Turn recordings into timed utterances and words for each speaker.", "utterances",
+            reading=(TranscribeOptions, WorkerOptions)),
     Command("read", "Read transcripts into utterance and word tables, and say what was understood.", "utterances"),
     Command("score", "Give every utterance and word its information, with and without the dialogue's context.",
             "utterances", ("information", "context")),

@@ -21,6 +21,7 @@ from infotalk.options.predict import PredictOptions
 from infotalk.options.running import DeviceOptions, WorkerOptions
 from infotalk.options.score import ContextOptions, ModelOptions, ValueOptions
 from infotalk.options.similarity import AudioOptions, SimilarityOptions
+from infotalk.options.transcribe import TranscribeOptions
 from infotalk.options.turns import TurnOptions
 
 
@@ -65,7 +66,7 @@ _PEOPLE = ("participant", "role")
 
 # fmt: off
 STEPS = {step.name: step for step in (
-    Step("corpus", "The corpus", ".reading:read_input", "support", ".corpus",
+    Step("corpus", "The corpus", ".reading:read_input", "support", ".corpus", (TranscribeOptions,),
          tables=("utterances", "words", "speakers", "dialogues", "notes")),
     Step("training", "Training", ".scoring.train:add_model", "support", ".training",
          (NewModelOptions, FitOptions, DeviceOptions), tables=("training",)),

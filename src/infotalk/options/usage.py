@@ -27,6 +27,15 @@ USAGE = {
         12
         """,
     ),
+    "transcribe": Usage(
+        "output model language name_pattern export",
+        {"utterances": "who says what, and when", "words": "each word's times", "notes": "what to check by ear"},
+        """
+        >>> talk = infotalk.transcribe("examples/recordings", model="openai/whisper-tiny")
+        >>> talk.utterances["speaker"].unique().tolist()
+        ['A', 'B']
+        """,
+    ),
     "read": Usage(
         "columns metadata unit exclude language",
         {"utterances": "who says what, and when", "words": "a row a word", "notes": "what was skipped, and why"},

@@ -37,6 +37,7 @@ class Job:
     given: Given
     ledger: Ledger = field(default_factory=Ledger)
     anew: set[str] = field(default_factory=set)
+    implied: set[str] = field(default_factory=set)  # optional steps that the input itself asks for
     stale: set[str] = field(default_factory=set)  # done on columns that have changed since
     taken: set[str] = field(default_factory=set)
     inherited: dict[str, dict[str, Any]] = field(default_factory=dict)  # options by step, of another job's
@@ -51,7 +52,7 @@ class Job:
     purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks
 
     def asks_for(self, step: Step) -> bool:
-        flagged = any(named.get(step.name) is True for named in self.given.values())
+        flagged = step.name in self.implied or any(named.get(step.name) is True for named in self.given.values())
         return not step.optional or flagged or bool(self.given.get(step.options[0]))
 
     def _stands(self, name: str) -> bool:

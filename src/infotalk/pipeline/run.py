@@ -102,9 +102,16 @@ class Run:
         """A generator for one purpose, so that a step draws the same whatever ran before it."""
         return np.random.default_rng([self.options(OutputOptions).seed, zlib.crc32(purpose.encode())])
 
+    @property
+    def is_from_sound(self) -> bool:
+        """Whether the corpus was made from recordings, which its rows then name."""
+        return "from_sound" in self.details["corpus"]
+
     def require_text(self, what: str) -> None:
         if "text" not in self.utterances:
-            raise NotApplicableError(f"{what} needs text, and the input has none. Name it: --columns text=COLUMN")
+            mend = "Make it with transcribe, or in analyze add --transcribe" * self.is_from_sound
+            mend = mend or "Name it: --columns text=COLUMN"
+            raise NotApplicableError(f"{what} needs text, and the input has none. {mend}")
 
     def put(self, name: str, table: Table) -> None:
         """Make one of the tables that the step declares."""

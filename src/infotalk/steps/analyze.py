@@ -38,7 +38,7 @@ def _take_voices(job: Job, folders: tuple[str, ...]) -> None:
 def _take(run: Run, step: Step) -> None:
     job, options = run.job, run.peek(ReportOptions)
     unnamed = step.name == "voices" and not run.peek(AudioOptions).audio and not options.no_audio
-    if unnamed and (folders := _recording_folders(job)):
+    if unnamed and not run.is_from_sound and (folders := _recording_folders(job)):
         _take_voices(job, folders)
     elif job.asks_for(step):
         job.take(step.name, told=True)
@@ -59,7 +59,9 @@ def take_every_step(job: Job) -> dict[str, str]:
         try:
             _take(run, step)
         except NotApplicableError as error:
-            skipped |= {step.title: str(error)} if step.section else {}
+            is_wordless = run.is_from_sound and "text" not in run.utterances and " text" in str(error)
+            why = "it needs the recordings' words: --transcribe" if is_wordless else str(error)
+            skipped |= {step.title: why} if step.section else {}
     model = run.details["information"]["model"] if "information" in run.details else {}
     if model.get("kind") == "causal" and not model.get("cross_fitted"):
         skipped["Fine-tuning"] = f"it is slow, {finetuning_time(run)} for a model of GPT-2's size: --finetune"

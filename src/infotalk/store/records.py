@@ -27,7 +27,7 @@ class Signed(TypedDict):
     signature: NotRequired[dict[str, Any]]
 
 
-class Corpus(TypedDict):
+class Corpus(Signed):
     n_dialogues: int
     n_utterances: int
     formats: dict[str, int]
@@ -36,6 +36,8 @@ class Corpus(TypedDict):
     languages: list[str]
     columns: dict[str, list[str]]  # of `utterances` and `words`, as they were read
     n_words: int | None
+    from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
+    recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
 
 
 class Information(Signed):

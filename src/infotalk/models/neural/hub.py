@@ -61,6 +61,10 @@ def fetch_tokenizer(repository: str, folder: Path) -> None:
             return
 
 
+def fetch_generation_settings(repository: str, folder: Path) -> None:
+    _fetch(repository, folder.name, "generation_config.json")
+
+
 def fetch_weights(repository: str, folder: Path) -> None:
     here = [file for file in _WEIGHTS if (folder / file).exists()]
     for file in here or _WEIGHTS:

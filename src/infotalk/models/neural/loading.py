@@ -132,7 +132,7 @@ def without_progress_bars() -> Iterator[None]:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     """Silence the library's reports, and reword its failures."""
     from transformers.utils import logging
 
@@ -155,7 +155,7 @@ def _loading(name: str) -> Iterator[None]:
 def _config(name: str, folder: Path) -> Any:
     import transformers
 
-    with _loading(name):
+    with loading(name):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     config.name_or_path = name  # transformers mends some tokenizers by their model's name
     return config
@@ -198,7 +198,7 @@ def _refuse_without_sentencepiece(source: ModelSource) -> None:
 def _read_tokenizer(source: ModelSource) -> Any:
     import transformers
 
-    with _loading(source.name):
+    with loading(source.name):
         if not source.is_folder:
             hub.fetch_tokenizer(source.location, source.folder)
         _refuse_without_sentencepiece(source)
@@ -255,7 +255,7 @@ def load_model(source: ModelSource, kind: str, narrow: bool = False, *, to_train
         return _copied(source.given.model, kind, narrow, not to_train)
     is_multimodal = kind == "causal" and _is_multimodal(source.config())
     auto = getattr(transformers, "AutoModelForMultimodalLM" if is_multimodal else _AUTO[kind])
-    with _loading(source.name):
+    with loading(source.name):
         if not source.is_folder:
             hub.fetch_weights(source.location, source.folder)
         narrow = narrow and not _is_small(auto, source)

@@ -3,10 +3,19 @@
 from infotalk.report.claims import stored_untested
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, listed
+from infotalk.store.records import at_revision
 
 _UNITS = {"as-is": "utterance", "ipu": "IPU", "turn": "turn"}
 _KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "dialogue acts", "role": "roles"}
 _KNOWN_OF_WORDS = {"start": "word times", "pos": "parts of speech"}
+
+
+def _recognisers(facts: Facts) -> str:
+    return listed([at_revision(model) for model in facts.details["corpus"].get("recognisers", [])] or [""])
+
+
+def _origin(facts: Facts) -> str:
+    return f" The text is automatic, by {models}." if (models := _recognisers(facts)) else ""
 
 
 def findings(facts: Facts) -> list[str]:
@@ -15,7 +24,8 @@ def findings(facts: Facts) -> list[str]:
     counts = [counted(about["n_dialogues"], "dialogue"), counted(about["n_utterances"], _UNITS[about["unit"]])]
     counts += [counted(dialogues["n_words"].sum(), "word")] if has_text else []
     sources = [
-        counted(n, name if name in ("table", "result") else f"{name} file") for name, n in about["formats"].items()
+        counted(n, name if name in ("table", "result", "recording") else f"{name} file")
+        for name, n in about["formats"].items()
     ]
     fewest, most = dialogues["n_speakers"].min(), dialogues["n_speakers"].max()
     speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
@@ -24,7 +34,7 @@ def findings(facts: Facts) -> list[str]:
     return [
         f"Read {listed(counts)} from {listed(sources)}: "
         f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
-        f"{'' if has_text else '; no text'}.",
+        f"{'' if has_text else '; no text'}.{_origin(facts)}",
         *stored_untested(facts.record),
     ]
 
@@ -39,9 +49,15 @@ def methods(facts: Facts) -> str:
         what for key, what in dropped.items() if any(run["settings"].get(key) for run in [*record["history"], record])
     ]
     after = f", after removing {listed(removed)}" if removed else ""
+    heard = (
+        " In the recordings, we took the stretches of speech between pauses of over 200 ms that Silero's detector "
+        "and the levels found on each speaker's own track, or a diarizer's segments where an RTTM file gave them."
+    ) * ("from_sound" in facts.details["corpus"])
+    if models := _recognisers(facts):
+        heard += f" They were transcribed automatically with {models} (Radford et al., 2023)."
     return (
         f"We analysed {counted(len(dialogues), 'dialogue')} ({', '.join(sizes)}{after}) "
-        f"with infotalk {record['version']} (seed {record['seed']})."
+        f"with infotalk {record['version']} (seed {record['seed']}).{heard}"
     )
 
 
@@ -60,9 +76,11 @@ SECTION = Section(
         ),
     ),
     references={
+        "Radford et al., 2023": "Radford, A., Kim, J. W., Xu, T., Brockman, G., McLeavey, C., & Sutskever, I. (2023). "
+        "Robust speech recognition via large-scale weak supervision. Proceedings of ICML 40, 28492–28518.",
         "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "
         "rate: A practical and powerful"
-        " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300."
+        " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300.",
     },
     ours={"claims": "section measure family control verdict claim label why by"},
     lead=2,

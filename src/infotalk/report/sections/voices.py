@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _HOW = {"energy": "by energy", "name": "by file name", "given": "as given", "only channel": "as the only one"}
+_HOW["speech"] = "where their speech was found"
 _MOST_SPEAKERS = 4
 
 

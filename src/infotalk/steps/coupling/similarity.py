@@ -155,7 +155,7 @@ def add_idiolect(run: Run) -> Wording:
 
 def add_prosody(run: Run) -> Voices:
     """Analyse the recordings of `--audio`, and add the prosodic distances and entrainment."""
-    if not run.options(AudioOptions).audio:
+    if not run.options(AudioOptions).audio and not run.is_from_sound:
         raise OptionError("--channels, --pitch-range, --intensity and --excerpt are about recordings. Add --audio")
     people, (units, praat) = _people(run), add_syllables(run)
     if run.options(AudioOptions).intensity == "relative":
