@@ -22,6 +22,10 @@ def section_of(step: str) -> Section:
     return section
 
 
+def every_section() -> list[Section]:
+    return [section_of(name) for name, step in STEPS.items() if step.section]
+
+
 def present(record: Record) -> list[str]:
     """The steps that have something to tell. Scores that came without their record have not."""
     steps = {name for name, done in record["steps"].items() if done["told"] or name == "corpus"}

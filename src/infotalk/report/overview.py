@@ -10,6 +10,8 @@ from infotalk.report.claims import claims_of, question
 from infotalk.store.tables import Tables
 
 _MOST_FOUND, _FROM_A_SECTION = 6, 2
+# In multiples of a negligible effect. Where that is a fifth of an SD, these are Cohen's limits.
+_SIZES = ((4, "A large effect"), (2.5, "A medium effect"), (1, "A small effect"), (0, "Too small to matter"))
 
 
 class Found(NamedTuple):
@@ -26,7 +28,7 @@ class Found(NamedTuple):
         if np.isnan(self.size):
             return ""
         times = abs(self.size)
-        return "Negligible in size" if times < 1 else f"{times:.{int(times < 10)}f} times a negligible size"
+        return next(words for least, words in _SIZES if times >= least)
 
 
 class NotFound(NamedTuple):

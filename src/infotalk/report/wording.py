@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-_VALUES = {
-    "h_alone": "information without context",
-    "h_context": "information in context",
-    "h_alone_norm": "length-normalised information without context",
-    "h_context_norm": "length-normalised information in context",
-}
+from infotalk.report.measure_names import measure_name, measure_words
+from infotalk.report.references import model_citation
+
+_INFORMATION = ("h_alone", "h_context", "h_alone_norm", "h_context_norm")
 
 
 def counted(n: float, noun: str, plural: str | None = None) -> str:
@@ -32,14 +30,15 @@ def listed(items: list[str]) -> str:
 
 
 def model_name(model: Mapping[str, Any]) -> str:
-    return f"{model['name']} (revision {model['revision'][:10]})"
+    details = [f"revision {model['revision'][:10]}", model_citation(model["name"])]
+    return f"{model['name']} ({'; '.join(filter(None, details))})"
 
 
 def value_name(column: str) -> str:
     """A column as a finding names it."""
-    return f"information ({column})" if column in _VALUES else column
+    return f"information ({column})" if column in _INFORMATION else measure_name(column)
 
 
 def value_words(column: str) -> str:
     """A column as a paper's methods name it."""
-    return _VALUES.get(column, f"the column {column}")
+    return measure_words(column) or f"the column {column}"

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.options.commands import COMMANDS
-from infotalk.report.page.methods import every_section
+from infotalk.report.contents import every_section
 from infotalk.store.tables import Tables
 
 _WORDS = ("text", "raw_text", "word", "token", "sentence", "topic_auto_words")

@@ -15,13 +15,15 @@ from infotalk.errors import Note
 from infotalk.options.steps import STEPS
 from infotalk.report import contents
 from infotalk.report.claims import MORE_CLAIMS, VERDICTS, claims_of
+from infotalk.report.glossary import glossed, terms_in
 from infotalk.report.overview import Found, overview
 from infotalk.report.page.explorer import explorer_data
-from infotalk.report.page.methods import cited, methods_paragraph, terms_in
+from infotalk.report.page.methods import methods_paragraph
+from infotalk.report.references import cited
 from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
-_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js")
+_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js", "copy.js")
 _MOST_NOTES, _NAMED = 60, 3
 # The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
 _STATISTICS = re.compile(r"(\([^()]*(?:95% CI|\b[pqr] [=<])[^()]*\))")
@@ -144,5 +146,6 @@ def render(page: Page) -> str:
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         counted=counted,
+        glossed=glossed,
         split_statistics=_STATISTICS.split,
     )

@@ -37,11 +37,11 @@ def methods(facts: Facts) -> str:
     measures = {
         "lexrep_partner_rate_ab": "repetition of words (after Reitter & Moore, 2014)",
         "synrep_partner_rate_ab": "repetition of syntactic rules",
-        "expression_repetition": "shared expressions",
+        "expression_repetition": "shared expressions (Dubuisson Duplessis et al., 2017)",
         "lexical_cosine_ab": "the lexical cosine between turns",
         "semantic_cosine_ab": "their cosine in sentence embeddings",
-        "coordination_ab": "function-word coordination",
-        "recurrence_rate": "cross-recurrence",
+        "coordination_ab": "function-word coordination (Danescu-Niculescu-Mizil et al., 2012)",
+        "recurrence_rate": "cross-recurrence (Dale & Spivey, 2006)",
     }
     return measured(facts, "Alignment was measured as", measures)
 

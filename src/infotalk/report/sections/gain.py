@@ -44,10 +44,15 @@ def findings(facts: Facts) -> list[str]:
 
 
 def methods(facts: Facts) -> str:
+    tested = set(claims_of(facts.tables, "gain").dropna(subset="p")["claim"])
+    tests = {
+        "gain": " It was tested against the gain from another utterance of the same dialogue.",
+        "switch": " Words at a switch of language were set against words in like places that did not switch.",
+    }
     return (
         f"Contextual information gain (Noble & Khan, n.d.) was the fall in the entropy of "
         f"{model_name(facts.details['gain']['model'])} at each token when it saw the previous utterance."
-    )
+    ) + "".join(told for kind, told in tests.items() if kind in tested)
 
 
 def _by_position(figure: "Figure", tables: Tables, details: Details) -> None:

@@ -55,7 +55,9 @@ def _scorer(facts: Facts) -> str:
     if not model.get("cross_fitted"):
         return model_name(model)
     if model["kind"] == "ngram":
-        name = f"a Kneser-Ney {model['order']}-gram model" + (f" mixed with {model_name(base)}" if base else "")
+        name = f"a {model['order']}-gram model (Kneser & Ney, 1995)" + (
+            f" mixed with {model_name(base)}" if base else ""
+        )
     else:
         name = f"{model_name(base)}, fine-tuned" if base else "a GRU language model"
     unit = "dialogue" if len(facts.tables["dialogues"]) > 1 else "block of the dialogue"
@@ -72,6 +74,13 @@ def methods(facts: Facts) -> str:
         context = (
             f" It was computed alone and after {earlier}, joined by {_JOINS[model['join']]}, "
             f"within a window of {model['window']:,} tokens."
+        )
+    if model["kind"] == "causal":
+        context += " The model was run with Transformers (Wolf et al., 2020)."
+    if claims_of(facts.tables, "information")["p"].count():
+        context += (
+            " What the context saves was tested on a sample of openings, against the same utterances after talk from "
+            "other dialogues."
         )
     return (
         f"An utterance's information was its surprisal in bits per {about['per']} under {_scorer(facts)}.{context} "

@@ -1,5 +1,6 @@
 """How many utterances stand out, whether they mark topics, and which words make them."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
 from infotalk.measures.information import COLUMNS
 from infotalk.report.claims import claims_of, difference, pick, told
+from infotalk.report.measure_names import measure_label
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.report.sections.topics import draw_matches, topic_sources
 from infotalk.report.wording import counted, value_name, value_words
@@ -74,6 +76,8 @@ def methods(facts: Facts) -> str:
         f"Peaks were {rules[facts.details['peaks']['method']]} in each dialogue's detrended "
         f"{value_words(facts.details['peaks']['value'])}."
     )
+    if claims_of(facts.tables, "peaks")["p"].count():
+        told += " Their nearness to a change of topic was set against that of other utterances of their length."
     return told * facts.has("utterances", "is_peak")
 
 
@@ -87,11 +91,14 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
     sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
     panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
     for axes in panels:
-        for number, (speaker, own) in enumerate(rows.dropna(subset=value).groupby("speaker", sort=False)):
+        for number, speaker in enumerate(
+            sorted(rows["speaker"].unique(), key=str.casefold)
+        ):  # as the explorer's colours
+            own = rows[rows["speaker"] == speaker].dropna(subset=value)
             label = f" {speaker}"[:20] if number < _SPEAKERS else None
             axes.plot(own["position"], own[value], linewidth=0.6, label=label)
         axes.plot(peaks["position"], peaks[value], "k.", label=" peak")
-        axes.set_ylabel(value)
+        axes.set_ylabel(fill(measure_label(value), 22))
     for axes, (source, column) in zip(panels, sources.items(), strict=False):
         starts = rows["position"][rows[column].eq(1).fillna(False)]
         axes.vlines(starts, 0, 1, "grey", "dashed", linewidth=0.7, transform=axes.get_xaxis_transform())
@@ -120,7 +127,7 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
         cumulative.axvline(np.quantile(z, share), color="grey", linestyle=style, linewidth=0.8, label=f"{share:.0%}")
     cumulative.set_ylabel("Share of utterances below")
     cumulative.legend(loc="lower right")
-    figure.supxlabel(f"{details['peaks']['value']}, detrended and scaled", fontsize="medium")
+    figure.supxlabel(f"{measure_label(details['peaks']['value'])}, in SDs from its dialogue's trend", fontsize="medium")
 
 
 def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:

@@ -30,10 +30,13 @@ def findings(facts: Facts) -> list[str]:
 
 def methods(facts: Facts) -> str:
     distances = {"keyword_distance": "keyword rates", "pos_kl2": "part-of-speech bigrams"}
-    told = measured(facts, "After Chen et al. (n.d.), we took the distances between speakers in", distances)
+    told = measured(facts, "After Chen et al. (2015), we took the distances between speakers in", distances)
     if "tags" in facts.details:
         source = facts.details["tags"]["source"]
-        told += f" Parts of speech came from {'the transcripts' if source == 'input' else f'spaCy ({source})'}."
+        told += (
+            " Parts of speech came from "
+            f"{'the transcripts' if source == 'input' else f'spaCy ({source}; Honnibal et al., 2020)'}."
+        )
     return told
 
 

@@ -9,7 +9,7 @@ from infotalk.measures.spectra import MEASURES, Spectrum, on_common_grid
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.controls import PAIR_CLAIMS, draw_pairs, no_pairs, pair_findings
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import counted, value_words
+from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -35,7 +35,7 @@ def findings(facts: Facts) -> list[str]:
     lines += told(rows[rows["claim"] == "slow_changes"], _CLAIMS)
     if used:
         lines.append(
-            f"These are from the column {facts.details['spectra']['value']!r}, in {counted(used, 'pair')} of speakers."
+            f"These are of {value_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')} of speakers."
         )
     return lines + _stationarity(facts.tables["stationarity"])
 
@@ -52,10 +52,14 @@ def _stationarity(tests: pd.DataFrame) -> list[str]:
 
 def methods(facts: Facts) -> str:
     kept = ", the phase from series that were not detrended" * facts.details["spectra"]["as_published"]
+    is_tested = claims_of(facts.tables, "spectra").dropna(subset="p")["claim"].eq("slow_changes").any()
+    noise = " The slope of their spectra was set against that of white noise of the same lengths." * bool(is_tested)
+    if facts.has("stationarity", "statistic"):
+        noise += " Stationarity was checked by the augmented Dickey-Fuller, KPSS and Phillips-Perron tests."
     return (
         f"Speakers' series of {value_words(facts.details['spectra']['value'])} were compared by power spectrum "
         "overlap and relative phase "
-        f"(Xu & Reitter, 2017){kept}."
+        f"(Xu & Reitter, 2017){kept}.{noise}"
     ) * facts.has("pairs", "pso")
 
 
@@ -65,13 +69,14 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     pair, axes, spectra = pairs.iloc[len(pairs) // 2], figure.add_subplot(), []
     rows = tables["spectra"][tables["spectra"]["dialogue"] == pair["dialogue"]]
-    for speaker in pair[["speaker_a", "speaker_b"]]:
+    names = sorted(pair[["speaker_a", "speaker_b"]], key=str.casefold)  # as the explorer's colours
+    for speaker in names:
         own = rows[rows["speaker"] == speaker]
         spectra.append(Spectrum(own["power"].to_numpy(), round(1 / own["frequency"].min())))
         axes.plot(own["frequency"], own["power"], linewidth=1)
     grid, power_a, power_b = on_common_grid(*spectra)
     shade = axes.fill_between(grid, np.minimum(power_a, power_b), color=GREY, alpha=0.4, linewidth=0)
-    axes.legend([*axes.lines, shade], [pair["speaker_a"], pair["speaker_b"], "overlap"])
+    axes.legend([*axes.lines, shade], [*names, "overlap"])
     axes.set(xlabel=_FREQUENCY, ylabel="Power", title=f"{pair['dialogue']}: PSO = {pair['pso']:.2f}", ylim=(0, None))
 
 

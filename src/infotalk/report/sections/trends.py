@@ -1,11 +1,13 @@
 """Whether information rises or falls over dialogues and topics, and how evenly it is spread."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import claims_of, compared, difference, pick, told
+from infotalk.report.measure_names import measure_label
 from infotalk.report.section import Facts, Plot, Section
 from infotalk.report.wording import value_name, value_words
 from infotalk.stats.dialogue_means import over_dialogues
@@ -167,7 +169,7 @@ def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.plot(rows["shuffled"], np.arange(len(rows)), "x", label="shuffled talk")
         figure.legend(loc="outside upper right")
     scale = "log " if rows["scale"].iloc[0] == "log" else ""
-    axes.set_xlabel(f"Slope of {scale}{details['trends']['value']} on log position")
+    axes.set_xlabel(f"Slope of {scale}{value_words(details['trends']['value'])} on log position")
 
 
 def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -180,7 +182,7 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     if len(curve) > 1:
         axes = figure.subplots()
         _band(axes, curve["position"], curve)
-        axes.set(xlabel="Position in the dialogue", ylabel=value)
+        axes.set(xlabel="Position in the dialogue", ylabel=fill(measure_label(value), 32))
 
 
 def _around_starts(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -193,7 +195,9 @@ def _around_starts(figure: "Figure", tables: Tables, details: Details) -> None:
         if rows["shuffled"].notna().any():
             axes.plot(rows["offset"], rows["shuffled"], ":", color=colour, label=f"{role}, shuffled talk")
     axes.locator_params("x", integer=True)
-    axes.set(xlabel="Utterances from the start of a new topic", ylabel=details["trends"]["value"])
+    axes.set(
+        xlabel="Utterances from the start of a new topic", ylabel=fill(measure_label(details["trends"]["value"]), 32)
+    )
     axes.legend()
 
 
@@ -202,13 +206,13 @@ def _by_label(figure: "Figure", tables: Tables, details: Details) -> None:
     if len(rows):
         axes = figure.subplots()
         _intervals(axes, [f"{row.by}: {row.label}"[:40] for row in rows.itertuples()], rows["difference"], rows)
-        axes.set_xlabel(f"{details['trends']['value']}, less that of the rest of the dialogue")
+        axes.set_xlabel(f"{measure_label(details['trends']['value'])},\nless that of the rest of the dialogue")
 
 
 def _context(figure: "Figure", tables: Tables, details: Details) -> None:
     table, axes = tables["context_lengths"], figure.subplots()
-    axes.plot(table["context"], table["r"], marker="o", label="h_context")
-    axes.plot(table["context"], table["r_norm"], marker="o", label="h_context_norm")
+    axes.plot(table["context"], table["r"], marker="o", label="in context")
+    axes.plot(table["context"], table["r_norm"], marker="o", label="in context, length-normalised")
     axes.locator_params("x", integer=True)
     axes.set(xlabel="Earlier utterances given as context", ylabel="Correlation with the full context")
     axes.legend()

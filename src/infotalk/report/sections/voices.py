@@ -50,11 +50,12 @@ def methods(facts: Facts) -> str:
     distances = {"prosody_llr": "Gaussian mixtures of syllables' prosody", "prosody_kl2": "prosodic bigrams"}
     praat = facts.details["voices"]["praat"]
     return (
-        f"Pitch and intensity came from {f'Praat {praat}' if praat else 'openSMILE'}, syllable-like units from "
+        f"Pitch and intensity came from {f'Praat {praat} (Boersma, 2001)' if praat else 'openSMILE'}, "
+        "syllable-like units from "
         "intensity peaks (de Jong & Wempe, 2009), and entrainment at turn changes followed Levitan and "
         "Hirschberg (2011). "
     ) * facts.has("channels", "n_syllables") + measured(
-        facts, "Voices were compared, after Chen et al. (n.d.), by", distances
+        facts, "Voices were compared, after Chen et al. (2015), by", distances
     )
 
 
