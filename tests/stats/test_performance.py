@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from infotalk.stats.folds import shuffles
 from infotalk.stats.prediction.performance import cross_validate, pooled_r2, within_fold_auc
-from infotalk.stats.prediction.predictors import ONE_TASK, Fold, Predictors, models
+from infotalk.stats.prediction.predictors import ONE_TASK, Fold, Predictors, models, predict_fold
 
 N, GROUPS = 40, np.repeat(np.arange(5), 8)
 NO_SHUFFLES = np.empty((N, 0), int)
@@ -111,5 +111,5 @@ def test_the_default_finds_a_measure_or_a_word_but_not_the_map_tasks_keywords():
 def test_whole_number_codes_are_categories():
     data = replace(invented(np.random.default_rng(0), text=False), covariates=pd.DataFrame({"map": np.arange(N) % 4}))
     y, train = np.array([0.0, 9, 1, 5])[np.arange(N) % 4], GROUPS > 0
-    predicted = only(data)[-1].predict(Fold(data, train), y[train, None])
+    (predicted,) = predict_fold(Fold(data, train), [(only(data)[-1], slice(1))], y[train, None])
     assert predicted[:, 0] == pytest.approx(y[~train], abs=0.3)

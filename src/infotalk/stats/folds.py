@@ -34,9 +34,12 @@ def linked_groups(links: Sequence[pd.Series], n_rows: int) -> np.ndarray:
 
 def group_folds(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's fold, from 0: a fold for each group, or with many groups ten folds of similar size."""
-    if groups.max() < MAX_LEFT_OUT:
-        return groups
-    return _deal(np.bincount(groups)[:, None], FOLDS, rng)[groups]
+    return groups if groups.max() < MAX_LEFT_OUT else dealt_folds(groups, FOLDS, rng)
+
+
+def dealt_folds(groups: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Each row's fold, among up to `count` of similar size that keep the groups whole."""
+    return _deal(np.bincount(groups)[:, None], count, rng)[groups]
 
 
 def stratified_folds(groups: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> np.ndarray:

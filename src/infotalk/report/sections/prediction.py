@@ -39,6 +39,25 @@ def main_score(performance: pd.DataFrame) -> tuple[str, str]:
     return ("auc", "AUC") if "auc" in performance else ("r2", "R²")
 
 
+def _longest(table: pd.DataFrame) -> pd.DataFrame:
+    """A table's rows for the longest of the openings, which come last."""
+    return table[table["first"] == table["first"].iloc[-1]] if "first" in table else table
+
+
+def _judged(tables: Tables) -> pd.DataFrame:
+    """The predictions that have an outcome beside them."""
+    rows = tables["predictions"].reindex(columns=dict.fromkeys([*tables["predictions"], "observed"]))
+    rows = rows.dropna(subset=["observed", "predicted"])
+    return _longest(rows) if len(rows) and "first" in tables.columns("performance") else rows
+
+
+def _opening(name: str) -> str:
+    """`10u` in words."""
+    if name == "all":
+        return "the whole talk"
+    return f"the first {name[:-1]} {'utterance' if name[-1] == 'u' else 'second'}{'s' * (name[:-1] != '1')}"
+
+
 def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFrame:
     """The measures' own effects, the surest first; alone if that model has none."""
     rows = effects[(effects["control"] == "none") & effects["p"].notna()]
@@ -91,17 +110,21 @@ def _beside(row: Any) -> str:
     return listed([_RIVALS[name] for name in row.control.split(" and ")])
 
 
+def _from(first: str) -> str:
+    return f" from {_opening(first)}" if first else ""
+
+
 def _prediction(row: Any, way: int) -> tuple[str, str]:
-    whom = "for new groups of people" if row.label == "named" else "in new dialogues, perhaps of the same people"
-    claimed = f"the default model predicts {row.measure} better than {_beside(row)} alone, {whom}"
+    people, _, first = row.label.partition(" ")
+    whom = "for new groups of people" if people == "named" else "in new dialogues, perhaps of the same people"
+    claimed = f"the default model predicts {row.measure}{_from(first)} better than {_beside(row)} alone, {whom}"
     claimed += ", though the gain may be too small to use" * bool(way and not row.low > 0)
     return claimed, difference(row, "share of the best baseline's error explained")
 
 
 def _measures_add(row: Any, way: int) -> tuple[str, str]:
-    return "the measures add to what the words and the amount of talk predict", difference(
-        row, "share of their error explained"
-    )
+    claimed = f"the measures add to what the words and the amount of talk predict{_from(row.label.partition(' ')[2])}"
+    return claimed, difference(row, "share of their error explained")
 
 
 def _effect(row: Any, way: int) -> tuple[str, str]:
@@ -114,31 +137,131 @@ _CLAIMS = {"prediction": _prediction, "measures_add": _measures_add, "effect": _
 
 
 def _claims(tables: Tables) -> list[str]:
-    rows, scores = claims_of(tables, "prediction"), tables["performance"].set_index("model")
-    model, added, effects = (rows[rows["claim"] == kind] for kind in _CLAIMS)
-    lines = told(model, _CLAIMS)
-    if len(added) and (model["verdict"] == "found").any():
+    """Those on the longest opening's model come first."""
+    rows, scores = claims_of(tables, "prediction").sort_index(), _longest(tables["performance"]).set_index("model")
+    models, added, effects = (rows[rows["claim"] == kind] for kind in _CLAIMS)
+    lines = told(models.tail(1), _CLAIMS)
+    if len(added) and (models.tail(1)["verdict"] == "found").any():
         column, score = main_score(scores)
-        alike = "" if (added["verdict"] == "found").any() else ", and the measures are not shown to add anything"
-        lines += [f"The words alone reach {score} = {scores[column]['words']:z.2f}{alike}. {told(added, _CLAIMS)[0]}"]
+        alike = "" if added["verdict"].iloc[-1] == "found" else ", and the measures are not shown to add anything"
+        claim = told(added.tail(1), _CLAIMS)[0]
+        lines += [f"The words alone reach {score} = {scores[column]['words']:z.2f}{alike}. {claim}"]
     effects = effects.sort_values("p")
     first = distinct(effects[effects["verdict"] == "found"], tables["features"], _SHOWN)
     return lines + told(pd.concat([first, effects.drop(first.index)]), _CLAIMS, int(first.empty), len(first))
 
 
+def _early(tables: Tables) -> list[str]:
+    """The default model's score on each opening, and the claim on the shortest that predicts."""
+    rows, claims = tables["performance"].query("model == 'default'"), claims_of(tables, "prediction")
+    if len(rows) < 2:
+        return []
+    column, score = main_score(rows)
+    scores = "; ".join(f"{_opening(row['first'])} {_size(row, column)}" for _, row in rows.iterrows())
+    shorter = claims[claims["claim"] == "prediction"].sort_index().iloc[:-1]
+    found = shorter[shorter["verdict"] == "found"]
+    return [
+        f"How early it predicts, by {score}: {scores}.",
+        *told(found.head(1) if len(found) else shorter.tail(1), _CLAIMS),
+    ]
+
+
+def _named_drivers(tables: Tables) -> pd.DataFrame:
+    """Under `--no-text` the words are blank, and are left out."""
+    return tables["drivers"].query("kind != 'word' or word != ''")
+
+
+def _driver(row: Any) -> str:
+    if row.kind != "word":
+        return str(row.measure)
+    return f'"{row.word}"' + ("" if pd.isna(row.role) else f" ({row.role})")
+
+
+def _drivers(tables: Tables, about: Mapping[str, Any]) -> list[str]:
+    """What the predictor leans on. That describes a model, and is no claim about the talk."""
+    claims = claims_of(tables, "prediction").query("claim == 'prediction'").sort_index()
+    if "drivers" not in tables or not len(claims):
+        return []
+    if claims["verdict"].iloc[-1] != "found":
+        return ["The words and measures in the drivers table may be noise, since the model is not shown to predict."]
+    rows = _named_drivers(tables).query("same_direction == 1 and among_first >= 0.5")
+    what = (
+        f"chance that {about['target']} is {about['labels'][1]}" if len(about["labels"] or ()) == 2 else about["target"]
+    )
+    lines = []
+    for kind, own in sorted(rows.groupby("kind"), key=lambda pair: pair[0], reverse=True):
+        ways = [
+            f"{way} it most: {listed([_driver(row) for row in some.head(_SHOWN).itertuples()])}"
+            for way, some in (("raise", own[own["weight"] > 0]), ("lower", own[own["weight"] < 0]))
+            if len(some)
+        ]
+        lines.append(f"{kind.capitalize()}s that {'; that '.join(ways)}.")
+    opening = f"What the predicted {what} rests on, with the same direction in every fold, need not be a cause."
+    return [" ".join([opening, *lines])] if lines else []
+
+
+def _saved(facts: Facts) -> list[str]:
+    about, rows = facts.details["prediction"], _longest(facts.tables["performance"]).set_index("model")
+    if "predictor" not in rows.index:
+        return []
+    column, score = main_score(rows)
+    line = (
+        f"The predictor for new {about['unit']}s, which has the measures that can be kept up during a conversation, "
+        if "length" in rows.index
+        else f"The predictor for new {about['unit']}s "
+    ) + f"reaches {score} = {_size(rows.loc['predictor'], column)}."
+    if "files" in about and "words" in rows.index:
+        line += " Its folder contains words from the transcripts, so guard it as you do them."
+    new = _longest(facts.tables["predictions"]).query("observed.isna()")
+    return [line, *_predicted_rows(new, about, " without an outcome")]
+
+
+def _predicted_rows(rows: pd.DataFrame, about: Mapping[str, Any], which: str) -> list[str]:
+    if rows.empty:
+        return []
+    labels, flags = about["labels"] or (), rows["flag"].dropna().astype("str").str.split("; ").explode().value_counts()
+    what = f"the chance that {about['target']} is {labels[1]}" if len(labels) == 2 else about["target"]
+    line = f"Predicted {what} for {counted(rows['predicted'].count(), about['unit'])}{which}"
+    lines = [line + ("." if len(labels) == 2 else ", each with a 95% interval.")]
+    return lines + [f"Flagged: {'; '.join(f'{flag} ({n:,})' for flag, n in flags.items())}."] * (len(flags) > 0)
+
+
+def _applied(facts: Facts) -> list[str]:
+    """A saved predictor's predictions and, with outcomes, their score beside that of its cross-validation."""
+    about, predictions = facts.details["prediction"], facts.tables["predictions"]
+    lines, promised = [], about["applied"]["cross_validated"]
+    tested = facts.tables["performance"].query("model == 'predictor'") if "performance" in facts.tables else []
+    for _, row in tested.iterrows() if len(tested) else ():
+        column, score = main_score(tested)
+        used = [row["first"]] if "first" in row else list(_judged(facts.tables)["first"].unique())
+        source = _from(used[0]) if len(used) == 1 else " from openings of several lengths"
+        line = f"On {counted(row['n'], about['unit'])}, the saved predictor gives {about['target']}{source} with "
+        line += f"{score} = {_size(row, column)}."
+        if len(used) == 1 and column in promised[used[0]]:
+            line += f" Its cross-validation on {about['applied']['n']:,} had {_size(promised[used[0]], column)}."
+        lines.append(line + (f" Its intervals cover {row['covered']:.0%} of them." if "covered" in row else ""))
+    return lines + _predicted_rows(predictions.tail(about["n"]), about, "")
+
+
 def findings(facts: Facts) -> list[str]:
-    performance, about = facts.tables["performance"], facts.details["prediction"]
-    first, *others = _claims(facts.tables) or [""]
-    lines = [f"{_headline(performance, about)} {first}".strip(), _rivals(performance, about["n"])]
-    if about["labels"]:
-        codes = ", ".join(f"{one} = {k}" for k, one in enumerate(about["labels"]))
-        lines.append(f"{about['target']} is coded {codes}.")
-    return lines + others
+    tables, about = facts.tables, facts.details["prediction"]
+    codes = ", ".join(f"{one} = {k}" for k, one in enumerate(about["labels"] or ()))
+    coding = [f"{about['target']} is coded {codes}."] * bool(codes)
+    if "applied" in about:
+        return _applied(facts) + coding
+    performance, (first, *others) = _longest(tables["performance"]), _claims(tables) or [""]
+    lines = [f"{_headline(performance, about)} {first}".strip(), _rivals(performance, about["n"]), *coding]
+    return lines + _early(tables) + others + _saved(facts) + _drivers(tables, about)
 
 
 def methods(facts: Facts) -> str:
     about = facts.details["prediction"]
-    models = facts.tables["performance"].set_index("model")
+    if "applied" in about:
+        return (
+            f"We predicted {about['target']} for {counted(about['n'], about['unit'])} with a ridge regression that had "
+            f"been fitted before, on {counted(about['applied']['n'], about['unit'])}."
+        )
+    models = _longest(facts.tables["performance"]).set_index("model")
     size, unit = about["first"] or (0, "")
     sources = [counted(about["n_measures"], "measure"), *(["the words"] if "words" in models.index else [])]
     sources += [f"the covariates ({', '.join(about['covariates'])})"] if about["covariates"] else []
@@ -167,12 +290,12 @@ def _outcome_axis(axes: "Axes", details: Details) -> None:
 
 
 def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows, performance = tables["predictions"], tables["performance"]
+    rows, performance = _judged(tables), _longest(tables["performance"])
     left, right = figure.subplots(1, 2)
     _scatter(left, rows["predicted"], rows["observed"])
     ends = [rows["predicted"].min(), rows["predicted"].max()]
     left.plot(ends, ends, color=GREY, linewidth=1, linestyle="--")
-    left.set_xlabel("predicted by the default model, held out")
+    left.set_xlabel("predicted" + " by the default model, held out" * ("applied" not in details["prediction"]))
     _outcome_axis(left, details)
     (column, score), places = main_score(performance), -np.arange(len(performance))
     colours = performance["kind"].map({"baseline": GREY, "default": COLOURS[1]}).fillna(COLOURS[0]).tolist()
@@ -187,7 +310,7 @@ def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _against_measures(figure: "Figure", tables: Tables, details: Details) -> None:
     rows = distinct(ranked_effects(tables["effects"], "alone"), tables["features"], _PANELS)
-    y = tables["predictions"]["observed"].to_numpy()
+    y = _judged(tables)["observed"].to_numpy()
     for number, (_, row) in enumerate(rows.iterrows()):
         axes = figure.add_subplot(1, len(rows), number + 1, sharey=figure.axes[0] if number else None)
         x = tables["features"][row["measure"]].to_numpy(float)
@@ -220,6 +343,38 @@ def _draw_effects(figure: "Figure", tables: Tables, details: Details) -> None:
         figure.legend(loc="outside right center")
 
 
+def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["performance"]
+    if "first" not in table or table["first"].nunique() < 2:
+        return
+    axes, (column, score), firsts = figure.subplots(), main_score(table), list(table["first"].unique())
+    axes.axhline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
+    for name, colour, shift in (("amounts", GREY, -0.05), ("predictor", COLOURS[0], 0.05), ("default", COLOURS[1], 0)):
+        if len(rows := table[table["model"] == name]):
+            places = pd.Index(firsts).get_indexer(rows["first"]) + shift
+            axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colour, linewidth=1)
+            axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=_BASELINES.get(name, name))
+    axes.set_xticks(range(len(firsts)), [name.rstrip("us") for name in firsts])
+    axes.set_xlabel(f"{'seconds' if firsts[0].endswith('s') else 'utterances'} heard")
+    axes.set_ylabel(f"{score} for {details['prediction']['target'][:40]}, held out")
+    figure.legend(loc="outside right center")
+
+
+def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
+    kinds = _named_drivers(tables).groupby("kind")
+    for number, (kind, rows) in enumerate(reversed(list(kinds))):
+        axes = figure.add_subplot(1, len(kinds), number + 1, sharex=figure.axes[0] if number else None)
+        rows = rows.head(_EFFECTS)
+        places, colours = -np.arange(len(rows)), np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
+        axes.barh(places, rows["weight"], color=list(zip(colours, 0.15 + 0.85 * rows["among_first"], strict=True)))
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.set_yticks(places, [_driver(row)[:36] for row in rows.itertuples()])
+        axes.locator_params("x", nbins=3)
+        axes.set_title(f"{kind}s", fontsize=9)
+    if figure.axes:
+        figure.supxlabel(f"what one SD adds to the predicted {details['prediction']['target'][:40]}", fontsize=9)
+
+
 SECTION = Section(
     findings,
     methods,
@@ -248,6 +403,19 @@ SECTION = Section(
             ("effects", "features"),
             _draw_effects,
         ),
+        Plot(
+            "how_early",
+            "How well the outcome is predicted from each opening, with 95% intervals. The openings are evenly spaced.",
+            ("performance",),
+            _draw_early,
+        ),
+        Plot(
+            "drivers",
+            "What the predictor leans on most. A pale bar is among the first twenty in few folds. These describe the "
+            "model: they are not tested, and need not be causes.",
+            ("drivers",),
+            _draw_drivers,
+        ),
     ),
     terms=(
         (
@@ -261,6 +429,11 @@ SECTION = Section(
             "How often two dialogues of different outcomes are put in the right order. Chance gives 0.5.",
         ),
     ),
-    ours={"performance": "model kind baseline", "effects": "measure family model control"},
+    ours={
+        "performance": "model kind baseline first",
+        "predictions": "first flag",
+        "effects": "measure family model control",
+        "drivers": "kind measure direction",
+    },
     claims=_CLAIMS,
 )

@@ -8,10 +8,11 @@ import pandas as pd
 from infotalk.measures.pairs import ratio
 from infotalk.stats.intervals import Effect, resamples, t_effect
 from infotalk.stats.prediction.encoding import design
-from infotalk.stats.prediction.predictors import Fold, Model, Predictors
+from infotalk.stats.prediction.predictors import Fold, Model, Predictors, predict_fold
 
 _RESAMPLES = 1000
 BEYOND = "default, beyond amounts"
+SAVED = "predictor"  # the name of the model that is saved
 BASELINES = ("mean", "length", "amounts", "covariates")
 FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
 # Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
@@ -68,12 +69,13 @@ def cross_validate(
     y: np.ndarray,
     folds: np.ndarray,
     orders: np.ndarray,
-    advance: Callable[[float], None] = lambda _: None,
+    after: Callable[[Fold], None] = lambda _: None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each model's out-of-fold predictions, and the test of its gain in R² over its baseline.
 
     Every model, with all that it tunes, is refitted to each of the shuffles in `orders`. The row `BEYOND` tests the
     default model against the best baseline, on shuffles that keep what the amounts and the covariates explain.
+    `after` is given each fold when it is done.
     """
     by_name = {model.name: model for model in models}
     covariates = design(data.covariates)
@@ -84,15 +86,20 @@ def cross_validate(
     held, rivals = list(nulls)[-1], [name for name in BASELINES if name in by_name]
     jobs = list(dict.fromkeys(jobs + [(name, held) for name in ("default", *rivals) if "default" in by_name]))
     predictions, errors = {name: np.empty(len(y)) for name in by_name}, dict.fromkeys(jobs, np.zeros(1))
+    outcomes, width = np.hstack(list(nulls.values())), 1 + orders.shape[1]
+
+    def columns(model: Model, baseline: str) -> slice:
+        start = width * list(nulls).index(baseline)
+        return slice(start, start + (width if model.most_shuffles is None else min(width, 1 + model.most_shuffles)))
+
+    asked = [(by_name[name], columns(by_name[name], baseline)) for name, baseline in jobs]
     for number in np.unique(folds):
         fold = Fold(data, folds != number)
-        for name, baseline in jobs:
-            most = by_name[name].most_shuffles
-            outcomes = nulls[baseline][:, : None if most is None else 1 + most]
-            predicted = by_name[name].predict(fold, outcomes[fold.train])
-            predictions[name][~fold.train] = predicted[:, 0]
-            errors[name, baseline] = errors[name, baseline] + np.square(outcomes[~fold.train] - predicted).sum(axis=0)
-            advance(1 / len(jobs))
+        found, held_out = predict_fold(fold, asked, outcomes[fold.train]), outcomes[~fold.train]
+        for job, (model, own), predicted in zip(jobs, asked, found, strict=True):
+            predictions[model.name][~fold.train] = predicted[:, 0]
+            errors[job] = errors[job] + np.square(held_out[:, own] - predicted).sum(axis=0)
+        after(fold)
     tests = pd.DataFrame({"p": np.nan, "n_permutations": 0}, index=list(by_name))
     for (name, baseline), own in errors.items():
         if baseline == by_name[name].baseline and len(own) > 1:
@@ -111,21 +118,38 @@ def resampled_rows(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.vstack([np.ones(n_groups), *resamples(n_groups, count, rng)])[:, groups]
 
 
-def _widened(scores: np.ndarray, groups: np.ndarray) -> Effect:
+def _widened(scores: np.ndarray, groups: np.ndarray, wider: float) -> Effect:
     """A t interval from the resamples' spread. The error of the training mean, of order 1 / rows, is added."""
     n_groups = groups.max() + 1
-    return t_effect(scores[0], np.hypot(_WIDER * pd.Series(scores[1:]).std(), 2 / len(groups)), n_groups - 1)
+    return t_effect(scores[0], np.hypot(wider * pd.Series(scores[1:]).std(), 2 / len(groups)), n_groups - 1)
 
 
-def explained(left: np.ndarray, groups: np.ndarray) -> Effect:
+def explained(left: np.ndarray, groups: np.ndarray, wider: float = _WIDER) -> Effect:
     """The share of squared error explained, with its interval, from the share that is `left` in each resample."""
-    log = _widened(np.log(np.maximum(left, 1e-12)), groups)
+    log = _widened(np.log(np.maximum(left, 1e-12)), groups, wider)
     return Effect(1 - left[0], -np.expm1(log.high), -np.expm1(log.low), -log.z, log.p)
 
 
 def error_left(y: np.ndarray, predicted: pd.Series, rival: pd.Series, weights: np.ndarray) -> np.ndarray:
     """A model's squared error over its rival's, for each row of `weights`."""
     return ratio(*(weights @ np.square(y - one.to_numpy()) for one in (predicted, rival)))
+
+
+def _with_interval(name: str, effect: Effect) -> dict[str, float]:
+    return {name: effect.difference, f"{name}_low": effect.low, f"{name}_high": effect.high}
+
+
+def scores(
+    y: np.ndarray, predicted: np.ndarray, groups: np.ndarray, folds: np.ndarray, weights: np.ndarray, *, auc: bool
+) -> dict[str, float]:
+    """R², r and, for outcomes of 0 and 1, the AUC. With one fold the model was fixed, and intervals are not widened."""
+    wider = _WIDER if np.ptp(folds) else 1
+    row = _with_interval("r2", explained(1 - pooled_r2(y, predicted, weights), groups, wider))
+    row["r"] = np.corrcoef(y, predicted)[0, 1] if np.ptp(predicted) > 1e-9 * np.ptp(y) > 0 else np.nan
+    if auc:
+        effect = _widened(within_fold_auc(y, predicted, folds, weights), groups, wider)
+        row |= _with_interval("auc", Effect(*np.clip(effect[:3], 0, 1)))
+    return row
 
 
 def performance(
@@ -137,22 +161,13 @@ def performance(
     weights: np.ndarray,
 ) -> pd.DataFrame:
     """Each model's scores with their 95% intervals, and the rows that it has data for. Two values also get an AUC."""
-    values, rows = np.unique(y), []
-
-    def with_interval(name: str, effect: Effect) -> dict[str, float]:
-        return {name: effect.difference, f"{name}_low": effect.low, f"{name}_high": effect.high}
-
+    rows, two_valued = [], set(y) == {0, 1}
     for model in models:
-        predicted = predictions[model.name].to_numpy()
         n = data.measures.filter(model.measures).notna().any(axis=1).sum() if model.measures else len(y)
         row = {"model": model.name, "kind": model.kind, "n": n}
-        row |= with_interval("r2", explained(1 - pooled_r2(y, predicted, weights), data.groups))
-        row["r"] = np.corrcoef(y, predicted)[0, 1] if np.ptp(predicted) > 1e-9 * np.ptp(y) else np.nan
-        if len(values) == 2:
-            auc = _widened(within_fold_auc(y == values[1], predicted, folds, weights), data.groups)
-            row |= with_interval("auc", Effect(*np.clip(auc[:3], 0, 1)))
+        row |= scores(y, predictions[model.name].to_numpy(), data.groups, folds, weights, auc=two_valued)
         if model.baseline == "covariates":
             left = error_left(y, predictions[model.name], predictions["covariates"], weights)
-            row |= with_interval("r2_partial", explained(left, data.groups))
+            row |= _with_interval("r2_partial", explained(left, data.groups))
         rows.append(row)
     return pd.DataFrame(rows)

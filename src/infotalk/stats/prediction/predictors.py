@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from infotalk.stats.prediction import encoding
-from infotalk.stats.prediction.ridge import Mix, two_scale_ridge
+from infotalk.stats.prediction.ridge import Mix, ridge_predictions
 
 _CHEN = ("keyword_distance", "pos_kl2", "prosody_kl2", "prosody_llr")
 _SPECTRAL = ("pso", "rp_mean", "rp_median", "rp_max")
@@ -18,15 +19,14 @@ _REPETITION = ("lexrep_count", "charrep_count", "synrep_count")
 # The SVM alone is refitted shuffle by shuffle, in time that grows with the square of the rows.
 _SVM_SHUFFLES, _SVM_ROWS = 199, 500
 
-_MEASURES, _LINES, _CATEGORIES = "all measures", "covariates as lines", "covariates as categories"
-_COVARIATE_WEIGHTS = {_LINES: (1 / 16, 1 / 2), _CATEGORIES: (1 / 32, 1 / 4)}  # beside 1 for the talk
-# Each view of the text: the counts that it starts from, and their encoding.
-_VIEWS = {
-    "words": ("words", encoding.tf_idf),
-    "words by speaker": ("words by speaker", encoding.tf_idf),
-    "word pairs": ("pairs by speaker", encoding.tf_idf),
-    "letters": ("letters by speaker", encoding.tf_idf),
-    "common words": ("words by speaker", encoding.common_rates),
+_MEASURES, _LINES, CATEGORIES = "all measures", "covariates as lines", "covariates as categories"
+_COVARIATE_WEIGHTS = {_LINES: (1 / 16, 1 / 2), CATEGORIES: (1 / 32, 1 / 4)}  # beside 1 for the talk
+VIEWS = {
+    "words": encoding.View("words", encoding.inverse_frequencies, encoding.tf_idf),
+    "words by speaker": encoding.View("words by speaker", encoding.inverse_frequencies, encoding.tf_idf),
+    "word pairs": encoding.View("pairs by speaker", encoding.inverse_frequencies, encoding.tf_idf),
+    "letters": encoding.View("letters by speaker", encoding.inverse_frequencies, encoding.tf_idf),
+    "common words": encoding.View("words by speaker", encoding.inverse_spreads, encoding.root_rates),
 }
 _WITH_AMOUNTS: Mix = {"family length": 1 / 8}
 WITHOUT_MEASURES = "words_and_amounts"
@@ -46,37 +46,66 @@ class Predictors:
     amounts: np.ndarray | None = None  # words, utterances and their logs
 
 
+class Block(NamedTuple):
+    """Features, and the measure or covariate that each is made from."""
+
+    features: np.ndarray
+    sources: list[str]
+
+
 @dataclass(frozen=True)
 class Fold:
-    """Predictors encoded by what one fold's training rows say."""
+    """Predictors encoded by what one fold's training rows say. It may take over the text of a fold `like` it."""
 
     data: Predictors
     train: np.ndarray
+    like: "Fold | None" = None
 
     @cached_property
-    def blocks(self) -> dict[str, np.ndarray]:
-        """Each set of features, with a total variance of 1. In the sets of sets, each part counts the same."""
-        data, train = self.data, self.train
+    def views(self) -> dict[str, encoding.Encoded]:
+        if self.like:
+            return self.like.views
+        terms = self.data.terms
+        return {name: encoding.encode_view(one, terms[one.terms], self.train) for name, one in VIEWS.items() if terms}
 
-        def together(parts: Iterable[np.ndarray]) -> np.ndarray:
-            scaled = (encoding.unit_variance(part, train) for part in parts)
-            return encoding.unit_variance(np.hstack([np.empty((len(train), 0)), *scaled]), train)
+    def _together(self, parts: Iterable[Block]) -> Block:
+        """One block with a total variance of 1, in which each part counts the same."""
+        scaled = [Block(encoding.unit_variance(part.features, self.train)[0], part.sources) for part in parts]
+        features = np.hstack([np.empty((len(self.train), 0)), *(part.features for part in scaled)])
+        sources = [name for part in scaled if part.features.size for name in part.sources]
+        return Block(encoding.unit_variance(features, self.train)[0], sources)
 
-        def ranked(columns: pd.DataFrame) -> np.ndarray:
-            return encoding.normal_scores(columns.to_numpy(float), train)
+    def _ranked(self, columns: pd.DataFrame) -> Block:
+        values = columns.to_numpy(float)
+        sources = list(columns.columns[encoding.varying(values, self.train)])
+        return self._together([Block(encoding.normal_scores(values, self.train), sources)])
 
-        names = pd.Series(data.families, dtype="str")
+    @cached_property
+    def columns_in_blocks(self) -> dict[str, Block]:
+        """The measures, by family and all together, and the covariates."""
+        data, names = self.data, pd.Series(self.data.families, dtype="str")
         blocks = {
-            _family_block(family): together([ranked(data.measures[part.index])])
+            _family_block(family): self._ranked(data.measures[part.index])
             for family, part in names.groupby(names, sort=False)
         }
-        blocks[_MEASURES] = together(blocks[_family_block(family)] for family in _general_families(data))
-        labels = [one for _, one in data.covariates.items() if encoding.is_categorical(one)]
-        blocks[_CATEGORIES] = together(map(encoding.indicators, labels))
-        blocks[_LINES] = together([ranked(data.covariates.select_dtypes("number"))])
-        for name, (terms, encode) in _VIEWS.items() if data.terms else ():
-            blocks[name] = together([encode(data.terms[terms], train)])
+        blocks[_MEASURES] = self._together(blocks[_family_block(family)] for family in _general_families(data))
+        labels = {
+            name: encoding.indicators(one) for name, one in data.covariates.items() if encoding.is_categorical(one)
+        }
+        blocks[CATEGORIES] = self._together(Block(one, [name] * one.shape[1]) for name, one in labels.items())
+        blocks[_LINES] = self._ranked(data.covariates.select_dtypes("number"))
         return blocks
+
+    @property
+    def blocks(self) -> dict[str, np.ndarray]:
+        return {name: one.features for part in (self.columns_in_blocks, self.views) for name, one in part.items()}
+
+    def shares(self, mixes: Sequence[Mix]) -> list[Mix]:
+        """Mixes with the covariates beside them, at each of their weights, as shares that add up to 1."""
+        for name, weights in _COVARIATE_WEIGHTS.items():
+            if self.columns_in_blocks[name].features.size:
+                mixes = [{**mix, name: weight} for mix in mixes for weight in weights]
+        return [{name: weight / sum(mix.values()) for name, weight in mix.items()} or {_LINES: 1} for mix in mixes]
 
     def columns(self, values: np.ndarray, *, covariates: bool = True) -> np.ndarray:
         """Some columns as z scores, beside those of the covariates."""
@@ -86,7 +115,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Model:
-    """`predict` takes a fold and its training outcomes, a column each, and predicts the other rows.
+    """A ridge regression on some mixes; or a function of a fold and its training outcomes that predicts the other rows.
 
     `baseline` names the model that it has to beat, whose predictors it has too. `measures` are those that
     it rests on, if it has nothing else.
@@ -94,7 +123,7 @@ class Model:
 
     name: str
     kind: str
-    predict: Callable[[Fold, np.ndarray], np.ndarray]
+    method: list[Mix] | Callable[[Fold, np.ndarray], np.ndarray]
     baseline: str | None
     most_shuffles: int | None = None
     measures: tuple[str, ...] = ()
@@ -127,20 +156,19 @@ def _svm(values: np.ndarray, fold: Fold, y: np.ndarray) -> np.ndarray:
     return mean + sd * np.column_stack(fits)
 
 
-def _ridge(mixes: Sequence[Mix], fold: Fold, y: np.ndarray) -> np.ndarray:
-    for name, weights in _COVARIATE_WEIGHTS.items():
-        if fold.blocks[name].size:
-            mixes = [{**mix, name: weight} for mix in mixes for weight in weights]
-    shares = [{name: weight / sum(mix.values()) for name, weight in mix.items()} or {_LINES: 1} for mix in mixes]
-    blocks = {name: fold.blocks[name] for mix in shares for name in mix}
-    return two_scale_ridge(blocks, shares, y, fold.train, fold.data.groups[fold.train])
+def predict_fold(fold: Fold, jobs: Sequence[tuple[Model, slice]], y: np.ndarray) -> list[np.ndarray]:
+    """Each model's predictions of the held-out rows, from its columns of the training outcomes."""
+    ridges = [(fold.shares(model.method), columns) for model, columns in jobs if not callable(model.method)]
+    groups = fold.data.groups[fold.train]
+    fitted = iter(ridge_predictions(fold.blocks, ridges, y, fold.train, groups))
+    return [model.method(fold, y[:, columns]) if callable(model.method) else next(fitted) for model, columns in jobs]
 
 
 def _text_mixes(data: Predictors) -> list[Mix]:
-    return [*({name: 1} for name in _VIEWS), dict.fromkeys(_VIEWS, 1 / len(_VIEWS))] if data.terms else []
+    return [*({name: 1} for name in VIEWS), dict.fromkeys(VIEWS, 1 / len(VIEWS))] if data.terms else []
 
 
-def _default_mixes(data: Predictors) -> list[Mix]:
+def default_mixes(data: Predictors) -> list[Mix]:
     """Each view of the text, by itself and with measures beside it; the measures alone; and each family alone."""
     families = _general_families(data)
     beside: list[Mix] = [{}, {_MEASURES: 1 / 2}]
@@ -161,7 +189,7 @@ def models(data: Predictors) -> list[Model]:
     if data.amounts is not None:
         found.append(Model("amounts", "baseline", partial(_least_squares, data.amounts), None))
     if len(data.covariates.columns):
-        found.append(Model("covariates", "baseline", partial(_ridge, [{}]), "mean"))
+        found.append(Model("covariates", "baseline", [{}], "mean"))
     base = "covariates" if len(data.covariates.columns) else "mean"
     chen, spectral, repetition = (data.measures.filter(one).to_numpy(float) for one in (_CHEN, _SPECTRAL, _REPETITION))
     if chen.size:
@@ -174,12 +202,10 @@ def models(data: Predictors) -> list[Model]:
     for family in dict.fromkeys(data.families.values()):
         name = "amount_of_talk" if family == "length" else family
         own = tuple(measure for measure, one in data.families.items() if one == family)
-        found.append(Model(name, "family", partial(_ridge, [{_family_block(family): 1}]), base, measures=own))
+        found.append(Model(name, "family", [{_family_block(family): 1}], base, measures=own))
     if data.terms:
-        found.append(Model("words", "family", partial(_ridge, _text_mixes(data)), base))
+        found.append(Model("words", "family", _text_mixes(data), base))
     if data.terms and "length" in data.families.values():  # the default model, but for the measures
         mixes = [{**text, **beside} for text, beside in product(_text_mixes(data), [{}, _WITH_AMOUNTS])]
-        found.append(
-            Model(WITHOUT_MEASURES, "family", partial(_ridge, [*mixes, {_family_block("length"): 1}]), base, 0)
-        )
-    return [*found, Model("default", "default", partial(_ridge, _default_mixes(data)), base)]
+        found.append(Model(WITHOUT_MEASURES, "family", [*mixes, {_family_block("length"): 1}], base, 0))
+    return [*found, Model("default", "default", default_mixes(data), base)]

@@ -1,20 +1,25 @@
 """What is known of each dialogue, speaker or participant: measures, their controls, and words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 
-from infotalk.corpus.readers.columns import quoted
-from infotalk.errors import InputError, Note
+from infotalk.corpus.files import user_path
+from infotalk.corpus.readers.columns import find_column, quoted
+from infotalk.errors import InputError, Note, OptionError
 from infotalk.measures.pairs import SPEAKER
-from infotalk.measures.terms import term_counts
+from infotalk.measures.terms import KINDS, Vocabulary
 from infotalk.pipeline.run import Run
-from infotalk.steps.conclusions.outcomes import UNITS, Keyed, Sample
+from infotalk.steps.conclusions.outcomes import UNITS, Keyed, Sample, read_keyed
 from infotalk.steps.coupling.pair_tables import CONTROLS, control_column
 
 MAX_ROLES, MAX_FEATURES = 4, 2000
+USERS = "features"  # the family of the user's own columns
+GIVEN = (USERS, "couple")  # the families that a predictor cannot work out, and must be given again
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,49 @@ def user_features(run: Run, given: Keyed, unit: str) -> Features:
         raise InputError(f"{given.where}: {len(numbers.columns):,} columns of numbers; give from 1 to {MAX_FEATURES:,}")
     if len(words := others.columns.difference(numbers.columns)):
         run.note([Note("features", quoted(words), "not all numbers, so not used as a measure")])
-    return Features(given.table[given.keys].join(numbers), dict.fromkeys(numbers, "features"), {})
+    return Features(given.table[given.keys].join(numbers), dict.fromkeys(numbers, USERS), {})
+
+
+def column_means(run: Run, names: Sequence[str], unit: str) -> pd.DataFrame:
+    """The mean of some of the corpus's own columns over the utterances of each dialogue, speaker or participant."""
+    values = run.utterances[list(names)].astype(float)
+    return values.groupby([run.utterances[key] for key in UNITS[unit]], sort=False).mean().reset_index()
+
+
+def own_columns(run: Run) -> list[str]:
+    """The columns of numbers that came with the corpus."""
+    read = run.utterances[run.details["corpus"]["columns"]["utterances"]]
+    return list(read.select_dtypes(["number", "bool"]).columns.drop(["position", "start", "end"], errors="ignore"))
+
+
+def is_table(source: Any) -> bool:
+    """Whether `--add-features` gives a table, and not names of columns."""
+    return isinstance(source, pd.DataFrame) or (isinstance(source, str) and user_path(source).is_file())
+
+
+def added_features(run: Run, source: Any, unit: str) -> Features:
+    """Those of `--add-features`."""
+    if is_table(source):
+        return user_features(run, read_keyed(run, source, "features", unit), unit)
+    known, names = own_columns(run), []
+    for name in source.split(",") if isinstance(source, str) else source:
+        if not (found := find_column(known, name)):
+            raise OptionError(
+                f"--add-features names {name!r}, which is no file, and no column of numbers in the corpus. "
+                + (f"There are: {quoted(known, 20)}" if known else "--metadata adds columns")
+            )
+        names.append(found)
+    return Features(column_means(run, list(dict.fromkeys(names)), unit), dict.fromkeys(names, USERS), {})
+
+
+def joined(built_in: Features, added: Features, unit: str) -> Features:
+    """The built-in measures, and the user's own beside them. A row that the user's table lacks has empty ones."""
+    if taken := [name for name in added.families if name in built_in.table]:
+        raise InputError(f"--add-features: {quoted(taken)} would take the name of a built-in measure. Rename it")
+    table = built_in.table.merge(added.table, "left", on=UNITS[unit])
+    if table[list(added.families)].isna().all(axis=None):
+        raise InputError(f"--add-features has no value for any {unit} of the input. Make the names the same")
+    return Features(table, built_in.families | added.families, built_in.controls)
 
 
 def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
@@ -110,28 +157,40 @@ def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
     return sample.keys.merge(means, "left")[names].astype(float)
 
 
-def sample_terms(run: Run, sample: Sample) -> dict[str, csr_array]:
-    """Each row's words; and its terms counted apart by role, or apart for a speaker and their partners."""
-    if "text" not in run.tables.columns("utterances"):
-        return {}
-    table, keys = run.utterances, UNITS[sample.unit]
-    groups = table.filter([*SPEAKER, "role", "participant"])
+def side_of(roles: Sequence[str], speaker: str, role: Any) -> int:
+    """A speaker's place among the roles, or one past them. A single dialogue has no roles but its speakers' labels."""
+    return next((roles.index(label) for label in (role, speaker) if label in roles), len(roles))
+
+
+def sides(utterances: pd.DataFrame, roles: Sequence[str]) -> np.ndarray:
+    """The same for each utterance."""
+    labels = utterances.reindex(columns=["speaker", "role"]).astype("str").fillna("")
+    codes, distinct = pd.MultiIndex.from_frame(labels).factorize()
+    return np.array([side_of(roles, *one) for one in distinct], int)[codes]
+
+
+def row_terms(
+    utterances: pd.DataFrame, keys: pd.DataFrame, roles: Sequence[str], vocabulary: Vocabulary
+) -> dict[str, csr_array]:
+    """Each row's words; and its terms counted apart by role, or apart for a speaker and their partners.
+
+    `utterances` has each one's `forms`.
+    """
+    groups = utterances.filter([*SPEAKER, "participant"]).assign(side=sides(utterances, roles))
     voice = groups.groupby(list(groups), sort=False, dropna=False).ngroup().to_numpy()
     voices = groups.drop_duplicates().reset_index(drop=True)
-    row = pd.MultiIndex.from_frame(sample.keys).get_indexer(pd.MultiIndex.from_frame(voices[keys]))
+    row = pd.MultiIndex.from_frame(keys).get_indexer(pd.MultiIndex.from_frame(voices[list(keys)]))
 
     def members(rows: np.ndarray, n_rows: int) -> csr_array:
         used = np.flatnonzero(rows >= 0)
         return csr_array((np.ones(len(used), np.float32), (rows[used], used)), shape=(n_rows, len(voices)))
 
-    own = members(row, len(sample.y))
-    if sample.unit == "dialogue":
-        roles = task_roles(run)
-        role = pd.Index(roles).get_indexer(voices["role"]) if roles else np.zeros(len(voices))
-        parts = [members(np.where(role == one, row, -1), len(sample.y)) for one in np.unique(role)]
+    own = members(row, len(keys))
+    if list(keys) == UNITS["dialogue"]:
+        parts = [members(np.where(voices["side"] == side, row, -1), len(keys)) for side in range(len(roles) + 1)]
     else:
         present = members(pd.factorize(voices["dialogue"])[0], len(voices))
         parts = [own, ((own @ present.T) > 0) @ present - own]
-    counts = term_counts(table["text"], voice, len(voices))
+    counts = {kind: vocabulary.count(utterances["forms"].tolist(), voice, len(voices), kind) for kind in KINDS}
     apart = {f"{name} by speaker": hstack([part @ one for part in parts], "csr") for name, one in counts.items()}
     return {"words": own @ counts["words"], **apart}

@@ -49,6 +49,8 @@ class Sample:
     labels: list[str] | None
     covariates: pd.DataFrame
     groups: np.ndarray
+    group_labels: pd.Series | None  # of `--group`
+    unknown: pd.DataFrame  # the keys and covariates of the rows that have no outcome
 
 
 def read_keyed(run: Run, source: Any, what: str, preferred: str | None = None) -> Keyed:
@@ -76,7 +78,7 @@ def read_keyed(run: Run, source: Any, what: str, preferred: str | None = None) -
         raise InputError(f"{where}: row {blank.argmax() + 1} under the header has no {' or '.join(keys)}. Fill it in")
     if (twice := table.duplicated(keys)).any():
         raise InputError(
-            f"{where}: more than one row for {quoted(_names(table[twice][keys]))}. Keep one, or average them"
+            f"{where}: more than one row for {quoted(row_names(table[twice][keys]))}. Keep one, or average them"
         )
     return Keyed(table, units[0], where)
 
@@ -88,7 +90,7 @@ def _names_dialogues(run: Run, column: pd.Series) -> bool:
     return bool(as_labels(column).isin(run.tables["dialogues"]["dialogue"]).mean() > 0.5)
 
 
-def _names(keys: pd.DataFrame) -> list[str]:
+def row_names(keys: pd.DataFrame) -> list[str]:
     return [": ".join(row) for row in keys.to_numpy()]
 
 
@@ -124,10 +126,10 @@ def featured_rows(run: Run, rows: pd.DataFrame | None, features: Keyed | None) -
     return rows.merge(features.table[[*features.keys, *features.table.columns.difference(rows.columns)]])
 
 
-def read_outcomes(run: Run, options: PredictOptions) -> tuple[Keyed, str]:
+def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = None) -> tuple[Keyed, str]:
     """The table that has the outcome, from `--outcomes` or else from the corpus's own columns, and that column."""
     if options.outcomes is not None:
-        outcomes = read_keyed(run, options.outcomes, "--outcomes")
+        outcomes = read_keyed(run, options.outcomes, "--outcomes", preferred)
     elif options.target is None or "dialogues" not in run.tables:
         raise NotApplicableError("prediction needs an outcome. Give it with --outcomes FILE --target COL")
     else:
@@ -163,7 +165,7 @@ def _as_numbers(column: pd.Series, levels: Sequence[str], where: str) -> tuple[n
     return np.where(codes < 0, np.nan, codes), order
 
 
-def _column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.Series:
+def named_column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.Series:
     for table in tables:
         if found := find_column(table, name):
             column = table[found]
@@ -178,7 +180,7 @@ def _column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.Series
     )
 
 
-def _groups(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | None) -> np.ndarray:
+def dependent_rows(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | None) -> np.ndarray:
     """Rows go together if they share `--group`, a dialogue (or a copy of it) or a participant."""
     links = [rows[name] for name in ("dialogue", "participant") if name in rows] + ([] if group is None else [group])
     if "dialogue" in rows and "utterances" in run.tables:
@@ -190,45 +192,45 @@ def _groups(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | None) ->
     return linked_groups([*links, met["dialogue"], met["participant"]], len(rows))
 
 
-def join_outcomes(run: Run, outcomes: Keyed, target: str, talk: pd.DataFrame, options: PredictOptions) -> Sample:
-    """The rows of `talk` that have an outcome, a group and covariates. Each one left out gets a note."""
-    keys, unit, where = outcomes.keys, outcomes.unit, outcomes.where
+def matched_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame) -> np.ndarray:
+    """For each row of `talk`, its row among the outcomes, or -1."""
+    keys = outcomes.keys
     theirs, ours = (pd.MultiIndex.from_frame(table[keys]) for table in (outcomes.table, talk))
     if not ours.isin(theirs).any():
         raise InputError(
-            f"{where}: none of {quoted(_names(outcomes.table[keys]), 3)} is a {unit} of the input, which has "
-            f"{quoted(_names(talk[keys]), 3)}. Make the names the same"
+            f"{outcomes.where}: none of {quoted(row_names(outcomes.table[keys]), 3)} is a {outcomes.unit} of the "
+            f"input, which has {quoted(row_names(talk[keys]), 3)}. Make the names the same"
         )
-    lost = _names(outcomes.table[keys][~theirs.isin(ours)])
+    lost = row_names(outcomes.table[keys][~theirs.isin(ours)])
     run.note(Note("prediction", name, "it has an outcome, but is not in the input") for name in lost)
+    return theirs.get_indexer(ours)
+
+
+def join_outcomes(run: Run, outcomes: Keyed, target: str, talk: pd.DataFrame, options: PredictOptions) -> Sample:
+    """The rows of `talk` that have an outcome, a group and covariates. Each one left out gets a note."""
+    keys, unit, where = outcomes.keys, outcomes.unit, outcomes.where
+    places = matched_outcomes(run, outcomes, talk)
     talk = talk.reset_index(drop=True)
     joined = talk[keys].merge(outcomes.table, "left", on=keys)
     values, labels = _as_numbers(outcomes.table[target], options.levels, where)
-    y = np.append(values, np.nan)[theirs.get_indexer(ours)]
-    group = None if options.group is None else _column(options.group, "--group", [joined, talk])
-    named = {name: _column(name, "--covariates", [joined, talk]) for name in options.covariates}
+    y = np.append(values, np.nan)[places]
+    group = None if options.group is None else named_column(options.group, "--group", [joined, talk])
+    named = {name: named_column(name, "--covariates", [joined, talk]) for name in options.covariates}
     covariates = pd.DataFrame(named, talk.index)
     kept = np.ones(len(talk), bool)
     for why, known in (
-        ("it has no outcome", np.isfinite(y)),
+        ("it has no outcome, so it is only predicted", np.isfinite(y)),
         ("its --group is empty", kept if group is None else group.notna().to_numpy()),
         ("a covariate of it is empty", covariates.notna().all(axis=1).to_numpy()),
     ):
-        run.note(Note("prediction", name, why) for name in _names(talk[keys][kept & ~known]))
+        run.note(Note("prediction", name, why) for name in row_names(talk[keys][kept & ~known]))
         kept = kept & known
     rows = joined.filter(["dialogue", "participant"]).combine_first(talk.filter(["dialogue", "participant"]))
-    groups = _groups(
-        run, rows[kept].reset_index(drop=True), unit, None if group is None else group[kept].reset_index(drop=True)
-    )
-    sample = Sample(
-        unit,
-        target,
-        talk[keys][kept].reset_index(drop=True),
-        y[kept],
-        labels,
-        covariates[kept].reset_index(drop=True),
-        groups,
-    )
+    unknown = talk[keys].join(covariates.drop(columns=keys, errors="ignore"))[~np.isfinite(y)].reset_index(drop=True)
+    rows, named_rows, covariates = (one[kept].reset_index(drop=True) for one in (rows, talk[keys], covariates))
+    group = None if group is None else group[kept].reset_index(drop=True)
+    groups = dependent_rows(run, rows, unit, group)
+    sample = Sample(unit, target, named_rows, y[kept], labels, covariates, groups, group, unknown)
     _check(sample, where)
     return sample
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from infotalk.corpus.readers.columns import quoted
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.measures.pairs import SPEAKER
 from infotalk.measures.summaries import is_amount
+from infotalk.options.coupling import ControlOptions
 from infotalk.options.predict import PredictOptions
 from infotalk.options.steps import STEPS
 from infotalk.pipeline.job import Job
@@ -24,13 +26,24 @@ from infotalk.stats.prediction.performance import (
     BEYOND,
     FEWEST_GROUPS,
     FEWEST_ROWS,
+    SAVED,
     cross_validate,
     performance,
     resampled_rows,
 )
-from infotalk.stats.prediction.predictors import ONE_TASK, Predictors, models
-from infotalk.steps.conclusions.features import Features, corpus_features, sample_terms, talk_amounts, user_features
-from infotalk.steps.conclusions.first import opening_run, opening_size
+from infotalk.stats.prediction.predictors import ONE_TASK, Fold, Predictors, models
+from infotalk.steps.conclusions.features import (
+    GIVEN,
+    Features,
+    added_features,
+    corpus_features,
+    is_table,
+    joined,
+    row_terms,
+    talk_amounts,
+    user_features,
+)
+from infotalk.steps.conclusions.first import WHOLE, Opening, in_opening, opening_run, openings
 from infotalk.steps.conclusions.measuring import ensure_measures
 from infotalk.steps.conclusions.outcomes import (
     MIN_ROWS,
@@ -42,6 +55,11 @@ from infotalk.steps.conclusions.outcomes import (
     read_outcomes,
 )
 from infotalk.steps.conclusions.prediction_claims import effect_claims, model_claims
+from infotalk.steps.conclusions.predictor.applying import apply_predictor, predict_rows
+from infotalk.steps.conclusions.predictor.fitting import StageFit, learn_reader, without_unused_terms
+from infotalk.steps.conclusions.predictor.likeness import Memory, Usual, usual
+from infotalk.steps.conclusions.predictor.rows import Reader, row_extents, talk_measures
+from infotalk.steps.conclusions.predictor.saved import FILES, FOLDER, Predictor, Stage, save_predictor
 from infotalk.steps.reading import read_input
 from infotalk.store.records import Prediction
 
@@ -75,30 +93,34 @@ def read_corpus_or_features(job: Job) -> None:
     job.ledger = Ledger()
 
 
-def _measured(talk: Run, sample: Sample) -> Features:
-    """The built-in measures."""
+def _features(talk: Run, unit: str, options: PredictOptions) -> Features:
+    """The built-in measures, and those of `--add-features`."""
+    added = None if options.add_features is None else added_features(talk, options.add_features, unit)
     ensure_measures(talk)
-    features = corpus_features(talk, sample.unit)
+    features = corpus_features(talk, unit)
     if "keyword_distance" in features.families and not talk.details["similarity"]["own_keywords"]:
         features.families["keyword_distance"] = ONE_TASK
-    return features
+    return joined(features, added, unit) if added else features
 
 
-def _usable(run: Run, features: Features, sample: Sample, options: PredictOptions) -> Features:
+def _not_measures(sample: Sample, options: PredictOptions) -> list[str]:
+    return [sample.target, f"own_{sample.target}", options.group or "", *options.covariates]
+
+
+def _usable(features: Features, sample: Sample, options: PredictOptions) -> tuple[Features, list[Note]]:
     """The sample's rows, and the measures that vary over them and are not the outcome, its group or a covariate."""
     table = sample.keys.merge(features.table, "left").replace([np.inf, -np.inf], np.nan)
-    taken = {name.casefold() for name in (sample.target, options.group or "", *options.covariates)}
-    taken |= {f"own_{sample.target}".casefold()}
+    taken = {name.casefold() for name in _not_measures(sample, options)}
     names = [name for name in features.families if name.casefold() not in taken and table[name].notna().any()]
-    copy = pd.Series(sample.y)
+    copy, notes = pd.Series(sample.y), []
     for why, is_useless in {
         f"the same for every {sample.unit}": lambda column: column.nunique() == 1,
         "a copy of the outcome": lambda column: column.notna().all() and abs(column.corr(copy)) > 1 - 1e-12,
     }.items():
         if useless := [name for name in names if is_useless(table[name])]:
-            run.note([Note("prediction", quoted(useless), f"{why}, so not used")])
+            notes.append(Note("prediction", quoted(useless), f"{why}, so not used"))
             names = [name for name in names if name not in useless]
-    return replace(features, table=table, families={name: features.families[name] for name in names})
+    return replace(features, table=table, families={name: features.families[name] for name in names}), notes
 
 
 def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) -> pd.DataFrame:
@@ -124,39 +146,183 @@ def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) 
     return table.take(order).reset_index(drop=True)
 
 
-def _add_models(run: Run, data: Predictors, sample: Sample, count: int) -> int:
-    """Add `performance` and `predictions`, and return the number of folds."""
-    y, groups, rng = sample.y, sample.groups, run.rng("folds")
+class _Opening(NamedTuple):
+    """The run that has only so much of each dialogue, its rows with an outcome, and the measures of all rows."""
+
+    first: Opening
+    talk: Run
+    sample: Sample
+    features: Features
+
+
+class _Evaluated(NamedTuple):
+    """One opening's parts of `performance` and `predictions`, its stage of the predictor, and what drives that."""
+
+    performance: pd.DataFrame
+    predictions: pd.DataFrame
+    stage: Stage
+    drivers: pd.DataFrame | None
+
+
+def _check(run: Run, options: PredictOptions) -> None:
+    has_own = options.features is not None or options.add_features is not None
+    if "utterances" not in run.tables and (options.first or has_own):
+        raise OptionError(
+            "the input is a table of features, and --first, --features and --add-features need transcripts. "
+            "Leave them out"
+        )
+    if options.features is not None and options.add_features is not None:
+        raise OptionError("--features replaces the built-in measures, and --add-features keeps them. Give one")
+    if set(options.first) - {"all"} and (options.features is not None or is_table(options.add_features)):
+        raise OptionError(
+            "--first cannot cut a table of features. Compute them on the openings, give them as columns of the "
+            "corpus to --add-features, or drop one"
+        )
+
+
+def _openings(run: Run, options: PredictOptions) -> list[_Opening]:
+    """Those of `--first`, from the shortest on. Each is cut from the next, whose scores it keeps."""
+    outcomes, target = read_outcomes(run, options)
+    has_talk, found, longer = "utterances" in run.tables, list[_Opening](), run
+    source = options.features if has_talk else run.job.sources[0]
+    given = None if source is None else read_keyed(run, source, "features", outcomes.unit)
+    own = given and user_features(run, given, outcomes.unit)
+    for first in reversed(openings(run.utterances, options.first) if options.first else [WHOLE]):
+        talk = opening_run(longer, first)
+        rows = corpus_rows(talk, outcomes.unit, outcomes.where) if has_talk else None
+        sample = join_outcomes(run, outcomes, target, featured_rows(run, rows, given), options)
+        if len(sample.y) * options.permutations > MAX_CELLS:
+            raise OptionError(f"--permutations is above the limit for so many rows: {MAX_CELLS // len(sample.y):,}")
+        if found:  # the controls serve the effects, which are those of the longest
+            talk.job.given[ControlOptions] = {"draws": 0}
+        found.insert(0, _Opening(first, talk, sample, own or _features(talk, sample.unit, options)))
+        longer = talk
+    if (talk := found[-1].talk) is not run:
+        notes = [*talk.tables["notes"].itertuples(index=False), *talk.made.notes]
+        run.note(Note(f"in the opening, {what}", where, why) for what, where, why in notes)
+    return found
+
+
+def _amounts(opening: _Opening) -> np.ndarray:
+    said = talk_amounts(opening.talk, opening.sample).to_numpy()
+    return np.hstack([said, np.log1p(said)])
+
+
+def _for_the_predictor(
+    run: Run, opening: _Opening, data: Predictors, reader: Reader, talk: pd.DataFrame | None
+) -> tuple[Predictors, Usual | None]:
+    """The same rows with the measures that a predictor can have of new talk, and what is usual among them."""
+    options, sample = run.options(PredictOptions), opening.sample
+    families = {name: family for name, family in data.families.items() if family in GIVEN}
+    measures, like = data.measures[list(families)], None
+    if talk is not None:
+        running = talk_measures(reader, talk, sample.keys)
+        lengths = row_extents(run.utterances, sample.keys)[opening.first.unit].clip(upper=opening.first.size)
+        like = usual(lengths.to_numpy(), running, data.terms.get("words"), sample.groups)
+        if options.features is None:
+            taken = {name.casefold() for name in (*families, *_not_measures(sample, options))}
+            own = {
+                name: one for name, one in reader.families().items() if name in running and name.casefold() not in taken
+            }
+            measures, families = running[list(own)].join(measures), own | families
+    return replace(data, measures=measures, families=families), like
+
+
+def _evaluate(
+    run: Run,
+    opening: _Opening,
+    features: Features,
+    reader: Reader,
+    talk: pd.DataFrame | None,
+    label: str,
+    is_last: bool,
+) -> _Evaluated:
+    """Cross-validate every model on one opening, make the claims on them, and fit the predictor's stage for it."""
+    sample, count = opening.sample, run.options(PredictOptions).permutations
+    y, groups, rng, amounts = sample.y, sample.groups, run.rng("folds"), _amounts(opening)
+    talk = None if talk is None else talk[in_opening(talk, *opening.first)]
+    terms = row_terms(talk, sample.keys, reader.roles, reader.vocabulary) if reader.vocabulary else {}
+    data = Predictors(
+        features.table[list(features.families)], features.families, None, sample.covariates, terms, groups
+    )
+    data = replace(data, length=amounts[:, 0], amounts=amounts) if amounts.size else data
+    kept, like = _for_the_predictor(run, opening, data, reader, talk)
+    fit, offered = StageFit(reader, kept, y, with_drivers=is_last), models(data)
     two_valued = sample.labels is not None and len(sample.labels) == 2
     folds = stratified_folds(groups, y, rng) if two_valued else group_folds(groups, rng)
     levels = [groups, *([pd.factorize(sample.keys["dialogue"])[0]] if sample.unit == "speaker" else [])]
-    offered, orders = models(data), shuffles(y, levels, count, run.rng("permutations"))
-    with progress(run, "predicting", folds.max() + 1) as advance:
-        predicted, tests = cross_validate(data, offered, y, folds, orders, advance)
-    weights = resampled_rows(groups, run.rng("intervals"))
-    table = performance(data, offered, predicted, y, folds, weights).join(tests, on="model")
+    with progress(
+        run, "predicting" + f" from {opening.first.name}" * (opening.first != WHOLE), folds.max() + 1
+    ) as advance:
+
+        def after(fold: Fold) -> None:
+            fit.add_fold(fold)
+            advance(1)
+
+        predicted, tests = cross_validate(
+            data, offered, y, folds, shuffles(y, levels, count, run.rng("permutations")), after
+        )
+    *others, default = offered
+    predicted[SAVED], weights = fit.held_out, resampled_rows(groups, run.rng("intervals"))
+    scored = [*others, replace(default, name=SAVED, kind="saved"), default]
+    table = performance(data, scored, predicted, y, folds, weights).join(tests, on="model")
+    table["n_permutations"] = table["n_permutations"].fillna(0).astype(int)
     thin = table["n"] < max(MIN_ROWS, len(y) / 10)
     table.loc[thin, table.select_dtypes("float").columns] = np.nan
-    run.note(Note("a model's scores", name, "too few rows have its measures") for name in table["model"][thin])
-    whom = (
-        "named" if "participant" in run.tables.columns("utterances") or run.options(PredictOptions).group else "unnamed"
+    run.note(
+        Note("a model's scores", name, "too few rows have its measures") for name in table["model"][thin] if is_last
     )
-    run.claim(model_claims(sample, predicted, weights, tests["p"].get(BEYOND, np.nan), whom))
-    run.put("performance", table[[*_SCORES, *(name for name in table if name not in _SCORES)]])
-    rows = sample.keys.assign(group=groups + 1, fold=folds + 1, observed=y, predicted=predicted["default"])
-    run.put("predictions", rows.join(predicted.drop(columns="default").add_prefix("predicted_")))
+    run.claim(model_claims(sample, predicted, weights, tests["p"].get(BEYOND, np.nan), label))
     if len(weights) == 1:
         run.note([Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")])
     for model in offered:
         if count and model.kind == "paper" and model.most_shuffles == 0:
             run.note([Note("p", model.name, "refitting an SVM to every shuffle of so many rows would take hours")])
-    return int(folds.max() + 1)
+    rows = sample.keys.assign(group=groups + 1, fold=folds + 1, observed=y, predicted=predicted["default"])
+    given = [name for name, family in kept.families.items() if family in GIVEN]
+    score = table.set_index("model").filter(regex="^(r2|auc)(_low|_high)?$").loc[SAVED].to_dict()
+    return _Evaluated(
+        table[[*_SCORES, *(name for name in table if name not in _SCORES)]],
+        rows.join(predicted.drop(columns="default").add_prefix("predicted_")),
+        fit.finish(opening.first, like, given, score),
+        fit.drivers and fit.drivers.table(),
+    )
 
 
-def _details(
-    sample: Sample, features: Features, talk: Run, n_folds: int, first: tuple[float, str] | None
-) -> Prediction:
-    signatures = [one.get("signature", {}) for one in talk.job.ledger.records.values() if first]
+def _predictor(run: Run, last: _Opening, reader: Reader, stages: list[Stage]) -> Predictor:
+    sample, options, talk = last.sample, run.options(PredictOptions), run.tables.get("utterances")
+    given = sample.keys.merge(last.features.table, "left")[stages[-1].given]
+    predictor = Predictor(
+        target=sample.target,
+        labels=sample.labels,
+        n=len(sample.y),
+        mean=float(sample.y.mean()),
+        covariates=list(sample.covariates),
+        group=options.group,
+        utterance=None if talk is None else run.details["corpus"]["unit"],
+        reader=reader,
+        stages=stages,
+        memory=Memory.of(talk, sample.keys, given, sample.group_labels),
+    )
+    return without_unused_terms(predictor)
+
+
+def _predictions(run: Run, found: list[_Opening], evaluated: list[_Evaluated], predictor: Predictor) -> pd.DataFrame:
+    """The held-out predictions of the rows with an outcome, and then the predictor's of those without."""
+    parts = [one.predictions.assign(first=one.stage.opening.name) for one in evaluated]
+    if len(unknown := found[-1].sample.unknown):
+        keys = list(found[-1].sample.keys)
+        known = {
+            number: unknown.merge(opening.features.table[[*keys, *stage.given]], "left", on=keys)
+            for number, (opening, stage) in enumerate(zip(found, predictor.stages, strict=True))
+        }
+        parts.append(predict_rows(run, found[-1].talk, predictor, known, None, each=True))
+    return pd.concat(parts, ignore_index=True).astype({"group": "Int64", "fold": "Int64"} if len(unknown) else {})
+
+
+def _details(found: list[_Opening], features: Features, n_folds: int) -> Prediction:
+    first, talk, sample, _ = found[-1]
+    signatures = [one.get("signature", {}) for one in talk.job.ledger.records.values() if first != WHOLE]
     return {
         "target": sample.target,
         "unit": sample.unit,
@@ -169,40 +335,41 @@ def _details(
         },
         "model": talk.details["information"]["model"] if "information" in talk.details else None,
         "n_folds": n_folds,
-        "first": first,
+        "first": None if first == WHOLE else first,
         "signature": {key: value for one in signatures for key, value in one.items()},
     }
 
 
 def add_prediction(run: Run) -> Prediction:
-    """Add `performance`, `predictions`, `effects` and `features`."""
-    options, has_talk = run.options(PredictOptions), "utterances" in run.tables
-    outcomes, target = read_outcomes(run, options)
-    if not has_talk and (options.first or options.features is not None):
-        raise OptionError(
-            "the input is a table of features, and --first and --features need transcripts. Leave them out"
-        )
-    source = options.features if has_talk else run.job.sources[0]
-    if options.first and source is not None:
-        raise OptionError("--first cannot cut the measures of --features. Compute them on the openings, or drop one")
-    first = opening_size(run.utterances, options.first) if options.first else None
-    talk = opening_run(run, *first) if first else run
-    given = None if source is None else read_keyed(run, source, "features", outcomes.unit)
-    features = given and user_features(run, given, outcomes.unit)
-    rows = corpus_rows(talk, outcomes.unit, outcomes.where) if has_talk else None
-    sample = join_outcomes(run, outcomes, target, featured_rows(run, rows, given), options)
-    if len(sample.y) * options.permutations > MAX_CELLS:
-        raise OptionError(f"--permutations is above the limit for so many rows: {MAX_CELLS // len(sample.y):,}")
-    features = _usable(run, features or _measured(talk, sample), sample, options)
-    if first:
-        notes = [*talk.tables["notes"].itertuples(index=False), *talk.made.notes]
-        run.note(Note(f"in the opening, {what}", where, why) for what, where, why in notes)
-    said, measures = talk_amounts(talk, sample).to_numpy(), features.table[list(features.families)]
-    amounts, terms = np.hstack([said, np.log1p(said)]), sample_terms(talk, sample)
-    data = Predictors(measures, features.families, None, sample.covariates, terms, sample.groups)
-    data = replace(data, length=said[:, 0], amounts=amounts) if has_talk else data
-    n_folds = _add_models(run, data, sample, options.permutations)
-    run.put("effects", slopes := _effects(run, features, sample, amounts))
-    run.claim(effect_claims(slopes, sample, with_length=has_talk))
-    run.put("features", sample.keys.join(measures))
-    return _details(sample, features, talk, n_folds, first)
+    """Add `performance`, `predictions`, `effects`, `features` and `drivers`, and save the predictor."""
+    options = run.options(PredictOptions)
+    _check(run, options)
+    if options.predictor:
+        return apply_predictor(run, options)
+    found = _openings(run, options)
+    last, evaluated = found[-1], []
+    reader, talk = learn_reader(run, last.talk, last.sample, measured=options.features is None)
+    whom = "named" if "participant" in run.tables.columns("utterances") or options.group else "unnamed"
+    for opening in found:
+        features, notes = _usable(opening.features, opening.sample, options)
+        label = whom + f" {opening.first.name}" * (len(found) > 1)
+        evaluated.append(_evaluate(run, opening, features, reader, talk, label, is_last=opening is last))
+    run.note(notes)
+    predictor = _predictor(run, last, reader, [one.stage for one in evaluated])
+    tables = {
+        "performance": pd.concat([one.performance.assign(first=one.stage.opening.name) for one in evaluated]),
+        "predictions": _predictions(run, found, evaluated, predictor),
+    }
+    for name, table in tables.items():
+        run.put(name, table.drop(columns=[] if options.first else "first").reset_index(drop=True))
+    run.put("effects", slopes := _effects(run, features, last.sample, _amounts(last)))
+    run.claim(effect_claims(slopes, last.sample, with_length=talk is not None))
+    run.put("features", last.sample.keys.join(features.table[list(features.families)]))
+    run.put("drivers", evaluated[-1].drivers)
+    details = _details(found, features, int(evaluated[-1].predictions["fold"].max()))
+    if last.talk is not run and (scoring := last.talk.job.ledger.steps.get("information")):
+        details["assumes"] = {"information": scoring["options"]}  # the openings may have been scored apart
+    if run.staging:
+        save_predictor(predictor, run.staging / FOLDER)
+        details["files"] = [f"{FOLDER}/{name}" for name in FILES]
+    return details

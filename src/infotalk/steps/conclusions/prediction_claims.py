@@ -17,8 +17,11 @@ _NEGLIGIBLE_SHARE, _NEGLIGIBLE_BETA = 0.02, 0.1
 _FEW = f"it takes {FEWEST_ROWS} outcomes, in {FEWEST_GROUPS} independent groups"
 
 
-def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p: float, whom: str) -> Iterator[Claim]:
-    """Each estimate is the share of a rival's squared error that the default model explains. `whom` it is about."""
+def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p: float, label: str) -> Iterator[Claim]:
+    """Each estimate is the share of a rival's squared error that the default model explains.
+
+    The `label` says whether the people are `named`, and after that which opening of several this is.
+    """
     y, groups = sample.y, sample.groups
 
     def against(rival: str) -> Effect:
@@ -27,7 +30,7 @@ def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p
     def claim(kind: str, control: str, effect: Effect, why: str | None) -> Claim:
         test = Tested(effect, groups.max() + 1)
         return Claim(
-            kind, "prediction", sample.target, "prediction", control, test, _NEGLIGIBLE_SHARE, label=whom, why=why
+            kind, "prediction", sample.target, "prediction", control, test, _NEGLIGIBLE_SHARE, label=label, why=why
         )
 
     rivals = [name for name in BASELINES if name in predicted]
