@@ -1,6 +1,7 @@
 """`live`: its rows against the commands', bad lines, and what a long call holds."""
 
 import gc
+import inspect
 import io
 import json
 import sys
@@ -13,6 +14,7 @@ from sales import QUICK, calls, follow
 
 import infotalk
 from infotalk.measures.running import FAMILIES
+from infotalk.options.live import LIVE
 from infotalk.steps.conclusions.predictor.fitting import function_words
 from infotalk.steps.conclusions.predictor.rows import BITS, Reader, talk_measures, with_forms
 
@@ -68,6 +70,10 @@ def test_a_bad_line_gets_an_error_line_and_the_calls_go_on(model, cli, monkeypat
     assert [one["position"] for one in (first, other, second, anew)] == [1, 1, 2, 1]
     assert done == {"dialogue": "a", "done": True} and first["bits_alone"] > 0 and first["bits_context"] is None
     assert cli("live", "--model", "ngram")[0] == 2
+
+
+def test_the_function_has_the_commands_options():
+    assert set(inspect.signature(infotalk.live).parameters) == set(LIVE.keywords())
 
 
 def bytes_held(root):

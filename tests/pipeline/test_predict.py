@@ -98,7 +98,7 @@ def test_nothing_after_the_opening_matters_even_in_a_measured_input(first):
         infotalk.predict(whole[whole["end"] < 110], **options),
     )
     pd.testing.assert_frame_equal(cut.features, short.features)
-    pd.testing.assert_frame_equal(cut.performance, short.performance)
+    pd.testing.assert_frame_equal(cut.performance.drop(columns="first"), short.performance)
     assert len(cut.utterances) == len(whole)
     assert any(f"first 10 {'utterances' if 'u' in first else 'seconds'}" in line for line in cut.findings())
 
@@ -187,11 +187,12 @@ def test_two_groups_give_scores_but_no_intervals():
     ("outcomes", "options", "told"),
     [
         (None, {}, "needs an outcome"),
-        (OUTCOMES, {"target": None}, '"score", "team" with --target'),
-        (OUTCOMES, {"target": "scor"}, "--target is 'scor'"),
-        (OUTCOMES, {"group": "teem"}, "--group names 'teem'"),
-        (OUTCOMES, {"covariates": "score"}, "--target is 'score'"),
+        (OUTCOMES, {"target": None}, '"score", "team" with target='),
+        (OUTCOMES, {"target": "scor"}, "target= is 'scor'"),
+        (OUTCOMES, {"group": "teem"}, "group= names 'teem'"),
+        (OUTCOMES, {"covariates": "score"}, "target= is 'score'"),
         (OUTCOMES, {"first": "soon"}, "300s"),
+        (OUTCOMES, {"add_features": "x"}, "need transcripts"),
         (OUTCOMES, {"first": 30}, "need transcripts"),
         (OUTCOMES, {"permutations": 10**9}, "above the limit"),
         (OUTCOMES.assign(name=NAMES), {"covariates": "name"}, "24 labels for 24 rows"),

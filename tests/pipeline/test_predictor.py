@@ -64,7 +64,7 @@ def test_outcomes_make_it_a_test_on_each_opening(fitted, cli, tmp_path):
     assert rows.loc["all", "r2"] == pytest.approx(1 - (errors**2).mean() / NEW_OUTCOMES["score"].var(ddof=0))
     assert status == 0 and rows.loc["4u", "r2"] < rows.loc["all", "r2"] > 0.6 and rows.loc["all", "covered"] > 0.85
     assert "Its cross-validation on 40 had" in summary
-    with pytest.raises(InfotalkError, match="fitted for --first 4u,8u,all"):
+    with pytest.raises(InfotalkError, match="4u,8u,all"):
         applied(NEW, fitted[1], first="2u")
 
 
@@ -182,6 +182,17 @@ def test_a_speakers_two_values_from_seconds_and_a_named_model(tmp_path, tiny_mod
         applied(ONE, tmp_path, model=tiny_model("llama")[0])
     with pytest.raises(InfotalkError, match="have no times"):
         applied(ONE.iloc[:, :3], tmp_path)
+
+
+@pytest.mark.slow
+def test_a_function_of_the_users_is_used_on_openings_and_must_be_given_again(tmp_path):
+    couple = {"refunds": lambda a, b: b["text"].str.count("refund").mean() - a["text"].str.count("refund").mean()}
+    result = infotalk.predict(FEW, outcomes=FEW_OUTCOMES, couple=couple, first="12u", output=tmp_path, **SMALL)
+    assert "refunds" in result.drivers["measure"].tolist()
+    with pytest.raises(InfotalkError, match='your own "refunds"'):
+        applied(ONE, tmp_path)
+    whole, cut = (applied(one, tmp_path, couple=couple) for one in (ONE, ONE[:12]))
+    pd.testing.assert_frame_equal(whole.predictions, cut.predictions)
 
 
 def test_a_table_of_features_is_predicted_from_another(tmp_path):

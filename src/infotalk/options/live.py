@@ -1,6 +1,7 @@
 """Following a conversation while it runs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from infotalk.options.commands import Command
 from infotalk.options.declare import FLAG, Options, assignments, option, text
@@ -28,6 +29,9 @@ class _LiveCommand(Command):
     @property
     def groups(self) -> list[type[Options]]:
         return [LiveOptions, ModelOptions, ContextOptions, DeviceOptions]
+
+    def keywords(self) -> dict[str, tuple[type[Options], Any]]:
+        return {key: one for key, one in super().keywords().items() if key not in ("finetune", "allow_seen")}
 
 
 LIVE = _LiveCommand("live", "Follow conversations as they run: a JSON line in for each utterance, a JSON line out.", "")

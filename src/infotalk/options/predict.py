@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from os.path import expanduser, isfile
 from typing import Any
 
 from infotalk.options.declare import TABLE, Kind, Options, names, option, text, whole
@@ -22,7 +23,8 @@ def _amounts(value: Any) -> tuple[str, ...]:
 
 
 def _table_or_names(value: Any) -> Any:
-    return names("").parse(value) or None if isinstance(value, list | tuple) else TABLE.parse(value)
+    is_table = hasattr(value, "columns") or (not isinstance(value, list | tuple) and isfile(expanduser(value)))  # noqa: PTH111, PTH113
+    return TABLE.parse(value) if is_table else names("").parse(value) or None
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,18 @@ class PredictOptions(Options):
     features: Any = option(None, TABLE, "A spreadsheet of your own measures, in place of the built-in ones.")
     add_features: Any = option(
         None,
-        Kind("FILE|COLS", "a path, a DataFrame or names of columns", _table_or_names),
+        Kind("FILE|COLS", "a path, a DataFrame or names of columns", _table_or_names, annotation="Table | Names"),
         "Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.",
     )
     first: tuple[str, ...] = option(
         (),
-        Kind("N|Ns|Nu|all", "seconds (300s) or utterances (40u) above 0, or all; or several", _amounts, True),
+        Kind(
+            "N|Ns|Nu|all",
+            "seconds (300s) or utterances (40u) above 0, or all; or several",
+            _amounts,
+            True,
+            "str | float | Sequence[str | float]",
+        ),
         "Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the "
         "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.",
     )

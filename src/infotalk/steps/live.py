@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,8 @@ from infotalk.models.ngram.model import NgramScorer
 from infotalk.models.tagging.language_id import language_code
 from infotalk.options.live import LIVE, LiveOptions
 from infotalk.options.score import ModelOptions
+from infotalk.pipeline.api import naming_keywords
+from infotalk.pipeline.objects import with_named_models
 from infotalk.steps.conclusions.predictor.applying import check_model
 from infotalk.steps.conclusions.predictor.fitting import function_words
 from infotalk.steps.conclusions.predictor.forecast import Forecast
@@ -26,6 +28,7 @@ from infotalk.steps.conclusions.predictor.rows import BITS
 from infotalk.steps.conclusions.predictor.saved import Predictor, find_predictor, load_predictor
 from infotalk.steps.scoring.default_model import DEFAULT_MODEL
 from infotalk.steps.scoring.stream import ScoreStream, open_stream
+from infotalk.types import Model, StrPath
 
 RECENT = 128  # utterances of each speaker, for spectral overlap
 
@@ -72,6 +75,7 @@ class Live:
     """One conversation. What it holds does not grow with the number of utterances."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
+        options, _models = with_named_models(LIVE, options)
         known = options.get("known")
         given = LIVE.parse({**options, "known": None} if isinstance(known, Mapping) else options)
         self._options = own = LiveOptions(**given.pop(LiveOptions))
@@ -155,3 +159,49 @@ class Live:
             return math.nan
         a, b = np.arange(len(own)), len(own) + np.arange(len(other))
         return float(spectral_measures(Series(np.array([*own, *other])), Talk(a[None], b[None], a, b))["pso"][0])
+
+
+@naming_keywords(LIVE)
+def live(
+    *,
+    model: Model | None = None,
+    predictor: StrPath | None = None,
+    known: Mapping[str, Any] | None = None,
+    language: str | None = None,
+    keep_markup: bool = False,
+    per: Literal["word", "token", "character"] | None = None,
+    context: int | Literal["all", "none"] | None = None,
+    join: Literal["newline", "space", "speaker", "eos"] | None = None,
+    window: int | None = None,
+    min_context: int | Literal["max"] | None = None,
+    device: str | None = None,
+    precision: Literal["float32", "fast"] | None = None,
+) -> Live:
+    """Follow one conversation as it runs. Calls on the same model or predictor share it.
+
+    Parameters
+    ----------
+    model
+        As for `score`, as are the keywords from `per` on; but an n-gram is one that `train` made. The default is the
+        predictor's model, or else gpt2.
+    predictor
+        The folder of a predictor that `predict` saved, for a forecast.
+    known
+        The covariates and own measures that the predictor was fitted with, by name.
+    language
+        The language whose function words coordination counts.
+
+    Returns
+    -------
+    Live
+        Its `add(speaker, text, start=None, end=None)` returns the utterance's row as a dict.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> trained = infotalk.train("examples/talks", kind="ngram", output="results/model")
+    >>> call = infotalk.live(model="results/model")
+    >>> call.add("giver", "go past the bakery")["n_words"]
+    4
+    """
+    return Live(locals())

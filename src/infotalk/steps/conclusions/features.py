@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 
-from infotalk.corpus.files import user_path
 from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.measures.pairs import SPEAKER
 from infotalk.measures.terms import KINDS, Vocabulary
 from infotalk.pipeline.run import Run
 from infotalk.steps.conclusions.outcomes import UNITS, Keyed, Sample, read_keyed
+from infotalk.steps.coupling import couple
 from infotalk.steps.coupling.pair_tables import CONTROLS, control_column
 
 MAX_ROLES, MAX_FEATURES = 4, 2000
 USERS = "features"  # the family of the user's own columns
-GIVEN = (USERS, "couple")  # the families that a predictor cannot work out, and must be given again
+GIVEN = (USERS, couple.FAMILY)  # the families that a predictor cannot work out, and must be given again
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def own_columns(run: Run) -> list[str]:
 
 def is_table(source: Any) -> bool:
     """Whether `--add-features` gives a table, and not names of columns."""
-    return isinstance(source, pd.DataFrame) or (isinstance(source, str) and user_path(source).is_file())
+    return isinstance(source, pd.DataFrame | str)
 
 
 def added_features(run: Run, source: Any, unit: str) -> Features:
@@ -127,7 +127,7 @@ def added_features(run: Run, source: Any, unit: str) -> Features:
     if is_table(source):
         return user_features(run, read_keyed(run, source, "features", unit), unit)
     known, names = own_columns(run), []
-    for name in source.split(",") if isinstance(source, str) else source:
+    for name in source:
         if not (found := find_column(known, name)):
             raise OptionError(
                 f"--add-features names {name!r}, which is no file, and no column of numbers in the corpus. "

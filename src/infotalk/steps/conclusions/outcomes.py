@@ -129,7 +129,7 @@ def featured_rows(run: Run, rows: pd.DataFrame | None, features: Keyed | None) -
 def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = None) -> tuple[Keyed, str]:
     """The table that has the outcome, from `--outcomes` or else from the corpus's own columns, and that column."""
     if options.outcomes is not None:
-        outcomes = read_keyed(run, options.outcomes, "--outcomes", preferred)
+        outcomes = read_keyed(run, options.outcomes, "outcomes", preferred)
     elif options.target is None or "dialogues" not in run.tables:
         raise NotApplicableError("prediction needs an outcome. Give it with --outcomes FILE --target COL")
     else:

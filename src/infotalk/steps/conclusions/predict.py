@@ -1,9 +1,7 @@
 """The `predict` step."""
 
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,36 +15,22 @@ from infotalk.options.predict import PredictOptions
 from infotalk.options.steps import STEPS
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import Ledger
-from infotalk.pipeline.progress import progress
 from infotalk.pipeline.run import Run
-from infotalk.stats.folds import group_folds, shuffles, stratified_folds
 from infotalk.stats.prediction.effects import MIN_GROUPS, cautious_q, effects
 from infotalk.stats.prediction.encoding import design, is_categorical
-from infotalk.stats.prediction.performance import (
-    BEYOND,
-    FEWEST_GROUPS,
-    FEWEST_ROWS,
-    SAVED,
-    cross_validate,
-    performance,
-    resampled_rows,
-)
-from infotalk.stats.prediction.predictors import ONE_TASK, Fold, Predictors, models
+from infotalk.stats.prediction.predictors import ONE_TASK
+from infotalk.steps.conclusions.evaluation import Evaluated, Heard, evaluate
 from infotalk.steps.conclusions.features import (
-    GIVEN,
     Features,
     added_features,
     corpus_features,
     is_table,
     joined,
-    row_terms,
-    talk_amounts,
     user_features,
 )
-from infotalk.steps.conclusions.first import WHOLE, Opening, in_opening, opening_run, openings
+from infotalk.steps.conclusions.first import WHOLE, opening_run, openings
 from infotalk.steps.conclusions.measuring import ensure_measures
 from infotalk.steps.conclusions.outcomes import (
-    MIN_ROWS,
     Sample,
     corpus_rows,
     featured_rows,
@@ -54,16 +38,15 @@ from infotalk.steps.conclusions.outcomes import (
     read_keyed,
     read_outcomes,
 )
-from infotalk.steps.conclusions.prediction_claims import effect_claims, model_claims
+from infotalk.steps.conclusions.prediction_claims import effect_claims
 from infotalk.steps.conclusions.predictor.applying import apply_predictor, predict_rows
-from infotalk.steps.conclusions.predictor.fitting import StageFit, learn_reader, without_unused_terms
-from infotalk.steps.conclusions.predictor.likeness import Memory, Usual, usual
-from infotalk.steps.conclusions.predictor.rows import Reader, row_extents, talk_measures
+from infotalk.steps.conclusions.predictor.fitting import learn_reader, without_unused_terms
+from infotalk.steps.conclusions.predictor.likeness import Memory
+from infotalk.steps.conclusions.predictor.rows import Reader
 from infotalk.steps.conclusions.predictor.saved import FILES, FOLDER, Predictor, Stage, save_predictor
 from infotalk.steps.reading import read_input
 from infotalk.store.records import Prediction
 
-_SCORES = ["model", "r2", "r", "r2_low", "r2_high", "p"]
 MAX_CELLS = 50_000_000  # rows × shuffles, which are held in memory together
 
 
@@ -103,26 +86,6 @@ def _features(talk: Run, unit: str, options: PredictOptions) -> Features:
     return joined(features, added, unit) if added else features
 
 
-def _not_measures(sample: Sample, options: PredictOptions) -> list[str]:
-    return [sample.target, f"own_{sample.target}", options.group or "", *options.covariates]
-
-
-def _usable(features: Features, sample: Sample, options: PredictOptions) -> tuple[Features, list[Note]]:
-    """The sample's rows, and the measures that vary over them and are not the outcome, its group or a covariate."""
-    table = sample.keys.merge(features.table, "left").replace([np.inf, -np.inf], np.nan)
-    taken = {name.casefold() for name in _not_measures(sample, options)}
-    names = [name for name in features.families if name.casefold() not in taken and table[name].notna().any()]
-    copy, notes = pd.Series(sample.y), []
-    for why, is_useless in {
-        f"the same for every {sample.unit}": lambda column: column.nunique() == 1,
-        "a copy of the outcome": lambda column: column.notna().all() and abs(column.corr(copy)) > 1 - 1e-12,
-    }.items():
-        if useless := [name for name in names if is_useless(table[name])]:
-            notes.append(Note("prediction", quoted(useless), f"{why}, so not used"))
-            names = [name for name in names if name not in useless]
-    return replace(features, table=table, families={name: features.families[name] for name in names}), notes
-
-
 def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) -> pd.DataFrame:
     covariates, parts = design(sample.covariates), []
     beside = np.column_stack([covariates, amounts])
@@ -146,24 +109,6 @@ def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) 
     return table.take(order).reset_index(drop=True)
 
 
-class _Opening(NamedTuple):
-    """The run that has only so much of each dialogue, its rows with an outcome, and the measures of all rows."""
-
-    first: Opening
-    talk: Run
-    sample: Sample
-    features: Features
-
-
-class _Evaluated(NamedTuple):
-    """One opening's parts of `performance` and `predictions`, its stage of the predictor, and what drives that."""
-
-    performance: pd.DataFrame
-    predictions: pd.DataFrame
-    stage: Stage
-    drivers: pd.DataFrame | None
-
-
 def _check(run: Run, options: PredictOptions) -> None:
     has_own = options.features is not None or options.add_features is not None
     if "utterances" not in run.tables and (options.first or has_own):
@@ -180,10 +125,10 @@ def _check(run: Run, options: PredictOptions) -> None:
         )
 
 
-def _openings(run: Run, options: PredictOptions) -> list[_Opening]:
+def _openings(run: Run, options: PredictOptions) -> list[Heard]:
     """Those of `--first`, from the shortest on. Each is cut from the next, whose scores it keeps."""
     outcomes, target = read_outcomes(run, options)
-    has_talk, found, longer = "utterances" in run.tables, list[_Opening](), run
+    has_talk, found, longer = "utterances" in run.tables, list[Heard](), run
     source = options.features if has_talk else run.job.sources[0]
     given = None if source is None else read_keyed(run, source, "features", outcomes.unit)
     own = given and user_features(run, given, outcomes.unit)
@@ -195,101 +140,18 @@ def _openings(run: Run, options: PredictOptions) -> list[_Opening]:
             raise OptionError(f"--permutations is above the limit for so many rows: {MAX_CELLS // len(sample.y):,}")
         if found:  # the controls serve the effects, which are those of the longest
             talk.job.given[ControlOptions] = {"draws": 0}
-        found.insert(0, _Opening(first, talk, sample, own or _features(talk, sample.unit, options)))
+        found.insert(0, Heard(first, talk, sample, own or _features(talk, sample.unit, options)))
         longer = talk
     if (talk := found[-1].talk) is not run:
+        if "couple" in run.job.ledger.steps and "couple" not in talk.job.ledger.steps:
+            why = "not used: to measure the openings, give the functions as couple="
+            run.note([Note("your own measures", "", why)])
         notes = [*talk.tables["notes"].itertuples(index=False), *talk.made.notes]
         run.note(Note(f"in the opening, {what}", where, why) for what, where, why in notes)
     return found
 
 
-def _amounts(opening: _Opening) -> np.ndarray:
-    said = talk_amounts(opening.talk, opening.sample).to_numpy()
-    return np.hstack([said, np.log1p(said)])
-
-
-def _for_the_predictor(
-    run: Run, opening: _Opening, data: Predictors, reader: Reader, talk: pd.DataFrame | None
-) -> tuple[Predictors, Usual | None]:
-    """The same rows with the measures that a predictor can have of new talk, and what is usual among them."""
-    options, sample = run.options(PredictOptions), opening.sample
-    families = {name: family for name, family in data.families.items() if family in GIVEN}
-    measures, like = data.measures[list(families)], None
-    if talk is not None:
-        running = talk_measures(reader, talk, sample.keys)
-        lengths = row_extents(run.utterances, sample.keys)[opening.first.unit].clip(upper=opening.first.size)
-        like = usual(lengths.to_numpy(), running, data.terms.get("words"), sample.groups)
-        if options.features is None:
-            taken = {name.casefold() for name in (*families, *_not_measures(sample, options))}
-            own = {
-                name: one for name, one in reader.families().items() if name in running and name.casefold() not in taken
-            }
-            measures, families = running[list(own)].join(measures), own | families
-    return replace(data, measures=measures, families=families), like
-
-
-def _evaluate(
-    run: Run,
-    opening: _Opening,
-    features: Features,
-    reader: Reader,
-    talk: pd.DataFrame | None,
-    label: str,
-    is_last: bool,
-) -> _Evaluated:
-    """Cross-validate every model on one opening, make the claims on them, and fit the predictor's stage for it."""
-    sample, count = opening.sample, run.options(PredictOptions).permutations
-    y, groups, rng, amounts = sample.y, sample.groups, run.rng("folds"), _amounts(opening)
-    talk = None if talk is None else talk[in_opening(talk, *opening.first)]
-    terms = row_terms(talk, sample.keys, reader.roles, reader.vocabulary) if reader.vocabulary else {}
-    data = Predictors(
-        features.table[list(features.families)], features.families, None, sample.covariates, terms, groups
-    )
-    data = replace(data, length=amounts[:, 0], amounts=amounts) if amounts.size else data
-    kept, like = _for_the_predictor(run, opening, data, reader, talk)
-    fit, offered = StageFit(reader, kept, y, with_drivers=is_last), models(data)
-    two_valued = sample.labels is not None and len(sample.labels) == 2
-    folds = stratified_folds(groups, y, rng) if two_valued else group_folds(groups, rng)
-    levels = [groups, *([pd.factorize(sample.keys["dialogue"])[0]] if sample.unit == "speaker" else [])]
-    with progress(
-        run, "predicting" + f" from {opening.first.name}" * (opening.first != WHOLE), folds.max() + 1
-    ) as advance:
-
-        def after(fold: Fold) -> None:
-            fit.add_fold(fold)
-            advance(1)
-
-        predicted, tests = cross_validate(
-            data, offered, y, folds, shuffles(y, levels, count, run.rng("permutations")), after
-        )
-    *others, default = offered
-    predicted[SAVED], weights = fit.held_out, resampled_rows(groups, run.rng("intervals"))
-    scored = [*others, replace(default, name=SAVED, kind="saved"), default]
-    table = performance(data, scored, predicted, y, folds, weights).join(tests, on="model")
-    table["n_permutations"] = table["n_permutations"].fillna(0).astype(int)
-    thin = table["n"] < max(MIN_ROWS, len(y) / 10)
-    table.loc[thin, table.select_dtypes("float").columns] = np.nan
-    run.note(
-        Note("a model's scores", name, "too few rows have its measures") for name in table["model"][thin] if is_last
-    )
-    run.claim(model_claims(sample, predicted, weights, tests["p"].get(BEYOND, np.nan), label))
-    if len(weights) == 1:
-        run.note([Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")])
-    for model in offered:
-        if count and model.kind == "paper" and model.most_shuffles == 0:
-            run.note([Note("p", model.name, "refitting an SVM to every shuffle of so many rows would take hours")])
-    rows = sample.keys.assign(group=groups + 1, fold=folds + 1, observed=y, predicted=predicted["default"])
-    given = [name for name, family in kept.families.items() if family in GIVEN]
-    score = table.set_index("model").filter(regex="^(r2|auc)(_low|_high)?$").loc[SAVED].to_dict()
-    return _Evaluated(
-        table[[*_SCORES, *(name for name in table if name not in _SCORES)]],
-        rows.join(predicted.drop(columns="default").add_prefix("predicted_")),
-        fit.finish(opening.first, like, given, score),
-        fit.drivers and fit.drivers.table(),
-    )
-
-
-def _predictor(run: Run, last: _Opening, reader: Reader, stages: list[Stage]) -> Predictor:
+def _predictor(run: Run, last: Heard, reader: Reader, stages: list[Stage]) -> Predictor:
     sample, options, talk = last.sample, run.options(PredictOptions), run.tables.get("utterances")
     given = sample.keys.merge(last.features.table, "left")[stages[-1].given]
     predictor = Predictor(
@@ -307,7 +169,7 @@ def _predictor(run: Run, last: _Opening, reader: Reader, stages: list[Stage]) ->
     return without_unused_terms(predictor)
 
 
-def _predictions(run: Run, found: list[_Opening], evaluated: list[_Evaluated], predictor: Predictor) -> pd.DataFrame:
+def _predictions(run: Run, found: list[Heard], evaluated: list[Evaluated], predictor: Predictor) -> pd.DataFrame:
     """The held-out predictions of the rows with an outcome, and then the predictor's of those without."""
     parts = [one.predictions.assign(first=one.stage.opening.name) for one in evaluated]
     if len(unknown := found[-1].sample.unknown):
@@ -320,7 +182,7 @@ def _predictions(run: Run, found: list[_Opening], evaluated: list[_Evaluated], p
     return pd.concat(parts, ignore_index=True).astype({"group": "Int64", "fold": "Int64"} if len(unknown) else {})
 
 
-def _details(found: list[_Opening], features: Features, n_folds: int) -> Prediction:
+def _details(found: list[Heard], features: Features, n_folds: int) -> Prediction:
     first, talk, sample, _ = found[-1]
     signatures = [one.get("signature", {}) for one in talk.job.ledger.records.values() if first != WHOLE]
     return {
@@ -351,10 +213,9 @@ def add_prediction(run: Run) -> Prediction:
     reader, talk = learn_reader(run, last.talk, last.sample, measured=options.features is None)
     whom = "named" if "participant" in run.tables.columns("utterances") or options.group else "unnamed"
     for opening in found:
-        features, notes = _usable(opening.features, opening.sample, options)
         label = whom + f" {opening.first.name}" * (len(found) > 1)
-        evaluated.append(_evaluate(run, opening, features, reader, talk, label, is_last=opening is last))
-    run.note(notes)
+        evaluated.append(evaluate(run, opening, reader, talk, label, last=opening is last))
+    features = evaluated[-1].features
     predictor = _predictor(run, last, reader, [one.stage for one in evaluated])
     tables = {
         "performance": pd.concat([one.performance.assign(first=one.stage.opening.name) for one in evaluated]),
@@ -362,7 +223,7 @@ def add_prediction(run: Run) -> Prediction:
     }
     for name, table in tables.items():
         run.put(name, table.drop(columns=[] if options.first else "first").reset_index(drop=True))
-    run.put("effects", slopes := _effects(run, features, last.sample, _amounts(last)))
+    run.put("effects", slopes := _effects(run, features, last.sample, last.amounts()))
     run.claim(effect_claims(slopes, last.sample, with_length=talk is not None))
     run.put("features", last.sample.keys.join(features.table[list(features.families)]))
     run.put("drivers", evaluated[-1].drivers)

@@ -14,6 +14,7 @@ from infotalk.errors import InputError, ModelError, Note, OptionError
 from infotalk.options.predict import PredictOptions
 from infotalk.options.running import DeviceOptions
 from infotalk.options.score import ContextOptions, ModelOptions
+from infotalk.options.steps import STEPS
 from infotalk.pipeline.run import Run
 from infotalk.stats.prediction.additive import Rows
 from infotalk.stats.prediction.performance import FEWEST_GROUPS, FEWEST_ROWS, SAVED, resampled_rows, scores
@@ -178,6 +179,8 @@ def _given(run: Run, stage: Stage, rows: pd.DataFrame, unit: str, options: Predi
         talk = opening_run(run, stage.opening)
         if options.add_features is not None:
             sources.append(added_features(talk, options.add_features, unit).table)
+        if run.job.asks_for(STEPS["couple"]):
+            talk.need("couple", draws=0)
         sources += [column_means(talk, own_columns(talk), unit), corpus_features(talk, unit).table]
     found = rows[keys]
     for table in sources or [rows]:
@@ -185,7 +188,7 @@ def _given(run: Run, stage: Stage, rows: pd.DataFrame, unit: str, options: Predi
     if missing := [name for name in stage.given if name not in found]:
         raise InputError(
             f"the predictor was fitted with your own {quoted(missing)}, which this input lacks. Give them with "
-            "--add-features or as columns of the corpus; for a function of yours, give the result of infotalk.couple"
+            "--add-features or as columns of the corpus; in Python, give functions as couple="
         )
     return found.assign(**{name: _numbers(found[name], name) for name in stage.given})
 

@@ -45,9 +45,9 @@ def _categories(text: str) -> dict[str, list[str]]:
 
 
 def _fixed_model(run: Run) -> dict[str, object] | None:
-    """The run's language model, if it can score new talk too."""
+    """The run's language model, if it can score new talk too, and an utterance at a time."""
     identity = run.details["information"]["model"] if "information" in run.details else None
-    if identity is None or identity.get("cross_fitted"):
+    if identity is None or identity.get("cross_fitted") or identity["kind"] == "own":
         return None
     done = run.job.ledger.steps["information"]["options"]
     names = [one.name for one in fields(ContextOptions) if one.name != "allow_seen"] + ["precision"]
