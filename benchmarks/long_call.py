@@ -2,7 +2,7 @@
 
     python benchmarks/long_call.py [UTTERANCES]
 
-The call is the Map Task's dialogues end to end. The predictor is fitted on two quads that it does not reach.
+The call is the Map Task's dialogues end to end. The predictor is fitted on four quads that it does not reach.
 """
 
 import gc

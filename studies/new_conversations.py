@@ -48,7 +48,7 @@ def split():
 
 
 def quads():
-    """The Map Task: each quad is predicted by a predictor that was fitted on the other seven."""
+    """The Map Task: each quad is predicted by a predictor that was fitted on all the others."""
     talk, outcomes = corpus("maptask")
     quad, parts, gaps = talk["dialogue"].map(outcomes.set_index("dialogue")["quad"]), [], []
     for one in quad.unique():
@@ -65,8 +65,8 @@ def quads():
 
 def curves():
     settings = {
-        "persuasion": {"first": "2u,4u,10u,14u,all"},
-        "maptask": {"first": "10u,25u,50u,100u,200u,all", "target": "pathdev", "group": "quad"},
+        "persuasion": {"first": "4u,10u,all"},
+        "maptask": {"first": "10u,50u,100u,all", "target": "pathdev", "group": "quad"},
     }
     for name, options in settings.items():
         talk, outcomes = corpus(name)

@@ -60,10 +60,19 @@ def _seconds(name: str, value: Any) -> float:
     return float(value)
 
 
+def _characters(name: str, text: str) -> str:
+    """JSON can hold half of a surrogate pair, which no table can."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{name} has half of a surrogate pair, which is no character. Send whole ones") from None
+    return text
+
+
 def _label(name: str, value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | np.integer) or not str(value).strip():
         raise InputError(f"{name} is {value!r}; it takes a name")
-    return str(value).strip()
+    return _characters(name, str(value).strip())
 
 
 def _plain(value: Any) -> Any:
@@ -139,10 +148,7 @@ class Live:
             text = ""
         if not isinstance(text, str):
             raise InputError(f"text is {text!r}; it takes text")
-        try:
-            texts = even_spacing(pd.Series([text], dtype="str"))
-        except UnicodeEncodeError:
-            raise InputError("text has half of a surrogate pair, which is no character. Send whole ones") from None
+        texts = even_spacing(pd.Series([_characters("text", text)], dtype="str"))
         return texts if self._options.keep_markup else without_markup(texts)[0]
 
     def _so_far(self, speaker: str) -> dict[str, float]:

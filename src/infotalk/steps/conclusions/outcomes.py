@@ -131,7 +131,9 @@ def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = Non
     if options.outcomes is not None:
         outcomes = read_keyed(run, options.outcomes, "outcomes", preferred)
     elif options.target is None or "dialogues" not in run.tables:
-        raise NotApplicableError("prediction needs an outcome. Give it with --outcomes FILE --target COL")
+        raise NotApplicableError(
+            "prediction needs an outcome. Give it with --outcomes FILE --target COL, or give --predictor DIR"
+        )
     else:
         unit = "dialogue" if options.target in run.tables["dialogues"] else "speaker"
         if unit == "speaker" and options.target in run.tables["speakers"] and "participant" in run.tables["speakers"]:

@@ -265,6 +265,8 @@ def apply_predictor(run: Run, options: PredictOptions) -> Prediction:
         raise OptionError(f"--{named[0]} was settled when the predictor was fitted. Leave it out beside --predictor")
     predictor = load_predictor(folder := find_predictor(str(options.predictor)))
     run.inputs.update({str(folder / name): file_hash(folder / name) for name in FILES})
+    if not predictor.reader.model and (model := run.job.given[ModelOptions].get("model", "ngram")) != "ngram":
+        run.note([Note("prediction", "", f"{model} is not used, since the predictor was not fitted on its bits")])
     unit, rows = predictor.reader.unit, _rows(run, predictor).reset_index(drop=True)
     keys, tables, y = rows[UNITS[unit]], [rows], None
     if options.outcomes is not None or options.target is not None:

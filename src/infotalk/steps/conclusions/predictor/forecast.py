@@ -46,6 +46,8 @@ class Forecast:
         if missing := [name for name in self.needs if name not in known]:
             raise InputError(f"the predictor was fitted with your own {quoted(missing)}. Give them in known")
         values = {name: math.nan if known[name] is None else known[name] for name in self.needs}
+        if odd := [name for name, value in values.items() if not np.isscalar(value)]:
+            raise InputError(f"known {quoted(odd)} takes a number or a label")
         for name in (name for name in values if any(name in one.model.curves for one in self.predictor.stages)):
             try:
                 values[name] = float(values[name])
