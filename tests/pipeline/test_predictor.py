@@ -12,6 +12,8 @@ from sales import QUICK, calls, follow
 
 import infotalk
 from infotalk.errors import InfotalkError
+from infotalk.report import contents
+from infotalk.report.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.steps.conclusions.predictor import saved
 
 TALK, OUTCOMES = calls(40)
@@ -78,6 +80,14 @@ def test_a_list_of_openings_gives_a_curve_and_the_drivers_have_the_planted_word(
     told = " ".join(result.findings())
     assert '"refund" (customer)' in told and "contains words from the transcripts" in told
     assert result.plot("how_early").axes and result.plot("drivers").axes and result.plot("outcome_measures").axes
+
+
+def test_no_text_hides_the_drivers_words_and_roles(fitted):
+    tables, record = anonymous_tables(fitted[0].tables, Aliases(fitted[0].utterances)), anonymous_record(fitted[0].run)
+    figure = contents.draw(contents.plots("prediction", tables)[-1], tables, record["details"])
+    labels = [label.get_text() for axes in figure.axes for label in axes.get_yticklabels()]
+    told = " ".join([*contents.findings("prediction", tables, record), *labels])
+    assert labels and "the first 4 utterances" in told and "refund" not in told and "customer" not in told
 
 
 def test_training_dialogues_and_people_are_recognised_and_left_out_of_the_test(fitted):

@@ -27,7 +27,7 @@ def _answer(message: dict[str, Any], calls: dict[Any, Live], options: Mapping[st
     name, row = message.get("dialogue"), {}
     if "text" in message:
         call = calls.get(name) or Live(options)
-        given = {key: message.get(key) for key in ("speaker", "text", "start", "end", "role", "known")}
+        given: dict[str, Any] = {key: message.get(key) for key in ("speaker", "text", "start", "end", "role", "known")}
         row, calls[name] = call.add(**given), call
     if message.get("done") is True:
         calls.pop(name, None)

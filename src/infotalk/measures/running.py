@@ -182,7 +182,8 @@ class Running:
             replies = replies + turn.as_reply(turn.before)
         if least["turns"] >= MINIMUM and replies[0] >= FEWEST_REPLIES:
             found["lexical_cosine"] = float(replies[1] / replies[0])
-            found["coordination"] = mean_of(coordination(*replies[2:].reshape(3, -1), replies[0]).tolist())
+            echoed, prompted, replied = replies[2:].reshape(3, -1)
+            found["coordination"] = mean_of(coordination(echoed, prompted, replied, replies[0]).tolist())
         if sums["transfers"] >= FEWEST_REPLIES:
             found["overlapping_transfers"] = sums["overlapping"] / sums["transfers"]
         return found

@@ -219,7 +219,10 @@ def _saved(facts: Facts) -> list[str]:
 def _predicted_rows(rows: pd.DataFrame, about: Mapping[str, Any], which: str) -> list[str]:
     if rows.empty:
         return []
-    labels, flags = about["labels"] or (), rows["flag"].dropna().astype("str").str.split("; ").explode().value_counts()
+    labels, flags = (
+        list(about["labels"] or ()),
+        rows["flag"].dropna().astype("str").str.split("; ").explode().value_counts(),
+    )
     what = f"the chance that {about['target']} is {labels[1]}" if len(labels) == 2 else about["target"]
     line = f"Predicted {what} for {counted(rows['predicted'].count(), about['unit'])}{which}"
     lines = [line + ("." if len(labels) == 2 else ", each with a 95% interval.")]
@@ -230,8 +233,10 @@ def _applied(facts: Facts) -> list[str]:
     """A saved predictor's predictions and, with outcomes, their score beside that of its cross-validation."""
     about, predictions = facts.details["prediction"], facts.tables["predictions"]
     lines, promised = [], about["applied"]["cross_validated"]
-    tested = facts.tables["performance"].query("model == 'predictor'") if "performance" in facts.tables else []
-    for _, row in tested.iterrows() if len(tested) else ():
+    tested = (
+        facts.tables["performance"].query("model == 'predictor'") if "performance" in facts.tables else pd.DataFrame()
+    )
+    for _, row in tested.iterrows():
         column, score = main_score(tested)
         used = [row["first"]] if "first" in row else list(_judged(facts.tables)["first"].unique())
         source = _from(used[0]) if len(used) == 1 else " from openings of several lengths"

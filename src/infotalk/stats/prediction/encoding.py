@@ -57,7 +57,7 @@ def _inner_products(matrix: csr_array | np.ndarray, train: np.ndarray) -> Callab
     sparse = csr_array(matrix, dtype=np.float32)
     is_dense = np.bincount(sparse.indices, minlength=sparse.shape[1]) > _DENSE * sparse.shape[0]
     parts = [(part, part[train].T) for part in (sparse[:, is_dense].toarray(), sparse[:, ~is_dense].tocsc())]
-    return lambda values: sum(part @ (own @ values.astype(np.float32)) for part, own in parts).astype(float)
+    return lambda values: np.sum([part @ (own @ values.astype(np.float32)) for part, own in parts], 0, float)
 
 
 def _components(matrix: csr_array | np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

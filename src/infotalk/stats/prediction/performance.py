@@ -96,9 +96,9 @@ def cross_validate(
     for number in np.unique(folds):
         fold = Fold(data, folds != number)
         found, held_out = predict_fold(fold, asked, outcomes[fold.train]), outcomes[~fold.train]
-        for job, (model, own), predicted in zip(jobs, asked, found, strict=True):
+        for job, (model, used), predicted in zip(jobs, asked, found, strict=True):
             predictions[model.name][~fold.train] = predicted[:, 0]
-            errors[job] = errors[job] + np.square(held_out[:, own] - predicted).sum(axis=0)
+            errors[job] = errors[job] + np.square(held_out[:, used] - predicted).sum(axis=0)
         after(fold)
     tests = pd.DataFrame({"p": np.nan, "n_permutations": 0}, index=list(by_name))
     for (name, baseline), own in errors.items():

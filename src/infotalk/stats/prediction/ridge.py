@@ -50,7 +50,8 @@ class _Decorrelated:
     """The outcomes and the blocks under one group effect, with the products that mixes share."""
 
     def __init__(self, blocks: Blocks, y: np.ndarray, train: np.ndarray, groups: np.ndarray, ratio: float) -> None:
-        kind, sizes = np.float32 if len(y) > _MANY_ROWS else np.float64, np.bincount(groups)
+        kind: Any = np.float32 if len(y) > _MANY_ROWS else np.float64
+        sizes = np.bincount(groups)
         z, self.y_mean = _decorrelate(y, groups, ratio)
         self.length = np.sqrt(np.square(z).sum(axis=0)) + 1e-100
         self.z = z = (z / self.length).astype(kind)
@@ -75,7 +76,7 @@ class _Decorrelated:
             rotated = vectors.T @ np.vstack([self.along(name) for name in mix])
             others = np.hstack([self.new[name] for name in mix])
         else:
-            kernel = sum(share * self.kernel(name) for name, share in mix.items())
+            kernel: Any = sum(share * self.kernel(name) for name, share in mix.items())
             values, vectors = eigh(kernel[: len(z)], driver="evd", check_finite=False)
             rotated, others = vectors.T @ z, kernel[len(z) :]
         values = values.clip(0)
@@ -164,10 +165,10 @@ def ridge_predictions(
         predicted, logs = fit.predictions().reshape(-1, 2, y.shape[1]), fit.log_likelihood.reshape(2, -1)
         for (mixes, columns), average in zip(models, averages, strict=True):
             for _ in range(mixes.count(fit.mix)):
-                average.add(logs[:, columns], {"predicted": predicted[..., columns]})
+                average.add(logs[:, columns], {"both": predicted[..., columns]})
     return [
-        from_two_scales(*average.values["predicted"].swapaxes(0, 1), average.error(len(y))[1], ordered[:, columns])
-        for (_, columns), average in zip(models, averages, strict=True)
+        from_two_scales(one.values["both"][:, 0], one.values["both"][:, 1], one.error(len(y))[1], ordered[:, columns])
+        for (_, columns), one in zip(models, averages, strict=True)
     ]
 
 

@@ -85,7 +85,7 @@ class Forecast:
             own, others = [self.counts[speaker]], [one for name, one in self.counts.items() if name != speaker]
             parts = [*own, {kind: sum((one[kind] for one in others), nothing[kind]) for kind in KINDS}]
         apart = {f"{kind} by speaker": _one_row(np.concatenate([one[kind] for one in parts])) for kind in KINDS}
-        return {"words": _one_row(sum(one["words"] for one in own)), **apart}
+        return {"words": _one_row(sum((one["words"] for one in own), nothing["words"])), **apart}
 
     def _rows(self, speakers: list[Any]) -> dict[str | None, _Row]:
         measures = self.reader.measures(self.running, self.side)
