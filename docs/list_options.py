@@ -6,10 +6,11 @@ from pathlib import Path
 
 from infotalk.options.commands import COMMANDS, COMMON, Command
 from infotalk.options.declare import FLAG, flag_name
+from infotalk.options.live import LIVE
 
 PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- docs/list_options.py writes the rest of this page. -->\n"
-SHOWN = [command for command in COMMANDS.values() if not command.python_only]
+SHOWN = [command for command in [*COMMANDS.values(), LIVE] if not command.python_only]
 
 
 def row(*cells: str) -> str:
@@ -27,7 +28,7 @@ def groups(command: Command) -> list[type]:
 def command_row(command: Command) -> str:
     headings = dict.fromkeys(group.__doc__ for group in groups(command) if group not in COMMON)
     links = ", ".join(f"[{heading}](#{heading.lower().replace(' ', '-')})" for heading in headings)
-    return row(f"`{command.name}`", command.summary, f"`{command.prints}`", links)
+    return row(f"`{command.name}`", command.summary, f"`{command.prints}`" if command.prints else "JSON lines", links)
 
 
 def option_rows() -> Iterator[tuple[str, list[str]]]:
@@ -35,7 +36,7 @@ def option_rows() -> Iterator[tuple[str, list[str]]]:
     found = {}
     for command in SHOWN:
         for group in groups(command):
-            for declared in fields(group):
+            for declared in (one for one in fields(group) if command.keyword(group, one.name) in command.flags()):
                 about = declared.metadata
                 usage = f"{flag_name(command.keyword(group, declared.name))} {about['kind'].metavar}".strip()
                 default = "" if about["kind"] is FLAG or declared.default in (None, ()) else f"`{declared.default}`"

@@ -23,6 +23,7 @@ _ELSEWHERE = {
     "Result": "infotalk.pipeline.result:Result",
     "Scorer": "infotalk.models.scorer:Scorer",
     "Scores": "infotalk.models.scorer:Scores",
+    "live": "infotalk.steps.live:live",
     "measures": "infotalk.measures",
     "surrogate": "infotalk.steps.surrogate:surrogate",
     "unload": "infotalk.models.kept:unload",

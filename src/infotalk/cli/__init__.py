@@ -4,7 +4,7 @@ import atexit
 import gc
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +12,7 @@ import typer
 from infotalk.errors import InfotalkError
 from infotalk.options.commands import COMMANDS, Command
 from infotalk.options.declare import FLAG, flag_name
+from infotalk.options.live import LIVE
 from infotalk.version import __version__
 
 _SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
@@ -35,15 +36,19 @@ def _parameter(keyword: str, panel: str | None, declared: Any) -> inspect.Parame
 
 
 def _callback(command: Command) -> Callable[..., None]:
-    def call(sources: list[str], **options: Any) -> None:
+    def call(sources: Sequence[str] = (), **options: Any) -> None:
+        named = {keyword: value for keyword, value in options.items() if value is not False}
+        if command is LIVE:
+            from infotalk.cli.live import follow
+
+            return follow(named)
         from infotalk.cli.show import show
         from infotalk.pipeline.execute import execute
 
-        named = {keyword: value for keyword, value in options.items() if value is not False}
-        show(execute(command, sources, named), command, options["output"], options["quiet"])
+        return show(execute(command, sources, named), command, options["output"], options["quiet"])
 
-    sources = Annotated[list[str], _SOURCES]
-    parameters = [inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=sources)]
+    sources = inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[list[str], _SOURCES])
+    parameters = [] if command is LIVE else [sources]
     parameters += [_parameter(key, group.__doc__, one) for key, (group, one) in command.flags().items()]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {one.name: one.annotation for one in parameters}
@@ -69,7 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Plain help and tracebacks: the fancy ones are slow to load, and could print transcript text.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_top)
-    for command in (one for one in COMMANDS.values() if not one.python_only):
+    for command in (one for one in [*COMMANDS.values(), LIVE] if not one.python_only):
         app.command(command.name, help=command.summary, short_help=command.summary)(_callback(command))
     try:
         app(arguments, prog_name="infotalk")

@@ -22,11 +22,11 @@ _ROWS, _NOTES = 30, 8
 
 
 def show(result: Result, command: Command, output: str | None, quiet: bool) -> None:
-    if output is None and command.prints in result.tables:
+    if output is None and (name := command.shown(result.tables)) in result.tables:
         if sys.stdout.isatty():
-            print(_readable(result.tables[command.prints]))
+            print(_readable(result.tables[name]))
         else:
-            write_csv(result.tables.pieces(command.prints), sys.stdout.buffer)
+            write_csv(result.tables.pieces(name), sys.stdout.buffer)
             sys.stdout.buffer.flush()
     if quiet:
         return

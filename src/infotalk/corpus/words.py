@@ -103,7 +103,10 @@ def word_forms(words: pa.Array) -> pa.Array:
     encoded = words.dictionary_encode()
     forms = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFC"))
     forms = pc.replace_substring(forms, "’", "'")
-    return pc.replace_substring_regex(forms, r"^[^\pL\pN]+|[^\pL\pN\pM]+$", "").take(encoded.indices)
+    # Trimming the characters that occur is quicker than a pattern of Unicode classes, which takes 5 ms to compile.
+    kinds = {character: unicodedata.category(character)[0] for character in set("".join(forms.to_pylist()))}
+    before, after = ("".join(one for one, kind in kinds.items() if kind not in kept) for kept in ("LN", "LNM"))
+    return pc.utf8_rtrim(pc.utf8_ltrim(forms, before), after).take(encoded.indices)
 
 
 def word_table(utterances: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The table of commands."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from typing import Any
@@ -43,6 +43,10 @@ class Command:
     reads: str = "reading:read_input"  # the function that comes first
     python_only: bool = False
     reading: tuple[type[Options], ...] = ()  # the options of that function, beside those of every command
+
+    def shown(self, tables: Container[str]) -> str:
+        """The table that it prints of a result. A saved predictor has no performance without outcomes."""
+        return "predictions" if self.prints == "performance" and self.prints not in tables else self.prints
 
     @property
     def steps(self) -> list[str]:

@@ -139,7 +139,7 @@ STEPS = {step.name: step for step in (
          claims=("amount", "contrast", "people", "variance"), optional=True,
          hint="it needs groups to contrast: --by role, or --metadata FILE --by COL"),
     Step("prediction", "Prediction", ".conclusions.predict:add_prediction", "conclusion", ".prediction",
-         (PredictOptions,), tables=("performance", "predictions", "effects", "features"), reads=_PEOPLE,
+         (PredictOptions,), tables=("performance", "predictions", "effects", "features", "drivers"), reads=_PEOPLE,
          claims=("prediction", "measures_add", "effect"), optional=True,
          hint="it needs the outcomes of ten or more dialogues: --outcomes FILE --target COL"),
 )}

@@ -175,11 +175,12 @@ USAGE = {
         """,
     ),
     "predict": Usage(
-        "outcomes target group covariates features couple first",
+        "outcomes target group covariates add_features couple first predictor output",
         {
             "performance": "how well each model predicts dialogues that it has not seen",
             "predictions": "those predictions",
             "effects": "how each measure goes with the outcome",
+            "drivers": "the words and measures that the predictor leans on",
             **_CLAIMS,
         },
         """

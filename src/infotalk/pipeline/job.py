@@ -114,6 +114,9 @@ class Job:
         self.inputs.update(run.inputs)
         self.taken.add(run.step.name)
         self.stale.discard(run.step.name)
+        for name, other in self.ledger.records.items():
+            if other.get("assumes", {}).get(run.step.name, options) != options:
+                self.stale.add(name)
 
     def borrow(self, other: Ledger, name: str) -> None:
         """Take over a step from another result."""

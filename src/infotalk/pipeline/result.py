@@ -61,7 +61,7 @@ class Result:
         from html import escape
 
         items = "".join(f"<li>{escape(line)}</li>" for line in self.findings())
-        name = COMMANDS[self.run["command"]].prints
+        name = COMMANDS[self.run["command"]].shown(self.tables)
         table = self.tables.get(name, pd.DataFrame()).to_html(max_rows=12)
         return f"<ul>{items}</ul><p><b>{name}</b></p>{table}<p>Tables: {escape(', '.join(self.tables))}</p>"
 

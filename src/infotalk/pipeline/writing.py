@@ -108,10 +108,21 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
         result.tables.held["aliases"] = aliases.table()
 
 
+def _keep_files(job: Job, output: Path, last: dict[str, Any]) -> None:
+    """The files of a step's own stay in the folder as long as the step does."""
+    for name, done in last["steps"].items():
+        if name in job.ledger.steps.keys() - job.taken and job.ledger.steps[name]["key"] == done["key"]:
+            for file in (one for one in job.ledger.records.get(name, {}).get("files", ()) if one in last["files"]):
+                if (output / file).is_file():
+                    publishing.keep_copy(output / file, publishing.staging(output) / file)
+
+
 def write(job: Job, result: Result, output: Path, last: dict[str, Any] | None) -> Result:
     """Put a result in the place of the folder's `last` one."""
     options, staging = OutputOptions(**job.given[OutputOptions]), publishing.staging(output)
     _write_views(result, staging, options)
+    if last:
+        _keep_files(job, output, last)
     entries = {}
     for name in result.tables:
         path = staging / f"{name}.{options.format}"

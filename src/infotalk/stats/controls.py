@@ -8,6 +8,7 @@ of word counts: does the model matter?
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,16 @@ class Pairing:
     units: Units
     lengths: np.ndarray | None = None  # each unit's class of length, which a shuffle keeps
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
+
+    @cached_property
+    def likeness(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """By speaker: keys by length first and then by place; the units in their order; and the points between."""
+        assert self.lengths is not None
+        found = []
+        for rows in self.rows:
+            order = np.argsort(keys := 3 * self.lengths[rows] + np.linspace(0, 1, len(rows)))
+            found.append((keys, rows[order], (keys[order][1:] + keys[order][:-1]) / 2))
+        return found
 
 
 class Trial(NamedTuple):
@@ -124,17 +135,12 @@ def shuffle(trial: Trial, draws: int, seed: int, advance: Callable[[float], None
     return Outcome(by_pair, [trial.pairing.units.mean(one) for _, one in dialogue_means(trial, gaps).items()])
 
 
-def _nearest(own: np.ndarray, others: list[np.ndarray], lengths: np.ndarray) -> np.ndarray:
-    """For each other speaker, their unit that is most like each of `own`: in length first, and then in its place."""
-
-    def key(rows: np.ndarray) -> np.ndarray:
-        return 3 * lengths[rows] + np.linspace(0, 1, len(rows))
-
-    wanted, found = key(own), []
-    for rows in others:
-        order = np.argsort(keys := key(rows))
-        found.append(rows[order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]])
-    return np.stack(found)
+def _nearest(pairing: Pairing, own: int, others: np.ndarray) -> np.ndarray:
+    """For each other speaker, their unit that is most like each of `own`'s."""
+    wanted = pairing.likeness[own][0]
+    return np.array(
+        [rows[middles.searchsorted(wanted)] for _, rows, middles in map(pairing.likeness.__getitem__, others)]
+    )
 
 
 def _paced(trial: Trial, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
@@ -162,8 +168,8 @@ def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.nda
         return _evaluate(measure, ((data[keys[a]], data[keys[one]]) for one in strangers))
     if measure.paced:
         return trial.observed[number] + _paced(trial, a, b, strangers)
-    if trial.pairing.turn_by_turn and (lengths := trial.pairing.lengths) is not None:
-        matched = _nearest(rows[b], [rows[one] for one in strangers], lengths)
+    if trial.pairing.turn_by_turn and trial.pairing.lengths is not None:
+        matched = _nearest(trial.pairing, b, strangers)
         parts = (matched[part] for part in batches(len(matched), 2 * len(rows[b])))
         return _evaluate(
             measure, ((data, Talk(np.tile(rows[a], (len(one), 1)), one, rows[a], rows[b])) for one in parts)

@@ -103,7 +103,7 @@ def publish(folder: Path, last: dict[str, Any] | None, record: dict[str, Any]) -
     return record
 
 
-def _keep_copy(path: Path, copy: Path) -> None:
+def keep_copy(path: Path, copy: Path) -> None:
     copy.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(path, copy)
@@ -120,7 +120,7 @@ def _move_in(folder: Path) -> None:
     try:
         for name in sorted({*outdated, *_files(ready)} - {_OUTDATED}, key=lambda name: (name == RECORD, name)):
             if (path := folder / name).exists():
-                _keep_copy(path, replaced / name)
+                keep_copy(path, replaced / name)
             if name in outdated:
                 path.unlink(missing_ok=True)
             else:

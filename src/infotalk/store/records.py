@@ -25,6 +25,8 @@ class Done(TypedDict):
 
 class Signed(TypedDict):
     signature: NotRequired[dict[str, Any]]
+    files: NotRequired[list[str]]  # that the step wrote into the folder
+    assumes: NotRequired[dict[str, dict[str, Any]]]  # by step, the options that it took that step with, on other talk
 
 
 class Corpus(Signed):
@@ -150,12 +152,15 @@ class Prediction(Signed):
     unit: str
     labels: list[str] | None
     n: int
-    n_groups: int
-    n_measures: int
-    n_folds: int
-    covariates: dict[str, str]
-    first: tuple[float, str] | None
-    model: Identity | None
+    # Of a fit:
+    n_groups: NotRequired[int]
+    n_measures: NotRequired[int]
+    n_folds: NotRequired[int]
+    covariates: NotRequired[dict[str, str]]
+    first: NotRequired[tuple[float, str] | None]  # the longest opening
+    model: NotRequired[Identity | None]
+    # Of a saved predictor: its `n`, and by opening its `cross_validated` scores
+    applied: NotRequired[dict[str, Any]]
 
 
 class Details(TypedDict, total=False):

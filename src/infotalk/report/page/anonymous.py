@@ -62,8 +62,8 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
     if name == "comparisons" and len(table):
         first, second = (hidden[f"{side}_a"] + " - " + hidden[f"{side}_b"] for side in ("level", "within"))
         hidden["contrast"] = ("(" + first + ") × (" + second + ")").fillna(first)
-    if name in ("effects", "claims"):
-        hidden["measure"] = table["measure"].map(aliases.measure)
+    if name in ("effects", "claims", "drivers"):
+        hidden["measure"] = table["measure"].map(aliases.measure, na_action="ignore")
     return hidden.rename(columns=aliases.measure) if name == "features" else hidden
 
 
@@ -82,7 +82,7 @@ def _without_paths(value: Any) -> Any:
         return [_without_paths(one) for one in value]
     if not isinstance(value, dict):
         return value
-    kept = {key: _without_paths(one) for key, one in value.items() if key != "signature"}
+    kept = {key: _without_paths(one) for key, one in value.items() if key not in ("signature", "assumes")}
     if "revision" in kept and len(kept["revision"]) != _COMMIT_LENGTH and kept["name"] not in ("ngram", "gru"):
         kept["name"] = "a local model"
     return kept
