@@ -8,6 +8,7 @@ from infotalk.version import __version__ as __version__
 from infotalk.pipeline.result import Result as Result
 from infotalk.models.scorer import Scorer as Scorer
 from infotalk.models.scorer import Scores as Scores
+from infotalk.steps.live import live as live
 from infotalk import measures as measures
 from infotalk.steps.surrogate import surrogate as surrogate
 from infotalk.models.kept import unload as unload
@@ -77,7 +78,9 @@ def analyze(
     group: str | None = None,
     covariates: Names | None = None,
     features: Table | None = None,
-    first: str | float | None = None,
+    add_features: Table | Names | None = None,
+    first: str | float | Sequence[str | float] | None = None,
+    predictor: StrPath | None = None,
     permutations: int | None = 999,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
@@ -1174,10 +1177,13 @@ def predict(
     target: str | None = None,
     group: str | None = None,
     covariates: Names | None = None,
-    features: Table | None = None,
+    add_features: Table | Names | None = None,
     couple: Measures | None = None,
-    first: str | float | None = None,
+    first: str | float | Sequence[str | float] | None = None,
+    predictor: StrPath | None = None,
+    output: StrPath | None = None,
     levels: Names | None = None,
+    features: Table | None = None,
     permutations: int | None = 999,
     model: Model | None = None,
     finetune: bool = False,
@@ -1229,7 +1235,6 @@ def predict(
     encoding: str | None = None,
     keep_markup: bool = False,
     skip_bad: bool = False,
-    output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
     export: Literal["textgrid", "bids"] | None = None,
     no_figures: bool = False,
@@ -1250,13 +1255,17 @@ def predict(
         Dialogues that share this column's value are held out together, such as a team's.
     covariates : Names
         What is known beside the talk, such as the condition.
-    features : Table
-        A spreadsheet of your own measures, in place of the built-in ones.
+    add_features : Table | Names
+        Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.
     couple : Measures
         Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
-    first : str | float
+    first : str | float | Sequence[str | float]
         Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the
-        transcripts have times, and else utterances.
+        transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.
+    predictor : StrPath
+        Apply the predictor that an earlier run saved in its folder. With outcomes=, test it.
+    output : StrPath
+        The folder for the tables, figures and run.json.
 
     Returns
     -------
@@ -1265,6 +1274,7 @@ def predict(
         `performance`: how well each model predicts dialogues that it has not seen.
         `predictions`: those predictions.
         `effects`: how each measure goes with the outcome.
+        `drivers`: the words and measures that the predictor leans on.
         `claims`: each statement that was tested, with its verdict.
 
     Examples

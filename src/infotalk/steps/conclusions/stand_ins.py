@@ -20,12 +20,14 @@ UNEQUAL = 1.15  # times as many words in one group as in another
 
 
 def _steps(run: Run, measures: set[str]) -> list[str]:
-    """The steps that made some measures, and can make them of other talk. Voices stay with their recordings."""
+    """The steps that made some measures, and can make them of other talk. Voices stay with their recordings,
+    and a user's functions are not stored."""
     return [
         name
         for name, done in run.job.ledger.steps.items()
         if STEPS[name].kind == "measure"
         and name != "voices"
+        and not STEPS[name].takes_functions
         and any(measures & set(columns) for columns in done["columns"].values())
     ]
 
