@@ -56,6 +56,14 @@ def clinic(rng, doctors=0.0, count=56):
     return infotalk.compare(table, by="doctor", measures="value", **QUIET)
 
 
+def rare_and_brief(rng):
+    """Like doctors, of whom the rarest have the shortest consultations, and so the noisiest means."""
+    doctor = np.repeat(np.arange(7), [3, 4, 5, 7, 9, 12, 16])
+    table = talk.series(rng, count=len(doctor), size=90).drop(columns="topic")
+    table = table.assign(A=doctor[table.index // 90])
+    return infotalk.compare(table[table["place"] <= 10 * 1.44 ** table["A"]], by="A", measures="value", **QUIET)
+
+
 def quads(rng, speaker=0.0, partner=0.0, pair=0.0, count=24):
     """Groups of four, whose pairs meet twice. A whole group shares a level, and so do both sides of a dialogue."""
     rows = [
@@ -102,6 +110,7 @@ NULLS = (
     ("both roles fall alike", "role_trend_gap", lambda rng: by_role(rng, {"A": -0.3, "B": -0.3})),
     ("roles that stay level", "role_trend", lambda rng: by_role(rng, {"A": 0, "B": 0}), 1),
     ("like doctors, whose patients recur and differ", "people", clinic),
+    ("like doctors, the rarest with the shortest talks", "people", rare_and_brief, 1),
     ("random words, at lengths that differ by doctor", "people", lengths_by_doctor, 0.25),
     ("like people, in groups that differ", "variance", quads),
 )

@@ -6,6 +6,7 @@ import pytest
 from battery import people
 from paired import chat
 from scipy import stats
+from statsmodels.stats.oneway import anova_oneway
 
 import infotalk
 from infotalk.errors import InfotalkError
@@ -26,26 +27,31 @@ def clinic():
     )
 
 
+def brown_forsythe(groups):
+    """Its `pvalue2` has the degrees of freedom of the original paper."""
+    return anova_oneway(groups, use_var="bf")
+
+
 def anova(clinic, role):
     means = clinic[clinic["speaker"] == role].groupby(["doctor", "dialogue"])["value"].mean()
-    return stats.f_oneway(*(one for _, one in means.groupby("doctor")))
+    return brown_forsythe([one for _, one in means.groupby("doctor")])
 
 
 def test_a_column_named_after_a_role_gets_one_test_of_that_roles_values(clinic):
     result = infotalk.compare(clinic, by="doctor", measures="value")
     (row,), expected = result.comparisons.itertuples(), anova(clinic, "Doctor")
-    assert (row.role, row.contrast, row.p) == ("Doctor", "doctor: overall", pytest.approx(expected.pvalue))
+    assert (row.role, row.contrast, row.p) == ("Doctor", "doctor: overall", pytest.approx(expected.pvalue2))
     assert row.estimate == pytest.approx((expected.statistic - 1) / (expected.statistic + 3))  # ICC(1) in groups of 4
-    assert "By doctor, value of the role Doctor differs from person to person" in " ".join(result.findings())
+    assert "value of the role Doctor differs from one doctor to another" in " ".join(result.findings())
     assert len(result.group_means) == 5 and result.plot("group_means").axes
 
 
 def test_the_participants_show_whose_column_it_is_and_another_role_can_be_asked_for(clinic):
     named = clinic.assign(participant=clinic["doctor"].where(clinic["speaker"] == "Doctor", clinic["dialogue"]))
     for asked, role in ((None, "Doctor"), ("Patient", "Patient")):
-        found = infotalk.compare(named.rename(columns={"doctor": "who"}), by="who", measures="value", role=asked)
+        found = infotalk.compare(named.rename(columns={"doctor": "who"}), by="who", measures="value", of_role=asked)
         assert found.comparisons[["role", "p"]].to_numpy().tolist() == [
-            [role, pytest.approx(anova(clinic, role).pvalue)]
+            [role, pytest.approx(anova(clinic, role).pvalue2)]
         ]
 
 
@@ -70,7 +76,30 @@ def test_patients_who_see_every_doctor_are_blocks_as_in_a_two_way_analysis():
     left = y - y.mean(axis=0) - y.mean(axis=1, keepdims=True) + y.mean()
     f = 6 * y.mean(axis=1).var(ddof=1) / ((left**2).sum() / 15)
     effect = between_cells(Rows(y.ravel(), doctor, np.arange(24), doctor), units).effect
-    assert (effect.p, effect.difference) == pytest.approx((stats.f.sf(f, 3, 15), (f - 1) / (f + 5)))
+    squares = (left**2).sum(axis=1)
+    df = 15 / 4 * squares.sum() ** 2 / (squares @ squares)  # Satterthwaite's
+    assert (effect.p, effect.difference) == pytest.approx((stats.f.sf(f, 3, df), (f - 1) / (f + 5)))
+
+
+def test_a_doctor_with_few_and_noisy_values_does_not_stand_out():
+    groups = [np.array([-2.0, 3, 5]), *(np.linspace(-1, 1, size) for size in (12, 16))]
+    doctor, units = np.repeat(np.arange(3), [3, 12, 16]), Units.of(pd.RangeIndex(31))
+    p = between_cells(Rows(np.concatenate(groups), doctor, np.arange(31), doctor), units).effect.p
+    assert stats.f_oneway(*groups).pvalue < 0.05 < p == pytest.approx(brown_forsythe(groups).pvalue2)
+
+
+def test_the_doctors_that_a_column_names_are_the_units_of_the_other_contrasts(clinic):
+    table = clinic.assign(site=clinic["doctor"] < "dr2").rename(columns={"doctor": "doctor_id"})
+    result = infotalk.compare(table, by="doctor_id,site", measures="value", of_role="Doctor")
+    found = result.comparisons.set_index("by")
+    assert found.loc["doctor_id", "p"] == pytest.approx(anova(clinic, "Doctor").pvalue2)
+    assert found.loc["site", "df"] < 3.01  # five doctors, not twenty consultations
+    assert "But for the doctor_id, each dialogue is taken" in result.findings()[-1]
+
+
+def test_the_role_of_similarity_does_not_choose_whose_values_are_contrasted(clinic):
+    found = infotalk.compare(clinic, by="role", measures="value", role="Doctor").comparisons
+    assert found["contrast"].tolist() == ["role: Doctor - Patient"]
 
 
 def test_the_split_recovers_the_variances_that_were_put_in():
@@ -99,8 +128,8 @@ def test_doctors_with_their_own_patients_have_a_split_for_each_role_and_no_pair(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"by": "doctor", "role": "nurse"}, "no speaker's role. There are: Doctor, Patient"),
-        ({"by": "role", "role": "Doctor"}, "nothing to contrast"),
+        ({"by": "doctor", "of_role": "nurse"}, "no speaker's role. There are: Doctor, Patient"),
+        ({"by": "role", "of_role": "Doctor"}, "nothing to contrast"),
         ({"by": "participant"}, "participant column"),
     ],
 )

@@ -16,8 +16,22 @@ PARTS = ("speaker", "partner", "pair")
 _FEWEST_PAIRS = 6  # behind a part of the variance
 
 
-def _squares_left(y: np.ndarray, columns: list[sparse.csr_array]) -> float:
-    return float(lsqr(sparse.hstack(columns, "csr"), y, atol=1e-12, btol=1e-12)[3] ** 2)
+def _left(y: np.ndarray, columns: list[sparse.csr_array]) -> np.ndarray:
+    design = sparse.hstack(columns, "csr")
+    return y - design @ lsqr(design, y, atol=1e-12, btol=1e-12)[0]
+
+
+def _noise(left: np.ndarray, cell: np.ndarray, df: int) -> tuple[float, float]:
+    """The mean square that noise alone would put between the cells, and its df (Brown and Forsythe 1974).
+
+    Each cell has its own variance. A pooled one would be that of the busiest doctors, and a doctor with a few short
+    consultations would seem to stand out. `left` has the residuals, which have `df` degrees of freedom in all.
+    """
+    sizes, squares = np.bincount(cell), np.bincount(cell, left**2)
+    sizes, squares = sizes[sizes > 1], squares[sizes > 1]
+    spare, weights = (sizes - 1) * df / (sizes - 1).sum(), 1 - sizes / len(cell)
+    parts = weights * np.maximum(squares / spare, 1e-12)
+    return parts.sum() / weights.sum(), parts.sum() ** 2 / (parts**2 / spare).sum()
 
 
 def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> Tested:
@@ -39,13 +53,14 @@ def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> T
     df_within = len(y) - n_blocks - df_between - (len(beside) - 1)
     if df_between < 1 or df_within < 2 or not y.any():
         return Tested(n=len(y))
-    within = max(_squares_left(y, [*beside, indicator(cell)]), 1e-12)
-    f = (_squares_left(y, beside) - within) / df_between / (within / df_within)
+    without, within = _left(y, beside), _left(y, [*beside, indicator(cell)])
+    noise, df_noise = _noise(within, cell, df_within)
+    f = (without @ without - within @ within) / df_between / noise
     # The expected F is 1 + size × the ratio of the two variances, where size is a cell's effective number of values.
     size = (len(y) - n_blocks if n_blocks > 1 else len(y) - (np.bincount(cell) ** 2).sum() / len(y)) / df_between
-    ratios = (f / np.array([1, *fdtri(df_between, df_within, [0.975, 0.025])]) - 1).clip(0) / size
+    ratios = (f / np.array([1, *fdtri(df_between, df_noise, [0.975, 0.025])]) - 1).clip(0) / size
     share, low, high = ratios / (1 + ratios)
-    return Tested(Effect(share, low, high, p=fdtrc(df_between, df_within, max(f, 0))), len(y))
+    return Tested(Effect(share, low, high, p=fdtrc(df_between, df_noise, max(f, 0))), len(y))
 
 
 def _totals(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -63,8 +63,7 @@ def _of_the_variance(row: Any) -> str:
 
 
 def _people(row: Any, way: int) -> tuple[str, str]:
-    between = "from person to person" if row.label == "people" else "from group to group"
-    claimed = f"by {row.by}, {_whose(row)} differs {between}{_BEYOND.get(row.control, '')}"
+    claimed = f"{_whose(row)} differs from one {row.by} to another{_BEYOND.get(row.control, '')}"
     return claimed, f"in one overall test, {_of_the_variance(row)}"
 
 
@@ -97,10 +96,16 @@ def findings(facts: Facts) -> list[str]:
         lines += told(others, _CLAIMS, int(not (others["verdict"] == "found").any()), _TOLD)
     if is_split:
         return lines + _split(facts.tables["variance"])
-    if facts.details["comparisons"]["participants"]:
+    about = facts.details["comparisons"]
+    named = about.get("people")
+    if about["participants"]:
         advice = "--by participant splits each measure's variance between speakers, partners and pairs."
         return [*lines, f"The intervals allow for any people who are in several dialogues. {advice}"]
-    return [*lines, "Each dialogue is taken to have its own people. If some recur, name them in a participant column."]
+    whose = f"But for the {listed(named)}, each" if named else "Each"
+    return [
+        *lines,
+        f"{whose} dialogue is taken to have its own people. If some recur, name them in a participant column.",
+    ]
 
 
 def methods(facts: Facts) -> str:
@@ -110,7 +115,7 @@ def methods(facts: Facts) -> str:
         "changed places, and a difference also had to hold at equal amounts of talk."
     ) * bool((rows["control"] == "like utterances").any())
     beyond += (
-        " An overall test was the F test of an analysis of variance, with the intraclass correlation as its size."
+        " An overall test was the Brown-Forsythe F test of equal means, with the intraclass correlation as its size."
     ) * bool((rows["claim"] == "people").any())
     beyond += (
         " Variance was split into speaker, partner and pair by the covariances of values that share them, less the "
@@ -197,7 +202,11 @@ SECTION = Section(
         ),
     ),
     terms=(
-        ("Other names", r"[Bb]y \S+, .*[a-z]_[a-z]|SD more of", "Columns of the tables. docs/measures defines each."),
+        (
+            "Other names",
+            r"[Bb]y \S+, .*[a-z]_[a-z]|[a-z]_[a-z].* differs from one|SD more of",
+            "Columns of the tables. docs/measures defines each.",
+        ),
     ),
     ours={"comparisons": "measure by unit family", "group_means": "measure by", "variance": "measure part unit"},
     claims=_CLAIMS,

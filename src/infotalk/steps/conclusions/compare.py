@@ -60,7 +60,10 @@ def add_comparisons(run: Run) -> Comparisons:
     if is_split:
         run.put("variance", variance_table(split(run, run.tables, measures)))
     run.claim(contrast_claims(run, designs, measures))
-    return {"participants": "participant" in run.utterances and bool(run.utterances["participant"].notna().any())}
+    return {
+        "participants": "participant" in run.utterances and bool(run.utterances["participant"].notna().any()),
+        "people": [design.by[0] for design in designs if design.of_people],
+    }
 
 
 def _measures(run: Run, options: CompareOptions) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What `compare` is asked: for each column, or two, whose values are contrasted and by which test."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -37,7 +38,8 @@ def _speakers(run: Run) -> pd.DataFrame:
 def _owner(run: Run, name: str) -> tuple[str | None, bool]:
     """The role that a column is about, and whether its values are that role's people.
 
-    A column is about a role if it has the role's name, or one value for each of the role's three or more people.
+    A column is about a role if it has the role's name (`doctor`, `doctor_id`), or one value for each of the role's
+    three or more people.
     """
     if name not in run.tables["speakers"] or name in ("role", "speaker"):
         return None, False
@@ -47,7 +49,7 @@ def _owner(run: Run, name: str) -> tuple[str | None, bool]:
         known = rows.dropna(subset="participant")
         n_people, n_labels = known["participant"].nunique(), known["label"].nunique()
         is_each = n_people == n_labels == len(known.drop_duplicates(["participant", "label"]))
-        if str(role).casefold() == name.casefold():
+        if re.fullmatch(rf"{re.escape(str(role))}[ _.-]?(id|name|code)?", name, re.IGNORECASE):
             return str(role), is_each or n_people == len(known)  # else it sorts people who recur into groups
         matched += [str(role)] * (is_each and 3 <= n_people < len(known))
     return (matched[0], True) if len(matched) == 1 else (None, False)
@@ -68,35 +70,47 @@ def _levels(run: Run, name: str, most: int) -> list[str]:
     return list(labels_of(found.sort_values()))
 
 
-def _without(run: Run, role: str | None) -> Units:
-    """The units when a role's people are what is compared, so that only the others link dialogues."""
-    others = _speakers(run).loc[lambda rows: rows["role"] != role]
-    return Units.of(independent_units(run).dialogues, others.set_index("dialogue")["participant"])
+def _units(run: Run, named: Mapping[str, str | None], compared: str) -> Units:
+    """The units for contrasting a column. `named` has the columns that name a role's people, with that role.
+
+    Such people link their dialogues as participants do, so a site is not credited with what its doctors differ in.
+    Where they are themselves compared, only the others do.
+    """
+    if not named:
+        return independent_units(run)
+    speakers = _speakers(run)
+    people = speakers["participant"].astype("str")
+    for name, role in named.items():
+        people = people.fillna((f"{name} " + labels_of(run.tables["speakers"][name])).where(speakers["role"] == role))
+    others = people.mask(speakers["role"] == named[compared]) if compared in named else people
+    return Units.of(independent_units(run).dialogues, others.set_axis(speakers["dialogue"]))
 
 
-def _one_column(run: Run, name: str, asked: str | None) -> Design:
-    owner, of_people = _owner(run, name)
+def _one_column(run: Run, name: str, owner: str | None, named: Mapping[str, str | None]) -> Design:
+    asked, of_people = run.options(CompareOptions).of_role, name in named
     levels, role = _levels(run, name, _MOST_PEOPLE if of_people else MOST_LEVELS), asked or owner
     is_overall = len(levels) > 2 if of_people else bool(role) and len(levels) > _MOST_PAIRED
     contrasts: list[Pairs] = [] if is_overall else [(pair,) for pair in combinations(levels, 2)]
-    return Design((name,), contrasts, role, _without(run, owner) if of_people else independent_units(run), of_people)
+    return Design((name,), contrasts, role, _units(run, named, name), of_people)
 
 
 def _check_role(run: Run, options: CompareOptions) -> None:
     roles = sorted(_speakers(run)["role"].dropna().unique())
-    if options.role not in roles:
+    if options.of_role not in roles:
         known = f"There are: {', '.join(roles)}" if roles else "Give the speakers a role column: --metadata FILE"
-        raise OptionError(f"--role is {options.role!r}, which is no speaker's role. {known}")
+        raise OptionError(f"--of-role is {options.of_role!r}, which is no speaker's role. {known}")
     if "role" in options.by:
-        raise OptionError("--role keeps one role, so --by role has nothing to contrast. Leave one of them out")
+        raise OptionError("--of-role keeps one role, so --by role has nothing to contrast. Leave one of them out")
 
 
 def designs_of(run: Run) -> Iterator[Design]:
     """One for each `--by` column but `participant`, and one for each two columns' interaction."""
     options = run.options(CompareOptions)
-    if options.role is not None:
+    if options.of_role is not None:
         _check_role(run, options)
-    single = [_one_column(run, name, options.role) for name in options.by if name != "participant"]
+    owners = {name: _owner(run, name) for name in options.by if name != "participant"}
+    named = {name: owner for name, (owner, of_people) in owners.items() if of_people}
+    single = [_one_column(run, name, owner, named) for name, (owner, _) in owners.items()]
     yield from single
     for first, second in combinations(single, 2):
         by = first.by + second.by

@@ -46,7 +46,7 @@ def seats_of(run: Run) -> pd.DataFrame:
     met = seats.groupby("speaker").agg(partners=("partner", "nunique"), roles=("role", "nunique")).query("partners > 1")
     if met.empty:
         raise NotApplicableError(_NEEDS_PEOPLE)
-    if (asked := run.options(CompareOptions).role) is not None:
+    if (asked := run.options(CompareOptions).of_role) is not None:
         return seats[seats["role"] == asked].assign(of=asked)
     return seats.assign(of=seats["role"] if (met["roles"] == 1).mean() > 0.5 else None)
 
