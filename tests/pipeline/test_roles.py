@@ -78,6 +78,20 @@ def test_without_roles_each_dialogue_has_its_own_speakers():
     assert len(result.plot("course_by_speaker").axes) == 3
 
 
+def test_a_role_that_is_seldom_there_is_not_said_to_carry_the_talk():
+    rows = [
+        (d, who, f"w{d} " * n)
+        for d in range(10)
+        for who, n in [("doctor", 6), ("patient", 4), ("son", 30 * (d < 2))]
+        if n
+    ]
+    table = pd.DataFrame(rows * 4, columns=["dialogue", "speaker", "text"]).sort_values("dialogue", kind="stable")
+    said = infotalk.trends(table.assign(role=table["speaker"], value=1.0 + table.index % 7), value="value").findings()[
+        1
+    ]
+    assert "doctor has 51% of the words; the other words go to patient (34%) and son (75% in the 2 dialogues" in said
+
+
 def test_a_role_with_many_speakers_is_set_against_their_number():
     table = chat(4, speakers="tabc").assign(value=lambda rows: 1.0 + rows.index % 5)
     table["role"] = np.where(table["speaker"] == "t", "teacher", "pupil")

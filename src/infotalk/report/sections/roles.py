@@ -9,7 +9,7 @@ import pandas as pd
 from infotalk.measures.pairs import participation_equality
 from infotalk.report.claims import claims_of, pick, told
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
-from infotalk.report.wording import interval, listed, value_words
+from infotalk.report.wording import counted, interval, listed, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -63,9 +63,12 @@ def _is_one_course(course: pd.DataFrame) -> bool:
 
 
 def _overall(course: pd.DataFrame) -> pd.DataFrame:
-    """The shares of those who say most, in that order. Every tenth has as many words, so its mean is the whole's."""
-    means = course.groupby(_who(course))[["share_of_words", "share_of_bits"]].mean()
-    return means.sort_values("share_of_words", ascending=False, kind="stable")
+    """Each one's shares in the dialogues that have them, with those first who say most over all dialogues.
+
+    Every tenth has as many words, so the mean of the tenths is the whole's share.
+    """
+    means = course.groupby(_who(course))[["share_of_words", "share_of_bits", "n_dialogues"]].mean()
+    return means.iloc[np.argsort(-(means["share_of_words"] * means["n_dialogues"]), kind="stable")]
 
 
 def _speakers(tables: Tables) -> pd.DataFrame:
@@ -76,19 +79,28 @@ def _speakers(tables: Tables) -> pd.DataFrame:
     return speakers.dropna(subset="share").sort_values("share", ascending=False, kind="stable")
 
 
+def _if_absent(row: pd.Series, n_dialogues: int) -> str:
+    """A role's share is that of the dialogues that have it, so such shares can add up to more than the whole."""
+    n = round(row["n_dialogues"])
+    return f" in the {counted(n, 'dialogue')} with that role" if n < n_dialogues else ""
+
+
 def _who_says_what(course: pd.DataFrame) -> str:
     shares = _overall(course)
+    # In each dialogue the shares add up to 1, so this is the number of dialogues.
+    n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
     (name, first), *others = shares.head(_NAMED).iterrows()
     opening = "Here" if _who(course) == "speaker" else "In the average dialogue, the role"
     bits = "" if pd.isna(first["share_of_bits"]) else f" and {first['share_of_bits']:.0%} of the information"
-    rest = [f"{other} ({row['share_of_words']:.0%})" for other, row in others]
+    rest = [f"{other} ({row['share_of_words']:.0%}{_if_absent(row, n_dialogues)})" for other, row in others]
     rest += [f"{len(shares) - _NAMED:,} more"] * (len(shares) > _NAMED)
     line = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     # The ends alone would often show only who opens and who closes.
     body = line.iloc[1:-1]
     between = [f"{line[at]:.0%} (the {_ORDINALS[at - 1]})" for at in sorted({body.idxmax(), body.idxmin()})]
     return (
-        f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}; the other words go to {listed(rest)}. "
+        f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
+        f"the other words go to {listed(rest)}. "
         f"The share of {name} is {line[1]:.0%} in the first tenth and {line[10]:.0%} in the last; "
         f"in between it {'ranges from' if between[1:] else 'stays at'} {' to '.join(between)}."
     )
