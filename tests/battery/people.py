@@ -56,12 +56,19 @@ def clinic(rng, doctors=0.0, count=56):
     return infotalk.compare(table, by="doctor", measures="value", **QUIET)
 
 
+def without_amounts(result):
+    """Amounts that really differ are no part of a null."""
+    result.tables.held["claims"] = result.claims.query("family != 'amount'")
+    return result
+
+
 def rare_and_brief(rng):
     """Like doctors, of whom the rarest have the shortest consultations, and so the noisiest means."""
     doctor = np.repeat(np.arange(7), [3, 4, 5, 7, 9, 12, 16])
     table = talk.series(rng, count=len(doctor), size=90).drop(columns="topic")
     table = table.assign(A=doctor[table.index // 90])
-    return infotalk.compare(table[table["place"] <= 10 * 1.44 ** table["A"]], by="A", measures="value", **QUIET)
+    table = table[table["place"] <= 10 * 1.44 ** table["A"]]
+    return without_amounts(infotalk.compare(table, by="A", measures="value", **QUIET))
 
 
 def quads(rng, speaker=0.0, partner=0.0, pair=0.0, count=24):
@@ -89,9 +96,7 @@ def lengths_by_doctor(rng):
     table = talk.salad(talk.real("maptask", rng, 30, 120), rng).drop(columns="pos")
     doctor = pd.factorize(table["dialogue"])[0] % 5
     table = table.assign(g=doctor)[table.groupby("dialogue").cumcount() < 50 + 15 * doctor]
-    result = infotalk.compare(table, by="g", tagger="none", draws=0, **QUIET)
-    result.tables.held["claims"] = result.claims.query("family != 'amount'")
-    return result
+    return without_amounts(infotalk.compare(table, by="g", tagger="none", draws=0, **QUIET))
 
 
 def by_role(rng, slopes):

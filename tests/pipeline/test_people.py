@@ -97,6 +97,12 @@ def test_the_doctors_that_a_column_names_are_the_units_of_the_other_contrasts(cl
     assert "But for the doctor_id, each dialogue is taken" in result.findings()[-1]
 
 
+def test_doctors_with_one_consultation_each_are_told_what_is_lacking(clinic):
+    first = clinic[clinic["dialogue"].isin(clinic["dialogue"].unique()[:5])]
+    said = infotalk.compare(first, by="doctor", measures="value").findings()
+    assert "since too few of them have several dialogues" in said[-2]
+
+
 def test_the_role_of_similarity_does_not_choose_whose_values_are_contrasted(clinic):
     found = infotalk.compare(clinic, by="role", measures="value", role="Doctor").comparisons
     assert found["contrast"].tolist() == ["role: Doctor - Patient"]

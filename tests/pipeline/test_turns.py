@@ -65,6 +65,11 @@ def test_what_cannot_be_told_is_empty_and_noted():
     assert italian["is_backchannel"].isna().all() and italian["is_question"].tolist() == [False, True, False]
 
 
+def test_a_right_that_only_opens_the_next_instruction_is_no_backchannel():
+    table = talk("A - go left|B b okay|A - right|A - go up|B b right|B - i am at the mill|A b okay|B b right")
+    assert letters(turns(table)) == table["wanted"].tolist()
+
+
 def test_a_dialogue_without_punctuation_or_partner_stays_empty_beside_others():
     others = [talk("A - go left|B b right", dialogue="bare"), talk("A - I went.|A - Yeah.", dialogue="alone")]
     rates = turns(pd.concat([talk(TALKS["en"]), *others])).dialogues.set_index("dialogue")
@@ -132,6 +137,16 @@ def test_the_users_words_replace_only_their_groups(tmp_path):
 def test_errors_name_the_mend(columns, options, message):
     with pytest.raises(InfotalkError, match=message):
         turns(talk("A - Go.|B - No.", **columns), **options)
+
+
+def test_a_teams_one_unclear_pair_is_not_told_in_place_of_those_that_were_found():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dialogue": np.arange(600) // 60, "speaker": list("ABC") * 200})
+    table["text"] = [" ".join(rng.integers(900, size=8).astype(str)) for _ in range(600)]
+    table["text"] += (" " + table["text"].shift(fill_value="")).where(table["speaker"] != "A", "")
+    result = turns(table)
+    assert (result.claims.query("claim == 'uptake'")["verdict"] == "found").tolist() == [True, False, True, True]
+    assert not any("replies by A" in line for line in result.findings())
 
 
 def test_a_backchannel_does_not_hide_whose_turn_is_answered():

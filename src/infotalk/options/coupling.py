@@ -77,6 +77,6 @@ class CompareOptions(Options):
     measures: tuple[str, ...] = option(
         (), names("COLS"), "The measures, or any numeric columns, to contrast. The default is every measure."
     )
-    role: str | None = option(
+    of_role: str | None = option(
         None, text("ROLE"), "Contrast this role's own values. A --by column that names a role's people implies it."
     )

@@ -131,6 +131,7 @@ class Gain(Signed):
 
 class Comparisons(TypedDict):
     participants: bool
+    people: NotRequired[list[str]]  # the --by columns that name people
 
 
 class Prediction(Signed):

@@ -93,6 +93,13 @@ def _is_after_own_talk(said: Said, feedback: np.ndarray) -> np.ndarray:
     return last_talk >= run_first(opens_run(said.speaker))
 
 
+def _opens_own_talk(said: Said, feedback: np.ndarray, backchannel: np.ndarray) -> np.ndarray:
+    """Whether a speaker goes straight on with more than feedback, after a partner who only gave a backchannel."""
+    opens = opens_run(said.speaker)
+    goes_on = np.append(~opens[1:] & ~feedback[1:], False)
+    return goes_on & said.follows_partner[run_first(opens)] & backchannel[run_first(opens) - 1]
+
+
 def _invites_answer(said: Said, lists: Groups, feedback: np.ndarray) -> np.ndarray:
     """Whether an utterance has a question mark, or opens as questions do.
 
@@ -133,6 +140,8 @@ def find_marks(said: Said, lists: Groups) -> pd.DataFrame:
     asks = _invites_answer(said, lists, feedback) | repair
     run = run_first(opens_run(said.speaker))
     backchannel = feedback & said.follows_partner[run] & ~asks[run - 1] & ~_is_after_own_talk(said, feedback)
+    # Without punctuation, such a "right" cannot be told from the first word of what follows.
+    backchannel &= said.is_punctuated | ~_opens_own_talk(said, feedback, backchannel)
     has_repair_words = "repair" in lists or "repair_if_asked" in lists
     return pd.DataFrame(
         {

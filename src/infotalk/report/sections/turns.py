@@ -109,7 +109,10 @@ def _extremes(tables: Tables) -> list[str]:
         f"{row.speaker} answers {row.source} ({row.beyond_chance:+z.3f}, {counted(row.n_replies, 'reply', 'replies')})"
         for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
     )
-    return [f"{where}, uptake beyond chance is highest where {high} and lowest where {low}; that order is not tested."]
+    return [
+        f"{where}, uptake beyond chance is highest where {high} and lowest where {low}. "
+        f"That order is of pairs with {FEWEST_REPLIES} or more replies, and is not tested."
+    ]
 
 
 def findings(facts: Facts) -> list[str]:
@@ -127,10 +130,13 @@ def findings(facts: Facts) -> list[str]:
         timing = _timing(pd.Series({**gaps.median(), "overlap_rate": share}))
         lines.append(f"At {counted(len(gaps), 'change')} of speaker, {'; '.join(timing)}.")
     of_uptake = claims[claims["claim"] == "uptake"]
+    # The figure has a team's many pairs. Telling one that was not found would hide those that were.
+    n_told = 3 if len(of_uptake) <= 3 else 1
+    n_found = (of_uptake["verdict"] == "found").sum()
     return [
         *lines,
         *told(claims[claims["claim"] == "role_turns"], _CLAIMS, most=1, found=4),
-        *told(of_uptake, _CLAIMS, most=1, found=3 if len(of_uptake) <= 3 else 1),  # the figure has a team's many
+        *told(of_uptake, _CLAIMS, most=int(n_found <= n_told), found=n_told),
         *_extremes(facts.tables),
     ]
 

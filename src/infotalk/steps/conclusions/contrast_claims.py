@@ -21,6 +21,7 @@ from infotalk.steps.conclusions.variance import split
 _OF_THE_MODEL = ("information", "uniformity", "trend", "rate", "peaks", "spectra")
 _UNEQUAL = "the model was trained on more of one group's talk; use a pretrained one, or --model ngram"
 _FAMILIAR = "the model has learnt each person's words from their other dialogues; use a pretrained one"
+_NO_REPEATS = "too few of them have several dialogues, with different partners"
 _NEGLIGIBLE_SHARE = 0.05  # of the variance
 
 
@@ -62,7 +63,8 @@ def _tests(design: Design, claim: Claim, plain: Cells, cells: Cells, talk: Cells
         test = _test([cells[key] for key in keys], [talk[key] for key in keys] if talk else None, design)
         if not pairs:
             label = "people" if design.of_people else "groups"
-            yield claim._replace(claim="people", test=test, negligible=_NEGLIGIBLE_SHARE, label=label)
+            why = claim.why or (_NO_REPEATS if np.isnan(test.effect.p) else None)
+            yield claim._replace(claim="people", test=test, negligible=_NEGLIGIBLE_SHARE, label=label, why=why)
             continue
         raw = [plain[key] for key in keys]
         means = (raw[0].mean(), raw[1].mean()) if len(pairs) == 1 else (np.nan, np.nan)
