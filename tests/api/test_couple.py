@@ -1,8 +1,10 @@
 """A user's own measures of two speakers."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from battery.own import echoed_words, length_gap, shared_words
 
@@ -50,6 +52,36 @@ def test_a_moved_utterance_keeps_its_duration_and_a_function_cannot_change_the_t
     result, table = infotalk.couple(scored, measures={"echo": meddling}, **QUICK), scored.utterances
     assert durations == set(zip(table["text"], (table["end"] - table["start"]).round(3), strict=True)) & durations
     assert result.pairs["echo"].equals(infotalk.couple(scored, measures={"echo": echoed_words}, **QUICK).pairs["echo"])
+
+
+def test_topics_stay_at_their_places(scored):
+    table, seen = scored.utterances[["dialogue", "speaker", "text", "position"]], set()
+
+    def watching(a, b):
+        seen.update(zip(b["position"] // 5, b["topic"].astype(int), strict=True))
+        return shared_words(a, b)
+
+    infotalk.couple(table.assign(topic=table["position"] // 5), measures={"words": watching}, **QUICK)
+    assert len(seen) > 1 and all(place == topic for place, topic in seen)
+
+
+def test_pauses_are_untested_and_the_sentences_say_what_was_asked_of_the_rest(scored):
+    def pause(a, b):
+        both = pd.concat([a, b]).sort_values("start")
+        return (both["start"] - both["end"].shift()).abs().mean()
+
+    def rate(a, b):
+        return np.subtract(*(one["n_words"].sum() / (one["end"] - one["start"]).sum() for one in (a, b)))
+
+    def pairs_of_words(a, b):
+        of_a, of_b = (set(pairwise(" ".join(one["text"]).split())) for one in (a, b))
+        return len(of_a & of_b) / len(of_a | of_b)
+
+    result = infotalk.couple(scored, measures={"pause": pause, "rate": rate, "runs": pairs_of_words}, **QUICK)
+    claims = result.claims.set_index("measure")
+    assert claims.loc["pause", "verdict"] == "untested" and "pauses or overlaps" in claims.loc["pause", "sentence"]
+    assert claims.loc["rate", "p"] <= 1 and "allowing for utterances' lengths" in claims.loc["rate", "sentence"]
+    assert "Only an effect of order was tested for runs," in " ".join(result.findings())
 
 
 def test_it_has_a_place_in_compare_predict_and_a_folder(scored, tmp_path):

@@ -119,6 +119,14 @@ def test_results_and_functions_pickle(tmp_path):
     assert pickle.loads(pickle.dumps(infotalk.score)) is infotalk.score
 
 
+def test_a_figure_with_too_few_values_is_told_from_a_misspelt_one():
+    result = infotalk.score(pd.DataFrame({"speaker": ["A", "B"], "text": ["go left", "go on"]}), model="ngram")
+    with pytest.raises(infotalk.InfotalkError, match="too few values to draw information_by_length"):
+        result.plot()
+    with pytest.raises(infotalk.InfotalkError, match="offers information_by_length"):
+        result.plot("length")
+
+
 @pytest.mark.slow
 def test_importing_and_running_change_no_setting_of_the_process(tiny_model, tmp_path):
     (tmp_path / "ragged.csv").write_text('speaker,text,note\nA,"go\nleft"\nB,okay,x\n')
@@ -135,7 +143,8 @@ import infotalk
 for module in pkgutil.walk_packages(infotalk.__path__, "infotalk."):
     module.name.endswith("__main__") or __import__(module.name)
 torch.backends.cpu.get_cpu_capability = lambda: "AVX512"
-infotalk.score("ragged.csv", model={tiny_model()[0]!r}).plot()
+infotalk.score("ragged.csv", model={tiny_model()[0]!r})
+infotalk.score({str(ROOT / "examples/talks")!r}, model="ngram").plot()
 assert settings() == before, [pair for pair in zip(before, settings()) if pair[0] != pair[1]]
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -88,6 +88,16 @@ def test_a_block_of_a_single_dialogue_has_the_blocks_before_it_as_context():
     assert (scored["context_tokens"][1:] > 0).all() and scored["bits_context"].notna().all()
 
 
+def test_a_cross_fitted_network_that_only_guesses_supports_no_claim():
+    scored = infotalk.score(TALK, model="gru", folds=2, epochs=1, learning_rate=1e-9, **QUICK)
+    measures = {
+        "bits": lambda a, b: a["h_alone"].mean() - b["h_alone"].mean(),
+        "words": lambda a, b: a["n_words"].mean() - b["n_words"].mean(),
+    }
+    claims = infotalk.couple(scored, measures=measures, draws=3, quiet=True).claims.set_index("measure")
+    assert claims["why"].str.contains("guessing")[["bits", "words"]].tolist() == [True, False]
+
+
 def test_an_interrupted_run_keeps_its_finished_folds(base, tmp_path, monkeypatch):
     options, calls, train = {"model": base, "finetune": True, "folds": 2, **TUNING, **QUICK}, [], finetune.train_network
 

@@ -16,7 +16,7 @@ Form = Literal["order", "order of lengths", "speakers", "amounts", "one speaker"
 Rows = tuple[np.ndarray, np.ndarray]
 
 # These belong to a place in the dialogue. All else goes with what is said, as does its duration.
-_OF_PLACES = ("dialogue", "position", "speaker", "start")
+_OF_PLACES = ("dialogue", "position", "speaker", "start", "topic", "topic_position", "topic_role")
 _PROBES = 3  # changes of each kind, to each of a few pairs
 
 
@@ -92,20 +92,32 @@ class OwnMeasure:
         beyond = self._changes(pairs, lambda a, b: (a[within(lengths[a], rng)], b[within(lengths[b], rng)]))
         return "order" if beyond else "order of lengths"
 
+    def _differs_on(self, table: pd.DataFrame, pairs: list[Rows]) -> bool:
+        other, talks = replace(self, table=table), [Talk(a[None], b[None], a, b) for a, b in pairs]
+        return not all(np.allclose(self.values(one), other.values(one), equal_nan=True) for one in talks)
+
+    def follows_gaps(self, pairs: list[Rows]) -> bool:
+        """Whether the measure sets starts against ends, as pauses and overlaps do. A speech rate needs no starts."""
+        if not {"start", "end"} <= set(table := self.table):
+            return False
+        start, duration = table["start"], table["end"] - table["start"]
+        spread = table.assign(start=2 * start, end=2 * start + duration)
+        return self._differs_on(spread, pairs) and self._differs_on(table.assign(end=start + 2 * duration), pairs)
+
     def reads(self, column: str, pairs: list[Rows]) -> bool:
         """Whether the measure fails, or gives other values, without a column."""
-        without = replace(self, table=self.table.drop(columns=column))
-        talks = [Talk(a[None], b[None], a, b) for a, b in pairs]
         try:
-            return not all(np.allclose(self.values(one), without.values(one), equal_nan=True) for one in talks)
+            return self._differs_on(self.table.drop(columns=column), pairs)
         except (LookupError, AttributeError, NameError, ValueError):
             return True
 
     def as_pair_measure(self, form: Form) -> PairMeasure:
         values = self.beyond_amounts if form == "speakers" else self.values
+        # These controls keep whatever works through lengths, so "no effect" can only be said of the rest.
+        beyond = " (allowing for utterances' lengths)" * (form in ("speakers", "order"))
         return PairMeasure(
             lambda _, talk: {self.name: values(talk)},
-            {self.name: f"The measure {self.name}"},
+            {self.name: f"The measure {self.name}{beyond}"},
             controls=("shuffle", "pseudo") if form.startswith("order") else ("pseudo",),
             why_empty="its function returned no finite number",
             claimed=(self.name,),

@@ -138,8 +138,8 @@ USAGE = {
         "audio keywords draws match tagger",
         {"pairs": "distances in wording and, with `audio`, in voice; lower is more alike", **_CONTROLS},
         """
-        >>> result = infotalk.similarity("examples/talks", tagger="none", draws=19)
-        >>> len(result.pairs["keyword_distance"])
+        >>> result = infotalk.similarity("examples/talks", draws=19)
+        >>> len(result.pairs["pos_kl2"].dropna())
         12
         """,
     ),

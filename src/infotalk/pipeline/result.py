@@ -49,10 +49,13 @@ class Result:
         """A figure by the name of its file; by default the first of the last section computed."""
         shown = [name for name in reversed(self.run["steps"]) if name in contents.present(self.run)]
         plots = [plot for section in shown for plot in contents.plots(section, self.tables)]
-        for plot in plots:
-            if name in (None, plot.name) and (figure := contents.draw(plot, self.tables, self.run["details"])):
+        if not (wanted := [plot for plot in plots if name in (None, plot.name)]):
+            offered = ", ".join(plot.name for plot in plots) or "none"
+            raise OptionError(f"no such figure to draw; this result offers {offered}")
+        for plot in wanted:
+            if figure := contents.draw(plot, self.tables, self.run["details"]):
                 return figure
-        raise OptionError(f"no such figure to draw; this result offers {[plot.name for plot in plots]}")
+        raise OptionError(f"this result has too few values to draw {', '.join(plot.name for plot in wanted)}")
 
     def __repr__(self) -> str:
         return f"<{self.signature}; tables: {', '.join(self.tables)}>"

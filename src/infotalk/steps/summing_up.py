@@ -14,7 +14,8 @@ from infotalk.stats.multiple import q_values
 def _of_the_model(ledger: Ledger) -> set[str]:
     """The columns whose numbers come from the language model."""
     scores = {name for columns in ledger.steps["information"]["columns"].values() for name in columns} - {"n_words"}
-    return scores | {
+    own = ledger.records.get("couple", {}).get("of_model", ())
+    return {*scores, *own} | {
         name
         for step, done in ledger.steps.items()
         if ledger.records.get(step, {}).get("value") in scores
@@ -40,7 +41,8 @@ def _without_guesses(claims: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     if not (why := _fault_of_the_model(ledger)):
         return claims
     stems = claims["measure"].str.replace(r"^(own|partner)_|_by_.*", "", regex=True)
-    guessed = stems.isin(_of_the_model(ledger)) & (claims["family"] != "amount")
+    scored = _of_the_model(ledger)
+    guessed = (stems.isin(scored) | claims["measure"].isin(scored)) & (claims["family"] != "amount")
     claims = claims.assign(why=claims["why"].mask(guessed, why))
     return claims.assign(**claims[["estimate", "low", "high", "p"]].mask(guessed, axis=0))
 

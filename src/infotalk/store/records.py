@@ -93,6 +93,7 @@ class Alignment(Controlled):
 
 class Couple(Controlled):
     kinds: dict[str, str]  # by measure, what it was seen to follow
+    of_model: list[str]  # those that read the language model's values
     values: str  # a hash of them, which changes with the functions
 
 

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from infotalk.report.claims import claims_of
 from infotalk.report.controls import PAIR_CLAIMS, draw_differences, pair_findings
 from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.wording import listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -22,8 +24,23 @@ def _labels(details: Details) -> dict[str, str]:
     return {name: f"The measure {name}" for name in details["couple"]["kinds"]}
 
 
+def _of_order_only(facts: Facts) -> list[str]:
+    """A measure may follow the order by accident. Its claim then says nothing of how alike the partners are."""
+    rows = claims_of(facts.tables, facts.step)
+    if not (
+        names := rows["measure"][(rows["claim"] == "order") & rows["verdict"].isin(["absent", "unclear"])].tolist()
+    ):
+        return []
+    return [
+        f"Only an effect of order was tested for {listed(names)}, whose values change with the order of utterances. "
+        "Runs of words across utterances, or ties in a ranking, can cause that by accident. To test whether partners "
+        "are more alike than strangers, make the function ignore the order."
+    ]
+
+
 def findings(facts: Facts) -> list[str]:
-    return pair_findings(facts, _labels(facts.details), 12) or ["Your measures are empty for every pair of speakers."]
+    found = pair_findings(facts, _labels(facts.details), 12)
+    return found + _of_order_only(facts) or ["Your measures are empty for every pair of speakers."]
 
 
 def methods(facts: Facts) -> str:

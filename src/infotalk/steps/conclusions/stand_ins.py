@@ -26,6 +26,7 @@ def _steps(run: Run, measures: set[str]) -> list[str]:
         for name, done in run.job.ledger.steps.items()
         if STEPS[name].kind == "measure"
         and name != "voices"
+        and not STEPS[name].takes_functions
         and any(measures & set(columns) for columns in done["columns"].values())
     ]
 

@@ -45,14 +45,21 @@ def _some_pairs(run: Run, table: pd.DataFrame) -> list[Rows]:
     return sorted(pairs, key=lambda pair: -min(map(len, pair)))[:_PROBED_PAIRS]
 
 
-def _why_untested(run: Run, measure: OwnMeasure, pairs: list[Rows]) -> str | None:
-    """Rest on the steps whose columns the measure reads. Some of those columns allow no fair control."""
+def _columns_read(run: Run, measure: OwnMeasure, pairs: list[Rows]) -> list[str]:
+    """The columns of earlier steps that the measure reads. This step then rests on those."""
     made = {column: step for column in measure.table if (step := maker(run, column)) not in (None, "corpus")}
     read = [column for column in made if column != "n_words" and measure.reads(column, pairs)]
     for column in read:
         run.need(str(made[column]))
+    return read
+
+
+def _why_untested(run: Run, measure: OwnMeasure, pairs: list[Rows], read: list[str]) -> str | None:
+    """Some things that a measure can follow allow no fair control."""
     if unfair := [column for column in read if follows_order(run, column) or column == "floor_transfer_offset"]:
         return f"it reads {unfair[0]}, which depends on the talk around each utterance and so has no fair control"
+    if measure.follows_gaps(pairs):
+        return "it follows pauses or overlaps, and moved utterances never fit together in time as real ones do"
     return None
 
 
@@ -66,10 +73,14 @@ def add_own_measures(run: Run) -> Couple:
         raise NotApplicableError("a measure of two speakers needs two, and no dialogue has more than one")
     alike = table.filter(["role", "n_words"])
     twins, forms = within(alike.groupby(list(alike), dropna=False).ngroup().to_numpy(), run.rng("twins")), {}
+    of_model = []
     for name, function in functions.items():
         _check_name(run, name)
         measure = OwnMeasure(name, function, table, twins)
         forms[name] = form = measure.form(pairs, run.rng("forms"))
+        read = _columns_read(run, measure, pairs)
+        if any(maker(run, column) == "information" for column in read):
+            of_model.append(name)
         lone = "its value does not change with what each of the two speakers says" if form == "one speaker" else None
         about = add_pair_measures(
             run,
@@ -77,8 +88,8 @@ def add_own_measures(run: Run) -> Couple:
             [measure.as_pair_measure(form)],
             None,
             n_words=table["n_words"].fillna(0).to_numpy(float) if form == "order" else None,
-            why_untested=_why_untested(run, measure, pairs) or lone,
+            why_untested=_why_untested(run, measure, pairs, read) or lone,
         )
     values = pd.concat([columns for name, columns, _ in run.made.columns if name == "pairs"], axis=1)
-    signature = {"measures": list(functions)}
-    return {**about, "kinds": dict(forms), "values": content_hash(values[list(functions)])[:16], "signature": signature}
+    digest, signature = content_hash(values[list(functions)])[:16], {"measures": list(functions)}
+    return {**about, "kinds": dict(forms), "of_model": of_model, "values": digest, "signature": signature}

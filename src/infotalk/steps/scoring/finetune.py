@@ -1,7 +1,7 @@
 """Cross-fitted neural models: for each fold, train without it, score it, and let the model go."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +25,13 @@ from infotalk.steps.scoring.networks import CHECKPOINT, Plan, make_plan, train_n
 
 Arrays = dict[str, np.ndarray]
 
-_RESULT = "scores.safetensors"
+_RESULT = "fold.safetensors"
 _LOSSES = ["epoch", "train_bits", "held_out_bits", "kept"]
 _CHUNK_WORDS = 12_000
 
 
 def _train_and_score(run: Run, plan: Plan, split: Split, fold: int, rows: pd.DataFrame, work: Path | None) -> Arrays:
-    """A fold's scores, and its model's loss by epoch."""
+    """A fold's scores, and its model's loss by epoch and number of tokens."""
     label, used = f"fold {fold + 1} of {split.folds.max() + 1}", split.folds != fold
     learner, losses = train_network(run, plan, split.spoken[used], split.held_out(run, fold)[used], label, work)
     score, parts = learner.scorer(plan.context, run.options(DeviceOptions)), []
@@ -40,7 +40,8 @@ def _train_and_score(run: Run, plan: Plan, split: Split, fold: int, rows: pd.Dat
             parts.append(computed(score(chunk)))
             advance(len(chunk))
     scores = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return scores | {name: losses[name].to_numpy() for name in _LOSSES}
+    size = {"vocabulary_size": np.array([learner.vocabulary.size])}
+    return scores | size | {name: losses[name].to_numpy() for name in _LOSSES}
 
 
 def _fold_result(run: Run, plan: Plan, split: Split, fold: int, rows: pd.DataFrame, revision: str) -> Arrays:
@@ -66,13 +67,15 @@ def cross_fitted_network(run: Run, spoken: pd.DataFrame, source: Source | None) 
     settings = plan.facts | asdict(plan.context) | {"held_out": options.held_out}
     name = f"{source.name}+finetune" if source else "gru"
     identity: dict[str, Any] = split.identity(name, plan.kind, content_hash(spoken, settings)) | settings
-    losses = []
+    losses, sizes = [], []
 
     def score_fold(fold: int, rows: pd.DataFrame) -> Scores:
         result = _fold_result(run, plan, split, fold, rows, identity["revision"])
         losses.append(pd.DataFrame({"fold": fold + 1} | {name: result.pop(name) for name in _LOSSES}))
+        sizes.append(result.pop("vocabulary_size").item())
         return Scores(**result)
 
     scorer = cross_fit(split.spoken, split.folds, score_fold, identity)
     run.put("training", pd.concat(losses, ignore_index=True))
-    return scorer
+    # Each fold's GRU has a tokenizer of its own. The smallest is the hardest guess to beat.
+    return replace(scorer, identity=identity | {"vocabulary_size": min(sizes)})
