@@ -1014,8 +1014,8 @@ def similarity(
     Examples
     --------
     >>> import infotalk
-    >>> result = infotalk.similarity("examples/talks", tagger="none", draws=19)
-    >>> len(result.pairs["keyword_distance"])
+    >>> result = infotalk.similarity("examples/talks", draws=19)
+    >>> len(result.pairs["pos_kl2"].dropna())
     12
     """
 

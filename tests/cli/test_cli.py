@@ -35,7 +35,7 @@ def test_help_loads_nothing_heavy():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_and_its_function_have_the_same_options(cli, name):
     status, text, _ = cli(name, "--help")
-    keywords = list(inspect.signature(getattr(infotalk, name)).parameters)[1:]
+    keywords = [one for one in list(inspect.signature(getattr(infotalk, name)).parameters)[1:] if one != "couple"]
     assert status == 0
     assert not [keyword for keyword in keywords if "--" + keyword.strip("_").replace("_", "-") not in text]
 

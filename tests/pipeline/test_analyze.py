@@ -13,7 +13,7 @@ from synthetic_speech import RATE, dialogue
 import infotalk
 from infotalk.errors import ModelError, OptionError
 from infotalk.report.page import explorer
-from infotalk.report.page.methods import cited
+from infotalk.report.references import cited
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TALKS = EXAMPLES / "talks"
@@ -78,8 +78,8 @@ def test_the_methods_follow_the_settings_and_cite_what_they_name(full, tmp_path)
 
 
 def test_a_reference_is_found_in_either_form():
-    (entry,) = cited("as Xu and Reitter (2017) did")
-    assert cited("(Xu & Reitter, 2017)") == [entry] and entry.startswith("Xu, Y., & Reitter, D. (2017)")
+    (work,) = cited("as Xu and Reitter (2017) did")
+    assert cited("(Xu & Reitter, 2017)") == [work] and work.entry.startswith("Xu, Y., & Reitter, D. (2017)")
 
 
 def test_a_result_is_analysed_again_without_scoring_and_with_the_same_methods(full, tmp_path):

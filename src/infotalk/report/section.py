@@ -51,8 +51,7 @@ class Section:
     """`findings` gives plain sentences, the main one first, and `methods` those of a paper.
 
     `claims` words each kind of claim. `terms` has each term, the pattern by which a sentence uses it, and its meaning.
-    `references` has each work's entry, under its name in the text. `ours` lists, by table, the columns of text that
-    hold only infotalk's own terms: `--no-text` replaces every other.
+    `ours` lists, by table, the columns of text that hold only infotalk's own terms: `--no-text` replaces every other.
 
     The first `lead` findings describe the corpus, and open the report and the summary. Findings that match the
     pattern `diagnostics` are folded away.
@@ -64,7 +63,6 @@ class Section:
     plots: tuple[Plot, ...] = ()
     claims: Mapping[str, Statement] = field(default_factory=dict)
     terms: tuple[tuple[str, str, str], ...] = ()
-    references: Mapping[str, str] = field(default_factory=dict)
     ours: Mapping[str, str] = field(default_factory=dict)
     lead: int = 0
     diagnostics: str = ""

@@ -95,10 +95,5 @@ SECTION = Section(
             "Words, characters or syntactic rules that were used before.",
         ),
     ),
-    references={
-        "Reitter & Moore, 2014": "Reitter, D., & Moore, J. D. (2014). Alignment and task success in spoken "
-        "dialogue. Journal of Memory"
-        " and Language, 76, 29–46."
-    },
     claims=PAIR_CLAIMS,
 )

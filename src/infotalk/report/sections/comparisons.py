@@ -1,5 +1,6 @@
 """Which measures differ between conditions, roles or people."""
 
+from collections.abc import Callable
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import claims_of, difference, pick, told
+from infotalk.report.measure_names import measure_label, measure_name
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
 from infotalk.report.wording import interval, listed
 from infotalk.store.records import Details
@@ -40,9 +42,10 @@ def strongest(tables: Tables) -> pd.DataFrame:
     return rows.sort_values(["found", "amount", "p"], ascending=[False, True, True])
 
 
-def _whose(row: Any) -> str:
+def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
     """The measure, with the role whose own values were taken. Results stored before there were such have no role."""
-    return row.measure if pd.isna(role := getattr(row, "role", None)) else f"{row.measure} of the role {role}"
+    role = getattr(row, "role", None)
+    return named(row.measure) + ("" if pd.isna(role) else f" of the role {role}")
 
 
 def _contrast(row: Any, way: int) -> tuple[str, str]:
@@ -70,7 +73,7 @@ def _people(row: Any, way: int) -> tuple[str, str]:
 def _variance(row: Any, way: int) -> tuple[str, str]:
     claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
-        claimed = f"{row.measure} depends on who has the role {row.role}"
+        claimed = f"{measure_name(row.measure)} depends on who has the role {row.role}"
     return claimed + _BEYOND.get(row.control, ""), _of_the_variance(row)
 
 
@@ -137,7 +140,7 @@ def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.hlines(places, rows["low"] / rows["sd"], rows["high"] / rows["sd"], colors=colours)
         axes.scatter(rows["estimate"] / rows["sd"], places, s=14, c=colours)
         axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set_yticks(places, rows["measure"].str[:40])
+        axes.set_yticks(places, rows["measure"].map(measure_label).str[:70])
         axes.set(ylim=(len(rows) - 0.5, -0.5), title=shorten(rows["contrast"].iloc[0], 70))
     panels[-1].set_xlabel("Difference (SDs within groups, 95% CI; blue: found beyond its control)")
     figure.set_figheight(0.6 + 0.5 * len(shown) + 0.17 * sum(heights))
@@ -157,13 +160,17 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
             axes.vlines(places, own["low"], own["high"])
             axes.plot(places, own["mean"], "o")
             axes.set_xticks(places, own["level"].str[:20], rotation=90 if len(own) > 3 else 0)
-            axes.set(xlim=(-0.5, len(own) - 0.5), xlabel=by[:30], ylabel=fill(_whose(next(own.itertuples()))[:70], 30))
+            axes.set(
+                xlim=(-0.5, len(own) - 0.5),
+                xlabel=by[:30],
+                ylabel=fill(_whose(next(own.itertuples()), measure_label)[:90], 30),
+            )
     figure.set_figheight(0.4 + 2.4 * len(columns))
 
 
 def _variance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["variance"].dropna(subset="low")
-    table = table.assign(name=[_whose(row)[:60] for row in table.itertuples()])
+    table = table.assign(name=[_whose(row, measure_label)[:80] for row in table.itertuples()])
     names = list(table.groupby("name")["low"].sum().nlargest(_LINES).index)
     if not names:
         return
@@ -199,13 +206,6 @@ SECTION = Section(
             "The parts of the variance, before any control, for the measures that go most surely with people.",
             ("variance",),
             _variance_bars,
-        ),
-    ),
-    terms=(
-        (
-            "Other names",
-            r"[Bb]y \S+, .*[a-z]_[a-z]|[a-z]_[a-z].* differs from one|SD more of",
-            "Columns of the tables. docs/measures defines each.",
         ),
     ),
     ours={"comparisons": "measure by unit family", "group_means": "measure by", "variance": "measure part unit"},

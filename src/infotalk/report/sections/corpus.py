@@ -75,13 +75,6 @@ SECTION = Section(
             "corrected, so one may leave out 0 where q does not.",
         ),
     ),
-    references={
-        "Radford et al., 2023": "Radford, A., Kim, J. W., Xu, T., Brockman, G., McLeavey, C., & Sutskever, I. (2023). "
-        "Robust speech recognition via large-scale weak supervision. Proceedings of ICML 40, 28492–28518.",
-        "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "
-        "rate: A practical and powerful"
-        " approach to multiple testing. Journal of the Royal Statistical Society, Series B, 57(1), 289–300.",
-    },
     ours={"claims": "section measure family control verdict claim label why by"},
     lead=2,
 )

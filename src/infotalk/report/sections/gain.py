@@ -93,12 +93,6 @@ SECTION = Section(
         Plot("gain_by_position", "Mean gain by token position; bars are one SD.", ("tokens",), _by_position),
         Plot("gain_by_switch", "Adjusted gain by switch of language, with 95% intervals.", ("switches",), _by_switch),
     ),
-    references={
-        "Noble & Khan, n.d.": "Noble, B., & Khan, F. A. (n.d.). Using BERT to measure coordination in bi-lingual "
-        "dialogue: An "
-        "information-theoretic approach. Centre for Linguistic Theory and Studies in Probability, University "
-        "of Gothenburg."
-    },
     ours={"switches": "tokens"},
     claims=_CLAIMS,
 )

@@ -125,12 +125,6 @@ SECTION = Section(
         ("_norm", r"_norm", "Divided by the mean of utterances of that length, so that 1 is typical."),
         ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
     ),
-    references={
-        "Maës et al., 2022": "Maës, E., Blache, P., & Becerra, L. (2022). Shared knowledge in natural "
-        "conversations: Can entropy "
-        "metrics shed light on information transfers? In Proceedings of the 26th Conference on Computational "
-        "Natural Language Learning."
-    },
     claims=_CLAIMS,
     lead=1,
     diagnostics="tokens are unknown",

@@ -144,12 +144,6 @@ SECTION = Section(
         Plot("peaks_distribution", "The values in which peaks are looked for.", ("utterances",), _distribution),
         Plot("peak_boundaries", "Peaks as predictions of topic boundaries.", ("peak_boundaries",), _boundaries),
     ),
-    references={
-        "Breunig et al., 2000": "Breunig, M. M., Kriegel, H.-P., Ng, R. T., & Sander, J. (2000). LOF: "
-        "Identifying density-based local"
-        " outliers. In Proceedings of the 2000 ACM SIGMOD International Conference on Management of Data (pp."
-        " 93–104)."
-    },
     ours={"peak_boundaries": "method topics", "peak_words": "pos", "peak_repetition": "uses"},
     claims=_CLAIMS,
 )

@@ -1,12 +1,14 @@
 """How well the outcome is predicted, and which measures go with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import claims_of, difference, pick, told
+from infotalk.report.measure_names import measure_label, measure_name
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
 from infotalk.report.wording import counted, interval, listed
 from infotalk.store.records import Details
@@ -18,11 +20,21 @@ if TYPE_CHECKING:
 
 _SHOWN = 3
 _SAME = 0.9  # the correlation from which two measures tell one story
-_BASELINES = {
-    "mean": "the mean",
-    "length": "log words",
+_MODELS = {
+    "mean": "the mean outcome",
+    "length": "the log of the number of words",
     "amounts": "all amounts of talk",
     "covariates": "the covariates alone",
+    "chen": "Chen et al.'s measures",
+    "pso_rp": "spectrum overlap and phase",
+    "xu_reitter": "Xu and Reitter's model",
+    "amount_of_talk": "amounts of talk, by ridge",
+    "words": "the words alone",
+    "words_and_amounts": "words and amounts of talk",
+    "features": "your own columns",
+    "own": "your own measures",
+    "default": "the default model",
+    "predictor": "the saved predictor",
 }
 _RIVALS = {"length": "the amount of talk", "covariates": "the covariates", "mean": "its mean"}
 _PANELS, _EFFECTS = 3, 12
@@ -37,6 +49,11 @@ _CONTROLS = {
 def main_score(performance: pd.DataFrame) -> tuple[str, str]:
     """The column that models are judged by, and its name."""
     return ("auc", "AUC") if "auc" in performance else ("r2", "R²")
+
+
+def _model(name: str) -> str:
+    """Any other model has the measures of one family."""
+    return _MODELS.get(name, f"the {name} measures")
 
 
 def _longest(table: pd.DataFrame) -> pd.DataFrame:
@@ -97,13 +114,20 @@ def _headline(performance: pd.DataFrame, about: Mapping[str, Any]) -> str:
 
 def _rivals(performance: pd.DataFrame, n: int) -> str:
     column, score = main_score(performance)
-    baselines = performance[performance["kind"] == "baseline"]
-    scores = ", ".join(f"{_BASELINES[row['model']]} {row[column]:z.2f}" for _, row in baselines.iterrows())
-    others = performance[performance["kind"].isin(["paper", "family"])].dropna(subset=column).nlargest(_SHOWN, column)
-    known = others.get("n", pd.Series(n, others.index))
-    some = known.map(" (known for {:,})".format).where(known < n, "")
-    best = ", ".join(f"{row['model']} {row[column]:z.2f}{some[index]}" for index, row in others.iterrows())
-    return f"{score} of the baselines: {scores}." + (f" The best of the other models: {best}." if best else "")
+
+    def scores(rows: pd.DataFrame) -> str:
+        known = rows.get("n", pd.Series(n, rows.index))
+        some = known.map(" (known for {:,})".format).where(known < n, "")
+        return listed([f"{row[column]:z.2f} from {_model(row['model'])}{some[at]}" for at, row in rows.iterrows()])
+
+    line = f"The baselines reach {score} = {scores(performance[performance['kind'] == 'baseline'])}."
+    others = performance[performance["kind"].isin(["paper", "family"])].dropna(subset=column)
+    if others.empty:
+        return line
+    best = scores(others.nlargest(_SHOWN, column))
+    return (
+        f"{line} Of {counted(len(others), 'narrower model')}, the best reach {best}. That order is partly luck."
+    )
 
 
 def _beside(row: Any) -> str:
@@ -128,9 +152,10 @@ def _measures_add(row: Any, way: int) -> tuple[str, str]:
 
 
 def _effect(row: Any, way: int) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
+    how = pick(way, "higher or lower", "higher", "lower")
     beside = "" if row.control == "no slope" else f", beside {_beside(row)}"
-    return f"more of {row.measure} goes with {how} of {row.label}{beside}", difference(row, "in SDs of both, slope")
+    claimed = f"higher values of {measure_name(row.measure)} go with {how} values of {row.label}{beside}"
+    return claimed, difference(row, "in SDs of both, slope")
 
 
 _CLAIMS = {"prediction": _prediction, "measures_add": _measures_add, "effect": _effect}
@@ -171,9 +196,9 @@ def _named_drivers(tables: Tables) -> pd.DataFrame:
     return tables["drivers"].query("kind != 'word' or word != ''")
 
 
-def _driver(row: Any) -> str:
+def _driver(row: Any, named: Callable[[str], str] = measure_name) -> str:
     if row.kind != "word":
-        return str(row.measure)
+        return named(str(row.measure))
     return f'"{row.word}"' + ("" if pd.isna(row.role) else f" ({row.role})")
 
 
@@ -280,6 +305,8 @@ def methods(facts: Facts) -> str:
         f"{opening} by ridge regression, tuned inside the training folds. "
         f"It was judged out of sample in {about['n_folds']} folds, which kept each of "
         f"{counted(about['n_groups'], 'independent group')} together{tested * facts.has('performance', 'p')}."
+        + " Single measures were tested by regression beside the amounts of talk and any covariates, with "
+        "jackknife errors over those groups." * facts.has("effects", "p")
     )
 
 
@@ -307,7 +334,7 @@ def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
     right.axvline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
     right.hlines(places, performance[f"{column}_low"], performance[f"{column}_high"], colours)
     right.scatter(performance[column], places, s=20, c=colours)
-    right.set_yticks(places, performance["model"])
+    right.set_yticks(places, performance["model"].map(_model).str.removeprefix("the "))
     right.set_xlabel(f"{score}, held out")
     if right.get_xlim()[0] < -1 < performance[column].iloc[-1]:  # one wild least-squares fit must not hide the rest
         right.set_xlim(-1, 1)
@@ -322,9 +349,9 @@ def _against_measures(figure: "Figure", tables: Tables, details: Details) -> Non
         known = np.isfinite(x)
         _scatter(axes, x[known], y[known])
         axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=COLOURS[1])
-        axes.set_xlabel(row["measure"][:36])
+        axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
-        axes.set_title(f"β = {row['beta']:+.2f}", fontsize=9)
+        axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
         if not number:
             _outcome_axis(axes, details)
 
@@ -342,8 +369,9 @@ def _draw_effects(figure: "Figure", tables: Tables, details: Details) -> None:
         if rows["beta"].notna().any():
             axes.hlines(places, rows["beta_low"], rows["beta_high"], COLOURS[number], linewidth=1)
             axes.scatter(rows["beta"], places, s=16, color=COLOURS[number], marker=marker, label=label)
-    axes.set_yticks(-np.arange(len(top)), top["measure"].str[:36])
-    axes.set_xlabel(f"SDs of {details['prediction']['target'][:40]} for one SD of the measure, {model}")
+    axes.set_yticks(-np.arange(len(top)), top["measure"].map(measure_label).str[:70])
+    beside = ",\nat equal amounts of talk and covariates" * (model == "adjusted")
+    axes.set_xlabel(f"SDs of {details['prediction']['target'][:40]} for one SD of the measure{beside}")
     if len(axes.get_legend_handles_labels()[0]) > 1:
         figure.legend(loc="outside right center")
 
@@ -358,7 +386,7 @@ def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
         if len(rows := table[table["model"] == name]):
             places = pd.Index(firsts).get_indexer(rows["first"]) + shift
             axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colour, linewidth=1)
-            axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=_BASELINES.get(name, name))
+            axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=_model(name))
     axes.set_xticks(range(len(firsts)), [name.rstrip("us") for name in firsts])
     axes.set_xlabel(f"{'seconds' if firsts[0].endswith('s') else 'utterances'} heard")
     axes.set_ylabel(f"{score} for {details['prediction']['target'][:40]}, held out")
@@ -373,7 +401,7 @@ def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
         places, colours = -np.arange(len(rows)), np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
         axes.barh(places, rows["weight"], color=list(zip(colours, 0.15 + 0.85 * rows["among_first"], strict=True)))
         axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set_yticks(places, [_driver(row)[:36] for row in rows.itertuples()])
+        axes.set_yticks(places, [fill(_driver(row, measure_label)[:70], 36) for row in rows.itertuples()])
         axes.locator_params("x", nbins=3)
         axes.set_title(f"{kind}s", fontsize=9)
     if figure.axes:

@@ -56,10 +56,5 @@ SECTION = Section(
             _controls,
         ),
     ),
-    references={
-        "Chen et al., n.d.": "Chen et al. (n.d.). [A study of speaker similarity and information transmission "
-        "quality in the HCRC "
-        "Map Task. Add its title, year and venue before you submit.]"
-    },
     claims=PAIR_CLAIMS,
 )

@@ -134,12 +134,6 @@ SECTION = Section(
         ),
         ("stationary", r"stationary", "A series whose level and spread do not drift, as a spectrum assumes."),
     ),
-    references={
-        "Xu & Reitter, 2017": "Xu, Y., & Reitter, D. (2017). Spectral analysis of information density in "
-        "dialogue predicts "
-        "collaborative task performance. In Proceedings of the 55th Annual Meeting of the Association for "
-        "Computational Linguistics (pp. 623–633)."
-    },
     ours={"controls": "measure control family label", "stationarity": "test verdict"},
     claims=_CLAIMS,
 )

@@ -86,7 +86,11 @@ def _segmenter_methods(segmenter: Segmentation) -> str:
 def methods(facts: Facts) -> str:
     labelled = "Topic episodes were runs of one topic label. " * facts.details["topics"]["labelled"]
     segmenter = facts.details.get("segmentation")
-    return labelled + (_segmenter_methods(segmenter) if segmenter else "")
+    tested = (
+        " They were matched one to one with the labelled boundaries, within two utterances, and chance was the same "
+        "boundaries turned round their dialogue."
+    ) * ("boundaries" in facts.tables)
+    return labelled + (_segmenter_methods(segmenter) + tested if segmenter else "")
 
 
 def topic_sources(utterances: pd.DataFrame) -> dict[str, str]:
@@ -141,12 +145,6 @@ SECTION = Section(
         Plot("boundaries", "Automatic topic boundaries against the labelled ones.", ("boundaries",), _boundaries),
     ),
     terms=(("F1", r"\bF1\b", "The agreement between two sets of boundaries, from 0 (none) to 1 (all)."),),
-    references={
-        "Hearst, 1997": "Hearst, M. A. (1997). TextTiling: Segmenting text into multi-paragraph subtopic passages. "
-        "Computational Linguistics, 23(1), 33–64.",
-        "Reimers & Gurevych, 2019": "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using "
-        "Siamese BERT-networks. Proceedings of EMNLP-IJCNLP, 3982–3992.",
-    },
     ours={"utterances": "topic_role topic_auto_role", "boundaries": "method"},
     claims=_CLAIMS,
 )

@@ -225,9 +225,4 @@ SECTION = Section(
             "The share of a turn's words that the reply repeats; rare words count more.",
         ),
     ),
-    references={
-        "Demszky et al., 2021": "Demszky, D., Liu, J., Mancenido, Z., Cohen, J., Hill, H., Jurafsky, D., & Hashimoto, "
-        "T. (2021). Measuring conversational uptake: A case study on student-teacher interactions. Proceedings of "
-        "the 59th Annual Meeting of the Association for Computational Linguistics."
-    },
 )

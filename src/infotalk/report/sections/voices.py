@@ -110,14 +110,6 @@ SECTION = Section(
             _controls,
         ),
     ),
-    references={
-        "de Jong & Wempe, 2009": "de Jong, N. H., & Wempe, T. (2009). Praat script to detect syllable nuclei and "
-        "measure speech rate "
-        "automatically. Behavior Research Methods, 41(2), 385–390.",
-        "Levitan & Hirschberg, 2011": "Levitan, R., & Hirschberg, J. (2011). Measuring acoustic-prosodic "
-        "entrainment with respect to "
-        "multiple levels and dimensions. In Proceedings of Interspeech 2011 (pp. 3081–3084).",
-    },
     ours={"channels": "chosen_by"},
     claims=PAIR_CLAIMS,
 )
