@@ -32,7 +32,7 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"torch", "statsmodels", "pandas", "numpy"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"couple"}))  # functions come only from Python
 def test_a_command_and_its_function_have_the_same_options(cli, name):
     status, text, _ = cli(name, "--help")
     keywords = [one for one in list(inspect.signature(getattr(infotalk, name)).parameters)[1:] if one != "couple"]

@@ -13,7 +13,7 @@ from infotalk.errors import InputError
 REFUSED = {
     "elan_untranscribed.eaf": "no speech found in its tiers",
     "paired_turns.json": "what different speakers say",
-    "headerless_words.csv": "no header.*--columns word=column_4",
+    "headerless_words.csv": "no header.*columns={'word': 'column_4'}",
     "dailydialog.txt": "no names or times show where its turns begin",
 }
 OTHER_NAMES = {

@@ -1,5 +1,6 @@
 """A result that cannot be right stops the run, and each mend that the message gives works."""
 
+import ast
 import re
 import shlex
 
@@ -47,10 +48,17 @@ DOUBTFUL = {
 def test_each_mend_in_a_message_works(tmp_path, cli, name):
     content, message = DOUBTFUL[name]
     path = write(tmp_path, {"t.csv": content}) / "t.csv"
-    with pytest.raises(InputError, match=message) as error:
-        infotalk.read(path)
-    for mend in re.findall(r': (--(?:"[^"]*"|[^."])*)', str(error.value)):
+    status, _, said = cli("read", path)
+    said = " ".join(said.split())
+    assert status == 2 and re.search(message, said)
+    for mend in re.findall(r': (--(?:"[^"]*"|[^."])*)', said):
         assert cli("read", path, *shlex.split(mend))[0] == 0
+    with pytest.raises(InputError) as error:
+        infotalk.read(path)
+    mends = re.findall(r": (\w+)=(\{.*?\}|'.*?')", str(error.value))
+    assert mends
+    for keyword, value in mends:
+        assert len(infotalk.read(path, **{keyword: ast.literal_eval(value)}).utterances)
 
 
 @pytest.mark.parametrize(

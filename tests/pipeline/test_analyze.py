@@ -73,7 +73,7 @@ def test_the_methods_follow_the_settings_and_cite_what_they_name(full, tmp_path)
     changed = {"order": 2, "peak_method": "lof", "topic_method": "texttiling", "draws": 0}
     infotalk.analyze(TALKS, output=tmp_path, **QUICK | changed)
     told = part(tmp_path, "methods")
-    assert "2-gram" in told and told.count("Hearst") == told.count("Breunig") == 2
+    assert "2-gram" in told and all(f"{name}, M." in told for name in ("Hearst", "Breunig"))
     assert not any(words in told for words in ("predicted", "shuffling each"))
 
 
@@ -102,13 +102,13 @@ def test_a_second_run_reuses_a_neural_models_scores(cli, tiny_model, tmp_path):
 
 def test_french_is_not_scored_in_english(tmp_path):
     said = ["alors tu prends la première rue à gauche après la boulangerie", "d'accord et ensuite je vais tout droit"]
-    with pytest.raises(ModelError, match=r"infotalk analyze \.\.\. --model ngram"):
+    with pytest.raises(ModelError, match=r"infotalk.analyze\(\.\.\., model='ngram'\)"):
         infotalk.analyze(pd.DataFrame({"speaker": ["A", "B"] * 5, "text": said * 5}), output=tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
 def test_a_wrong_target_stops_the_run_before_a_model_is_looked_for():
-    with pytest.raises(OptionError, match="--target"):
+    with pytest.raises(OptionError, match="target= is"):
         infotalk.analyze(TALKS, outcomes=EXAMPLES / "outcomes.csv", target="nothing", model="no/such-model")
 
 

@@ -70,7 +70,7 @@ def test_one_dialogue_a_group_has_a_difference_and_no_test(study):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "--by condition,role"),
+        ({}, "by='condition,role'"),
         ({"by": "group"}, "no column.*condition"),
         ({"by": "value"}, "from 2 to 15"),
         ({"by": "role", "measures": "condition"}, "no column of numbers"),

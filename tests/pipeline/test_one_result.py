@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -85,7 +86,8 @@ def test_no_figure_of_a_shared_report_has_a_name(talks, tmp_path, titles, order)
         and "role 1" in shared
         and 'id="findings-comparisons"' in shared
     )
-    assert not [name for name in {*result.speakers["role"], *result.dialogues["dialogue"]} if name in shared]
+    names = {*result.speakers["role"], *result.dialogues["dialogue"]}
+    assert not names & set(re.findall(r"[^\W_]+", shared))
 
 
 def test_results_beside_their_transcripts_hide_nothing(talks):

@@ -141,7 +141,7 @@ def test_a_feature_table_is_an_input_and_missing_dialogues_are_named(cli, tmp_pa
     assert (status, row["p"]) == (0, 0.01)
     assert 0.5 < row["r2"] < 1 and row["n"] == 21
     for told in (
-        "More of x goes with more of score",
+        "Higher values of x go with higher values of score",
         "(d23): it has an outcome, but",
         "d00",
         "it has no outcome",

@@ -87,4 +87,4 @@ def test_the_command_says_what_it_understood(tmp_path, cli):
     status, out, err = cli("read", tmp_path)
     assert (status, len(out.splitlines())) == (0, 3)
     assert "Read 1 dialogue, 2 utterances and 3 words from 1 CHAT file: 2 speakers, with times and languages." in err
-    assert "a.wav): not a transcript" in err
+    assert "a.wav): a recording, and the transcripts are the corpus" in err

@@ -109,7 +109,7 @@ def test_the_default_model_is_for_english_alone(monkeypatch, text, extra, option
         raise ModelError(f"would use {model}")
 
     monkeypatch.setattr(score, "choose_scorer", chosen)
-    with pytest.raises(ModelError, match="--model ngram" if refused else "would use gpt2"):
+    with pytest.raises(ModelError, match="model='ngram'" if refused else "would use gpt2"):
         infotalk.score(pd.DataFrame({"dialogue": ["d"], "speaker": "A", "text": text, **extra}), **options)
 
 

@@ -47,9 +47,9 @@ def test_role_takes_keywords_from_that_role_alone():
     [
         (RECURRING, {"role": "giver"}, "the roles are g, f"),
         (RECURRING.drop(columns="participant"), {"role": "g"}, "participant column"),
-        (RECURRING, {"channels": "g=1"}, "Add --audio"),
+        (RECURRING, {"channels": "g=1"}, "Add audio="),
         (RECURRING, {"keywords": "nowhere.txt"}, "nowhere.txt"),
-        (RECURRING, {"audio": "nowhere"}, "start="),
+        (RECURRING, {"audio": "nowhere"}, "'start': 'COLUMN'"),
     ],
 )
 def test_bad_options(table, options, message):

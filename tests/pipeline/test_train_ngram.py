@@ -97,7 +97,7 @@ def test_the_folder_holds_no_transcript_tables_or_names(model):
 def test_a_training_dialogue_is_refused_in_any_guise(model, disguise):
     talk = pd.concat([OTHER, disguise(TALK[TALK["dialogue"] == "d0-1"])])
     for name in (model, model / "model.arpa"):
-        with pytest.raises(ModelError, match=r"trained on 1 of these.*--allow-seen"):
+        with pytest.raises(ModelError, match=r"trained on 1 of these.*allow_seen=True"):
             bits(talk, model=name)
 
 

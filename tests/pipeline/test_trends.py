@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,9 +54,10 @@ def test_a_costly_first_utterance_is_not_taken_for_convergence():
 
 
 def test_a_slope_that_segmenting_makes_from_noise_is_not_significant():
-    talk, fits = topical_talk(dialogues=16, topics=2).drop(columns="topic"), []
+    talk = infotalk.read(Path(__file__).parents[2] / "examples" / "talks").utterances[["dialogue", "speaker", "text"]]
+    talk, fits = pd.concat([talk.assign(dialogue=talk["dialogue"] + copy) for copy in "abcdefgh"]), []
     for seed in range(12):
-        table = talk.sample(frac=1, random_state=seed).sort_values("dialogue", kind="stable")
+        table = talk.assign(text=talk["text"].sample(frac=1, random_state=seed).to_numpy())
         fits.append(slopes(infotalk.trends(table.assign(size=table["text"].str.len()), value="size")).loc["topic"])
     fits = pd.DataFrame(fits)
     assert (fits["p_uncontrolled"] < 0.05).mean() > 0.5
@@ -79,7 +82,7 @@ def test_labels_are_compared_with_dialogues_as_the_units():
     means = table.pivot_table("value", "dialogue", "act")
     assert found["p"]["act", "ask"] == pytest.approx(stats.ttest_rel(means["ask"], means["tell"]).pvalue)
     assert found["p"]["half"].isna().all()
-    with pytest.raises(infotalk.InfotalkError, match="--by names 'acts'"):
+    with pytest.raises(infotalk.InfotalkError, match="by= names 'acts'"):
         infotalk.trends(table, by="acts")
 
 

@@ -51,8 +51,8 @@ def test_each_claim_of_a_section_has_its_verdicts_mark_and_diagnostics_are_folde
     marked = {text_of(line): mark for mark, line in re.findall(r'<b class="mark (\w+)">.*?</b> (.*?)</li>', findings)}
     told = result.claims[result.claims["sentence"].isin(result.findings())]
     assert marked == dict(zip(told["sentence"], told["verdict"], strict=True)) and len(set(marked.values())) > 2
-    assert "tokens are unknown" in findings
-    assert "tokens are unknown" not in re.sub(r"<details>.*?</details>", "", findings, flags=re.DOTALL)
+    assert "tokens are unknown" in text_of(findings)
+    assert "tokens are unknown" not in text_of(re.sub(r"<details>.*?</details>", "", findings, flags=re.DOTALL))
 
 
 def test_a_command_on_a_result_tells_only_what_it_added(analysed, capsys):

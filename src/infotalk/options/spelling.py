@@ -18,8 +18,9 @@ _PROSE = re.compile(
 
 
 def _argument(keyword: str, kind: Kind, value: str) -> str:
-    if kind.annotation == "Assignments" and re.fullmatch(r"[^=,]+=[^=,]*(,[^=,]+=[^=,]*)*", value):
-        return f"{keyword}={dict(part.split('=') for part in value.split(','))}"
+    unquoted = value[1:-1] if value[0] in "'\"" else value
+    if kind.annotation == "Assignments" and re.fullmatch(r"[^=,]+=[^=,]*(,[^=,]+=[^=,]*)*", unquoted):
+        return f"{keyword}={dict(part.split('=') for part in unquoted.split(','))}"
     is_bare = value[0] in "'\"" or re.fullmatch(r"[\d.]+|[A-Z]+", value)
     return f"{keyword}={value if is_bare else repr(value)}"
 

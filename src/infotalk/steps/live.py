@@ -54,7 +54,7 @@ def _streams(scoring: dict[str, Any], predictor: Predictor | None) -> tuple[Scor
 def _seconds(name: str, value: Any) -> float:
     if value is None or value is pd.NA:
         return math.nan
-    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating) or abs(value) > 1e15:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating) or np.abs(value) > 1e15:
         raise InputError(f"{name} is {value!r}; it takes a number of seconds")
     return float(value)
 

@@ -290,7 +290,7 @@ def test_day_and_month_are_told_apart_where_the_file_shows_how(tmp_path, dates, 
     ],
 )
 def test_dates_with_two_readings_get_a_message(tmp_path, name, content):
-    with pytest.raises(InputError, match=r"day or the month first.*--columns start=,end="):
+    with pytest.raises(InputError, match=r"day or the month first.*columns={'start': '', 'end': ''}"):
         read(tmp_path, name, content)
     table = read(tmp_path, name, content, columns="start=,end=").utterances
     assert list(table["speaker"]) == ["A", "B"]

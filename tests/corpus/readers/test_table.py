@@ -75,7 +75,7 @@ def test_a_quoted_cell_may_have_a_line_break(tmp_path):
     [
         ('speaker,text\nA,"go left\nB,okay\n', "line 2: a quotation mark"),
         ("speaker,text\nA,go\nB,well, okay\n", "line 3: 3 cells under a header of 2"),
-        ("who,said,t0\nA,go left,1\nB,okay,2\n", 'no text column among "who", "said", "t0". .*--columns text=said'),
+        ("who,said,t0\nA,go left,1\nB,okay,2\n", 'no text column among "who", "said", "t0". .*columns=..text.: .said'),
         ("speaker,utterance,content\nA,go,go\n", '"utterance", "content" could each be the text'),
         ("speaker,text,text\nA,go,go\n", 'two columns are named "text"'),
         ("speaker,text,start\nA,go,1\nB,ok,soon\n", 'row 3: "soon" in "start"'),
@@ -121,7 +121,7 @@ def test_our_names_beat_synonyms_and_columns_beats_both(tmp_path):
     assert rows(read(tmp_path, "t.csv", content), "dialogue", "speaker", "text", "file") == [("d", "s", "t", "f")]
     result = read(tmp_path, "t.csv", content, columns="dialogue=file,text=content")
     assert rows(result, "dialogue", "text", "text_original") == [("f", "c", "t")]
-    with pytest.raises(OptionError, match="text=contnt"):
+    with pytest.raises(OptionError, match="'text': 'contnt'"):
         read(tmp_path, "t.csv", content, columns="text=contnt")
 
 

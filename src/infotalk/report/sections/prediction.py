@@ -125,9 +125,7 @@ def _rivals(performance: pd.DataFrame, n: int) -> str:
     if others.empty:
         return line
     best = scores(others.nlargest(_SHOWN, column))
-    return (
-        f"{line} Of {counted(len(others), 'narrower model')}, the best reach {best}. That order is partly luck."
-    )
+    return f"{line} Of {counted(len(others), 'narrower model')}, the best reach {best}. That order is partly luck."
 
 
 def _beside(row: Any) -> str:
