@@ -128,3 +128,15 @@ def test_a_surrogate_destroys_one_thing(talks, kind):
 def test_an_unknown_surrogate_names_the_kinds(talks):
     with pytest.raises(infotalk.InfotalkError, match="words, order, partners, everything"):
         infotalk.surrogate(talks, "turns")
+
+
+@pytest.mark.parametrize("common", [0, 0.3])
+def test_an_error_that_a_whole_version_shares_is_allowed_for(common):
+    rng, names = np.random.default_rng(0), pd.Index([f"d{number}" for number in range(30)])
+    units, ps = Units.of(names), []
+    for _ in range(300):
+        versions = pd.DataFrame(
+            rng.normal(size=(30, 13)) + rng.normal(size=(30, 1)) + common * rng.normal(size=13), names
+        )
+        ps.append(units.beyond(versions.pop(0), versions).effect.p)
+    assert 0.015 < np.mean(np.array(ps) < 0.05) < 0.1

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,11 +52,13 @@ def test_a_costly_first_utterance_is_not_taken_for_convergence():
 
 
 def test_a_slope_that_segmenting_makes_from_noise_is_not_significant():
-    talk = infotalk.read(Path(__file__).parents[2] / "examples" / "talks").utterances[["dialogue", "speaker", "text"]]
-    talk, fits = pd.concat([talk.assign(dialogue=talk["dialogue"] + copy) for copy in "abcdefgh"]), []
+    talk, fits = topical_talk(dialogues=16, topics=2).drop(columns="topic"), []
     for seed in range(12):
-        table = talk.assign(text=talk["text"].sample(frac=1, random_state=seed).to_numpy())
-        fits.append(slopes(infotalk.trends(table.assign(size=table["text"].str.len()), value="size")).loc["topic"])
+        table = talk.sample(frac=1, random_state=seed).sort_values("dialogue", kind="stable")
+        seems_to_open = np.random.default_rng(seed).random(len(table)) < 0.08
+        text = table["text"].mask(seems_to_open, "So, anyway, what about " + table["text"] + " " + table["text"] + "?")
+        result = infotalk.trends(table.assign(text=text, size=text.str.len()), value="size", language="en")
+        fits.append(slopes(result).loc["topic"])
     fits = pd.DataFrame(fits)
     assert (fits["p_uncontrolled"] < 0.05).mean() > 0.5
     assert (fits["p"] < 0.05).sum() <= 2

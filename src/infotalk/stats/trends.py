@@ -81,7 +81,8 @@ def later_topics(course: Course, y: np.ndarray) -> pd.DataFrame:
 def with_tests(models: pd.DataFrame, shuffled: Sequence[pd.DataFrame] = ()) -> pd.DataFrame:
     """Add each estimate's interval and p: against 0, or against the mean of the same models on shuffled talk.
 
-    That mean is itself an estimate, and its error is added to the model's.
+    That mean is itself an estimate, and its error is added to the model's. The model's is at least the spread of the
+    shuffles' estimates, since a segmenter that learns from the corpus moves all dialogues together.
     """
     estimate, se, df = (models[name].to_numpy(float) for name in ("estimate", "se", "df"))
     models = models.assign(**t_effect(estimate, se, df).test, shuffled=np.nan, p_uncontrolled=np.nan)
@@ -89,7 +90,9 @@ def with_tests(models: pd.DataFrame, shuffled: Sequence[pd.DataFrame] = ()) -> p
         return models
     estimates, errors = (pd.DataFrame([one[name] for one in shuffled]) for name in ("estimate", "se"))
     null, null_variance = estimates.mean().to_numpy(), ((errors**2).mean() / errors.count()).to_numpy()
-    controlled = t_effect(estimate - null, np.sqrt(se**2 + null_variance), df)
+    controlled = t_effect(
+        estimate - null, np.sqrt(np.maximum(se**2, estimates.var().fillna(0).to_numpy()) + null_variance), df
+    )
     return models.assign(shuffled=null, p_uncontrolled=models["p"], p=controlled.p)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.stats.compare import Dependence, Rows, contrast, dependence
-from infotalk.stats.intervals import Effect, mean_effect
+from infotalk.stats.intervals import Effect, mean_effect, t_effect
 
 FEWEST_UNITS = 3
 
@@ -43,16 +43,37 @@ class Units:
             return int(min(np.nan_to_num(df) + 1.5, len(np.unique(numbers))))
         return len(np.unique(self.links.members[numbers].indices))
 
-    def mean(self, values: pd.Series) -> Tested:
-        """The mean of a value that is given by dialogue, tested against 0."""
+    def mean(self, values: pd.Series, shared: float = 0) -> Tested:
+        """The mean of a value that is given by dialogue, tested against 0.
+
+        `shared` is the variance of an error that all dialogues have in common, which their spread cannot show.
+        """
         ordered = values.reindex(self.dialogues).to_numpy(float, na_value=np.nan)
         numbers = np.flatnonzero(np.isfinite(ordered))
         known = ordered[numbers]
         if len(known) < 2 or (not self.links.n_people and self.count(numbers, 0) == len(known)):
-            return Tested(mean_effect(known), len(known), known.std(ddof=1) if len(known) > 1 else np.nan)
-        rows = Rows(known, np.zeros(len(known), int), numbers, np.full(len(known), -1))
-        effect, df = contrast(rows, np.ones(1), self.links)
-        return Tested(effect, self.count(numbers, df), known.std(ddof=1))
+            effect, df, n = mean_effect(known), len(known) - 1.0, len(known)
+        else:
+            rows = Rows(known, np.zeros(len(known), int), numbers, np.full(len(known), -1))
+            effect, df = contrast(rows, np.ones(1), self.links)
+            n = self.count(numbers, df)
+        if shared > 0 and abs(effect.z) > 0:
+            effect = t_effect(effect.difference, np.hypot(effect.difference / effect.z, np.sqrt(shared)), df)
+        return Tested(effect, n, known.std(ddof=1) if len(known) > 1 else np.nan)
+
+    def beyond(self, values: pd.Series, controls: pd.DataFrame) -> Tested:
+        """The mean of a value less its `controls`, a column for each version of the whole corpus.
+
+        Whatever is learned from a whole version, such as the segmenter's cues, moves all of its dialogues together.
+        The versions show how far: their means differ by more than their dialogues' own noise accounts for.
+        """
+        whole, shared = controls.reindex(self.dialogues).dropna(), 0.0
+        if min(whole.shape) > 1:
+            centred = whole.sub(whole.mean(axis=1), axis=0)
+            n_dialogues, n_versions = whole.shape
+            noise = centred.var().sum() / (n_versions - 1) / n_dialogues
+            shared = (centred.mean().var() - noise) * (1 + 1 / n_versions)
+        return self.mean(values - controls.mean(axis=1), shared)
 
     def shares(self, totals: pd.Series, sizes: pd.Series) -> pd.Series:
         """A ratio of sums as a value for each dialogue, whose mean is that ratio: the jackknife's pseudo-values."""

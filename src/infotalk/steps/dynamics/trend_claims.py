@@ -58,15 +58,15 @@ class _Study:
         y, scale = self.values(column)
         for (kind, *label), real in effects.items():
             others = [one[kind, *label] for one in controls if (kind, *label) in one]
-            chance = [pd.concat(parts, axis=1).mean(axis=1) for parts in zip(*others, strict=True)]
-            beyond = [one - other for one, other in zip(real, chance, strict=True)] if others else real
+            chance = [pd.concat(parts, axis=1) for parts in zip(*others, strict=True)]
+            tests = map(self.units.beyond, real, chance) if others else map(self.units.mean, real)
             yield Claim(
                 kind,
                 "trends",
                 column,
                 "uniformity" if kind == "evenness" else "trend",
                 name if others or why else "shuffle" if kind == "evenness" else "no change",
-                weakest(*map(self.units.mean, beyond)),
+                weakest(*tests),
                 _NEGLIGIBLE.get(kind, 0.02) * (1 if kind == "evenness" else np.nanstd(y)),
                 label=f"{scale}, {self.source}",
                 why=why,
