@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from infotalk.options.commands import COMMANDS, COMMON, Command
+from infotalk.options.commands import COMMANDS, Command
 from infotalk.options.declare import FLAG, flag_name
 from infotalk.options.live import LIVE
 
@@ -26,13 +26,11 @@ def groups(command: Command) -> list[type]:
 
 
 def command_row(command: Command) -> str:
-    headings = dict.fromkeys(group.__doc__ for group in groups(command) if group not in COMMON)
-    links = ", ".join(f"[{heading}](#{heading.lower().replace(' ', '-')})" for heading in headings)
-    return row(f"`{command.name}`", command.summary, f"`{command.prints}`" if command.prints else "JSON lines", links)
+    return row(f"`{command.name}`", command.summary, f"`{command.prints}`" if command.prints else "JSON lines")
 
 
 def option_rows() -> Iterator[tuple[str, list[str]]]:
-    """Under each heading, a row an option, with the commands that have it unless all of the heading's do."""
+    """Under each heading, a row an option, with the commands that have it if they are few."""
     found = {}
     for command in SHOWN:
         for group in groups(command):
@@ -44,13 +42,17 @@ def option_rows() -> Iterator[tuple[str, list[str]]]:
                 found.setdefault(group.__doc__, {}).setdefault(cells, []).append(command.name)
     for heading, options in found.items():
         everyone = {name for names in options.values() for name in names}
-        only = {cells: f" ({', '.join(names)})" * (set(names) != everyone) for cells, names in options.items()}
+        few = {cells: len(names) < min(len(everyone), 3) for cells, names in options.items()}
+        only = {cells: f" ({', '.join(names)})" * few[cells] for cells, names in options.items()}
         yield heading, [row(usage, default, told + only[usage, default, told]) for usage, default, told in options]
 
 
 def updated(page: str) -> str:
-    commands = table(("command", "what it does", "prints", "its options"), map(command_row, SHOWN))
-    parts = [f"## The commands\n\n{commands}", "## Options\n\nCommands in brackets are the only ones with that option."]
+    commands = table(("command", "what it does", "prints"), map(command_row, SHOWN))
+    parts = [
+        f"## The commands\n\n{commands}",
+        "## Options\n\n`infotalk COMMAND --help` lists those that a command takes.",
+    ]
     parts += [f"### {heading}\n\n{table(('option', 'default', 'meaning'), rows)}" for heading, rows in option_rows()]
     return page.partition(MARK)[0] + MARK + "\n" + "\n\n".join(parts) + "\n"
 

@@ -41,9 +41,9 @@ def entry(name: str, told: str) -> str:
 
 
 def command_row(name: str) -> str:
-    summary, main, returns, _ = re.split(r"\n\n\w+\n-+\n", docstring(COMMANDS[name], whole=False))
+    _, main, returns, _ = re.split(r"\n\n\w+\n-+\n", docstring(COMMANDS[name], whole=False))
     keywords, tables = re.findall(r"^(\w+) :", main, re.M), re.findall(r"^ +`(\w+)`", returns, re.M)
-    return f"| `{name}` | {summary} | {', '.join(keywords)} | {', '.join(tables)} |"
+    return f"| `{name}` | {', '.join(keywords)} | {', '.join(tables)} |"
 
 
 def called(module: object, name: str) -> str:
@@ -54,7 +54,7 @@ def called(module: object, name: str) -> str:
 
 def page() -> str:
     others = [name for name in infotalk.__all__ if name not in COMMANDS and inspect.isfunction(getattr(infotalk, name))]
-    header = "| function | what it does | main keywords | main tables |\n|---|---|---|---|"
+    header = "| function | main keywords | main tables |\n|---|---|---|"
     parts = [
         "# Python reference",
         "<!-- docs/write_api.py makes this page from the docstrings. -->",
