@@ -30,7 +30,15 @@ def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed
     shown = claims.loc[[one.sentence for one in overview(analysed[0].tables, analysed[0].run).found]]
     sizes = (claims["estimate"] / claims["negligible"]).abs()[claims["verdict"] == "found"]
     assert 2 <= len(shown) <= 6 and set(shown["verdict"]) == {"found"}
-    assert sizes[shown.index].is_monotonic_decreasing and shown.index[0] == sizes.idxmax()
+    assert sizes[shown.index].is_monotonic_decreasing
+    uptake = claims.query("claim == 'uptake' and verdict == 'found'")
+    assert len(uptake) == 3 and list(shown.index.intersection(uptake.index)) == [uptake["p"].idxmin()]
+
+
+def test_one_dialogue_is_told_once_why_nothing_is_tested():
+    result = infotalk.analyze(TALKS / "bakery.csv", model="ngram", tagger="none", draws=9, quiet=True)
+    told = [one.question for one in overview(result.tables, result.run).not_found]
+    assert len(told) <= 4 and any(re.match(r"\d+ claims in \d+ sections, since", line) for line in told)
 
 
 def test_the_page_and_the_terminal_tell_it_in_the_same_order(analysed, capsys):

@@ -63,15 +63,19 @@ def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
 def claims_of(tables: Tables, section: str) -> pd.DataFrame:
     """A section's rows of `claims`, those that were found first."""
     if "claims" not in tables:
-        return pd.DataFrame(columns=["claim", "measure", "family", "control", "verdict", "n", "p", "by"])
+        return pd.DataFrame(columns=["claim", "measure", "family", "control", "verdict", "n", "p", "by", "why"])
     rows = tables["claims"][tables["claims"]["section"] == section]
     return rows.iloc[np.argsort(rows["verdict"] != "found", kind="stable")]
 
 
 def told(rows: pd.DataFrame, statements: Mapping[str, Statement], most: int = 3, found: int = 12) -> list[str]:
-    """Sentences for up to `found` claims that were found and `most` others, and a count of the rest."""
+    """Sentences for up to `found` claims that were found and `most` others, and a count of the rest.
+
+    Of the claims that are untested for one reason, one is enough.
+    """
     is_found = rows["verdict"] == "found"
-    shown = pd.concat([rows[is_found].head(found), rows[~is_found].head(most)])
+    others = rows[~is_found & ~((rows["verdict"] == "untested") & rows.duplicated(["verdict", "why"]))]
+    shown = pd.concat([rows[is_found].head(found), others.head(most)])
     lines, rest = [sentence(row, statements) for row in shown.itertuples()], rows.drop(shown.index)["verdict"]
     if counts := [f"{n} {words}" for verdict, words in VERDICTS.items() if (n := (rest == verdict).sum())]:
         lines.append(f"{MORE_CLAIMS} {counted(len(rest), 'more', 'more')} of these: {listed(counts)}.")

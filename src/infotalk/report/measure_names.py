@@ -78,7 +78,7 @@ _WORDS = {
 }
 # A column that is made of another: its pattern, and its words around the other's.
 _DERIVED = {
-    r"(?P<of>.+)_by_(?P<role>.+)": "{of} for the role {role}",
+    r"(?P<of>.+)_by_(?P<role>.+)": "{of}, for the role {role}",
     r"(?P<of>.+)_ab": "{of}, first speaker to second",
     r"(?P<of>.+)_ba": "{of}, second speaker to first",
     r"(?P<of>.+)_shuffled": "{of} after shuffling",
@@ -88,7 +88,7 @@ _DERIVED = {
 
 
 def measure_words(column: str) -> str | None:
-    """`the share of backchannels for the role giver`. None for a column that is the user's own."""
+    """`the share of backchannels, for the role giver`. None for a column that is the user's own."""
     if column in _WORDS:
         return _WORDS[column]
     for pattern, words in _DERIVED.items():

@@ -9,7 +9,7 @@ from infotalk.report import contents
 from infotalk.report.claims import claims_of, question
 from infotalk.store.tables import Tables
 
-_MOST_FOUND, _FROM_A_SECTION = 6, 2
+_MOST_FOUND, _FROM_A_SECTION, _MANY_SECTIONS = 6, 2, 3
 # In multiples of a negligible effect. Where that is a fifth of an SD, these are Cohen's limits.
 _SIZES = ((4, "A large effect"), (2.5, "A medium effect"), (1, "A small effect"), (0, "Too small to matter"))
 
@@ -53,9 +53,14 @@ def _found(row: Any) -> Found:
 
 
 def _chosen(found: pd.DataFrame) -> list[Found]:
-    """The largest, with room for every section's own largest, and with no two of a kind from one section."""
-    sizes = (found["estimate"] / found["negligible"].where(found["negligible"] > 0)).abs()
-    rows = found.loc[sizes.sort_values(ascending=False, kind="stable").index].drop_duplicates(["section", "claim"])
+    """The largest, with room for every section's own. Of a section's claims of one kind, the surest stands for all.
+
+    The largest of many would mostly be the one that is measured worst.
+    """
+    sureness = (found["estimate"] / (found["high"] - found["low"])).abs()
+    rows = found.loc[sureness.sort_values(ascending=False, kind="stable").index].drop_duplicates(["section", "claim"])
+    sizes = (rows["estimate"] / rows["negligible"].where(rows["negligible"] > 0)).abs()
+    rows = rows.loc[sizes.sort_values(ascending=False, kind="stable").index]
     place = rows.groupby("section").cumcount()
     kept = place[place < _FROM_A_SECTION].sort_values(kind="stable").index[: max(_MOST_FOUND, (place == 0).sum())]
     return [_found(row) for row in rows[rows.index.isin(kept)].itertuples()]
@@ -70,12 +75,26 @@ def _not_found(step: str, rows: pd.DataFrame) -> list[NotFound]:
     return [NotFound(step, row.verdict, f"{question(row, statements)}{more}.") for row in first.itertuples()]
 
 
+def _for_one_reason(untested: pd.DataFrame) -> list[NotFound]:
+    """A line for each reason, in place of the same reason under every section."""
+    return [
+        NotFound(
+            rows["section"].iloc[0],
+            "untested",
+            f"{len(rows):,} claims in {rows['section'].nunique()} sections, since {why}.",
+        )
+        for why, rows in untested.groupby("why", sort=False)
+    ]
+
+
 def overview(tables: Tables, record: contents.Record) -> Overview:
-    lead, not_found, found = {}, [], []
-    for step in contents.present(record):
-        section, rows = contents.section_of(step), claims_of(tables, step)
-        if section.lead:
-            lead[step] = contents.findings(step, tables, record)[: section.lead]
-        found += [rows[rows["verdict"] == "found"]] * bool((rows["verdict"] == "found").any())
-        not_found += _not_found(step, rows)
-    return Overview(lead, _chosen(pd.concat(found)) if found else [], sum(map(len, found)), not_found)
+    lead, not_found, steps = {}, [], contents.present(record)
+    claims = pd.concat([claims_of(tables, step).assign(section=step) for step in steps])
+    untested = claims[claims["verdict"] == "untested"]
+    widely = untested[untested.groupby("why")["section"].transform("nunique") >= _MANY_SECTIONS]
+    for step in steps:
+        if count := contents.section_of(step).lead:
+            lead[step] = contents.findings(step, tables, record)[:count]
+        not_found += _not_found(step, claims[claims["section"] == step].drop(widely.index, errors="ignore"))
+    found = claims[claims["verdict"] == "found"]
+    return Overview(lead, _chosen(found) if len(found) else [], len(found), not_found + _for_one_reason(widely))

@@ -1,7 +1,8 @@
 """What a section of the report is made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from infotalk.report.claims import Statement
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#777777"
+
+
+def speaker_colours(names: Iterable[str]) -> dict[str, str]:
+    """Each speaker's or role's colour, in the order of the alphabet, as the explorer has them."""
+    return dict(zip(sorted(names, key=str.casefold), cycle(COLOURS), strict=False))
 
 
 class Facts(NamedTuple):

@@ -1,4 +1,4 @@
-"""The methods paragraph, gathered from the sections."""
+"""The methods, a paragraph a step, gathered from the sections."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,8 +18,8 @@ def methods_paragraph(record: Mapping[str, Any], tables: Tables) -> str:
     if facts.has("claims", "p"):
         tests = (
             "Each effect was taken beyond its control in each dialogue and tested across dialogues by a t test, "
-            "counting copies "
-            "once and allowing for participants known to recur. The false discovery rate was controlled at .05 over "
+            "counting copies once and allowing for participants known to recur. "
+            "The false discovery rate was controlled at .05 over "
             f"all {counted(tables['claims']['p'].count(), 'test')} (Benjamini & Hochberg, 1995)."
         )
-    return " ".join(filter(None, [*told, control_methods(facts), tests]))
+    return "\n\n".join(filter(None, [*told, control_methods(facts), tests]))

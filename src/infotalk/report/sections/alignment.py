@@ -24,9 +24,10 @@ def findings(facts: Facts) -> list[str]:
     lines = pair_findings(facts, {name: LABELS[name] for name in _TOLD}) or [no_pairs(facts.tables, "Alignment")]
     offsets = facts.tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
     if len(offsets):
+        in_overlap = f", and in overlap {(offsets < 0).mean():.0%} of the time" * bool((offsets < 0).any())
         lines.append(
-            f"The floor changes hands after a median of {offsets.median():.2f} s, and in overlap "
-            f"{(offsets < 0).mean():.0%} of the time ({counted(len(offsets), 'transfer')})."
+            f"The floor changes hands after a median of {offsets.median():.2f} s{in_overlap} "
+            f"({counted(len(offsets), 'transfer')}{'; an overlap counts as negative' * bool(in_overlap)})."
         )
     if why := about["left_out"].get("synrep and pos_cosine"):
         lines.append(f"The measures of syntax are left out, since {why}.")
@@ -81,7 +82,7 @@ SECTION = Section(
     plots=(
         Plot(
             "alignment_controls",
-            "How far each alignment measure is from its chance controls.",
+            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference.",
             ("controls",),
             _controls,
         ),

@@ -38,7 +38,10 @@ def findings(facts: Facts) -> list[str]:
     if means["h_context"].notna().any():
         alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
         lines[0] += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
-        saved = f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
+        saved = (
+            "Those means count each utterance once, and short ones cost most a word. "
+            f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
+        )
         lines += [saved, *told(claims_of(facts.tables, "information"), _CLAIMS)]
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
         lines[0] += " That says little: the model was trained on too little of this kind of talk to know its words."
@@ -120,8 +123,8 @@ SECTION = Section(
         ),
     ),
     terms=(
-        ("h_alone", r"h_alone", "An utterance's mean bits when the model sees nothing before it."),
-        ("h_context", r"h_context", "An utterance's mean bits when the model has seen the dialogue so far."),
+        ("h_alone", r"h_alone", "An utterance's bits for its length, when the model sees nothing before it."),
+        ("h_context", r"h_context", "An utterance's bits for its length, when the model has seen the dialogue so far."),
         ("_norm", r"_norm", "Divided by the mean of utterances of that length, so that 1 is typical."),
         ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
     ),

@@ -10,7 +10,7 @@ from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, T
 from infotalk.measures.information import COLUMNS
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.measure_names import measure_label
-from infotalk.report.section import Facts, Plot, Section
+from infotalk.report.section import Facts, Plot, Section, speaker_colours
 from infotalk.report.sections.topics import draw_matches, topic_sources
 from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _FEWEST_WORDS = 10  # shares of fewer say nothing
 _DETECTORS = {
-    "high": "values far above their dialogue's",
+    "high": "values far above what is usual in their dialogue",
     "lof": "local outliers",
     "top": "each dialogue's highest 2%",
 }
@@ -54,8 +54,8 @@ def findings(facts: Facts) -> list[str]:
         return ["No dialogue has enough values that vary to look for peaks."]
     lines = [
         f"{counted(peaks.sum(), 'peak')} of {value_name(about['value'])} in {counted(len(peaks), 'utterance')} "
-        f"({peaks.mean():.1%}), as {_DETECTORS[about['method']]}"
-        + ", for their length" * (about["method"] == "high" and about["value"] in COLUMNS)
+        f"({peaks.mean():.1%}). They are {_DETECTORS[about['method']]}"
+        + " and at their length" * (about["method"] == "high" and about["value"] in COLUMNS)
         + "."
     ]
     lines += told(claims_of(facts.tables, "peaks"), _CLAIMS)
@@ -89,14 +89,13 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
     name = judged["dialogue"].iloc[0]
     rows = table[table["dialogue"] == name].head(_SHOWN)
     sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
+    colours = speaker_colours(table["speaker"][table["dialogue"] == name].unique())
     panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
     for axes in panels:
-        for number, speaker in enumerate(
-            sorted(rows["speaker"].unique(), key=str.casefold)
-        ):  # as the explorer's colours
+        for number, (speaker, colour) in enumerate(colours.items()):
             own = rows[rows["speaker"] == speaker].dropna(subset=value)
             label = f" {speaker}"[:20] if number < _SPEAKERS else None
-            axes.plot(own["position"], own[value], linewidth=0.6, label=label)
+            axes.plot(own["position"], own[value], linewidth=0.6, label=label, color=colour)
         axes.plot(peaks["position"], peaks[value], "k.", label=" peak")
         axes.set_ylabel(fill(measure_label(value), 22))
     for axes, (source, column) in zip(panels, sources.items(), strict=False):
@@ -141,8 +140,18 @@ SECTION = Section(
     question="Which utterances stand out from those around them?",
     plots=(
         Plot("peaks_example", "The first dialogue's information, peaks and topic starts.", ("utterances",), _example),
-        Plot("peaks_distribution", "The values in which peaks are looked for.", ("utterances",), _distribution),
-        Plot("peak_boundaries", "Peaks as predictions of topic boundaries.", ("peak_boundaries",), _boundaries),
+        Plot(
+            "peaks_distribution",
+            "How far utterances lie from their dialogue's trend. Peaks come from the tail on the right.",
+            ("utterances",),
+            _distribution,
+        ),
+        Plot(
+            "peak_boundaries",
+            "How well peaks match topic boundaries. The black lines are what chance gives.",
+            ("peak_boundaries",),
+            _boundaries,
+        ),
     ),
     ours={"peak_boundaries": "method topics", "peak_words": "pos", "peak_repetition": "uses"},
     claims=_CLAIMS,

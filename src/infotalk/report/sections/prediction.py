@@ -28,7 +28,7 @@ _MODELS = {
     "chen": "Chen et al.'s measures",
     "pso_rp": "spectrum overlap and phase",
     "xu_reitter": "Xu and Reitter's model",
-    "amount_of_talk": "amounts of talk, by ridge",
+    "amount_of_talk": "each speaker's amounts of talk",
     "words": "the words alone",
     "words_and_amounts": "words and amounts of talk",
     "features": "your own columns",
@@ -112,7 +112,7 @@ def _headline(performance: pd.DataFrame, about: Mapping[str, Any]) -> str:
     return line
 
 
-def _rivals(performance: pd.DataFrame, n: int) -> str:
+def _rivals(performance: pd.DataFrame, n: int) -> list[str]:
     column, score = main_score(performance)
 
     def scores(rows: pd.DataFrame) -> str:
@@ -120,12 +120,12 @@ def _rivals(performance: pd.DataFrame, n: int) -> str:
         some = known.map(" (known for {:,})".format).where(known < n, "")
         return listed([f"{row[column]:z.2f} from {_model(row['model'])}{some[at]}" for at, row in rows.iterrows()])
 
-    line = f"The baselines reach {score} = {scores(performance[performance['kind'] == 'baseline'])}."
+    lines = [f"The baselines reach {score} = {scores(performance[performance['kind'] == 'baseline'])}."]
     others = performance[performance["kind"].isin(["paper", "family"])].dropna(subset=column)
-    if others.empty:
-        return line
-    best = scores(others.nlargest(_SHOWN, column))
-    return f"{line} Of {counted(len(others), 'narrower model')}, the best reach {best}. That order is partly luck."
+    if len(others):
+        best, tried = scores(others.nlargest(_SHOWN, column)), counted(len(others), "narrower model")
+        lines.append(f"Of {tried}, the best reach {score} = {best}. The best of many owe part of that to luck.")
+    return lines
 
 
 def _beside(row: Any) -> str:
@@ -151,8 +151,11 @@ def _measures_add(row: Any, way: int) -> tuple[str, str]:
 
 def _effect(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "higher or lower", "higher", "lower")
-    beside = "" if row.control == "no slope" else f", beside {_beside(row)}"
-    claimed = f"higher values of {measure_name(row.measure)} go with {how} values of {row.label}{beside}"
+    beside = "" if row.control == "no slope" else f", allowing for {_beside(row)}"
+    outcome = (
+        f"{how} values of {row.label}" if pd.isna(row.level_a) else f"a {how} chance that {row.label} is {row.level_a}"
+    )
+    claimed = f"higher values of {measure_name(row.measure)} go with {outcome}{beside}"
     return claimed, difference(row, "in SDs of both, slope")
 
 
@@ -211,16 +214,13 @@ def _drivers(tables: Tables, about: Mapping[str, Any]) -> list[str]:
     what = (
         f"chance that {about['target']} is {about['labels'][1]}" if len(about["labels"] or ()) == 2 else about["target"]
     )
-    lines = []
-    for kind, own in sorted(rows.groupby("kind"), key=lambda pair: pair[0], reverse=True):
-        ways = [
-            f"{way} it most: {listed([_driver(row) for row in some.head(_SHOWN).itertuples()])}"
-            for way, some in (("raise", own[own["weight"] > 0]), ("lower", own[own["weight"] < 0]))
-            if len(some)
-        ]
-        lines.append(f"{kind.capitalize()}s that {'; that '.join(ways)}.")
-    opening = f"What the predicted {what} rests on, with the same direction in every fold, need not be a cause."
-    return [" ".join([opening, *lines])] if lines else []
+    return [
+        f"{kind.capitalize()}s that most {way} the predicted {what}, in every fold: "
+        f"{listed([_driver(row) for row in some.head(_SHOWN).itertuples()])}."
+        for kind, own in sorted(rows.groupby("kind"), key=lambda pair: pair[0], reverse=True)
+        for way, some in (("raise", own[own["weight"] > 0]), ("lower", own[own["weight"] < 0]))
+        if len(some)
+    ] + ["These describe the predictor. They are not tested, and need not be causes."] * bool(len(rows))
 
 
 def _saved(facts: Facts) -> list[str]:
@@ -278,7 +278,7 @@ def findings(facts: Facts) -> list[str]:
     if "applied" in about:
         return _applied(facts) + coding
     performance, (first, *others) = _longest(tables["performance"]), _claims(tables) or [""]
-    lines = [f"{_headline(performance, about)} {first}".strip(), _rivals(performance, about["n"]), *coding]
+    lines = [f"{_headline(performance, about)} {first}".strip(), *_rivals(performance, about["n"]), *coding]
     return lines + _early(tables) + others + _saved(facts) + _drivers(tables, about)
 
 
@@ -341,12 +341,14 @@ def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
 def _against_measures(figure: "Figure", tables: Tables, details: Details) -> None:
     rows = distinct(ranked_effects(tables["effects"], "alone"), tables["features"], _PANELS)
     y = _judged(tables)["observed"].to_numpy()
+    found = set(claims_of(tables, "prediction").query("claim == 'effect' and verdict == 'found'")["measure"])
     for number, (_, row) in enumerate(rows.iterrows()):
         axes = figure.add_subplot(1, len(rows), number + 1, sharey=figure.axes[0] if number else None)
         x = tables["features"][row["measure"]].to_numpy(float)
         known = np.isfinite(x)
         _scatter(axes, x[known], y[known])
-        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=COLOURS[1])
+        style: dict[str, Any] = {"color": COLOURS[1]} if row["measure"] in found else {"color": GREY, "linestyle": ":"}
+        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), **style)
         axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
         axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
@@ -399,11 +401,12 @@ def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
         places, colours = -np.arange(len(rows)), np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
         axes.barh(places, rows["weight"], color=list(zip(colours, 0.15 + 0.85 * rows["among_first"], strict=True)))
         axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set_yticks(places, [fill(_driver(row, measure_label)[:70], 36) for row in rows.itertuples()])
+        axes.set_yticks(places, [fill(_driver(row, measure_label)[:80], 42) for row in rows.itertuples()], size="small")
         axes.locator_params("x", nbins=3)
         axes.set_title(f"{kind}s", fontsize=9)
     if figure.axes:
-        figure.supxlabel(f"what one SD adds to the predicted {details['prediction']['target'][:40]}", fontsize=9)
+        figure.supxlabel("Weight for one SD more: to the right, it raises the prediction", fontsize=9)
+        figure.set_figheight(4.6)
 
 
 SECTION = Section(
@@ -415,16 +418,15 @@ SECTION = Section(
             "predicted_observed",
             "The outcome against its prediction by a model that saw nothing of that group; on the dashed line "
             "they agree. "
-            "Beside it, every model with its 95% interval; the baselines are grey.",
+            "Beside it, every model, with its 95% interval if there are enough rows; the baselines are grey.",
             ("predictions", "performance"),
             _predicted,
         ),
         Plot(
-            "outcome_measures",
-            "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
-            "were picked from many, so the lines are steeper than in new data.",
-            ("effects", "features", "predictions"),
-            _against_measures,
+            "how_early",
+            "How well the outcome is predicted from each opening, with 95% intervals. The openings are evenly spaced.",
+            ("performance",),
+            _draw_early,
         ),
         Plot(
             "effects",
@@ -435,14 +437,15 @@ SECTION = Section(
             _draw_effects,
         ),
         Plot(
-            "how_early",
-            "How well the outcome is predicted from each opening, with 95% intervals. The openings are evenly spaced.",
-            ("performance",),
-            _draw_early,
+            "outcome_measures",
+            "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
+            "were picked from many, so the lines are steeper than in new data. A dotted line is no finding.",
+            ("effects", "features", "predictions"),
+            _against_measures,
         ),
         Plot(
             "drivers",
-            "What the predictor leans on most. A pale bar is among the first twenty in few folds. These describe the "
+            "What the predictor leans on most. The paler a bar, the fewer folds have it among their first twenty. These describe the "
             "model: they are not tested, and need not be causes.",
             ("drivers",),
             _draw_drivers,
@@ -467,4 +470,5 @@ SECTION = Section(
         "drivers": "kind measure direction",
     },
     claims=_CLAIMS,
+    diagnostics="narrower models?, the best",
 )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.measures.pairs import participation_equality
 from infotalk.report.claims import claims_of, pick, told
-from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
+from infotalk.report.section import GREY, Facts, Plot, Section, speaker_colours
 from infotalk.report.wording import counted, interval, listed, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 _NAMED, _PANELS, _BARS = 6, 6, 20
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_NO_ROLES = "The speakers have no roles, so each dialogue has its own course. A role column would pool them."
+_NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
 _STRETCHES = {
     "second half": "in the second half of a dialogue than in the first, opening and close aside",
-    "first tenth": "in the first tenth of a dialogue than in its body, with and without the first turn",
-    "last tenth": "in the last tenth of a dialogue than in its body, with and without the last turn",
+    "first tenth": "in the first tenth of a dialogue than in its body",
+    "last tenth": "in the last tenth of a dialogue than in its body",
 }
 
 
@@ -40,7 +40,7 @@ def _share(row: Any, way: int) -> tuple[str, str]:
 def _share_change(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
     claimed = f"the role {row.level_a} has {how} of the words {_STRETCHES[row.label]}"
-    return claimed, _points(row, "in the weaker test,")
+    return claimed, _points(row, "in the weaker test, with or without the first and last turn,")
 
 
 def _dominance(row: Any, way: int) -> tuple[str, str]:
@@ -149,8 +149,7 @@ def methods(facts: Facts) -> str:
 
 
 def _colours(names: pd.Index) -> dict[str, str]:
-    """In the order of the alphabet, as the explorer has them."""
-    return dict(zip(sorted(names[:_NAMED], key=str.casefold), COLOURS, strict=False))
+    return speaker_colours(names[:_NAMED])
 
 
 def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
@@ -253,7 +252,7 @@ SECTION = Section(
         ),
         Plot(
             "dominance",
-            f"Each speaker's share of the words. Of more than {_BARS} dialogues, {_BARS} are shown, at even steps "
+            f"Each speaker's share of the words. At most {_BARS} dialogues are shown, at even steps "
             "from the most dominated to the least.",
             ("course", "speakers"),
             _dominance_bars,

@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.measures.spectra import MEASURES, Spectrum, on_common_grid
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.controls import PAIR_CLAIMS, draw_pairs, no_pairs, pair_findings
-from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
+from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section, speaker_colours
 from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -34,9 +34,7 @@ def findings(facts: Facts) -> list[str]:
     lines = pair_findings(facts, {"pso": MEASURES[0].labels["pso"]}) or [no_pairs(facts.tables, "Spectral overlap")]
     lines += told(rows[rows["claim"] == "slow_changes"], _CLAIMS)
     if used:
-        lines.append(
-            f"These are of {value_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')} of speakers."
-        )
+        lines.append(f"The spectra are of {value_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')}.")
     return lines + _stationarity(facts.tables["stationarity"])
 
 
@@ -69,11 +67,12 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     pair, axes, spectra = pairs.iloc[len(pairs) // 2], figure.add_subplot(), []
     rows = tables["spectra"][tables["spectra"]["dialogue"] == pair["dialogue"]]
-    names = sorted(pair[["speaker_a", "speaker_b"]], key=str.casefold)  # as the explorer's colours
+    colours = speaker_colours(tables["speakers"]["speaker"][tables["speakers"]["dialogue"] == pair["dialogue"]])
+    names = [name for name in colours if name in set(pair[["speaker_a", "speaker_b"]])]
     for speaker in names:
         own = rows[rows["speaker"] == speaker]
         spectra.append(Spectrum(own["power"].to_numpy(), round(1 / own["frequency"].min())))
-        axes.plot(own["frequency"], own["power"], linewidth=1)
+        axes.plot(own["frequency"], own["power"], linewidth=1, color=colours[speaker])
     grid, power_a, power_b = on_common_grid(*spectra)
     shade = axes.fill_between(grid, np.minimum(power_a, power_b), color=GREY, alpha=0.4, linewidth=0)
     axes.legend([*axes.lines, shade], [*names, "overlap"])
@@ -82,8 +81,8 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     table, axes = tables["mean_spectra"], figure.add_subplot()
-    roles = table.groupby("role")["n_dialogues"].max().nlargest(len(COLOURS) - 1).index
-    for role, colour in zip(roles, COLOURS, strict=False):
+    roles = speaker_colours(table.groupby("role")["n_dialogues"].max().nlargest(len(COLOURS) - 1).index)
+    for role, colour in roles.items():
         rows = table[table["role"] == role]
         axes.plot(rows["frequency"], rows["relative_power"], color=colour, marker=".")
         axes.fill_between(rows["frequency"], rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0)
@@ -103,7 +102,8 @@ SECTION = Section(
     plots=(
         Plot(
             "spectra_overlap",
-            "The spectra of the pair with the median PSO, their overlap shaded.",
+            "The spectra of a typical pair, the one with the median PSO. Slow changes are on the left, and what the "
+            "two have in common is shaded.",
             ("spectra",),
             _overlap,
         ),

@@ -65,8 +65,8 @@ def _trend(row: Any, way: int) -> tuple[str, str]:
 
 
 def _role_gap(row: Any, way: int) -> tuple[str, str]:
-    how = pick(way, "moves differently", "gains", "loses ground")
-    claimed = f"in {value_name(row.measure)}, the speaker who opens {_topic(row)} {how} beside the others as it goes on"
+    how = pick(way, "has another slope", "has a more upward slope", "has a more downward slope")
+    claimed = f"as {_topic(row)} goes on, {value_name(row.measure)} {how} for the speaker who opened it than for others"
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 
@@ -225,7 +225,8 @@ SECTION = Section(
     plots=(
         Plot(
             "trend_slopes",
-            "The mixed models' slopes on position, with 95% intervals, before any control.",
+            "How fast the value rises or falls with position in the papers' models, with 95% intervals. These are "
+            "before any control, so they may show a trend that the claims do not.",
             ("trends",),
             _slopes,
         ),
@@ -245,7 +246,11 @@ SECTION = Section(
         Plot("context_lengths", "How closely a short context matches the full one.", ("context_lengths",), _context),
     ),
     terms=(
-        ("slope", r"slope [+-]", "The change in the value, usually logged, for each unit of log position."),
+        (
+            "slope",
+            r"slope [+-]",
+            "How much one thing changes with another; in a trend, log value with log position.",
+        ),
         ("surprisal_, value_", r"surprisal_|value_", "How uneven information is over words, or over utterances."),
     ),
     ours={

@@ -10,7 +10,7 @@ from infotalk.measures.reuse.turn_taking import DEEP_OVERLAP
 from infotalk.measures.turns.marks import KINDS
 from infotalk.measures.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import claims_of, difference, pick, told
-from infotalk.report.section import GREY, Facts, Plot, Section
+from infotalk.report.section import GREY, Facts, Plot, Section, speaker_colours
 from infotalk.report.wording import counted, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -142,7 +142,7 @@ def findings(facts: Facts) -> list[str]:
 
 
 def methods(facts: Facts) -> str:
-    about = facts.details["turns"]
+    about, tested = facts.details["turns"], set(claims_of(facts.tables, "turns").dropna(subset="p")["claim"])
     known = [kind for kind in KINDS if facts.has("utterances", f"is_{kind}")]
     labelled = [_PLURALS[kind] for kind in known if f"is_{kind}" in about["labelled"]]
     found = [kind for kind in known if f"is_{kind}" not in about["labelled"]]
@@ -156,6 +156,9 @@ def methods(facts: Facts) -> str:
         f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted by "
         "inverse frequency over turns, that the reply repeated, "
         f"with {ENOUGH} words counting as the whole of a longer turn.": facts.has("uptake", "uptake"),
+        "It had to exceed that of the speaker's other turns of like length, and that of replies at the same point of "
+        "other dialogues.": "uptake" in tested,
+        "A role's rates were set against those of the others in the same dialogue.": "role_turns" in tested,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -190,8 +193,8 @@ def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     whose = {name: offsets[table[parties[0]] == name] for name in parties[1].index} if parties else {"all": offsets}
     whose = {name: own for name, own in whose.items() if len(own)}
-    axes = figure.add_subplot()
-    lines = [axes.ecdf(own) for own in whose.values()]
+    axes, colours = figure.add_subplot(), speaker_colours(parties[1].index if parties else whose)
+    lines = [axes.ecdf(own, color=colours[name]) for name, own in whose.items()]
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(
         xlim=(min(offsets.quantile(0.01), 0) - 0.1, max(offsets.quantile(0.97), 0) + 0.1),
@@ -214,7 +217,12 @@ SECTION = Section(
             ("uptake",),
             _uptake_matrix,
         ),
-        Plot("gaps_and_overlaps", "When each takes the floor.", ("utterances",), _offsets),
+        Plot(
+            "gaps_and_overlaps",
+            "How many turns have started by each moment after the partner stops. A curve further left is quicker.",
+            ("utterances",),
+            _offsets,
+        ),
     ),
     claims=_CLAIMS,
     terms=(

@@ -40,7 +40,7 @@ def _recordings(channels: pd.DataFrame) -> list[str]:
     return [
         f"In {counted(channels['dialogue'].nunique(), 'recorded dialogue')}, {measured:,.0f} s of speech gave "
         f"{counted(channels['n_syllables'].sum(), 'syllable')}; {left_out:,.0f} s was left out as overlap or bleed.",
-        f"Speakers got their channels: {ways}"
+        f"Speakers were matched with channels: {ways}"
         + ("" if pd.isna(margin) else f" (the narrowest margin is {margin:.0f} dB)")
         + ". The channels table says whose is whose.",
     ]
@@ -112,4 +112,5 @@ SECTION = Section(
     ),
     ours={"channels": "chosen_by"},
     claims=PAIR_CLAIMS,
+    diagnostics="matched with channels",
 )

@@ -57,9 +57,11 @@ def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p
 def effect_claims(effects: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
     """Slopes in SDs, each with the larger of its two p: a search finds the robust errors that are too small."""
     rows = effects[effects["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
+    labels = sample.labels or ()
     for row in rows.itertuples():
         counts = is_amount(row.measure, row.family)
         held = ["length"] * (with_length and not counts) + ["covariates"] * len(sample.covariates.columns[:1])
         test = Tested(Effect(row.beta, row.beta_low, row.beta_high, p=max(row.p, row.p_plain)), int(row.df) + 1)
         family, control = "amount" if counts else row.family, " and ".join(held) or "no slope"
-        yield Claim("effect", "prediction", row.measure, family, control, test, _NEGLIGIBLE_BETA, label=sample.target)
+        claim = Claim("effect", "prediction", row.measure, family, control, test, _NEGLIGIBLE_BETA, label=sample.target)
+        yield claim._replace(levels={"by": sample.target, "level_a": labels[1]}) if len(labels) == 2 else claim

@@ -57,7 +57,7 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> p
     timing = speech.timing
     offset, is_timed = pd.Series(timing.offset).round(6), pd.Series(~np.isnan(timing.start + timing.end))
     if offset.count() >= _NEVER_BY_CHANCE and not (offset < 0).any():
-        about["left_out"]["is_interruption"] = "no two speakers ever overlap, so the times cannot be showing it"
+        about["left_out"]["is_interruption"] = "the times never show two speakers at once"
         is_timed[:] = False
     elif not is_timed.any() and "is_cue" in speech.rows:
         about["left_out"]["is_interruption"] = "the times of captions are not those of the speech"
