@@ -72,6 +72,16 @@ def test_a_bad_line_gets_an_error_line_and_the_calls_go_on(model, cli, monkeypat
     assert cli("live", "--model", "ngram")[0] == 2
 
 
+def test_calls_are_neither_merged_nor_split_by_how_a_line_names_them(model, cli, monkeypatch):
+    keys = [{"dialogue": 7}, {"dialogue": "7", "call_id": 1, "confidence": 0.9}, {"call_id": 7}, {"conversation": 7}]
+    keys += [{"dialogue": 7, "startTime": 2}, {"dialogue": 7, "done": "true"}, {"dialogue": 7}]
+    lines = "\n".join(json.dumps({"speaker": "A", "text": "go"} | one) for one in keys)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    answers = list(map(json.loads, cli("live", "--model", model)[1].splitlines()))
+    assert [one.get("position") for one in answers] == [1, 2, None, None, None, None, 3]
+    assert 'Call it "dialogue"' in answers[2]["error"] and answers[5]["dialogue"] == 7
+
+
 def test_the_function_has_the_commands_options():
     assert set(inspect.signature(infotalk.live).parameters) == set(LIVE.keywords())
 

@@ -5,10 +5,12 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from infotalk.corpus.readers.columns import meaning, vaguely_named
 from infotalk.errors import InfotalkError, InputError
 from infotalk.steps.live import Live
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
+_SAID = ("speaker", "text", "start", "end", "role", "known")
 
 
 def _parsed(line: bytes) -> dict[str, Any]:
@@ -16,20 +18,33 @@ def _parsed(line: bytes) -> dict[str, Any]:
         message = json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"not JSON in UTF-8 ({error}). Send one object a line: {_EXAMPLE}") from None
-    if not isinstance(message, dict) or not (message.get("done") is True or {"speaker", "text"} <= set(message)):
-        raise InputError(f"a line needs a speaker and a text: {_EXAMPLE}")
+    if not isinstance(message, dict):
+        raise InputError(f"not a JSON object. Send one a line: {_EXAMPLE}")
     if isinstance(message.get("dialogue"), bool | float | list | dict):
         raise InputError("dialogue takes a name or a whole number")
     return message
 
 
-def _answer(message: dict[str, Any], calls: dict[Any, Live], options: Mapping[str, Any]) -> dict[str, Any]:
-    name, row = message.get("dialogue"), {}
+def _check(message: dict[str, Any]) -> None:
+    """Other keys are passed over, but for those that `read` would take for one that is missing."""
+    wanted = ("dialogue", *_SAID) if "text" in message else ("dialogue",)
+    for ours in (name for name in wanted if name not in message):
+        if others := [key for key in message if (meaning(key) or [""])[0] == ours] + vaguely_named(message, ours):
+            raise InputError(f'"{others[0]}" is not read. Call it "{ours}", or add "{ours}": null if it is not that')
+    if not isinstance(message.get("done"), bool | None):
+        raise InputError("done takes true or false")
+    if not (message.get("done") or {"speaker", "text"} <= set(message)):
+        raise InputError(f"a line needs a speaker and a text: {_EXAMPLE}")
+
+
+def _answer(message: dict[str, Any], calls: dict[str, Live], options: Mapping[str, Any]) -> dict[str, Any]:
+    _check(message)
+    name, row = "" if message.get("dialogue") is None else str(message["dialogue"]).strip(), {}
     if "text" in message:
         call = calls.get(name) or Live(options)
-        given: dict[str, Any] = {key: message.get(key) for key in ("speaker", "text", "start", "end", "role", "known")}
+        given: dict[str, Any] = {key: message.get(key) for key in _SAID}
         row, calls[name] = call.add(**given), call
-    if message.get("done") is True:
+    if message.get("done"):
         calls.pop(name, None)
         row["done"] = True
     return row
@@ -38,7 +53,7 @@ def _answer(message: dict[str, Any], calls: dict[Any, Live], options: Mapping[st
 def follow(options: Mapping[str, Any]) -> None:
     """Answer each line of stdin at once. Lines with the same `dialogue` are one call, until one says `done`."""
     Live(options)  # a wrong option or model stops the command now, and the first utterance waits for no loading
-    calls: dict[Any, Live] = {}
+    calls: dict[str, Live] = {}
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():
             continue
