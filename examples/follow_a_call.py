@@ -11,7 +11,8 @@ import pandas as pd
 import infotalk
 
 HERE = Path(__file__).parent
-NEW, TOO_MANY = "router", 4
+NEW = "router"
+USUAL = 2  # the median number of errors in the earlier calls
 
 # Once: fit a predictor on earlier calls, for each length at which the forecast should be brought up to date.
 with TemporaryDirectory() as folder:
@@ -31,7 +32,7 @@ with TemporaryDirectory() as folder:
 # For each call: the utterances would come from a speech recogniser or a chat.
 for said in pd.read_csv(HERE / "talks" / f"{NEW}.csv").itertuples():
     row = call.add(said.speaker, said.text, said.start, said.end)
-    if row["flag"] is None and row["predicted"] > TOO_MANY:
+    if row["flag"] is None and row["predicted"] > USUAL:
         print(
             f"Warning at {said.end:.0f} s: {row['predicted']:.1f} errors expected "
             f"(95% interval {row['predicted_low']:.1f} to {row['predicted_high']:.1f})"
