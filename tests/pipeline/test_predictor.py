@@ -2,6 +2,7 @@
 
 import io
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from infotalk.errors import InfotalkError
 from infotalk.report import contents
 from infotalk.report.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.steps.conclusions.predictor import saved
+from infotalk.steps.conclusions.predictor.likeness import SEEN_TALK, Memory
 
 TALK, OUTCOMES = calls(40)
 NEW, NEW_OUTCOMES = calls(30, seed=1)
@@ -100,6 +102,42 @@ def test_training_dialogues_and_people_are_recognised_and_left_out_of_the_test(f
     assert flags.to_dict() == {0: "this dialogue", 1: "these people"}
     assert result.performance["n"].tolist() == [29, 29]
     assert applied(talk, fitted[1], outcomes=outcomes, allow_seen=True).performance["n"].tolist() == [31, 31]
+
+
+def test_openings_of_training_dialogues_are_recognised_also_live(fitted):
+    def seen(talk):
+        return applied(talk, fitted[1]).predictions["flag"].str.contains(SEEN_TALK).tolist()
+
+    assert seen(pd.concat([NEW, TALK]).groupby("dialogue").head(2)) == [False] * 30 + [True] * 40
+    again = TALK[TALK["dialogue"] == "call0-05"].assign(dialogue="renamed")
+    assert seen(again[:6]) == [True] and seen(again[:1]) == [False]
+    assert follow(infotalk.live(predictor=fitted[1]), again)["flag"][5:].str.contains(SEEN_TALK).all()
+
+
+def test_a_script_does_not_make_a_new_call_a_seen_one():
+    def scripted(talk):
+        talk = talk.assign(text=talk["text"].where(talk["dialogue"].duplicated(), script)).reset_index(drop=True)
+        keys = talk[["dialogue"]].drop_duplicates(ignore_index=True)
+        return talk, keys, keys[[]], None
+
+    script = " ".join(f"term{number}" for number in range(300))
+    memory = Memory.of(*scripted(TALK))
+    assert set(memory.flags(*scripted(TALK))) == {SEEN_TALK} and set(memory.flags(*scripted(NEW))) == {""}
+    assert not memory.has_opening(script.split())
+
+
+def test_another_opening_or_outcome_than_the_predictors_is_noted(fitted):
+    outcomes = NEW_OUTCOMES.rename(columns={"score": "mood"})
+    told = " ".join(applied(NEW, fitted[1], outcomes=outcomes, target="mood", first="6u").notes["why"])
+    assert "cut to 4u" in told and 'against the column "mood"' in told
+    with pytest.raises(InfotalkError, match='"mood", which the predictor was not fitted with'):
+        infotalk.live(predictor=fitted[1]).add("agent", "hello", known={"mood": 3})
+
+
+@pytest.mark.slow
+def test_the_example_raises_its_warning(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "follow_a_call.py"))
+    assert capsys.readouterr().out.startswith("Warning at")
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ def predict_rows(
     return pd.concat(parts) if each else pd.concat(parts).sort_index()
 
 
-def _stage_for(predictor: Predictor, opening: Opening) -> int:
+def _stage_for(run: Run, predictor: Predictor, opening: Opening) -> int:
     """The stage that was fitted for this opening, or for one at least half as long."""
     suited = [
         number
@@ -145,6 +145,9 @@ def _stage_for(predictor: Predictor, opening: Opening) -> int:
             f"the predictor was fitted for --first {fitted}, and would mislead on {opening.name}. "
             f"Give one of those, or fit it with --first {opening.name}"
         )
+    if (used := predictor.stages[suited[-1]].opening) != opening:
+        why = f"the predictor has no model for {opening.name}, so the talk is cut to {used.name}"
+        run.note([Note("prediction", "", why)])
     return suited[-1]
 
 
@@ -271,6 +274,9 @@ def apply_predictor(run: Run, options: PredictOptions) -> Prediction:
     keys, tables, y = rows[UNITS[unit]], [rows], None
     if options.outcomes is not None or options.target is not None:
         outcomes, target = read_outcomes(run, replace(options, target=options.target or predictor.target), unit)
+        if target != predictor.target:
+            why = f'it tests a predictor of "{predictor.target}" against the column "{target}"'
+            run.note([Note("performance", "", why)])
         places = matched_outcomes(run, _keyed_as(outcomes, unit), rows)
         y = np.append(_observed(predictor, outcomes.table[target], outcomes.where), np.nan)[places]
         tables.insert(0, keys.merge(outcomes.table, "left", on=list(keys)))
@@ -278,7 +284,7 @@ def apply_predictor(run: Run, options: PredictOptions) -> Prediction:
     has_group = options.group or (name and any(find_column(table, name) for table in tables))
     group = named_column(str(name), "--group", tables) if has_group else None
     asked = openings(run.utterances, options.first) if "utterances" in run.tables else []
-    numbers = sorted({_stage_for(predictor, one) for one in asked} or range(len(predictor.stages)))
+    numbers = sorted({_stage_for(run, predictor, one) for one in asked} or range(len(predictor.stages)))
     covariates = _covariates(predictor, tables)
     known = {k: _given(run, predictor.stages[k], rows, unit, options).assign(**covariates) for k in numbers}
     same_group = group if name == predictor.group else None

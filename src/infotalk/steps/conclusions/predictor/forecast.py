@@ -13,7 +13,7 @@ from infotalk.measures.running import Measures, Running, Said
 from infotalk.measures.terms import KINDS
 from infotalk.stats.prediction.additive import Rows
 from infotalk.steps.conclusions.features import side_of
-from infotalk.steps.conclusions.predictor.likeness import TOO_SHORT
+from infotalk.steps.conclusions.predictor.likeness import BEGINNING, SEEN_TALK, TOO_SHORT
 from infotalk.steps.conclusions.predictor.saved import Predictor
 
 
@@ -36,6 +36,7 @@ class Forecast:
         self.side: dict[str, int] = {}
         self.counts: dict[str | int, dict[str, np.ndarray]] = {}  # by speaker, or else by role
         self.closed: list[dict[str | None, _Row]] = []
+        self.beginning: list[str] = []
         self.extent = {"utterance": 0.0, "second": math.nan}
         self.needs = list(dict.fromkeys([*predictor.covariates, *(n for one in predictor.stages for n in one.given)]))
 
@@ -45,6 +46,8 @@ class Forecast:
             raise InputError("the predictor's openings are in seconds, so each utterance needs its start")
         if missing := [name for name in self.needs if name not in known]:
             raise InputError(f"the predictor was fitted with your own {quoted(missing)}. Give them in known")
+        if unused := [name for name in known if name not in self.needs]:
+            raise InputError(f"known has {quoted(unused)}, which the predictor was not fitted with. Leave it out")
         values = {name: math.nan if known[name] is None else known[name] for name in self.needs}
         if odd := [name for name, value in values.items() if not np.isscalar(value)]:
             raise InputError(f"known {quoted(odd)} takes a number or a label")
@@ -57,6 +60,7 @@ class Forecast:
 
     def expect(self, said: Said, role: str | None) -> None:
         """Take note of an utterance, before it is added to the running measures."""
+        self.beginning += said.forms[: BEGINNING - len(self.beginning)]
         over = np.fmax(said.start, said.end) - min(self.running.first_start, said.start)
         self.extent = {"utterance": self.extent["utterance"] + 1, "second": np.fmax(self.extent["second"], over)}
         for size, unit in (stage.opening for stage in self.predictor.stages[len(self.closed) :]):
@@ -104,4 +108,6 @@ class Forecast:
         values = dict.fromkeys(stage.columns, math.nan) | measures | dict(known)
         row = Rows({name: np.array([values[name]]) for name in (*stage.columns, *known)}, terms, 1)
         found = stage.predict(row, [self.extent[stage.opening.unit]], self.predictor.covariates)
+        if self.predictor.memory.has_opening(self.beginning):
+            found["flag"] = ["; ".join(filter(None, [SEEN_TALK, *found["flag"]]))]
         return {name: one[0] for name, one in found.items()} | {"first": stage.opening.name}

@@ -2,13 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from infotalk.measures.terms import forms_of
 from infotalk.models.training.fingerprints import Seen, fingerprint, recognise
 from infotalk.models.vocabulary import word_ids
 from infotalk.steps.conclusions.predictor.rows import dialogues_of
@@ -16,6 +18,9 @@ from infotalk.steps.conclusions.predictor.rows import dialogues_of
 TOO_SHORT = "too short to predict from"
 SEEN_TALK, SEEN_PEOPLE = "the predictor was trained on this dialogue", "the predictor was trained on these people"
 _RARE = 0.02  # the share of training rows that may lie outside what counts as usual, at each end
+BEGINNING = 500  # the words of a dialogue by which its openings are known again
+_TELLING = 16  # fewer words recur by chance, and count only under the same name
+_PARTS = 16  # of the training dialogues; a run of words that two of them have is from a script
 _FACTS = {"n_speakers": "another number of speakers", "has ": "other roles"}
 
 
@@ -106,9 +111,37 @@ def _spoken(utterances: pd.DataFrame | None, keys: pd.DataFrame) -> pd.DataFrame
     return utterances[utterances["dialogue"].isin(dialogues_of(utterances, keys)["dialogue"])]
 
 
+def _beginning(name: str, words: Sequence[str]) -> str:
+    return " ".join([name * (len(words) < _TELLING), *words[:BEGINNING]])
+
+
+def _openings(talk: pd.DataFrame) -> Iterator[np.ndarray]:
+    """For each dialogue, a hash of its words up to the end of each early utterance."""
+    for name, utterances in groupby(zip(talk["dialogue"], forms_of(talk["text"]), strict=True), lambda one: one[0]):
+        words, found = list[str](), []
+        for _, forms in utterances:
+            if len(words) < BEGINNING:
+                words += forms
+                found.append(_beginning(name, words))
+        yield _hashes(dict.fromkeys(found))
+
+
+def _unshared(parts: Iterable[np.ndarray]) -> np.ndarray:
+    hashes, counts = np.unique(np.concatenate(list(parts)), return_counts=True)
+    return hashes[counts == 1]
+
+
+def _fingerprint(talk: pd.DataFrame) -> Seen:
+    """The dialogues, their openings and their runs of words, but for those that several have in common."""
+    dealt = talk.groupby(pd.factorize(talk["dialogue"])[0] % _PARTS)
+    parts = [fingerprint(part, word_ids(part["text"])) for _, part in dealt]
+    dialogues = np.concatenate([_unshared(_openings(talk)), *(part.dialogues for part in parts)])
+    return Seen(np.unique(dialogues), _unshared(part.runs for part in parts))
+
+
 @dataclass(frozen=True)
 class Memory:
-    """Hashes of the training rows: of their talk, as a trained language model has them, and of their people."""
+    """Sorted hashes of the training rows: of their talk, and of their people."""
 
     dialogues: np.ndarray
     runs: np.ndarray
@@ -121,7 +154,12 @@ class Memory:
         people = np.unique(_people(utterances, keys, group))
         if (talk := _spoken(utterances, keys)) is None:
             return cls(np.unique(_contents(utterances, keys, given)), people[:0], people)
-        return cls(**vars(fingerprint(talk, word_ids(talk["text"]))), people=people)
+        return cls(**vars(_fingerprint(talk)), people=people)
+
+    def has_opening(self, words: Sequence[str]) -> bool:
+        """Whether one training dialogue began with these very words."""
+        (wanted,) = _hashes([_beginning("", words)])
+        return bool(self.dialogues.take(self.dialogues.searchsorted(wanted), mode="clip") == wanted)
 
     def flags(
         self, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
@@ -131,7 +169,9 @@ class Memory:
         if (talk := _spoken(utterances, keys)) is None:
             is_seen = np.isin(_contents(utterances, keys, given), self.dialogues)
         else:
-            seen = talk["dialogue"].unique()[recognise(Seen(self.dialogues, self.runs), talk, word_ids(talk["text"]))]
+            is_opening = np.isin([hashes[-1] for hashes in _openings(talk)], self.dialogues)
+            is_alike = recognise(Seen(self.dialogues, self.runs), talk, word_ids(talk["text"]))
+            seen = talk["dialogue"].unique()[is_opening | is_alike]
             present = dialogues_of(talk, keys)
             is_seen = np.isin(rows, present["row"][present["dialogue"].isin(seen)])
         return np.select([is_seen, np.isin(rows, people.index[people.isin(self.people)])], [SEEN_TALK, SEEN_PEOPLE], "")
