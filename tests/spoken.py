@@ -64,16 +64,17 @@ def with_bleed(sound, loss, seed=0):
     return sound + fftconvolve(others, echo[:, None] / np.sqrt(2))[: len(sound)] * 10 ** (-loss / 20)
 
 
-def write_media(path, sound, codec="aac", rate=RATE, picture=False, gap=None):
+def write_media(path, sound, codec="aac", rate=RATE, picture=False, gap=None, n_tracks=1):
     """Stereo sound in the container that the path names. `gap` is a range of seconds whose packets are left out."""
     import av
 
     with av.open(str(path), "w") as container:
         video = container.add_stream("mpeg4", 1, width=16, height=16) if picture else None
-        stream = container.add_stream(codec, 48_000 if codec == "libopus" else rate) if sound is not None else None
+        coded_rate = 48_000 if codec in ("libopus", "mp2") else rate
+        streams = [container.add_stream(codec, coded_rate) for _ in range(n_tracks) if sound is not None]
         if video:
             container.mux([*video.encode(av.VideoFrame(16, 16, "yuv420p")), *video.encode()])
-        if stream:
+        for stream in streams:
             frame = av.AudioFrame.from_ndarray(sound.astype(np.float32).reshape(1, -1), "flt", "stereo")
             frame.rate, frame.pts = rate, 0
             packets = [*stream.encode(frame), *stream.encode()]

@@ -53,7 +53,13 @@ def test_one_sound_on_two_tracks_is_one_track(gain):
 
 
 @pytest.mark.parametrize(
-    ("name", "codec", "picture"), [("x.m4a", "aac", False), ("x.mp4", "aac", True), ("x.webm", "libopus", False)]
+    ("name", "codec", "picture"),
+    [
+        ("x.m4a", "aac", False),
+        ("x.mp3", "mp3", False),
+        ("x.mp4", "aac", True),
+        ("x.webm", "libopus", False),
+    ],
 )
 def test_video_and_m4a_have_their_sound_at_the_right_times(tmp_path, name, codec, picture):
     write_media(tmp_path / name, SOUND, codec, picture=picture)
@@ -79,9 +85,35 @@ def test_a_video_with_no_sound_says_so(tmp_path):
         frame_power(tmp_path / "x.mp4")
 
 
-@pytest.mark.parametrize("name", ["x.wav", "x.aiff", "x.mp3"])
+@pytest.mark.parametrize("name", ["x.wav", "x.aiff", "x.mp3", "x.mkv", "x.avi"])
 def test_a_cut_off_file_still_says_how_long_it_was(tmp_path, name):
-    soundfile.write(path := tmp_path / name, SOUND, RATE)
+    path = tmp_path / name
+    write_media(path, SOUND, "mp3") if path.suffix in (".mkv", ".avi") else soundfile.write(path, SOUND, RATE)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert declared_seconds(path) == pytest.approx(len(SOUND) / RATE, rel=0.02)
     assert frame_power(path).shape[1] / 100 == pytest.approx(len(SOUND) / RATE / 2, rel=0.1)
+
+
+def test_an_ogg_file_that_breaks_off_is_known_to_be_longer(tmp_path):
+    soundfile.write(path := tmp_path / "x.ogg", SOUND, RATE)
+    assert declared_seconds(path) == pytest.approx(len(SOUND) / RATE)
+    path.write_bytes(path.read_bytes()[:-5000])
+    assert declared_seconds(path) == np.inf
+
+
+def test_mp3_files_put_end_to_end_are_read_to_the_end(tmp_path):
+    write_media(path := tmp_path / "x.mp3", SOUND, "mp3")
+    path.write_bytes(2 * path.read_bytes())
+    assert frame_power(path).shape[1] / 100 == pytest.approx(2 * len(SOUND) / RATE, rel=0.02)
+
+
+def test_a_length_that_is_only_estimated_is_not_declared(tmp_path):
+    write_media(path := tmp_path / "x.aac", SOUND)
+    assert declared_seconds(path) == 0
+
+
+def test_a_jump_may_land_within_a_frame(tmp_path):
+    write_media(path := tmp_path / "x.mpg", SOUND, "mp2")
+    samples, rate = frame_samples(path, 0, frames := np.r_[1450:1520])
+    power = (samples.reshape(-1, rate // 100) ** 2).mean(axis=1)
+    assert power == pytest.approx(frame_power(path)[0, frames], rel=0.3, abs=1e-4)

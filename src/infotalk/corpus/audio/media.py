@@ -1,4 +1,4 @@
-"""The sound of video, m4a and other containers, decoded by FFmpeg's libraries through PyAV."""
+"""The sound of video, m4a, MP3 and other containers, decoded by FFmpeg's libraries through PyAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,10 @@ import numpy as np
 
 from infotalk.errors import InputError, import_extra
 
-SUFFIXES = (".m4a", ".aac", ".wma", ".amr", ".mka", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg")
+_VIDEO = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg")
+# libsndfile reads MP3 too, but only as far as a length that it may have guessed.
+SUFFIXES = (".mp3", ".m4a", ".aac", ".wma", ".amr", ".mka", *_VIDEO)
+_BARE = ("mp3", "aac", "amr")  # formats that need not say their length
 _RUN_UP_SECONDS = 1  # a decoder's first samples after a jump are not yet right
 _JITTER_SECONDS = 0.03  # of time stamps, which some containers round
 _LONGEST_GAP_SECONDS = 3600
@@ -27,8 +30,29 @@ class Media:
         self.name, self._container, self._stream = path, container, container.streams.audio[0]
         self.samplerate, self.channels = self._stream.rate, self._stream.channels
         self._origin = max(container.start_time or 0, 0) / 1e6
-        self.frames = int((self._stream.duration or 0) * self._stream.time_base * self.samplerate)
+        self.frames, self.n_tracks = int(self._declared_seconds() * self.samplerate), len(container.streams.audio)
         self._decode_from(0)
+
+    def _declared_seconds(self) -> float:
+        """The header's length. FFmpeg puts an estimate from the file's size in its place, which tells nothing."""
+        container, stream = self._container, self._stream
+        if container.format.name == "avi" and stream.frames < 2**30:
+            return float(stream.frames * stream.time_base)
+        if not stream.duration:
+            return max((container.duration or 0) / 1e6 - self._origin, 0)
+        seconds = float(stream.duration * stream.time_base)
+        is_estimate = container.format.name in _BARE and seconds * (stream.bit_rate or 0) / 8 < 1.01 * container.size
+        return 0 if is_estimate else seconds
+
+    def _frames(self, at: int) -> Iterator[Any]:
+        """A jump may land within a frame, and an MP3 file may have tags between its frames. Neither is damage."""
+        for packet in self._container.demux(self._stream):
+            try:
+                yield from packet.decode()
+            except import_extra("av", "audio").InvalidDataError:
+                is_run_up = (packet.pts or 0) * self._stream.time_base < self._origin + at / self.samplerate
+                if not (at and is_run_up) and self._container.format.name != "mp3":
+                    raise
 
     def _decode_from(self, sample: int) -> None:
         self._at, self._held = sample, np.empty((0, self.channels), np.float32)
@@ -38,7 +62,7 @@ class Media:
         """Blocks of samples that follow each other from sample `at`."""
         as_floats = import_extra("av", "audio").AudioResampler("flt", self._stream.layout, self.samplerate)
         slack = 0  # the first block is put in its exact place
-        for frame in self._container.decode(self._stream):
+        for frame in self._frames(at):
             due = at if frame.time is None else round((frame.time - self._origin) * self.samplerate)
             early, late = (at - due, due - at) if abs(due - at) > slack else (0, 0)
             if late > _LONGEST_GAP_SECONDS * self.samplerate:

@@ -11,13 +11,14 @@ import numpy as np
 from infotalk.corpus.audio import FRAME_RATE, media
 from infotalk.errors import InputError, import_extra
 
-SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".sph", *media.SUFFIXES)
+SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".aif", ".aiff", ".sph", *media.SUFFIXES)
 SPEECH_RATE = 16_000  # samples a second, as speech detectors and recognisers take them
 _SILENCE = 1e-10  # the power that digital silence is given: -100 dB of full scale
 _BLOCK_SECONDS = 10
 _LOWEST_RATE = 2000
 _OGG_PAGE = 2**20  # the most samples that a page of Vorbis holds
 _SHORT_CHUNK = re.compile(r"^ *(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)  # in libsndfile's log
+_SHORT_PAGE = "lacks an end-of-stream bit.\nOgg: Junk after the last page"
 _UNKNOWN_SIZE = 2**31 - 2**16  # from here up, a size is what a program writes that cannot go back to the header
 
 
@@ -65,6 +66,11 @@ def count_channels(path: Path) -> int:
         return int(file.channels)
 
 
+def count_sound_tracks(path: Path) -> int:
+    with _opened(path) as file:
+        return file.n_tracks if isinstance(file, media.Media) else 1
+
+
 def frame_power(path: Path) -> np.ndarray:
     """Each channel's power in each whole frame, as channels by frames; full scale is 1."""
     with _opened(path) as file:
@@ -108,10 +114,14 @@ def speech_blocks(path: Path, seconds: int) -> Iterator[np.ndarray]:
 
 
 def declared_seconds(path: Path) -> float:
-    """How long a file's header says that it is; 0 if it does not say. A file that was cut off holds less."""
+    """How long a file's header says that it is; 0 if it does not say.
+
+    A file that was cut off holds less. It is infinite for one that breaks off and does not say.
+    """
     with _opened(path) as file:
         seconds = file.frames / file.samplerate if file.frames < 2**62 else 0.0
-        if not isinstance(file, media.Media) and (sizes := _SHORT_CHUNK.search(file.extra_info)):
+        log = "" if isinstance(file, media.Media) else file.extra_info
+        if sizes := _SHORT_CHUNK.search(log):
             declared, found = map(int, sizes.groups())
             return seconds * declared / max(found, 1) if declared < _UNKNOWN_SIZE else 0.0
-        return seconds
+        return np.inf if _SHORT_PAGE in log else seconds
