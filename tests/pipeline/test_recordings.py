@@ -96,6 +96,10 @@ def test_sound_alone_gives_timing_and_prosody_and_nothing_of_words(tmp_path):
         ({"d1.m4a": "not sound"}, {}, "cannot be read as sound"),
         ({"d1.wav": MONO, "d1.rttm": "SPEAKER d1 1 90 5 <NA> <NA> A\n"}, {}, "belong together"),
         ({"d1.wav": MONO, "d1.rttm": "SPEAKER d1 1 0 1\n"}, {}, "line 1: not RTTM"),
+        ({"d1.wav": SOUND, "d1.rttm": RTTM.replace(" ", ",")}, {}, "line 1: not RTTM"),
+        ({"d1.wav": MONO, "d1.rttm": RTTM.replace(" B ", " <NA> ")}, {}, "line 2: not RTTM"),
+        ({"d1.wav": MONO, "d1.rttm": 2 * RTTM}, {}, "own turns overlap"),
+        ({"d1.wav": MONO, "d1.rttm": ""}, {}, "d1.rttm gives no turns"),
     ],
 )
 def test_speakers_are_never_guessed(tmp_path, files, options, message):
@@ -127,6 +131,36 @@ def test_a_silent_speakers_file_and_a_second_format_are_noted(tmp_path):
 def test_an_rttm_file_alone_is_a_corpus_of_times(tmp_path):
     rows = infotalk.read(write(tmp_path, {"d1.rttm": RTTM})).utterances
     assert rows[["start", "end"]].to_numpy() == pytest.approx(TRANSCRIPT[["start", "end"]].to_numpy())
+
+
+@pytest.mark.parametrize("scores", ["", " <NA>", " 0.9", " <NA> <NA>", " 1 <NA>"])
+def test_names_in_an_rttm_file_may_have_spaces(tmp_path, scores):
+    lines = ["SPEAKER Interview 3 1 5 2 <NA> <NA> Speaker 1 <NA> <NA>\n"]
+    lines += [f"SPEAKER Interview 3 1 10 2 <NA> <NA> Ana Diaz{scores}\n"]
+    rows = infotalk.read(write(tmp_path, {"d1.rttm": ";; a comment\n" + "".join(lines)})).utterances
+    assert rows[["speaker", "start", "end"]].to_numpy().tolist() == [["Speaker 1", 5, 7], ["Ana Diaz", 10, 12]]
+
+
+@with_detector
+def test_a_bad_rttm_file_can_be_skipped(tmp_path):
+    folder = write(tmp_path, {"d1.wav": MONO, "d1.rttm": RTTM, "d2.wav": MONO, "d2.rttm": "start,end\n"})
+    result = infotalk.read(folder, skip_bad=True)
+    assert list(result.dialogues["dialogue"]) == ["d1"] and "not RTTM" in whys(result)
+
+
+@with_detector
+def test_sound_tracks_that_are_not_read_are_named(tmp_path):
+    write_media(path := tmp_path / "d1.mkv", SOUND, "flac", n_tracks=2)
+    assert "first of its 2 sound tracks" in whys(infotalk.read(path))
+    write_media(path, np.c_[MONO, MONO], "flac", n_tracks=2)
+    with pytest.raises(InfotalkError, match="first of its 2 sound tracks"):
+        infotalk.read(path)
+
+
+def test_a_speaker_with_no_word_at_all_is_noted(tmp_path, recogniser, monkeypatch):  # noqa: F811
+    words = recogniser._words
+    monkeypatch.setattr(recogniser, "_words", lambda piece: words(piece).query("word == 'low'"))
+    assert "no word was recognised from B" in whys(infotalk.transcribe(write(tmp_path, {"d1.wav": SOUND})))
 
 
 def test_a_column_of_ours_in_a_users_table_does_not_make_it_a_recording(tmp_path):

@@ -64,6 +64,8 @@ def _notes(dialogue: str, transcript: Transcript, whisper: Whisper) -> list[Note
     seconds = rows["end"] - rows["start"]
     if seconds[rows["text"] == ""].sum() > 0.1 * seconds.sum():
         whys.append("no words were recognised in over a tenth of its speech. Listen to its utterances with no text")
+    if wordless := sorted(set(rows["speaker"]) - set(rows.loc[rows["text"] != "", "speaker"])):
+        whys.append(f"no word was recognised from {' or '.join(wordless)}. Listen, in case it is music or noise")
     return [Note("transcription", dialogue, why) for why in whys]
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from infotalk.corpus.audio import media
+from infotalk.corpus.audio.sound import SUFFIXES
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.naming import fields_of_names
 from infotalk.corpus.readers import rttm
+from infotalk.corpus.sources import refuse_or_note
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
@@ -33,18 +34,22 @@ class Take(NamedTuple):
 def _without_other_formats(files: Sequence[File], log: Log) -> list[File]:
     """`talk.wav` and `talk.mp4` are one recording. A plain sound file is the quicker to read."""
     chosen: dict[Path, File] = {}
-    for file in sorted(files, key=lambda one: one.suffix in media.SUFFIXES):
+    for file in sorted(files, key=lambda one: SUFFIXES.index(one.suffix)):
         if (first := chosen.setdefault(file.path.with_suffix(""), file)) is not file:
             log.notes.append(Note("skipped", str(file), f"it has the name of {first.path.name}, which is used"))
     return [file for file in files if chosen[file.path.with_suffix("")] is file]
 
 
-def _diarized(file: File, options: ReadOptions) -> dict[str, pd.DataFrame]:
+def _diarized(file: File, options: ReadOptions, log: Log) -> dict[str, pd.DataFrame]:
     """Who speaks when, by the recordings' names, from all RTTM files in a file's folder."""
     found: dict[str, pd.DataFrame] = {}
     for path in sorted(file.path.parent.glob("[!.]*.[rR][tT][tT][mM]")):
         if other := file.beside(path.name):
-            recordings = dict(iter(rttm.read(other, options).utterances.groupby("dialogue")))
+            try:
+                recordings = dict(iter(rttm.read(other, options).utterances.groupby("dialogue")))
+            except InputError as error:
+                refuse_or_note({path: error}, True, options, log)
+                continue
             # Diarizers write any name inside, such as `waveform`, so a file of one recording goes by its own.
             found = (
                 recordings | found | {Path(path.stem).name: one for one in recordings.values() if len(recordings) == 1}
@@ -85,7 +90,7 @@ def find_takes(files: Sequence[File], options: ReadOptions, log: Log) -> list[Ta
     folders = defaultdict(list)
     for file in files:
         folders[file.path.parent].append(file)
-    diarized = {folder: _diarized(own[0], options) for folder, own in folders.items()}
+    diarized = {folder: _diarized(own[0], options, log) for folder, own in folders.items()}
     stems = {folder: [file.path.stem for file in own] for folder, own in folders.items()}
     takes = []
     for take in _together([file.path for file in files], options, log):

@@ -1,6 +1,7 @@
 """One dialogue's recordings to its utterances: who speaks when, with no words."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from infotalk.corpus.audio.detector import speech_chances
 from infotalk.corpus.audio.grouping import Take
 from infotalk.corpus.audio.pieces import as_clips
 from infotalk.corpus.audio.recordings import Recording
-from infotalk.corpus.audio.sound import declared_seconds
+from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds
 from infotalk.corpus.audio.speech import speaking_frames
 from infotalk.corpus.audio.tracks import Track, open_tracks
 from infotalk.errors import InputError, Note
@@ -67,12 +68,19 @@ def _place(track: Track) -> str:
     return str(path) if track.recording.speaker else f"{path}, channel {track.channel + 1}"
 
 
-def _cut_off(sound: _Sound) -> Iterator[Note]:
+def _other_tracks(path: Path) -> list[str]:
+    n_tracks = count_sound_tracks(path)
+    why = f"only the first of its {n_tracks} sound tracks is read. If each is a speaker's, export each as a file"
+    return [why] * (n_tracks > 1)
+
+
+def _unheard(sound: _Sound) -> Iterator[Note]:
     lengths = {track.recording.path: track.n_frames * STEP for track in sound.tracks}
     for path, seconds in lengths.items():
+        yield from (Note("recording", str(path), why) for why in _other_tracks(path))
         if (declared := declared_seconds(path)) > 1.01 * seconds + _SLACK_SECONDS:
-            why = f"it is cut off: it holds {seconds:,.0f} s of the {declared:,.0f} s that it should. Copy it again"
-            yield Note("recording", str(path), why)
+            whole = f" of the {declared:,.0f} s that it should" if np.isfinite(declared) else ""
+            yield Note("recording", str(path), f"it is cut off: it holds {seconds:,.0f} s{whole}. Copy it again")
         elif (missing := max(lengths.values()) - seconds) > _SLACK_SECONDS:
             why = f"it is {missing:,.0f} s shorter than another file of its dialogue. Check that they start together"
             yield Note("recording", str(path), why)
@@ -87,10 +95,14 @@ def _refuse_to_guess(take: Take, sound: _Sound) -> None:
     live, path = with_speech(sound.levels, sound.chances), next(iter(take.files))
     if len(sound.kept) > 1 or (len(live) == 1 and sound.tracks[live[0]].recording.speaker):
         return
+    for why in _other_tracks(path):
+        raise InputError(f"{path}: who speaks is not known, and {why}. If not, give {take.dialogue}.rttm beside it")
     if len(live) > 1:
         fault = f"its {'channels' if len(take.files) == 1 else 'files'} hold the same voices"
     else:
         fault = "it has one channel" if len(sound.tracks) == 1 else f"only channel {live[0] + 1} has speech"
+    if (path.parent / f"{take.dialogue}.rttm").exists():
+        fault += f", and {take.dialogue}.rttm gives no turns for it"
     pairing = f"If each speaker has a file: {take.mend}. " * (len(take.files) == 1)
     raise InputError(
         f"{', '.join(map(str, take.files))}: {fault}, so who speaks is not known. "
@@ -176,5 +188,5 @@ def listen(take: Take) -> Heard:
         utterances.sort_values("start", kind="stable", ignore_index=True),
         clips.reset_index(drop=True),
         tracks,
-        pd.DataFrame([*_cut_off(sound), *notes], columns=Note._fields, dtype="str"),
+        pd.DataFrame([*_unheard(sound), *notes], columns=Note._fields, dtype="str"),
     )
