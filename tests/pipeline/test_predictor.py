@@ -253,3 +253,12 @@ def test_a_table_of_features_is_predicted_from_another(tmp_path):
     assert result.plot().axes
     with pytest.raises(InfotalkError, match='your own "x"'):
         applied(features.rename(columns={"x": "z"}), tmp_path)
+
+
+@pytest.mark.parametrize("command", [infotalk.predict, infotalk.analyze])
+def test_applying_a_predictor_never_replaces_a_fitted_one(fitted, tmp_path, command):
+    shutil.copytree(fitted[1].parent, tmp_path / "other")
+    for predictor in (fitted[1], tmp_path / "other" / "predictor"):
+        with pytest.raises(InfotalkError, match="holds a fitted predictor"):
+            command(NEW, predictor=predictor, output=tmp_path / "other", quiet=True)
+    assert len(applied(ONE, tmp_path / "other" / "predictor").predictions) == 1

@@ -67,3 +67,10 @@ def test_a_command_on_a_result_tells_only_what_it_added(analysed, capsys):
     show(infotalk.peaks(analysed[0], tagger="none", quiet=True), COMMANDS["peaks"], None, quiet=False)
     told = capsys.readouterr().err
     assert "peak" in told and "the role giver" not in told and "strangers" not in told
+
+
+def test_the_summary_tells_doubts_about_the_input_before_the_findings(cli, tmp_path):
+    (tmp_path / "broken.csv").write_text("no,such\n1,2\n")
+    quick = ["--model", "ngram", "--tagger", "none", "--draws", "0", "--skip-bad"]
+    status, _, told = cli("analyze", TALKS / "bakery.csv", tmp_path / "broken.csv", *quick)
+    assert status == 0 and told.index("broken.csv") < told.index("Not tested")

@@ -53,12 +53,16 @@ def _overview(result: Result) -> list[str]:
     """The report's first screen, and the steps that were skipped."""
     skipped, summary = result.notes["where"] == SKIPPED, overview(result.tables, result.run)
     lines = [f"{STEPS[name].title}: {line}" for name, lead in summary.lead.items() for line in lead]
+    # A doubt about the input bears on every finding, so it comes before them.
+    on_input = result.notes.head(result.run["steps"]["corpus"]["rows"].get("notes", 0))
+    lines += _note_lines(on_input)
     lines += [f"Found: {one.sentence}" for one in summary.found]
     if more := summary.n_found - len(summary.found):
         lines.append(f"The claims table has {counted(more, 'more finding')}.")
     lines += [f"{VERDICTS[one.verdict].capitalize()}: {one.question}" for one in summary.not_found]
     lines += [f"Skipped: {note.what}: {note.why}" for note in result.notes[skipped].itertuples()]
-    return lines + ([f"The notes table has {counted((~skipped).sum(), 'more note')}."] if not skipped.all() else [])
+    n_others = (~skipped).sum() - len(on_input)
+    return lines + [f"The notes table has {counted(n_others, 'note')} on the measures."] * bool(n_others)
 
 
 def _written(record: dict[str, Any], output: Path) -> str:

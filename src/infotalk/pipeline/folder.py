@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.errors import OutputError
+from infotalk.options.predict import PredictOptions
 from infotalk.options.read import ReadOptions
 from infotalk.pipeline.job import Job
 from infotalk.pipeline.ledger import Ledger
@@ -78,6 +79,8 @@ def _keep_metadata(job: Job, last: Ledger) -> None:
 def go_on_from(job: Job, folder: Path, tables: Tables, record: dict[str, Any]) -> None:
     """Keep what other commands made of this corpus. What the same command made is replaced."""
     command = job.command.name
+    if job.given.get(PredictOptions, {}).get("predictor") and record["details"].get("prediction", {}).get("files"):
+        raise OutputError(f"{folder} holds a fitted predictor, which would be lost. Give another -o")
     others = [name for name, done in record["steps"].items() if done["command"] != command and name != "corpus"]
     has_corpus = "corpus" in record["steps"] and "corpus" in job.ledger.steps and command != "train"
     gone = {name for name, entry in record["tables"].items() if not (folder / entry["file"]).exists()}

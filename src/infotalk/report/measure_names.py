@@ -93,7 +93,7 @@ def measure_words(column: str) -> str | None:
         return _WORDS[column]
     for pattern, words in _DERIVED.items():
         if (found := re.fullmatch(pattern, column)) and (of := measure_words(found["of"])):
-            return words.format(**found.groupdict() | {"of": of})
+            return words.format(**found.groupdict() | {"of": of}).replace("the role role ", "role ")  # an alias
     return None
 
 

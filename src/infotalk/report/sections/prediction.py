@@ -445,8 +445,8 @@ SECTION = Section(
         ),
         Plot(
             "drivers",
-            "What the predictor leans on most. The paler a bar, the fewer folds have it among their first twenty. These describe the "
-            "model: they are not tested, and need not be causes.",
+            "What the predictor leans on most. The paler a bar, the fewer folds have it among their first twenty. "
+            "These describe the model: they are not tested, and need not be causes.",
             ("drivers",),
             _draw_drivers,
         ),
