@@ -8,7 +8,7 @@ PYTEST := -m pytest -q -n 2 --dist loadfile
 .PHONY: demo test test-slow test-lowest test-3.13 battery lint
 
 demo: .venv/installed
-	$(BIN)/infotalk analyze examples/talks --outcomes examples/outcomes.csv --target errors -o out
+	$(BIN)/infotalk analyze examples/talks -o out
 
 test: .venv/installed
 	$(ONE_THREAD) $(BIN)/python $(PYTEST) -m "not slow"
