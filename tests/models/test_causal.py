@@ -70,6 +70,12 @@ def test_each_family_gets_the_quickest_plan_that_is_right(tiny_model, family, pl
     assert shortcuts(folder, window=384) == plan
 
 
+@pytest.mark.parametrize(("precision", "cap"), [("float32", 30.0), ("fast", 10.0)])
+def test_a_soft_cap_that_shows_little_on_the_probe_is_kept(tmp_path, precision, cap):
+    make_model(tmp_path, "gemma2", final_logit_softcapping=cap)
+    assert "head" not in shortcuts(tmp_path, precision=precision)
+
+
 def test_by_default_a_long_dialogue_is_read_whole_and_once(tmp_path, monkeypatch):
     model, tokenizer = make_model(tmp_path, "llama", max_position_embeddings=4096)
     features, lengths = network.Network._features, []

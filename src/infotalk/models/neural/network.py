@@ -1,6 +1,6 @@
 """A Hugging Face language model made ready to answer many requests quickly."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -34,6 +34,7 @@ _PLANS = (
 # How a model's code fails on a stand-in that it cannot work with.
 _MISFITS = (AttributeError, IndexError, KeyError, NotImplementedError, RuntimeError, TypeError, ValueError)
 _TOLERANCE = {torch.float32: 2e-3, torch.float16: 0.05, torch.bfloat16: 0.05}
+_SAME_SUMS = 1e-5  # the output layer's tolerance: a soft cap that it left out would show little on random tokens
 _SEGMENT = 512  # tokens
 
 
@@ -96,30 +97,32 @@ class Network:
         expected = self._features(plain).log_softmax(1)
         refuse_unsound(expected.unflatten(0, (len(probe), -1))[:, 0], causal=self.causal)
 
-        def agrees(parts: Iterator[tuple[Pack, torch.Tensor]]) -> bool:
+        def agrees(parts: Iterable[tuple[Pack, torch.Tensor]], tolerance: float = _TOLERANCE[torch.float32]) -> bool:
             packs, features = zip(*((pack, features[pack.take]) for pack, features in parts), strict=True)
             self._sample = torch.cat(features)[np.argsort(np.concatenate([pack.slots for pack in packs]))]
             logits = self._sample if self.layer is None else self.layer(self._sample)
-            return difference(logits.log_softmax(1), expected) < _TOLERANCE[self.dtype]
+            return difference(logits.log_softmax(1), expected) < tolerance
 
-        self._use_shortcuts(plain, longest)
-        packs = [plain, *(packing.trees(requests, probe.size) if self.takes_trees else [])]
-        if not all(agrees(self._whole(pack)) for pack in packs):
-            return False
-        if self.causal and Shortcuts.ATTENTION not in self.shortcuts and longest > _SEGMENT:
-            sample = self._sample
-            with suppress(*_MISFITS):
-                self.shortcuts |= Shortcuts.SEGMENTS if agrees(self._in_segments(plain, 4)) else Shortcuts(0)
-            self._sample = sample
-        return True
-
-    def _use_shortcuts(self, plain: Pack, longest: int) -> None:
-        model = self.model
+        # A shortcut is judged before those that round more coarsely go in, since their tolerance would hide its misfit.
         self.layer = tuning.detach_output_layer(model) if Shortcuts.HEAD in self.shortcuts else None
+        if self.layer is not None and not agrees(self._whole(plain), _SAME_SUMS):
+            return False
         if Shortcuts.ATTENTION in self.shortcuts:
             tuning.use_attention(model, longest)
-        if Shortcuts.LAYERS not in self.shortcuts:
-            return
+        ways = [partial(self._whole, pack) for pack in packing.trees(requests, probe.size) if self.takes_trees]
+        if not all(agrees(way()) for way in ways):
+            return False
+        if self.causal and Shortcuts.ATTENTION not in self.shortcuts and longest > _SEGMENT:
+            with suppress(*_MISFITS):
+                if agrees(self._in_segments(plain, 4)):
+                    self.shortcuts |= Shortcuts.SEGMENTS
+                    ways.append(partial(self._in_segments, plain, 4))
+        if Shortcuts.LAYERS in self.shortcuts:
+            self._use_layers(plain)
+        return all(agrees(way(), _TOLERANCE[self.dtype]) for way in (*ways, partial(self._whole, plain)))
+
+    def _use_layers(self, plain: Pack) -> None:
+        model = self.model
         tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype, few_rows=self.few_rows)
         if has_onednn(self.device, few_rows=self.few_rows):
             self.shortcuts |= Shortcuts.ONEDNN
