@@ -68,6 +68,15 @@ def test_a_token_that_holds_the_newline_has_paid_for_the_words_end(toy):
     assert word["bits_context_corrected"] == pytest.approx(word["bits_context"] + np.log2(opens_a_word), abs=1e-3)
 
 
+def test_a_character_outside_the_vocabulary_is_unknown_and_shifts_no_later_token(toy):
+    plain, odd = (
+        infotalk.score(TALK.assign(text=[first, *TALK["text"][1:]]), model=toy("Llama")[0]).utterances
+        for first in ("go left.", "go 你好 left.")
+    )
+    assert odd["n_tokens"][0] > plain["n_tokens"][0]
+    assert odd["n_tokens"][1:].tolist() == plain["n_tokens"][1:].tolist()
+
+
 def test_a_start_of_several_tokens_is_kept_whole(tmp_path):
     tokenizer = make_tokenizer(template=("[SEP] <s> $A", "[SEP] <s> $A $B"))
     assert naive.start_of(tokenizer) == [3, 2]

@@ -86,6 +86,7 @@ def test_a_sentencepiece_file_alone_is_read_or_the_packages_are_named(shared, mo
     model, tokenizer = (
         auto.from_pretrained(case / "model") for auto in (transformers.AutoModelForCausalLM, transformers.AutoTokenizer)
     )
+    tokenizer.backend_tokenizer.model.unk_token = tokenizer.unk_token  # SentencePiece's own token for a newline
     assert_naive(case / "model", model, tokenizer, case / "talk.csv")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 from tokenizers import AddedToken
+from tokenizers.models import BPE
 
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.corpus.words import word_spans
@@ -67,6 +68,8 @@ class Vocabulary:
         self.backend.no_padding()
         self.backend.encode_special_tokens = True
         self.unknown = None if tokenizer.unk_token_id in (tokenizer.eos_token_id, None) else tokenizer.unk_token_id
+        if self.unknown is not None and not apart:
+            self._keep_unknown()
         self.special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
         self.end = self._valid(tokenizer.eos_token_id, tokenizer.sep_token_id)[:1]
         # Encoded after a letter, since some tokenizers put a space before whatever comes first.
@@ -75,6 +78,15 @@ class Vocabulary:
         self.start = named if apart else self._prepended() or named
         if not self.start:
             raise ModelError("the model's tokenizer has no start token, end token or newline. Use another model")
+
+    def _keep_unknown(self) -> None:
+        """Give a character outside the vocabulary the unknown token, as SentencePiece does.
+
+        transformers builds Llama's kind without it. That drops the character, and shifts all later tokens' spans.
+        """
+        model, unknown = self.backend.model, self.tokenizer.unk_token
+        if isinstance(model, BPE) and model.unk_token is None and self._valid(model.token_to_id(unknown)):
+            model.unk_token = unknown
 
     def _valid(self, *ids: int | None) -> list[int]:
         return [one for one in ids if one is not None and one < self.size]
