@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
 from huggingface_hub.utils import _http
-from tiny import talk
+from tiny import make_model, make_tokenizer, talk
 
 import infotalk
 from infotalk.errors import ModelError
@@ -78,6 +78,13 @@ def test_a_model_downloads_once_and_then_asks_nothing(hub, tiny_model, tmp_path,
     hub.requests.clear()
     assert score() == score(f"someone/toy@{COMMIT}") == downloaded == score(hub.folder)
     assert hub.requests == []
+
+
+def test_a_vocabulary_that_another_program_cached_still_gets_its_settings(hub, tmp_path):
+    hub.folder = tmp_path / "served"
+    make_model(hub.folder, tokenizer=make_tokenizer(bos_token="<s>"))
+    hf_hub_download("someone/toy", "tokenizer.json")
+    assert score() == score(hub.folder)
 
 
 def test_a_wrong_revision_is_named_even_if_a_mirror_does_not_say_what_it_lacks(hub):

@@ -51,8 +51,10 @@ def snapshot(repository: str, revision: str | None) -> Path:
 
 
 def fetch_tokenizer(repository: str, folder: Path) -> None:
-    """The vocabulary comes last, so a folder that has it has the rest."""
-    if any(all((folder / file).exists() for file in files) for files in _VOCABULARIES):
+    """A vocabulary without weights may be all that another program fetched, and its settings name the start token."""
+    has_weights = any((folder / file).exists() for file in _WEIGHTS)
+    has_settings = (folder / _TOKENIZER_SETTINGS[0]).exists()
+    if (has_weights or has_settings) and any(all((folder / one).exists() for one in files) for files in _VOCABULARIES):
         return
     for file in _TOKENIZER_SETTINGS:
         _fetch(repository, folder.name, file)
