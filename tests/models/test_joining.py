@@ -8,6 +8,7 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
+import tokenizers
 import transformers
 from naive import assert_naive
 from tiny import family_tokenizer, make_model, make_tokenizer, punctuated, talk
@@ -75,6 +76,16 @@ def test_a_character_outside_the_vocabulary_is_unknown_and_shifts_no_later_token
     )
     assert odd["n_tokens"][0] > plain["n_tokens"][0]
     assert odd["n_tokens"][1:].tolist() == plain["n_tokens"][1:].tolist()
+
+
+def test_without_an_unknown_token_such_a_character_is_left_out_and_shifts_none(tmp_path):
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE({"</s>": 0, "a": 1, "b": 2}, []))
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, eos_token="</s>")
+    model, _ = make_model(tmp_path, tokenizer=tokenizer)
+    table = pd.DataFrame({"dialogue": "d", "speaker": "A", "text": ["aéa", "b", "aba"]})
+    scored = infotalk.score(table, model=tmp_path).utterances
+    assert scored["n_tokens"].tolist() == [2, 1, 3]
+    assert scored["bits_context"].sum() == pytest.approx(naive.bits(model, [0], [1, 1, 2, 1, 2, 1]), abs=1e-3)
 
 
 def test_a_start_of_several_tokens_is_kept_whole(tmp_path):

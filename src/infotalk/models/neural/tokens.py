@@ -68,8 +68,7 @@ class Vocabulary:
         self.backend.no_padding()
         self.backend.encode_special_tokens = True
         self.unknown = None if tokenizer.unk_token_id in (tokenizer.eos_token_id, None) else tokenizer.unk_token_id
-        if self.unknown is not None and not apart:
-            self._keep_unknown()
+        self._gap = None if apart else self._keep_spans()
         self.special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
         self.end = self._valid(tokenizer.eos_token_id, tokenizer.sep_token_id)[:1]
         # Encoded after a letter, since some tokenizers put a space before whatever comes first.
@@ -79,14 +78,17 @@ class Vocabulary:
         if not self.start:
             raise ModelError("the model's tokenizer has no start token, end token or newline. Use another model")
 
-    def _keep_unknown(self) -> None:
-        """Give a character outside the vocabulary the unknown token, as SentencePiece does.
+    def _keep_spans(self) -> int | None:
+        """Give a token to each character outside the vocabulary. BPE would drop it, and shift all later tokens' spans.
 
-        transformers builds Llama's kind without it. That drops the character, and shifts all later tokens' spans.
+        That is the unknown token, as in SentencePiece. Without one, the end token is returned, to be left out later.
         """
-        model, unknown = self.backend.model, self.tokenizer.unk_token
-        if isinstance(model, BPE) and model.unk_token is None and self._valid(model.token_to_id(unknown)):
-            model.unk_token = unknown
+        model = self.backend.model
+        name = self.tokenizer.eos_token if self.unknown is None else self.tokenizer.unk_token
+        if not (isinstance(model, BPE) and name and self._valid(model.token_to_id(name))):
+            return None
+        model.unk_token = model.unk_token or name
+        return model.token_to_id(name) if self.unknown is None else None
 
     def _valid(self, *ids: int | None) -> list[int]:
         return [one for one in ids if one is not None and one < self.size]
@@ -98,7 +100,7 @@ class Vocabulary:
         return self._valid(*framed.ids[:added])
 
     def encode(self, text: str) -> list[int]:
-        return list(self.backend.encode(text, add_special_tokens=False).ids)
+        return [one for one in self.backend.encode(text, add_special_tokens=False).ids if one != self._gap]
 
     @cached_property
     def boundaries(self) -> np.ndarray:
@@ -147,6 +149,7 @@ class Vocabulary:
         pieces = [
             (piece, span)
             for one, span in zip(ids, offsets, strict=True)
+            if one != self._gap
             for piece in (chain(*map(self.encode, text[slice(*span)])) if one in self.special else [one])
         ]
         return [piece for piece, _ in pieces], [span for _, span in pieces]
