@@ -13,14 +13,13 @@ TOPIC_TRENDS = "topic_trend initiator_trend responder_trend role_gap"
 QUIET = {"quiet": True, "language": "en"}
 
 
-def automatic_trends(table, encoder=None):
+def automatic_trends(table, encoder=None, value=None):
     """Without an `encoder`, a sum of random word vectors stands in for one: it is quick, and follows the words."""
-    if "value" not in table:
-        table = infotalk.score(table, model="ngram", **QUIET)
+    table = table if value else infotalk.score(table, model="ngram", **QUIET)
     if encoder:
-        return infotalk.trends(table, auto_topics=True, embedding_model=encoder, **QUIET)
+        return infotalk.trends(table, auto_topics=True, value=value, embedding_model=encoder, **QUIET)
     with mock.patch.object(segmenter, "encode_stream", word_vectors):
-        return infotalk.trends(table, auto_topics=True, **QUIET)
+        return infotalk.trends(table, auto_topics=True, value=value, **QUIET)
 
 
 def unordered(rng, **sizes):
@@ -45,7 +44,7 @@ def taught_to_cut_at_long_utterances(rng):
 
 def falling_in_spliced_talk(rng):
     """Eight stretches of different calls in each dialogue, and a value that falls within each."""
-    table = talk.real("switchboard", rng, 128, 40).groupby("dialogue").tail(15).reset_index(drop=True)
+    table = talk.real("switchboard", rng, 256, 55).groupby("dialogue").tail(30).reset_index(drop=True)
     stretch, into = table["dialogue"].factorize()[0], table.groupby("dialogue").cumcount() + 1
     value = np.exp(rng.normal(0, 0.3, len(table)) - 0.3 * np.log(into))
-    return automatic_trends(table[["speaker", "text"]].assign(dialogue=stretch // 8, value=value))
+    return automatic_trends(table[["speaker", "text"]].assign(dialogue=stretch // 8, value=value), value="value")
