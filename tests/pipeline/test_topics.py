@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from topical import topical_talk
 
 import infotalk
 from infotalk.errors import ModelError
+from infotalk.report.sections.topics import methods
 from infotalk.steps.dynamics import segmenter
 
 PACO_CHEESE = "data/paco_cheese/paco-cheese.csv"
@@ -107,7 +110,37 @@ def test_a_dialogues_own_labels_never_reach_its_topics_even_through_a_copy():
     assert first[own].equals(second[own]) and not first[~own].equals(second[~own])
 
 
-@pytest.mark.parametrize("labelled", [60, 5])
+def test_talk_before_a_dialogues_first_label_and_after_its_last_is_not_scored():
+    table = marked_talk(12)
+    middle = (table.index % 60 >= 15) & (table.index % 60 < 45)
+    result = infotalk.topics(table.assign(topic=table["topic"].where(middle)))
+    exact = result.boundaries.query("tolerance == 0").set_index("method").loc["learned"]
+    inner = middle & (table.index % 60 > 15)
+    assert exact["n_true"] == table["text"][inner].str.startswith("anyway").sum()
+    assert exact["n_found"] == result.utterances["topic_auto_probability"][inner].count()
+
+
+def test_labels_added_to_a_results_own_table_count_and_changed_ones_get_a_note():
+    table = topical_talk(rows=6)
+    first = infotalk.topics(table.assign(topic=table["topic"].where(table["dialogue"] == "d0")))
+    again = infotalk.topics(first.utterances.assign(topic=table["topic"]))
+    columns = ["topic_position", "topic_role"]
+    assert (again.utterances[columns] == infotalk.topics(table).utterances[columns]).all(axis=None)
+    assert "the topic labels" not in set(again.notes["what"])
+    changed = infotalk.topics(first.utterances.assign(topic="one"))
+    assert set(changed.notes.query("what == 'the topic labels'")["where"]) == {"d0"}
+
+
+def test_methods_name_pauses_only_if_there_are_times():
+    table = topical_talk(2, 2, 5)
+    for name, one in {"untimed": table, "timed": table.assign(start=table.index, end=table.index + 0.5)}.items():
+        result = infotalk.topics(one)
+        assert ("pauses" in methods(SimpleNamespace(tables=result.tables, details=result.run["details"]))) == (
+            name == "timed"
+        )
+
+
+@pytest.mark.parametrize("labelled", [75, 60, 5])
 def test_too_few_labels_teach_nothing_and_a_note_says_so(labelled):
     table = marked_talk(3).assign(topic=lambda rows: (rows.index // 3).astype(str).where(rows.index < labelled))
     result = infotalk.topics(table)

@@ -31,6 +31,12 @@ def topic_labels(utterances: pd.DataFrame) -> pd.Series:
     return labels[~labels.str.lower().isin(["", "transition"])]
 
 
+def labelled_stretch(positions: np.ndarray, dialogues: np.ndarray) -> np.ndarray:
+    """Whether each row lies between its dialogue's first and last topic position. Of other rows nothing is known."""
+    by_dialogue = pd.Series(positions).groupby(dialogues)
+    return (by_dialogue.ffill().notna() & by_dialogue.bfill().notna()).to_numpy()
+
+
 def episodes(utterances: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """Each row's `episode` (from 1 in its dialogue), `position` in it and `role`; empty without a label.
 

@@ -65,11 +65,9 @@ def _sample(rows: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _fit(features: _Features, rows: np.ndarray, true: np.ndarray) -> np.ndarray:
-    """The most probable corrections. With too few boundaries among the `rows`, there are none."""
+    """The most probable corrections."""
     width = features.dense(rows[:0]).shape[1]
     weights = np.zeros(width + features.words.shape[1], np.float32)
-    if true[rows].sum() < FEWEST_BOUNDARIES:
-        return weights
     rows, counts = _sample(rows, true)
     used = np.unique(features.words[rows].indices)
     dense, words, y, offset = features.dense(rows), features.words[rows][:, used], true[rows], features.odds[rows]
@@ -111,6 +109,6 @@ def learn(talk: Stream, signs: pd.DataFrame, true: np.ndarray, known: np.ndarray
 
     `folds` has a number from 0 for each dialogue. The dialogues without labels share a fold, and so learn from all.
     """
-    features, usable = _Features.of(talk, signs), known & ~talk.opens
-    others = (np.flatnonzero(usable & (folds[talk.dialogue] != fold)) for fold in range(folds.max() + 1))
+    features = _Features.of(talk, signs)
+    others = (np.flatnonzero(known & (folds[talk.dialogue] != fold)) for fold in range(folds.max() + 1))
     return Learned(folds, [_fit(features, rows, true) for rows in others])

@@ -66,10 +66,11 @@ def findings(facts: Facts) -> list[str]:
     return lines
 
 
-def _segmenter_methods(segmenter: Segmentation) -> str:
+def _segmenter_methods(segmenter: Segmentation, timed: bool) -> str:
     if segmenter["method"] == "texttiling":
         return "Automatic topics came from TextTiling (Hearst, 1997)."
-    text = "Automatic topics came from infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape, pauses"
+    text = "Automatic topics came from infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape"
+    text += ", pauses" * timed
     if encoder := segmenter.get("encoder"):
         text += f", cue words and sentence embeddings (Reimers & Gurevych, 2019) from {encoder['name']}."
     else:
@@ -90,7 +91,8 @@ def methods(facts: Facts) -> str:
         " They were matched one to one with the labelled boundaries, within two utterances, and chance was the same "
         "boundaries turned round their dialogue."
     ) * ("boundaries" in facts.tables)
-    return labelled + (_segmenter_methods(segmenter) + tested if segmenter else "")
+    timed = bool(facts.tables["utterances"].reindex(columns=["start", "end"]).count().all())
+    return labelled + (_segmenter_methods(segmenter, timed) + tested if segmenter else "")
 
 
 def topic_sources(utterances: pd.DataFrame) -> dict[str, str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from infotalk.corpus.arrays import opens_run
 from infotalk.errors import ModelError
 from infotalk.measures.dynamics.cohesion import boundary_probabilities, cohesion, evidence, log_odds
+from infotalk.measures.dynamics.episodes import labelled_stretch
 from infotalk.measures.dynamics.stream import Stream, encode_stream
 from infotalk.measures.dynamics.texttiling import texttiling
 from infotalk.measures.dynamics.topic_learning import FEWEST_BOUNDARIES, learn
@@ -84,13 +85,13 @@ def _with_meaning(run: Run, talk: Stream, spoken: np.ndarray, encoder: Encoder) 
 
 
 def _labels(run: Run, spoken: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of the spoken rows: those that start a labelled topic, and those in the stretch of a dialogue that has labels."""
-    dialogues = run.utterances["dialogue"]
-    positions = run.utterances.get("topic_position", pd.Series(np.nan, run.utterances.index)).astype(float)
-    known = (positions.groupby(dialogues).ffill().notna() & positions.groupby(dialogues).bfill().notna()).to_numpy()
+    """Of the spoken rows: those that start a labelled topic, and those of which the labels say whether they do."""
+    dialogues = pd.factorize(run.utterances["dialogue"])[0]
+    positions = run.utterances.get("topic_position", pd.Series(np.nan, run.utterances.index)).astype(float).to_numpy()
+    inside = labelled_stretch(positions, dialogues)[spoken]
     # A topic that starts on a row without words is heard to start at the next utterance.
-    begun = np.cumsum(positions.eq(1).to_numpy())[spoken]
-    return opens_run(begun), known[spoken]
+    begun = np.cumsum(positions == 1)[spoken]
+    return opens_run(begun), inside & np.roll(inside, 1) & ~opens_run(dialogues[spoken])
 
 
 def _folds(run: Run, talk: Stream, spoken: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -120,10 +121,12 @@ def _build(run: Run, method: str, threshold: float, encoder: Encoder | None) -> 
     if method == "texttiling" or known.any():
         found["texttiling"] = texttiling(talk)
     find: Callable[[Stream], np.ndarray] = texttiling if method == "texttiling" else cohesion
-    taught = talk.dialogue[true & known & ~talk.opens]
+    taught = talk.dialogue[true & known]
     if method == "auto" and len(taught) >= FEWEST_BOUNDARIES:
         folds = _folds(run, talk, spoken, known)
-        if len(np.unique(folds[taught])) > 1:  # or nothing could show how well it learned
+        if (
+            len(taught) - np.bincount(folds[taught]).max() >= FEWEST_BOUNDARIES
+        ):  # so every fold has enough to learn from
             find = learned = learn(talk, signs, true, known, folds)
             found = {"learned": learned.probabilities(talk, signs)} | found
             n_labelled = len(np.unique(talk.dialogue[known]))

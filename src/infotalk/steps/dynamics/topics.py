@@ -7,7 +7,7 @@ import pandas as pd
 
 from infotalk.errors import InputError, NotApplicableError, Note
 from infotalk.measures.dynamics.boundaries import evaluate, matches_by_dialogue
-from infotalk.measures.dynamics.episodes import ROLES, episodes, topic_labels
+from infotalk.measures.dynamics.episodes import ROLES, episodes, labelled_stretch, topic_labels
 from infotalk.measures.dynamics.telling_words import telling_words
 from infotalk.measures.dynamics.topic_learning import FEWEST_BOUNDARIES
 from infotalk.options.dynamics import TopicOptions
@@ -42,14 +42,26 @@ def _check_given(table: pd.DataFrame) -> None:
         raise InputError(f"topic_role holds {first!r}, not initiator or responder. Mend or rename that column")
 
 
+def _in_dialogues_with(table: pd.DataFrame, column: str) -> np.ndarray:
+    return table[column].notna().groupby(table["dialogue"]).transform("any").to_numpy(bool)
+
+
 def add_episodes(run: Run) -> None:
-    """Give labelled rows their episode, position and role, keeping any that the input has."""
+    """Give labelled rows their episode, position and role, but in dialogues for which the input has its own."""
     table, labels = run.utterances, topic_labels(run.utterances)
     _check_given(table)
-    if len(labels):
-        columns = episodes(table, labels).add_prefix("topic_")
-        given = [name for name in ("topic_position", "topic_role") if name in table and table[name].notna().any()]
-        run.add_columns("utterances", columns.drop(columns=given))
+    if not len(labels):
+        return
+    columns = episodes(table, labels).add_prefix("topic_")
+    for name in ("topic_position", "topic_role"):
+        if name in table and (own := _in_dialogues_with(table, name)).any():
+            derived = columns.pop(name)
+            differs = own & derived.notna() & derived.ne(table[name]).fillna(True)
+            why = f"the input's own {name} says otherwise, and is kept. Drop that column to follow the labels"
+            run.note(Note("the topic labels", one, why) for one in table["dialogue"][differs].unique())
+            if derived[~own].notna().any():
+                columns[name] = table[name].where(own, derived.astype(table[name].dtype))
+    run.add_columns("utterances", columns)
 
 
 def ensure_labelled(run: Run) -> bool:
@@ -94,9 +106,9 @@ def ensure_automatic(run: Run) -> bool:
 
 
 def starts_of(run: Run, position: str) -> tuple[np.ndarray, np.ndarray]:
-    """From a column of topic positions: the rows that start a topic, and the rows of dialogues that have any."""
-    positions, dialogues = run.utterances[position].to_numpy(float, na_value=np.nan), dialogue_codes(run)
-    return positions == 1, np.bincount(dialogues, np.isfinite(positions))[dialogues] > 0
+    """From a column of topic positions: the rows that start a topic, and the rows that the topics span."""
+    positions = run.utterances[position].to_numpy(float, na_value=np.nan)
+    return positions == 1, labelled_stretch(positions, dialogue_codes(run))
 
 
 def _count_topics(run: Run, starts: np.ndarray, known: np.ndarray, suffix: str) -> None:
@@ -126,7 +138,7 @@ def _agreement(run: Run) -> Iterator[Claim]:
 def _note_unlearned(run: Run) -> None:
     was_to_learn = run.job.ledger.steps["segmentation"]["options"]["topic_method"] == "auto"
     if was_to_learn and run.details["segmentation"]["method"] != "learned":
-        why = f"that takes {FEWEST_BOUNDARIES} labelled changes of topic, in two dialogues or more"
+        why = f"that takes {FEWEST_BOUNDARIES} labelled changes of topic, besides those of the dialogue with most"
         run.note([Note("learning from the topic labels", "", why)])
 
 
@@ -144,8 +156,9 @@ def add_topics(run: Run) -> Topics:
     if not labelled and not automatic:
         raise NotApplicableError("topics need text or labels. Name them: --columns text=COLUMN or topic=COLUMN")
     if labelled:
-        _count_topics(run, *starts_of(run, "topic_position"), "")
-        unlabelled = run.utterances["dialogue"][~starts_of(run, "topic_position")[1]].unique()
+        has_labels = _in_dialogues_with(run.utterances, "topic_position")
+        _count_topics(run, starts_of(run, "topic_position")[0], has_labels, "")
+        unlabelled = run.utterances["dialogue"][~has_labels].unique()
         run.note(Note("labelled topics", name, "it has no topic labels") for name in unlabelled)
     if automatic:
         run.put("topics_auto", _listed(run))
