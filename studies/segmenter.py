@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 import infotalk
 from infotalk.measures.dynamics import cohesion
 from infotalk.measures.dynamics.boundaries import evaluate
-from infotalk.measures.dynamics.episodes import episodes, topic_labels
+from infotalk.measures.dynamics.episodes import episodes, labelled_stretch, topic_labels
 from infotalk.measures.dynamics.stream import Stream, encode_stream
 from infotalk.measures.dynamics.topic_evidence import spokenness
 from infotalk.measures.dynamics.topic_meaning import without_common_part
@@ -257,13 +257,14 @@ def write_weights():
 def after_learning(name, table, encoder, count, draws=3):
     """F1 and Pk on the other dialogues, when `count` keep their labels: the means over some draws."""
     table, found = table.reset_index(drop=True), []
-    true = episodes(table, topic_labels(table))["position"].eq(1).to_numpy(bool, na_value=False)
+    positions = episodes(table, topic_labels(table))["position"].to_numpy(float, na_value=np.nan)
+    true = positions == 1
     names, dialogues = labelled(table)["dialogue"].unique(), pd.factorize(table["dialogue"])[0]
     for rng in map(np.random.default_rng, range(draws)):
         taught = table["dialogue"].isin(rng.choice(names, count, replace=False)).to_numpy()
         result = infotalk.topics(table.assign(topic=table["topic"].where(taught)), embedding_model=encoder, quiet=True)
         starts = result.utterances["topic_auto_position"].eq(1).to_numpy(bool)
-        tested = table["dialogue"].isin(names).to_numpy() & ~taught
+        tested = labelled_stretch(positions, dialogues) & ~taught
         found.append(evaluate(starts[tested], true[tested], dialogues[tested], rng))
     return pd.concat(found).groupby("tolerance").mean().loc[tolerance_for(name)]
 

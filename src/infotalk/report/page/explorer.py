@@ -60,9 +60,9 @@ def _word_bits(tables: Tables, count: int) -> dict[str, list[float | None]]:
 
 
 def _automatic_label(number: int, words: Any, probability: Any) -> str:
-    """`Automatic topic 2: oven, dough (boundary 64% likely)`. Older results have neither words nor probabilities."""
+    """`Automatic topic 2: oven, dough (boundary strength 0.64)`. Older results have neither words nor probabilities."""
     telling = f": {words}" if pd.notna(words) and words else ""
-    likely = f" (boundary {probability:.0%} likely)" if pd.notna(probability) else ""
+    likely = f" (boundary strength {probability:.2f})" if pd.notna(probability) else ""
     return f"Automatic topic {number}{telling}{likely}"
 
 

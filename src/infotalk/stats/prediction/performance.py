@@ -1,16 +1,23 @@
 """Out-of-fold predictions, their scores and intervals, and the permutation test."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from infotalk.measures.pairs import ratio
 from infotalk.stats.intervals import Effect, resamples, t_effect
 from infotalk.stats.prediction.encoding import design
 from infotalk.stats.prediction.predictors import Fold, Model, Predictors, predict_fold
 
+Done = TypeVar("Done")
+
 _RESAMPLES = 1000
+_MOST_AT_ONCE = 4  # folds; each holds its own encoding of the text
 BEYOND = "default, beyond amounts"
 SAVED = "predictor"  # the name of the model that is saved
 BASELINES = ("mean", "length", "amounts", "covariates")
@@ -63,6 +70,19 @@ def _tail_p(gains: np.ndarray) -> float:
     return min(p, top / len(others) * (1 + (gains[0] - others[-top - 1]) / (top * scale)) ** -top)
 
 
+def _side_by_side(function: Callable[[Any], Done], items: Iterable[Any]) -> Iterator[Done]:
+    """A function's results in order, a few at a time. These products are too small to gain by sharing the cores."""
+    blas = ThreadpoolController().select(user_api="blas")
+    cores = max((one["num_threads"] for one in blas.info()), default=1)
+    count, waiting = min(cores, _MOST_AT_ONCE), deque[Future[Done]]()
+    with blas.limit(limits=cores // count), ThreadPoolExecutor(count) as pool:
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) == count:
+                yield waiting.popleft().result()
+        yield from (one.result() for one in waiting)
+
+
 def cross_validate(
     data: Predictors,
     models: Sequence[Model],
@@ -93,9 +113,13 @@ def cross_validate(
         return slice(start, start + (width if model.most_shuffles is None else min(width, 1 + model.most_shuffles)))
 
     asked = [(by_name[name], columns(by_name[name], baseline)) for name, baseline in jobs]
-    for number in np.unique(folds):
+
+    def predict(number: int) -> tuple[Fold, list[np.ndarray]]:
         fold = Fold(data, folds != number)
-        found, held_out = predict_fold(fold, asked, outcomes[fold.train]), outcomes[~fold.train]
+        return fold, predict_fold(fold, asked, outcomes[fold.train])
+
+    for fold, found in _side_by_side(predict, np.unique(folds)):
+        held_out = outcomes[~fold.train]
         for job, (model, used), predicted in zip(jobs, asked, found, strict=True):
             predictions[model.name][~fold.train] = predicted[:, 0]
             errors[job] = errors[job] + np.square(held_out[:, used] - predicted).sum(axis=0)

@@ -30,6 +30,8 @@ _MANY_ROWS = 300  # above which products are taken in single precision, at twice
 
 def _decorrelate(values: np.ndarray, groups: np.ndarray, ratio: float) -> tuple[np.ndarray, np.ndarray]:
     """Columns without their mean and with independent noise, under a group effect; and those means."""
+    if not ratio:
+        return values - (mean := values.mean(axis=0)), mean
     sizes = np.bincount(groups)[:, None]
     kept = 1 / np.sqrt(1 + ratio * sizes)
     sums = group_sums(values, groups)

@@ -124,9 +124,8 @@ def _build(run: Run, method: str, threshold: float, encoder: Encoder | None) -> 
     taught = talk.dialogue[true & known]
     if method == "auto" and len(taught) >= FEWEST_BOUNDARIES:
         folds = _folds(run, talk, spoken, known)
-        if (
-            len(taught) - np.bincount(folds[taught]).max() >= FEWEST_BOUNDARIES
-        ):  # so every fold has enough to learn from
+        fewest_left = len(taught) - np.bincount(folds[taught]).max()  # for a fold to learn from
+        if fewest_left >= FEWEST_BOUNDARIES:
             find = learned = learn(talk, signs, true, known, folds)
             found = {"learned": learned.probabilities(talk, signs)} | found
             n_labelled = len(np.unique(talk.dialogue[known]))

@@ -32,6 +32,9 @@ def dialogue_codes(run: Run) -> np.ndarray:
     return pd.factorize(run.utterances["dialogue"])[0]
 
 
+_NO_BOUNDARIES = "no dialogue has both a labelled change of topic and an automatic one"
+
+
 def _check_given(table: pd.DataFrame) -> None:
     if "topic_position" in table and table["topic_position"].notna().any():
         given = table["topic_position"]
@@ -131,8 +134,9 @@ def _agreement(run: Run) -> Iterator[Claim]:
     counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], run.rng("agreement"))
     counts, units = counts.set_axis(run.utterances["dialogue"][known].unique()), independent_units(run)
     real, chance = (units.shares(counts[name], counts["size"]) for name in ("real", "chance"))
-    test = units.mean(real - chance)
-    yield Claim("boundaries", "topics", "topic_auto", "topics", "rotated", test, 0.02, real.mean(), chance.mean())
+    test, why = units.mean(real - chance), None if counts["chance"].any() else _NO_BOUNDARIES
+    claim = Claim("boundaries", "topics", "topic_auto", "topics", "rotated", test, 0.02, real.mean(), chance.mean())
+    yield claim._replace(why=why)
 
 
 def _note_unlearned(run: Run) -> None:
