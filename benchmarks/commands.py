@@ -36,6 +36,7 @@ CASES = {
             "peaks": NGRAM,
             "spectra": NGRAM,
             "alignment": {},
+            "turns": NGRAM,
             "similarity": {},
             "compare": {**NGRAM, "by": "role"},
             "analyze": NGRAM,
