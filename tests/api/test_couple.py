@@ -103,6 +103,8 @@ def test_it_has_a_place_in_compare_predict_and_a_folder(scored, tmp_path):
         ({"gap": lambda a, b: a["n_words"]}, "returned a Series"),
         ({"n_words": length_gap}, "Rename"),
         ({"gap_ab": length_gap}, "Rename"),
+        ({"uptake": length_gap}, "name of a built-in"),
+        ({"gap": lambda a, b: np.random.default_rng().random()}, "two values for the same talk"),
     ],
 )
 def test_a_slip_is_named(measures, message):
@@ -112,6 +114,8 @@ def test_a_slip_is_named(measures, message):
 
 def test_a_later_step_does_not_overwrite_it_and_a_functions_error_says_whose_it_is():
     with pytest.raises(InfotalkError, match="name of a built-in"):
-        infotalk.spectra(infotalk.couple(EXAMPLES / "talks", measures={"pso": length_gap}, **QUICK), model="ngram")
+        infotalk.spectra(
+            infotalk.couple(EXAMPLES / "talks", measures={"pso_length": length_gap}, **QUICK), model="ngram"
+        )
     with pytest.raises(KeyError, match="your measure 'bits', whose tables have"):
         infotalk.couple(EXAMPLES / "talks", measures={"bits": lambda a, b: a["h_alone"].mean()})

@@ -96,6 +96,14 @@ class OwnMeasure:
         other, talks = replace(self, table=table), [Talk(a[None], b[None], a, b) for a, b in pairs]
         return not all(np.allclose(self.values(one), other.values(one), equal_nan=True) for one in talks)
 
+    def check_repeatable(self, pairs: list[Rows]) -> None:
+        """Every probe would take noise for an effect of what it changed."""
+        if self._differs_on(self.table, pairs):
+            raise OptionError(
+                f"your measure {self.name!r} gave two values for the same talk. If it draws at random, set the seed "
+                "inside the function"
+            )
+
     def follows_gaps(self, pairs: list[Rows]) -> bool:
         """Whether the measure sets starts against ends, as pauses and overlaps do. A speech rate needs no starts."""
         if not {"start", "end"} <= set(table := self.table):

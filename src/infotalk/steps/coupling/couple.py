@@ -13,6 +13,7 @@ from infotalk.measures.surrogates import within
 from infotalk.options.coupling import CoupleOptions
 from infotalk.pipeline.chunks import content_hash
 from infotalk.pipeline.run import Run
+from infotalk.report.measure_names import measure_words
 from infotalk.steps.coupling.pairs import add_pair_measures, speakers_to_pair
 from infotalk.steps.values import follows_order, maker
 from infotalk.store.records import Couple
@@ -27,6 +28,8 @@ def _check_name(run: Run, name: str) -> None:
         raise OptionError(f"your measure {name!r} ends as the columns of directions and controls do. Rename it")
     if table := next((table for table in ("pairs", "dialogues", "utterances") if name in run.tables[table]), None):
         raise OptionError(f"your measure {name!r} has the name of a column of `{table}`. Rename it")
+    if words := measure_words(name):
+        raise OptionError(f"your measure {name!r} has the name of a built-in one, {words}. Rename it")
 
 
 def _table(run: Run) -> pd.DataFrame:
@@ -77,6 +80,7 @@ def add_own_measures(run: Run) -> Couple:
     for name, function in functions.items():
         _check_name(run, name)
         measure = OwnMeasure(name, function, table, twins)
+        measure.check_repeatable(pairs)
         forms[name] = form = measure.form(pairs, run.rng("forms"))
         read = _columns_read(run, measure, pairs)
         if any(maker(run, column) == "information" for column in read):
