@@ -56,6 +56,10 @@ def test_any_array_like_gives_the_lists_number(form):
     )
 
 
+def test_a_keyword_counts_once_however_it_is_written():
+    assert measures.keyword_distance("okay go", "okay okay", ["okay", "Okay!"]) == 0.5
+
+
 def test_boundary_scores_by_hand():
     found = measures.boundary_scores([1, 1, 1, 2, 2, 2, 2, 2], [1, 1, 1, 1, 2, 2, 2, 2], tolerance=1)
     assert found == {"precision": 1, "recall": 1, "f1": 1, "pk": 2 / 6, "window_diff": 2 / 6}
@@ -70,6 +74,11 @@ def test_boundary_scores_by_hand():
         (lambda: measures.periodogram("314159265358"), "one list"),
         (lambda: measures.normalise_by_length(SERIES, [1, 2]), "equally long"),
         (lambda: measures.boundary_scores([False, True, False], [1, 2, 2]), "cumulative sum"),
+        (lambda: measures.boundary_scores([0, 0, 1, 0], [1, 1, 2, 2]), "cumulative sum"),
+        (lambda: measures.boundary_scores([1, 2], [1, 2], tolerance=0.5), "whole number"),
+        (lambda: measures.normalise_by_length([-1, 1.1], [1, 1]), "both signs"),
+        (lambda: measures.bigram_distance([["N"], ["V"]], "NV"), "a must be one list"),
+        (lambda: measures.cross_recurrence({"A": "go"}, "go"), "a must be a text"),
         (lambda: measures.cross_recurrence("?", "go"), "a has no words"),
         (lambda: measures.coordination(["go"], ["go"], ["you know"]), "single words"),
         (lambda: measures.shared_expressions(["a", "b", "c"], "ABC"), "3 names"),

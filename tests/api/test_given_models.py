@@ -87,6 +87,8 @@ def test_slips_are_named(tiny_model):
         ((model.transformer, tokenizer), "no output layer"),
         (Constant(extra=1), "one for each word"),
         (Constant(-1), "negative"),
+        (Constant([1, [2]]), "one flat list"),
+        (Constant, "is a class"),
     ]
     for given, message in slips:
         with pytest.raises(ModelError, match=message):

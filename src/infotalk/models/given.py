@@ -26,6 +26,15 @@ def _name(own: Any, digest: str) -> str:
     return f"{Path(own).name if Path(own).is_absolute() else own}{_MARK}{digest[:8]})"
 
 
+def _row(values: Any) -> np.ndarray:
+    """Empty, unless the values are one row of numbers."""
+    try:
+        array = np.asarray(values, float)
+    except (TypeError, ValueError):
+        return np.empty(0)
+    return array if array.ndim == 1 else np.empty(0)
+
+
 @dataclass(frozen=True)
 class GivenScorer:
     """The caller's own `Scorer`, whose answers are checked."""
@@ -53,13 +62,13 @@ class GivenScorer:
         if not isinstance(scores, Scores):
             raise ModelError(f"{self.name} returned a {type(scores).__name__}. It must return infotalk.Scores")
         arrays, words = {}, int(count_words(utterances["text"]).sum())
-        for name in (one.name for one in fields(scores) if getattr(scores, one.name) is not None):
+        for name in (one.name for one in fields(scores) if getattr(scores, one.name) is not one.default):
             size, unit = (words, "word") if name.startswith("bits") else (len(utterances), "utterance")
-            arrays[name] = values = np.asarray(getattr(scores, name), float)
-            if values.shape != (size,):
+            arrays[name] = values = _row(getattr(scores, name))
+            if len(values) != size:
                 raise ModelError(
-                    f"{self.name} gave {values.size:,} values of {name} for {size:,} {unit}s. It must give one for "
-                    f"each {unit}; infotalk.measures.split_words(text) lists a text's words"
+                    f"{self.name} gave {len(values):,} numbers as {name} for {size:,} {unit}s. It must give one for "
+                    f"each {unit}, in one flat list; infotalk.measures.split_words(text) lists a text's words"
                 )
             if not np.isfinite(values).all() or (name != "bits_context_corrected" and (values < 0).any()):
                 raise ModelError(f"{self.name} gave {name} that are negative or not finite. Bits are -log2(p)")
@@ -106,6 +115,8 @@ on_unload(_LATEST.clear)
 
 
 def _wrapped(value: Any) -> Given:
+    if isinstance(value, type):
+        raise ModelError(f"{value.__name__} is a class. Give an object of it, as {value.__name__}()")
     if callable(getattr(value, "score", None)) and not hasattr(value, "config"):
         return GivenScorer.of(value)
     parts = (

@@ -9,7 +9,7 @@ import pandas as pd
 from infotalk.errors import InputError, OptionError
 from infotalk.measures import information, spectra
 from infotalk.measures.dynamics import boundaries, peaks
-from infotalk.measures.formulas.checks import equally_long, numbers
+from infotalk.measures.formulas.checks import equally_long, labels, numbers, whole
 from infotalk.measures.pairs import Talk
 
 Numbers = Iterable[float | None]
@@ -129,7 +129,10 @@ def normalise_by_length(values: Numbers, lengths: Numbers, *, bin_size: int = in
     """
     table = {"values": numbers(values, "values", gaps=True), "lengths": numbers(lengths, "lengths", gaps=True)}
     equally_long(**table)
+    whole(bin_size, "bin_size", 1)
     known = pd.DataFrame(table).dropna()
+    if known["values"].min() < 0 < known["values"].max():
+        raise InputError("values has both signs, so a ratio to their mean says nothing. Give them uncentred")
     ratios = information.normalise(known["values"], known["lengths"], bin_size=bin_size)
     return np.asarray(ratios.reindex(range(len(table["values"]))))
 
@@ -169,14 +172,16 @@ def find_peaks(
     return np.flatnonzero(found[f"is_peak_{method}"].fillna(False))
 
 
-def _starts(labels: Iterable[object], name: str) -> np.ndarray:
-    topics = pd.Series(list(labels))
-    if topics.isna().any() or len(topics) < 2 or pd.api.types.is_bool_dtype(topics):
+def _starts(given: Iterable[object], name: str) -> np.ndarray:
+    topics = labels(given, name).infer_objects()
+    changes = np.diff(pd.factorize(topics)[0]) != 0
+    are_marks = pd.api.types.is_bool_dtype(topics) or (topics.isin([0, 1]).all() and changes.sum() > 1)
+    if topics.isna().any() or len(topics) < 2 or are_marks:
         raise InputError(
             f"{name} must give each utterance its topic, as in [1, 1, 2, 2, 2]. "
-            "If it marks where topics start, take its cumulative sum"
+            "If it marks where topics start, by True or 1, take its cumulative sum"
         )
-    return np.append(False, np.diff(pd.factorize(topics)[0]) != 0)
+    return np.append(False, changes)
 
 
 def boundary_scores(found: Iterable[object], true: Iterable[object], *, tolerance: int = 0) -> dict[str, float]:
@@ -204,8 +209,7 @@ def boundary_scores(found: Iterable[object], true: Iterable[object], *, toleranc
     """
     ours, theirs = _starts(found, "found"), _starts(true, "true")
     equally_long(found=ours, true=theirs)
-    if tolerance < 0:
-        raise OptionError(f"tolerance is {tolerance}; it takes a whole number from 0")
+    whole(tolerance, "tolerance", 0)
     hits = boundaries.count_matches(np.flatnonzero(ours)[None], np.flatnonzero(theirs), tolerance)[0]
     pk, window_diff = boundaries.window_errors(ours, theirs, np.zeros(len(ours), int))
     scores = {

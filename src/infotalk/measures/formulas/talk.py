@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.corpus import words
 from infotalk.errors import InputError, OptionError
-from infotalk.measures.formulas.checks import equally_long, texts
+from infotalk.measures.formulas.checks import equally_long, labels, texts
 from infotalk.measures.likeness import bigrams, distances, idiolect, mixtures
 from infotalk.measures.pairs import Talk, ratio
 from infotalk.measures.reuse import coordination as function_words
@@ -139,7 +139,7 @@ def shared_expressions(utterances: Iterable[str], speakers: Iterable[Hashable]) 
     >>> measures.shared_expressions(["the old mill", "old mill okay"], ["A", "B"])["expression_repetition"] * 6
     2.0
     """
-    said, (codes, names) = texts(utterances, "utterances"), pd.factorize(pd.Series(list(speakers)))
+    said, (codes, names) = texts(utterances, "utterances"), pd.factorize(labels(speakers, "speakers"))
     equally_long(utterances=said, speakers=codes)
     if len(names) != 2 or (codes < 0).any():
         raise InputError(f"speakers must name one of two for each utterance, but it has {len(names)} names")
@@ -169,7 +169,9 @@ def keyword_distance(a: Texts, b: Texts, keywords: Iterable[str] | Mapping[str, 
     >>> measures.keyword_distance("okay go left now", "okay okay", ["okay"])
     0.75
     """
-    named = keywords if isinstance(keywords, Mapping) else {one: one for one in texts(keywords, "keywords")}
+    named = keywords
+    if not isinstance(named, Mapping):
+        named = {" ".join(_forms(one)): one for one in texts(named, "keywords")}
     groups = {name: [_forms(one) for one in texts(members, "keywords")] for name, members in named.items()}
     if not groups or not all(members and all(members) for members in groups.values()):
         raise OptionError("keywords must be words or phrases, such as ['okay', 'you know']")
@@ -197,7 +199,7 @@ def bigram_distance(a: Iterable[Hashable], b: Iterable[Hashable]) -> float:
     >>> round(measures.bigram_distance(list("ABA"), list("AAA")), 3)
     2.675
     """
-    sides = [list(a), list(b)]
+    sides = [labels(a, "a"), labels(b, "b")]
     symbols, kinds = pd.factorize(pd.Series([*sides[0], *sides[1]], dtype=object))
     if min(map(len, sides)) < 2 or not 0 < len(kinds) <= _MOST_SYMBOLS:
         raise InputError(f"a and b must each have two or more symbols, of at most {_MOST_SYMBOLS:,} kinds")
