@@ -86,10 +86,18 @@ def test_interruptions_gaps_and_overlaps_by_role():
     assert any("patient's 3 utterances" in line and "100% of turns" in line for line in result.findings())
 
 
-def test_times_that_never_overlap_show_no_interruptions():
-    start = np.arange(120.0)
-    result = turns(talk("|".join(["A - go on.|B - i am."] * 60), start=start, end=start + 1))
+@pytest.mark.parametrize(("step", "seconds", "has_gaps"), [(1, 0.5, True), (1, 1, False), (0, 0, False)])
+def test_times_that_never_overlap_show_no_interruptions_and_those_that_abut_no_gaps(step, seconds, has_gaps):
+    start = step * np.arange(120.0)
+    result = turns(talk("|".join(["A - go on.|B - i am."] * 60), start=start, end=start + seconds))
     assert result.speakers[["interruption_rate", "overlap_rate"]].isna().all(axis=None)
+    assert result.speakers["gap_seconds"].notna().all() == has_gaps
+
+
+def test_a_link_asks_nothing_and_a_share_names_its_base():
+    result = turns(talk("A - See https://example.org/a?b=1 now.|B q Is www.example.org?|A - ...|A - Fine."))
+    assert letters(result) == result.utterances["wanted"].tolist()
+    assert "questions 33% (1 of 3)" in " ".join(result.findings())
 
 
 def test_a_recording_without_a_transcript_gets_timing_alone(tmp_path):

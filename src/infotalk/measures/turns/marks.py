@@ -29,6 +29,7 @@ GROUPS = (
 _LISTS = files("infotalk.measures") / "turn_words"
 _PUNCTUATED = 0.05  # of the utterances: fewer full stops and question marks than that are strays
 _LONGEST_WH, _LONGEST_CHECK = 4, 10  # words
+_LINK = r"(?:://|www\.)\S*\w"
 _NOTHING = r"[^\s\S]"
 
 
@@ -60,6 +61,7 @@ class Said:
         spelled = pa.array([f"{_loosely(form)} " for form in forms.tolist()], pa.large_string())
         lists = pa.LargeListArray.from_arrays(np.append(0, words.counts.cumsum()), spelled.take(words.codes))
         plain = pc.binary_join(lists, pa.scalar("", pa.large_string()))
+        texts = texts.str.replace(_LINK, "", regex=True)
         asks = texts.str.contains("[?？¿؟]").to_numpy(bool)
         ends_a_sentence = asks | texts.str.contains(r"[.!。！](?:\s|$)").to_numpy(bool)
         has_any = np.bincount(dialogue, ends_a_sentence)[dialogue] > 0

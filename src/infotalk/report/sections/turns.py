@@ -76,7 +76,11 @@ def _timing(row: pd.Series) -> list[str]:
 def _overall(facts: Facts) -> list[str]:
     table = facts.tables["utterances"]
     marks = {kind: table[f"is_{kind}"].dropna() for kind in KINDS}
-    counts = [f"{_PLURALS[kind]} {_percent(one.mean())} ({one.sum():,})" for kind, one in marks.items() if len(one)]
+    counts = [
+        f"{_PLURALS[kind]} {_percent(one.mean())} ({one.sum():,}{f' of {len(one):,}' * (len(one) < len(table))})"
+        for kind, one in marks.items()
+        if len(one)
+    ]
     lines = [f"As shares of the utterances: {listed(counts)}."] * bool(counts)
     reasons: dict[str, list[str]] = {}
     for name, why in facts.details["turns"]["left_out"].items():
@@ -135,7 +139,7 @@ def findings(facts: Facts) -> list[str]:
     n_found = (of_uptake["verdict"] == "found").sum()
     return [
         *lines,
-        *told(claims[claims["claim"] == "role_turns"], _CLAIMS, most=1, found=4),
+        *told(claims[claims["claim"] == "role_turns"].sort_values("p"), _CLAIMS, most=1, found=4),
         *told(of_uptake, _CLAIMS, most=int(n_found <= n_told), found=n_told),
         *_extremes(facts.tables),
     ]

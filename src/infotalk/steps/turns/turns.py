@@ -56,9 +56,12 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> p
     """Interruptions, and the gap or the overlap with which each utterance takes the floor."""
     timing = speech.timing
     offset, is_timed = pd.Series(timing.offset).round(6), pd.Series(~np.isnan(timing.start + timing.end))
-    if offset.count() >= _NEVER_BY_CHANCE and not (offset < 0).any():
+    n_changes = (is_timed & opens_run(speech.speaker) & ~opens_run(speech.dialogue)).sum()
+    if n_changes >= _NEVER_BY_CHANCE and not (offset < 0).any():
         about["left_out"]["is_interruption"] = "the times never show two speakers at once"
         is_timed[:] = False
+        if not (offset > 0).any():  # each end is just the next start
+            offset[:] = np.nan
     elif not is_timed.any() and "is_cue" in speech.rows:
         about["left_out"]["is_interruption"] = "the times of captions are not those of the speech"
     columns = {
