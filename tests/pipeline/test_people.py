@@ -42,7 +42,7 @@ def test_a_column_named_after_a_role_gets_one_test_of_that_roles_values(clinic):
     (row,), expected = result.comparisons.itertuples(), anova(clinic, "Doctor")
     assert (row.role, row.contrast, row.p) == ("Doctor", "doctor: overall", pytest.approx(expected.pvalue2))
     assert row.estimate == pytest.approx((expected.statistic - 1) / (expected.statistic + 3))  # ICC(1) in groups of 4
-    assert "value of the role Doctor differs from one doctor to another" in " ".join(result.findings())
+    assert "value in the role Doctor differs from one doctor to another" in " ".join(result.findings())
     assert len(result.group_means) == 5 and result.plot("group_means").axes
 
 
@@ -63,7 +63,9 @@ def test_a_column_that_sorts_doctors_into_kinds_keeps_the_doctors_as_units(clini
 
 def test_a_share_of_talk_is_one_roles_and_is_never_averaged_with_the_partners(clinic):
     measured = infotalk.alignment(clinic.assign(site=clinic["doctor"] < "dr2"), tagger="none", draws=0, language="en")
-    own = infotalk.compare(measured, by="doctor", measures="talk_share").group_means.set_index("level")["mean"]
+    result = infotalk.compare(measured, by="doctor", measures="talk_share")
+    assert "(talk_share)" in " ".join(result.findings())
+    own = result.group_means.set_index("level")["mean"]
     shares = measured.speakers.query("role == 'Doctor'").groupby("doctor")["talk_share"].mean()
     assert own.to_dict() == pytest.approx(shares.to_dict())
     assert "talk_share" not in set(infotalk.compare(measured, by="site").claims.dropna(subset="by")["measure"])

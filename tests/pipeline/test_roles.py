@@ -138,3 +138,9 @@ def test_odd_casts_give_true_sentences(case):
     assert result.course["share_of_words"].dropna().between(0, 1 + 1e-9).all()
     for plot in contents.plots("roles", result.tables):
         contents.draw(plot, result.tables, result.run["details"])
+
+
+@pytest.mark.parametrize(("case", "words"), [("one role known", "not averaged by role"), ("a silent role", "at 100%.")])
+def test_what_is_lacking_or_flat_is_said_to_be(case, words):
+    table = ODD[case](chat(4, (20, 30), speakers="CB").assign(value=lambda rows: 1.0 + rows.index % 5))
+    assert words in " ".join(infotalk.trends(table, value="value").findings())

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TOLD = 3  # contrasts, for each column or interaction
+_FEW = 6  # measures: of so few, each amount is told
 _BEYOND = {
     "like utterances": ", beyond what the lengths and amounts of their talk give",
     "pseudo": ", beyond what strangers and the amounts of talk give",
@@ -45,7 +46,7 @@ def strongest(tables: Tables) -> pd.DataFrame:
 def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
     """The measure, with the role whose own values were taken. Results stored before there were such have no role."""
     role = getattr(row, "role", None)
-    return named(row.measure) + ("" if pd.isna(role) else f" of the role {role}")
+    return named(row.measure) + ("" if pd.isna(role) else f" in the role {role}")
 
 
 def _contrast(row: Any, way: int) -> tuple[str, str]:
@@ -92,10 +93,11 @@ def findings(facts: Facts) -> list[str]:
     if facts.tables["comparisons"].empty and not is_split:
         return ["No measure has values in two of the groups, so nothing could be contrasted."]
     for _, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
-        is_talk = rows["measure"] == rows["measure"].iloc[0]  # the words, or else the utterances
+        names = rows["measure"].unique()  # the first is the words, or else the utterances
         is_amount = rows["family"] == "amount"
-        amounts, others = rows[is_talk & is_amount], rows[~is_amount].sort_values("p")
-        lines += told(amounts.sort_values("p"), _CLAIMS, 1, _TOLD)
+        amounts, others = rows[is_amount].sort_values("p"), rows[~is_amount].sort_values("p")
+        for name in names if len(names) <= _FEW else names[:1]:
+            lines += told(amounts[amounts["measure"] == name], _CLAIMS, 1, _TOLD)
         lines += told(others, _CLAIMS, int(not (others["verdict"] == "found").any()), _TOLD)
     if is_split:
         return lines + _split(facts.tables["variance"])
@@ -142,7 +144,7 @@ def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_yticks(places, rows["measure"].map(measure_label).str[:70])
         axes.set(ylim=(len(rows) - 0.5, -0.5), title=shorten(rows["contrast"].iloc[0], 70))
-    panels[-1].set_xlabel("Difference (SDs within groups, 95% CI; blue: found beyond its control)")
+    figure.supxlabel("Difference (SDs within groups, 95% CI; blue: found beyond its control)", fontsize="medium")
     figure.set_figheight(0.6 + 0.5 * len(shown) + 0.17 * sum(heights))
 
 

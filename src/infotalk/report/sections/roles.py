@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _NAMED, _PANELS, _BARS = 6, 6, 20
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
+_FEW_ROLES = "Shares are not averaged by role, since that takes two dialogues whose speakers have different roles."
 _STRETCHES = {
     "second half": "in the second half of a dialogue than in the first, opening and close aside",
     "first tenth": "in the first tenth of a dialogue than in its body",
@@ -98,11 +99,13 @@ def _who_says_what(course: pd.DataFrame) -> str:
     # The ends alone would often show only who opens and who closes.
     body = line.iloc[1:-1]
     between = [f"{line[at]:.0%} (the {_ORDINALS[at - 1]})" for at in sorted({body.idxmax(), body.idxmin()})]
+    is_flat = f"{body.min():.0%}" == f"{body.max():.0%}"
+    middle = f"stays at {body.max():.0%}" if is_flat else f"ranges from {' to '.join(between)}"
     return (
         f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
         f"the other words go to {listed(rest)}. "
         f"The share of {name} is {line[1]:.0%} in the first tenth and {line[10]:.0%} in the last; "
-        f"in between it {'ranges from' if between[1:] else 'stays at'} {' to '.join(between)}."
+        f"in between it {middle}."
     )
 
 
@@ -128,7 +131,8 @@ def findings(facts: Facts) -> list[str]:
     if (speakers := _speakers(facts.tables)).empty:
         return ["No dialogue has words from more than one speaker."]
     dominant = _dominant(speakers, _who(course) == "role" and "role" in speakers)
-    lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, _NO_ROLES]
+    why_not = _FEW_ROLES if facts.has("speakers", "role") else _NO_ROLES
+    lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, why_not]
     return lines + told(claims_of(facts.tables, "roles"), _CLAIMS, 4)
 
 
