@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from playwright.sync_api import expect, sync_playwright
 
 import infotalk
+from infotalk.report import contents
 
 TALKS = Path(__file__).parents[2] / "examples" / "talks"
 MARKUP = '</script><img src="x" onerror="document.title=1"> <b>bold</b> &amp; {{ 7*7 }} <!--'
@@ -258,3 +260,22 @@ def test_a_long_series_without_text_is_drawn_whole(visit, tmp_path):
     page.press("#chart", "End")
     expect(selected(page)).to_contain_text(f"value {table['value'].iloc[-1]}")
     expect(page.locator("#search")).to_be_hidden()
+
+
+def test_a_speaker_has_their_roles_colour_in_the_figures_and_the_explorer(visit, tmp_path):
+    """The names are in the other order of the alphabet than the roles."""
+    table = pd.DataFrame({"speaker": ["Zoe", "Abe"] * 60, "role": ["doctor", "patient"] * 60})
+    table = table.assign(dialogue=table.index // 40, value=table.index * 7919 % 101)
+    result = infotalk.analyze(table, output=tmp_path, draws=0, no_figures=True, quiet=True)
+    plots = {plot.name: plot for step in ("peaks", "spectra") for plot in contents.plots(step, result.tables)}
+    drawn = {
+        name: [
+            to_hex(line.get_color())
+            for line in contents.draw(plots[name], result.tables, result.run["details"]).axes[0].lines[:2]
+        ]
+        for name in ("mean_spectra", "peaks_example", "spectra_overlap")
+    }
+    doctor, patient = drawn["mean_spectra"]
+    assert drawn["peaks_example"] == drawn["spectra_overlap"] == [patient, doctor]
+    means = visit(tmp_path / "report.html").locator("#chart .mean")
+    assert means.evaluate_all("all => all.map(one => one.getAttribute('stroke').toLowerCase())") == [patient, doctor]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pandas as pd
+
 from infotalk.report.claims import Statement
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -18,8 +20,23 @@ GREY = "#777777"
 
 
 def speaker_colours(names: Iterable[str]) -> dict[str, str]:
-    """Each speaker's or role's colour, in the order of the alphabet, as the explorer has them."""
+    """Each speaker's or role's colour, in the order of the alphabet."""
     return dict(zip(sorted(names, key=str.casefold), cycle(COLOURS), strict=False))
+
+
+def role_colours(utterances: pd.DataFrame) -> dict[str, str]:
+    """Empty if there are no roles, or too many to tell apart."""
+    roles = utterances["role"].dropna().astype("str").unique() if "role" in utterances else ()
+    return speaker_colours(roles) if len(roles) < len(COLOURS) else {}
+
+
+def dialogue_colours(rows: pd.DataFrame, of_role: Mapping[str, str]) -> dict[str, str]:
+    """The colours of one dialogue's speakers: their roles', if each has a role to themselves."""
+    firsts = rows.drop_duplicates("speaker")
+    colours = [of_role.get(str(role), "") for role in firsts.get("role", ())]
+    if len(set(colours) - {""}) < len(firsts):
+        return speaker_colours(firsts["speaker"])
+    return dict(sorted(zip(firsts["speaker"], colours, strict=True)))
 
 
 class Facts(NamedTuple):

@@ -11,7 +11,7 @@ function shape(parent, tag, attributes, text) {
   return parent.appendChild(node);
 }
 
-// The lanes' names, and each speaker's lane. Those who say least share the last one if there are too many.
+// The lanes' names and colours, and each speaker's lane. Those who say least share the last one if there are too many.
 function lanesOf(dialogue) {
   const counts = dialogue.speakers.map(() => 0);
   for (const speaker of dialogue.speaker) counts[speaker]++;
@@ -21,7 +21,8 @@ function lanesOf(dialogue) {
     dialogue.speakers[a].localeCompare(dialogue.speakers[b], undefined, { numeric: true }));
   const names = named.map((speaker) => dialogue.speakers[speaker]);
   if (crowded) names.push(`${counts.length - named.length} others`);
-  return { names, of: counts.map((_, speaker) => (named.includes(speaker) ? named.indexOf(speaker) : named.length)) };
+  const of = counts.map((_, speaker) => (named.includes(speaker) ? named.indexOf(speaker) : named.length));
+  return { names, of, colours: crowded ? COLOURS : named.map((speaker) => dialogue.colours[speaker]) };
 }
 
 function extent(values, floor = Infinity) {
@@ -121,7 +122,7 @@ function drawChart(svg, dialogue, { values, label, topics, peaks, speaker, span 
     const rows = inView.filter((row) => values[row] !== null && isOwn(dialogue.speaker[row]));
     const own = rows.map((row) => ({ row, x: x(places[row]), y: y(values[row]) }));
     for (const point of own) points.set(point.row, point);
-    drawLane(svg, own, new Set(peaks), COLOURS[lane], right - MARGIN.left);
+    drawLane(svg, own, new Set(peaks), lanes.colours[lane], right - MARGIN.left);
     shape(svg, "text", { class: "name", x: MARGIN.left + 4, y: top + 14 }, name);
   });
 

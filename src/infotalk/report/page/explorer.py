@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.words import count_words, word_spans
+from infotalk.report.section import dialogue_colours, role_colours
 from infotalk.report.sections.topics import SOURCES
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -87,12 +88,15 @@ def _topics(rows: pd.DataFrame) -> dict[str, list[tuple[int, str, int]]]:
     return found
 
 
-def _dialogue(name: str, rows: pd.DataFrame, values: list[str], decimals: int) -> dict[str, Any]:
+def _dialogue(
+    name: str, rows: pd.DataFrame, values: list[str], decimals: int, of_role: dict[str, str]
+) -> dict[str, Any]:
     codes, speakers = pd.factorize(rows["speaker"])
     timed = "start" in rows and rows["start"].notna().all() and rows["start"].nunique() > 1
     return {
         "name": name,
         "speakers": list(speakers),
+        "colours": list(speakers.map(dialogue_colours(rows, of_role))),
         "speaker": codes.tolist(),
         "start": _numbers(rows["start"], 2) if timed else None,
         "values": {value: _numbers(rows[value], decimals) for value in values},
@@ -122,8 +126,9 @@ def explorer_data(tables: Tables, details: Details, *, with_text: bool) -> dict[
     whole = tables["utterances"]
     with_text = with_text and "text" in whole
     table, labels = whole.head(_rows_shown(whole, with_text)), _value_labels(whole, details)
+    of_role = role_colours(whole)
     dialogues = [
-        _dialogue(str(name), rows, list(labels), 3 if with_text or "text" not in whole else 1)
+        _dialogue(str(name), rows, list(labels), 3 if with_text or "text" not in whole else 1, of_role)
         for name, rows in table.groupby("dialogue", sort=False)
     ]
     if with_text:

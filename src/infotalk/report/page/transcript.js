@@ -80,7 +80,7 @@ function drawTranscript(list, dialogue, { topics, peaks, speaker }, describe) {
     item.dataset.row = row;
     item.hidden = speaker !== null && who !== speaker;
     element(item, "span", "position", `${marked.has(row) ? "▲ " : ""}${row + 1}`);
-    element(item, "bdi", "who", dialogue.speakers[who]).style.borderColor = COLOURS[lanes.of[who]];
+    element(item, "bdi", "who", dialogue.speakers[who]).style.borderColor = lanes.colours[lanes.of[who]];
     const text = dialogue.words ? textOf(dialogue.words[row]) : describe(row);
     element(item, "span", text.trim() ? "said" : "said wordless", text.trim() ? text : "(no words)").dir = "auto";
     if (dialogue.words) watcher.observe(item);

@@ -10,7 +10,7 @@ from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, T
 from infotalk.measures.information import COLUMNS
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.measure_names import measure_label
-from infotalk.report.section import Facts, Plot, Section, speaker_colours
+from infotalk.report.section import Facts, Plot, Section, dialogue_colours, role_colours
 from infotalk.report.sections.topics import draw_matches, topic_sources
 from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
@@ -89,7 +89,7 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
     name = judged["dialogue"].iloc[0]
     rows = table[table["dialogue"] == name].head(_SHOWN)
     sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
-    colours = speaker_colours(table["speaker"][table["dialogue"] == name].unique())
+    colours = dialogue_colours(table[table["dialogue"] == name], role_colours(table))
     panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
     for axes in panels:
         for number, (speaker, colour) in enumerate(colours.items()):

@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.measures.spectra import MEASURES, Spectrum, on_common_grid
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.controls import PAIR_CLAIMS, draw_pairs, no_pairs, pair_findings
-from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section, speaker_colours
+from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section, dialogue_colours, role_colours, speaker_colours
 from infotalk.report.wording import counted, value_name, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -67,7 +67,8 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     pair, axes, spectra = pairs.iloc[len(pairs) // 2], figure.add_subplot(), []
     rows = tables["spectra"][tables["spectra"]["dialogue"] == pair["dialogue"]]
-    colours = speaker_colours(tables["speakers"]["speaker"][tables["speakers"]["dialogue"] == pair["dialogue"]])
+    said = tables["utterances"]
+    colours = dialogue_colours(said[said["dialogue"] == pair["dialogue"]], role_colours(said))
     names = [name for name in colours if name in set(pair[["speaker_a", "speaker_b"]])]
     for speaker in names:
         own = rows[rows["speaker"] == speaker]
@@ -82,8 +83,9 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     table, axes = tables["mean_spectra"], figure.add_subplot()
     roles = speaker_colours(table.groupby("role")["n_dialogues"].max().nlargest(len(COLOURS) - 1).index)
-    for role, colour in roles.items():
-        rows = table[table["role"] == role]
+    of_role = role_colours(tables["utterances"])
+    for role, own in roles.items():
+        rows, colour = table[table["role"] == role], of_role.get(role, own)
         axes.plot(rows["frequency"], rows["relative_power"], color=colour, marker=".")
         axes.fill_between(rows["frequency"], rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0)
     axes.plot(table.groupby("frequency")["white_noise"].mean(), color=GREY, linestyle="--")
