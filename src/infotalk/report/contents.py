@@ -55,6 +55,8 @@ def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
     with styled():
         figure = new_figure()
         plot.draw(figure, tables, details)
+    for axes in figure.axes:
+        axes.xaxis.label.set_wrap(True)  # long tick labels can push it over the edge
     return figure if figure.axes else None
 
 

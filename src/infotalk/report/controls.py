@@ -8,6 +8,7 @@ import pandas as pd
 
 from infotalk.corpus.transcript import UNKNOWN
 from infotalk.report.claims import claims_of, compared, difference, told
+from infotalk.report.measure_names import measure_label, measure_words
 from infotalk.report.section import COLOURS, GREY, Facts
 from infotalk.report.wording import counted, listed
 from infotalk.store.tables import Tables
@@ -119,7 +120,7 @@ def draw_differences(figure: "Figure", tables: Tables, labels: Mapping[str, str]
         axes.hlines(places, low, high, color=COLOURS[number])
         axes.plot(middle, places, "os"[number], markersize=4, color=COLOURS[number], label=_NAMES[control])
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_yticks(range(len(names)), [labels[name] for name in names])
+    axes.set_yticks(range(len(names)), [measure_label(name) if measure_words(name) else labels[name] for name in names])
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Real minus control (SDs of dialogues, 95% CI)")
     figure.legend(loc="outside upper right", ncols=2)
     figure.set_figheight(1.2 + 0.27 * len(names))

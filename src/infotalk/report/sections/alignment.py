@@ -82,11 +82,17 @@ SECTION = Section(
     plots=(
         Plot(
             "alignment_controls",
-            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference.",
+            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
+            "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
             ("controls",),
             _controls,
         ),
-        Plot("repetition", "Repetition of words over the course of the dialogues.", ("utterances",), _repetition),
+        Plot(
+            "repetition",
+            "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
+            ("utterances",),
+            _repetition,
+        ),
         Plot("floor_transfers", "The timing of changes of speaker (the middle 99%).", ("utterances",), _offsets),
     ),
     terms=(

@@ -25,6 +25,7 @@ _DETECTORS = {
     "lof": "local outliers",
     "top": "each dialogue's highest 2%",
 }
+_LEGEND = {"high": "far above the usual", "lof": "local outliers", "top": "highest 2%"}
 _SHOWN, _SPEAKERS, _CURVES, _FEWEST = 700, 6, 60, 50
 
 
@@ -86,7 +87,7 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
     judged = table[table["is_peak"].notna()]
     if judged.empty:
         return
-    name = judged["dialogue"].iloc[0]
+    name = judged["dialogue"].iloc[judged["is_peak"].to_numpy(bool).argmax()]
     rows = table[table["dialogue"] == name].head(_SHOWN)
     sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
     colours = dialogue_colours(table[table["dialogue"] == name], role_colours(table))
@@ -102,6 +103,7 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
         starts = rows["position"][rows[column].eq(1).fillna(False)]
         axes.vlines(starts, 0, 1, "grey", "dashed", linewidth=0.7, transform=axes.get_xaxis_transform())
         axes.set_title(f"Dashed: {source} topic starts", loc="left", fontsize="medium")
+    panels[-1].locator_params("x", integer=True)
     panels[-1].set_xlabel(f"Position in {name}"[:80])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
 
@@ -131,7 +133,11 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["peak_boundaries"]
-    draw_matches(figure, table, table["method"] + " against " + table["topics"])
+    draw_matches(
+        figure,
+        table,
+        table["method"].replace(_LEGEND) + ",\n" + table["topics"].replace("labels", "labelled") + " topics",
+    )
 
 
 SECTION = Section(
@@ -139,7 +145,12 @@ SECTION = Section(
     methods,
     question="Which utterances stand out from those around them?",
     plots=(
-        Plot("peaks_example", "The first dialogue's information, peaks and topic starts.", ("utterances",), _example),
+        Plot(
+            "peaks_example",
+            "One dialogue's values, peaks and topic starts: the first that has a peak, if any has.",
+            ("utterances",),
+            _example,
+        ),
         Plot(
             "peaks_distribution",
             "How far utterances lie from their dialogue's trend. Peaks come from the tail on the right.",
@@ -148,7 +159,7 @@ SECTION = Section(
         ),
         Plot(
             "peak_boundaries",
-            "How well peaks match topic boundaries. The black lines are what chance gives.",
+            "How well three kinds of peak match topic boundaries, as F1. The black lines are what chance gives.",
             ("peak_boundaries",),
             _boundaries,
         ),

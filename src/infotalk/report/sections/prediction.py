@@ -33,6 +33,9 @@ _MODELS = {
     "words_and_amounts": "words and amounts of talk",
     "features": "your own columns",
     "own": "your own measures",
+    "map_keywords": "the Map Task's keywords",
+    "turns": "the turn-taking measures",
+    **{f"{one}s": f"the {one} measures" for one in ("topic", "peak")},
     "default": "the default model",
     "predictor": "the saved predictor",
 }
@@ -76,10 +79,14 @@ def _opening(name: str) -> str:
 
 
 def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFrame:
-    """The measures' own effects, the surest first; alone if that model has none."""
+    """The measures' own effects, the surest first; alone if that model has none.
+
+    As in the claims, the larger of the two p counts: a few rows can make the robust error far too small.
+    """
     rows = effects[(effects["control"] == "none") & effects["p"].notna()]
     chosen = rows[rows["model"] == model]
-    return (chosen if len(chosen) else rows).sort_values(["q", "p"])
+    rows = chosen if len(chosen) else rows
+    return rows.iloc[np.argsort(rows.filter(["p", "p_plain"]).max(axis=1), kind="stable")]
 
 
 def distinct(rows: pd.DataFrame, features: pd.DataFrame, count: int) -> pd.DataFrame:

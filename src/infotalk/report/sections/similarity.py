@@ -51,7 +51,7 @@ SECTION = Section(
     (
         Plot(
             "similarity_controls",
-            "Each distance beside that between strangers. Lower is more alike.",
+            "The distance between partners less that between strangers. Left of 0, partners are more alike.",
             ("controls",),
             _controls,
         ),

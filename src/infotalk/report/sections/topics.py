@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SOURCES = {"labelled": "topic_position", "automatic": "topic_auto_position"}
+_SEGMENTERS = {"learned": "learned from the labels", "cohesion": "without learning", "texttiling": "TextTiling"}
 
 
 def _agreement(row: Any, way: int) -> tuple[str, str]:
@@ -113,7 +114,7 @@ def draw_matches(figure: "Figure", matches: pd.DataFrame, names: pd.Series) -> N
         axes.hlines(rows["f1_chance"], x - width * 0.45, x + width * 0.45, "black", label=label)
     tolerances = matches["tolerance"].unique()
     axes.set_xticks(tolerances, [f"±{tolerance}" for tolerance in tolerances])
-    axes.set(xlabel="Tolerance, in utterances", ylabel="F1")
+    axes.set(xlabel="Tolerance, in utterances", ylabel="Agreement (F1)")
     figure.legend(loc="outside right upper")
 
 
@@ -129,11 +130,12 @@ def _counts(figure: "Figure", tables: Tables, details: Details) -> None:
         begun = np.bincount(table["position"].to_numpy(int), table[column].eq(1).fillna(False).to_numpy(float))
         axes.plot(positions, np.cumsum(begun[positions] / reached[positions]), label=name)
     axes.set(xlabel="Position in the dialogue", ylabel="Topics begun, on average", ylim=(0, None))
+    axes.locator_params("x", integer=True)
     axes.legend()
 
 
 def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_matches(figure, tables["boundaries"], tables["boundaries"]["method"])
+    draw_matches(figure, tables["boundaries"], tables["boundaries"]["method"].replace(_SEGMENTERS))
 
 
 SECTION = Section(
@@ -142,9 +144,17 @@ SECTION = Section(
     question="Where does the talk change subject?",
     plots=(
         Plot(
-            "topic_counts", "Topics begun by each position that half of the dialogues reach.", ("utterances",), _counts
+            "topic_counts",
+            "How many topics have begun by each utterance, as far as half of the dialogues go.",
+            ("utterances",),
+            _counts,
         ),
-        Plot("boundaries", "Automatic topic boundaries against the labelled ones.", ("boundaries",), _boundaries),
+        Plot(
+            "boundaries",
+            "How well each segmenter's boundaries match the labelled ones, as F1. The black lines are what chance gives.",
+            ("boundaries",),
+            _boundaries,
+        ),
     ),
     terms=(("F1", r"\bF1\b", "The agreement between two sets of boundaries, from 0 (none) to 1 (all)."),),
     ours={"utterances": "topic_role topic_auto_role", "boundaries": "method"},

@@ -34,10 +34,10 @@ _MODELS = {
     "dialogue": "in the dialogue",
     "dialogue_alone": "in the dialogue, without context",
     "topic": "in the topic",
-    "topic_later": "in the topic, but for the first",
-    "initiator": "in the topic: initiator",
-    "responder": "in the topic: responders",
-    "interaction": "initiator less responders",
+    "topic_later": "in topics after the first",
+    "initiator": "in the topic: its opener",
+    "responder": "in the topic: the others",
+    "interaction": "the opener less the others",
 }
 
 
@@ -182,6 +182,7 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     if len(curve) > 1:
         axes = figure.subplots()
         _band(axes, curve["position"], curve)
+        axes.locator_params("x", integer=True)
         axes.set(xlabel="Position in the dialogue", ylabel=fill(measure_label(value), 32))
 
 
@@ -225,20 +226,20 @@ SECTION = Section(
     plots=(
         Plot(
             "trend_slopes",
-            "How fast the value rises or falls with position in the papers' models, with 95% intervals. These are "
-            "before any control, so they may show a trend that the claims do not.",
+            "How fast the value rises or falls with position, in Maës et al.'s models, with 95% intervals. The dots "
+            "include the openings and have no control taken off, so they may show a trend that the claims do not.",
             ("trends",),
             _slopes,
         ),
         Plot(
             "trend_dialogue",
-            "Mean information at each position that half of the dialogues reach, with its 95% interval.",
+            "The mean value by position, as far as half of the dialogues go, with its 95% interval.",
             ("utterances",),
             _over_dialogue,
         ),
         Plot(
             "topic_curve",
-            "Mean information around topic starts, by role in the new topic, with 95% intervals.",
+            "The mean value around topic starts, with 95% intervals. The initiator is the speaker who opens the topic.",
             ("topic_curve",),
             _around_starts,
         ),

@@ -105,7 +105,7 @@ SECTION = Section(
         ),
         Plot(
             "voice_controls",
-            "Each measure beside its chance controls. Likeness makes a distance lower, and the other measures higher.",
+            "Each measure less its chance control. Likeness puts a distance left of 0, and the other measures right.",
             ("controls",),
             _controls,
         ),
