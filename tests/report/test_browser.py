@@ -279,3 +279,20 @@ def test_a_speaker_has_their_roles_colour_in_the_figures_and_the_explorer(visit,
     assert drawn["peaks_example"] == drawn["spectra_overlap"] == [patient, doctor]
     means = visit(tmp_path / "report.html").locator("#chart .mean")
     assert means.evaluate_all("all => all.map(one => one.getAttribute('stroke').toLowerCase())") == [patient, doctor]
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_the_methods_and_references_are_copied_or_else_selected(page, allowed):
+    refuse = "Promise.reject(new Error())"
+    page.evaluate(
+        f"() => {{ navigator.clipboard.writeText = (text) => {'window.copied = text' if allowed else refuse}; }}"
+    )
+    texts = {}
+    for source in ("methods-text", "references", "bibtex"):
+        page.click(f"[data-copy={source}]")
+        expect(page.locator(f"[data-copy={source}]")).to_contain_text("Copied" if allowed else "Selected")
+        texts[source] = page.evaluate("window.copied ?? getSelection().toString()").strip()
+    assert texts["methods-text"].startswith("We analysed 4 dialogues")
+    works, entries = [line for line in texts["references"].splitlines() if line], texts["bibtex"].split("\n\n")
+    assert len(works) == len({entry.partition(",")[0] for entry in entries}) > 5
+    assert all(entry.startswith("@") and entry.count("{") == entry.count("}") for entry in entries)

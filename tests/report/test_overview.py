@@ -4,6 +4,8 @@ import html
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import infotalk
@@ -74,3 +76,15 @@ def test_the_summary_tells_doubts_about_the_input_before_the_findings(cli, tmp_p
     quick = ["--model", "ngram", "--tagger", "none", "--draws", "0", "--skip-bad"]
     status, _, told = cli("analyze", TALKS / "bakery.csv", tmp_path / "broken.csv", *quick)
     assert status == 0 and told.index("broken.csv") < told.index("Not tested")
+
+
+def test_what_was_not_found_about_an_outcome_is_told_of_the_whole_talk_and_the_methods_have_every_test(tmp_path):
+    rng, rows = np.random.default_rng(0), pd.RangeIndex(24 * 30)
+    table = pd.DataFrame({"dialogue": rows // 30, "speaker": rows % 2, "value": rng.normal(size=len(rows))})
+    table = table.assign(act=rng.choice(["ask", "tell"], len(rows)), score=rng.normal(size=24).repeat(30))
+    quick = {"draws": 0, "permutations": 9, "no_figures": True, "quiet": True}
+    result = infotalk.analyze(table, target="score", first="20u,all", by_label="act", output=tmp_path, **quick)
+    (told,) = (one.question for one in overview(result.tables, result.run).not_found if one.step == "prediction")
+    assert "from the whole talk" in told
+    methods = (tmp_path / "report.html").read_text("utf-8").partition('id="methods-text"')[2]
+    assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances", "negligible"))

@@ -12,7 +12,7 @@ Term = tuple[str, str, str]
 _COMMON: tuple[Term, ...] = (
     ("bits", r"\bbits?\b", "The unit of information. Each bit halves the probability that the model gave a word."),
     ("token", r"\btokens?\b", "A word or a piece of one, as the model divides text."),
-    ("n-gram", r"\bn-?gram\b", "A simple language model, which predicts a word from the two before it."),
+    ("n-gram", r"\bn-?gram\b", "A simple language model, which predicts a word from the few before it."),
     ("equality", r"[Ee]quality", "How evenly the speakers share the words: 0 is a monologue, and 1 is equal shares."),
     ("the weaker test", r"the weaker test", "The claim has to pass two tests. The figures are from the less "
     "convincing."),
@@ -29,6 +29,7 @@ _COMMON: tuple[Term, ...] = (
     ("bleed", r"\bbleed\b", "One speaker's voice in the other's microphone."),
     ("keywords", r"in keywords", "How far apart two speakers are in how often they use a list of words."),
     ("squared steps", r"squared steps", "The size of the jumps in value from one utterance or word to the next."),
+    ("utterances' values", r"utterances' values", "Their information, or the column that --value names."),
     ("peak", r"\b[Pp]eaks?\b", "An utterance that is far more surprising than is usual for its dialogue and length."),
     ("spectrum", r"\bspectrum\b", "How much of a series' ups and downs is slow, and how much is quick."),
     ("white noise", r"white noise", "A series in which no value says anything about the next."),

@@ -10,8 +10,6 @@ from infotalk.report.claims import claims_of, question
 from infotalk.store.tables import Tables
 
 _MOST_FOUND, _FROM_A_SECTION, _MANY_SECTIONS = 6, 2, 3
-# In multiples of a negligible effect. Where that is a fifth of an SD, these are Cohen's limits.
-_SIZES = ((4, "A large effect"), (2.5, "A medium effect"), (1, "A small effect"), (0, "Too small to matter"))
 
 
 class Found(NamedTuple):
@@ -25,10 +23,10 @@ class Found(NamedTuple):
 
     @property
     def size_words(self) -> str:
-        if np.isnan(self.size):
+        """Not "large" or "small", which readers take for Cohen's: most limits are not in SDs of the dialogues."""
+        if np.isnan(times := abs(self.size)):
             return ""
-        times = abs(self.size)
-        return next(words for least, words in _SIZES if times >= least)
+        return "Too small to matter" if times < 1 else f"{times:.{int(times < 3)}f} × the least that matters"
 
 
 class NotFound(NamedTuple):
@@ -66,10 +64,11 @@ def _chosen(found: pd.DataFrame) -> list[Found]:
     return [_found(row) for row in rows[rows.index.isin(kept)].itertuples()]
 
 
-def _not_found(step: str, rows: pd.DataFrame) -> list[NotFound]:
-    """A section's first question of a kind in which it found nothing; one that could be tested, if there is one."""
+def _not_found(step: str, rows: pd.DataFrame, told: str) -> list[NotFound]:
+    """The first question that a section tells, of a kind in which it found nothing; a tested one, if there is one."""
     rows = rows[~rows["claim"].isin(rows["claim"][rows["verdict"] == "found"])]
-    first = rows.iloc[np.argsort(rows["verdict"] == "untested", kind="stable")[:1]]
+    places = [len(told.partition(contents.claim_sentence(row))[0]) for row in rows.itertuples()]
+    first = rows.iloc[np.lexsort((places, rows["verdict"] == "untested"))[:1]]
     more = f" (and {len(rows) - 1} more with no finding)" * (len(rows) > 1)
     statements = contents.section_of(step).claims
     return [NotFound(step, row.verdict, f"{question(row, statements)}{more}.") for row in first.itertuples()]
@@ -93,8 +92,10 @@ def overview(tables: Tables, record: contents.Record) -> Overview:
     untested = claims[claims["verdict"] == "untested"]
     widely = untested[untested.groupby("why")["section"].transform("nunique") >= _MANY_SECTIONS]
     for step in steps:
+        lines = contents.findings(step, tables, record)
         if count := contents.section_of(step).lead:
-            lead[step] = contents.findings(step, tables, record)[:count]
-        not_found += _not_found(step, claims[claims["section"] == step].drop(widely.index, errors="ignore"))
+            lead[step] = lines[:count]
+        rows = claims[claims["section"] == step].drop(widely.index, errors="ignore")
+        not_found += _not_found(step, rows, " ".join(lines))
     found = claims[claims["verdict"] == "found"]
     return Overview(lead, _chosen(found) if len(found) else [], len(found), not_found + _for_one_reason(widely))

@@ -6,8 +6,6 @@ from typing import Any
 from infotalk.report.measure_names import measure_name, measure_words
 from infotalk.report.references import model_citation
 
-_INFORMATION = ("h_alone", "h_context", "h_alone_norm", "h_context_norm")
-
 
 def counted(n: float, noun: str, plural: str | None = None) -> str:
     """`1 dialogue`, `1,204 dialogues`."""
@@ -36,7 +34,7 @@ def model_name(model: Mapping[str, Any]) -> str:
 
 def value_name(column: str) -> str:
     """A column as a finding names it."""
-    return f"information ({column})" if column in _INFORMATION else measure_name(column)
+    return measure_name(column)
 
 
 def value_words(column: str) -> str:

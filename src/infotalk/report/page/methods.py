@@ -17,9 +17,10 @@ def methods_paragraph(record: Mapping[str, Any], tables: Tables) -> str:
     tests = ""
     if facts.has("claims", "p"):
         tests = (
-            "Each effect was taken beyond its control in each dialogue and tested across dialogues by a t test, "
-            "counting copies once and allowing for participants known to recur. "
+            "Unless stated otherwise, each effect was taken beyond its control in each dialogue and tested across "
+            "dialogues by a t test, counting copies once and allowing for participants known to recur. "
             "The false discovery rate was controlled at .05 over "
-            f"all {counted(tables['claims']['p'].count(), 'test')} (Benjamini & Hochberg, 1995)."
+            f"all {counted(tables['claims']['p'].count(), 'test')} (Benjamini & Hochberg, 1995). An effect "
+            "was called negligible if its whole 95% interval lay within a limit fixed for its kind of claim."
         )
     return "\n\n".join(filter(None, [*told, control_methods(facts), tests]))

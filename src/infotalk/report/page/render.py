@@ -146,6 +146,6 @@ def render(page: Page) -> str:
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         counted=counted,
-        glossed=glossed,
+        glossed=lambda text: glossed(text.replace("role role ", "role ")),  # the alias of a role is `role 1`
         split_statistics=_STATISTICS.split,
     )

@@ -40,6 +40,7 @@ def methods(facts: Facts) -> str:
         "synrep_partner_rate_ab": "repetition of syntactic rules",
         "expression_repetition": "shared expressions (Dubuisson Duplessis et al., 2017)",
         "lexical_cosine_ab": "the lexical cosine between turns",
+        "pos_cosine_ab": "their cosine in parts of speech",
         "semantic_cosine_ab": "their cosine in sentence embeddings",
         "coordination_ab": "function-word coordination (Danescu-Niculescu-Mizil et al., 2012)",
         "recurrence_rate": "cross-recurrence (Dale & Spivey, 2006)",

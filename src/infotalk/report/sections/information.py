@@ -123,9 +123,17 @@ SECTION = Section(
         ),
     ),
     terms=(
-        ("h_alone", r"h_alone", "An utterance's bits for its length, when the model sees nothing before it."),
-        ("h_context", r"h_context", "An utterance's bits for its length, when the model has seen the dialogue so far."),
-        ("_norm", r"_norm", "Divided by the mean of utterances of that length, so that 1 is typical."),
+        ("h_alone", r"h_alone(?!_norm)", "An utterance's bits over its length, when the model sees nothing before it."),
+        (
+            "h_context",
+            r"h_context(?!_norm)",
+            "An utterance's bits over its length, when the model has seen the dialogue so far.",
+        ),
+        (
+            "length-normalised",
+            r"[Ll]ength-normalised",
+            "Divided by the mean of utterances of that length, so that 1 is typical.",
+        ),
         ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
     ),
     claims=_CLAIMS,

@@ -305,11 +305,15 @@ def methods(facts: Facts) -> str:
         f", and tested against {counted(models.loc['default', 'n_permutations'], 'permutation')} of what "
         "the amounts of talk and any covariates leave of the outcome"
     )
+    shorter = [_opening(one) for one in facts.tables["performance"].get("first", pd.Series()).unique()[:-1]]
+    again = f" The same was done with {listed(shorter)}." if shorter else ""
+    if (claims_of(facts.tables, "prediction").dropna(subset="p")["claim"] == "measures_add").any():
+        again += " What the measures add was tested on the held-out errors, against the best model without them."
     return (
         f"We predicted {about['target']} for {counted(about['n'], about['unit'])} from {listed(sources)}"
         f"{opening} by ridge regression, tuned inside the training folds. "
         f"It was judged out of sample in {about['n_folds']} folds, which kept each of "
-        f"{counted(about['n_groups'], 'independent group')} together{tested * facts.has('performance', 'p')}."
+        f"{counted(about['n_groups'], 'independent group')} together{tested * facts.has('performance', 'p')}.{again}"
         + " Single measures were tested by regression beside the amounts of talk and any covariates, with "
         "jackknife errors over those groups." * facts.has("effects", "p")
     )

@@ -56,7 +56,7 @@ def methods(facts: Facts) -> str:
         noise += " Stationarity was checked by the augmented Dickey-Fuller, KPSS and Phillips-Perron tests."
     return (
         f"Speakers' series of {value_words(facts.details['spectra']['value'])} were compared by power spectrum "
-        "overlap and relative phase "
+        "overlap, also at equal variances, and relative phase "
         f"(Xu & Reitter, 2017){kept}.{noise}"
     ) * facts.has("pairs", "pso")
 

@@ -151,7 +151,7 @@ SECTION = Section(
         ),
         Plot(
             "boundaries",
-            "How well each segmenter's boundaries match the labelled ones, as F1. The black lines are what chance gives.",
+            "How well automatic boundaries match the labelled ones, as F1. The black lines are what chance gives.",
             ("boundaries",),
             _boundaries,
         ),

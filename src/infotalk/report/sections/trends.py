@@ -30,6 +30,13 @@ _BEYOND = {
     "segmented shuffle": ", beyond shuffled talk",
     "rescored shuffle": ", beyond shuffled talk that is scored again",
 }
+_TESTS = {
+    "role_trend_gap": " Each role's slope was also set against that of the other speakers.",
+    "role_gap": " The slope of the speaker who opened a topic was set against that of the others.",
+    "evenness": " Evenness was the squared steps between neighbouring utterances, relative to their mean over all "
+    "orders of each speaker's values.",
+    "label": " Each label's utterances were set against the other labelled ones of their dialogue.",
+}
 _MODELS = {
     "dialogue": "in the dialogue",
     "dialogue_alone": "in the dialogue, without context",
@@ -120,15 +127,14 @@ def methods(facts: Facts) -> str:
         "of freedom)",
         "least squares": "least squares where there were too few dialogues for random effects",
     }
-    controls = set(claims_of(facts.tables, "trends").dropna(subset="p")["control"])
+    tested = claims_of(facts.tables, "trends").dropna(subset="p")
+    controls = set(tested["control"])
     tests = (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
         "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
         "with a model's values taken less their mean at that length."
     )
-    tests += " Each role's slope was also set against that of the other speakers." * bool(
-        (claims_of(facts.tables, "trends")["claim"] == "role_trend_gap").any()
-    )
+    tests += "".join(told for kind, told in _TESTS.items() if kind in set(tested["claim"]))
     tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
         "segmented shuffle" in controls
     )
