@@ -362,6 +362,7 @@ def _against_measures(figure: "Figure", tables: Tables, details: Details) -> Non
         axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), **style)
         axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
+        axes.tick_params(labelleft=not number)
         axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
         if not number:
             _outcome_axis(axes, details)
