@@ -40,6 +40,7 @@ def methods(facts: Facts) -> str:
         "synrep_partner_rate_ab": "repetition of syntactic rules",
         "expression_repetition": "shared expressions (Dubuisson Duplessis et al., 2017)",
         "lexical_cosine_ab": "the lexical cosine between turns",
+        "pos_cosine_ab": "their cosine in parts of speech",
         "semantic_cosine_ab": "their cosine in sentence embeddings",
         "coordination_ab": "function-word coordination (Danescu-Niculescu-Mizil et al., 2012)",
         "recurrence_rate": "cross-recurrence (Dale & Spivey, 2006)",
@@ -82,11 +83,17 @@ SECTION = Section(
     plots=(
         Plot(
             "alignment_controls",
-            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference.",
+            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
+            "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
             ("controls",),
             _controls,
         ),
-        Plot("repetition", "Repetition of words over the course of the dialogues.", ("utterances",), _repetition),
+        Plot(
+            "repetition",
+            "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
+            ("utterances",),
+            _repetition,
+        ),
         Plot("floor_transfers", "The timing of changes of speaker (the middle 99%).", ("utterances",), _offsets),
     ),
     terms=(

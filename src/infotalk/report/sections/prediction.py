@@ -33,6 +33,9 @@ _MODELS = {
     "words_and_amounts": "words and amounts of talk",
     "features": "your own columns",
     "own": "your own measures",
+    "map_keywords": "the Map Task's keywords",
+    "turns": "the turn-taking measures",
+    **{f"{one}s": f"the {one} measures" for one in ("topic", "peak")},
     "default": "the default model",
     "predictor": "the saved predictor",
 }
@@ -76,10 +79,14 @@ def _opening(name: str) -> str:
 
 
 def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFrame:
-    """The measures' own effects, the surest first; alone if that model has none."""
+    """The measures' own effects, the surest first; alone if that model has none.
+
+    As in the claims, the larger of the two p counts: a few rows can make the robust error far too small.
+    """
     rows = effects[(effects["control"] == "none") & effects["p"].notna()]
     chosen = rows[rows["model"] == model]
-    return (chosen if len(chosen) else rows).sort_values(["q", "p"])
+    rows = chosen if len(chosen) else rows
+    return rows.iloc[np.argsort(rows.filter(["p", "p_plain"]).max(axis=1), kind="stable")]
 
 
 def distinct(rows: pd.DataFrame, features: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -298,11 +305,15 @@ def methods(facts: Facts) -> str:
         f", and tested against {counted(models.loc['default', 'n_permutations'], 'permutation')} of what "
         "the amounts of talk and any covariates leave of the outcome"
     )
+    shorter = [_opening(one) for one in facts.tables["performance"].get("first", pd.Series()).unique()[:-1]]
+    again = f" The same was done with {listed(shorter)}." if shorter else ""
+    if (claims_of(facts.tables, "prediction").dropna(subset="p")["claim"] == "measures_add").any():
+        again += " What the measures add was tested on the held-out errors, against the best model without them."
     return (
         f"We predicted {about['target']} for {counted(about['n'], about['unit'])} from {listed(sources)}"
         f"{opening} by ridge regression, tuned inside the training folds. "
         f"It was judged out of sample in {about['n_folds']} folds, which kept each of "
-        f"{counted(about['n_groups'], 'independent group')} together{tested * facts.has('performance', 'p')}."
+        f"{counted(about['n_groups'], 'independent group')} together{tested * facts.has('performance', 'p')}.{again}"
         + " Single measures were tested by regression beside the amounts of talk and any covariates, with "
         "jackknife errors over those groups." * facts.has("effects", "p")
     )
@@ -351,6 +362,7 @@ def _against_measures(figure: "Figure", tables: Tables, details: Details) -> Non
         axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), **style)
         axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
+        axes.tick_params(labelleft=not number)
         axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
         if not number:
             _outcome_axis(axes, details)

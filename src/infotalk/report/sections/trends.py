@@ -30,14 +30,21 @@ _BEYOND = {
     "segmented shuffle": ", beyond shuffled talk",
     "rescored shuffle": ", beyond shuffled talk that is scored again",
 }
+_TESTS = {
+    "role_trend_gap": " Each role's slope was also set against that of the other speakers.",
+    "role_gap": " The slope of the speaker who opened a topic was set against that of the others.",
+    "evenness": " Evenness was the squared steps between neighbouring utterances, relative to their mean over all "
+    "orders of each speaker's values.",
+    "label": " Each label's utterances were set against the other labelled ones of their dialogue.",
+}
 _MODELS = {
     "dialogue": "in the dialogue",
     "dialogue_alone": "in the dialogue, without context",
     "topic": "in the topic",
-    "topic_later": "in the topic, but for the first",
-    "initiator": "in the topic: initiator",
-    "responder": "in the topic: responders",
-    "interaction": "initiator less responders",
+    "topic_later": "in topics after the first",
+    "initiator": "in the topic: its opener",
+    "responder": "in the topic: the others",
+    "interaction": "the opener less the others",
 }
 
 
@@ -120,15 +127,14 @@ def methods(facts: Facts) -> str:
         "of freedom)",
         "least squares": "least squares where there were too few dialogues for random effects",
     }
-    controls = set(claims_of(facts.tables, "trends").dropna(subset="p")["control"])
+    tested = claims_of(facts.tables, "trends").dropna(subset="p")
+    controls = set(tested["control"])
     tests = (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
         "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
         "with a model's values taken less their mean at that length."
     )
-    tests += " Each role's slope was also set against that of the other speakers." * bool(
-        (claims_of(facts.tables, "trends")["claim"] == "role_trend_gap").any()
-    )
+    tests += "".join(told for kind, told in _TESTS.items() if kind in set(tested["claim"]))
     tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
         "segmented shuffle" in controls
     )
@@ -182,6 +188,7 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     if len(curve) > 1:
         axes = figure.subplots()
         _band(axes, curve["position"], curve)
+        axes.locator_params("x", integer=True)
         axes.set(xlabel="Position in the dialogue", ylabel=fill(measure_label(value), 32))
 
 
@@ -225,20 +232,20 @@ SECTION = Section(
     plots=(
         Plot(
             "trend_slopes",
-            "How fast the value rises or falls with position in the papers' models, with 95% intervals. These are "
-            "before any control, so they may show a trend that the claims do not.",
+            "How fast the value rises or falls with position, in Maës et al.'s models, with 95% intervals. The dots "
+            "include the openings and have no control taken off, so they may show a trend that the claims do not.",
             ("trends",),
             _slopes,
         ),
         Plot(
             "trend_dialogue",
-            "Mean information at each position that half of the dialogues reach, with its 95% interval.",
+            "The mean value by position, as far as half of the dialogues go, with its 95% interval.",
             ("utterances",),
             _over_dialogue,
         ),
         Plot(
             "topic_curve",
-            "Mean information around topic starts, by role in the new topic, with 95% intervals.",
+            "The mean value around topic starts, with 95% intervals. The initiator is the speaker who opens the topic.",
             ("topic_curve",),
             _around_starts,
         ),
