@@ -214,3 +214,14 @@ def test_bad_input_is_explained(outcomes, options, told):
 def test_seconds_need_times():
     with pytest.raises(InfotalkError, match="have no times"):
         infotalk.predict(talks(["so"] * N).iloc[:, :3], outcomes=OUTCOMES, target="score", first="30s", **QUICK)
+
+
+def test_an_effects_interval_is_no_narrower_than_its_p_allows():
+    rng = np.random.default_rng(0)
+    rare = {f"m{number}": (rng.permutation(60) < 3) * 1.0 for number in range(60)}  # their robust errors are erratic
+    table = pd.DataFrame({"dialogue": np.arange(60).astype(str), **rare})
+    outcomes = table[["dialogue"]].assign(score=rng.normal(size=60))
+    result = infotalk.predict(table, outcomes=outcomes, permutations=0, quiet=True)
+    claims = result.claims.query("claim == 'effect'")
+    assert ((result.effects["p"] < 0.05) & (result.effects["p_plain"] > 0.05)).any()
+    assert ((claims["low"] * claims["high"] > 0) == (claims["p"] < 0.05)).all()

@@ -186,7 +186,7 @@ def test_the_predictor_stays_with_its_prediction_and_both_go_when_the_folder_is_
     infotalk.predict(FEW, outcomes=FEW_OUTCOMES, first="6u", output=folder, **SMALL)
     after = infotalk.score(FEW, model="ngram", output=folder, quiet=True, no_figures=True)
     assert "performance" in after.tables and len(applied(ONE, folder).predictions) == 1
-    with pytest.raises(InfotalkError, match="input of this run"):
+    with pytest.raises(InfotalkError, match="holds a fitted predictor"):
         applied(FEW, folder, output=folder, no_figures=True)
     after = infotalk.score(FEW, model=model, output=folder, quiet=True, no_figures=True)
     assert "performance" not in after.tables and not (folder / "predictor").exists()

@@ -18,10 +18,10 @@ TALKS = {
         A - The viaduct.|B b Oh, really?|A q Do you know it,|B - Yeah.|A - It is huge.|A - Yeah.|B qr Sorry?
         A - I said it is huge.|B q You know what?|A q Okay?|B - Sorry.""",
     "fr": "A - On est passés devant le moulin.|B b Ah ouais, d'accord.|A - Et le viaduc.|B qr Le quoi ?"
-    "|A q Tu le connais ?|B - Oui.",
+    "|A q Tu le connais ?|B - Oui.|A q Tu vas où ?",
     "es": "A - Pasamos por el molino.|B b Ajá, claro.|A - Y el viaducto.|B qr ¿Cómo?|A q ¿Por qué?|B - Sí.",
     "de": "A - Wir sind an der Mühle vorbei.|B b Ach so, ja.|A - Und am Viadukt.|B qr Wie bitte?|A q Kennst du ihn?"
-    "|B - Ja.",
+    "|B - Ja.|A q Brauchst du was?",
     "da": "A - Vi gik forbi møllen.|B b Nå, ja.|A - Og viadukten.|B qr Hvad siger du?|A q Kender du den?|B - Ja.",
 }
 

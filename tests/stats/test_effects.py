@@ -39,7 +39,7 @@ def test_a_true_null_is_rejected_one_time_in_twenty_where_plain_errors_fail():
     for _ in range(40):
         y, *x = rng.normal(size=(26, 16))[:, groups] + rng.normal(size=(26, 128))
         ours += effects(pd.DataFrame(np.transpose(x)), y, np.empty((128, 0)), groups)["p"].tolist()
-        plain += stats.pearsonr(x, y, axis=1).pvalue.tolist()
+        plain += stats.pearsonr(x, y[None], axis=1).pvalue.tolist()
     assert 0.03 < np.mean(np.less(ours, 0.05)) < 0.075
     assert np.mean(np.less(plain, 0.05)) > 0.15
 

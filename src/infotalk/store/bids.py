@@ -18,6 +18,7 @@ _COLUMNS = {
     "bits_alone": "Surprisal in bits, without the dialogue as context",
     "bits_context": "Surprisal in bits, with the dialogue as context",
 }
+_UNITS = {"floor_transfer_offset": "s", "bits_alone": "bit", "bits_context": "bit"}
 
 
 def export_events(events: pd.DataFrame, folder: Path) -> None:
@@ -30,4 +31,6 @@ def export_events(events: pd.DataFrame, folder: Path) -> None:
         path = folder / file_name(str(dialogue), "_events.tsv", taken)
         rows.drop(columns="dialogue").round(6).to_csv(path, sep="\t", na_rep="n/a", index=False, lineterminator="\n")
     sidecar = {name: {"Description": meaning} for name, meaning in _COLUMNS.items() if name in events}
+    for name in sidecar.keys() & _UNITS:
+        sidecar[name]["Units"] = _UNITS[name]
     (folder / "events.json").write_text(json.dumps(sidecar, indent=2) + "\n", encoding="utf-8")

@@ -244,7 +244,7 @@ SECTION = Section(
         Plot(
             "course",
             "The course of a dialogue, in tenths of its words. Where there are bands, lines are means over dialogues "
-            "and bands are 95% intervals. A value in context starts high in any talk, as the context builds up.",
+            "and bands are 95% intervals. If the value is in context, it starts high in any talk.",
             ("course",),
             _course,
         ),

@@ -114,7 +114,7 @@ def _extremes(tables: Tables) -> list[str]:
         for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
     )
     return [
-        f"{where}, uptake beyond chance is highest where {high} and lowest where {low}. "
+        f"{where}, uptake beyond the speaker's other turns is highest where {high} and lowest where {low}. "
         f"That order is of pairs with {FEWEST_REPLIES} or more replies, and is not tested."
     ]
 

@@ -1,9 +1,11 @@
 """The claims of `predict`: the model beyond the amount of talk, the measures beyond the words, and each effect."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from infotalk.measures.summaries import is_amount
 from infotalk.stats.claims import Claim
@@ -54,14 +56,21 @@ def model_claims(sample: Sample, predicted: pd.DataFrame, weights: np.ndarray, p
         )
 
 
+def _cautious(row: Any) -> Effect:
+    """A slope in SDs, with the larger of its two p and the wider of its two intervals."""
+    t_plain, t_limit = -stdtrit(row.n - 2, [row.p_plain / 2, 0.025])
+    margin = max(row.beta_high - row.beta, abs(row.beta) * t_limit / t_plain if t_plain > 0 else 0)
+    return Effect(row.beta, row.beta - margin, row.beta + margin, p=max(row.p, row.p_plain))
+
+
 def effect_claims(effects: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
-    """Slopes in SDs, each with the larger of its two p: a search finds the robust errors that are too small."""
+    """A search of many measures finds the robust errors that are too small, so the plain ones count too."""
     rows = effects[effects["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
     labels = sample.labels or ()
     for row in rows.itertuples():
         counts = is_amount(row.measure, row.family)
         held = ["length"] * (with_length and not counts) + ["covariates"] * len(sample.covariates.columns[:1])
-        test = Tested(Effect(row.beta, row.beta_low, row.beta_high, p=max(row.p, row.p_plain)), int(row.df) + 1)
+        test = Tested(_cautious(row), int(row.df) + 1)
         family, control = "amount" if counts else row.family, " and ".join(held) or "no slope"
         claim = Claim("effect", "prediction", row.measure, family, control, test, _NEGLIGIBLE_BETA, label=sample.target)
         yield claim._replace(levels={"by": sample.target, "level_a": labels[1]}) if len(labels) == 2 else claim
