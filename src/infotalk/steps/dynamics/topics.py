@@ -134,7 +134,10 @@ def _agreement(run: Run) -> Iterator[Claim]:
     counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], run.rng("agreement"))
     counts, units = counts.set_axis(run.utterances["dialogue"][known].unique()), independent_units(run)
     real, chance = (units.shares(counts[name], counts["size"]) for name in ("real", "chance"))
-    test, why = units.mean(real - chance), None if counts["chance"].any() else _NO_BOUNDARIES
+    # What is learned varies with the labels, which the dialogues' spread cannot show. As in `predict`, that is taken
+    # to double the variance.
+    shared = (real - chance).sem() ** 2 if run.details["segmentation"]["method"] == "learned" else 0
+    test, why = units.mean(real - chance, shared), None if counts["chance"].any() else _NO_BOUNDARIES
     claim = Claim("boundaries", "topics", "topic_auto", "topics", "rotated", test, 0.02, real.mean(), chance.mean())
     yield claim._replace(why=why)
 
