@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from infotalk.report.measure_names import measure_name, measure_words
+from infotalk.report.measure_names import measure_words
 from infotalk.report.references import model_citation
 
 
@@ -30,11 +30,6 @@ def listed(items: list[str]) -> str:
 def model_name(model: Mapping[str, Any]) -> str:
     details = [f"revision {model['revision'][:10]}", model_citation(model["name"])]
     return f"{model['name']} ({'; '.join(filter(None, details))})"
-
-
-def value_name(column: str) -> str:
-    """A column as a finding names it."""
-    return measure_name(column)
 
 
 def value_words(column: str) -> str:

@@ -3,14 +3,15 @@
 from typing import Any
 
 from infotalk.report.claims import claims_of, compared, difference, pick, told
+from infotalk.report.measure_names import measure_name
 from infotalk.report.section import Facts, Section
-from infotalk.report.wording import counted, value_name, value_words
+from infotalk.report.wording import counted, value_words
 
 _SIGNALS = {"backchannel": "backchannel", "repair": "request for repair"}
 
 
 def _before(row: Any, way: int) -> tuple[str, str]:
-    claimed = f"{value_name(row.measure)} {compared(way)} usual for the utterance's length just before a partner's"
+    claimed = f"{measure_name(row.measure)} {compared(way)} usual for the utterance's length just before a partner's"
     return f"{claimed} {_SIGNALS[row.label]}", f"in bits, {difference(row)}"
 
 
@@ -19,7 +20,8 @@ def _duration(row: Any, way: int) -> tuple[str, str]:
     claimed = (
         f"a speaker takes {how} over the same word where it costs more bits"
         if row.label == "word"
-        else f"an utterance with more {value_name(row.measure)} takes {how} than others with as many words and letters"
+        else f"an utterance with more {measure_name(row.measure)} takes {how} "
+        "than others with as many words and letters"
     )
     percent = row._replace(estimate=100 * row.estimate, low=100 * row.low, high=100 * row.high)
     return claimed, f"in percent for each bit, {difference(percent, 'slope')}"
@@ -27,7 +29,7 @@ def _duration(row: Any, way: int) -> tuple[str, str]:
 
 def _delay(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "later or sooner", "later", "sooner")
-    claimed = f"a reply comes {how} after an utterance with more {value_name(row.measure)}, at equal length"
+    claimed = f"a reply comes {how} after an utterance with more {measure_name(row.measure)}, at equal length"
     scaled = row._replace(estimate=1000 * row.estimate, low=1000 * row.low, high=1000 * row.high)
     return claimed, f"in ms for each bit, {difference(scaled, 'slope')}"
 

@@ -9,10 +9,10 @@ import pandas as pd
 from infotalk.measures.dynamics.peaks import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
 from infotalk.measures.information import COLUMNS
 from infotalk.report.claims import claims_of, difference, pick, told
-from infotalk.report.measure_names import measure_label
+from infotalk.report.measure_names import measure_label, measure_name
 from infotalk.report.section import Facts, Plot, Section, dialogue_colours, role_colours
 from infotalk.report.sections.topics import draw_matches, topic_sources
-from infotalk.report.wording import counted, value_name, value_words
+from infotalk.report.wording import counted, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -54,7 +54,7 @@ def findings(facts: Facts) -> list[str]:
     if peaks.empty:
         return ["No dialogue has enough values that vary to look for peaks."]
     lines = [
-        f"{counted(peaks.sum(), 'peak')} of {value_name(about['value'])} in {counted(len(peaks), 'utterance')} "
+        f"{counted(peaks.sum(), 'peak')} of {measure_name(about['value'])} in {counted(len(peaks), 'utterance')} "
         f"({peaks.mean():.1%}). They are {_DETECTORS[about['method']]}"
         + " and at their length" * (about["method"] == "high" and about["value"] in COLUMNS)
         + "."

@@ -1,74 +1,28 @@
 """How well the outcome is predicted, and which measures go with it."""
 
-from collections.abc import Callable, Mapping
-from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import claims_of, difference, pick, told
-from infotalk.report.measure_names import measure_label, measure_name
-from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section
+from infotalk.report.measure_names import measure_name
+from infotalk.report.section import Facts, Section
+from infotalk.report.sections.prediction_figures import PLOTS
+from infotalk.report.sections.prediction_rows import (
+    distinct,
+    driver_name,
+    judged_rows,
+    longest_opening,
+    main_score,
+    model_words,
+    named_drivers,
+)
 from infotalk.report.wording import counted, interval, listed
-from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _SHOWN = 3
-_SAME = 0.9  # the correlation from which two measures tell one story
-_MODELS = {
-    "mean": "the mean outcome",
-    "length": "the log of the number of words",
-    "amounts": "all amounts of talk",
-    "covariates": "the covariates alone",
-    "chen": "Chen et al.'s measures",
-    "pso_rp": "spectrum overlap and phase",
-    "xu_reitter": "Xu and Reitter's model",
-    "amount_of_talk": "each speaker's amounts of talk",
-    "words": "the words alone",
-    "words_and_amounts": "words and amounts of talk",
-    "features": "your own columns",
-    "own": "your own measures",
-    "map_keywords": "the Map Task's keywords",
-    "turns": "the turn-taking measures",
-    **{f"{one}s": f"the {one} measures" for one in ("topic", "peak")},
-    "default": "the default model",
-    "predictor": "the saved predictor",
-}
 _RIVALS = {"length": "the amount of talk", "covariates": "the covariates", "mean": "its mean"}
-_PANELS, _EFFECTS = 3, 12
-_CONTROLS = {
-    "none": ("measure", "o"),
-    "shuffle": ("shuffled", "s"),
-    "pseudo": ("strangers", "^"),
-    "length": ("word counts", "D"),
-}
-
-
-def main_score(performance: pd.DataFrame) -> tuple[str, str]:
-    """The column that models are judged by, and its name."""
-    return ("auc", "AUC") if "auc" in performance else ("r2", "R²")
-
-
-def _model(name: str) -> str:
-    """Any other model has the measures of one family."""
-    return _MODELS.get(name, f"the {name} measures")
-
-
-def _longest(table: pd.DataFrame) -> pd.DataFrame:
-    """A table's rows for the longest of the openings, which come last."""
-    return table[table["first"] == table["first"].iloc[-1]] if "first" in table else table
-
-
-def _judged(tables: Tables) -> pd.DataFrame:
-    """The predictions that have an outcome beside them."""
-    rows = tables["predictions"].reindex(columns=dict.fromkeys([*tables["predictions"], "observed"]))
-    rows = rows.dropna(subset=["observed", "predicted"])
-    return _longest(rows) if len(rows) and "first" in tables.columns("performance") else rows
 
 
 def _opening(name: str) -> str:
@@ -76,26 +30,6 @@ def _opening(name: str) -> str:
     if name == "all":
         return "the whole talk"
     return f"the first {name[:-1]} {'utterance' if name[-1] == 'u' else 'second'}{'s' * (name[:-1] != '1')}"
-
-
-def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFrame:
-    """The measures' own effects, the surest first; alone if that model has none.
-
-    As in the claims, the larger of the two p counts: a few rows can make the robust error far too small.
-    """
-    rows = effects[(effects["control"] == "none") & effects["p"].notna()]
-    chosen = rows[rows["model"] == model]
-    rows = chosen if len(chosen) else rows
-    return rows.iloc[np.argsort(rows.filter(["p", "p_plain"]).max(axis=1), kind="stable")]
-
-
-def distinct(rows: pd.DataFrame, features: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The first few effects, passing over a measure that nearly repeats an earlier one."""
-    kept: list[str] = []
-    for name in rows["measure"]:
-        if len(kept) < count and not (features[[name, *kept]].corr().iloc[0, 1:].abs() > _SAME).any():
-            kept.append(name)
-    return rows[rows["measure"].isin(kept)]
 
 
 def _size(row: Mapping[str, Any], column: str, spec: str = "z.2f") -> str:
@@ -125,7 +59,7 @@ def _rivals(performance: pd.DataFrame, n: int) -> list[str]:
     def scores(rows: pd.DataFrame) -> str:
         known = rows.get("n", pd.Series(n, rows.index))
         some = known.map(" (known for {:,})".format).where(known < n, "")
-        return listed([f"{row[column]:z.2f} from {_model(row['model'])}{some[at]}" for at, row in rows.iterrows()])
+        return listed([f"{row[column]:z.2f} from {model_words(row['model'])}{some[at]}" for at, row in rows.iterrows()])
 
     lines = [f"The baselines reach {score} = {scores(performance[performance['kind'] == 'baseline'])}."]
     others = performance[performance["kind"].isin(["paper", "family"])].dropna(subset=column)
@@ -171,7 +105,10 @@ _CLAIMS = {"prediction": _prediction, "measures_add": _measures_add, "effect": _
 
 def _claims(tables: Tables) -> list[str]:
     """Those on the longest opening's model come first."""
-    rows, scores = claims_of(tables, "prediction").sort_index(), _longest(tables["performance"]).set_index("model")
+    rows, scores = (
+        claims_of(tables, "prediction").sort_index(),
+        longest_opening(tables["performance"]).set_index("model"),
+    )
     models, added, effects = (rows[rows["claim"] == kind] for kind in _CLAIMS)
     lines = told(models.tail(1), _CLAIMS)
     if len(added) and (models.tail(1)["verdict"] == "found").any():
@@ -199,17 +136,6 @@ def _early(tables: Tables) -> list[str]:
     ]
 
 
-def _named_drivers(tables: Tables) -> pd.DataFrame:
-    """Under `--no-text` the words are blank, and are left out."""
-    return tables["drivers"].query("kind != 'word' or word != ''")
-
-
-def _driver(row: Any, named: Callable[[str], str] = measure_name) -> str:
-    if row.kind != "word":
-        return named(str(row.measure))
-    return f'"{row.word}"' + ("" if pd.isna(row.role) else f" ({row.role})")
-
-
 def _drivers(tables: Tables, about: Mapping[str, Any]) -> list[str]:
     """What the predictor leans on. That describes a model, and is no claim about the talk."""
     claims = claims_of(tables, "prediction").query("claim == 'prediction'").sort_index()
@@ -217,13 +143,13 @@ def _drivers(tables: Tables, about: Mapping[str, Any]) -> list[str]:
         return []
     if claims["verdict"].iloc[-1] != "found":
         return ["The words and measures in the drivers table may be noise, since the model is not shown to predict."]
-    rows = _named_drivers(tables).query("same_direction == 1 and among_first >= 0.5")
+    rows = named_drivers(tables).query("same_direction == 1 and among_first >= 0.5")
     what = (
         f"chance that {about['target']} is {about['labels'][1]}" if len(about["labels"] or ()) == 2 else about["target"]
     )
     return [
         f"{kind.capitalize()}s that most {way} the predicted {what}, in every fold: "
-        f"{listed([_driver(row) for row in some.head(_SHOWN).itertuples()])}."
+        f"{listed([driver_name(row) for row in some.head(_SHOWN).itertuples()])}."
         for kind, own in sorted(rows.groupby("kind"), key=lambda pair: pair[0], reverse=True)
         for way, some in (("raise", own[own["weight"] > 0]), ("lower", own[own["weight"] < 0]))
         if len(some)
@@ -231,7 +157,7 @@ def _drivers(tables: Tables, about: Mapping[str, Any]) -> list[str]:
 
 
 def _saved(facts: Facts) -> list[str]:
-    about, rows = facts.details["prediction"], _longest(facts.tables["performance"]).set_index("model")
+    about, rows = facts.details["prediction"], longest_opening(facts.tables["performance"]).set_index("model")
     if "predictor" not in rows.index:
         return []
     column, score = main_score(rows)
@@ -242,7 +168,7 @@ def _saved(facts: Facts) -> list[str]:
     ) + f"reaches {score} = {_size(rows.loc['predictor'], column)}."
     if "files" in about and "words" in rows.index:
         line += " Its folder contains words from the transcripts, so guard it as you do them."
-    new = _longest(facts.tables["predictions"]).query("observed.isna()")
+    new = longest_opening(facts.tables["predictions"]).query("observed.isna()")
     return [line, *_predicted_rows(new, about, " without an outcome")]
 
 
@@ -268,7 +194,7 @@ def _applied(facts: Facts) -> list[str]:
     )
     for _, row in tested.iterrows():
         column, score = main_score(tested)
-        used = [row["first"]] if "first" in row else list(_judged(facts.tables)["first"].unique())
+        used = [row["first"]] if "first" in row else list(judged_rows(facts.tables)["first"].unique())
         source = _from(used[0]) if len(used) == 1 else " from openings of several lengths"
         line = f"On {counted(row['n'], about['unit'])}, the saved predictor gives {about['target']}{source} with "
         line += f"{score} = {_size(row, column)}."
@@ -284,7 +210,7 @@ def findings(facts: Facts) -> list[str]:
     coding = [f"{about['target']} is coded {codes}."] * bool(codes)
     if "applied" in about:
         return _applied(facts) + coding
-    performance, (first, *others) = _longest(tables["performance"]), _claims(tables) or [""]
+    performance, (first, *others) = longest_opening(tables["performance"]), _claims(tables) or [""]
     lines = [f"{_headline(performance, about)} {first}".strip(), *_rivals(performance, about["n"]), *coding]
     return lines + _early(tables) + others + _saved(facts) + _drivers(tables, about)
 
@@ -296,7 +222,7 @@ def methods(facts: Facts) -> str:
             f"We predicted {about['target']} for {counted(about['n'], about['unit'])} with a ridge regression that had "
             f"been fitted before, on {counted(about['applied']['n'], about['unit'])}."
         )
-    models = _longest(facts.tables["performance"]).set_index("model")
+    models = longest_opening(facts.tables["performance"]).set_index("model")
     size, unit = about["first"] or (0, "")
     sources = [counted(about["n_measures"], "measure"), *(["the words"] if "words" in models.index else [])]
     sources += [f"the covariates ({', '.join(about['covariates'])})"] if about["covariates"] else []
@@ -319,150 +245,11 @@ def methods(facts: Facts) -> str:
     )
 
 
-def _scatter(axes: "Axes", x: np.ndarray, y: np.ndarray) -> None:
-    axes.scatter(x, y, s=14 if len(y) < 1000 else 3, alpha=0.6, linewidths=0, rasterized=len(y) >= 1000)
-
-
-def _outcome_axis(axes: "Axes", details: Details) -> None:
-    about = details["prediction"]
-    axes.set_ylabel(about["target"][:40])
-    if about["labels"]:
-        axes.set_yticks(range(len(about["labels"])), [label[:20] for label in about["labels"]])
-
-
-def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows, performance = _judged(tables), _longest(tables["performance"])
-    left, right = figure.subplots(1, 2)
-    _scatter(left, rows["predicted"], rows["observed"])
-    ends = [rows["predicted"].min(), rows["predicted"].max()]
-    left.plot(ends, ends, color=GREY, linewidth=1, linestyle="--")
-    left.set_xlabel("predicted" + " by the default model, held out" * ("applied" not in details["prediction"]))
-    _outcome_axis(left, details)
-    (column, score), places = main_score(performance), -np.arange(len(performance))
-    colours = performance["kind"].map({"baseline": GREY, "default": COLOURS[1]}).fillna(COLOURS[0]).tolist()
-    right.axvline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
-    right.hlines(places, performance[f"{column}_low"], performance[f"{column}_high"], colours)
-    right.scatter(performance[column], places, s=20, c=colours)
-    right.set_yticks(places, performance["model"].map(_model).str.removeprefix("the "))
-    right.set_xlabel(f"{score}, held out")
-    if right.get_xlim()[0] < -1 < performance[column].iloc[-1]:  # one wild least-squares fit must not hide the rest
-        right.set_xlim(-1, 1)
-
-
-def _against_measures(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows = distinct(ranked_effects(tables["effects"], "alone"), tables["features"], _PANELS)
-    y = _judged(tables)["observed"].to_numpy()
-    found = set(claims_of(tables, "prediction").query("claim == 'effect' and verdict == 'found'")["measure"])
-    for number, (_, row) in enumerate(rows.iterrows()):
-        axes = figure.add_subplot(1, len(rows), number + 1, sharey=figure.axes[0] if number else None)
-        x = tables["features"][row["measure"]].to_numpy(float)
-        known = np.isfinite(x)
-        _scatter(axes, x[known], y[known])
-        style: dict[str, Any] = {"color": COLOURS[1]} if row["measure"] in found else {"color": GREY, "linestyle": ":"}
-        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), **style)
-        axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
-        axes.locator_params("x", nbins=4)
-        axes.tick_params(labelleft=not number)
-        axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
-        if not number:
-            _outcome_axis(axes, details)
-
-
-def _draw_effects(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["effects"]
-    top = distinct(ranked_effects(table), tables["features"], _EFFECTS)
-    if top.empty:
-        return
-    axes, model = figure.subplots(), top["model"].iloc[0]
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    for number, (control, (label, marker)) in enumerate(_CONTROLS.items()):
-        rows = table[(table["model"] == model) & (table["control"] == control)].set_index("measure")
-        rows, places = rows.reindex(top["measure"]), -np.arange(len(top)) - 0.14 * number
-        if rows["beta"].notna().any():
-            axes.hlines(places, rows["beta_low"], rows["beta_high"], COLOURS[number], linewidth=1)
-            axes.scatter(rows["beta"], places, s=16, color=COLOURS[number], marker=marker, label=label)
-    axes.set_yticks(-np.arange(len(top)), top["measure"].map(measure_label).str[:70])
-    beside = ",\nat equal amounts of talk and covariates" * (model == "adjusted")
-    axes.set_xlabel(f"SDs of {details['prediction']['target'][:40]} for one SD of the measure{beside}")
-    if len(axes.get_legend_handles_labels()[0]) > 1:
-        figure.legend(loc="outside right center")
-
-
-def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["performance"]
-    if "first" not in table or table["first"].nunique() < 2:
-        return
-    axes, (column, score), firsts = figure.subplots(), main_score(table), list(table["first"].unique())
-    axes.axhline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
-    for name, colour, shift in (("amounts", GREY, -0.05), ("predictor", COLOURS[0], 0.05), ("default", COLOURS[1], 0)):
-        if len(rows := table[table["model"] == name]):
-            places = pd.Index(firsts).get_indexer(rows["first"]) + shift
-            axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colour, linewidth=1)
-            axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=_model(name))
-    axes.set_xticks(range(len(firsts)), [name.rstrip("us") for name in firsts])
-    axes.set_xlabel(f"{'seconds' if firsts[0].endswith('s') else 'utterances'} heard")
-    axes.set_ylabel(f"{score} for {details['prediction']['target'][:40]}, held out")
-    figure.legend(loc="outside right center")
-
-
-def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
-    kinds = _named_drivers(tables).groupby("kind")
-    for number, (kind, rows) in enumerate(reversed(list(kinds))):
-        axes = figure.add_subplot(1, len(kinds), number + 1, sharex=figure.axes[0] if number else None)
-        rows = rows.head(_EFFECTS)
-        places, colours = -np.arange(len(rows)), np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
-        axes.barh(places, rows["weight"], color=list(zip(colours, 0.15 + 0.85 * rows["among_first"], strict=True)))
-        axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set_yticks(places, [fill(_driver(row, measure_label)[:80], 42) for row in rows.itertuples()], size="small")
-        axes.locator_params("x", nbins=3)
-        axes.set_title(f"{kind}s", fontsize=9)
-    if figure.axes:
-        figure.supxlabel("Weight for one SD more: to the right, it raises the prediction", fontsize=9)
-        figure.set_figheight(4.6)
-
-
 SECTION = Section(
     findings,
     methods,
     question="Do the measures predict the outcome of dialogues that the model has not seen?",
-    plots=(
-        Plot(
-            "predicted_observed",
-            "The outcome against its prediction by a model that saw nothing of that group; on the dashed line "
-            "they agree. "
-            "Beside it, every model, with its 95% interval if there are enough rows; the baselines are grey.",
-            ("predictions", "performance"),
-            _predicted,
-        ),
-        Plot(
-            "how_early",
-            "How well the outcome is predicted from each opening, with 95% intervals. The openings are evenly spaced.",
-            ("performance",),
-            _draw_early,
-        ),
-        Plot(
-            "effects",
-            "The effects that are surest, near-duplicates left out, and the same under the measures' "
-            "controls. The 95% "
-            "intervals are not corrected for that choice.",
-            ("effects", "features"),
-            _draw_effects,
-        ),
-        Plot(
-            "outcome_measures",
-            "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
-            "were picked from many, so the lines are steeper than in new data. A dotted line is no finding.",
-            ("effects", "features", "predictions"),
-            _against_measures,
-        ),
-        Plot(
-            "drivers",
-            "What the predictor leans on most. The paler a bar, the fewer folds have it among their first twenty. "
-            "These describe the model: they are not tested, and need not be causes.",
-            ("drivers",),
-            _draw_drivers,
-        ),
-    ),
+    plots=PLOTS,
     terms=(
         (
             "R²",

@@ -8,8 +8,9 @@ import pandas as pd
 from infotalk.measures.spectra import MEASURES, Spectrum, on_common_grid
 from infotalk.report.claims import claims_of, difference, pick, told
 from infotalk.report.controls import PAIR_CLAIMS, draw_pairs, no_pairs, pair_findings
+from infotalk.report.measure_names import measure_name
 from infotalk.report.section import COLOURS, GREY, Facts, Plot, Section, dialogue_colours, role_colours, speaker_colours
-from infotalk.report.wording import counted, value_name, value_words
+from infotalk.report.wording import counted, value_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -34,7 +35,9 @@ def findings(facts: Facts) -> list[str]:
     lines = pair_findings(facts, {"pso": MEASURES[0].labels["pso"]}) or [no_pairs(facts.tables, "Spectral overlap")]
     lines += told(rows[rows["claim"] == "slow_changes"], _CLAIMS)
     if used:
-        lines.append(f"The spectra are of {value_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')}.")
+        lines.append(
+            f"The spectra are of {measure_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')}."
+        )
     return lines + _stationarity(facts.tables["stationarity"])
 
 

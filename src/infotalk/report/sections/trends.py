@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import claims_of, compared, difference, pick, told
-from infotalk.report.measure_names import measure_label
+from infotalk.report.measure_names import measure_label, measure_name
 from infotalk.report.section import Facts, Plot, Section
-from infotalk.report.wording import value_name, value_words
+from infotalk.report.wording import value_words
 from infotalk.stats.dialogue_means import over_dialogues
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -68,29 +68,35 @@ def _trend(row: Any, way: int) -> tuple[str, str]:
     doubling = f"by {amount} each time the position doubles"
     course = pick(way, "has a trend", f"rises {doubling}", f"falls {doubling}")
     where = _WHERE[row.claim].format(topic=_topic(row), role=row.level_a)
-    return f"{value_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(row, "slope")
+    return f"{measure_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(
+        row, "slope"
+    )
 
 
 def _role_gap(row: Any, way: int) -> tuple[str, str]:
     how = pick(way, "has another slope", "has a more upward slope", "has a more downward slope")
-    claimed = f"as {_topic(row)} goes on, {value_name(row.measure)} {how} for the speaker who opened it than for others"
+    claimed = (
+        f"as {_topic(row)} goes on, {measure_name(row.measure)} {how} for the speaker who opened it than for others"
+    )
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 
 def _role_trend_gap(row: Any, way: int) -> tuple[str, str]:
-    slope = f"the slope of {value_name(row.measure)} over a dialogue"
+    slope = f"the slope of {measure_name(row.measure)} over a dialogue"
     claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 
 def _evenness(row: Any, way: int) -> tuple[str, str]:
     how = compared(way, "less even", "more even")
-    claimed = f"{value_name(row.measure)} {how} in shuffled order from one utterance to the next"
+    claimed = f"{measure_name(row.measure)} {how} in shuffled order from one utterance to the next"
     return claimed, _size(row, "relative change in squared steps")
 
 
 def _label(row: Any, way: int) -> tuple[str, str]:
-    claimed = f"where {row.by} is {row.level_a}, {value_name(row.measure)} {compared(way)} in the rest of the dialogue"
+    claimed = (
+        f"where {row.by} is {row.level_a}, {measure_name(row.measure)} {compared(way)} in the rest of the dialogue"
+    )
     return claimed + _BEYOND.get(row.control, ""), _size(
         row, "log ratio" if row.label.startswith("log") else "difference"
     )
