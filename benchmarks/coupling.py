@@ -20,11 +20,12 @@ import pandas as pd
 from timing import DATA, print_table, timed
 
 import infotalk
+from infotalk.analyses.alignment.coordination import coordination_table, markers
+from infotalk.analyses.alignment.expressions import Wording, shared_expressions
+from infotalk.analyses.alignment.items import word_items
+from infotalk.analyses.pairs.formulas import Talk
 from infotalk.corpus.arrays import opens_run
-from infotalk.measures.pairs import SPEAKER, Talk
-from infotalk.measures.reuse.coordination import coordination_table, markers
-from infotalk.measures.reuse.expressions import Wording, shared_expressions
-from infotalk.measures.reuse.items import word_items
+from infotalk.store.tables import SPEAKER
 
 MOVES = DATA / "maptask/moves.csv"
 EXPRESSIONS = ["expression_variety", "expression_repetition", "expression_reuse_ab", "expression_reuse_ba"]

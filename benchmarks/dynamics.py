@@ -20,10 +20,10 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.measures.dynamics.stream import encode_stream
-from infotalk.measures.dynamics.texttiling import texttiling
+from infotalk.analyses.topics.stream import encode_stream
+from infotalk.analyses.topics.texttiling import texttiling
+from infotalk.analyses.trends.formulas import log_design
 from infotalk.stats.mixed import fit_mixed
-from infotalk.stats.trends import log_design
 
 DIALOGUES = 3  # NLTK's time grows with the square of a dialogue's length
 

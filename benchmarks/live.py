@@ -16,7 +16,7 @@ from scoring import BITS, MODELS, sample_meetings, streams
 from timing import print_table, timed
 
 import infotalk
-from infotalk.steps.scoring.stream import open_stream
+from infotalk.analyses.live.stream import open_stream
 
 REREAD = 3  # utterances: each takes seconds
 

@@ -16,10 +16,10 @@ from prosody import AUDIO, real_recordings
 from timing import print_table
 
 import infotalk
-from infotalk.measures.likeness.bigrams import bigram_counts, conditionals, kl2
-from infotalk.measures.likeness.distances import LEAST
-from infotalk.measures.likeness.mixtures import Voice, prosody_llr
-from infotalk.measures.likeness.syllables import FEATURES, N_SYMBOLS, symbol_codes
+from infotalk.analyses.similarity.bigrams import bigram_counts, conditionals, kl2
+from infotalk.analyses.similarity.distances import LEAST
+from infotalk.analyses.similarity.mixtures import Voice, prosody_llr
+from infotalk.analyses.similarity.syllables import FEATURES, N_SYMBOLS, symbol_codes
 
 
 def spoken_syllables(text, dictionary):

@@ -13,7 +13,7 @@ import pandas as pd
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.steps.dynamics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from infotalk.analyses.topics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 
 def main(dialogues):

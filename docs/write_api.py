@@ -7,9 +7,9 @@ from pathlib import Path
 
 import infotalk
 from infotalk import measures, types
-from infotalk.options.commands import COMMANDS
-from infotalk.options.usage import docstring
-from infotalk.pipeline.api import signature
+from infotalk.catalogue.docstrings import docstring
+from infotalk.catalogue.registry import COMMANDS
+from infotalk.engine.api import signature
 
 ROOT = Path(__file__).parents[1]
 STUB, PAGE = ROOT / "src" / "infotalk" / "__init__.pyi", ROOT / "docs" / "reference.md"
@@ -17,7 +17,7 @@ STUB, PAGE = ROOT / "src" / "infotalk" / "__init__.pyi", ROOT / "docs" / "refere
 
 def stub() -> str:
     imports = ["from collections.abc import Sequence", "from typing import Literal", ""]
-    places = {"InfotalkError": "infotalk.errors:", "load": "infotalk.pipeline.api:", "__version__": "infotalk.version:"}
+    places = {"InfotalkError": "infotalk.errors:", "load": "infotalk.engine.api:", "__version__": "infotalk.version:"}
     for name, place in (places | infotalk._ELSEWHERE).items():
         imports.append(f"from {place.partition(':')[0] if ':' in place else 'infotalk'} import {name} as {name}")
     imports.append(f"from infotalk.types import {', '.join(sorted(types.__annotations__))}")
@@ -41,9 +41,8 @@ def entry(name: str, told: str) -> str:
 
 
 def command_row(name: str) -> str:
-    _, main, returns, _ = re.split(r"\n\n\w+\n-+\n", docstring(COMMANDS[name], whole=False))
-    keywords, tables = re.findall(r"^(\w+) :", main, re.M), re.findall(r"^ +`(\w+)`", returns, re.M)
-    return f"| `{name}` | {', '.join(keywords)} | {', '.join(tables)} |"
+    command = COMMANDS[name]
+    return f"| `{name}` | {', '.join(command.main)} | {', '.join(command.tables)} |"
 
 
 def called(module: object, name: str) -> str:

@@ -19,17 +19,17 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 import infotalk
-from infotalk.measures.dynamics import cohesion
-from infotalk.measures.dynamics.boundaries import evaluate
-from infotalk.measures.dynamics.episodes import episodes, labelled_stretch, topic_labels
-from infotalk.measures.dynamics.stream import Stream, encode_stream
-from infotalk.measures.dynamics.topic_evidence import spokenness
-from infotalk.measures.dynamics.topic_meaning import without_common_part
+from infotalk.analyses.topics import cohesion
+from infotalk.analyses.topics.boundaries import evaluate
+from infotalk.analyses.topics.episodes import episodes, labelled_stretch, topic_labels
+from infotalk.analyses.topics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from infotalk.analyses.topics.spec import TopicOptions
+from infotalk.analyses.topics.stream import Stream, encode_stream
+from infotalk.analyses.topics.topic_evidence import spokenness
+from infotalk.analyses.topics.topic_meaning import without_common_part
 from infotalk.models.neural import embedder
 from infotalk.models.neural.loading import find_model
-from infotalk.options.dynamics import TopicOptions
 from infotalk.options.running import DeviceOptions
-from infotalk.steps.dynamics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 NOT_ENGLISH = ("Paco", "Miami")

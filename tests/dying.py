@@ -2,7 +2,7 @@
 
 import os
 
-from infotalk.steps.scoring.score import _score_chunk
+from infotalk.analyses.information.step import _score_chunk
 
 
 def score_or_die(marker, scorer, chunk):

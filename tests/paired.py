@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from infotalk.measures.pairs import Talk
+from infotalk.analyses.pairs.formulas import Talk
 
 VOCABULARY = ["the", "a", "and", "it", "you", "of", "is", "all", "so", *(f"w{number}" for number in range(60))]
 

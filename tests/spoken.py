@@ -7,10 +7,10 @@ from scipy.ndimage import maximum_filter1d
 from scipy.signal import fftconvolve
 from synthetic_speech import RATE
 
+from infotalk.analyses.corpus import transcribe
 from infotalk.corpus.audio import listening
 from infotalk.corpus.audio.activity import runs
 from infotalk.corpus.audio.sound import SPEECH_RATE
-from infotalk.steps import transcribe
 
 
 def chances(levels):

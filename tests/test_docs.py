@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 import infotalk
-from infotalk.options.commands import COMMANDS
+from infotalk.catalogue.commands import flags_of
+from infotalk.catalogue.registry import COMMANDS
 from infotalk.options.declare import flag_name
 
 ROOT = Path(__file__).parents[1]
@@ -60,7 +61,7 @@ def test_commands_that_are_only_shown_have_real_options(page):
     for _, block in FENCED.findall(page.read_text("utf-8")):
         for line in command_lines(block):
             if (called := re.match(r"infotalk ([a-z]+) ", line)) and called[1] in COMMANDS:
-                known = {"--help", *map(flag_name, COMMANDS[called[1]].flags())}
+                known = {"--help", *map(flag_name, flags_of(COMMANDS[called[1]]))}
                 assert set(re.findall(r"(?<= )--[a-z-]+", line.split(" #")[0])) <= known, line
 
 
@@ -70,7 +71,7 @@ def test_links_lead_to_files(page):
     assert not [target for target in targets if not (page.parent / target).exists()]
 
 
-def test_the_page_of_commands_is_in_step_with_the_options():
+def test_the_tables_of_options_and_measures_are_in_step_with_their_declarations():
     script = runpy.run_path(str(ROOT / "docs" / "list_options.py"))
-    page = script["PAGE"].read_text("utf-8")
-    assert page == script["updated"](page), "run: python docs/list_options.py"
+    for page, text in script["pages"]().items():
+        assert page.read_text("utf-8") == text, "run: python docs/list_options.py"

@@ -12,20 +12,20 @@ formulas, for arrays of your own.
 from pkgutil import resolve_name as _resolve
 from typing import Any as _Any
 
+from infotalk.catalogue.registry import COMMANDS as _COMMANDS
+from infotalk.engine.api import as_function as _as_function
+from infotalk.engine.api import load
 from infotalk.errors import InfotalkError
-from infotalk.options.commands import COMMANDS as _COMMANDS
-from infotalk.pipeline.api import as_function as _as_function
-from infotalk.pipeline.api import load
 from infotalk.version import __version__
 
 # What is imported only when it is asked for. docs/write_api.py makes __init__.pyi from this and from the commands.
 _ELSEWHERE = {
-    "Result": "infotalk.pipeline.result:Result",
+    "Result": "infotalk.engine.result:Result",
     "Scorer": "infotalk.models.scorer:Scorer",
     "Scores": "infotalk.models.scorer:Scores",
-    "live": "infotalk.steps.live:live",
+    "live": "infotalk.analyses.live.call:live",
     "measures": "infotalk.measures",
-    "surrogate": "infotalk.steps.surrogate:surrogate",
+    "surrogate": "infotalk.analyses.corpus.surrogate:surrogate",
     "unload": "infotalk.models.kept:unload",
 }
 

@@ -3,14 +3,14 @@ from collections.abc import Sequence
 from typing import Literal
 
 from infotalk.errors import InfotalkError as InfotalkError
-from infotalk.pipeline.api import load as load
+from infotalk.engine.api import load as load
 from infotalk.version import __version__ as __version__
-from infotalk.pipeline.result import Result as Result
+from infotalk.engine.result import Result as Result
 from infotalk.models.scorer import Scorer as Scorer
 from infotalk.models.scorer import Scores as Scores
-from infotalk.steps.live import live as live
+from infotalk.analyses.live.call import live as live
 from infotalk import measures as measures
-from infotalk.steps.surrogate import surrogate as surrogate
+from infotalk.analyses.corpus.surrogate import surrogate as surrogate
 from infotalk.models.kept import unload as unload
 from infotalk.types import Assignments, Measures, Model, Names, Source, StrPath, Table
 
@@ -24,10 +24,6 @@ def analyze(
     outcomes: Table | None = None,
     target: str | None = None,
     language: str | None = None,
-    no_text: bool = False,
-    gain: bool = False,
-    transcribe: bool = False,
-    no_audio: bool = False,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
     context: int | Literal["all", "none"] | None = 'all',
@@ -85,6 +81,10 @@ def analyze(
     permutations: int | None = 999,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
+    no_text: bool = False,
+    gain: bool = False,
+    transcribe: bool = False,
+    no_audio: bool = False,
     speech_model: StrPath | None = 'openai/whisper-small',
     prompt: StrPath | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
@@ -141,6 +141,61 @@ def analyze(
     >>> found = result.claims.query("verdict == 'found'")
     >>> len(result.dialogues)
     12
+    """
+
+def read(
+    *sources: Source | Sequence[Source],
+    columns: Assignments | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    exclude: Assignments | None = None,
+    language: str | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    skip_through: Names | None = None,
+    tiers: Names | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    export: Literal["textgrid", "bids"] | None = None,
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Read transcripts into utterance and word tables, and say what was understood.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    columns : Assignments
+        Name the columns that are not recognised: dialogue=file,end=stop.
+    metadata : Table | Sequence[Table]
+        A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
+    unit : Literal["as-is", "ipu", "turn"], default 'as-is'
+        What counts as an utterance.
+    exclude : Assignments
+        Drop the rows with this value: speaker=INV.
+    language : str
+        The corpus's language, such as en or fr.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `utterances`: who says what, and when.
+        `words`: a row a word.
+        `notes`: what was skipped, and why.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> import pandas as pd
+    >>> talk = pd.DataFrame({"who": ["A", "B"], "said": ["go left", "okay"]})
+    >>> infotalk.read(talk, columns={"speaker": "who", "text": "said"}).words["word"].tolist()
+    ['go', 'left', 'okay']
     """
 
 def transcribe(
@@ -200,138 +255,6 @@ def transcribe(
     >>> talk = infotalk.transcribe("examples/recordings", model="openai/whisper-tiny")
     >>> talk.utterances["speaker"].unique().tolist()
     ['A', 'B']
-    """
-
-def read(
-    *sources: Source | Sequence[Source],
-    columns: Assignments | None = None,
-    metadata: Table | Sequence[Table] | None = None,
-    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
-    exclude: Assignments | None = None,
-    language: str | None = None,
-    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
-    name_pattern: str | None = None,
-    skip_through: Names | None = None,
-    tiers: Names | None = None,
-    encoding: str | None = None,
-    keep_markup: bool = False,
-    skip_bad: bool = False,
-    output: StrPath | None = None,
-    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
-    no_figures: bool = False,
-    quiet: bool = False,
-    seed: int | None = 0,
-) -> Result:
-    """Read transcripts into utterance and word tables, and say what was understood.
-
-    Parameters
-    ----------
-    *sources : Source
-        Files, folders, zips, DataFrames, or an earlier result.
-    columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop.
-    metadata : Table | Sequence[Table]
-        A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
-    unit : Literal["as-is", "ipu", "turn"], default 'as-is'
-        What counts as an utterance.
-    exclude : Assignments
-        Drop the rows with this value: speaker=INV.
-    language : str
-        The corpus's language, such as en or fr.
-
-    Returns
-    -------
-    Result
-        Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: who says what, and when.
-        `words`: a row a word.
-        `notes`: what was skipped, and why.
-
-    Examples
-    --------
-    >>> import infotalk
-    >>> import pandas as pd
-    >>> talk = pd.DataFrame({"who": ["A", "B"], "said": ["go left", "okay"]})
-    >>> infotalk.read(talk, columns={"speaker": "who", "text": "said"}).words["word"].tolist()
-    ['go', 'left', 'okay']
-    """
-
-def score(
-    *sources: Source | Sequence[Source],
-    model: Model | None = None,
-    context: int | Literal["all", "none"] | None = 'all',
-    per: Literal["word", "token", "character"] | None = 'word',
-    device: StrPath | None = 'auto',
-    precision: Literal["float32", "fast"] | None = 'float32',
-    output: StrPath | None = None,
-    finetune: bool = False,
-    join: Literal["newline", "space", "speaker", "eos"] | None = None,
-    window: int | None = None,
-    min_context: int | Literal["max"] | None = None,
-    allow_seen: bool = False,
-    order: int | None = 3,
-    mix_weight: float | None = None,
-    held_out: float | None = 0.1,
-    epochs: int | None = None,
-    learning_rate: float | None = None,
-    batch_size: int | None = None,
-    train_window: int | None = None,
-    folds: int | None = 5,
-    workers: int | None = 1,
-    scheduler: StrPath | None = None,
-    columns: Assignments | None = None,
-    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
-    name_pattern: str | None = None,
-    metadata: Table | Sequence[Table] | None = None,
-    exclude: Assignments | None = None,
-    skip_through: Names | None = None,
-    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
-    tiers: Names | None = None,
-    language: str | None = None,
-    encoding: str | None = None,
-    keep_markup: bool = False,
-    skip_bad: bool = False,
-    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
-    no_figures: bool = False,
-    quiet: bool = False,
-    seed: int | None = 0,
-) -> Result:
-    """Give every utterance and word its information, with and without the dialogue's context.
-
-    Parameters
-    ----------
-    *sources : Source
-        Files, folders, zips, DataFrames, or an earlier result.
-    model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
-    context : int | Literal["all", "none"], default 'all'
-        How many earlier utterances are context.
-    per : Literal["word", "token", "character"], default 'word'
-        What h_* divides bits by.
-    device : StrPath, default 'auto'
-        Where a neural model runs.
-    precision : Literal["float32", "fast"], default 'float32'
-        fast multiplies matrices in 16 bits, where that is quicker.
-    output : StrPath
-        The folder for the tables, figures and run.json.
-
-    Returns
-    -------
-    Result
-        Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: bits a word, alone (h_alone) and in context (h_context), and their difference (mi).
-        `words`: each word's bits.
-        `speakers`: their means.
-
-    Examples
-    --------
-    >>> import infotalk
-    >>> scored = infotalk.score("examples/talks", model="ngram")
-    >>> bool(scored.utterances["h_alone"].gt(0).all())
-    True
     """
 
 def train(
@@ -467,6 +390,83 @@ def perplexity(
     ['ngram']
     """
 
+def score(
+    *sources: Source | Sequence[Source],
+    model: Model | None = None,
+    context: int | Literal["all", "none"] | None = 'all',
+    per: Literal["word", "token", "character"] | None = 'word',
+    device: StrPath | None = 'auto',
+    precision: Literal["float32", "fast"] | None = 'float32',
+    output: StrPath | None = None,
+    finetune: bool = False,
+    join: Literal["newline", "space", "speaker", "eos"] | None = None,
+    window: int | None = None,
+    min_context: int | Literal["max"] | None = None,
+    allow_seen: bool = False,
+    order: int | None = 3,
+    mix_weight: float | None = None,
+    held_out: float | None = 0.1,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    train_window: int | None = None,
+    folds: int | None = 5,
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    columns: Assignments | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    tiers: Names | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    export: Literal["textgrid", "bids"] | None = None,
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Give every utterance and word its information, with and without the dialogue's context.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    model : Model
+        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
+        default for English is gpt2. A model in memory is given as (model, tokenizer).
+    context : int | Literal["all", "none"], default 'all'
+        How many earlier utterances are context.
+    per : Literal["word", "token", "character"], default 'word'
+        What h_* divides bits by.
+    device : StrPath, default 'auto'
+        Where a neural model runs.
+    precision : Literal["float32", "fast"], default 'float32'
+        fast multiplies matrices in 16 bits, where that is quicker.
+    output : StrPath
+        The folder for the tables, figures and run.json.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `utterances`: bits a word, alone (h_alone) and in context (h_context), and their difference (mi).
+        `words`: each word's bits.
+        `speakers`: their means.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> scored = infotalk.score("examples/talks", model="ngram")
+    >>> bool(scored.utterances["h_alone"].gt(0).all())
+    True
+    """
+
 def topics(
     *sources: Source | Sequence[Source],
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
@@ -592,83 +592,6 @@ def trends(
     >>> import infotalk
     >>> result = infotalk.trends("examples/talks", model="ngram")
     >>> "dialogue_trend" in result.claims["claim"].tolist()
-    True
-    """
-
-def peaks(
-    *sources: Source | Sequence[Source],
-    model: Model | None = None,
-    value: str | None = None,
-    peak_method: Literal["high", "lof", "top"] | None = 'high',
-    tagger: StrPath | None = 'auto',
-    finetune: bool = False,
-    per: Literal["word", "token", "character"] | None = 'word',
-    context: int | Literal["all", "none"] | None = 'all',
-    join: Literal["newline", "space", "speaker", "eos"] | None = None,
-    window: int | None = None,
-    min_context: int | Literal["max"] | None = None,
-    allow_seen: bool = False,
-    order: int | None = 3,
-    mix_weight: float | None = None,
-    held_out: float | None = 0.1,
-    epochs: int | None = None,
-    learning_rate: float | None = None,
-    batch_size: int | None = None,
-    train_window: int | None = None,
-    folds: int | None = 5,
-    device: StrPath | None = 'auto',
-    precision: Literal["float32", "fast"] | None = 'float32',
-    workers: int | None = 1,
-    scheduler: StrPath | None = None,
-    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
-    topic_threshold: float | None = 0.2,
-    embedding_model: Model | None = None,
-    columns: Assignments | None = None,
-    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
-    name_pattern: str | None = None,
-    metadata: Table | Sequence[Table] | None = None,
-    exclude: Assignments | None = None,
-    skip_through: Names | None = None,
-    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
-    tiers: Names | None = None,
-    language: str | None = None,
-    encoding: str | None = None,
-    keep_markup: bool = False,
-    skip_bad: bool = False,
-    output: StrPath | None = None,
-    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
-    no_figures: bool = False,
-    quiet: bool = False,
-    seed: int | None = 0,
-) -> Result:
-    """Find the utterances that stand out, and the words behind them.
-
-    Parameters
-    ----------
-    *sources : Source
-        Files, folders, zips, DataFrames, or an earlier result.
-    model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
-    value : str
-        The numeric column to analyse, in place of the default.
-    peak_method : Literal["high", "lof", "top"], default 'high'
-        What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.
-
-    Returns
-    -------
-    Result
-        Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: with is_peak.
-        `peak_words`: the costliest word of each peak.
-        `claims`: each statement that was tested, with its verdict.
-
-    Examples
-    --------
-    >>> import infotalk
-    >>> utterances = infotalk.peaks("examples/talks", model="ngram", tagger="none").utterances
-    >>> "is_peak" in utterances
     True
     """
 
@@ -894,15 +817,34 @@ def turns(
     [False, False, False, True]
     """
 
-def gain(
+def peaks(
     *sources: Source | Sequence[Source],
-    model: Model | None = 'bert-base-multilingual-cased',
-    pseudo_pairs: int | None = 500,
+    model: Model | None = None,
+    value: str | None = None,
+    peak_method: Literal["high", "lof", "top"] | None = 'high',
+    tagger: StrPath | None = 'auto',
+    finetune: bool = False,
+    per: Literal["word", "token", "character"] | None = 'word',
+    context: int | Literal["all", "none"] | None = 'all',
+    join: Literal["newline", "space", "speaker", "eos"] | None = None,
+    window: int | None = None,
+    min_context: int | Literal["max"] | None = None,
+    allow_seen: bool = False,
+    order: int | None = 3,
+    mix_weight: float | None = None,
+    held_out: float | None = 0.1,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    train_window: int | None = None,
+    folds: int | None = 5,
     device: StrPath | None = 'auto',
     precision: Literal["float32", "fast"] | None = 'float32',
     workers: int | None = 1,
     scheduler: StrPath | None = None,
-    undetermined: Literal["previous", "own", "first"] | None = 'previous',
+    topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
+    topic_threshold: float | None = 0.2,
+    embedding_model: Model | None = None,
     columns: Assignments | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
@@ -922,35 +864,34 @@ def gain(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Measure how much the previous utterance narrows the expectation of each token.
+    """Find the utterances that stand out, and the words behind them.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
-    model : Model, default 'bert-base-multilingual-cased'
-        The masked or causal model that measures gain. A model in memory is given as (model, tokenizer).
-    pseudo_pairs : int, default 500
-        How many utterances are measured again after other contexts, as controls.
-    device : StrPath, default 'auto'
-        Where a neural model runs.
-    precision : Literal["float32", "fast"], default 'float32'
-        fast multiplies matrices in 16 bits, where that is quicker.
+    model : Model
+        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
+        default for English is gpt2. A model in memory is given as (model, tokenizer).
+    value : str
+        The numeric column to analyse, in place of the default.
+    peak_method : Literal["high", "lof", "top"], default 'high'
+        What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `tokens`: each token's gain (ig), in bits.
-        `utterances`: their means.
+        `utterances`: with is_peak.
+        `peak_words`: the costliest word of each peak.
+        `claims`: each statement that was tested, with its verdict.
 
     Examples
     --------
     >>> import infotalk
-    >>> import pandas as pd
-    >>> talk = pd.DataFrame({"speaker": ["A", "B"], "text": ["is it left", "yes left"]})
-    >>> len(infotalk.gain(talk, model="distilbert/distilgpt2").tokens)
-    2
+    >>> utterances = infotalk.peaks("examples/talks", model="ngram", tagger="none").utterances
+    >>> "is_peak" in utterances
+    True
     """
 
 def similarity(
@@ -1072,6 +1013,65 @@ def couple(
     >>> result = infotalk.couple("examples/talks", measures={"gap": gap})
     >>> result.claims[["measure", "control"]].values.tolist()
     [['gap', 'pseudo']]
+    """
+
+def gain(
+    *sources: Source | Sequence[Source],
+    model: Model | None = 'bert-base-multilingual-cased',
+    pseudo_pairs: int | None = 500,
+    device: StrPath | None = 'auto',
+    precision: Literal["float32", "fast"] | None = 'float32',
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    undetermined: Literal["previous", "own", "first"] | None = 'previous',
+    columns: Assignments | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    tiers: Names | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    export: Literal["textgrid", "bids"] | None = None,
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Measure how much the previous utterance narrows the expectation of each token.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    model : Model, default 'bert-base-multilingual-cased'
+        The masked or causal model that measures gain. A model in memory is given as (model, tokenizer).
+    pseudo_pairs : int, default 500
+        How many utterances are measured again after other contexts, as controls.
+    device : StrPath, default 'auto'
+        Where a neural model runs.
+    precision : Literal["float32", "fast"], default 'float32'
+        fast multiplies matrices in 16 bits, where that is quicker.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `tokens`: each token's gain (ig), in bits.
+        `utterances`: their means.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> import pandas as pd
+    >>> talk = pd.DataFrame({"speaker": ["A", "B"], "text": ["is it left", "yes left"]})
+    >>> len(infotalk.gain(talk, model="distilbert/distilgpt2").tokens)
+    2
     """
 
 def compare(

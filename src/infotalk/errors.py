@@ -29,7 +29,11 @@ class NotApplicableError(InfotalkError):
     """The input lacks what a whole step needs. `analyze` notes it and goes on."""
 
 
-SKIPPED = "skipped"  # the `where` of a note on a whole step that `analyze` left out
+class NeedsTextError(NotApplicableError):
+    """What the input lacks is the words that were said."""
+
+
+SKIPPED = "skipped"  # the `where` of a note on a step that `analyze` left out, and the `what` of one on a file
 
 
 class Note(NamedTuple):

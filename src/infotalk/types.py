@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from infotalk.pipeline.result import Result
+from infotalk.engine.result import Result
 
 
 class OwnScorer(Protocol):

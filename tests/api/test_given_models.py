@@ -13,8 +13,8 @@ from tiny import talk
 import infotalk
 from infotalk.errors import ModelError
 from infotalk.models.neural.causal import causal_scorer, load_network
+from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
-from infotalk.options.score import ContextOptions
 
 BITS = ["bits_alone", "bits_context"]
 

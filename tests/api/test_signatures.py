@@ -16,9 +16,9 @@ import pytest
 
 import infotalk
 from infotalk import measures
-from infotalk.options.commands import COMMANDS
-from infotalk.options.spelling import in_python
-from infotalk.options.usage import USAGE
+from infotalk.catalogue.commands import keywords_of
+from infotalk.catalogue.registry import COMMANDS
+from infotalk.catalogue.spelling import in_python
 
 ROOT = Path(__file__).parents[2]
 TALKS = ROOT / "examples" / "talks"
@@ -30,7 +30,7 @@ def test_the_stub_and_the_reference_are_in_step_with_the_options():
         assert path.read_text("utf-8") == text, "run: python docs/write_api.py"
     functions = [one for one in ast.parse(script["stub"]()).body if isinstance(one, ast.FunctionDef)]
     found = {one.name: {keyword.arg for keyword in one.args.kwonlyargs} for one in functions}
-    assert found == {name: set(command.keywords()) for name, command in COMMANDS.items()}
+    assert found == {name: set(keywords_of(command)) for name, command in COMMANDS.items()}
 
 
 @pytest.mark.slow
@@ -67,18 +67,18 @@ def documented():
 
 @pytest.mark.parametrize(
     "function",
-    [pytest.param(one, marks=[pytest.mark.slow] * (one.__name__ in USAGE), id=one.__name__) for one in documented()],
+    [pytest.param(one, marks=[pytest.mark.slow] * (one.__name__ in COMMANDS), id=one.__name__) for one in documented()],
 )
 def test_a_docstrings_example_runs_and_gives_its_tables(function, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     name, results = function.__name__, []
-    if name in USAGE:
+    if name in COMMANDS:
         monkeypatch.setattr(infotalk, name, lambda *a, **k: results.append(function(*a, **k)) or results[-1])
     test = doctest.DocTestParser().get_doctest(inspect.getdoc(function), {}, name, None, 0)
     outcome = doctest.DocTestRunner().run(test)
     assert outcome.attempted and not outcome.failed
-    assert name not in USAGE or set(USAGE[name].tables) <= set(results[0].tables)
+    assert name not in COMMANDS or set(COMMANDS[name].tables) <= set(results[0].tables)
 
 
 @pytest.mark.parametrize(

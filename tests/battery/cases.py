@@ -14,7 +14,7 @@ from synthetic_speech import RATE, dialogue
 import infotalk
 from battery import own, people, talk, topic_cases, turn_cases
 from battery.cache_model import CacheModel
-from infotalk.steps.scoring import score
+from infotalk.analyses.information import step as score
 
 QUIET = {"quiet": True, "language": "en"}
 PAIRS = {"draws": 19, **QUIET}

@@ -3,7 +3,7 @@
 import pytest
 
 from battery.cases import NULLS, PLANTS, rows_of
-from infotalk.options.steps import STEPS
+from infotalk.catalogue.registry import STEPS
 
 
 def quick(cases):
@@ -13,7 +13,7 @@ def quick(cases):
 @pytest.mark.parametrize("cases", [NULLS, PLANTS], ids=["null", "planted effect"])
 def test_every_kind_of_claim_has_a_case(cases):
     tried = {wanted.partition(":")[0] for case in cases for wanted in case.claims.split()}
-    assert tried == {kind for step in STEPS.values() for kind in step.claims}
+    assert tried == {kind.name for step in STEPS.values() for kind in step.claims}
 
 
 @quick(NULLS)

@@ -7,7 +7,7 @@ from topical import word_vectors
 
 import infotalk
 from battery import talk
-from infotalk.steps.dynamics import segmenter
+from infotalk.analyses.topics import segmenter
 
 TOPIC_TRENDS = "topic_trend initiator_trend responder_trend role_gap"
 QUIET = {"quiet": True, "language": "en"}

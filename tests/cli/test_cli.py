@@ -8,8 +8,8 @@ import pytest
 from tiny import talk
 
 import infotalk
+from infotalk.catalogue.registry import COMMANDS
 from infotalk.errors import OptionError
-from infotalk.options.commands import COMMANDS
 from infotalk.options.read import ReadOptions
 
 

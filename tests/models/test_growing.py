@@ -6,9 +6,9 @@ import pytest
 from tiny import family_tokenizer, make_model, punctuated, talk
 
 import infotalk
+from infotalk.analyses.live.stream import open_stream
 from infotalk.errors import OptionError
 from infotalk.models.neural.network import Network
-from infotalk.steps.scoring.stream import open_stream
 
 COLUMNS = ["n_words", "n_tokens", "context_tokens", "bits_alone", "bits_context", "h_alone", "h_context", "mi"]
 

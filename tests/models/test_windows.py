@@ -5,7 +5,7 @@ from tiny import spelt_out
 
 from infotalk.errors import OptionError
 from infotalk.models.neural.windows import Context, read_dialogue, settle_context
-from infotalk.options.score import ContextOptions
+from infotalk.options.context import ContextOptions
 
 WINDOW = 32
 lengths = st.lists(st.integers(1, 6) | st.integers(1, 70), min_size=1, max_size=40)

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import infotalk
+from infotalk.catalogue.registry import COMMANDS
 from infotalk.cli.show import show
-from infotalk.options.commands import COMMANDS
 from infotalk.report.overview import overview
 
 TALKS = Path(__file__).parents[2] / "examples" / "talks"

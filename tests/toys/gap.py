@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from infotalk.measures.pairs import PairMeasure
-from infotalk.steps.coupling.pairs import add_pair_measures
+from infotalk.analyses.pairs.formulas import PairMeasure
+from infotalk.analyses.pairs.step import add_pair_measures
 
 
 def mean_gap(values, talk):

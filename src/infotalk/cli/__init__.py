@@ -9,10 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
+from infotalk.analyses.live.spec import LIVE
+from infotalk.catalogue.commands import flags_of
+from infotalk.catalogue.declarations import Command
+from infotalk.catalogue.registry import COMMANDS
 from infotalk.errors import InfotalkError
-from infotalk.options.commands import COMMANDS, Command
 from infotalk.options.declare import FLAG, flag_name
-from infotalk.options.live import LIVE
 from infotalk.version import __version__
 
 _SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
@@ -43,13 +45,13 @@ def _callback(command: Command) -> Callable[..., None]:
 
             return follow(named)
         from infotalk.cli.show import show
-        from infotalk.pipeline.execute import execute
+        from infotalk.engine.execute import execute
 
         return show(execute(command, sources, named), command, options["output"], options["quiet"])
 
     sources = inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[list[str], _SOURCES])
     parameters = [] if command is LIVE else [sources]
-    parameters += [_parameter(key, group.__doc__, one) for key, (group, one) in command.flags().items()]
+    parameters += [_parameter(name, group.__doc__, declared) for name, (group, declared) in flags_of(command).items()]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {one.name: one.annotation for one in parameters}
     return call

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from infotalk.analyses.live.call import Live
 from infotalk.corpus.readers.columns import meaning, vaguely_named
 from infotalk.errors import InfotalkError, InputError
-from infotalk.steps.live import Live
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
 _SAID = ("speaker", "text", "start", "end", "role", "known")

@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
+from infotalk.catalogue.commands import printed_table
+from infotalk.catalogue.declarations import Command
+from infotalk.catalogue.registry import CORPUS, STEPS
+from infotalk.engine.result import Result
 from infotalk.errors import SKIPPED
-from infotalk.options.commands import Command
-from infotalk.options.steps import STEPS
-from infotalk.pipeline.result import Result
 from infotalk.report import contents
 from infotalk.report.claims import VERDICTS
 from infotalk.report.overview import overview
@@ -22,7 +23,7 @@ _ROWS, _NOTES = 30, 8
 
 
 def show(result: Result, command: Command, output: str | None, quiet: bool) -> None:
-    if output is None and (name := command.shown(result.tables)) in result.tables:
+    if output is None and (name := printed_table(command, result.tables)):
         if sys.stdout.isatty():
             print(_readable(result.tables[name]))
         else:
@@ -30,7 +31,7 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
             sys.stdout.buffer.flush()
     if quiet:
         return
-    lines = _overview(result) if command.name == "analyze" else [*_added(result, command), *_note_lines(result.notes)]
+    lines = _overview(result) if command.takes_every_step else [*_added(result, command), *_note_lines(result.notes)]
     if output is not None:
         lines.append(_written(result.run, Path(output)))
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -42,19 +43,23 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
 def _added(result: Result, command: Command) -> list[str]:
     """The findings of the command's own steps, after what they rest on. Earlier commands have told the rest."""
     lines = []
-    for name in contents.present(result.run):
-        if name in ("corpus", "information", *command.steps):
-            found = contents.findings(name, result.tables, result.run)
-            lines += found if name in command.steps else found[: contents.section_of(name).lead]
-    return lines
+    for name, section in contents.findings(result.tables, result.run).items():
+        if name in command.steps:
+            lines += section
+        elif name == CORPUS or STEPS[name].always_told:
+            lines += section[: contents.section_of(name).lead]
+    return [line.text for line in lines]
 
 
 def _overview(result: Result) -> list[str]:
     """The report's first screen, and the steps that were skipped."""
-    skipped, summary = result.notes["where"] == SKIPPED, overview(result.tables, result.run)
+    skipped, summary = (
+        result.notes["where"] == SKIPPED,
+        overview(result.tables, result.run, contents.findings(result.tables, result.run)),
+    )
     lines = [f"{STEPS[name].title}: {line}" for name, lead in summary.lead.items() for line in lead]
     # A doubt about the input bears on every finding, so it comes before them.
-    on_input = result.notes.head(result.run["steps"]["corpus"]["rows"].get("notes", 0))
+    on_input = result.notes.head(result.run["steps"][CORPUS]["rows"].get("notes", 0))
     lines += _note_lines(on_input)
     lines += [f"Found: {one.sentence}" for one in summary.found]
     if more := summary.n_found - len(summary.found):

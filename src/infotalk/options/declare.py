@@ -23,6 +23,22 @@ class Kind:
     annotation: str = "str | float"
     python_only: bool = False
 
+    @property
+    def takes_models(self) -> bool:
+        """Whether, in Python, a model in memory may stand for the name."""
+        return self.metavar == "MODEL"
+
+
+class BadValueError(OptionError):
+    """A value that an option's `Kind` does not take."""
+
+    def __init__(self, keyword: str, value: Any, expected: str) -> None:
+        super().__init__(f"{flag_name(keyword)} is {value!r}; it takes {expected}")
+        self.keyword, self.value, self.expected = keyword, value, expected
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OptionError, self.args
+
 
 def _checked(value: Any, allowed: bool) -> Any:
     if not allowed:
@@ -44,7 +60,7 @@ def _names(value: Any) -> tuple[str, ...]:
 
 def _assignments(value: Any) -> tuple[tuple[str, str], ...]:
     if isinstance(value, Mapping):
-        return tuple((str(key), str(one)) for key, many in value.items() for one in _several(many))
+        return tuple((str(key), str(item)) for key, items in value.items() for item in _several(items))
     pairs: list[tuple[str, str]] = []
     for item in _several(value):
         if isinstance(item, tuple | list):  # a list is how run.json holds it
@@ -119,9 +135,13 @@ TABLES = Kind(
 )
 
 
-def option(default: Any, kind: Kind, help: str, *, recorded: bool = True) -> Any:
-    """Declare a field of an `Options` class. `recorded` is false if it cannot change a number."""
-    return field(default=default, metadata={"kind": kind, "help": help, "recorded": recorded})
+def option(default: Any, kind: Kind, help: str, *, recorded: bool = True, elsewhere: str | None = None) -> Any:
+    """Declare a field of an `Options` class.
+
+    `recorded` is false if it cannot change a number. `elsewhere` is its keyword in commands other than its own, where
+    another option has its name.
+    """
+    return field(default=default, metadata={"kind": kind, "help": help, "recorded": recorded, "elsewhere": elsewhere})
 
 
 def flag_name(keyword: str) -> str:
@@ -139,5 +159,5 @@ class Options:
             try:
                 parsed = declared.default if value is None else kind.parse(value)
             except (ValueError, TypeError, IndexError):
-                raise OptionError(f"{flag_name(declared.name)} is {value!r}; it takes {kind.expected}") from None
+                raise BadValueError(declared.name, value, kind.expected) from None
             object.__setattr__(self, declared.name, parsed)

@@ -40,3 +40,15 @@ class WorkerOptions(Options):
     scheduler: str | None = option(
         None, text("ADDRESS"), "A Dask scheduler whose workers share the work.", recorded=False
     )
+
+
+@dataclass(frozen=True)
+class ReportOptions(Options):
+    """The report"""
+
+    no_text: bool = option(
+        False,
+        FLAG,
+        "Leave words and names out of report.html and the figures, for sharing. The tables keep them.",
+        recorded=False,
+    )

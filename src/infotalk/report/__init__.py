@@ -1,1 +1,1 @@
-"""Results for people: sentences, figures and the HTML report, all made from the result tables."""
+"""What the analyses' sentences and figures are made with, and how they are gathered for a result."""

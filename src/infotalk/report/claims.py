@@ -1,24 +1,25 @@
 """Claims in plain words. No other sentence says that there is an effect, or that there is none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.registry import CLAIM_KINDS
+from infotalk.report.section import Facts, Line, Lines
 from infotalk.report.wording import counted, interval, listed, p_value
 from infotalk.store.tables import Tables
 
-# From a row of `claims`, and 1 for higher, -1 for lower or 0 for either: what is claimed, and its size.
-Statement = Callable[[Any, int], tuple[str, str]]
+# From a row of `claims`, its way and the result: what is claimed, and its size. The way is 1 for higher, -1 for lower,
+# and 0 for either.
+Wording = Callable[[Any, int, Facts], tuple[str, str]]
 
 VERDICTS = {"found": "found", "unclear": "unclear", "absent": "negligible at most", "untested": "not tested"}
-MORE_CLAIMS = "The claims table has"
-_OLD = "This result was stored without a claims table. Give it to the command again to have it tested."
 
 
 def pick(way: int, either: str, higher: str, lower: str) -> str:
-    return (either, higher, lower)[way]
+    return {0: either, 1: higher, -1: lower}[way]
 
 
 def compared(way: int, higher: str = "higher", lower: str = "lower") -> str:
@@ -35,29 +36,30 @@ def difference(row: Any, noun: str = "difference") -> str:
     return f"{means}{noun} {row.estimate:+{spec}}{bounds}"
 
 
-def _stated(row: Any, statements: Mapping[str, Statement]) -> tuple[str, str]:
+def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
-    return statements[row.claim](row._replace(estimate=np.nan_to_num(row.estimate)), way)
+    wording: Wording = CLAIM_KINDS[row.claim].wording
+    return wording(row._replace(estimate=np.nan_to_num(row.estimate)), way, facts)
 
 
-def question(row: Any, statements: Mapping[str, Statement]) -> str:
+def question(row: Any, facts: Facts) -> str:
     """What a claim that was not found asked, without its figures."""
-    return f"whether {_stated(row, statements)[0]}" + f", since {row.why}" * (row.verdict == "untested")
+    claimed, _ = _worded(row, facts)
+    return f"whether {claimed}, since {row.why}" if row.verdict == "untested" else f"whether {claimed}"
 
 
-def sentence(row: Any, statements: Mapping[str, Statement]) -> str:
-    claimed, size = _stated(row, statements)
+def sentence(row: Any, facts: Facts) -> str:
     if row.verdict == "untested":
-        return f"Not tested: {question(row, statements)}."
-    figures = f"({size}; n = {row.n:,}{', all with one person in common' * row.one_person}; {p_value(row.q, 'q')})."
-    if row.verdict == "found":
-        is_name = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
-        return f"{claimed if is_name else claimed[0].upper() + claimed[1:]} {figures}"
-    return (
-        f"It is unclear whether {claimed} {figures}"
-        if row.verdict == "unclear"
-        else f"Any effect is negligible, in the test of whether {claimed} {figures}"
-    )
+        return f"Not tested: {question(row, facts)}."
+    claimed, size = _worded(row, facts)
+    reach = ", all with one person in common" if row.one_person else ""
+    figures = f"({size}; n = {row.n:,}{reach}; {p_value(row.q, 'q')})."
+    if row.verdict == "unclear":
+        return f"It is unclear whether {claimed} {figures}"
+    if row.verdict == "absent":
+        return f"Any effect is negligible, in the test of whether {claimed} {figures}"
+    opens_with_column = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
+    return f"{claimed if opens_with_column else claimed[0].upper() + claimed[1:]} {figures}"
 
 
 def claims_of(tables: Tables, section: str) -> pd.DataFrame:
@@ -68,19 +70,21 @@ def claims_of(tables: Tables, section: str) -> pd.DataFrame:
     return rows.iloc[np.argsort(rows["verdict"] != "found", kind="stable")]
 
 
-def told(rows: pd.DataFrame, statements: Mapping[str, Statement], most: int = 3, found: int = 12) -> list[str]:
-    """Sentences for up to `found` claims that were found and `most` others, and a count of the rest.
+def claim_line(row: Any, facts: Facts) -> Line:
+    return Line(sentence(row, facts), claim=row.Index)
+
+
+def claim_lines(rows: pd.DataFrame, facts: Facts, *, n_found: int = 12, n_others: int = 3) -> Lines:
+    """Sentences for up to `n_found` claims that were found and `n_others` that were not, and a count of the rest.
 
     Of the claims that are untested for one reason, one is enough.
     """
     is_found = rows["verdict"] == "found"
-    others = rows[~is_found & ~((rows["verdict"] == "untested") & rows.duplicated(["verdict", "why"]))]
-    shown = pd.concat([rows[is_found].head(found), others.head(most)])
-    lines, rest = [sentence(row, statements) for row in shown.itertuples()], rows.drop(shown.index)["verdict"]
+    repeats_a_reason = (rows["verdict"] == "untested") & rows.duplicated(["verdict", "why"])
+    shown = pd.concat([rows[is_found].head(n_found), rows[~is_found & ~repeats_a_reason].head(n_others)])
+    lines: Lines = [claim_line(row, facts) for row in shown.itertuples()]
+    rest = rows.drop(shown.index)["verdict"]
     if counts := [f"{n} {words}" for verdict, words in VERDICTS.items() if (n := (rest == verdict).sum())]:
-        lines.append(f"{MORE_CLAIMS} {counted(len(rest), 'more', 'more')} of these: {listed(counts)}.")
+        summary = f"The claims table has {counted(len(rest), 'more', 'more')} of these: {listed(counts)}."
+        lines.append(Line(summary, is_aside=True))
     return lines
-
-
-def stored_untested(record: Mapping[str, Any]) -> list[str]:
-    return [_OLD] * (record.get("format_version") == 1 and len(record["steps"]) > 2)

@@ -1,13 +1,11 @@
-"""The sections that a result has, by the table of steps, and their sentences and figures."""
+"""The sections that a result has, and their sentences and figures."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from infotalk.options.steps import STEPS, of_kind
-from infotalk.report.claims import sentence
-from infotalk.report.section import Facts, Plot, Section
+from infotalk.catalogue.registry import CORPUS, STEPS, of_kind
+from infotalk.report.section import Facts, Line, Plot, Section
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -18,7 +16,10 @@ Record = Mapping[str, Any]
 
 
 def section_of(step: str) -> Section:
-    section: Section = import_module(STEPS[step].section or "", "infotalk.report.sections").SECTION
+    declared = STEPS[step].section
+    if declared is None:
+        raise KeyError(f"the step {step} has no section")
+    section: Section = declared.load()
     return section
 
 
@@ -27,22 +28,21 @@ def every_section() -> list[Section]:
 
 
 def present(record: Record) -> list[str]:
-    """The steps that have something to tell. Scores that came without their record have not."""
-    steps = {name for name, done in record["steps"].items() if done["told"] or name == "corpus"}
-    steps -= {"information"} - set(record["details"])
+    """The steps that have something to tell. One whose values came with the input, without its record, has not."""
+    told = {name for name, done in record["steps"].items() if done["told"] or name == CORPUS}
     return [
         name
         for name in of_kind("support", "measure", "analysis", "conclusion")
-        if name in steps and STEPS[name].section
+        if name in told and STEPS[name].section and name in record["details"]
     ]
 
 
-def findings(step: str, tables: Tables, record: Record) -> list[str]:
-    return section_of(step).findings(Facts(step, tables, record))
-
-
-def claim_sentence(row: Any) -> str:
-    return sentence(row, section_of(row.section).claims)
+def findings(tables: Tables, record: Record) -> dict[str, list[Line]]:
+    """The lines of each section that is present."""
+    sections = {step: section_of(step).findings(Facts(step, tables, record)) for step in present(record)}
+    return {
+        step: [line if isinstance(line, Line) else Line(line) for line in lines] for step, lines in sections.items()
+    }
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:

@@ -1,15 +1,20 @@
 """The answer first: what the corpus is, what was found, and what was not. The report and the summary open with it."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.registry import CORPUS
 from infotalk.report import contents
-from infotalk.report.claims import claims_of, question
+from infotalk.report.claims import claims_of, question, sentence
+from infotalk.report.section import Facts, Line
 from infotalk.store.tables import Tables
 
-_MOST_FOUND, _FROM_A_SECTION, _MANY_SECTIONS = 6, 2, 3
+_MOST_FOUND = 6  # on the first screen, unless more sections than that have a finding
+_MOST_FROM_A_SECTION = 2
+_MANY_SECTIONS = 3  # that are untested for one reason, for it to be told only once
 
 
 class Found(NamedTuple):
@@ -24,9 +29,12 @@ class Found(NamedTuple):
     @property
     def size_words(self) -> str:
         """Not "large" or "small", which readers take for Cohen's: most limits are not in SDs of the dialogues."""
-        if np.isnan(times := abs(self.size)):
+        times = abs(self.size)
+        if np.isnan(times):
             return ""
-        return "Too small to matter" if times < 1 else f"{times:.{int(times < 3)}f} × the least that matters"
+        if times < 1:
+            return "Too small to matter"
+        return f"{times:{'.1f' if times < 3 else '.0f'}} × the least that matters"
 
 
 class NotFound(NamedTuple):
@@ -44,34 +52,40 @@ class Overview(NamedTuple):
     not_found: list[NotFound]
 
 
-def _found(row: Any) -> Found:
+def _found(row: Any, facts: Facts) -> Found:
     scale = row.negligible if row.negligible > 0 else np.nan
-    sizes = (one / scale for one in (row.estimate, row.low, row.high))
-    return Found(row.section, contents.claim_sentence(row), *sizes)
+    size, low, high = np.array([row.estimate, row.low, row.high]) / scale
+    return Found(row.section, sentence(row, facts), size=size, low=low, high=high)
 
 
-def _chosen(found: pd.DataFrame) -> list[Found]:
-    """The largest, with room for every section's own. Of a section's claims of one kind, the surest stands for all.
+def _largest(found: pd.DataFrame) -> pd.DataFrame:
+    """The largest findings, with room for every section's own.
 
-    The largest of many would mostly be the one that is measured worst.
+    Of a section's claims of one kind the surest stands for all, since the largest of many would mostly be the one that
+    is measured worst.
     """
+    if found.empty:
+        return found
     sureness = (found["estimate"] / (found["high"] - found["low"])).abs()
     rows = found.loc[sureness.sort_values(ascending=False, kind="stable").index].drop_duplicates(["section", "claim"])
     sizes = (rows["estimate"] / rows["negligible"].where(rows["negligible"] > 0)).abs()
     rows = rows.loc[sizes.sort_values(ascending=False, kind="stable").index]
     place = rows.groupby("section").cumcount()
-    kept = place[place < _FROM_A_SECTION].sort_values(kind="stable").index[: max(_MOST_FOUND, (place == 0).sum())]
-    return [_found(row) for row in rows[rows.index.isin(kept)].itertuples()]
+    room = max(_MOST_FOUND, (place == 0).sum())
+    kept = place[place < _MOST_FROM_A_SECTION].sort_values(kind="stable").index[:room]
+    return rows[rows.index.isin(kept)]
 
 
-def _not_found(step: str, rows: pd.DataFrame, told: str) -> list[NotFound]:
+def _first_open_question(rows: pd.DataFrame, lines: Sequence[Line], facts: Facts) -> NotFound | None:
     """The first question that a section tells, of a kind in which it found nothing; a tested one, if there is one."""
     rows = rows[~rows["claim"].isin(rows["claim"][rows["verdict"] == "found"])]
-    places = [len(told.partition(contents.claim_sentence(row))[0]) for row in rows.itertuples()]
-    first = rows.iloc[np.lexsort((places, rows["verdict"] == "untested"))[:1]]
-    more = f" (and {len(rows) - 1} more with no finding)" * (len(rows) > 1)
-    statements = contents.section_of(step).claims
-    return [NotFound(step, row.verdict, f"{question(row, statements)}{more}.") for row in first.itertuples()]
+    if rows.empty:
+        return None
+    told = [line.claim for line in lines]
+    places = [told.index(claim) if claim in told else len(told) for claim in rows.index]
+    first = next(rows.iloc[np.lexsort((places, rows["verdict"] == "untested"))].itertuples())
+    more = f" (and {len(rows) - 1} more with no finding)" if len(rows) > 1 else ""
+    return NotFound(first.section, first.verdict, f"{question(first, facts)}{more}.")
 
 
 def _for_one_reason(untested: pd.DataFrame) -> list[NotFound]:
@@ -86,16 +100,22 @@ def _for_one_reason(untested: pd.DataFrame) -> list[NotFound]:
     ]
 
 
-def overview(tables: Tables, record: contents.Record) -> Overview:
-    lead, not_found, steps = {}, [], contents.present(record)
-    claims = pd.concat([claims_of(tables, step).assign(section=step) for step in steps])
+def overview(tables: Tables, record: contents.Record, findings: Mapping[str, Sequence[Line]]) -> Overview:
+    """`findings` has the lines of each section that is present."""
+    facts, lead, not_found = Facts(CORPUS, tables, record), {}, []
+    claims = pd.concat([claims_of(tables, step).assign(section=step) for step in findings])
     untested = claims[claims["verdict"] == "untested"]
-    widely = untested[untested.groupby("why")["section"].transform("nunique") >= _MANY_SECTIONS]
-    for step in steps:
-        lines = contents.findings(step, tables, record)
+    widely_untested = untested[untested.groupby("why")["section"].transform("nunique") >= _MANY_SECTIONS]
+    for step, lines in findings.items():
         if count := contents.section_of(step).lead:
-            lead[step] = lines[:count]
-        rows = claims[claims["section"] == step].drop(widely.index, errors="ignore")
-        not_found += _not_found(step, rows, " ".join(lines))
+            lead[step] = [line.text for line in lines[:count]]
+        rows = claims[claims["section"] == step].drop(widely_untested.index, errors="ignore")
+        if open_question := _first_open_question(rows, lines, facts):
+            not_found.append(open_question)
     found = claims[claims["verdict"] == "found"]
-    return Overview(lead, _chosen(found) if len(found) else [], len(found), not_found + _for_one_reason(widely))
+    return Overview(
+        lead=lead,
+        found=[_found(row, facts) for row in _largest(found).itertuples()],
+        n_found=len(found),
+        not_found=not_found + _for_one_reason(widely_untested),
+    )

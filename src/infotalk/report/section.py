@@ -1,13 +1,12 @@
 """What a section of the report is made of."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from infotalk.report.claims import Statement
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -56,6 +55,21 @@ class Facts(NamedTuple):
         return column in self.tables.columns(table) and bool(self.tables[table][column].notna().any())
 
 
+class Line(NamedTuple):
+    """A sentence of a section. `claim` is the row of `claims` that it states, and an aside is folded away."""
+
+    text: str
+    claim: int | None = None
+    is_aside: bool = False
+
+    def after(self, opening: str) -> "Line":
+        """The same line, with another sentence before it."""
+        return self._replace(text=f"{opening} {self.text}")
+
+
+Lines = list[str | Line]  # a plain sentence states no claim, and is shown
+
+
 @dataclass(frozen=True)
 class Plot:
     """A figure: its file's name, its caption, the tables that it needs, and how to draw it.
@@ -73,19 +87,16 @@ class Plot:
 class Section:
     """`findings` gives plain sentences, the main one first, and `methods` those of a paper.
 
-    `claims` words each kind of claim. `terms` has each term, the pattern by which a sentence uses it, and its meaning.
+    `terms` has each term, the pattern by which a sentence uses it, and its meaning.
     `ours` lists, by table, the columns of text that hold only infotalk's own terms: `--no-text` replaces every other.
 
-    The first `lead` findings describe the corpus, and open the report and the summary. Findings that match the
-    pattern `diagnostics` are folded away.
+    The first `lead` findings describe the corpus, and open the report and the summary.
     """
 
-    findings: Callable[[Facts], list[str]]
+    findings: Callable[[Facts], Sequence[str | Line]]
     methods: Callable[[Facts], str] = lambda facts: ""
     question: str = ""
     plots: tuple[Plot, ...] = ()
-    claims: Mapping[str, Statement] = field(default_factory=dict)
     terms: tuple[tuple[str, str, str], ...] = ()
     ours: Mapping[str, str] = field(default_factory=dict)
     lead: int = 0
-    diagnostics: str = ""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from infotalk.report.measure_names import measure_words
+from infotalk.catalogue.measures import measure_words
 from infotalk.report.references import model_citation
 
 

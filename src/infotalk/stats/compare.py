@@ -16,9 +16,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.optimize import nnls
 
-from infotalk.measures.lines import centred
 from infotalk.stats.folds import linked_groups
 from infotalk.stats.intervals import Effect, t_effect
+from infotalk.stats.lines import centred
 
 _ENOUGH_GROUPS = 6  # of dialogues that nobody connects, for those groups to be the units
 _MOST_MODELLED = 300  # values; the model's time grows with their cube

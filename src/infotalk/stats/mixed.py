@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from infotalk.measures.lines import centred
+from infotalk.stats.lines import centred
 
 FEWEST_GROUPS = 3
 _SINGULAR, _STEP = 1e-4, 1e-5

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from infotalk.options.commands import COMMANDS
-from infotalk.options.steps import STEPS, Step
+from infotalk.catalogue.commands import groups_of, keyword_for, steps_of
+from infotalk.catalogue.declarations import Step
+from infotalk.catalogue.registry import COMMANDS, STEPS
 from infotalk.store.records import Done
 
 # The columns that each step added, whatever the table. The first pattern that matches counts.
@@ -43,12 +44,12 @@ def _options(step: Step, record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     for entry in [record, *reversed(record["history"])]:
         command, settings = COMMANDS[entry["command"]], entry["settings"]
         keywords = [
-            {one.name: command.keyword(group, one.name) for one in fields(group) if one.metadata["recorded"]}
+            {one.name: keyword_for(command, group, one) for one in fields(group) if one.metadata["recorded"]}
             for group in step.options
-            if group in command.groups
+            if group in groups_of(command)
         ]
         own = keywords and len(keywords) == len(step.options) and set(keywords[0].values()) <= set(settings)
-        if own or (not step.options and step.name in command.steps):
+        if own or (not step.options and step.name in steps_of(command)):
             found = {name: settings.get(key) for group in keywords for name, key in group.items() if key in settings}
             return command.name, found
     return record["command"], {}
@@ -78,7 +79,11 @@ def _steps(record: dict[str, Any], told: set[str], controls: pd.Series, n_notes:
             options=options,
             needs={need: need for need in needs if need in present},
             inputs=record["inputs"] if name == "corpus" else {},
-            tables=[table for table in step.tables if table in tables and table not in {"pairs", *rows}],
+            tables=[
+                table
+                for table in (*step.tables, *step.rare_tables)
+                if table in tables and table not in {"pairs", *rows}
+            ],
             columns=columns.get(name, {}),
             rows={table: count for table, count in rows.items() if table in tables},
             set_aside={},

@@ -3,9 +3,11 @@
 A record's `signature` is what its numbers rest on beyond its options, such as the model's revision.
 """
 
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
 Identity = dict[str, Any]  # a model's name, kind and revision, and every setting that changes a number
+Details = Mapping[str, Any]  # the records, by step. Each analysis's `spec.py` has the types of its own
 
 
 class Done(TypedDict):
@@ -29,7 +31,7 @@ class Signed(TypedDict):
     assumes: NotRequired[dict[str, dict[str, Any]]]  # by step, the options that it took that step with, on other talk
 
 
-class Corpus(Signed):
+class CorpusRecord(Signed):
     n_dialogues: int
     n_utterances: int
     formats: dict[str, int]
@@ -40,158 +42,6 @@ class Corpus(Signed):
     n_words: int | None
     from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
     recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
-
-
-class Information(Signed):
-    model: Identity
-    per: str
-    oov_rate: float | None
-    shortcuts: NotRequired[list[str]]
-
-
-class Perplexity(Signed):
-    models: list[Identity]
-    n_dialogues: int
-
-
-class Encoder(TypedDict):
-    name: str
-    revision: str
-    on_hub: bool
-    precision: str
-
-
-class Segmentation(Signed):
-    method: str
-    threshold: float  # this and the next two are missing from the first release's records
-    encoder: Encoder | None
-    n_labelled: int  # the dialogues that it learned from
-
-
-class Topics(TypedDict):
-    labelled: bool
-
-
-class Analysed(Signed):
-    value: str  # the column
-
-
-class Trends(Analysed):
-    topics: str | None
-    contextual: bool
-
-
-class Peaks(Analysed):
-    method: str
-
-
-class Controlled(Signed):
-    draws: int
-    matched: bool
-
-
-class Spectra(Analysed, Controlled):
-    as_published: bool
-
-
-class Tags(Signed):
-    source: str
-
-
-class Alignment(Controlled):
-    lag: int
-    left_out: dict[str, str]
-    function_words: NotRequired[str]
-    rules: NotRequired[str]
-
-
-class Couple(Controlled):
-    kinds: dict[str, str]  # by measure, what it was seen to follow
-    of_model: list[str]  # those that read the language model's values
-    values: str  # a hash of them, which changes with the functions
-
-
-class Turns(TypedDict):
-    word_lists: list[str]  # the languages whose lists were used
-    own_words: bool
-    labelled: list[str]  # the marks that are the user's own
-    left_out: dict[str, str]
-
-
-class Events(TypedDict):
-    value: str | None  # the column of information; None if the talk is not scored
-
-
-class Likeness(Controlled):
-    pooled: bool
-    one_role: bool
-
-
-class Wording(Likeness):
-    own_keywords: bool
-    keyword_share: float
-
-
-class Voices(Likeness):
-    praat: str | None
-
-
-class Languages(TypedDict):
-    undetermined: str
-
-
-class Gain(Signed):
-    model: Identity
-
-
-class Comparisons(TypedDict):
-    participants: bool
-    people: NotRequired[list[str]]  # the --by columns that name people
-
-
-class Prediction(Signed):
-    target: str
-    unit: str
-    labels: list[str] | None
-    n: int
-    # Of a fit:
-    n_groups: NotRequired[int]
-    n_measures: NotRequired[int]
-    n_folds: NotRequired[int]
-    covariates: NotRequired[dict[str, str]]
-    first: NotRequired[tuple[float, str] | None]  # the longest opening
-    model: NotRequired[Identity | None]
-    # Of a saved predictor: its `n`, and by opening its `cross_validated` scores
-    applied: NotRequired[dict[str, Any]]
-
-
-class Details(TypedDict, total=False):
-    """The records, by step."""
-
-    corpus: Corpus
-    training: dict[str, Any]  # as in the model's own manifest
-    perplexity: Perplexity
-    information: Information
-    segmentation: Segmentation
-    topics: Topics
-    flow: Analysed
-    roles: Analysed
-    trends: Trends
-    overlap: Spectra
-    spectra: Spectra
-    tags: Tags
-    alignment: Alignment
-    turns: Turns
-    events: Events
-    peak_marks: Peaks
-    peaks: Peaks
-    similarity: Wording
-    voices: Voices
-    couple: Couple
-    languages: Languages
-    gain: Gain
-    comparisons: Comparisons
-    prediction: Prediction
 
 
 def plain(value: Any) -> Any:

@@ -16,6 +16,7 @@ KEYS = {
     "dialogues": ["dialogue"],
     "pairs": ["dialogue", "speaker_a", "speaker_b"],
 }
+SPEAKER = KEYS["speakers"]
 
 
 def pieces_of(table: Table) -> Iterator[pd.DataFrame]:

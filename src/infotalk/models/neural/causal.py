@@ -22,8 +22,8 @@ from infotalk.models.neural.packing import Request
 from infotalk.models.neural.tokens import Tokens, Vocabulary
 from infotalk.models.neural.windows import WINDOW_CAP, Context, Reading, read_dialogue, read_in_pieces, settle_context
 from infotalk.models.scorer import Scores
+from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
-from infotalk.options.score import ContextOptions
 
 if TYPE_CHECKING:
     from infotalk.models.neural.continuing import Continuing

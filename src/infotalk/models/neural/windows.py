@@ -10,7 +10,7 @@ import numpy as np
 from infotalk.errors import OptionError
 from infotalk.models.neural.joining import Dialogue, Stream
 from infotalk.models.neural.tokens import Encoded
-from infotalk.options.score import ContextOptions
+from infotalk.options.context import ContextOptions
 
 WINDOW_CAP = 8192  # of the default: attention's cost grows with the square of the window
 _WINDOW_WITHOUT_LIMIT = 2048  # a model that states no limit, such as BLOOM or Mamba, was seldom trained on more

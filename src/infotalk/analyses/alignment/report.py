@@ -1,0 +1,106 @@
+"""How much speakers reuse each other's talk, beside what strangers or another order would give."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from infotalk.analyses.alignment.table import MEASURES
+from infotalk.analyses.pairs.report import draw_differences, measured, no_pairs, pair_findings
+from infotalk.report.section import GREY, Facts, Lines, Plot, Section
+from infotalk.report.wording import counted
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
+_TOLD = ("lexrep_partner_rate", "lexical_cosine", "coordination")
+_STEPS = 20
+
+
+def findings(facts: Facts) -> Lines:
+    about = facts.details["alignment"]
+    lines = pair_findings(facts, {name: LABELS[name] for name in _TOLD}) or [no_pairs(facts.tables, "Alignment")]
+    offsets = facts.tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
+    if len(offsets):
+        in_overlap = f", and in overlap {(offsets < 0).mean():.0%} of the time" * bool((offsets < 0).any())
+        lines.append(
+            f"The floor changes hands after a median of {offsets.median():.2f} s{in_overlap} "
+            f"({counted(len(offsets), 'transfer')}{'; an overlap counts as negative' * bool(in_overlap)})."
+        )
+    if why := about["left_out"].get("synrep and pos_cosine"):
+        lines.append(f"The measures of syntax are left out, since {why}.")
+    return lines
+
+
+def methods(facts: Facts) -> str:
+    measures = {
+        "lexrep_partner_rate_ab": "repetition of words (after Reitter & Moore, 2014)",
+        "synrep_partner_rate_ab": "repetition of syntactic rules",
+        "expression_repetition": "shared expressions (Dubuisson Duplessis et al., 2017)",
+        "lexical_cosine_ab": "the lexical cosine between turns",
+        "pos_cosine_ab": "their cosine in parts of speech",
+        "semantic_cosine_ab": "their cosine in sentence embeddings",
+        "coordination_ab": "function-word coordination (Danescu-Niculescu-Mizil et al., 2012)",
+        "recurrence_rate": "cross-recurrence (Dale & Spivey, 2006)",
+    }
+    return measured(facts, "Alignment was measured as", measures)
+
+
+def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
+    draw_differences(figure, tables, {name: label for name, label in LABELS.items() if name[-3:] not in ("_ab", "_ba")})
+
+
+def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
+    table = tables["utterances"].filter(regex="^(dialogue|length_cumulative|lexrep_.*count)$").dropna()
+    lengths = table.groupby("dialogue")["length_cumulative"]
+    words = lengths.diff().fillna(table["length_cumulative"])
+    step = ((table["length_cumulative"] - words / 2) / lengths.transform("max") * _STEPS).astype(int)
+    axes = figure.add_subplot()
+    for source, label in (("", "by anyone"), ("_self", "by the same speaker"), ("_partner", "by a partner")):
+        rates = table[f"lexrep{source}_count"].groupby(step).sum() / words.groupby(step).sum()
+        axes.plot((rates.index + 0.5) / _STEPS, rates.astype(float), label=label)
+    axes.set(xlabel="Share of the dialogue's words gone by", ylabel="Share of words used before", ylim=(0, 1))
+    axes.legend(loc="lower right")
+
+
+def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
+    if "floor_transfer_offset" not in tables["utterances"]:
+        return
+    offsets = tables["utterances"]["floor_transfer_offset"].dropna()
+    if len(offsets):
+        axes = figure.add_subplot()
+        axes.hist(offsets, bins=50, range=(offsets.quantile(0.005) - 0.05, offsets.quantile(0.995) + 0.05))
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.set(xlabel="Floor-transfer offset (s): overlap to the left of 0, gap to the right", ylabel="Transfers")
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Do speakers take up each other's words and structures?",
+    plots=(
+        Plot(
+            "alignment_controls",
+            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
+            "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
+            ("controls",),
+            _controls,
+        ),
+        Plot(
+            "repetition",
+            "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
+            ("utterances",),
+            _repetition,
+        ),
+        Plot("floor_transfers", "The timing of changes of speaker (the middle 99%).", ("utterances",), _offsets),
+    ),
+    terms=(
+        (
+            "lexrep, charrep, synrep",
+            r"(lex|char|syn)rep",
+            "Words, characters or syntactic rules that were used before.",
+        ),
+    ),
+)

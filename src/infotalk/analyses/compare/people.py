@@ -1,0 +1,129 @@
+"""How much of a measure's variance goes with people: one test over a role's people, and the social relations split."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
+from scipy.special import fdtrc, fdtri
+
+from infotalk.stats.compare import Rows, indicator, separate_groups
+from infotalk.stats.folds import linked_groups
+from infotalk.stats.intervals import Effect, t_effect
+from infotalk.stats.lines import centred, z_scores
+from infotalk.stats.units import Tested, Units
+
+PARTS = ("speaker", "partner", "pair")
+_FEWEST_PAIRS = 6  # behind a part of the variance
+
+
+def _left(y: np.ndarray, columns: list[sparse.csr_array]) -> np.ndarray:
+    design = sparse.hstack(columns, "csr")
+    return y - design @ lsqr(design, y, atol=1e-12, btol=1e-12)[0]
+
+
+def _noise(left: np.ndarray, cell: np.ndarray, df: int) -> tuple[float, float]:
+    """The mean square that noise alone would put between the cells, and its df (Brown and Forsythe 1974).
+
+    Each cell has its own variance. A pooled one would be that of the busiest doctors, and a doctor with a few short
+    consultations would seem to stand out. `left` has the residuals, which have `df` degrees of freedom in all.
+    """
+    sizes, squares = np.bincount(cell), np.bincount(cell, left**2)
+    sizes, squares = sizes[sizes > 1], squares[sizes > 1]
+    spare, weights = (sizes - 1) * df / (sizes - 1).sum(), 1 - sizes / len(cell)
+    parts = weights * np.maximum(squares / spare, 1e-12)
+    return parts.sum() / weights.sum(), parts.sum() ** 2 / (parts**2 / spare).sum()
+
+
+def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> Tested:
+    """The share of the variance that lies between the cells (an intraclass correlation), with its F test.
+
+    A cell's dialogues that share other people count as one. If most such groups reach into several cells, as patients
+    who see several doctors do, their own effects are taken out first. So is the slope on `held`.
+    """
+    table = pd.DataFrame({"y": rows.value, "held": 0.0 if held is None else held})
+    table = table.groupby([rows.cell, separate_groups(units.links)[rows.dialogue]]).mean()
+    cell, block = (pd.factorize(table.index.get_level_values(level))[0] for level in range(2))
+    if (np.bincount(block)[block] > 1).mean() < 0.5:
+        block = np.zeros(len(table), int)
+    y, x = (z_scores(table[name].to_numpy(), np.zeros(len(table), int)) for name in table)
+    beside = [indicator(block), *[sparse.csr_array(x[:, None])] * bool(centred(x, cell).std() > 1e-9)]
+    n_cells, n_blocks = cell.max() + 1, block.max() + 1
+    # Cells can be told apart only where blocks connect them.
+    df_between = n_cells - (linked_groups([pd.Series(block, cell)], n_cells).max() + 1)
+    df_within = len(y) - n_blocks - df_between - (len(beside) - 1)
+    if df_between < 1 or df_within < 2 or not y.any():
+        return Tested(n=len(y))
+    without, within = _left(y, beside), _left(y, [*beside, indicator(cell)])
+    noise, df_noise = _noise(within, cell, df_within)
+    f = (without @ without - within @ within) / df_between / noise
+    # The expected F is 1 + size × the ratio of the two variances, where size is a cell's effective number of values.
+    size = (len(y) - n_blocks if n_blocks > 1 else len(y) - (np.bincount(cell) ** 2).sum() / len(y)) / df_between
+    ratios = (f / np.array([1, *fdtri(df_between, df_noise, [0.975, 0.025])]) - 1).clip(0) / size
+    share, low, high = ratios / (1 + ratios)
+    return Tested(Effect(share, low, high, p=fdtrc(df_between, df_noise, max(f, 0))), len(y))
+
+
+def _totals(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """For each row, the sum of `z` and the count `n` of the rows that have its keys."""
+    return rows.groupby(keys)[["z", "n"]].transform("sum")
+
+
+def _mean(totals: pd.DataFrame) -> pd.Series:
+    return totals["z"] / totals["n"].where(totals["n"] > 0)
+
+
+def _of_others(rows: pd.DataFrame) -> pd.Series:
+    """The mean of the dialogues that have neither of a row's people: in its own group of dialogues, if there are any.
+
+    So what a whole group shares, such as a condition or a site, is not taken for its people's.
+    """
+    seats = pd.concat([rows.assign(person=rows[seat]) for seat in ("speaker", "partner")])
+    present = seats.groupby("person")[["z", "n"]].sum()
+    related = sum(present.loc[rows[seat]].set_axis(rows.index) for seat in ("speaker", "partner"))
+    related = related - _totals(rows, ["couple"])
+    return _mean(_totals(rows, ["group"]) - related).fillna(_mean(rows[["z", "n"]].sum() - related))
+
+
+def _tested(share: float, errors: pd.Series, couples: pd.Series, n_pairs: int, units: Units) -> Tested:
+    """A share's test, from each dialogue's part in its error. A negative share is 0, and no evidence.
+
+    A share may rest on a few pairs of a large corpus. So it is never surer than with those pairs as its units.
+    """
+    overall = units.mean((share + errors * len(errors)).set_axis(units.dialogues[errors.index]))
+    by_pair = np.linalg.norm(errors.groupby(couples).sum()) * n_pairs / (n_pairs - 1)
+    n, se = min(overall.n, n_pairs), np.maximum(share / (overall.effect.z or np.nan), by_pair)
+    effect = t_effect(max(share, 0), se, n - 1)
+    share, low, high = np.clip(effect[:3], 0, 1)
+    return Tested(Effect(share, low, high, p=effect.p), n)
+
+
+def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:
+    """The shares of the variance of `z` that go with the speaker, the partner and the pair, where they can be told.
+
+    `rows` has a standardised value `z` for a speaker of a dialogue, the dialogue's number, and the numbers of the
+    `speaker` and the `partner` as people. The speaker's share is the covariance of a person's values with different
+    partners, and the partner's that of different speakers' values with one partner. The pair's is what the
+    covariance of the same two people's values has beyond both.
+    """
+    people = np.sort(rows[["speaker", "partner"]].to_numpy(), axis=1)
+    couple = np.unique(people, axis=0, return_inverse=True)[1]
+    rows = rows.assign(n=1, couple=couple, group=separate_groups(units.links)[rows["dialogue"]])
+    again, others = _totals(rows, ["speaker", "partner"]), _of_others(rows)
+    matches = {seat: _totals(rows, [seat]) - again for seat in ("speaker", "partner")}
+    matches["pair"] = again - rows[["z", "n"]]
+    shares, errors, n_pairs = {}, {}, {}
+    for part, totals in matches.items():
+        products = (rows["z"] * (_mean(totals) - others)).dropna()
+        squares = rows["z"][products.index] ** 2
+        meetings = rows["couple"][products.index].value_counts()
+        n_pairs[part] = meetings.sum() ** 2 // max(meetings @ meetings, 1)  # fewer, if some pairs meet most often
+        if n_pairs[part] >= _FEWEST_PAIRS and squares.sum() > 1e-9:
+            shares[part] = products.sum() / squares.sum()
+            errors[part] = ((products - shares[part] * squares) / squares.sum()).groupby(rows["dialogue"]).sum()
+    if len(shares) == len(PARTS):
+        shares["pair"] -= shares["speaker"] + shares["partner"]
+        errors["pair"] = errors["pair"].sub(errors["speaker"], fill_value=0).sub(errors["partner"], fill_value=0)
+    else:
+        shares.pop("pair", None)
+    couples = rows.groupby("dialogue")["couple"].first()
+    return {part: _tested(share, errors[part], couples, n_pairs[part], units) for part, share in shares.items()}

@@ -1,0 +1,92 @@
+"""Contrasts of any measure between conditions, roles or people."""
+
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict
+
+from infotalk.analyses.information.spec import ValueOptions
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    PEOPLE,
+    SMALL,
+    Analysis,
+    ClaimKind,
+    Command,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    Options,
+    names,
+    option,
+    text,
+)
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class CompareOptions(Options):
+    """Comparisons"""
+
+    by: tuple[str, ...] = option((), names("COLS"), "The columns whose values are contrasted: condition,role.")
+    measures: tuple[str, ...] = option(
+        (), names("COLS"), "The measures, or any numeric columns, to contrast. The default is every measure."
+    )
+    of_role: str | None = option(
+        None, text("ROLE"), "Contrast this role's own values. A --by column that names a role's people implies it."
+    )
+
+
+class Comparisons(TypedDict):
+    participants: bool
+    people: NotRequired[list[str]]  # the --by columns that name people
+
+
+# The negligible sizes of these two are in SDs of the measure within the groups.
+AMOUNT = ClaimKind(
+    "amount", wording=lazy("report:contrast_wording"), control="the other group", negligible=SMALL, family="amount"
+)
+CONTRAST = ClaimKind("contrast", wording=lazy("report:contrast_wording"), control="the other group", negligible=SMALL)
+# Those of these two are shares of the variance.
+BETWEEN_PEOPLE = ClaimKind("people", wording=lazy("report:people_wording"), control="the other group", negligible=0.05)
+VARIANCE = ClaimKind("variance", wording=lazy("report:variance_wording"), control="other people", negligible=0.05)
+
+
+_COMPARE = Command(
+    name="compare",
+    summary="Contrast any measure between conditions or roles.",
+    steps=("comparisons",),
+    prints=("comparisons",),
+    main=("by", "metadata", "measures", "couple", "model"),
+    tables={
+        "comparisons": "each measure's contrast between the groups",
+        "group_means": "each group's mean",
+        **CLAIMS_TABLE,
+    },
+    example="""
+    >>> result = infotalk.compare(
+    ...     "examples/talks", metadata="examples/conditions.csv", by="condition", measures="h_alone", draws=0
+    ... )
+    >>> "h_alone" in result.comparisons["measure"].tolist()
+    True
+    """,
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="comparisons",
+            title="Comparisons",
+            function=lazy("step:add_comparisons"),
+            kind="conclusion",
+            section=lazy("report:SECTION"),
+            options=(CompareOptions, ValueOptions),
+            reads=PEOPLE,
+            tables=("comparisons", "group_means", "variance"),
+            claims=(AMOUNT, CONTRAST, BETWEEN_PEOPLE, VARIANCE),
+            optional=True,
+            hint="it needs groups to contrast: --by role, or --metadata FILE --by COL",
+        ),
+    ),
+    commands=(_COMPARE,),
+)

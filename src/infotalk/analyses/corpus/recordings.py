@@ -1,0 +1,66 @@
+"""Recordings as a corpus: who speaks when in each, and their words if those are asked for."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from infotalk.corpus.audio.grouping import Take, find_takes
+from infotalk.corpus.files import File, Log, hash_input
+from infotalk.corpus.naming import Part
+from infotalk.corpus.sources import RECORDING, refuse_or_note
+from infotalk.corpus.transcript import Transcript
+from infotalk.engine.chunks import Frames, map_chunks
+from infotalk.engine.run import Run
+from infotalk.errors import InputError, Note
+from infotalk.options.read import ReadOptions
+
+
+def _as_chunk(take: Take, log: Log) -> pd.DataFrame:
+    """All that listening depends on. The files' hashes are in it, so that a changed file is heard again."""
+    files = [
+        (str(path), str(path.absolute()), named, hash_input(path, log.inputs)) for path, named in take.files.items()
+    ]
+    turns = None if take.turns is None else take.turns.to_dict("list")
+    size = sum(path.stat().st_size for path in take.files)
+    return pd.DataFrame({"take": [json.dumps([take.dialogue, files, turns, take.mend])], "bytes": size})
+
+
+def _listen(chunk: pd.DataFrame) -> Frames:
+    from infotalk.corpus.audio.listening import listen
+
+    dialogue, files, turns, mend = json.loads(chunk["take"].iloc[0])
+    named = {Path(given if Path(given).exists() else whole): fields for given, whole, fields, _ in files}
+    try:
+        return listen(Take(dialogue, named, turns and pd.DataFrame(turns), mend))._asdict()
+    except InputError as error:  # so that one message can name every bad file
+        return {"fault": pd.DataFrame({"message": [str(error)]})}
+
+
+def hear(run: Run, transcribes: bool, files: Sequence[File], log: Log) -> list[Part]:
+    """A part for each dialogue in some recordings."""
+    options = run.options(ReadOptions)
+    if transcribes:
+        from infotalk.analyses.corpus.transcribe import choose_whisper, transcribe
+
+        whisper = choose_whisper(run)  # a wrong name should show before the work
+    takes = find_takes(files, options, log)
+    chunks = [_as_chunk(take, log) for take in takes]
+    results = map_chunks(run, "listening", _listen, chunks, None, lambda chunk: chunk["bytes"].sum())
+    faults = {
+        next(iter(take.files)): InputError(result["fault"]["message"].iloc[0])
+        for take, result in zip(takes, results, strict=True)
+        if "fault" in result
+    }
+    heard = [(take, result) for take, result in zip(takes, results, strict=True) if "fault" not in result]
+    refuse_or_note(faults, bool(heard), options, log)
+    log.notes += [Note(*row) for _, result in heard for row in result["notes"].itertuples(index=False)]
+    transcripts = (
+        transcribe(run, whisper, heard, log) if transcribes else [Transcript(one["utterances"]) for _, one in heard]
+    )
+    parts = []
+    for (take, _), transcript in zip(heard, transcripts, strict=True):
+        transcript.utterances = transcript.utterances.drop(columns="track").assign(dialogue=take.dialogue)
+        parts.append(Part(next(iter(take.files)), RECORDING, transcript, by_pattern=True))
+    return parts

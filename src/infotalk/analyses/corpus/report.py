@@ -1,0 +1,86 @@
+"""What was read."""
+
+from infotalk.report.section import Facts, Section
+from infotalk.report.wording import counted, listed
+from infotalk.store.records import at_revision
+
+_UNITS = {"as-is": "utterance", "ipu": "IPU", "turn": "turn"}
+_KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "dialogue acts", "role": "roles"}
+_KNOWN_OF_WORDS = {"start": "word times", "pos": "parts of speech"}
+
+
+def _recognisers(facts: Facts) -> str:
+    return listed([at_revision(model) for model in facts.details["corpus"].get("recognisers", [])] or [""])
+
+
+def _origin(facts: Facts) -> str:
+    return f" The text is automatic, by {models}." if (models := _recognisers(facts)) else ""
+
+
+def _stored_untested(facts: Facts) -> list[str]:
+    """Format 1 had no claims. With more steps than the corpus and its scores, such a result would have had some."""
+    if facts.record.get("format_version") == 1 and len(facts.record["steps"]) > 2:
+        return ["This result was stored without a claims table. Give it to the command again to have it tested."]
+    return []
+
+
+def findings(facts: Facts) -> list[str]:
+    about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
+    has_text = "text" in about["columns"]["utterances"]
+    counts = [counted(about["n_dialogues"], "dialogue"), counted(about["n_utterances"], _UNITS[about["unit"]])]
+    counts += [counted(dialogues["n_words"].sum(), "word")] if has_text else []
+    sources = [
+        counted(n, name if name in ("table", "result", "recording") else f"{name} file")
+        for name, n in about["formats"].items()
+    ]
+    fewest, most = dialogues["n_speakers"].min(), dialogues["n_speakers"].max()
+    speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
+    known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
+    known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
+    return [
+        f"Read {listed(counts)} from {listed(sources)}: "
+        f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
+        f"{'' if has_text else '; no text'}.{_origin(facts)}",
+        *_stored_untested(facts),
+    ]
+
+
+def methods(facts: Facts) -> str:
+    dialogues, record = facts.tables["dialogues"], facts.record
+    unit = _UNITS[facts.details["corpus"]["unit"]].replace("IPU", "inter-pausal unit")
+    sizes = [counted(len(facts.tables["utterances"]), unit)]
+    sizes += [counted(dialogues["n_words"].sum(), "word")] if "n_words" in dialogues else []
+    dropped = {"exclude": "excluded rows", "skip_through": "scripted openings"}
+    removed = [
+        what for key, what in dropped.items() if any(run["settings"].get(key) for run in [*record["history"], record])
+    ]
+    after = f", after removing {listed(removed)}" if removed else ""
+    heard = (
+        " In the recordings, we took the stretches of speech between pauses of over 200 ms that Silero's detector "
+        "and the levels found on each speaker's own track, or a diarizer's segments where an RTTM file gave them."
+    ) * ("from_sound" in facts.details["corpus"])
+    if models := _recognisers(facts):
+        heard += f" They were transcribed automatically with {models} (Radford et al., 2023)."
+    return (
+        f"We analysed {counted(len(dialogues), 'dialogue')} ({', '.join(sizes)}{after}) "
+        f"with infotalk {record['version']} (seed {record['seed']}).{heard}"
+    )
+
+
+SECTION = Section(
+    findings,
+    methods,
+    terms=(
+        ("n", r"\bn = ", "The independent units behind a claim: dialogues, or groups of them that share people."),
+        ("95% CI", r"95% CI", "The range of values that the data do not rule out, at the usual 5% level."),
+        ("p", r"\bp [=<]", "How often chance alone would give a result as strong. It is not corrected for many tests."),
+        (
+            "q",
+            r"\bq [=<]",
+            "A p corrected for all the claims that the run tests. Below .05 counts as found. Intervals are not "
+            "corrected, so one may leave out 0 where q does not.",
+        ),
+    ),
+    ours={"claims": "section measure family control verdict claim label why by"},
+    lead=2,
+)

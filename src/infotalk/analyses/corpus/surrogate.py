@@ -1,0 +1,56 @@
+"""`infotalk.surrogate`: a corpus with nothing of some kind in it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from infotalk.catalogue.registry import COMMANDS
+from infotalk.engine.api import naming_keywords
+from infotalk.engine.execute import execute
+from infotalk.errors import NotApplicableError, OptionError
+from infotalk.options.running import OutputOptions
+from infotalk.stats.surrogates import KINDS
+from infotalk.types import Source
+
+
+@naming_keywords()
+def surrogate(
+    source: Source | Sequence[Source], kind: Literal["words", "order", "partners", "everything"], seed: int = 0
+) -> pd.DataFrame:
+    """The corpus with one thing destroyed, to see what an analysis finds where there is nothing.
+
+    Parameters
+    ----------
+    source
+        Files, a folder, a DataFrame or a result. Computed columns are left out.
+    kind
+        `words`: every word goes anywhere; speakers, turns and lengths stay.
+        `order`: each speaker's utterances are shuffled among their own places.
+        `partners`: each speaker's talk stays whole, among speakers from other dialogues; times are dropped.
+        `everything`: every utterance goes anywhere in the corpus.
+    seed
+        The same seed gives the same table.
+
+    Returns
+    -------
+    DataFrame
+        A table of utterances, which every function takes.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> infotalk.surrogate("examples/talks", "order")["dialogue"].nunique()
+    12
+    """
+    if kind not in KINDS:
+        raise OptionError(f"kind is {kind!r}; it takes one of {', '.join(KINDS)}")
+    rng, result = np.random.default_rng(OutputOptions(seed=seed).seed), execute(COMMANDS["read"], [source], {})
+    table = result.utterances[result.run["details"]["corpus"]["columns"]["utterances"]]
+    if kind == "words" and "text" not in table:
+        raise NotApplicableError("kind 'words' needs text, and the input has none")
+    most = table.groupby("dialogue")["speaker"].nunique().max()
+    if kind == "partners" and table["dialogue"].nunique() < most:
+        raise NotApplicableError(f"kind 'partners' needs as many dialogues as one has speakers: {most}")
+    return KINDS[kind](table, rng)

@@ -1,0 +1,39 @@
+"""How long the opt-in steps would take, from the corpus's size alone."""
+
+import numpy as np
+
+from infotalk.analyses.information.spec import TrainingOptions
+from infotalk.corpus.words import count_words
+from infotalk.engine.run import Run
+
+# Rates of the default models on two CPU cores. A guide to minutes or hours, and no more.
+_GAIN_POSITIONS_A_SECOND, _TRAINED_TOKENS_A_SECOND = 2500, 180
+_TOKENS_A_WORD, _GAIN_TOKENS, _EPOCHS = 1.25, 25, 3
+
+
+def _about(seconds: float) -> str:
+    size, unit = (seconds / 3600, "hour") if seconds > 5400 else (max(seconds / 60, 1), "minute")
+    rounded = round(float(f"{size:.{1 if size < 10 else 2}g}"))
+    return f"about {rounded:,} {unit}{'s' * (rounded != 1)} on two CPU cores"
+
+
+def _tokens(run: Run) -> np.ndarray:
+    words = count_words(run.utterances["text"])
+    return np.round(_TOKENS_A_WORD * words[words > 0])
+
+
+def gain_time(run: Run) -> str:
+    """Each token of an utterance is read with the one before, and again without."""
+    tokens = _tokens(run).clip(max=_GAIN_TOKENS)
+    return _about(2 * tokens[1:] @ (tokens[:-1] + tokens[1:] + 3) / _GAIN_POSITIONS_A_SECOND)
+
+
+def suggest_finetuning(run: Run) -> dict[str, str]:
+    """What `analyze` says of fine-tuning. Every fold but one is trained on each token, once an epoch."""
+    model = run.details["information"]["model"] if "information" in run.details else {}
+    if model.get("kind") != "causal" or model.get("cross_fitted"):
+        return {}
+    options = run.peek(TrainingOptions)
+    passes = (options.folds - 1) * (options.epochs or _EPOCHS)
+    time = _about(passes * (_tokens(run) + 1).sum() / _TRAINED_TOKENS_A_SECOND)
+    return {"Fine-tuning": f"it is slow, {time} for a model of GPT-2's size: --finetune"}

@@ -1,0 +1,143 @@
+"""How much information the talk carries, and how much of it the context explains."""
+
+from typing import TYPE_CHECKING, Any
+
+from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN
+from infotalk.analyses.information.formulas import BIN_SIZE, length_bins
+from infotalk.analyses.training import report as training
+from infotalk.report.claims import claim_lines, claims_of, difference, pick
+from infotalk.report.section import Facts, Line, Lines, Plot, Section
+from infotalk.report.wording import counted, model_name
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
+
+
+def context_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    claimed = (
+        f"a dialogue's own context saves {pick(way, 'more or less', 'more', 'less')} than strangers' talk in its place"
+    )
+    return claimed, f"in bits a word on a sample of openings, {difference(row)}"
+
+
+def findings(facts: Facts) -> Lines:
+    about, utterances = facts.details["information"], facts.tables["utterances"]
+    model, unit = about["model"], f"bits a {about['per']}"
+    means = utterances.groupby("dialogue")[["h_alone", "h_context"]].mean()
+    name = model["name"] + (", cross-fitted on this corpus" if model.get("cross_fitted") else "")
+    scored = f"{counted(utterances['h_alone'].count(), 'utterance')} scored with {name}."
+    where = "In the average dialogue" if len(means) > 1 else "On average"
+    opening = f"{scored} {where}, an utterance by itself carries {means['h_alone'].mean():.2f} {unit}."
+    lines: Lines = []
+    if means["h_context"].notna().any():
+        alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
+        opening += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
+        saved = (
+            "Those means count each utterance once, and short ones cost most a word. "
+            f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
+        )
+        lines += [saved, *claim_lines(claims_of(facts.tables, "information"), facts)]
+    if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
+        opening += " That says little: the model was trained on too little of this kind of talk to know its words."
+    if about["oov_rate"]:
+        lines.append(
+            Line(
+                f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one word.",
+                is_aside=True,
+            )
+        )
+    if "training" in facts.tables and "epochs" in model:
+        lines += training.training_findings(model | {"n_dialogues": len(means)}, facts.tables["training"])
+    return [opening, *lines]
+
+
+def _scorer(facts: Facts) -> str:
+    model = facts.details["information"]["model"]
+    base = model.get("from")
+    if not model.get("cross_fitted"):
+        return model_name(model)
+    if model["kind"] == "ngram":
+        name = f"a {model['order']}-gram model (Kneser & Ney, 1995)" + (
+            f" mixed with {model_name(base)}" if base else ""
+        )
+    else:
+        name = f"{model_name(base)}, fine-tuned" if base else "a GRU language model"
+    unit = "dialogue" if len(facts.tables["dialogues"]) > 1 else "block of the dialogue"
+    folds = f"in {model['folds']} folds so that no {unit} was scored by a model trained on it"
+    return f"{name}, cross-fitted on the corpus {folds}"
+
+
+def methods(facts: Facts) -> str:
+    about, context = facts.details["information"], ""
+    model = about["model"]
+    if facts.has("utterances", "h_context") and "context" in model:  # a user's own scorer states none
+        last = model["context"]
+        earlier = f"the {counted(last, 'preceding utterance')}" if last != "all" else "the preceding dialogue"
+        context = (
+            f" It was computed alone and after {earlier}, joined by {_JOINS[model['join']]}, "
+            f"within a window of {model['window']:,} tokens."
+        )
+    if model["kind"] == "causal":
+        context += " The model was run with Transformers (Wolf et al., 2020)."
+    if claims_of(facts.tables, "information")["p"].count():
+        context += (
+            " What the context saves was tested on a sample of openings, against the same utterances after talk from "
+            "other dialogues."
+        )
+    return (
+        f"An utterance's information was its surprisal in bits per {about['per']} under {_scorer(facts)}.{context} "
+        f"Normalised values were divided by the corpus mean at that length (Maës et al., 2022), pooling lengths to at "
+        f"least {BIN_SIZE} utterances."
+    )
+
+
+def _by_length(figure: "Figure", tables: Tables, details: Details) -> None:
+    scored = tables["utterances"][["n_words", "h_alone", "h_context"]].dropna(subset="h_alone")
+    bins = scored.groupby(length_bins(scored["n_words"].to_numpy()))
+    if bins.ngroups < 2:
+        return
+    axes, lengths = figure.subplots(), bins["n_words"].mean()
+    for column, label, marker in (("h_alone", "alone", "o-"), ("h_context", "in context", "s-")):
+        if scored[column].notna().any():
+            axes.plot(lengths, bins[column].mean(), marker, markersize=3, label=label)
+            axes.fill_between(lengths, bins[column].quantile(0.25), bins[column].quantile(0.75), alpha=0.15)
+    axes.set(xscale="log", xlabel="Words in the utterance", ylabel=f"Bits a {details['information']['per']}")
+    axes.set_xticks([tick for tick in (1, 2, 3, 5, 10, 20, 50, 100, 200, 500) if tick <= 1.3 * lengths.max()])
+    axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
+    axes.set_ylim(bottom=0)
+    axes.legend()
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="How surprising is the talk to a language model? Each bit halves a word's probability.",
+    plots=(
+        *training.SECTION.plots,
+        Plot(
+            "information_by_length",
+            "Mean information by utterance length; bands hold the middle half of the utterances.",
+            ("utterances",),
+            _by_length,
+        ),
+    ),
+    terms=(
+        ("h_alone", r"h_alone(?!_norm)", "An utterance's bits over its length, when the model sees nothing before it."),
+        (
+            "h_context",
+            r"h_context(?!_norm)",
+            "An utterance's bits over its length, when the model has seen the dialogue so far.",
+        ),
+        (
+            "length-normalised",
+            r"[Ll]ength-normalised",
+            "Divided by the mean of utterances of that length, so that 1 is typical.",
+        ),
+        ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
+    ),
+    lead=1,
+)

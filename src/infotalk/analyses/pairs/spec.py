@@ -1,0 +1,70 @@
+"""What every measure between two speakers shares: who is paired with whom, and the chance controls."""
+
+from dataclasses import dataclass
+
+from infotalk.catalogue.declarations import (
+    PEOPLE,
+    SMALL,
+    Analysis,
+    ClaimKind,
+    Measure,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    Options,
+    names,
+    option,
+    whole,
+)
+from infotalk.store.records import Signed
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class ControlOptions(Options):
+    """Chance controls"""
+
+    draws: int = option(200, whole(0), "Shuffles of each pair, and the most pseudo-partners; 0 for neither.")
+    match: tuple[str, ...] = option(
+        (), names("COLS"), "Take pseudo-partners only from dialogues that share these columns, such as the task."
+    )
+
+
+class Controlled(Signed):
+    draws: int
+    matched: bool
+
+
+# Their negligible sizes are in SDs of the dialogues.
+ORDER = ClaimKind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo", negligible=SMALL)
+PARTNER = ClaimKind("partner", wording=lazy("report:partner_wording"), control="pseudo", negligible=SMALL)
+
+
+_MEASURES = (
+    Measure(
+        "participation_equality",
+        "the equality of the speakers' shares",
+        unit="from 0 to 1",
+        family="length",
+        is_amount=True,
+    ),
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="pairs",
+            title="Pairs",
+            function=lazy("step:add_pairs"),
+            kind="support",
+            reads=PEOPLE,
+            tables=("pairs", "controls"),
+            claims=(ORDER, PARTNER),
+        ),
+    ),
+    measures=_MEASURES,
+    sum_up=lazy("tables:sum_up"),
+    methods=lazy("report:control_methods"),
+)

@@ -1,0 +1,100 @@
+"""The utterances that stand out, and the words behind them."""
+
+from dataclasses import dataclass
+
+from infotalk.analyses.information.spec import Analysed, ValueOptions
+from infotalk.analyses.tags.spec import TagOptions
+from infotalk.analyses.topics.spec import TOPIC_STEPS
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    NEEDS_VALUES,
+    PEOPLE,
+    Analysis,
+    ClaimKind,
+    Command,
+    Measure,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    Options,
+    one_of,
+    option,
+)
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class PeakOptions(Options):
+    """Peaks"""
+
+    peak_method: str = option(
+        "high",
+        one_of("high", "lof", "top"),
+        "What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.",
+    )
+
+
+class Peaks(Analysed):
+    method: str
+
+
+# Its negligible size is a share of the peaks.
+PEAKS_AT_BOUNDARIES = ClaimKind(
+    "peaks_at_boundaries",
+    wording=lazy("report:at_boundaries_wording"),
+    control="same length",
+    negligible=0.03,
+    family="peaks",
+)
+
+
+_MEASURES = (Measure("peak_rate", "the share of peaks", unit="share", family="peaks"),)
+
+_PEAKS = Command(
+    name="peaks",
+    summary="Find the utterances that stand out, and the words behind them.",
+    steps=("peak_marks", "peaks"),
+    prints=("utterances",),
+    main=("model", "value", "peak_method"),
+    tables={
+        "utterances": "with is_peak",
+        "peak_words": "the costliest word of each peak",
+        **CLAIMS_TABLE,
+    },
+    example="""
+    >>> utterances = infotalk.peaks("examples/talks", model="ngram", tagger="none").utterances
+    >>> "is_peak" in utterances
+    True
+    """,
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="peak_marks",
+            title="Marking peaks",
+            function=lazy("step:mark_peaks"),
+            kind="measure",
+            options=(ValueOptions, PeakOptions),
+            needs=("information",),
+            reads=("value",),
+        ),
+        Step(
+            name="peaks",
+            title="Peaks",
+            function=lazy("step:add_peaks"),
+            kind="analysis",
+            section=lazy("report:SECTION"),
+            options=(TagOptions,),
+            needs=("peak_marks", *TOPIC_STEPS, "tags"),
+            reads=PEOPLE,
+            tables=("peak_boundaries", "peak_words", "peak_repetition"),
+            claims=(PEAKS_AT_BOUNDARIES,),
+            hint=NEEDS_VALUES,
+        ),
+    ),
+    commands=(_PEAKS,),
+    measures=_MEASURES,
+)

@@ -1,0 +1,159 @@
+"""Predicting an outcome from the talk, and the predictor that is saved for new dialogues."""
+
+import math
+from dataclasses import dataclass
+from os.path import expanduser, isfile
+from typing import Any, NotRequired
+
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    PEOPLE,
+    Analysis,
+    ClaimKind,
+    Command,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    TABLE,
+    Kind,
+    Options,
+    names,
+    option,
+    text,
+    whole,
+)
+from infotalk.store.records import Identity, Signed
+
+lazy = lazily_from(__package__)
+
+
+def _amount(value: Any) -> str:
+    amount = str(value).strip()
+    if amount != "all":
+        size = int(amount[:-1]) if amount.endswith("u") else float(amount.removesuffix("s"))
+        if not 0 < size < math.inf:
+            raise ValueError(value)
+    return amount
+
+
+def _amounts(value: Any) -> tuple[str, ...]:
+    several = value if isinstance(value, list | tuple) else [value]
+    return tuple(_amount(part) for one in several for part in str(one).split(","))
+
+
+def _table_or_names(value: Any) -> Any:
+    is_table = hasattr(value, "columns") or (not isinstance(value, list | tuple) and isfile(expanduser(value)))  # noqa: PTH111, PTH113
+    return TABLE.parse(value) if is_table else names("").parse(value) or None
+
+
+@dataclass(frozen=True)
+class PredictOptions(Options):
+    """Prediction"""
+
+    outcomes: Any = option(
+        None, TABLE, "A spreadsheet of outcomes, keyed by dialogue, by dialogue and speaker, or by participant."
+    )
+    target: str | None = option(None, text("COL"), "The outcome's column, in --outcomes or in the corpus.")
+    levels: tuple[str, ...] = option((), names("LABELS"), "The outcome's labels from low to high: poor,fair,good.")
+    group: str | None = option(
+        None, text("COL"), "Dialogues that share this column's value are held out together, such as a team's."
+    )
+    covariates: tuple[str, ...] = option((), names("COLS"), "What is known beside the talk, such as the condition.")
+    features: Any = option(None, TABLE, "A spreadsheet of your own measures, in place of the built-in ones.")
+    add_features: Any = option(
+        None,
+        Kind("FILE|COLS", "a path, a DataFrame or names of columns", _table_or_names, annotation="Table | Names"),
+        "Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.",
+    )
+    first: tuple[str, ...] = option(
+        (),
+        Kind(
+            "N|Ns|Nu|all",
+            "seconds (300s) or utterances (40u) above 0, or all; or several",
+            _amounts,
+            True,
+            "str | float | Sequence[str | float]",
+        ),
+        "Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the "
+        "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.",
+    )
+    predictor: str | None = option(
+        None, text("DIR"), "Apply the predictor that an earlier run saved in its folder. With --outcomes, test it."
+    )
+    permutations: int = option(999, whole(0), "Shuffles of the outcome, each with a full refit, for the models' p.")
+
+
+class Prediction(Signed):
+    target: str
+    unit: str
+    labels: list[str] | None
+    n: int
+    # Of a fit:
+    n_groups: NotRequired[int]
+    n_measures: NotRequired[int]
+    n_folds: NotRequired[int]
+    covariates: NotRequired[dict[str, str]]
+    first: NotRequired[tuple[float, str] | None]  # the longest opening
+    model: NotRequired[Identity | None]
+    # Of a saved predictor: its `n`, and by opening its `cross_validated` scores
+    applied: NotRequired[dict[str, Any]]
+
+
+# The negligible sizes of these two are shares of a rival's squared error.
+PREDICTION = ClaimKind(
+    "prediction", wording=lazy("report:prediction_wording"), control="mean", negligible=0.02, family="prediction"
+)
+MEASURES_ADD = ClaimKind(
+    "measures_add",
+    wording=lazy("report:measures_add_wording"),
+    control="words and length",
+    negligible=0.02,
+    family="prediction",
+)
+# Its negligible size is a slope in SDs.
+EFFECT = ClaimKind("effect", wording=lazy("report:effect_wording"), control="no slope", negligible=0.1)
+
+
+_PREDICT = Command(
+    name="predict",
+    summary="Relate the measures to an outcome, and predict it out of sample.",
+    steps=("prediction",),
+    prints=("performance", "predictions"),  # a saved predictor has no performance without outcomes
+    read=lazy("step:read_corpus_or_features"),
+    main=("outcomes", "target", "group", "covariates", "add_features", "couple", "first", "predictor", "output"),
+    tables={
+        "performance": "how well each model predicts dialogues that it has not seen",
+        "predictions": "those predictions",
+        "effects": "how each measure goes with the outcome",
+        "drivers": "the words and measures that the predictor leans on",
+        **CLAIMS_TABLE,
+    },
+    example="""
+    >>> result = infotalk.predict(
+    ...     "examples/talks", outcomes="examples/outcomes.csv", tagger="none", draws=0, permutations=0
+    ... )
+    >>> result.predictions["dialogue"].nunique()
+    12
+    """,
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="prediction",
+            title="Prediction",
+            function=lazy("step:add_prediction"),
+            kind="conclusion",
+            section=lazy("report:SECTION"),
+            options=(PredictOptions,),
+            reads=PEOPLE,
+            tables=("performance", "predictions", "effects", "features", "drivers"),
+            claims=(PREDICTION, MEASURES_ADD, EFFECT),
+            optional=True,
+            hint="it needs the outcomes of ten or more dialogues: --outcomes FILE --target COL",
+            check=lazy("step:check_before_work"),
+        ),
+    ),
+    commands=(_PREDICT,),
+)

@@ -1,0 +1,271 @@
+"""Who carries the talk, and how that changes."""
+
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.analyses.pairs.formulas import participation_equality
+from infotalk.report.claims import claim_lines, claims_of, pick
+from infotalk.report.section import GREY, Facts, Lines, Plot, Section, speaker_colours
+from infotalk.report.wording import counted, interval, listed, value_words
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_NAMED, _PANELS, _BARS = 6, 6, 20
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
+_FEW_ROLES = "Shares are not averaged by role, since that takes two dialogues whose speakers have different roles."
+_STRETCHES = {
+    "second half": "in the second half of a dialogue than in the first, opening and close aside",
+    "first tenth": "in the first tenth of a dialogue than in its body",
+    "last tenth": "in the last tenth of a dialogue than in its body",
+}
+
+
+def _points(row: Any, noun: str = "difference") -> str:
+    bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
+    return f"{row.observed:.0%} against {row.expected:.0%}; {noun} {100 * row.estimate:+z.1f} points{bounds}"
+
+
+def share_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    return f"the role {row.level_a} has {how} than an equal share of the words", _points(row)
+
+
+def share_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    claimed = f"the role {row.level_a} has {how} of the words {_STRETCHES[row.label]}"
+    return claimed, _points(row, "in the weaker test, with or without the first and last turn,")
+
+
+def dominance_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    how = pick(way, "more or less", "more", "less")
+    claimed = f"the speaker who says most in one half of a dialogue has {how} than an equal share of the other half"
+    return claimed, _points(row)
+
+
+def _who(course: pd.DataFrame) -> str:
+    """The column that names the course's lines."""
+    return "speaker" if "speaker" in course else "role"
+
+
+def _is_one_course(course: pd.DataFrame) -> bool:
+    """Whether the rows are those of roles or of one dialogue's speakers, and not of each dialogue's own speakers."""
+    return "dialogue" not in course or course["dialogue"].nunique() <= 1
+
+
+def _overall(course: pd.DataFrame) -> pd.DataFrame:
+    """Each one's shares in the dialogues that have them, with those first who say most over all dialogues.
+
+    Every tenth has as many words, so the mean of the tenths is the whole's share.
+    """
+    means = course.groupby(_who(course))[["share_of_words", "share_of_bits", "n_dialogues"]].mean()
+    return means.iloc[np.argsort(-(means["share_of_words"] * means["n_dialogues"]), kind="stable")]
+
+
+def _speakers(tables: Tables) -> pd.DataFrame:
+    """Those who have company, with their `share` of the words, the largest first."""
+    speakers = tables["speakers"].filter(["dialogue", "speaker", "role"]).assign(talk=tables["speakers"]["n_words"])
+    dialogues = speakers.groupby("dialogue")["talk"]
+    speakers = speakers.assign(share=speakers["talk"] / dialogues.transform("sum"))[dialogues.transform("size") > 1]
+    return speakers.dropna(subset="share").sort_values("share", ascending=False, kind="stable")
+
+
+def _if_absent(row: pd.Series, n_dialogues: int) -> str:
+    """A role's share is that of the dialogues that have it, so such shares can add up to more than the whole."""
+    n = round(row["n_dialogues"])
+    return f" in the {counted(n, 'dialogue')} with that role" if n < n_dialogues else ""
+
+
+def _who_says_what(course: pd.DataFrame) -> str:
+    shares = _overall(course)
+    # In each dialogue the shares add up to 1, so this is the number of dialogues.
+    n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
+    (name, first), *others = shares.head(_NAMED).iterrows()
+    opening = "Here" if _who(course) == "speaker" else "In the average dialogue, the role"
+    bits = "" if pd.isna(first["share_of_bits"]) else f" and {first['share_of_bits']:.0%} of the information"
+    rest = [f"{other} ({row['share_of_words']:.0%}{_if_absent(row, n_dialogues)})" for other, row in others]
+    rest += [f"{len(shares) - _NAMED:,} more"] * (len(shares) > _NAMED)
+    line = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
+    # The ends alone would often show only who opens and who closes.
+    body = line.iloc[1:-1]
+    between = [f"{line[at]:.0%} (the {_ORDINALS[at - 1]})" for at in sorted({body.idxmax(), body.idxmin()})]
+    is_flat = f"{body.min():.0%}" == f"{body.max():.0%}"
+    middle = f"stays at {body.max():.0%}" if is_flat else f"ranges from {' to '.join(between)}"
+    return (
+        f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
+        f"the other words go to {listed(rest)}. "
+        f"The share of {name} is {line[1]:.0%} in the first tenth and {line[10]:.0%} in the last; "
+        f"in between it {middle}."
+    )
+
+
+def _dominant(speakers: pd.DataFrame, by_role: bool) -> str:
+    leaders, equality = speakers.drop_duplicates("dialogue"), participation_equality(speakers)
+    scale = "where 0 is a monologue and 1 is equal shares"
+    if len(leaders) == 1:
+        return f"The equality of the speakers' shares is {equality.iloc[0]:.2f}, {scale}."
+    top, leading = leaders.iloc[0], ""
+    if by_role and len(counts := leaders["role"].value_counts()):
+        leading = f"The role {counts.index[0]} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
+    return (
+        f"{leading}A dialogue's most talkative speaker has {leaders['share'].mean():.0%} of the words on average, and "
+        f"at most {top['share']:.0%}: {top['speaker']} in {top['dialogue']}. "
+        f"Equality is {equality.mean():.2f} on average, {scale}."
+    )
+
+
+def findings(facts: Facts) -> Lines:
+    course = facts.tables["course"]
+    if not facts.has("course", "share_of_words"):
+        return ["The input has no words to share out. The course table has the value in each tenth of a dialogue."]
+    if (speakers := _speakers(facts.tables)).empty:
+        return ["No dialogue has words from more than one speaker."]
+    dominant = _dominant(speakers, _who(course) == "role" and "role" in speakers)
+    why_not = _FEW_ROLES if facts.has("speakers", "role") else _NO_ROLES
+    lines: Lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, why_not]
+    return lines + claim_lines(claims_of(facts.tables, "roles"), facts, n_others=4)
+
+
+def methods(facts: Facts) -> str:
+    if not facts.has("course", "share_of_words") or _speakers(facts.tables).empty:
+        return ""
+    kinds = set(claims_of(facts.tables, "roles").dropna(subset="p")["claim"])
+    tests = {
+        "share": " A role's share was tested against its speakers' equal share.",
+        "share_change": " A change in it (tenths 6 to 9 against 2 to 5; the first and the last against 2 to 9) had to "
+        "hold also without each dialogue's first and last turn.",
+        "dominance": " Dominance was the share, in one half of the turns, of whoever said most in the other half.",
+    }
+    return (
+        f"Each dialogue was cut into tenths of its words, and each {_who(facts.tables['course'])}'s share was taken in "
+        "each. Equality was the entropy of the speakers' shares over its maximum."
+    ) + "".join(told for kind, told in tests.items() if kind in kinds)
+
+
+def _colours(names: pd.Index) -> dict[str, str]:
+    return speaker_colours(names[:_NAMED])
+
+
+def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
+    for (name, colour), marker in zip(_colours(_overall(course).index).items(), "os^Dv<", strict=False):
+        rows = course[course[_who(course)] == name]
+        axes.plot(rows["tenth"], rows[column], marker=marker, markersize=3.5, color=colour, label=name[:30])
+        axes.fill_between(rows["tenth"], rows[f"{column}_low"], rows[f"{column}_high"], color=colour, alpha=0.2, lw=0)
+    axes.set_xticks(range(1, 11))
+    if column.startswith("share"):
+        axes.set_ylim(0, min(axes.get_ylim()[1] + 0.05, 1.02))
+        axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def _course(figure: "Figure", tables: Tables, details: Details) -> None:
+    course, value = (
+        tables["course"],
+        value_words(details["roles"]["value"]).removeprefix("the column ").removeprefix("length-"),
+    )
+    titles = {"share_of_words": "Share of the words", "share_of_bits": "Share of the information"}
+    titles["value"] = fill(value.capitalize() if " " in value else value, 25)
+    titles = {column: title for column, title in titles.items() if course[column].count() > 1}
+    if not titles or not _is_one_course(course):
+        return
+    panels = figure.subplots(1, len(titles), squeeze=False)[0]
+    for axes, (column, title) in zip(panels, titles.items(), strict=True):
+        _lines(axes, course, column)
+        axes.set_title(title[:60], fontsize="medium")
+        axes.set_xlabel("Tenth of the dialogue")
+    if "share_of_bits" in titles and "share_of_words" in titles:
+        panels[1].sharey(panels[0])
+    lines = panels[0].get_lines()
+    figure.legend(
+        lines, [str(line.get_label()) for line in lines], loc="outside lower center", ncols=min(len(lines), 4)
+    )
+    figure.set_figheight(2.9)
+
+
+def _courses(figure: "Figure", tables: Tables, details: Details) -> None:
+    course = tables["course"].dropna(subset="share_of_words")
+    if _is_one_course(course):
+        return
+    shown = course["dialogue"].unique()[:_PANELS]
+    for number, dialogue in enumerate(shown, 1):
+        axes = figure.add_subplot((len(shown) + 2) // 3, min(len(shown), 3), number)
+        _lines(axes, course[course["dialogue"] == dialogue], "share_of_words")
+        axes.set_ylim(0, 1.02)
+        axes.set_title(dialogue[:30], fontsize="medium")
+        axes.legend(fontsize="x-small", ncols=2)
+    figure.supxlabel("Tenth of the dialogue", fontsize="medium")
+    figure.supylabel("Share of the words", fontsize="medium")
+    figure.set_figheight(0.6 + 2 * ((len(shown) + 2) // 3))
+
+
+def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
+    if "n_words" not in tables["speakers"] or (speakers := _speakers(tables)).empty:
+        return
+    order, course = speakers["dialogue"].unique(), tables["course"]
+    shown = order[np.unique(np.linspace(0, len(order) - 1, _BARS).round().astype(int))]
+    rows = speakers[speakers["dialogue"].isin(shown)]
+    axes, places = figure.subplots(), pd.Index(shown).get_indexer(rows["dialogue"])
+    if _is_one_course(course) and _who(course) in rows:
+        key = _colours(_overall(course).index)
+        colours = rows[_who(course)].map(key).fillna(GREY)
+        patches = [axes.barh(0, 0, color=colour)[0] for colour in key.values()]
+        figure.legend(patches, [name[:30] for name in key], loc="outside upper center", ncols=4)
+    else:
+        own = rows.groupby("dialogue")["speaker"]
+        colours = own.transform(lambda names: names.map(_colours(pd.Index(names)))).fillna(GREY)
+    starts = rows.groupby("dialogue")["share"].cumsum() - rows["share"]
+    axes.barh(places, rows["share"], left=starts, color=list(colours), edgecolor="white")
+    for place, start, row in zip(places, starts, rows.itertuples(), strict=True):
+        room = int(row.share * 85)  # letters
+        label = f"{row.speaker} {row.share:.0%}"
+        if room >= 4:
+            label = label if len(label) <= room else f"{row.share:.0%}"
+            axes.text(start + 0.008, place, label, va="center", color="white", fontsize=7, fontweight="bold")
+    axes.set_yticks(range(len(shown)), [name[:30] for name in shown], fontsize="small")
+    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the words")
+    axes.xaxis.set_major_formatter("{x:.0%}")
+    figure.set_figheight(1.1 + 0.2 * len(shown))
+
+
+SECTION = Section(
+    findings,
+    methods,
+    question="Who says how much, and how does that change as a dialogue goes on?",
+    plots=(
+        Plot(
+            "course",
+            "The course of a dialogue, in tenths of its words. Where there are bands, lines are means over dialogues "
+            "and bands are 95% intervals. If the value is in context, it starts high in any talk.",
+            ("course",),
+            _course,
+        ),
+        Plot(
+            "course_by_speaker",
+            f"The speakers' shares in each tenth of a dialogue's words, for up to the first {_PANELS} dialogues.",
+            ("course",),
+            _courses,
+        ),
+        Plot(
+            "dominance",
+            f"Each speaker's share of the words. At most {_BARS} dialogues are shown, at even steps "
+            "from the most dominated to the least.",
+            ("course", "speakers"),
+            _dominance_bars,
+        ),
+    ),
+    terms=(
+        ("equal share", r"an equal share", "What each speaker would have if all of a dialogue's said as much."),
+        (
+            "of the information",
+            r"% of the information",
+            "A share of the bits: of how much the words surprise the model.",
+        ),
+    ),
+    lead=2,
+)

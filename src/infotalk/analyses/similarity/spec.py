@@ -1,0 +1,148 @@
+"""How alike two speakers are, in wording and in voice."""
+
+from dataclasses import dataclass
+
+from infotalk.analyses.pairs.spec import Controlled, ControlOptions
+from infotalk.analyses.tags.spec import TagOptions
+from infotalk.catalogue.declarations import (
+    CONTROL_TABLES,
+    NEEDS_TEXT,
+    Analysis,
+    Command,
+    Measure,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    Options,
+    assignments,
+    one_of,
+    option,
+    text,
+    texts,
+)
+from infotalk.options.running import WorkerOptions
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class AudioOptions(Options):
+    """Recordings"""
+
+    audio: tuple[str, ...] = option(
+        (), texts("PATH"), "Recordings or openSMILE frame tables, or a folder of them, named after their dialogues."
+    )
+    channels: tuple[tuple[str, str], ...] = option(
+        (),
+        assignments("SPEAKER=N"),
+        "Whose channel is whose, in place of working it out: A=1,B=2, all=1, or d7:A=2,d7:B=1 for one dialogue.",
+    )
+    pitch_range: tuple[tuple[str, str], ...] = option(
+        (), assignments("SPEAKER=LOW-HIGH"), "A speaker's pitch range in Hz, in place of the estimate: A=75-300."
+    )
+    intensity: str = option(
+        "relative",
+        one_of("relative", "recorded"),
+        "Compare intensity relative to each speaker's median, or as recorded if the microphones are calibrated.",
+    )
+    excerpt: tuple[tuple[str, str], ...] = option(
+        (), assignments("DIALOGUE=SECONDS"), "Where the figure of syllables starts: d7=35.", recorded=False
+    )
+
+
+@dataclass(frozen=True)
+class SimilarityOptions(Options):
+    """Similarity"""
+
+    keywords: str | None = option(
+        None, text("FILE"), "Keyword groups, a line each: 'vertical: up, down'. The default is the Map Task's."
+    )
+    role: str | None = option(
+        None, text("ROLE"), "Take each person's keywords and voice mixture from their speech in this role."
+    )
+
+
+class Likeness(Controlled):
+    pooled: bool
+    one_role: bool
+
+
+class Wording(Likeness):
+    own_keywords: bool
+    keyword_share: float
+
+
+class Voices(Likeness):
+    praat: str | None
+
+
+FEATURES = {"pitch": "pitch", "intensity": "intensity", "rate": "speech rate"}
+KINDS = {
+    "proximity": "SDs",
+    "convergence": "correlation",
+    "synchrony": "correlation",
+}  # of entrainment, with their units
+_ENTRAINMENT = tuple(
+    Measure(f"{feature}_{kind}", f"{kind} of {words}", unit=unit, family="similarity")
+    for feature, words in FEATURES.items()
+    for kind, unit in KINDS.items()
+)
+
+
+_MEASURES = (
+    Measure("keyword_distance", "the distance in keywords", unit="distance", family="similarity"),
+    Measure("pos_kl2", "the distance in part-of-speech bigrams", unit="bits", family="similarity"),
+    Measure("prosody_kl2", "the distance in prosodic bigrams", unit="bits", family="similarity"),
+    Measure("prosody_llr", "the distance in syllables' prosody", unit="bits", family="similarity"),
+    *_ENTRAINMENT,
+)
+
+_SIMILARITY = Command(
+    name="similarity",
+    summary="Measure how alike speakers are in wording and voice.",
+    steps=("similarity", "voices"),
+    prints=("pairs",),
+    main=("audio", "keywords", "draws", "match", "tagger"),
+    tables={
+        "pairs": "distances in wording and, with `audio`, in voice; lower is more alike",
+        **CONTROL_TABLES,
+    },
+    example="""
+    >>> result = infotalk.similarity("examples/talks", draws=19)
+    >>> len(result.pairs["pos_kl2"].dropna())
+    12
+    """,
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="similarity",
+            title="Similarity in wording",
+            function=lazy("step:add_idiolect"),
+            kind="measure",
+            section=lazy("report:SECTION"),
+            options=(SimilarityOptions, TagOptions, ControlOptions),
+            needs=("tags", "pairs"),
+            reads=("pos", "language"),
+            hint=NEEDS_TEXT,
+        ),
+        Step(
+            name="voices",
+            title="Similarity in voice",
+            function=lazy("step:add_prosody"),
+            kind="measure",
+            section=lazy("voices_report:SECTION"),
+            options=(AudioOptions, SimilarityOptions, ControlOptions, WorkerOptions),
+            needs=("pairs",),
+            tables=("syllables", "channels", "contours"),
+            optional=True,
+            hint="it needs timed transcripts, and recordings named after their dialogues: --audio FOLDER",
+            is_implied=lazy("unasked:has_its_recordings"),
+            volunteer=lazy("unasked:recordings_beside"),
+        ),
+    ),
+    commands=(_SIMILARITY,),
+    measures=_MEASURES,
+)

@@ -1,0 +1,47 @@
+"""Parts of speech and syntactic rules, for the analyses that need them."""
+
+from dataclasses import dataclass
+
+from infotalk.catalogue.declarations import (
+    Analysis,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    Options,
+    option,
+    text,
+)
+from infotalk.options.running import WorkerOptions
+from infotalk.store.records import Signed
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class TagOptions(Options):
+    """Parts of speech"""
+
+    tagger: str = option(
+        "auto",
+        text("auto|none|PIPELINE"),
+        "A spaCy pipeline. auto takes the transcripts' own tags, or else an installed pipeline for their language.",
+    )
+
+
+class Tags(Signed):
+    source: str
+
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="tags",
+            title="Parts of speech",
+            function=lazy("step:add_tags"),
+            kind="support",
+            options=(TagOptions, WorkerOptions),
+            reads=("pos", "language"),
+        ),
+    ),
+)

@@ -1,0 +1,112 @@
+"""The `train` step: the output folder becomes a model that `--model` takes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.analyses.information.default_model import default_model
+from infotalk.analyses.information.ngrams import mix_weight, open_ngram
+from infotalk.analyses.information.scorers import seen_dialogues
+from infotalk.analyses.information.spec import FitOptions
+from infotalk.analyses.information.step import spoken_utterances
+from infotalk.analyses.training.spec import NewModelOptions
+from infotalk.engine.chunks import content_hash
+from infotalk.engine.run import Run
+from infotalk.errors import Note, OptionError, OutputError
+from infotalk.models.ngram.arpa import write_arpa
+from infotalk.models.ngram.estimate import index_grams, kneser_ney
+from infotalk.models.ngram.mix import mix
+from infotalk.models.ngram.model import NgramScorer
+from infotalk.models.saved import ARPA, Source, locate, write_manifest
+from infotalk.models.training.fingerprints import dialogue_hashes, fingerprint
+from infotalk.models.training.folds import hold_out
+from infotalk.models.vocabulary import WordIds, word_ids
+from infotalk.options.context import ContextOptions
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What to train on, what to start from, and where the files go."""
+
+    spoken: pd.DataFrame
+    words: WordIds
+    held: np.ndarray
+    base: Source | None
+    folder: Path
+
+
+def _ngram(run: Run, job: _Job) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The saved n-gram uses all of the corpus; its held-out loss is that of one trained on the rest."""
+    options, held_out = run.options(FitOptions), job.spoken[job.held]
+    index = index_grams(job.words, options.order)
+    model, trial = kneser_ney(index), kneser_ney(index, ~job.held)
+    facts: dict[str, Any] = {"kind": "ngram", "from": None, "join": None}
+    if job.base:
+        base = open_ngram(run, job.base)
+        weight = mix_weight(trial, base.model, held_out["text"], options.mix_weight)
+        model, trial = (mix(one, base.model, weight) for one in (model, trial))
+        facts |= {"from": {key: base.identity[key] for key in ("name", "revision")}, "mix_weight": weight}
+    write_arpa(model, job.folder / ARPA)
+    if held_out.empty:
+        run.note([Note("held-out loss", "", "one utterance leaves nothing to hold out")])
+    loss = np.nan if held_out.empty else NgramScorer(trial, {}).score(held_out).bits_alone.mean()
+    facts |= {"order": len(model.levels), "n_grams": [len(level.keys) for level in model.levels]}
+    return facts, pd.DataFrame({"epoch": [1], "train_bits": np.nan, "held_out_bits": loss, "kept": True})
+
+
+def _network(run: Run, job: _Job) -> tuple[dict[str, Any], pd.DataFrame]:
+    from infotalk.analyses.information.networks import make_plan, train_network
+
+    context = ContextOptions(join=run.options(NewModelOptions).join)
+    plan = make_plan(run, job.base, run.options(FitOptions), context)
+    work = run.work and run.work / "training" / content_hash(job.spoken.assign(held=job.held), plan.facts)[:32]
+    learner, losses = train_network(run, plan, job.spoken, job.held, "training", work)
+    learner.save(job.folder)
+    if work:
+        # Once the model is in place, whatever lies beside a used chunk is cleared away: here, every checkpoint.
+        run.keep_work([work.with_name("none")])
+    return plan.facts, losses
+
+
+def _base(run: Run, spoken: pd.DataFrame, output: Path) -> tuple[str, Source | None]:
+    """The kind to train, and the model to start from."""
+    options = run.options(NewModelOptions)
+    kind = options.kind or ("finetune" if options.from_ else "ngram")
+    if not options.from_ and kind != "finetune":
+        return kind, None
+    base = locate(options.from_ or default_model(run, spoken))
+    if Path(base.name).expanduser().resolve() in (output.resolve(), output.resolve() / ARPA):
+        raise OutputError(f"{base.name} is an input, and inputs are never overwritten. Give another -o")
+    if kind not in ("finetune", base.kind):
+        raise OptionError(
+            f"--kind {kind} cannot start from {base.name}, which is no model of that kind. "
+            f"Use --kind finetune, or first make one: infotalk train CORPUS --kind {kind} -o DIR"
+        )
+    if seen := len(seen_dialogues(base, spoken)):
+        run.note([Note("held-out loss", "", f"{base.name} was trained on {seen:,} of these dialogues: it is too low")])
+    return base.kind, base
+
+
+def add_model(run: Run) -> dict[str, Any]:
+    """Train a model into the output folder."""
+    if run.output is None or run.staging is None:
+        raise OptionError("train needs a folder to save the model in: add -o DIR")
+    spoken = spoken_utterances(run)
+    kind, base = _base(run, spoken, run.output)
+    words = word_ids(spoken["text"])
+    hashes = dialogue_hashes(spoken, words)
+    held = hold_out(spoken["dialogue"], hashes, run.options(FitOptions).held_out, run.rng("held out"))
+    facts, losses = (_ngram if kind == "ngram" else _network)(run, _Job(spoken, words, held, base, run.staging))
+    facts |= {
+        "n_dialogues": len(hashes),
+        "n_words": len(words.ids),
+        "held_out_dialogues": spoken["dialogue"][held].nunique(),
+        "held_out_words": int(words.counts[held].sum()),
+    }
+    seen = fingerprint(spoken, words)
+    write_manifest(run.staging, kind, facts["join"], seen | base.seen if base and base.seen else seen, facts)
+    run.put("training", losses)
+    return facts

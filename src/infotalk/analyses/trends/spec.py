@@ -1,0 +1,154 @@
+"""The course of information over a dialogue and its topics, and how evenly it comes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from infotalk.analyses.information.spec import Analysed, ValueOptions
+from infotalk.analyses.topics.spec import TOPIC_STEPS
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    NEEDS_VALUES,
+    PEOPLE,
+    Analysis,
+    ClaimKind,
+    Command,
+    Measure,
+    Step,
+    lazily_from,
+)
+from infotalk.options.declare import (
+    FLAG,
+    Kind,
+    Options,
+    names,
+    option,
+    whole,
+)
+
+lazy = lazily_from(__package__)
+
+
+def _lengths(value: Any) -> tuple[int, ...]:
+    items = value.split(",") if isinstance(value, str) else [value] if isinstance(value, int) else value
+    return tuple(sorted({int(whole(0).parse(item)) for item in items}))
+
+
+@dataclass(frozen=True)
+class TrendOptions(Options):
+    """Trends"""
+
+    auto_topics: bool = option(False, FLAG, "Fit the topic models on automatic topics even if there are labels.")
+    by: tuple[str, ...] = option(
+        (), names("COLS"), "Compare information between the labels of these columns: act.", elsewhere="by_label"
+    )
+    rescore: int | str = option(
+        3000,
+        whole(0, "all"),
+        "The words that are shuffled and scored again, to test a value in context; or all.",
+    )
+    context_lengths: tuple[int, ...] = option(
+        (),
+        Kind("N,N", "whole numbers from 0, separated by commas", _lengths),
+        "Score again with only this many earlier utterances, and correlate with the full context: 0,1,2,4,7.",
+    )
+
+
+class Trends(Analysed):
+    topics: str | None
+    contextual: bool
+
+
+def _slope(name: str, wording: str) -> ClaimKind:
+    """A kind of claim about a slope, whose negligible size is in SDs of the value."""
+    return ClaimKind(name, wording=lazy(wording), control="no change", negligible=0.02, family="trend")
+
+
+DIALOGUE_TREND = _slope("dialogue_trend", "report:trend_wording")
+TOPIC_TREND = _slope("topic_trend", "report:trend_wording")
+INITIATOR_TREND = _slope("initiator_trend", "report:trend_wording")
+RESPONDER_TREND = _slope("responder_trend", "report:trend_wording")
+ROLE_TREND = _slope("role_trend", "report:trend_wording")
+ROLE_GAP = _slope("role_gap", "report:role_gap_wording")
+ROLE_TREND_GAP = _slope("role_trend_gap", "report:role_trend_gap_wording")
+EVENNESS = ClaimKind(
+    "evenness", wording=lazy("report:evenness_wording"), control="shuffle", negligible=0.02, family="uniformity"
+)
+# Its negligible size is in SDs of the value.
+LABEL = ClaimKind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend")
+
+
+_MEASURES = (
+    Measure("bits_per_second", "the bits a second", unit="bits a second", family="rate"),
+    Measure(
+        "position_slope", "the slope of information over the dialogue", unit="slope on log position", family="trend"
+    ),
+    Measure("surprisal_variance", "the variance of words' information", unit="bits squared", family="uniformity"),
+    Measure("surprisal_step", "the mean squared step of words' information", unit="bits squared", family="uniformity"),
+    Measure("surprisal_max", "the maximum of words' information", unit="bits", family="uniformity"),
+    Measure(
+        "value_variance", "the variance of utterances' values", unit="the value's unit squared", family="uniformity"
+    ),
+    Measure(
+        "value_step",
+        "the mean squared step of utterances' values",
+        unit="the value's unit squared",
+        family="uniformity",
+    ),
+    Measure("value_max", "the maximum of utterances' values", unit="the value's unit", family="uniformity"),
+)
+
+_TRENDS = Command(
+    name="trends",
+    summary="Say who carries the talk, and test whether information rises or falls as it goes on.",
+    steps=("flow", "roles", "trends"),
+    prints=("trends",),
+    main=("model", "value", "by"),
+    tables={
+        "trends": "slopes over dialogues and topics, with intervals",
+        **CLAIMS_TABLE,
+    },
+    example="""
+    >>> result = infotalk.trends("examples/talks", model="ngram")
+    >>> "dialogue_trend" in result.claims["claim"].tolist()
+    True
+    """,
+)
+
+ANALYSIS = Analysis(
+    steps=(
+        Step(
+            name="flow",
+            title="Evenness and rate",
+            function=lazy("flow:add_flow"),
+            kind="measure",
+            options=(ValueOptions,),
+            needs=("information",),
+            reads=("value",),
+        ),
+        Step(
+            name="trends",
+            title="Trends",
+            function=lazy("step:add_trends"),
+            kind="analysis",
+            section=lazy("report:SECTION"),
+            options=(TrendOptions,),
+            needs=("flow", *TOPIC_STEPS),
+            reads=PEOPLE,
+            tables=("trends", "topic_curve", "uniformity", "by_label", "context_lengths"),
+            claims=(
+                DIALOGUE_TREND,
+                TOPIC_TREND,
+                INITIATOR_TREND,
+                RESPONDER_TREND,
+                ROLE_TREND,
+                ROLE_GAP,
+                ROLE_TREND_GAP,
+                EVENNESS,
+                LABEL,
+            ),
+            hint=NEEDS_VALUES,
+        ),
+    ),
+    commands=(_TRENDS,),
+    measures=_MEASURES,
+)

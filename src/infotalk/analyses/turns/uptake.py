@@ -1,0 +1,89 @@
+"""Uptake: how much of a turn the reply repeats, with rare words counting for more.
+
+It is word overlap, as in Demszky et al. (2021), with weights in place of a list of words to leave out.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from infotalk.analyses.alignment.items import Items
+from infotalk.corpus.arrays import firsts_of, opens_run, run_first
+
+STEM = 4  # letters: enough to join "divide" and "dividing" in any language that inflects at the end
+ENOUGH = 8  # words: nobody repeats the whole of a long turn, so this many of them count as all
+_ALIKE = 4  # turns that count as being of like length
+
+
+def _first_places(turns: Items, forms: pd.Series) -> sparse.csr_array:
+    """Turns by stems: the number of the turn's first word that starts so. Numbers stay whole."""
+    stems, distinct = pd.factorize(forms.where(forms.str.contains(r"\d"), forms.str[:STEM]))
+    owners, stems = turns.owners(), stems[turns.codes]
+    firsts = np.flatnonzero(~pd.Index(owners * len(distinct) + stems).duplicated())
+    places = firsts - turns.starts[owners[firsts]] + 1
+    return sparse.csr_array((places, (owners[firsts], stems[firsts])), (len(turns.counts), len(distinct)))
+
+
+def _worth(places: sparse.csr_array) -> sparse.csr_array:
+    """What it counts to repeat each stem of each turn. A stem weighs the log of how rare it is among all turns."""
+    worth, n_stems = places.sign().astype(float), np.diff(places.indptr)
+    rarity = np.log((places.shape[0] + 1) / np.maximum(worth.sum(axis=0), 1))
+    full_marks = (worth @ rarity) * np.minimum(ENOUGH / n_stems, 1)
+    worth.data = rarity[worth.indices] / np.repeat(full_marks, n_stems)
+    return worth
+
+
+def _peers(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
+    """Again and again, for each turn, another of its `kind` and of like length; or itself, once they have run out.
+
+    The turns of a kind are ranked by length and cut into groups. Turns of one length stay together, so a group can be
+    large, and then the peers are spread evenly over it.
+    """
+    own = pd.Series(n_words).groupby(kind)
+    last_group = np.maximum(own.transform("size") // _ALIKE - 1, 0)
+    rank = np.minimum((own.rank(method="min") - 1) // _ALIKE, last_group)
+    grouped = rank.groupby([kind, rank])
+    group, place = grouped.ngroup().to_numpy(), grouped.cumcount().to_numpy()
+    members, sizes = np.argsort(group, kind="stable"), np.bincount(group)
+    first, size = firsts_of(sizes)[group], sizes[group]
+    for step in range(1, _ALIKE + 1):
+        shift = np.where(step < size, step * size // np.minimum(size, _ALIKE + 1), 0)
+        yield members[first + (place + shift) % size]
+
+
+def uptake(
+    turns: Items, forms: pd.Series, dialogue: np.ndarray, speaker: np.ndarray, is_copy: np.ndarray
+) -> pd.DataFrame:
+    """For each turn but a dialogue's first, under its number: its `uptake` of the turn before, and two excesses.
+
+    `beyond_chance` is over the speaker's other turns, and `beyond_strangers` over the turns of the same number in
+    other dialogues, which share any script. Each of those is put in the reply's place, and the longer of the two is
+    cut to the other's length. A copy of a dialogue is no stranger to it.
+    """
+    number = np.arange(len(dialogue)) - run_first(opens_run(dialogue))
+    replies, places = np.flatnonzero(number > 0), _first_places(turns, forms)
+    prompts = _worth(places)[replies - 1].tocoo()
+
+    def places_in(others: np.ndarray) -> np.ndarray:
+        """Where each stem of each prompt comes in the turn that is given for it; 0 if it does not."""
+        return places[others[prompts.row], prompts.col]
+
+    def taken_up(found: np.ndarray, n_words: np.ndarray) -> np.ndarray:
+        is_repeated = (found > 0) & (found <= n_words[prompts.row])
+        return np.bincount(prompts.row, prompts.data * is_repeated).round(12).clip(max=1)
+
+    in_reply = places_in(replies)
+
+    def excess(kind: np.ndarray) -> pd.Series:
+        excesses = []
+        for peers in (one[replies] for one in _peers(turns.counts, kind)):
+            n_words = np.minimum(turns.counts[replies], turns.counts[peers])
+            difference = taken_up(in_reply, n_words) - taken_up(places_in(peers), n_words)
+            # The turn that the prompt answered is no peer, or a speaker who is echoed would seem to be below chance.
+            excesses.append(np.where((peers == replies) | (peers == replies - 2), np.nan, difference))
+        return pd.DataFrame(np.transpose(excesses), replies).mean(axis=1)
+
+    columns = {"beyond_chance": excess(speaker), "beyond_strangers": excess(2 * number + is_copy)}
+    return pd.DataFrame({"uptake": taken_up(in_reply, turns.counts[replies]), **columns}, replies)

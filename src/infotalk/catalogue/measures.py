@@ -1,0 +1,61 @@
+"""From a column's name to the measure that it holds, and to its words for sentences and figures."""
+
+import re
+
+from infotalk.catalogue.declarations import Measure
+from infotalk.catalogue.registry import MEASURES
+
+# A column that is made of another: the pattern of its name, and its words around the other's.
+_DERIVED = {
+    r"(?P<of>.+)_by_(?P<role>.+)": "{of}, for the role {role}",
+    r"(?P<of>.+)_ab": "{of}, first speaker to second",
+    r"(?P<of>.+)_ba": "{of}, second speaker to first",
+    r"(?P<of>.+)_shuffled": "{of} after shuffling",
+    r"own_(?P<of>.+)": "{of}, the speaker's own",
+    r"partner_(?P<of>.+)": "{of}, the partner's",
+}
+
+
+def _described(column: str) -> tuple[Measure, str] | None:
+    """The declared measure that a column holds or is made of, and the column's own words."""
+    if column in MEASURES:
+        return MEASURES[column], MEASURES[column].words
+    for pattern, template in _DERIVED.items():
+        parts = re.fullmatch(pattern, column)
+        if parts and (inner := _described(parts["of"])):
+            measure, words = inner
+            return measure, template.format(**parts.groupdict() | {"of": words})
+    return None
+
+
+def measure_of(column: str) -> Measure | None:
+    """The declared measure that a column holds or is made of. None for a column that is the user's own."""
+    described = _described(column)
+    return described and described[0]
+
+
+def measure_words(column: str) -> str | None:
+    """`the share of backchannels, for the role giver`. None for a column that is the user's own."""
+    described = _described(column)
+    return described and described[1].replace("the role role ", "role ")  # the alias of a role is `role 1`
+
+
+def measure_name(column: str) -> str:
+    """For a sentence: the words, and the column by which to find it in the tables."""
+    words = measure_words(column)
+    return column if words in (None, column) else f"{words} ({column})"
+
+
+def measure_label(column: str) -> str:
+    """For an axis."""
+    words = measure_words(column)
+    if words is None:
+        return column
+    label = words.removeprefix("the ")
+    return label[0].upper() + label[1:]
+
+
+def is_amount(column: str, family: str) -> bool:
+    """Whether a column only counts words, utterances or seconds. Its family tells ours from the user's namesakes."""
+    measure = measure_of(column)
+    return family == "length" or (measure is not None and measure.is_amount and measure.family == family)

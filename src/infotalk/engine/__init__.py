@@ -1,0 +1,1 @@
+"""The machinery that takes steps and keeps their results. It knows the analyses only through the catalogue."""

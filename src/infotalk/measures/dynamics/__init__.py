@@ -1,1 +1,0 @@
-"""Topics, peaks and evenness: the course of one dialogue."""

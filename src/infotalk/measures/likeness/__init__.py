@@ -1,1 +1,0 @@
-"""How alike two speakers are in wording and voice."""

@@ -1,1 +1,0 @@
-"""What a speaker takes up from a partner, and when."""

@@ -1,1 +1,0 @@
-"""What speakers do with their turns: feedback, questions, repair and uptake."""

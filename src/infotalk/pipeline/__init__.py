@@ -1,1 +1,0 @@
-"""The machinery that takes a command's steps, and keeps track of what they made."""

@@ -1,1 +1,0 @@
-"""The steps that take all measures: comparing groups, and predicting an outcome."""

@@ -1,1 +1,0 @@
-"""Measures between speakers, with their controls."""

@@ -1,1 +1,0 @@
-"""How a value moves within a dialogue: topics, trends and peaks."""

@@ -1,1 +1,0 @@
-"""Giving the talk its bits, and training and comparing the models that do."""

@@ -1,1 +1,0 @@
-"""Who speaks when, what they do with a turn, and how information goes with that."""
