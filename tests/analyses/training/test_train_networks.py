@@ -71,7 +71,7 @@ def test_a_fine_tuned_model_is_better_and_remembers_its_join(base, tmp_path):
 def test_cross_fitting_never_learns_from_what_it_scores_and_writes_nothing(base, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     given, train, chunks = [], finetune.train_network, finetune.dialogue_chunks
-    monkeypatch.setattr(finetune, "train_network", lambda *job: given.append(job[2]) or train(*job))
+    monkeypatch.setattr(finetune, "train_network", lambda *job, **named: given.append(job[2]) or train(*job, **named))
     monkeypatch.setattr(finetune, "dialogue_chunks", lambda *job: given.append(job[0]) or chunks(*job))
     result = infotalk.score(TALK, model=base, finetune=True, folds=3, **TUNING, **QUICK)
     trained, scored = ([set(rows["dialogue"]) for rows in given[at::2]] for at in (0, 1))
@@ -101,11 +101,11 @@ def test_a_cross_fitted_network_that_only_guesses_supports_no_claim():
 def test_an_interrupted_run_keeps_its_finished_folds(base, tmp_path, monkeypatch):
     options, calls, train = {"model": base, "finetune": True, "folds": 2, **TUNING, **QUICK}, [], finetune.train_network
 
-    def interrupted(*job):
-        calls.append(job[4])
+    def interrupted(*arguments, **keywords):
+        calls.append(keywords["label"])
         if len(calls) == 2:
             raise KeyboardInterrupt
-        return train(*job)
+        return train(*arguments, **keywords)
 
     expected = infotalk.score(OTHER, **options)
     monkeypatch.setattr(finetune, "train_network", interrupted)

@@ -1,0 +1,1 @@
+"""Each utterance's information under a language model."""

@@ -5,16 +5,23 @@ import numpy as np
 from infotalk.analyses.information.spec import TrainingOptions
 from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
+from infotalk.report.wording import counted
 
 # Rates of the default models on two CPU cores. A guide to minutes or hours, and no more.
 _GAIN_POSITIONS_A_SECOND, _TRAINED_TOKENS_A_SECOND = 2500, 180
-_TOKENS_A_WORD, _GAIN_TOKENS, _EPOCHS = 1.25, 25, 3
+_TOKENS_A_WORD = 1.25
+_GAIN_TOKENS = 25  # that `gain` reads of an utterance by default
+_EPOCHS = 3  # of fine-tuning, by default
+_LONGEST_IN_MINUTES = 5400  # seconds; a longer time is given in hours
 
 
 def _about(seconds: float) -> str:
-    size, unit = (seconds / 3600, "hour") if seconds > 5400 else (max(seconds / 60, 1), "minute")
-    rounded = round(float(f"{size:.{1 if size < 10 else 2}g}"))
-    return f"about {rounded:,} {unit}{'s' * (rounded != 1)} on two CPU cores"
+    if seconds > _LONGEST_IN_MINUTES:
+        size, unit = seconds / 3600, "hour"
+    else:
+        size, unit = max(seconds / 60, 1), "minute"
+    digits = 1 if size < 10 else 2
+    return f"about {counted(round(float(f'{size:.{digits}g}')), unit)} on two CPU cores"
 
 
 def _tokens(run: Run) -> np.ndarray:

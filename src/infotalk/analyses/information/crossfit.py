@@ -46,9 +46,11 @@ class Split:
             return used
         rows = self.spoken.assign(group=balance)[used]
         # Whole dialogues are left out, since a few words of many dialogues teach more than all the words of a few.
-        turn = run.rng(f"balance {fold}").permutation(len(self.hashes))[pd.factorize(self.spoken["dialogue"])[0]]
-        words = rows.iloc[np.argsort(turn[used], kind="stable")].groupby("group")["n_words"]
-        return (words.cumsum() <= words.sum().min()).reindex(self.spoken.index, fill_value=False).to_numpy()
+        dialogue_ranks = run.rng(f"balance {fold}").permutation(len(self.hashes))
+        ranks = dialogue_ranks[pd.factorize(self.spoken["dialogue"])[0]]
+        words = rows.iloc[np.argsort(ranks[used], kind="stable")].groupby("group")["n_words"]
+        is_within_share = words.cumsum() <= words.sum().min()
+        return is_within_share.reindex(self.spoken.index, fill_value=False).to_numpy()
 
     def identity(self, name: str, kind: str, base: Any) -> dict[str, Any]:
         """The revision is a hash of the training words, the folds and `base`, which stands for all else."""

@@ -1,7 +1,7 @@
 """Cross-fitted neural models: for each fold, train without it, score it, and let the model go."""
 
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +30,23 @@ _LOSSES = ["epoch", "train_bits", "held_out_bits", "kept"]
 _CHUNK_WORDS = 12_000
 
 
-def _train_and_score(run: Run, plan: Plan, split: Split, fold: int, rows: pd.DataFrame, work: Path | None) -> Arrays:
+@dataclass(frozen=True)
+class _Fold:
+    """A fold to score with a model that is trained on the others. `rows` are those that the model reads."""
+
+    plan: Plan
+    split: Split
+    number: int
+    rows: pd.DataFrame
+
+
+def _train_and_score(run: Run, fold: _Fold, work: Path | None) -> Arrays:
     """A fold's scores, and its model's loss by epoch and number of tokens."""
-    label, used = f"fold {fold + 1} of {split.folds.max() + 1}", split.folds != fold
-    learner, losses = train_network(run, plan, split.spoken[used], split.held_out(run, fold)[used], label, work)
-    score, parts = learner.scorer(plan.context, run.options(DeviceOptions)), []
+    split, rows = fold.split, fold.rows
+    label, used = f"fold {fold.number + 1} of {split.folds.max() + 1}", split.folds != fold.number
+    held = split.held_out(run, fold.number)[used]
+    learner, losses = train_network(run, fold.plan, split.spoken[used], held=held, label=label, work=work)
+    score, parts = learner.scorer(fold.plan.context, run.options(DeviceOptions)), []
     with progress(run, f"{label}, scoring", len(rows)) as advance:
         for chunk in dialogue_chunks(rows, rows["n_words"].to_numpy(), _CHUNK_WORDS):
             parts.append(computed(score(chunk)))
@@ -44,17 +56,17 @@ def _train_and_score(run: Run, plan: Plan, split: Split, fold: int, rows: pd.Dat
     return scores | size | {name: losses[name].to_numpy() for name in _LOSSES}
 
 
-def _fold_result(run: Run, plan: Plan, split: Split, fold: int, rows: pd.DataFrame, revision: str) -> Arrays:
+def _fold_result(run: Run, fold: _Fold, revision: str) -> Arrays:
     """The same, kept under the output folder so that no finished fold is trained twice."""
     if run.work is None:
-        return _train_and_score(run, plan, split, fold, rows, None)
-    work = run.work / "training" / f"{revision[:32]}-{fold}"
+        return _train_and_score(run, fold, work=None)
+    work = run.work / "training" / f"{revision[:32]}-{fold.number}"
     run.keep_work([work])
     with suppress(FileNotFoundError, SafetensorError):
         result = load((work / _RESULT).read_bytes())
-        tell(run, f"fold {fold + 1}: reusing the scores of an earlier run")
+        tell(run, f"fold {fold.number + 1}: reusing the scores of an earlier run")
         return result
-    result = _train_and_score(run, plan, split, fold, rows, work)
+    result = _train_and_score(run, fold, work)
     (work / _RESULT).write_bytes(save(result))
     (work / CHECKPOINT).unlink()
     return result
@@ -63,14 +75,14 @@ def _fold_result(run: Run, plan: Plan, split: Split, fold: int, rows: pd.DataFra
 def cross_fitted_network(run: Run, spoken: pd.DataFrame, source: Source | None) -> Scorer:
     """`source` fine-tuned on the corpus, or without one a GRU trained on it. It adds the `training` table."""
     options, split = run.options(TrainingOptions), split_corpus(run, spoken, word_ids(spoken["text"]))
-    plan = make_plan(run, source, options, run.options(ContextOptions))
+    plan = make_plan(run, source, options=options, context=run.options(ContextOptions))
     settings = plan.facts | asdict(plan.context) | {"held_out": options.held_out}
     name = f"{source.name}+finetune" if source else "gru"
     identity: dict[str, Any] = split.identity(name, plan.kind, content_hash(spoken, settings)) | settings
     losses, sizes = [], []
 
     def score_fold(fold: int, rows: pd.DataFrame) -> Scores:
-        result = _fold_result(run, plan, split, fold, rows, identity["revision"])
+        result = _fold_result(run, _Fold(plan=plan, split=split, number=fold, rows=rows), identity["revision"])
         losses.append(pd.DataFrame({"fold": fold + 1} | {name: result.pop(name) for name in _LOSSES}))
         sizes.append(result.pop("vocabulary_size").item())
         return Scores(**result)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from infotalk.stats.lines import centred, z_scores
 
-BIN_SIZE = 30
+BIN_SIZE = 30  # the fewest utterances whose mean stands for a length
 COLUMNS = [
     "n_words",
     "n_tokens",
@@ -43,7 +43,7 @@ def beyond_length(values: np.ndarray, lengths: np.ndarray | None, *, scaled: boo
     """Values less the corpus's mean at their length, and if `scaled` in SDs at that length. NaN stays."""
     known, left = np.isfinite(values), np.full(len(values), np.nan)
     bins = np.zeros(known.sum(), int) if lengths is None else length_bins(lengths[known])
-    left[known] = (z_scores if scaled else centred)(values[known], bins)
+    left[known] = z_scores(values[known], bins) if scaled else centred(values[known], bins)
     return left
 
 

@@ -23,7 +23,10 @@ from infotalk.models.training.learner import Learner
 from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
 
-_RECIPES = {"causal": Recipe(3, 5e-5, 8, 256), "gru": Recipe(20, 5e-3, 16, 64)}
+_RECIPES = {
+    "causal": Recipe(epochs=3, learning_rate=5e-5, batch_size=8, train_window=256),
+    "gru": Recipe(epochs=20, learning_rate=5e-3, batch_size=16, train_window=64),
+}
 CHECKPOINT = "checkpoint.safetensors"
 
 
@@ -42,7 +45,7 @@ class Plan:
         return {"kind": self.kind, "from": base, "join": self.context.join, **asdict(self.recipe)}
 
 
-def make_plan(run: Run, source: Source | None, options: FitOptions, context: ContextOptions) -> Plan:
+def make_plan(run: Run, source: Source | None, *, options: FitOptions, context: ContextOptions) -> Plan:
     """Settle every default for this kind of model."""
     base, kind = (find_model(source.name), source.kind) if source else (None, "gru")
     default = _RECIPES[kind]
@@ -50,15 +53,15 @@ def make_plan(run: Run, source: Source | None, options: FitOptions, context: Con
     if limit and (options.train_window or 0) > limit:
         raise OptionError(f"--train-window is {options.train_window}, but this model takes at most {limit} tokens")
     recipe = Recipe(
-        options.epochs or default.epochs,
-        options.learning_rate or default.learning_rate,
-        options.batch_size or default.batch_size,
-        options.train_window or min(default.train_window, limit or default.train_window),
-        run.options(DeviceOptions).precision,
-        int(run.rng("training").integers(2**32)),
+        epochs=options.epochs or default.epochs,
+        learning_rate=options.learning_rate or default.learning_rate,
+        batch_size=options.batch_size or default.batch_size,
+        train_window=options.train_window or min(default.train_window, limit or default.train_window),
+        precision=run.options(DeviceOptions).precision,
+        seed=int(run.rng("training").integers(2**32)),
     )
     join = context.join or (source.join if source else None)
-    return Plan(kind, base, recipe, settle_context(replace(context, join=join), limit))
+    return Plan(kind=kind, base=base, recipe=recipe, context=settle_context(replace(context, join=join), limit))
 
 
 def _losses(state: State) -> pd.DataFrame:
@@ -68,7 +71,7 @@ def _losses(state: State) -> pd.DataFrame:
 
 
 @contextmanager
-def _display(run: Run, label: str, steps: int, epochs: int) -> Iterator[Callable[[State], None]]:
+def _display(run: Run, label: str, *, steps: int, epochs: int) -> Iterator[Callable[[State], None]]:
     """Yield what shows progress and each epoch's loss. The bar opens late, to count only the steps still to take."""
     advance: Callable[[float], None] | None = None
 
@@ -89,7 +92,7 @@ def _display(run: Run, label: str, steps: int, epochs: int) -> Iterator[Callable
 
 
 def train_network(
-    run: Run, plan: Plan, utterances: pd.DataFrame, held: np.ndarray, label: str, work: Path | None
+    run: Run, plan: Plan, utterances: pd.DataFrame, *, held: np.ndarray, label: str, work: Path | None
 ) -> tuple[Learner, pd.DataFrame]:
     """A model trained on the utterances but those `held` out, which stop it early, and its loss by epoch."""
     if not held.any():
@@ -106,6 +109,6 @@ def train_network(
     windows, held_out = (
         learner.windows(utterances[rows], plan.context, plan.recipe.train_window) for rows in (~held, held)
     )
-    with _display(run, label, steps_per_epoch(windows, plan.recipe), plan.recipe.epochs) as show:
+    with _display(run, label, steps=steps_per_epoch(windows, plan.recipe), epochs=plan.recipe.epochs) as show:
         state = fit(learner.model, windows, held_out, plan.recipe, device, work and work / CHECKPOINT, show)
     return learner, _losses(state)

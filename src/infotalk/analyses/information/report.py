@@ -55,15 +55,15 @@ def findings(facts: Facts) -> Lines:
     return [opening, *lines]
 
 
-def _scorer(facts: Facts) -> str:
+def _model_in_words(facts: Facts) -> str:
     model = facts.details["information"]["model"]
     base = model.get("from")
     if not model.get("cross_fitted"):
         return model_name(model)
     if model["kind"] == "ngram":
-        name = f"a {model['order']}-gram model (Kneser & Ney, 1995)" + (
-            f" mixed with {model_name(base)}" if base else ""
-        )
+        name = f"a {model['order']}-gram model (Kneser & Ney, 1995)"
+        if base:
+            name += f" mixed with {model_name(base)}"
     else:
         name = f"{model_name(base)}, fine-tuned" if base else "a GRU language model"
     unit = "dialogue" if len(facts.tables["dialogues"]) > 1 else "block of the dialogue"
@@ -88,8 +88,9 @@ def methods(facts: Facts) -> str:
             " What the context saves was tested on a sample of openings, against the same utterances after talk from "
             "other dialogues."
         )
+    scorer = _model_in_words(facts)
     return (
-        f"An utterance's information was its surprisal in bits per {about['per']} under {_scorer(facts)}.{context} "
+        f"An utterance's information was its surprisal in bits per {about['per']} under {scorer}.{context} "
         f"Normalised values were divided by the corpus mean at that length (Maës et al., 2022), pooling lengths to at "
         f"least {BIN_SIZE} utterances."
     )

@@ -19,7 +19,7 @@ from infotalk.models.vocabulary import word_ids
 from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
 
-_NAMED = 5
+_MOST_NAMED = 5  # dialogues, in an error
 
 
 def seen_dialogues(source: Source, spoken: pd.DataFrame) -> np.ndarray:
@@ -28,10 +28,12 @@ def seen_dialogues(source: Source, spoken: pd.DataFrame) -> np.ndarray:
     return names[recognise(source.seen, spoken, word_ids(spoken["text"]))] if source.seen else names[:0]
 
 
-def _guard(run: Run, source: Source, spoken: pd.DataFrame) -> None:
+def _refuse_seen_talk(run: Run, source: Source, spoken: pd.DataFrame) -> None:
     seen = seen_dialogues(source, spoken)
     if len(seen) and not run.options(ContextOptions).allow_seen:
-        listed = ", ".join(map(repr, seen[:_NAMED])) + (" ..." if len(seen) > _NAMED else "")
+        listed = ", ".join(map(repr, seen[:_MOST_NAMED]))
+        if len(seen) > _MOST_NAMED:
+            listed += " ..."
         raise ModelError(
             f"{source.name} was trained on {len(seen):,} of these dialogues ({listed}), so it would give them too few "
             "bits. Leave them out (--exclude dialogue=NAME), cross-fit (--model ngram, or --finetune on a model that "
@@ -78,7 +80,7 @@ def choose_scorer(run: Run, model: str, spoken: pd.DataFrame, *, finetune: bool 
         return cross_fitted_ngram(run, spoken)
     source = None if model == "gru" else locate(model)
     if source:
-        _guard(run, source, spoken)
+        _refuse_seen_talk(run, source, spoken)
     if finetune and source and source.kind == "ngram":
         return cross_fitted_ngram(run, spoken, open_ngram(run, source))
     if finetune or source is None:

@@ -19,7 +19,7 @@ from infotalk.errors import NeedsTextError, Note
 from infotalk.models.scorer import Scorer, shortcut_names
 from infotalk.store.records import at_revision
 
-_COUNTS = ["n_tokens", "context_tokens", "n_unknown", "shortcuts"]
+_COUNT_COLUMNS = ["n_tokens", "context_tokens", "n_unknown", "shortcuts"]
 
 
 def spoken_utterances(run: Run) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def spoken_utterances(run: Run) -> pd.DataFrame:
 def _score_chunk(scorer: Scorer, chunk: pd.DataFrame) -> Frames:
     scores = vars(scorer.score(chunk))
     words = pd.DataFrame({name: scores[name] for name in WORD_COLUMNS}, dtype=float)
-    counts = pd.DataFrame({name: scores[name] for name in _COUNTS}, dtype="Int64")
+    counts = pd.DataFrame({name: scores[name] for name in _COUNT_COLUMNS}, dtype="Int64")
     starts = firsts_of(chunk["n_words"].to_numpy())
     totals = {name: np.add.reduceat(words[name].to_numpy(), starts) for name in ("bits_alone", "bits_context")}
     return {"words": words, "utterances": counts.assign(**totals)}
@@ -45,7 +45,7 @@ def score_spoken(run: Run, scorer: Scorer, spoken: pd.DataFrame) -> tuple[pd.Dat
     """Each spoken utterance's bits and token counts, under its index, and the chunks with its words' bits."""
     chunks = dialogue_chunks(spoken, spoken["n_words"].to_numpy(), scorer.chunk_words)
     scored = map_chunks(
-        run, "scoring", partial(_score_chunk, scorer), chunks, scorer.identity, lambda one: one["n_words"].sum()
+        run, "scoring", partial(_score_chunk, scorer), chunks, scorer.identity, lambda chunk: chunk["n_words"].sum()
     )
     totals = pd.concat([frames["utterances"] for frames in scored]).set_axis(spoken.index)
     return totals.assign(n_words=spoken["n_words"]), scored

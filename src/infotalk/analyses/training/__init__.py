@@ -1,0 +1,1 @@
+"""Training a model to keep, and comparing models by perplexity."""

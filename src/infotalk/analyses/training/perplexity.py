@@ -14,12 +14,14 @@ from infotalk.engine.run import Run
 from infotalk.stats.intervals import ratio_interval
 from infotalk.store.records import at_revision
 
+_DRAWS = 1000  # of the bootstrap over dialogues
 
-def _row(run: Run, model: str, totals: pd.DataFrame, dialogues: pd.Series) -> dict[str, Any]:
+
+def _row(run: Run, model: str, totals: pd.DataFrame) -> dict[str, Any]:
     in_context = bool(totals["bits_context"].notna().all())
     bits = totals["bits_context" if in_context else "bits_alone"]
     words, tokens, unknown = totals["n_words"].sum(), totals["n_tokens"].sum(), totals["n_unknown"].sum(min_count=1)
-    low, high = np.exp2(ratio_interval(bits, totals["n_words"], dialogues, run.rng("perplexity"), 1000))
+    low, high = np.exp2(ratio_interval(bits, totals["n_words"], totals["dialogue"], run.rng("perplexity"), _DRAWS))
     return {
         "model": model,
         "per_word": perplexity(bits.sum(), words),
@@ -40,7 +42,8 @@ def add_perplexity(run: Run) -> Perplexity:
     rows, identities = [], []
     for model in dict.fromkeys(run.options(PerplexityOptions).model or [default_model(run, spoken)]):
         scorer = choose_scorer(run, model, spoken)
-        rows.append(_row(run, model, score_spoken(run, scorer, spoken)[0], spoken["dialogue"]))
+        totals, _words = score_spoken(run, scorer, spoken)
+        rows.append(_row(run, model, totals.assign(dialogue=spoken["dialogue"])))
         identities.append(scorer.identity)
     run.put("perplexity", pd.DataFrame(rows))
     return {

@@ -23,10 +23,8 @@ def _described(row: Any) -> str:
 
 def findings(facts: Facts) -> list[str]:
     table = facts.tables["perplexity"].sort_values("per_word")
-    words, dialogues = (
-        counted(table["n_words"].iloc[0], "word"),
-        counted(facts.details["perplexity"]["n_dialogues"], "dialogue"),
-    )
+    words = counted(table["n_words"].iloc[0], "word")
+    dialogues = counted(facts.details["perplexity"]["n_dialogues"], "dialogue")
     order = ", best first" if len(table) > 1 else ""
     lines = [f"Perplexity per word on {words} in {dialogues}{order}: {'; '.join(map(_described, table.itertuples()))}."]
     if table["in_context"].nunique() > 1:

@@ -13,6 +13,8 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MARKERS = 3  # among an n-gram's words: the start, the end and the unknown word
+
 
 def _held_out(about: Mapping[str, Any]) -> str:
     words = counted(about["held_out_words"], "held-out word")
@@ -24,7 +26,8 @@ def _held_out(about: Mapping[str, Any]) -> str:
 def _ngram(about: Mapping[str, Any], loss: float) -> list[str]:
     corpus = f"{counted(about['n_words'], 'word')} in {counted(about['n_dialogues'], 'dialogue')}"
     mixed = f", mixed at weight {about['mix_weight']:.2f} with {about['from']['name']}" if about["from"] else ""
-    listed = f"{counted(about['n_grams'][0] - 3, 'distinct word')} and {counted(sum(about['n_grams']), 'n-gram')}"
+    vocabulary = counted(about["n_grams"][0] - _MARKERS, "distinct word")
+    listed = f"{vocabulary} and {counted(sum(about['n_grams']), 'n-gram')}"
     lines = [f"Trained a {about['order']}-gram on {corpus}{mixed}. It lists {listed}."]
     if pd.notna(loss):
         lines.append(f"On {_held_out(about)}, a model trained on the rest had a perplexity of {2**loss:,.1f} a word.")

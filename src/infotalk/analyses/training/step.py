@@ -28,7 +28,7 @@ from infotalk.options.context import ContextOptions
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Training:
     """What to train on, what to start from, and where the files go."""
 
     spoken: pd.DataFrame
@@ -38,18 +38,18 @@ class _Job:
     folder: Path
 
 
-def _ngram(run: Run, job: _Job) -> tuple[dict[str, Any], pd.DataFrame]:
+def _train_ngram(run: Run, training: _Training) -> tuple[dict[str, Any], pd.DataFrame]:
     """The saved n-gram uses all of the corpus; its held-out loss is that of one trained on the rest."""
-    options, held_out = run.options(FitOptions), job.spoken[job.held]
-    index = index_grams(job.words, options.order)
-    model, trial = kneser_ney(index), kneser_ney(index, ~job.held)
+    options, held_out = run.options(FitOptions), training.spoken[training.held]
+    index = index_grams(training.words, options.order)
+    model, trial = kneser_ney(index), kneser_ney(index, ~training.held)
     facts: dict[str, Any] = {"kind": "ngram", "from": None, "join": None}
-    if job.base:
-        base = open_ngram(run, job.base)
+    if training.base:
+        base = open_ngram(run, training.base)
         weight = mix_weight(trial, base.model, held_out["text"], options.mix_weight)
-        model, trial = (mix(one, base.model, weight) for one in (model, trial))
+        model, trial = mix(model, base.model, weight), mix(trial, base.model, weight)
         facts |= {"from": {key: base.identity[key] for key in ("name", "revision")}, "mix_weight": weight}
-    write_arpa(model, job.folder / ARPA)
+    write_arpa(model, training.folder / ARPA)
     if held_out.empty:
         run.note([Note("held-out loss", "", "one utterance leaves nothing to hold out")])
     loss = np.nan if held_out.empty else NgramScorer(trial, {}).score(held_out).bits_alone.mean()
@@ -57,14 +57,15 @@ def _ngram(run: Run, job: _Job) -> tuple[dict[str, Any], pd.DataFrame]:
     return facts, pd.DataFrame({"epoch": [1], "train_bits": np.nan, "held_out_bits": loss, "kept": True})
 
 
-def _network(run: Run, job: _Job) -> tuple[dict[str, Any], pd.DataFrame]:
+def _train_network(run: Run, training: _Training) -> tuple[dict[str, Any], pd.DataFrame]:
     from infotalk.analyses.information.networks import make_plan, train_network
 
     context = ContextOptions(join=run.options(NewModelOptions).join)
-    plan = make_plan(run, job.base, run.options(FitOptions), context)
-    work = run.work and run.work / "training" / content_hash(job.spoken.assign(held=job.held), plan.facts)[:32]
-    learner, losses = train_network(run, plan, job.spoken, job.held, "training", work)
-    learner.save(job.folder)
+    plan = make_plan(run, training.base, options=run.options(FitOptions), context=context)
+    key = content_hash(training.spoken.assign(held=training.held), plan.facts)[:32]
+    work = run.work and run.work / "training" / key
+    learner, losses = train_network(run, plan, training.spoken, held=training.held, label="training", work=work)
+    learner.save(training.folder)
     if work:
         # Once the model is in place, whatever lies beside a used chunk is cleared away: here, every checkpoint.
         run.keep_work([work.with_name("none")])
@@ -99,7 +100,8 @@ def add_model(run: Run) -> dict[str, Any]:
     words = word_ids(spoken["text"])
     hashes = dialogue_hashes(spoken, words)
     held = hold_out(spoken["dialogue"], hashes, run.options(FitOptions).held_out, run.rng("held out"))
-    facts, losses = (_ngram if kind == "ngram" else _network)(run, _Job(spoken, words, held, base, run.staging))
+    training = _Training(spoken=spoken, words=words, held=held, base=base, folder=run.staging)
+    facts, losses = _train_ngram(run, training) if kind == "ngram" else _train_network(run, training)
     facts |= {
         "n_dialogues": len(hashes),
         "n_words": len(words.ids),
@@ -107,6 +109,8 @@ def add_model(run: Run) -> dict[str, Any]:
         "held_out_words": int(words.counts[held].sum()),
     }
     seen = fingerprint(spoken, words)
-    write_manifest(run.staging, kind, facts["join"], seen | base.seen if base and base.seen else seen, facts)
+    if base and base.seen:
+        seen |= base.seen
+    write_manifest(run.staging, kind, join=facts["join"], seen=seen, about=facts)
     run.put("training", losses)
     return facts
