@@ -16,7 +16,7 @@ from infotalk.models.neural import causal
 
 KILLED_AT_THE_THIRD_CHUNK = """
 import os, sys, infotalk
-from infotalk.steps.scoring import score
+from infotalk.analyses.information import step as score
 work, cut, calls = score._score_chunk, score.dialogue_chunks, []
 score.dialogue_chunks = lambda table, sizes, limit: cut(table, sizes, 1)
 score._score_chunk = lambda *a: os._exit(9) if calls.append(1) or len(calls) == 3 else work(*a)
