@@ -8,14 +8,17 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from infotalk.corpus.arrays import opens_run, run_first
 
 TOLERANCES = (0, 1, 2)
-_DRAWS, _FEWEST_DRAWS, _DRAWN_ROWS = 199, 19, 6_000_000
+# A large corpus gets fewer draws, since each of them then says more and costs more.
+_MOST_DRAWS, _FEWEST_DRAWS = 199, 19
+_DRAWN_ROWS = 6_000_000
 
 
 def matched(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
-    """For each row of places `found`, which pair off one to one with sorted `true` places, at best."""
+    """For each row of places `found`, those that get a partner in the largest pairing with the sorted `true` places."""
     if not found.size or not true.size:
         return np.zeros(found.shape, bool)
-    low, high = (np.searchsorted(true, found.ravel() + shift) for shift in (-tolerance, tolerance + 1))
+    low = np.searchsorted(true, found.ravel() - tolerance)
+    high = np.searchsorted(true, found.ravel() + tolerance, side="right")
     # Each row gets its own copy of the true places, so that one matching serves all rows.
     copy = np.repeat(np.arange(len(found)) * len(true), found.shape[1])
     edges = np.append(0, np.cumsum(high - low))
@@ -25,6 +28,7 @@ def matched(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
 
 
 def count_matches(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
+    """The number of pairs, for each row of places `found`."""
     return matched(found, true, tolerance).sum(axis=1)
 
 
@@ -46,8 +50,14 @@ def window_errors(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray) ->
     return pk, window_diff
 
 
-def _rotated(found: np.ndarray, opens: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
+def _places_apart(opens: np.ndarray) -> np.ndarray:
+    """A place on one line for each row, with the dialogues set apart so that no match spans two."""
+    return np.arange(len(opens)) + np.cumsum(opens) * max(TOLERANCES)
+
+
+def _rotated(found: np.ndarray, opens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The rows found, then for each draw the same turned round their dialogue, which keeps their spacing."""
+    draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _MOST_DRAWS))
     rows, dialogues = np.flatnonzero(found), np.cumsum(opens) - 1
     places = np.bincount(dialogues) - 1  # a dialogue's first row is no place for a boundary
     turns = np.vstack([np.zeros(len(places), int), rng.integers(places.clip(1), size=(draws, len(places)))])
@@ -63,10 +73,8 @@ def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np
     """
     opens = opens_run(dialogues)
     found, true, dialogues = found & ~opens, true & ~opens, np.cumsum(opens) - 1
-    # Dialogues are set apart, so that no match spans two.
-    place = np.arange(len(found)) + dialogues * max(TOLERANCES)
-    draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _DRAWS))
-    placed = place[_rotated(found, opens, draws, rng)]
+    place = _places_apart(opens)
+    placed = place[_rotated(found, opens, rng)]
     matches = np.array([count_matches(placed, place[true], tolerance) for tolerance in TOLERANCES])
     n_found, n_true = int(found.sum()), int(true.sum())
     f1 = 2 * matches / (n_found + n_true if n_true else np.nan)
@@ -94,16 +102,16 @@ def matches_by_dialogue(
     """By dialogue, at the widest tolerance: the `real` matches, those of `chance`, and F1's divisor, `size`."""
     opens = opens_run(dialogues)
     found, true = found & ~opens, true & ~opens
-    place = np.arange(len(found)) + np.cumsum(opens) * max(TOLERANCES)
-    draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _DRAWS))
-    hits = matched(place[_rotated(found, opens, draws, rng)], place[true], max(TOLERANCES))
-    table = pd.DataFrame({"real": 0.0, "chance": 0.0, "size": (1.0 * found + true) / 2})
-    table.loc[found, "real"], table.loc[found, "chance"] = hits[0] * 1.0, hits[1:].mean(axis=0)
+    place = _places_apart(opens)
+    hits = matched(place[_rotated(found, opens, rng)], place[true], max(TOLERANCES))
+    table = pd.DataFrame({"real": 0.0, "chance": 0.0, "size": (found.astype(float) + true) / 2})
+    table.loc[found, "real"] = hits[0].astype(float)
+    table.loc[found, "chance"] = hits[1:].mean(axis=0)
     return table.groupby(dialogues).sum()
 
 
 def near_boundary(starts: np.ndarray, dialogues: np.ndarray) -> np.ndarray:
     """Whether each row is within the widest tolerance of a change of topic."""
     opens, reach = opens_run(dialogues), max(TOLERANCES)
-    place = np.arange(len(starts)) + np.cumsum(opens) * reach
+    place = _places_apart(opens)
     return np.isin(place, place[starts & ~opens, None] + np.arange(-reach, reach + 1))

@@ -6,7 +6,8 @@ import pandas as pd
 from infotalk.corpus.arrays import opens_run, run_first
 
 ROLES = ("initiator", "responder")
-OPENING, LONG_OPENING = 1 / 10, 1 / 3  # of a dialogue
+# The shares of a dialogue that may be greetings and instructions.
+OPENING, LONG_OPENING = 1 / 10, 1 / 3
 
 
 def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,7 +17,7 @@ def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def in_the_body(dialogues: np.ndarray, opening: float = OPENING) -> np.ndarray:
-    """Whether each row is past its dialogue's opening and before its last twentieth, where scripts are."""
+    """Whether each row lies between its dialogue's opening and its last twentieth, which are often scripted."""
     opens = opens_run(dialogues)
     codes = np.cumsum(opens) - 1
     before, size = np.arange(len(codes)) - run_first(opens), np.bincount(codes)[codes]

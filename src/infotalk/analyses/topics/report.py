@@ -25,15 +25,22 @@ def agreement_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 
 def _amount(counts: pd.Series, noun: str) -> str:
-    mean = f", {counts.mean():.1f} a dialogue" if counts.count() > 1 else ""
-    return f"{counted(counts.sum(), noun)} in {counted(counts.count(), 'dialogue')}{mean}"
+    """Such as `40 topics in 10 dialogues, 4.0 a dialogue`."""
+    total = f"{counted(counts.sum(), noun)} in {counted(counts.count(), 'dialogue')}"
+    if counts.count() > 1:
+        return f"{total}, {counts.mean():.1f} a dialogue"
+    return total
 
 
-def _name(segmenter: Segmentation) -> str:
-    meaning = ", with sentence embeddings," * bool(segmenter.get("encoder"))
+def _segmenter_name(segmenter: Segmentation) -> str:
+    if segmenter["method"] == "texttiling":
+        return "TextTiling"
+    name = "The cohesion segmenter"
     if segmenter["method"] == "learned":
-        return f"A segmenter that learned from {counted(segmenter['n_labelled'], 'labelled dialogue')}{meaning}"
-    return "TextTiling" if segmenter["method"] == "texttiling" else f"The cohesion segmenter{meaning}"
+        name = f"A segmenter that learned from {counted(segmenter['n_labelled'], 'labelled dialogue')}"
+    if segmenter.get("encoder"):
+        name += ", with sentence embeddings,"
+    return name
 
 
 def _what_labels_add(boundaries: pd.DataFrame) -> Lines:
@@ -49,13 +56,12 @@ def _what_labels_add(boundaries: pd.DataFrame) -> Lines:
 
 
 def findings(facts: Facts) -> Lines:
-    about, dialogues = facts.details["topics"], facts.tables["dialogues"]
+    dialogues, segmenter = facts.tables["dialogues"], facts.details.get("segmentation")
     lines: Lines = []
-    segmenter = facts.details.get("segmentation")
-    if about["labelled"]:
+    if facts.details["topics"]["labelled"]:
         lines.append(f"The labels give {_amount(dialogues['n_topics'], 'topic episode')}.")
     if segmenter:
-        lines.append(f"{_name(segmenter)} finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
+        lines.append(f"{_segmenter_name(segmenter)} finds {_amount(dialogues['n_topics_auto'], 'topic')}.")
     if "boundaries" in facts.tables:
         lines += claim_lines(claims_of(facts.tables, "topics"), facts) + _what_labels_add(facts.tables["boundaries"])
     elif segmenter:
@@ -70,7 +76,8 @@ def _segmenter_methods(segmenter: Segmentation, timed: bool) -> str:
     if segmenter["method"] == "texttiling":
         return "Automatic topics came from TextTiling (Hearst, 1997)."
     text = "Automatic topics came from infotalk's cohesion segmenter, which weighs lexical cohesion, turn shape"
-    text += ", pauses" * timed
+    if timed:
+        text += ", pauses"
     if encoder := segmenter.get("encoder"):
         text += f", cue words and sentence embeddings (Reimers & Gurevych, 2019) from {encoder['name']}."
     else:
@@ -80,19 +87,24 @@ def _segmenter_methods(segmenter: Segmentation, timed: bool) -> str:
             f" Its weights were adjusted by regression on {counted(segmenter['n_labelled'], 'labelled dialogue')}"
             ", each of which was itself segmented with weights from other dialogues only."
         )
-    threshold = segmenter.get("threshold")
-    return text + (f" Boundaries were kept from a probability of {threshold:g}." if threshold else "")
+    if threshold := segmenter.get("threshold"):
+        text += f" Boundaries were kept from a probability of {threshold:g}."
+    return text
 
 
 def methods(facts: Facts) -> str:
-    labelled = "Topic episodes were runs of one topic label. " * facts.details["topics"]["labelled"]
-    segmenter = facts.details.get("segmentation")
-    tested = (
-        " They were matched one to one with the labelled boundaries, within two utterances, and chance was the same "
-        "boundaries turned round their dialogue."
-    ) * ("boundaries" in facts.tables)
-    timed = bool(facts.tables["utterances"].reindex(columns=["start", "end"]).count().all())
-    return labelled + (_segmenter_methods(segmenter, timed) + tested if segmenter else "")
+    text = ""
+    if facts.details["topics"]["labelled"]:
+        text += "Topic episodes were runs of one topic label. "
+    if segmenter := facts.details.get("segmentation"):
+        timed = bool(facts.tables["utterances"].reindex(columns=["start", "end"]).count().all())
+        text += _segmenter_methods(segmenter, timed)
+        if "boundaries" in facts.tables:
+            text += (
+                " They were matched one to one with the labelled boundaries, within two utterances, and chance was the "
+                "same boundaries turned round their dialogue."
+            )
+    return text
 
 
 def topic_sources(utterances: pd.DataFrame) -> dict[str, str]:
@@ -110,14 +122,14 @@ def draw_matches(figure: "Figure", matches: pd.DataFrame, names: pd.Series) -> N
         x = rows["tolerance"] + (number - (len(groups) - 1) / 2) * width
         axes.bar(x, rows["f1"], width * 0.9, label=name)
         label = "" if number else "chance"
-        axes.hlines(rows["f1_chance"], x - width * 0.45, x + width * 0.45, "black", label=label)
+        axes.hlines(rows["f1_chance"], x - width * 0.45, x + width * 0.45, colors="black", label=label)
     tolerances = matches["tolerance"].unique()
     axes.set_xticks(tolerances, [f"±{tolerance}" for tolerance in tolerances])
     axes.set(xlabel="Tolerance, in utterances", ylabel="Agreement (F1)")
     figure.legend(loc="outside right upper")
 
 
-def _counts(figure: "Figure", tables: Tables, details: Details) -> None:
+def _draw_counts(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["utterances"]
     sources = topic_sources(table)
     # Both lines are drawn from the same dialogues: those with labels, if any have them.
@@ -133,7 +145,7 @@ def _counts(figure: "Figure", tables: Tables, details: Details) -> None:
     axes.legend()
 
 
-def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
+def _draw_boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
     draw_matches(figure, tables["boundaries"], tables["boundaries"]["method"].replace(_SEGMENTERS))
 
 
@@ -146,13 +158,13 @@ SECTION = Section(
             "topic_counts",
             "How many topics have begun by each utterance, as far as half of the dialogues go.",
             ("utterances",),
-            _counts,
+            _draw_counts,
         ),
         Plot(
             "boundaries",
             "How well automatic boundaries match the labelled ones, as F1. The black lines are what chance gives.",
             ("boundaries",),
-            _boundaries,
+            _draw_boundaries,
         ),
     ),
     terms=(("F1", r"\bF1\b", "The agreement between two sets of boundaries, from 0 (none) to 1 (all)."),),

@@ -28,6 +28,7 @@ from infotalk.stats.folds import group_folds
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_COMMIT_LENGTH = 40  # of a revision on the hub; a folder's hash is shorter
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Segmenter:
     spoken: np.ndarray
     opens: np.ndarray  # by row of `utterances`: whether it opens a dialogue
     find: Callable[[Stream], np.ndarray]  # the probability of a boundary at each utterance; TextTiling's is 0 or 1
-    found: dict[str, np.ndarray]  # the same for the talk as it was, by method
+    probabilities: dict[str, np.ndarray]  # the same for the talk as it was, by method
 
     def starts(self, probabilities: np.ndarray) -> np.ndarray:
         """Whether each row of `utterances` starts a topic. A row without words never opens a new one."""
@@ -54,19 +55,22 @@ class Segmenter:
 
 def _uses_the_hub(run: Run) -> bool:
     """Whether the command works with a pretrained model that was downloaded, so that one more is no surprise."""
-    if "information" not in run.details or all(one.name != "information" for one in with_needs(steps_of(run.command))):
+    step_names = {step.name for step in with_needs(steps_of(run.command))}
+    if "information" not in run.details or "information" not in step_names:
         return False
     model = run.details["information"]["model"]
     is_tuned = model["name"].endswith("+finetune") and not Path(model["name"].removesuffix("+finetune")).exists()
-    return model["kind"] == "causal" and (len(model["revision"]) == 40 or is_tuned)  # a commit, not a folder's hash
+    return model["kind"] == "causal" and (len(model["revision"]) == _COMMIT_LENGTH or is_tuned)
 
 
 def _choose_encoder(run: Run, options: TopicOptions) -> Encoder | None:
     name = options.embedding_model
-    if name == "none" or not (name or (options.topic_method != "texttiling" and _uses_the_hub(run))):
+    if not name and options.topic_method != "texttiling" and _uses_the_hub(run):
+        name = ENGLISH_ENCODER if corpus_language(run) == "en" else MULTILINGUAL_ENCODER
+    if not name or name == "none":
         return None
     try:
-        source = find_model(name or (ENGLISH_ENCODER if corpus_language(run) == "en" else MULTILINGUAL_ENCODER))
+        source = find_model(name)
     except ModelError as error:
         raise ModelError(f"{error}. To find topics without this sentence encoder: --embedding-model none") from error
     precision, on_hub = run.options(DeviceOptions).precision, not (source.is_folder or source.given)
@@ -137,7 +141,9 @@ def new_segmenter(run: Run) -> Segmenter:
     """For the step that finds the topics. Its options are settled, so that they hold if it is ever taken again."""
     options = run.options(TopicOptions)
     encoder = _choose_encoder(run, options)
-    run.settle(replace(options, embedding_model=options.embedding_model or (encoder and encoder["name"]) or None))
+    if encoder and not options.embedding_model:
+        options = replace(options, embedding_model=encoder["name"])
+    run.settle(options)
     segmenter = _build(run, options.topic_method, options.topic_threshold, encoder)
     run.keep(segmenter)
     return segmenter

@@ -26,16 +26,16 @@ _LISTED = {
     "topic_auto_probability": "probability",
     "topic_auto_words": "topic_auto_words",
 }
-
-
-def dialogue_codes(run: Run) -> np.ndarray:
-    return pd.factorize(run.utterances["dialogue"])[0]
-
-
 _NO_BOUNDARIES = "no dialogue has both a labelled change of topic and an automatic one"
 
 
+def dialogue_codes(run: Run) -> np.ndarray:
+    """Each utterance's dialogue, as a number from 0."""
+    return pd.factorize(run.utterances["dialogue"])[0]
+
+
 def _check_given(table: pd.DataFrame) -> None:
+    """Refuse positions and roles from the input that do not mean what ours do."""
     if "topic_position" in table and table["topic_position"].notna().any():
         given = table["topic_position"]
         if not pd.api.types.is_numeric_dtype(given) or given.min() < 1:
@@ -46,6 +46,7 @@ def _check_given(table: pd.DataFrame) -> None:
 
 
 def _in_dialogues_with(table: pd.DataFrame, column: str) -> np.ndarray:
+    """Whether each row's dialogue has any value in this column."""
     return table[column].notna().groupby(table["dialogue"]).transform("any").to_numpy(bool)
 
 
@@ -61,7 +62,7 @@ def add_episodes(run: Run) -> None:
             derived = columns.pop(name)
             differs = own & derived.notna() & derived.ne(table[name]).fillna(True)
             why = f"the input's own {name} says otherwise, and is kept. Drop that column to follow the labels"
-            run.note(Note("the topic labels", one, why) for one in table["dialogue"][differs].unique())
+            run.note(Note("the topic labels", dialogue, why) for dialogue in table["dialogue"][differs].unique())
             if derived[~own].notna().any():
                 columns[name] = table[name].where(own, derived.astype(table[name].dtype))
     run.add_columns("utterances", columns)
@@ -78,7 +79,7 @@ def _described(run: Run, segmenter: Segmenter, starts: np.ndarray) -> pd.DataFra
     talk, spoken, method = segmenter.talk, segmenter.spoken, segmenter.record["method"]
     topics, probability = np.cumsum(starts) - 1, np.full(len(starts), np.nan)
     if method != "texttiling":
-        probability[spoken] = segmenter.found[method]
+        probability[spoken] = segmenter.probabilities[method]
     words = telling_words(talk, topics[spoken]).reindex(topics).array
     boundaries = np.where(starts & ~segmenter.opens, probability, np.nan)
     return pd.DataFrame({"probability": boundaries, "words": words}, run.utterances.index)
@@ -90,13 +91,15 @@ def add_segmentation(run: Run) -> Segmentation:
         run.need("episodes")
     segmenter = new_segmenter(run)
     record = segmenter.record
-    starts = segmenter.starts(segmenter.found[record["method"]])
-    found = episodes(run.utterances, pd.Series(np.cumsum(starts), run.utterances.index))
-    found = found.join(_described(run, segmenter, starts))
-    run.add_columns("utterances", found.add_prefix("topic_auto_").rename(columns={"topic_auto_episode": "topic_auto"}))
-    _count_topics(run, starts, np.ones(len(starts), bool), "_auto")
-    encoder = {"topic_encoder": at_revision(dict(record["encoder"]))} if record["encoder"] else {}
-    return {**record, "signature": {"topic_method": record["method"], **encoder}}
+    starts = segmenter.starts(segmenter.probabilities[record["method"]])
+    columns = episodes(run.utterances, pd.Series(np.cumsum(starts), run.utterances.index))
+    columns = columns.join(_described(run, segmenter, starts)).add_prefix("topic_auto_")
+    run.add_columns("utterances", columns.rename(columns={"topic_auto_episode": "topic_auto"}))
+    _count_topics(run, starts, among=np.ones(len(starts), bool), suffix="_auto")
+    signature = {"topic_method": record["method"]}
+    if record["encoder"]:
+        signature["topic_encoder"] = at_revision(dict(record["encoder"]))
+    return {**record, "signature": signature}
 
 
 def ensure_automatic(run: Run) -> bool:
@@ -112,30 +115,39 @@ def starts_of(run: Run, position: str) -> tuple[np.ndarray, np.ndarray]:
     return positions == 1, labelled_stretch(positions, dialogue_codes(run))
 
 
-def _count_topics(run: Run, starts: np.ndarray, known: np.ndarray, suffix: str) -> None:
+def _count_topics(run: Run, starts: np.ndarray, *, among: np.ndarray, suffix: str) -> None:
+    """Count the topics of each dialogue, and those that each speaker opens, among some of the rows."""
     for name, column in (("dialogues", "n_topics"), ("speakers", "topics_opened")):
-        rows = run.utterances[KEYS[name]].assign(**{column + suffix: pd.array(starts, "Int64")})[known]
+        rows = run.utterances[KEYS[name]].assign(**{column + suffix: pd.array(starts, "Int64")})[among]
         run.add_measures(name, rows.groupby(KEYS[name], sort=False).sum().reset_index())
 
 
 def _boundaries(run: Run) -> pd.DataFrame:
-    (true, known), dialogues = starts_of(run, "topic_position"), dialogue_codes(run)
-    segmenter, tables = same_segmenter(run), {}
-    for method, probabilities in segmenter.found.items():
+    """How well each method's boundaries match the labelled ones."""
+    true, known = starts_of(run, "topic_position")
+    segmenter, dialogues, tables = same_segmenter(run), dialogue_codes(run), {}
+    for method, probabilities in segmenter.probabilities.items():
         found = segmenter.starts(probabilities)
-        tables[method] = evaluate(found[known], true[known], dialogues[known], run.rng(f"boundaries {method}"))
+        tables[method] = evaluate(found[known], true[known], dialogues[known], rng=run.rng(f"boundaries {method}"))
     return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
 
 
 def _agreement(run: Run) -> Iterator[Claim]:
-    (true, known), found = starts_of(run, "topic_position"), starts_of(run, "topic_auto_position")[0]
-    counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], run.rng("agreement"))
-    counts, units = counts.set_axis(run.utterances["dialogue"][known].unique()), independent_units(run)
-    real, chance = (units.shares(counts[name], counts["size"]) for name in ("real", "chance"))
-    # What is learned varies with the labels, which the dialogues' spread cannot show. As in `predict`, that is taken
-    # to double the variance.
-    shared = (real - chance).sem() ** 2 if run.details["segmentation"]["method"] == "learned" else 0
-    test, why = units.mean(real - chance, shared), None if counts["chance"].any() else _NO_BOUNDARIES
+    """The claim that the automatic boundaries match the labelled ones better than chance."""
+    true, known = starts_of(run, "topic_position")
+    found, _ = starts_of(run, "topic_auto_position")
+    counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], rng=run.rng("agreement"))
+    counts = counts.set_axis(run.utterances["dialogue"][known].unique())
+    units = independent_units(run)
+    real = units.shares(counts["real"], counts["size"])
+    chance = units.shares(counts["chance"], counts["size"])
+    shared_variance = 0.0
+    if run.details["segmentation"]["method"] == "learned":
+        # What is learned varies with the labels, which the dialogues' spread cannot show. As in `predict`, that is
+        # taken to double the variance.
+        shared_variance = (real - chance).sem() ** 2
+    test = units.mean(real - chance, shared_variance)
+    why = None if counts["chance"].any() else _NO_BOUNDARIES
     yield Claim(BOUNDARIES, "topic_auto", test, observed=real.mean(), expected=chance.mean(), why=why)
 
 
@@ -161,7 +173,7 @@ def add_topics(run: Run) -> Topics:
         raise NeedsTextError("topics need text or labels. Name them: --columns text=COLUMN or topic=COLUMN")
     if labelled:
         has_labels = _in_dialogues_with(run.utterances, "topic_position")
-        _count_topics(run, starts_of(run, "topic_position")[0], has_labels, "")
+        _count_topics(run, starts_of(run, "topic_position")[0], among=has_labels, suffix="")
         unlabelled = run.utterances["dialogue"][~has_labels].unique()
         run.note(Note("labelled topics", name, "it has no topic labels") for name in unlabelled)
     if automatic:

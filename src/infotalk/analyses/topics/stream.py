@@ -56,12 +56,14 @@ class Stream:
     def parts(self) -> Iterator["Stream"]:
         """The talk in runs of whole dialogues, each with its dialogues numbered from 0."""
         edges, firsts = np.append(self.first_words, len(self.words)), np.flatnonzero(self.opens)
-        for start, end in pairwise([*firsts[opens_run(edges[firsts] // _PART_WORDS)], len(self.dialogue)]):
+        part_starts = firsts[opens_run(edges[firsts] // _PART_WORDS)]
+        for start, end in pairwise([*part_starts, len(self.dialogue)]):
             part = self._with(slice(start, end), self.words[edges[start] : edges[end]])
             yield replace(part, dialogue=part.dialogue - part.dialogue[0])
 
 
 def _pauses(utterances: pd.DataFrame, dialogues: np.ndarray) -> np.ndarray:
+    """The seconds from the latest end of any earlier utterance to each one's start."""
     if not {"start", "end"} <= set(utterances):
         return np.full(len(utterances), np.nan)
     latest = utterances["end"].groupby(dialogues).cummax().groupby(dialogues).shift()

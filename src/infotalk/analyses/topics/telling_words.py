@@ -13,18 +13,18 @@ _OWN_DIALOGUE = 0.5  # the share of "elsewhere" that the topic's own dialogue ge
 
 
 def telling_words(talk: Stream, topic_of: np.ndarray) -> pd.Series:
-    """By the topics' numbers, which `topic_of` gives for each utterance, their most telling words, parted by commas.
+    """Each topic's most telling words, parted by commas. `topic_of` gives the number of each utterance's topic.
 
     A word tells by the root of its count in the topic, times the log of how much more often it comes there than in the
     rest of its dialogue and of the corpus. Words that all talk needs are no more frequent here, so no list is needed.
     Numbers and codes are left out.
     """
     topics = topic_of[talk.owners]
-    said = pd.DataFrame({"dialogue": talk.dialogue[talk.owners], "topic": topics, "form": talk.words})
-    rows = said.groupby(["dialogue", "topic", "form"], sort=False).size().reset_index(name="count")
+    uses = pd.DataFrame({"dialogue": talk.dialogue[talk.owners], "topic": topics, "form": talk.words})
+    rows = uses.groupby(["dialogue", "topic", "form"], sort=False).size().reset_index(name="count")
     count, size = rows["count"], np.bincount(topics)[rows["topic"]]
     in_dialogue = rows.groupby(["dialogue", "form"])["count"].transform("sum") - count
-    dialogue_size = np.bincount(said["dialogue"])[rows["dialogue"]] - size
+    dialogue_size = np.bincount(uses["dialogue"])[rows["dialogue"]] - size
     in_corpus = (np.bincount(talk.words)[rows["form"]] - count + 1) / (len(talk.words) - size + len(talk.forms))
     elsewhere = _OWN_DIALOGUE * in_dialogue / np.maximum(dialogue_size, 1) + (1 - _OWN_DIALOGUE) * in_corpus
     ratio = count / size / (elsewhere + _RARE)
