@@ -24,6 +24,24 @@ class Kind:
     python_only: bool = False
 
     @property
+    def words(self) -> list[str]:
+        """The values that it offers by name, such as `newline` and `lof`."""
+        return (
+            ["ngram", "gru", "none"]
+            if self.takes_models
+            else [word for word in self.metavar.split("|") if word.islower()]
+        )
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether it takes a word of the user's own, such as a column's name."""
+        try:
+            self.parse("name")
+        except (ValueError, TypeError, IndexError):
+            return False
+        return True
+
+    @property
     def takes_models(self) -> bool:
         """Whether, in Python, a model in memory may stand for the name."""
         return self.metavar == "MODEL"
