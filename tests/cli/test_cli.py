@@ -1,7 +1,9 @@
 import inspect
 import io
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -34,7 +36,7 @@ def test_help_loads_nothing_heavy():
 
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"couple"}))  # functions come only from Python
 def test_a_command_and_its_function_have_the_same_options(cli, name):
-    status, text, _ = cli(name, "--help")
+    status, text, _ = cli(name, "--help-all")
     keywords = [one for one in list(inspect.signature(getattr(infotalk, name)).parameters)[1:] if one != "couple"]
     assert status == 0
     assert not [keyword for keyword in keywords if "--" + keyword.strip("_").replace("_", "-") not in text]
@@ -72,3 +74,30 @@ def test_options_take_typed_text_and_python_values_alike():
     assert typed == ReadOptions(exclude={"speaker": ["INV", "EXP"], "act": "x"}, tiers=["a", "b"])
     with pytest.raises(OptionError, match="no option 'modle'"):
         infotalk.score(talk(), modle="gpt2")
+
+
+def test_help_shows_a_dozen_options_and_how_to_see_the_rest(cli):
+    status, text, _ = cli("analyze", "--help")
+    shown = re.findall(r"^  (?:-o, )?(--[a-z-]+)", text, re.MULTILINE)
+    assert status == 0 and len(set(shown) - {"--help"}) == 12 and {"--model", "--by", "--output"} <= set(shown)
+    assert "--help-all" in text
+
+
+@pytest.mark.parametrize("flag", ["--model", "--value", "--seed"])
+def test_an_option_that_takes_one_value_refuses_two(cli, source, flag):
+    status, _, text = cli("trends", source, flag, "1", flag, "2")
+    assert status == 2 and f"{flag} is given as '1' and '2'" in text
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it takes a device that is always full")
+@pytest.mark.parametrize("command", ["read", "live"])
+def test_a_full_disk_under_stdout_is_one_line_and_status_2(source, tmp_path, command):
+    arguments = [str(source)]
+    if command == "live":
+        infotalk.train(source, output=tmp_path / "model", quiet=True)
+        arguments = ["--model", str(tmp_path / "model")]
+    with Path("/dev/full").open("w") as full:
+        call, line = [sys.executable, "-m", "infotalk", command, *arguments], '{"speaker": "A", "text": "go"}'
+        done = subprocess.run(call, input=line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.startswith("infotalk: standard output: ")
+    assert len(done.stderr.splitlines()) == 1

@@ -1,45 +1,59 @@
-"""The command line: arguments in, one pipeline call, a summary out."""
+"""The command line: arguments in, one call of the engine, a summary out."""
 
 import atexit
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
 
 from infotalk.analyses.live.spec import LIVE
-from infotalk.catalogue.commands import flags_of
+from infotalk.catalogue.commands import Keyword, flags_of
 from infotalk.catalogue.declarations import Command
 from infotalk.catalogue.registry import COMMANDS
-from infotalk.errors import InfotalkError
+from infotalk.errors import InfotalkError, OptionError
 from infotalk.options.declare import FLAG, flag_name
 from infotalk.version import __version__
 
 _SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
+_HELP_ALL = "--help-all"
+_MOST_IN_HELP = 12
+_OFTEN_NEEDED = ("output", "columns", "metadata", "language", "unit", "format", "seed", "quiet")  # by every command
 
 
-def _parameter(keyword: str, panel: str | None, declared: Any) -> inspect.Parameter:
-    kind = declared.metadata["kind"]
-    flags = [flag_name(keyword), *(["-o"] if keyword == "output" else [])]
+def _parameter(name: str, keyword: Keyword, *, hidden: bool) -> inspect.Parameter:
+    is_flag = keyword.kind is FLAG
     described = typer.Option(
-        *flags,
-        help=declared.metadata["help"],
-        metavar=kind.metavar or None,
-        show_default=False if kind is FLAG or declared.default in (None, ()) else str(declared.default),
-        rich_help_panel=panel,
+        *([flag_name(name), "-o"] if name == "output" else [flag_name(name)]),
+        help=keyword.help,
+        metavar=keyword.kind.metavar or None,
+        show_default=False if is_flag or keyword.default is None else str(keyword.default),
+        hidden=hidden,
     )
     # Values stay text here: the options' own declarations parse them, as they do for the API.
-    text_type = bool if kind is FLAG else list[str] | None if kind.repeatable else str | None
-    default = False if kind is FLAG else None
-    annotation: Any = Annotated[text_type, described]
-    return inspect.Parameter(keyword, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    annotation: Any = Annotated[bool if is_flag else list[str] | None, described]
+    default = False if is_flag else None
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _callback(command: Command) -> Callable[..., None]:
-    def call(sources: Sequence[str] = (), **options: Any) -> None:
-        named = {keyword: value for keyword, value in options.items() if value is not False}
+def _named(command: Command, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were typed. One that takes a single value is refused if it was given two."""
+    flags, named = flags_of(command), {name: value for name, value in typed.items() if value}
+    for name, values in named.items():
+        if flags[name].kind is FLAG or flags[name].kind.repeatable:
+            continue
+        if len(set(values)) > 1:
+            listed = " and ".join(map(repr, values))
+            raise OptionError(f"{flag_name(name)} is given as {listed}, and {command.name} takes one. Leave one out")
+        named[name] = values[0]
+    return named
+
+
+def _callback(command: Command, shown: Sequence[str]) -> Callable[..., None]:
+    def call(sources: Sequence[str] = (), **typed: Any) -> None:
+        named = _named(command, typed)
         if command is LIVE:
             from infotalk.cli.live import follow
 
@@ -47,14 +61,25 @@ def _callback(command: Command) -> Callable[..., None]:
         from infotalk.cli.show import show
         from infotalk.engine.execute import execute
 
-        return show(execute(command, sources, named), command, options["output"], options["quiet"])
+        return show(execute(command, sources, named), command, named.get("output"), typed["quiet"])
 
     sources = inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[list[str], _SOURCES])
-    parameters = [] if command is LIVE else [sources]
-    parameters += [_parameter(name, group.__doc__, declared) for name, (group, declared) in flags_of(command).items()]
+    parameters = [] if command.streams else [sources]
+    parameters += [_parameter(name, keyword, hidden=name not in shown) for name, keyword in flags_of(command).items()]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    call.__annotations__ = {one.name: one.annotation for one in parameters}
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call
+
+
+def _add_command(app: typer.Typer, command: Command, *, whole_help: bool) -> None:
+    flags = list(flags_of(command))
+    shown = [name for name in dict.fromkeys([*command.main, *_OFTEN_NEEDED]) if name in flags][:_MOST_IN_HELP]
+    epilog = f"These are the main options. To see all {len(flags)}: infotalk {command.name} {_HELP_ALL}"
+    if whole_help:
+        shown, epilog = flags, ""
+    app.command(command.name, help=command.summary, short_help=command.summary, epilog=epilog)(
+        _callback(command, shown)
+    )
 
 
 def _print_version(asked: bool) -> None:
@@ -73,13 +98,16 @@ def main(arguments: list[str] | None = None) -> None:
     # By default the collector spends seconds on the lasting objects of pandas, torch and transformers.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    arguments = sys.argv[1:] if arguments is None else arguments
     # Plain help and tracebacks: the fancy ones are slow to load, and could print transcript text.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_top)
-    for command in (one for one in [*COMMANDS.values(), LIVE] if not one.python_only):
-        app.command(command.name, help=command.summary, short_help=command.summary)(_callback(command))
+    commands = [command for command in [*COMMANDS.values(), LIVE] if not command.python_only]
+    called = [command for command in commands if arguments[:1] == [command.name]]
+    for command in called or commands:  # building the others' options would only cost time
+        _add_command(app, command, whole_help=_HELP_ALL in arguments)
     try:
-        app(arguments, prog_name="infotalk")
+        app(["--help" if word == _HELP_ALL else word for word in arguments], prog_name="infotalk")
     except InfotalkError as error:
         print(f"infotalk: {error}", file=sys.stderr)
         sys.exit(2)

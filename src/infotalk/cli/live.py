@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from infotalk.analyses.live.call import Live
+from infotalk.cli.stdout import writing_to_stdout
 from infotalk.corpus.readers.columns import meaning, vaguely_named
 from infotalk.errors import InfotalkError, InputError
 
@@ -64,4 +65,5 @@ def follow(options: Mapping[str, Any]) -> None:
             answer = _answer(message, calls, options)
         except InfotalkError as error:
             answer = {"error": str(error), "line": number}
-        print(json.dumps(named | answer), flush=True)
+        with writing_to_stdout():
+            print(json.dumps(named | answer))

@@ -11,6 +11,7 @@ from rich.console import Console
 from infotalk.catalogue.commands import printed_table
 from infotalk.catalogue.declarations import Command
 from infotalk.catalogue.registry import CORPUS, STEPS
+from infotalk.cli.stdout import writing_to_stdout
 from infotalk.engine.result import Result
 from infotalk.errors import SKIPPED
 from infotalk.report import contents
@@ -24,11 +25,11 @@ _ROWS, _NOTES = 30, 8
 
 def show(result: Result, command: Command, output: str | None, quiet: bool) -> None:
     if output is None and (name := printed_table(command, result.tables)):
-        if sys.stdout.isatty():
-            print(_readable(result.tables[name]))
-        else:
-            write_csv(result.tables.pieces(name), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+        with writing_to_stdout():
+            if sys.stdout.isatty():
+                print(_readable(result.tables[name]))
+            else:
+                write_csv(result.tables.pieces(name), sys.stdout.buffer)
     if quiet:
         return
     lines = _overview(result) if command.takes_every_step else [*_added(result, command), *_note_lines(result.notes)]
@@ -61,13 +62,14 @@ def _overview(result: Result) -> list[str]:
     # A doubt about the input bears on every finding, so it comes before them.
     on_input = result.notes.head(result.run["steps"][CORPUS]["rows"].get("notes", 0))
     lines += _note_lines(on_input)
-    lines += [f"Found: {one.sentence}" for one in summary.found]
+    lines += [f"Found: {finding.sentence}" for finding in summary.found]
     if more := summary.n_found - len(summary.found):
         lines.append(f"The claims table has {counted(more, 'more finding')}.")
-    lines += [f"{VERDICTS[one.verdict].capitalize()}: {one.question}" for one in summary.not_found]
+    lines += [f"{VERDICTS[left.verdict].capitalize()}: {left.question}" for left in summary.not_found]
     lines += [f"Skipped: {note.what}: {note.why}" for note in result.notes[skipped].itertuples()]
-    n_others = (~skipped).sum() - len(on_input)
-    return lines + [f"The notes table has {counted(n_others, 'note')} on the measures."] * bool(n_others)
+    if n_others := (~skipped).sum() - len(on_input):
+        lines.append(f"The notes table has {counted(n_others, 'note')} on the measures.")
+    return lines
 
 
 def _written(record: dict[str, Any], output: Path) -> str:
