@@ -53,3 +53,11 @@ def tiny_model(tmp_path_factory):
         return str(folder), *make_model(folder, family)
 
     return make
+
+
+@pytest.fixture(autouse=True)
+def no_fault_is_passed_over(caplog):
+    """A user keeps their tables when a sentence or a figure fails. A test fails."""
+    yield
+    faults = [record.getMessage() for record in caplog.get_records("call") if record.name == "infotalk"]
+    assert not faults

@@ -44,6 +44,7 @@ class Job:
     notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
     kept: dict[type, Any] = field(default_factory=dict)  # what one step built and a later one can use again
     work_in_use: set[Path] = field(default_factory=set)
+    hides_names: bool = False  # the input is a result that was made with `--no-text`
     purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks
 
     @property

@@ -15,7 +15,7 @@ from infotalk.engine.folder import differing
 from infotalk.engine.job import Job
 from infotalk.engine.ledger import Ledger
 from infotalk.engine.run import Run
-from infotalk.store.records import CorpusRecord
+from infotalk.store.records import CorpusRecord, hides_names
 from infotalk.store.tables import KEYS, Table, Tables, pieces_of
 
 _SUMMARIES = ("speakers", "dialogues")
@@ -31,6 +31,7 @@ class Start:
     def remember(self, record: Mapping[str, Any]) -> None:
         """Add an earlier result that is part of the input to this one's history."""
         self._job.history += deepcopy([*record["history"], {key: record[key] for key in _IN_HISTORY}])
+        self._job.hides_names |= hides_names(record)
 
     def begin(self, utterances: pd.DataFrame, words: Table | None, about: CorpusRecord) -> None:
         """Begin with these rows, and who says how much in them."""

@@ -13,9 +13,11 @@ from infotalk.engine.result import Result
 from infotalk.errors import SKIPPED, Note
 from infotalk.options.running import OutputOptions, ReportOptions
 from infotalk.report import contents
+from infotalk.report.faults import left_out_on_a_fault
 from infotalk.store import publishing
 from infotalk.store.bids import export_events
 from infotalk.store.opening import file_hash, open_folder, stored_tables
+from infotalk.store.records import hides_names
 from infotalk.store.tables import Tables
 from infotalk.store.writers import write_table
 
@@ -38,9 +40,9 @@ def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None
         names += [f"figures/{plot.name}.{suffix}" for plot in plots for suffix in ("png", "pdf")]
     if options.export == "textgrid" and "dialogues" in job.ledger.tables:
         names += [f"textgrids/{name}.TextGrid" for name in job.ledger.tables["dialogues"]["dialogue"].str[:60]]
-    found = open_folder(output)
-    publishing.check(output, found and found[1], names, job.inputs)
-    return found
+    extra = open_folder(output)
+    publishing.check(output, extra and extra[1], names, job.inputs)
+    return extra
 
 
 def _exports(record: dict[str, Any]) -> list[str]:
@@ -51,7 +53,7 @@ def _exports(record: dict[str, Any]) -> list[str]:
 def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None) -> dict[str, Any]:
     """The report and the export: those that this call asks for, or that another command put in the folder."""
     command = job.command.name
-    found: dict[str, Any] = {
+    extra: dict[str, Any] = {
         key: last[key] for key in ("report", "export") if last and key in last and last[key]["command"] != command
     }
     has_figures = last and last["command"] != command and any(name.startswith("figures/") for name in last["files"])
@@ -59,10 +61,14 @@ def extras(job: Job, skipped: dict[str, str] | None, last: dict[str, Any] | None
         job.notes.append(Note("earlier figures", "", "removed. A run without --no-figures draws them all again"))
     if skipped is not None:
         no_text = ReportOptions(**job.given[ReportOptions]).no_text
-        found["report"] = {"command": command, "no_text": no_text, "skipped": skipped}
+        extra["report"] = {"command": command, "no_text": no_text, "skipped": skipped}
     if kind := job.output.export:
-        found["export"] = {"command": command, "kinds": sorted({kind, *_exports(found)})}
-    return found
+        extra["export"] = {"command": command, "kinds": sorted({kind, *_exports(extra)})}
+    # Figures of a result that was made for sharing stay without names, until `analyze` is run without `--no-text`.
+    came_hidden = job.hides_names or (last and last.get("no_text"))
+    if came_hidden and skipped is None and job.command.keeps_corpus:
+        extra["no_text"] = True
+    return extra
 
 
 def skipped_notes(record: dict[str, Any], *, quoting: bool = True) -> list[Note]:
@@ -73,17 +79,37 @@ def skipped_notes(record: dict[str, Any], *, quoting: bool = True) -> list[Note]
     return [Note(title, SKIPPED, hints.get(title) or why) for title, why in skipped.items() if title not in done]
 
 
-def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
-    """With `--no-text`, figures and report are made from copies without names, and the table `aliases` is the key."""
-    tables, record = result.tables, result.run
-    with_text = not record.get("report", {}).get("no_text")
-    if "bids" in _exports(record) and "events" in tables:
-        export_events(tables["events"], folder / "bids")
-    if "textgrid" in _exports(record):
+def _write_exports(result: Result, folder: Path) -> None:
+    if "bids" in _exports(result.run) and "events" in result.tables:
+        export_events(result.tables["events"], folder / "bids")
+    if "textgrid" in _exports(result.run):
         from infotalk.store.textgrids import export_textgrids
 
-        export_textgrids(tables, folder / "textgrids")
-    if not with_text:
+        export_textgrids(result.tables, folder / "textgrids")
+
+
+def _write_report(result: Result, tables: Tables, record: dict[str, Any], folder: Path) -> None:
+    """`tables` and `record` are what the page may show of the result."""
+    from infotalk.page.render import Page, render
+
+    with_text = not hides_names(result.run)
+    notes = [Note(*row) for row in result.tables["notes"].fillna("").itertuples(index=False) if row.where != SKIPPED]
+    page = Page(
+        tables=tables,
+        record=record,
+        skipped=skipped_notes(result.run, quoting=with_text),
+        notes=notes,
+        on_input=notes[: result.run["steps"][CORPUS]["rows"]["notes"]],
+        figures=folder / "figures",
+        with_text=with_text,
+    )
+    (folder / REPORT).write_text(render(page), encoding="utf-8", errors="replace", newline="\n")
+
+
+def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
+    """With `--no-text`, figures and report are made from copies without names, and the table `aliases` is the key."""
+    tables, record, aliases = result.tables, result.run, None
+    if hides_names(record):
         from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 
         aliases = Aliases(tables["utterances"])
@@ -91,16 +117,9 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
     if not options.no_figures:
         contents.save_figures(tables, record, folder / "figures")
     if "report" in result.run:
-        from infotalk.page.render import Page, render
-
-        notes = [
-            Note(*row) for row in result.tables["notes"].fillna("").itertuples(index=False) if row.where != SKIPPED
-        ]
-        on_input = notes[: result.run["steps"][CORPUS]["rows"]["notes"]]
-        skipped = skipped_notes(result.run, quoting=with_text)
-        page = render(Page(tables, record, skipped, notes, on_input, folder / "figures", with_text))
-        (folder / REPORT).write_text(page, encoding="utf-8", errors="replace", newline="\n")
-    if not with_text:
+        with left_out_on_a_fault(REPORT):
+            _write_report(result, tables, record, folder)
+    if aliases:
         result.tables.held["aliases"] = aliases.table()
 
 
@@ -108,14 +127,15 @@ def _keep_files(job: Job, output: Path, last: dict[str, Any]) -> None:
     """The files of a step's own stay in the folder as long as the step does."""
     for name, done in last["steps"].items():
         if name in job.ledger.steps.keys() - job.taken and job.ledger.steps[name]["key"] == done["key"]:
-            for file in (one for one in job.ledger.records.get(name, {}).get("files", ()) if one in last["files"]):
-                if (output / file).is_file():
+            for file in job.ledger.records.get(name, {}).get("files", ()):
+                if file in last["files"] and (output / file).is_file():
                     publishing.keep_copy(output / file, publishing.staging(output) / file)
 
 
 def write(job: Job, result: Result, output: Path, last: dict[str, Any] | None) -> Result:
     """Put a result in the place of the folder's `last` one."""
     options, staging = job.output, publishing.staging(output)
+    _write_exports(result, staging)
     _write_views(result, staging, options)
     if last:
         _keep_files(job, output, last)
@@ -127,5 +147,5 @@ def write(job: Job, result: Result, output: Path, last: dict[str, Any] | None) -
     record = publishing.publish(output, last, result.run | {"tables": entries})
     drop_stale_chunks(job.work_in_use)
     tables = stored_tables(output, record)
-    tables.held.update({name: one for name, one in result.tables.held.items() if isinstance(one, pd.DataFrame)})
+    tables.held.update({name: table for name, table in result.tables.held.items() if isinstance(table, pd.DataFrame)})
     return Result(tables, record)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.catalogue.registry import CLAIM_KINDS
+from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.section import Facts, Line, Lines
 from infotalk.report.wording import counted, interval, listed, p_value
 from infotalk.store.tables import Tables
@@ -39,7 +40,9 @@ def difference(row: Any, noun: str = "difference") -> str:
 def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
     wording: Wording = CLAIM_KINDS[row.claim].wording
-    return wording(row._replace(estimate=np.nan_to_num(row.estimate)), way, facts)
+    with left_out_on_a_fault(f"the wording of a claim {row.claim}"):
+        return wording(row._replace(estimate=np.nan_to_num(row.estimate)), way, facts)
+    return f"there is an effect of the kind {row.claim} in {row.measure}", f"estimate {row.estimate:.3g}"
 
 
 def question(row: Any, facts: Facts) -> str:

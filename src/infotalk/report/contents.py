@@ -1,10 +1,11 @@
 """The sections that a result has, and their sentences and figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from infotalk.catalogue.registry import CORPUS, STEPS, of_kind
+from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.section import Facts, Line, Plot, Section
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -39,10 +40,13 @@ def present(record: Record) -> list[str]:
 
 def findings(tables: Tables, record: Record) -> dict[str, list[Line]]:
     """The lines of each section that is present."""
-    sections = {step: section_of(step).findings(Facts(step, tables, record)) for step in present(record)}
-    return {
-        step: [line if isinstance(line, Line) else Line(line) for line in lines] for step, lines in sections.items()
-    }
+    sections = {}
+    for step in present(record):
+        lines: Sequence[str | Line] = ["This section could not be worded. Its tables have the results."]
+        with left_out_on_a_fault(f"the wording of {step}"):
+            lines = section_of(step).findings(Facts(step, tables, record))
+        sections[step] = [line if isinstance(line, Line) else Line(line) for line in lines]
+    return sections
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:
@@ -63,8 +67,9 @@ def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
 def save_figures(tables: Tables, record: Record, folder: Path) -> None:
     """Write every figure as PNG and PDF."""
     for plot in (plot for step in present(record) for plot in plots(step, tables)):
-        if figure := draw(plot, tables, record["details"]):
-            from infotalk.report.style import save
+        with left_out_on_a_fault(f"the figure {plot.name}"):
+            if figure := draw(plot, tables, record["details"]):
+                from infotalk.report.style import save
 
-            folder.mkdir(exist_ok=True)
-            save(figure, folder / plot.name)
+                folder.mkdir(exist_ok=True)
+                save(figure, folder / plot.name)

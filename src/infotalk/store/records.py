@@ -47,9 +47,9 @@ class CorpusRecord(Signed):
 def plain(value: Any) -> Any:
     """A value as JSON holds it."""
     if isinstance(value, dict):
-        return {str(key): plain(one) for key, one in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [plain(one) for one in value]
+        return [plain(item) for item in value]
     if hasattr(value, "columns"):
         return "DataFrame"
     value = value.item() if hasattr(value, "item") else value
@@ -59,3 +59,8 @@ def plain(value: Any) -> Any:
 def at_revision(model: Identity) -> str:
     """`gpt2@607a30d783`."""
     return f"{model['name']}@{str(model['revision'])[:10]}"
+
+
+def hides_names(record: Mapping[str, Any]) -> bool:
+    """Whether a result's figures and report are without words and names, as `--no-text` makes them."""
+    return bool(record.get("no_text") or record.get("report", {}).get("no_text"))
