@@ -29,3 +29,9 @@ def with_needs(names: Iterable[str]) -> list[Step]:
         needs = of_kind("measure") if STEPS[name].kind == "conclusion" else STEPS[name].needs
         reached += [need for need in needs if need not in reached]
     return [STEPS[name] for name in reached]
+
+
+def taking_order(names: Iterable[str]) -> list[str]:
+    """These steps, each after those that it may call for."""
+    ordered = [step for name in names for step in [*taking_order(STEPS[name].needs), name]]
+    return list(dict.fromkeys(ordered))

@@ -16,6 +16,7 @@ from infotalk.engine.ledger import Ledger
 from infotalk.engine.run import Run
 from infotalk.errors import Note
 from infotalk.options.running import OutputOptions
+from infotalk.store.opening import file_hash
 from infotalk.store.records import Done, plain
 from infotalk.version import __version__
 
@@ -41,6 +42,7 @@ class Job:
     inherited: dict[str, dict[str, Any]] = field(default_factory=dict)  # by step, the options that it last had
     history: list[dict[str, Any]] = field(default_factory=list)  # records of the runs that made the input
     inputs: dict[str, str] = field(default_factory=dict)  # each file read, with its SHA-256
+    hashes_now: dict[str, str | None] = field(default_factory=dict)  # of files that earlier runs read
     notes: list[Note] = field(default_factory=list)  # on this call, and on no step's results
     kept: dict[type, Any] = field(default_factory=dict)  # what one step built and a later one can use again
     work_in_use: set[Path] = field(default_factory=set)
@@ -73,7 +75,12 @@ class Job:
             return name not in self.anew and not self.asks_for(step)
         if name in self.anew or (step.is_outdated and step.is_outdated(self.ledger.records[name])):
             return False
-        return self._has_the_options(step) and all(map(self.holds, self.ledger.steps[name]["needs"]))
+        done = self.ledger.steps[name]
+        return (
+            self._has_the_options(step)
+            and not self.changed_files(done["inputs"])
+            and all(map(self.holds, done["needs"]))
+        )
 
     def _has_the_options(self, step: Step) -> bool:
         """Whether a step was done with the options that this call names."""
@@ -82,7 +89,17 @@ class Job:
         if any(os.path.exists(user_path(text)) for text in _texts(named)):  # noqa: PTH110
             return False
         recorded = self.ledger.steps[step.name]["options"]
-        return all(recorded.get(key, value) == value for key, value in named.items())
+        return all(recorded.get(key, value) == value for key, value in (named | {"seed": self.output.seed}).items())
+
+    def changed_files(self, hashes: Mapping[str, str]) -> list[str]:
+        """Those of some files that are still there, and no longer hold what they held when they were read."""
+        for name in hashes.keys() - self.hashes_now.keys():
+            self.hashes_now[name] = file_hash(user_path(name)) if user_path(name).is_file() else None
+        return [name for name, then in hashes.items() if self.hashes_now[name] not in (None, then)]
+
+    def inherit_seed(self, seed: int) -> None:
+        """A call that names no seed goes on with that of the result that it adds to."""
+        self.given = self.given | {OutputOptions: {"seed": seed} | self.given[OutputOptions]}
 
     def take(self, name: str, *, told: bool = False, defaults: Mapping[str, Any] | None = None) -> None:
         """See that a step is done. If it raises an error, nothing of it is entered."""

@@ -39,8 +39,10 @@ def _settings(job: Job) -> tuple[dict[str, Any], dict[str, Any]]:
             for declared in fields(group):
                 if declared.name in done["options"]:
                     value = done["options"][declared.name]
-                    key = _state(settings, name, keyword_for(job.command, group, declared), value)
-                    if value != plain(declared.default):
+                    keyword = keyword_for(job.command, group, declared)
+                    key = _state(settings, name, keyword, value)
+                    # A default is worth stating where another step has another value.
+                    if value != plain(declared.default) or (key != keyword and value is not None):
                         changed[key] = value
     return settings, changed
 

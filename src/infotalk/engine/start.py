@@ -11,12 +11,13 @@ from infotalk.catalogue.commands import Given, parse, steps_of
 from infotalk.catalogue.declarations import Command, Step
 from infotalk.catalogue.registry import CORPUS, MEASURES, STEPS
 from infotalk.corpus.summaries import amount_columns, amounts_of_talk, constant_columns
-from infotalk.engine.folder import differing
 from infotalk.engine.job import Job
 from infotalk.engine.ledger import Ledger
 from infotalk.engine.run import Run
+from infotalk.errors import InputError
+from infotalk.options.read import ReadOptions
 from infotalk.store.records import CorpusRecord, hides_names
-from infotalk.store.tables import KEYS, Table, Tables, pieces_of
+from infotalk.store.tables import KEYS, Table, Tables, differing, pieces_of
 
 _SUMMARIES = ("speakers", "dialogues")
 _IN_HISTORY = ("command", "signature", "changed", "settings", "inputs")
@@ -32,6 +33,21 @@ class Start:
         """Add an earlier result that is part of the input to this one's history."""
         self._job.history += deepcopy([*record["history"], {key: record[key] for key in _IN_HISTORY}])
         self._job.hides_names |= hides_names(record)
+        self._job.inherit_seed(record["seed"])
+        if not self.run.named(ReadOptions).get("metadata"):
+            self._refuse_outdated_metadata([*record["history"], record])
+
+    def _refuse_outdated_metadata(self, runs: list[Mapping[str, Any]]) -> None:
+        """Whoever has corrected a sheet expects the correction to count, and the result still has the old values."""
+        sheets = {
+            name: past["inputs"][name]
+            for past in runs
+            for name in past["changed"].get("metadata", ())
+            if name in past["inputs"]
+        }
+        if changed := self._job.changed_files(sheets):
+            again = " ".join(f"--metadata {name}" for name in changed)
+            raise InputError(f"{changed[0]} has changed since this result was made with it. Give it again: {again}")
 
     def begin(self, utterances: pd.DataFrame, words: Table | None, about: CorpusRecord) -> None:
         """Begin with these rows, and who says how much in them."""
@@ -66,7 +82,7 @@ class Start:
         ledger.steps[CORPUS].update({"options": run.recorded_options(), "inputs": run.inputs})
         ledger.note(CORPUS, run.made.notes)
         job.inputs.update(run.inputs)
-        joined = list(differing(utterances, tables["utterances"]))
+        joined = differing(utterances, tables["utterances"])
         ledger.set_read_columns(utterances[joined])
         job.outdate(ledger.steps, joined)
 

@@ -65,3 +65,19 @@ class Tables(Mapping[str, pd.DataFrame]):
     def columns(self, name: str) -> list[str]:
         """A table's column names, without loading all of it; none if there is no such table."""
         return list(next(self.pieces(name)).columns) if name in self else []
+
+
+def _same_values(a: pd.Series, b: pd.Series) -> bool:
+    """A file format may change a column's type, and a workbook holds only 16 digits."""
+    if a.equals(b):
+        return True
+    if a.dtype.kind in "iuf" and b.dtype.kind in "iuf":
+        is_close = (a - b).abs().le(1e-12 * a.abs()).fillna(False)
+        return bool((is_close | (a.isna() & b.isna()) | a.eq(b).fillna(False)).all())
+    return bool((a.astype("str").fillna("") == b.astype("str").fillna("")).all())
+
+
+def differing(a: pd.DataFrame, b: pd.DataFrame) -> list[str]:
+    """The columns that only one of two tables has, or whose values differ."""
+    shared = set(a) & set(b) if len(a) == len(b) else set()
+    return [name for name in dict.fromkeys([*a, *b]) if name not in shared or not _same_values(a[name], b[name])]

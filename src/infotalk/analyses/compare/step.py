@@ -14,7 +14,7 @@ from infotalk.analyses.compare.spec import CompareOptions, Comparisons
 from infotalk.analyses.compare.stand_ins import LEVELS
 from infotalk.analyses.compare.variance import seats_of, split, variance_table
 from infotalk.analyses.information.spec import ValueOptions
-from infotalk.engine.measuring import ensure_measures
+from infotalk.engine.measuring import default_measures, ensure_measures
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, Note, OptionError
 from infotalk.stats.compare import Dependence, contrast
@@ -67,11 +67,8 @@ def add_comparisons(run: Run) -> Comparisons:
 
 def _measures(run: Run, options: CompareOptions) -> dict[str, str]:
     """The columns to contrast, with their families. They are computed if the input does not bring them."""
-    brought = any(family != "length" for family in run.measures.get("dialogues", {}).values())
-    ensure_measures(
-        run,
-        add=any(home_of(run.tables, name) is None for name in options.measures) or not (options.measures or brought),
-    )
+    is_lacking = any(home_of(run.tables, name) is None for name in options.measures)
+    ensure_measures(run, add=is_lacking or not options.measures, named=options.measures)
     families = {name: family for unit in LEVELS for name, family in run.measures.get(unit, {}).items()}
     numeric = [name for unit in LEVELS for name in run.tables[unit].select_dtypes(["number", "bool"])]
     for name in options.measures:
@@ -80,7 +77,10 @@ def _measures(run: Run, options: CompareOptions) -> dict[str, str]:
                 f"--measures names {name!r}, which is no column of numbers. There are: {', '.join(families)}"
             )
     own = [name for name in [run.options(ValueOptions).value or "value"] if name in numeric]
-    chosen = options.measures or [*own, *(name for name in families if name in numeric)]
+    chosen = options.measures or [
+        *own,
+        *(name for unit in LEVELS for name in default_measures(run, unit) if name in numeric),
+    ]
     return {name: families.get(name, "input") for name in chosen if name not in options.by}
 
 

@@ -13,6 +13,7 @@ from infotalk.analyses.pairs.tables import CONTROLS, control_column
 from infotalk.analyses.predict.outcomes import UNITS, Keyed, Sample, read_keyed
 from infotalk.analyses.predict.terms import KINDS, Vocabulary
 from infotalk.corpus.readers.columns import find_column, quoted
+from infotalk.engine.measuring import default_measures
 from infotalk.engine.run import Run
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.store.tables import SPEAKER
@@ -34,7 +35,7 @@ class Features:
 def _measures(run: Run, table: str) -> dict[str, str]:
     """Our own measures only: the user's columns may hold the outcome."""
     numeric = run.tables[table].select_dtypes(["number", "bool"])
-    return {name: family for name, family in run.measures.get(table, {}).items() if name in numeric}
+    return {name: family for name, family in default_measures(run, table).items() if name in numeric}
 
 
 def task_roles(run: Run) -> list[str]:
