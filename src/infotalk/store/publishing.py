@@ -63,7 +63,7 @@ def check(folder: Path, last: dict[str, Any] | None, names: Collection[str], inp
     """Refuse unless the `last` result can make way, and files of these `names` be written, with nothing lost."""
     ours = [*last["files"], RECORD, *set(listed_files(last)).intersection(names)] if last else []
     for name in {*names, RECORD}.difference(ours):
-        in_the_way = [one for one in Path(name).parents if (folder / one).is_file()]
+        in_the_way = [parent for parent in Path(name).parents if (folder / parent).is_file()]
         if os.path.lexists(path := folder / (in_the_way or [Path(name)])[0]):
             raise OutputError(f"{path} is not a result of infotalk's and would be overwritten. Give another -o")
     read = {Path(name).resolve() for name in inputs}
@@ -75,7 +75,7 @@ def check(folder: Path, last: dict[str, Any] | None, names: Collection[str], inp
             raise OutputError(
                 f"{path} has changed since it was written, and could be lost. Move it, or give another -o"
             )
-        if not all(one.stat().st_mode & stat.S_IWUSR for one in (path, path.parent)):
+        if not all(entry.stat().st_mode & stat.S_IWUSR for entry in (path, path.parent)):
             raise OutputError(f"{path} is read-only, and would be replaced. Allow writing, or give another -o")
         path.open("r+b").close()  # Windows refuses this while Excel has the file open
 
@@ -89,7 +89,7 @@ def publish(folder: Path, last: dict[str, Any] | None, record: dict[str, Any]) -
     record = {**record, "files": files, "hashes": {name: known.get(name) or file_hash(staged / name) for name in files}}
     if last and (left := sorted(set(listed_files(last)) - {*last["files"], *files})):  # as format 1 left them
         record["earlier"] = [{"files": left}]
-        record["hashes"] |= {name: one for name, one in last["hashes"].items() if name in left}
+        record["hashes"] |= {name: digest for name, digest in last["hashes"].items() if name in left}
     text = json.dumps(record, indent=2, ensure_ascii=False)
     (staged / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
     outdated = sorted(set(last["files"] if last else ()) - set(files))
@@ -112,26 +112,32 @@ def keep_copy(path: Path, copy: Path) -> None:
 
 
 def _move_in(folder: Path) -> None:
-    """Finish a result that is ready. If one file cannot be replaced, all are put back as they were."""
-    ready, replaced, moved = folder / READY, folder / _REPLACED, []
+    """Finish a result that is ready. If one file cannot be replaced, all are put back as they were.
+
+    Every old file goes before any new one comes, so that a kill leaves no mix of the two. The record goes first and
+    comes last, so a folder that has one is whole.
+    """
+    ready, replaced = folder / READY, folder / _REPLACED
     outdated = json.loads((ready / _OUTDATED).read_bytes()) if (ready / _OUTDATED).exists() else []
     outdated = [name for name in outdated if (folder / name).resolve().is_relative_to(folder.resolve())]
+    coming = sorted(set(_files(ready)) - {_OUTDATED}, key=lambda name: (name == RECORD, name))
     shutil.rmtree(replaced, ignore_errors=True)
+    removed, arrived = [], []
     try:
-        for name in sorted({*outdated, *_files(ready)} - {_OUTDATED}, key=lambda name: (name == RECORD, name)):
-            if (path := folder / name).exists():
-                keep_copy(path, replaced / name)
-            if name in outdated:
-                path.unlink(missing_ok=True)
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                (ready / name).replace(path)
-            moved.append(name)
+        for name in reversed([*outdated, *coming]):
+            if (folder / name).exists():
+                keep_copy(folder / name, replaced / name)
+                (folder / name).unlink()
+                removed.append(name)
+        for name in coming:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (ready / name).replace(folder / name)
+            arrived.append(name)
     except OSError:
-        for name in reversed(moved):
-            for source, target in ((folder / name, ready / name), (replaced / name, folder / name)):
-                if source.exists():
-                    source.replace(target)
+        for name in reversed(arrived):
+            (folder / name).replace(ready / name)
+        for name in reversed(removed):
+            keep_copy(replaced / name, folder / name)
         raise
     shutil.rmtree(ready, ignore_errors=True)
     for emptied in {(folder / name).parent for name in outdated} - {folder}:
