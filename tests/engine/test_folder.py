@@ -55,6 +55,20 @@ def test_a_run_killed_while_moving_files_in_still_opens_whole(output, monkeypatc
     assert len(result.dialogues) == result.utterances["dialogue"].nunique() == 5
 
 
+def test_at_no_moment_has_a_folder_both_old_and_new_tables(output, monkeypatch):
+    old, moments, replace = contents(output), [], Path.replace
+
+    def watched(source, target):
+        moments.append(contents(output))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", watched)
+    infotalk.read(talk(5), output=output)
+    new = contents(output)
+    assert len(moments) > len(new) and old["dialogues.csv"] != new["dialogues.csv"]
+    assert all(moment == old or (moment.items() <= new.items() and "run.json" not in moment) for moment in moments)
+
+
 def test_a_second_run_into_a_folder_in_use_is_refused(output):
     with folder.claim(output), pytest.raises(OutputError, match="another infotalk run"):
         infotalk.read(talk(), output=output)
