@@ -12,7 +12,7 @@ _VALUE = r"""'[^']*'|"[^"]*"|[^\s()]*[^\s().,;:]"""
 _FLAG = re.compile(rf"(?<![\w/=-])(?P<flag>--[a-z][a-z-]*[a-z]|-o)(?![\w/=]|\.\w)(?: (?!-)(?P<next>{_VALUE}))?")
 _CALL = re.compile(rf"infotalk (?P<name>[a-z]+) (?P<source>\.\.\.|[A-Z]+)(?P<flags>(?: -[a-z-]+(?: (?:{_VALUE}))?)+)")
 _ASSIGNMENTS = re.compile(r"[^=,]+=[^=,]*(,[^=,]+=[^=,]*)*")
-_RUNS_ON = re.compile(r" [^\s(-]")  # what follows a word in the middle of a clause
+_RUNS_ON = re.compile(r" [^\s(]")  # what follows a word in the middle of a clause
 
 Flags = Mapping[str, tuple[str, Keyword]]
 

@@ -26,11 +26,11 @@ class Kind:
     @property
     def words(self) -> list[str]:
         """The values that it offers by name, such as `newline` and `lof`."""
-        return (
-            ["ngram", "gru", "none"]
-            if self.takes_models
-            else [word for word in self.metavar.split("|") if word.islower()]
-        )
+        if self.takes_models:
+            return ["ngram", "gru", "none"]
+        if self.metavar in ("COL", "COLS"):
+            return ["role", "participant", "speaker"]
+        return [word for word in self.metavar.split("|") if word.islower()]
 
     @property
     def takes_text(self) -> bool:
