@@ -9,7 +9,7 @@ from scipy import stats
 from statsmodels.stats.oneway import anova_oneway
 
 import infotalk
-from infotalk.analyses.compare.people import between_cells
+from infotalk.analyses.compare.formulas import between_cells
 from infotalk.errors import InfotalkError
 from infotalk.stats.compare import Rows
 from infotalk.stats.units import Units

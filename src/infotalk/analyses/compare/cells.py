@@ -1,84 +1,86 @@
-"""A measure's values in each group that is contrasted: at most one for a dialogue."""
+"""A measure's values in each group that is contrasted. A group has at most one value from a dialogue."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.compare.stand_ins import LEVELS
+from infotalk.analyses.compare.designs import LEVELS, Design, LabelPairs, home_of, labels_of
 from infotalk.stats.compare import Rows
 from infotalk.stats.lines import centred
 from infotalk.store.tables import KEYS
 
-Cells = dict[tuple[str, ...], pd.Series]  # by combination of labels: values, by dialogue's number and person
+# Each combination of labels has its values, which are indexed by the numbers of the dialogue and of the person.
+Cells = dict[tuple[str, ...], pd.Series]
+
+SIGNS = np.array([1, -1, -1, 1])  # A mean takes the first of these, a difference two, and an interaction all four.
+_ROUNDING = 1e-12
 
 
-def home_of(tables: Mapping[str, pd.DataFrame], name: str, coarsest: int = 0) -> int | None:
-    """The coarsest table that has a column."""
-    return next((number for number in range(coarsest, len(LEVELS)) if name in tables[LEVELS[number]]), None)
+class GroupedMeasure(NamedTuple):
+    """A measure's cells, with the table that they come from and the role whose own values they are."""
+
+    name: str
+    level: str
+    role: str | None
+    cells: Cells
 
 
-def labels_of(column: pd.Series) -> pd.Series:
-    return column.convert_dtypes().astype("str")  # 1, not 1.0
-
-
-def cells_of(
-    tables: Mapping[str, pd.DataFrame],
-    by: tuple[str, ...],
-    measures: Iterable[str],
-    dialogues: pd.Index,
-    role: str | None = None,
-) -> dict[str, tuple[str, Cells]]:
-    """For each measure that the columns `by` can part: the table that it comes from, and its cells.
-
-    With a `role`, a measure that speakers have is that role's own.
-    """
-    homes = [LEVELS[home_of(tables, name) or 0] for name in by]
-    finest = max(map(LEVELS.index, homes))
-    levels = {
-        name: home_of(tables, name, max(finest, bool(role))) or home_of(tables, name, finest) for name in measures
-    }
-    found = {}
-    for number, level in enumerate(LEVELS):
-        if not (names := [name for name, home in levels.items() if home == number]):
+def grouped(tables: Mapping[str, pd.DataFrame], design: Design, measures: Iterable[str]) -> Iterator[GroupedMeasure]:
+    """Each measure that the design's columns can part. With a role, a measure that speakers have is that role's own."""
+    homes = {column: home_of(tables, column) or "dialogues" for column in design.by}
+    usable = LEVELS[max(map(LEVELS.index, homes.values())) :]
+    preferred = [level for level in usable if level != "dialogues"] if design.role else []
+    sources = {name: home_of(tables, name, [*preferred, *usable]) for name in measures}
+    for level in usable:
+        if not (names := [name for name, source in sources.items() if source == level]):
             continue
-        table, keys = tables[level][tables[level]["dialogue"].isin(dialogues)], []
-        is_own = bool(role and number)
-        table = table[table["role"].astype("str") == role] if is_own else table
-        for name, home in zip(by, homes, strict=True):
-            labels = tables[home][KEYS[home]].assign(label=labels_of(tables[home][name]))
-            keys.append(table[KEYS[home]].merge(labels, "left")["label"].set_axis(table.index))
-        values, groups = table[names].astype(float), [*keys, dialogues.get_indexer(table["dialogue"])]
-        means = values.where(np.isfinite(values)).groupby(groups).mean()
-        persons = pd.Series(
-            pd.factorize(table["participant"])[0] if (finest or is_own) and "participant" in table else -1, table.index
-        )
-        persons = persons.groupby(groups).agg(["min", "max"])
-        means = means.set_index(persons["min"].where(persons["min"] == persons["max"], -1), append=True)
-        cell = list(range(len(by)))
-        cells = {key: part.droplevel(cell) for key, part in means.groupby([*map(means.index.get_level_values, cell)])}
+        table = tables[level][tables[level]["dialogue"].isin(design.units.dialogues)]
+        role = None if level == "dialogues" else design.role
+        if role:
+            table = table[table["role"].astype("str") == role]
+        keys = [_row_labels(table, tables[home], home=home, column=column) for column, home in homes.items()]
+        keys.append(design.units.dialogues.get_indexer(table["dialogue"]))
+        people = pd.Series(-1, table.index)
+        if "participant" in table and (role or "dialogues" not in usable):
+            people = pd.Series(pd.factorize(table["participant"])[0], table.index)
+        # A value is a person's own only if all the rows behind it are theirs.
+        lowest, highest = people.groupby(keys).min(), people.groupby(keys).max()
+        means = table[names].astype(float).where(np.isfinite).groupby(keys).mean()
+        means = means.set_index(lowest.where(lowest == highest, -1), append=True)
+        label_levels = list(range(len(homes)))
+        by_labels = means.groupby([means.index.get_level_values(number) for number in label_levels])
+        parts = {labels: part.droplevel(label_levels) for labels, part in by_labels}
         for name in names:
-            found[name] = level, {key: part[name].dropna() for key, part in cells.items() if part[name].count()}
-    return found
+            cells = {labels: part[name].dropna() for labels, part in parts.items() if part[name].count()}
+            yield GroupedMeasure(name, level, role=role, cells=cells)
 
 
-def role_in(level: str, role: str | None) -> str | None:
-    """Whose values those of a table are. A dialogue's belong to no role."""
-    return None if level == LEVELS[0] else role
+def _row_labels(table: pd.DataFrame, source: pd.DataFrame, *, home: str, column: str) -> pd.Series:
+    """For each row of a table, its label in a column of `source`, which is the table named `home`."""
+    labels = source[KEYS[home]].assign(label=labels_of(source[column]))
+    return table[KEYS[home]].merge(labels, "left")["label"].set_axis(table.index)
 
 
-def varies(cells: Cells) -> bool:
+def label_columns(pairs: LabelPairs) -> dict[str, str]:
+    """A contrast's labels, under the names that they have in `comparisons` and `claims`."""
+    return dict(zip(("level_a", "level_b", "within_a", "within_b"), sum(pairs, ()), strict=False))
+
+
+def varies(parts: Iterable[pd.Series]) -> bool:
     """Whether values differ by more than rounding. The mean of a dialogue's shares of talk does not."""
-    values = np.concatenate([np.empty(0), *cells.values()])
-    return bool(len(values) and np.ptp(values) > 1e-12 * np.abs(values).max())
+    values = np.concatenate([np.empty(0), *parts])
+    return bool(len(values) and np.ptp(values) > _ROUNDING * np.abs(values).max())
 
 
 def rows_of(parts: list[pd.Series]) -> Rows:
-    values = np.concatenate([part.to_numpy() for part in parts])
-    dialogues, persons = (np.concatenate([part.index.get_level_values(level) for part in parts]) for level in range(2))
-    return Rows(values, np.repeat(np.arange(len(parts)), [len(part) for part in parts]), dialogues, persons)
+    cell = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    dialogue, person = (np.concatenate([part.index.get_level_values(level) for part in parts]) for level in range(2))
+    return Rows(value=np.concatenate([part.to_numpy() for part in parts]), cell=cell, dialogue=dialogue, person=person)
 
 
 def within_sd(rows: Rows) -> float:
-    left, spare = centred(rows.value, rows.cell), len(rows.value) - rows.cell.max() - 1
-    return float(np.sqrt(left @ left / spare)) if spare > 0 else np.nan
+    residuals = centred(rows.value, rows.cell)
+    df = len(rows.value) - rows.cell.max() - 1
+    return float(np.sqrt(residuals @ residuals / df)) if df > 0 else np.nan

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.compare.cells import Cells, cells_of, home_of, role_in, rows_of, varies, within_sd
-from infotalk.analyses.compare.designs import Design
-from infotalk.analyses.compare.people import between_cells
+from infotalk.analyses.compare.cells import SIGNS, Cells, grouped, label_columns, rows_of, varies, within_sd
+from infotalk.analyses.compare.designs import LEVELS, Design, home_of
+from infotalk.analyses.compare.formulas import between_cells
 from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE, CompareOptions
-from infotalk.analyses.compare.stand_ins import LEVELS, beyond_stand_ins, learnt_unequally
+from infotalk.analyses.compare.stand_ins import are_unequal, controlled, kind_trained_here
 from infotalk.analyses.compare.variance import split
 from infotalk.catalogue.measures import is_amount
 from infotalk.engine.run import Run
@@ -18,98 +18,79 @@ from infotalk.stats.claims import Claim
 from infotalk.stats.compare import contrast, contrast_beside
 from infotalk.stats.units import Tested, weakest
 
-_OF_THE_MODEL = ("information", "uniformity", "trend", "rate", "peaks", "spectra")
+_FAMILIES_OF_THE_MODEL = ("information", "uniformity", "trend", "rate", "peaks", "spectra")
 _UNEQUAL = "the model was trained on more of one group's talk; use a pretrained one, or --model ngram"
 _FAMILIAR = "the model has learnt each person's words from their other dialogues; use a pretrained one"
 _NO_REPEATS = "too few of them have several dialogues, with different partners"
 
 
-def _test(parts: list[pd.Series], amounts: list[pd.Series] | None, design: Design) -> Tested:
-    """The contrast, or the overall test; and with `amounts` it must also hold at equal amounts of talk."""
-    rows, signs, units = rows_of(parts), np.array([1, -1, -1, 1][: len(parts)]), design.units
+def _test(design: Design, cells: Cells, talk: Cells | None) -> Tested:
+    """The contrast of some cells, or their overall test. With `talk` it must also hold at equal amounts of talk."""
+    rows = rows_of(list(cells.values()))
     held = []
-    if amounts:
-        held = [np.concatenate([one.reindex(part.index).fillna(0) for one, part in zip(amounts, parts, strict=True)])]
+    if talk:
+        held.append(np.concatenate([talk[key].reindex(values.index).fillna(0) for key, values in cells.items()]))
     if not design.contrasts:
-        return weakest(*(between_cells(rows, units, one) for one in [None, *held]))
-    results = [contrast(rows, signs, units.links), *(contrast_beside(rows, one, signs, units.links) for one in held)]
-    return weakest(*(Tested(effect, units.count(rows.dialogue, df), within_sd(rows)) for effect, df in results))
+        return weakest(*(between_cells(rows, design.units, amounts) for amounts in [None, *held]))
+    signs = SIGNS[: len(cells)]
+    results = [contrast(rows, signs, design.units.links)]
+    results += [contrast_beside(rows, amounts, signs=signs, links=design.units.links) for amounts in held]
+    return weakest(*(Tested(effect, design.units.count(rows.dialogue, df), within_sd(rows)) for effect, df in results))
 
 
-def _controlled(
-    run: Run, measures: Mapping[str, str], groups: pd.Series
-) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
-    """The tables with each measure less its control, and the log of each row's talk; and each control's name."""
-    ours = {name for name, family in measures.items() if family != "input" and not is_amount(name, family)}
-    excess, tables, controls = beyond_stand_ins(run, ours, groups), {}, dict.fromkeys(ours, "equal amounts")
-    for level in LEVELS:
-        table, beyond = run.tables[level], dict(excess[level].items())
-        controls |= dict.fromkeys(beyond, "like utterances")
-        for name in (name for name in ours - set(beyond) if f"{name}_pseudo_mean" in table):
-            beyond[name], controls[name] = table[name] - table[f"{name}_pseudo_mean"], "pseudo"
-        talk = table.get("n_words", table.get("n_utterances", pd.Series(0, table.index)))
-        added = pd.DataFrame({**beyond, f"talk in {level}": np.log1p(talk.astype(float))})
-        tables[level] = pd.concat([table.drop(columns=list(beyond)), added], axis=1)
-    return tables, controls
-
-
-def _tests(design: Design, claim: Claim, plain: Cells, cells: Cells, talk: Cells | None) -> Iterator[Claim]:
+def _tested(design: Design, claim: Claim, *, plain: Cells, cells: Cells, talk: Cells | None) -> Iterator[Claim]:
     """A claim about one measure for each of a design's contrasts, or for its overall test."""
     for pairs in design.contrasts or [()]:
-        keys = list(product(*pairs)) if pairs else list(cells)
-        if len(keys) < 2 or any(key not in cells for key in keys) or not varies({key: plain[key] for key in keys}):
+        keys = list(product(*pairs) if pairs else cells)
+        if len(keys) < 2 or any(key not in cells for key in keys) or not varies(plain[key] for key in keys):
             continue
-        test = _test([cells[key] for key in keys], [talk[key] for key in keys] if talk else None, design)
+        test = _test(design, {key: cells[key] for key in keys}, talk)
         if not pairs:
-            label = "people" if design.of_people else "groups"
             why = claim.why or (_NO_REPEATS if np.isnan(test.effect.p) else None)
-            yield claim._replace(kind=BETWEEN_PEOPLE, test=test, label=label, why=why)
+            yield claim._replace(
+                kind=BETWEEN_PEOPLE, test=test, label="people" if design.of_people else "groups", why=why
+            )
             continue
-        raw = [plain[key] for key in keys]
-        means = (raw[0].mean(), raw[1].mean()) if len(pairs) == 1 else (np.nan, np.nan)
-        levels = dict(zip(("level_a", "level_b", "within_a", "within_b"), sum(pairs, ()), strict=False))
-        yield claim._replace(
-            test=test,
-            scale=min(test.sd, within_sd(rows_of(raw))),
-            observed=means[0],
-            expected=means[1],
-            levels=(claim.levels or {}) | levels,
-        )
+        parts = [plain[key] for key in keys]
+        observed, expected = (parts[0].mean(), parts[1].mean()) if len(pairs) == 1 else (np.nan, np.nan)
+        scale = min(test.sd, within_sd(rows_of(parts)))
+        levels = (claim.levels or {}) | label_columns(pairs)
+        yield claim._replace(test=test, scale=scale, observed=observed, expected=expected, levels=levels)
+
+
+def _speaker_groups(run: Run, designs: Sequence[Design]) -> pd.Series:
+    """A code for each utterance's group, by those contrasted columns that belong to whole dialogues or speakers."""
+    columns = [design.by[0] for design in designs if len(design.by) == 1]
+    columns = [name for name in columns if home_of(run.tables, name) != "utterances" and name in run.utterances]
+    return run.utterances.groupby(columns or np.zeros(len(run.utterances))).ngroup().where(lambda code: code >= 0)
 
 
 def contrast_claims(run: Run, designs: Sequence[Design], measures: Mapping[str, str]) -> Iterator[Claim]:
     """The user's own columns are contrasted as they are. So are amounts, which come first."""
     amount = "n_words" if "n_words" in run.tables["dialogues"] else "n_utterances"
-    measures = {amount: "length"} | {
-        name: one for name, one in measures.items() if one == "input" or "_shuffled" not in name
-    }
-    columns = [design.by[0] for design in designs if len(design.by) == 1]
-    whole = [
-        name for name in columns if home_of(run.tables, name) != LEVELS.index("utterances") and name in run.utterances
-    ]
-    groups = run.utterances.groupby(whole or np.zeros(len(run.utterances))).ngroup().where(lambda code: code >= 0)
-    tables, controls = _controlled(run, measures, groups)
+    unshuffled = {name: family for name, family in measures.items() if family == "input" or "_shuffled" not in name}
+    measures = {amount: "length"} | unshuffled
+    groups = _speaker_groups(run, designs)
+    tables, controls = controlled(run, measures, groups)
 
-    def claim_about(name: str, unfair: str | None, **levels: str | None) -> Claim:
-        counts, family = is_amount(name, measures[name]), measures[name]
-        kind, why = AMOUNT if counts else CONTRAST, unfair if family in _OF_THE_MODEL and not counts else None
-        control = controls.get(name)
-        return Claim(kind, name, family="amount" if counts else family, control=control, why=why, levels=levels)
+    def claim_about(name: str, why_unfair: str | None, **levels: str | None) -> Claim:
+        if is_amount(name, measures[name]):
+            return Claim(AMOUNT, name, family=AMOUNT.family, levels=levels)
+        why = why_unfair if measures[name] in _FAMILIES_OF_THE_MODEL else None
+        return Claim(CONTRAST, name, family=measures[name], control=controls.get(name), why=why, levels=levels)
 
-    unequal = _UNEQUAL if learnt_unequally(run, groups) not in (None, "ngram") else None
+    model_kind = kind_trained_here(run)
+    why_unfair = _UNEQUAL if model_kind not in (None, "ngram") and are_unequal(run, groups) else None
+    with_talk = [*measures, *(f"talk in {level}" for level in LEVELS)]
     for design in designs:
-        plain = cells_of(run.tables, design.by, measures, design.units.dialogues, design.role)
-        names = [*measures, *(f"talk in {level}" for level in LEVELS)]
-        found = cells_of(tables, design.by, names, design.units.dialogues, design.role)
-        for name in (name for name in measures if name in found):
-            level, cells = found[name]
-            claim = claim_about(name, unequal, by=" × ".join(design.by), role=role_in(level, design.role))
-            talk = found[f"talk in {level}"][1] if name in controls else None
-            yield from _tests(design, claim, plain[name][1], cells, talk)
+        plain = {measure.name: measure.cells for measure in grouped(run.tables, design, measures)}
+        beyond = {measure.name: measure for measure in grouped(tables, design, with_talk)}
+        for name, level, role, cells in (beyond[name] for name in measures if name in beyond):
+            claim = claim_about(name, why_unfair, by=" × ".join(design.by), role=role)
+            talk = beyond[f"talk in {level}"].cells if name in controls else None
+            yield from _tested(design, claim, plain=plain[name], cells=cells, talk=talk)
     if "participant" in run.options(CompareOptions).by:
-        is_familiar = "information" in run.details and run.details["information"]["model"].get("cross_fitted")
-        for one in split(run, tables, measures, controls):
-            claim = claim_about(one.measure, _FAMILIAR if is_familiar else None, by="participant", role=one.role)
-            label = "person" if (one.unit, one.part) == ("dialogues", "speaker") else one.part
-            control = controls.get(one.measure)
-            yield claim._replace(kind=VARIANCE, control=control, test=one.test, label=label)
+        for share in split(run, tables, measures, at_equal_amounts=controls):
+            claim = claim_about(share.measure, _FAMILIAR if model_kind else None, by="participant", role=share.role)
+            label = "person" if share.level == "dialogues" and share.part == "speaker" else share.part
+            yield claim._replace(kind=VARIANCE, test=share.test, label=label)

@@ -4,22 +4,8 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
 from infotalk.analyses.information.spec import ValueOptions
-from infotalk.catalogue.declarations import (
-    CLAIMS_TABLE,
-    PEOPLE,
-    SMALL,
-    Analysis,
-    ClaimKind,
-    Command,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    names,
-    option,
-    text,
-)
+from infotalk.catalogue.declarations import CLAIMS_TABLE, PEOPLE, SMALL, Analysis, ClaimKind, Command, Step, lazily_from
+from infotalk.options.declare import Options, names, option, text
 
 lazy = lazily_from(__package__)
 
@@ -37,7 +23,7 @@ class CompareOptions(Options):
     )
 
 
-class Comparisons(TypedDict):
+class CompareRecord(TypedDict):
     participants: bool
     people: NotRequired[list[str]]  # the --by columns that name people
 
@@ -47,7 +33,7 @@ AMOUNT = ClaimKind(
     "amount", wording=lazy("report:contrast_wording"), control="the other group", negligible=SMALL, family="amount"
 )
 CONTRAST = ClaimKind("contrast", wording=lazy("report:contrast_wording"), control="the other group", negligible=SMALL)
-# Those of these two are shares of the variance.
+# The negligible sizes of these two are shares of the variance.
 BETWEEN_PEOPLE = ClaimKind("people", wording=lazy("report:people_wording"), control="the other group", negligible=0.05)
 VARIANCE = ClaimKind("variance", wording=lazy("report:variance_wording"), control="other people", negligible=0.05)
 

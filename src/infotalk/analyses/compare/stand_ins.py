@@ -1,13 +1,17 @@
 """What each measure would be if the groups differed only in how much, and when, they speak."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.compare.designs import LEVELS
 from infotalk.analyses.information.formulas import COLUMNS
 from infotalk.analyses.information.variants import ControlScoring, variant
 from infotalk.analyses.pairs.spec import ControlOptions
 from infotalk.analyses.tags.spec import TagOptions
 from infotalk.catalogue.commands import Given
+from infotalk.catalogue.measures import is_amount
 from infotalk.catalogue.registry import STEPS
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.corpus.words import count_words
@@ -15,22 +19,23 @@ from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.options.running import OutputOptions
 from infotalk.stats.surrogates import like_for_like
+from infotalk.store.tables import Tables
 
-LEVELS = ("dialogues", "speakers", "utterances")  # from coarse to fine
-_DRAWS = 2
-UNEQUAL = 1.15  # times as many words in one group as in another
+_DRAWS = 2  # Each stand-in is measured anew, which takes as long as the real corpus did.
+_UNEQUAL_RATIO = 1.15  # A model favours a group that gave it this many times as many words as another.
+_ROUNDING = 1e-9
 
 
-def _steps(run: Run, measures: set[str]) -> list[str]:
-    """The steps that made some measures, and can make them of other talk. Voices stay with their recordings,
-    and a user's functions are not stored."""
+def _repeatable_steps(run: Run, measures: set[str]) -> list[str]:
+    """The steps that made some of the measures, and can make them of other talk.
+
+    Voices stay with their recordings, and a user's functions are not stored.
+    """
     return [
         name
         for name, done in run.steps.items()
-        if STEPS[name].kind == "measure"
-        and name != "voices"
-        and not STEPS[name].takes_functions
-        and any(measures & set(columns) for columns in done["columns"].values())
+        if STEPS[name].kind == "measure" and name != "voices" and not STEPS[name].takes_functions
+        if any(measures & set(columns) for columns in done["columns"].values())
     ]
 
 
@@ -41,10 +46,10 @@ def _bare_options(run: Run) -> Given:
     return {ControlOptions: {"draws": 0}, TagOptions: {"tagger": tagger}, OutputOptions: quiet}
 
 
-def _measured(other: Run, steps: list[str]) -> Run:
+def _measured(stand_in: Run, steps: list[str]) -> Run:
     for name in steps:
-        other.need(name)
-    return other
+        stand_in.need(name)
+    return stand_in
 
 
 def _exchanged(run: Run, rng: np.random.Generator) -> Run:
@@ -53,54 +58,72 @@ def _exchanged(run: Run, rng: np.random.Generator) -> Run:
     counts = count_words(table["text"]) if "text" in table else np.ones(len(table), int)
     rows = like_for_like(counts, table["position"].to_numpy(), rng)
     analysed = [record["value"] for record in run.details.values() if "value" in record]
-    said = table.filter(dict.fromkeys(["text", *COLUMNS, *analysed])).iloc[rows].set_axis(table.index)
+    moved = table.filter(dict.fromkeys(["text", *COLUMNS, *analysed])).iloc[rows].set_axis(table.index)
     words = None
     if "words" in run.tables:
         places = table[["dialogue", "position"]].take(np.repeat(table.index, counts[rows])).reset_index(drop=True)
-        words = (
-            run.tables["words"]
-            .take(ranges(firsts_of(counts)[rows], counts[rows]))
-            .reset_index(drop=True)
-            .assign(**places)
-        )
-    return variant(run, table.assign(**said), words, "a control", scored=True, options=_bare_options(run))
+        words = run.tables["words"].take(ranges(firsts_of(counts)[rows], counts[rows]))
+        words = words.reset_index(drop=True).assign(**places)
+    return variant(run, table.assign(**moved), words, purpose="a control", scored=True, options=_bare_options(run))
 
 
 def _fairly_scored(run: Run, groups: pd.Series, steps: list[str]) -> Run:
     """An n-gram that is trained on the corpus knows the larger group's words better, so train it on equal parts."""
-    other = variant(
-        run, run.utterances, run.tables.held["words"], "on equal groups", scored=False, options=_bare_options(run)
-    )
-    other.keep(ControlScoring(balance=groups))
-    return _measured(other, ["information", *steps])
+    words = run.tables.held["words"]
+    balanced = variant(run, run.utterances, words, purpose="on equal groups", scored=False, options=_bare_options(run))
+    balanced.keep(ControlScoring(balance=groups))
+    return _measured(balanced, ["information", *steps])
 
 
-def learnt_unequally(run: Run, groups: pd.Series) -> str | None:
-    """The kind of the model, if it was trained on this corpus and the groups gave it unequal amounts."""
+def kind_trained_here(run: Run) -> str | None:
+    """The kind of the model that scored the corpus, if it was also trained on it."""
     model = run.details["information"]["model"] if "information" in run.details else {}
-    words = run.utterances["n_words"].groupby(groups).sum() if model.get("cross_fitted") else pd.Series([1])
-    return str(model["kind"]) if words.max() > UNEQUAL * words.min() else None
+    return str(model["kind"]) if model.get("cross_fitted") else None
 
 
-def beyond_stand_ins(run: Run, measures: set[str], groups: pd.Series) -> dict[str, pd.DataFrame]:
+def are_unequal(run: Run, groups: pd.Series) -> bool:
+    """Whether the groups give a model unequal amounts of talk to learn from."""
+    n_words = run.utterances["n_words"].groupby(groups).sum()
+    return bool(n_words.max() > _UNEQUAL_RATIO * n_words.min())
+
+
+def _beyond_stand_ins(run: Run, measures: set[str], groups: pd.Series) -> dict[str, dict[str, pd.Series]]:
     """By table, the measures less their mean in the stand-ins. Those that no stand-in changes are left out."""
-    steps, rng = _steps(run, measures), run.rng("stand-ins")
-    if not steps:
-        return {level: pd.DataFrame() for level in LEVELS}
-    real = _fairly_scored(run, groups, steps) if learnt_unequally(run, groups) == "ngram" else run
-    others = []
+    rng = run.rng("stand-ins")
+    if not (steps := _repeatable_steps(run, measures)):
+        return {}
+    real = _fairly_scored(run, groups, steps) if kind_trained_here(run) == "ngram" and are_unequal(run, groups) else run
+    stand_ins: list[Tables] = []
     with progress(run, "measuring controls", _DRAWS) as advance:
         for _ in range(_DRAWS):
-            others.append(_measured(_exchanged(real, rng), steps).tables)
+            stand_ins.append(_measured(_exchanged(real, rng), steps).tables)
             advance(1)
-    found = {}
+    beyond = {}
     for level in LEVELS:
-        names = [
-            name
-            for name in measures
-            if name in real.measures.get(level, {}) and all(name in one[level] for one in others)
-        ]
-        chance = pd.concat(one[level][names].astype(float) for one in others).groupby(level=0).mean()
+        names = list(measures.intersection(real.measures.get(level, {}), *(tables[level] for tables in stand_ins)))
+        chance = pd.concat(tables[level][names].astype(float) for tables in stand_ins).groupby(level=0).mean()
         excess = real.tables[level][names].astype(float) - chance
-        found[level] = excess.loc[:, (excess.abs() > 1e-9).any()]
-    return found
+        beyond[level] = {name: excess[name] for name in names if (excess[name].abs() > _ROUNDING).any()}
+    return beyond
+
+
+def controlled(
+    run: Run, measures: Mapping[str, str], groups: pd.Series
+) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
+    """The tables with each measure less its control and with the log of each row's talk, and each control's name."""
+    ours = {name for name, family in measures.items() if family != "input" and not is_amount(name, family)}
+    excess = _beyond_stand_ins(run, ours, groups)
+    controls = dict.fromkeys(ours, "equal amounts")
+    tables = {}
+    for level in LEVELS:
+        table = run.tables[level]
+        beyond = excess.get(level, {})
+        controls |= dict.fromkeys(beyond, "like utterances")
+        for name in ours - set(beyond):
+            if f"{name}_pseudo_mean" in table:
+                beyond[name] = table[name] - table[f"{name}_pseudo_mean"]
+                controls[name] = "pseudo"
+        talk = table.get("n_words", table.get("n_utterances", pd.Series(0, table.index)))
+        added = pd.DataFrame({**beyond, f"talk in {level}": np.log1p(talk.astype(float))})
+        tables[level] = pd.concat([table.drop(columns=list(beyond)), added], axis=1)
+    return tables, controls

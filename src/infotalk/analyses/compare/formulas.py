@@ -13,25 +13,28 @@ from infotalk.stats.lines import centred, z_scores
 from infotalk.stats.units import Tested, Units
 
 PARTS = ("speaker", "partner", "pair")
-_FEWEST_PAIRS = 6  # behind a part of the variance
+_FEWEST_PAIRS = 6  # A part of the variance that rests on fewer pairs is not estimated.
+_ROUNDING = 1e-9
 
 
-def _left(y: np.ndarray, columns: list[sparse.csr_array]) -> np.ndarray:
+def _residuals(y: np.ndarray, columns: list[sparse.csr_array]) -> np.ndarray:
     design = sparse.hstack(columns, "csr")
     return y - design @ lsqr(design, y, atol=1e-12, btol=1e-12)[0]
 
 
-def _noise(left: np.ndarray, cell: np.ndarray, df: int) -> tuple[float, float]:
+def _noise(residuals: np.ndarray, cell: np.ndarray, df: int) -> tuple[float, float]:
     """The mean square that noise alone would put between the cells, and its df (Brown and Forsythe 1974).
 
     Each cell has its own variance. A pooled one would be that of the busiest doctors, and a doctor with a few short
-    consultations would seem to stand out. `left` has the residuals, which have `df` degrees of freedom in all.
+    consultations would seem to stand out. The residuals have `df` degrees of freedom in all.
     """
-    sizes, squares = np.bincount(cell), np.bincount(cell, left**2)
-    sizes, squares = sizes[sizes > 1], squares[sizes > 1]
-    spare, weights = (sizes - 1) * df / (sizes - 1).sum(), 1 - sizes / len(cell)
-    parts = weights * np.maximum(squares / spare, 1e-12)
-    return parts.sum() / weights.sum(), parts.sum() ** 2 / (parts**2 / spare).sum()
+    sizes = np.bincount(cell)
+    squares = np.bincount(cell, residuals**2)[sizes > 1]
+    sizes = sizes[sizes > 1]
+    cell_df = (sizes - 1) * df / (sizes - 1).sum()
+    weights = 1 - sizes / len(cell)
+    parts = weights * np.maximum(squares / cell_df, 1e-12)
+    return parts.sum() / weights.sum(), parts.sum() ** 2 / (parts**2 / cell_df).sum()
 
 
 def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> Tested:
@@ -46,18 +49,21 @@ def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> T
     if (np.bincount(block)[block] > 1).mean() < 0.5:
         block = np.zeros(len(table), int)
     y, x = (z_scores(table[name].to_numpy(), np.zeros(len(table), int)) for name in table)
-    beside = [indicator(block), *[sparse.csr_array(x[:, None])] * bool(centred(x, cell).std() > 1e-9)]
+    beside = [indicator(block)]
+    if centred(x, cell).std() > _ROUNDING:
+        beside.append(sparse.csr_array(x[:, None]))
     n_cells, n_blocks = cell.max() + 1, block.max() + 1
     # Cells can be told apart only where blocks connect them.
     df_between = n_cells - (linked_groups([pd.Series(block, cell)], n_cells).max() + 1)
     df_within = len(y) - n_blocks - df_between - (len(beside) - 1)
     if df_between < 1 or df_within < 2 or not y.any():
         return Tested(n=len(y))
-    without, within = _left(y, beside), _left(y, [*beside, indicator(cell)])
+    without, within = _residuals(y, beside), _residuals(y, [*beside, indicator(cell)])
     noise, df_noise = _noise(within, cell, df_within)
     f = (without @ without - within @ within) / df_between / noise
     # The expected F is 1 + size × the ratio of the two variances, where size is a cell's effective number of values.
-    size = (len(y) - n_blocks if n_blocks > 1 else len(y) - (np.bincount(cell) ** 2).sum() / len(y)) / df_between
+    spent = n_blocks if n_blocks > 1 else (np.bincount(cell) ** 2).sum() / len(y)
+    size = (len(y) - spent) / df_between
     ratios = (f / np.array([1, *fdtri(df_between, df_noise, [0.975, 0.025])]) - 1).clip(0) / size
     share, low, high = ratios / (1 + ratios)
     return Tested(Effect(share, low, high, p=fdtrc(df_between, df_noise, max(f, 0))), len(y))
@@ -84,15 +90,15 @@ def _of_others(rows: pd.DataFrame) -> pd.Series:
     return _mean(_totals(rows, ["group"]) - related).fillna(_mean(rows[["z", "n"]].sum() - related))
 
 
-def _tested(share: float, errors: pd.Series, couples: pd.Series, n_pairs: int, units: Units) -> Tested:
+def _tested(share: float, errors: pd.Series, *, couples: pd.Series, n_pairs: int, units: Units) -> Tested:
     """A share's test, from each dialogue's part in its error. A negative share is 0, and no evidence.
 
     A share may rest on a few pairs of a large corpus. So it is never surer than with those pairs as its units.
     """
     overall = units.mean((share + errors * len(errors)).set_axis(units.dialogues[errors.index]))
     by_pair = np.linalg.norm(errors.groupby(couples).sum()) * n_pairs / (n_pairs - 1)
-    n, se = min(overall.n, n_pairs), np.maximum(share / (overall.effect.z or np.nan), by_pair)
-    effect = t_effect(max(share, 0), se, n - 1)
+    n = min(overall.n, n_pairs)
+    effect = t_effect(max(share, 0), np.maximum(share / (overall.effect.z or np.nan), by_pair), n - 1)
     share, low, high = np.clip(effect[:3], 0, 1)
     return Tested(Effect(share, low, high, p=effect.p), n)
 
@@ -108,16 +114,17 @@ def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:
     people = np.sort(rows[["speaker", "partner"]].to_numpy(), axis=1)
     couple = np.unique(people, axis=0, return_inverse=True)[1]
     rows = rows.assign(n=1, couple=couple, group=separate_groups(units.links)[rows["dialogue"]])
-    again, others = _totals(rows, ["speaker", "partner"]), _of_others(rows)
-    matches = {seat: _totals(rows, [seat]) - again for seat in ("speaker", "partner")}
-    matches["pair"] = again - rows[["z", "n"]]
+    others = _of_others(rows)
+    same_two = _totals(rows, ["speaker", "partner"])
+    matches = {seat: _totals(rows, [seat]) - same_two for seat in ("speaker", "partner")}
+    matches["pair"] = same_two - rows[["z", "n"]]
     shares, errors, n_pairs = {}, {}, {}
     for part, totals in matches.items():
         products = (rows["z"] * (_mean(totals) - others)).dropna()
         squares = rows["z"][products.index] ** 2
         meetings = rows["couple"][products.index].value_counts()
         n_pairs[part] = meetings.sum() ** 2 // max(meetings @ meetings, 1)  # fewer, if some pairs meet most often
-        if n_pairs[part] >= _FEWEST_PAIRS and squares.sum() > 1e-9:
+        if n_pairs[part] >= _FEWEST_PAIRS and squares.sum() > _ROUNDING:
             shares[part] = products.sum() / squares.sum()
             errors[part] = ((products - shares[part] * squares) / squares.sum()).groupby(rows["dialogue"]).sum()
     if len(shares) == len(PARTS):
@@ -126,4 +133,7 @@ def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:
     else:
         shares.pop("pair", None)
     couples = rows.groupby("dialogue")["couple"].first()
-    return {part: _tested(share, errors[part], couples, n_pairs[part], units) for part, share in shares.items()}
+    return {
+        part: _tested(share, errors[part], couples=couples, n_pairs=n_pairs[part], units=units)
+        for part, share in shares.items()
+    }
