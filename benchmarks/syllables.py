@@ -16,8 +16,8 @@ from prosody import AUDIO, real_recordings
 from timing import print_table
 
 import infotalk
-from infotalk.analyses.similarity.bigrams import bigram_counts, conditionals, kl2
 from infotalk.analyses.similarity.distances import LEAST
+from infotalk.analyses.similarity.idiolect import bigram_counts, conditionals, kl2
 from infotalk.analyses.similarity.mixtures import Voice, prosody_llr
 from infotalk.analyses.similarity.syllables import FEATURES, N_SYMBOLS, symbol_codes
 

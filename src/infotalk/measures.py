@@ -20,7 +20,7 @@ from infotalk.analyses.alignment.items import Items, word_items
 from infotalk.analyses.information import formulas as information
 from infotalk.analyses.pairs.formulas import Talk, ratio
 from infotalk.analyses.peaks import formulas as peaks
-from infotalk.analyses.similarity import bigrams, distances, idiolect, mixtures
+from infotalk.analyses.similarity import distances, idiolect, mixtures
 from infotalk.analyses.spectra import formulas as spectra
 from infotalk.analyses.topics import boundaries
 from infotalk.corpus import words
@@ -484,7 +484,7 @@ def bigram_distance(a: Iterable[Hashable], b: Iterable[Hashable]) -> float:
     if min(map(len, sides)) < 2 or not 0 < len(kinds) <= _MOST_SYMBOLS:
         raise InputError(f"a and b must each have two or more symbols, of at most {_MOST_SYMBOLS:,} kinds")
     owners = np.repeat([0, 1], list(map(len, sides)))
-    return bigrams.kl2(*bigrams.conditionals(bigrams.bigram_counts(symbols, owners, owners, len(kinds), 2)))
+    return idiolect.kl2(*idiolect.conditionals(idiolect.bigram_counts(symbols, owners, owners, len(kinds), 2)))
 
 
 def _voice(units: Any, name: str) -> np.ndarray:

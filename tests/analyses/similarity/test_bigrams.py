@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.analyses.similarity.bigrams import bigram_counts, conditionals, kl2
+from infotalk.analyses.similarity.idiolect import bigram_counts, conditionals, kl2
 
 
 def test_kl2_worked_by_hand():

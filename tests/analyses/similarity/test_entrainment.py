@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from infotalk.analyses.pairs.formulas import Talk
-from infotalk.analyses.similarity.entrainment import Turns, entrainment, find_turns, ipu_table
+from infotalk.analyses.similarity.entrainment import TurnEdges, entrainment, find_turns, ipu_table
 
 
 def pitch_measures(opening, closing, swap=False):
     """Turns alternate between a and b, a second apart."""
-    turns = Turns(np.tile(opening, (3, 1)), np.tile(closing, (3, 1)), np.arange(len(opening), dtype=float))
+    turns = TurnEdges(np.tile(opening, (3, 1)), np.tile(closing, (3, 1)), np.arange(len(opening), dtype=float))
     a, b = np.arange(0, len(opening), 2), np.arange(1, len(opening), 2)
     talk = Talk(a[None], b[None], a, b)
     found = entrainment(turns, talk.swapped() if swap else talk)

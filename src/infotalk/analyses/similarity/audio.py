@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,43 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.analyze.spec import AnalyzeOptions
 from infotalk.analyses.similarity.spec import AudioOptions
 from infotalk.analyses.similarity.syllables import SYMBOLS, symbol_codes
 from infotalk.analyses.similarity.voices import analyse_chunk, join_tables
+from infotalk.catalogue.declarations import Volunteered
 from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.audio.recordings import Recording, match_recordings
-from infotalk.corpus.audio.sound import count_channels
+from infotalk.corpus.audio.sound import SUFFIXES, count_channels
 from infotalk.corpus.audio.speech import speech_spans
 from infotalk.corpus.files import hash_input
 from infotalk.engine.chunks import map_chunks
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, Note, OptionError, import_extra
 from infotalk.options.read import ReadOptions
+from infotalk.store.tables import SPEAKER
 
-_PITCH_LIMITS = (40, 2000)
-_HEARD = {"given": "speech"}  # such a corpus gives the channels itself
+_LOWEST_HZ, _HIGHEST_HZ = 40, 2000  # No speaking voice lies outside these.
+
+
+def has_its_recordings(run: Run) -> bool:
+    """A corpus that was made from recordings needs no `--audio`, as long as they are where they were."""
+    if not run.is_from_sound or run.peek(AnalyzeOptions).no_audio:
+        return False
+    return any(Path(file).is_file() for file in run.utterances["audio_file"].dropna().astype("str").unique())
+
+
+def recordings_beside(run: Run) -> Volunteered | None:
+    """`analyze` takes up the sound files that lie in the transcripts' folders."""
+    options = run.peek(AudioOptions)
+    if options.audio or run.peek(AnalyzeOptions).no_audio or run.is_from_sound:
+        return None
+    folders = [Path(source).expanduser() for source in run.sources if isinstance(source, str | Path)]
+    with_sound = [folder for folder in folders if any(path.suffix.lower() in SUFFIXES for path in folder.rglob("*"))]
+    if not with_sound:
+        return None
+    excuse = "the recordings beside the transcripts could not be used"
+    return Volunteered(replace(options, audio=tuple(map(str, with_sound))), excuse)
 
 
 def _channel(value: str) -> int:
@@ -36,32 +59,31 @@ def _channel(value: str) -> int:
 
 def _hertz(value: str) -> tuple[float, float]:
     low, high = map(float, value.split("-")) if re.fullmatch(r"[0-9]+-[0-9]+", value) else (0, 0)
-    if not _PITCH_LIMITS[0] <= low < high <= _PITCH_LIMITS[1]:
-        raise OptionError(
-            f"--pitch-range has {value!r}; it takes LOW-HIGH in Hz, within {_PITCH_LIMITS[0]}-{_PITCH_LIMITS[1]}"
-        )
+    if not _LOWEST_HZ <= low < high <= _HIGHEST_HZ:
+        raise OptionError(f"--pitch-range has {value!r}; it takes LOW-HIGH in Hz, within {_LOWEST_HZ}-{_HIGHEST_HZ}")
     return low, high
 
 
 def _per_speaker(
-    flag: str, given: Sequence[tuple[str, str]], parse: Callable[[str], Any], people: pd.DataFrame
+    flag: str, given: Sequence[tuple[str, str]], *, parse: Callable[[str], Any], people: pd.DataFrame
 ) -> dict[str, dict[str, Any]]:
     """An option's values by dialogue and speaker. The most particular key wins: `d1:A`, `d1:all`, `A`, `all`."""
-    values, known = {key: parse(value) for key, value in given}, set()
-    found: dict[str, dict[str, Any]] = {name: {} for name in people["dialogue"].unique()}
+    values = {key: parse(value) for key, value in given}
+    known = set()
+    by_dialogue: dict[str, dict[str, Any]] = {name: {} for name in people["dialogue"].unique()}
     for person in people.to_dict("records") if values else []:
-        names = [*(str(person[one]) for one in ("speaker", "participant", "role") if one in person), "all"]
+        names = [*(str(person[column]) for column in ("speaker", "participant", "role") if column in person), "all"]
         keys = [f"{person['dialogue']}:{name}" for name in names] + names
         known.update(keys)
         if matching := [key for key in keys if key in values]:
-            found[person["dialogue"]][person["speaker"]] = values[matching[0]]
+            by_dialogue[person["dialogue"]][person["speaker"]] = values[matching[0]]
     for key in values.keys() - known:
         dialogue, speaker = people[["dialogue", "speaker"]].iloc[0]
         raise OptionError(
             f"{flag} names {key!r}, which is no speaker, participant or role of a recorded dialogue. "
             f"It takes names such as {speaker} or {dialogue}:{speaker}"
         )
-    return found
+    return by_dialogue
 
 
 def _excerpts(given: Sequence[tuple[str, str]], dialogues: Mapping[str, Any]) -> dict[str, float]:
@@ -95,9 +117,7 @@ def _as_heard(utterances: pd.DataFrame) -> tuple[dict[str, list[Recording]], dic
 def _jobs(run: Run) -> dict[str, dict[str, Any]]:
     """For each recorded dialogue, all that its result depends on but the transcript's times."""
     options = run.options(AudioOptions)
-    people = run.utterances.filter(["dialogue", "speaker", "participant", "role"]).drop_duplicates(
-        ["dialogue", "speaker"]
-    )
+    people = run.utterances.filter(["dialogue", "speaker", "participant", "role"]).drop_duplicates(SPEAKER)
     speakers = people.groupby("dialogue", sort=False)["speaker"].agg(list).to_dict()
     heard: dict[str, dict[str, int]] = {}
     if options.audio:
@@ -108,19 +128,20 @@ def _jobs(run: Run) -> dict[str, dict[str, Any]]:
     why = "no file of --audio has its name" if options.audio else "its files are not where they were: --audio FOLDER"
     run.note(Note("recording", name, why) for name in speakers if name not in recordings)
     people = people[people["dialogue"].isin(list(recordings))]
-    channels = _per_speaker("--channels", options.channels, _channel, people)
-    ranges = _per_speaker("--pitch-range", options.pitch_range, _hertz, people)
-    excerpts, praat = _excerpts(options.excerpt, recordings), None
+    channels = _per_speaker("--channels", options.channels, parse=_channel, people=people)
+    ranges = _per_speaker("--pitch-range", options.pitch_range, parse=_hertz, people=people)
+    excerpts = _excerpts(options.excerpt, recordings)
     tables = [name for name, files in recordings.items() if files[0].is_table]
     if 0 < len(tables) < len(recordings):
         why = "it is a frame table and others are sound; their measures come from different analyses and do not compare"
         run.note(Note("recording", name, why) for name in tables)
+    praat = None
     if len(tables) < len(recordings):
         import_extra("soundfile", "audio")
         praat = import_extra("parselmouth", "audio").PRAAT_VERSION
     return {
         name: {
-            "files": [(str(one.path.absolute()), one.speaker, hash_input(one.path, run.inputs)) for one in files],
+            "files": [(str(file.path.absolute()), file.speaker, hash_input(file.path, run.inputs)) for file in files],
             "channels": heard.get(name, {}) | channels[name],
             "pitch_range": ranges[name],
             "excerpt": excerpts.get(name),
@@ -141,22 +162,23 @@ def add_syllables(run: Run) -> tuple[pd.DataFrame, str | None]:
     recorded = run.utterances[run.utterances["dialogue"].isin(list(jobs))]
     spans = speech_spans(recorded, run.tables.pieces("words") if "words" in run.tables else [])
     # The job, with its files' hashes, is part of the chunk, so that a changed file redoes its own dialogue only.
-    texts = {name: json.dumps(job) for name, job in jobs.items()}
     chunks = [
-        own.assign(job=pd.Categorical([texts[name]] * len(own))) for name, own in spans.groupby("dialogue", sort=False)
+        rows.assign(job=pd.Categorical([json.dumps(jobs[name])] * len(rows)))
+        for name, rows in spans.groupby("dialogue", sort=False)
     ]
     timed = spans[["dialogue", "position"]].drop_duplicates().groupby("dialogue").size()
     untimed = recorded.groupby("dialogue").size().sub(timed, fill_value=0)
-    run.note(
-        Note("recording", name, "utterances without times are not measured") for name in untimed.index[untimed > 0]
-    )
+    why = "utterances without times are not measured"
+    run.note(Note("recording", name, why) for name in untimed.index[untimed > 0])
     skip_bad = run.options(ReadOptions).skip_bad
-    tables = join_tables(map_chunks(run, "recordings", partial(analyse_chunk, skip_bad), chunks, skip_bad))
+    tables = join_tables(map_chunks(run, "recordings", partial(analyse_chunk, skip_bad), chunks, settings=skip_bad))
     run.note(Note(*row) for row in tables["notes"].itertuples(index=False))
     units, contours = tables["syllables"], tables["contours"]
     run.put("syllables", units.assign(symbol=pd.array(SYMBOLS[symbol_codes(units)], "str")))
     options = run.options(AudioOptions)
-    run.put("channels", tables["channels"].replace({"chosen_by": {} if options.audio or options.channels else _HEARD}))
+    if not options.audio and not options.channels:  # It was the corpus that gave the channels, and not the user.
+        tables["channels"] = tables["channels"].replace({"chosen_by": {"given": "speech"}})
+    run.put("channels", tables["channels"])
     # The figure shows the table's first dialogue.
     asked = contours["dialogue"].isin([name for name, job in jobs.items() if job["excerpt"] is not None])
     run.put("contours", pd.concat([contours[asked], contours[~asked]], ignore_index=True))

@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from infotalk.analyses.pairs.formulas import PairMeasure
-from infotalk.analyses.similarity.bigrams import kl2
-from infotalk.analyses.similarity.idiolect import keyword_distance
+from infotalk.analyses.similarity.idiolect import keyword_distance, kl2
 from infotalk.analyses.similarity.mixtures import prosody_llr
 
 # The least of a speaker that is modelled: half of it trains five components with five units each.

@@ -12,10 +12,10 @@ from infotalk.analyses.pairs.formulas import PairMeasure, Talk, ratio
 from infotalk.analyses.similarity.spec import FEATURES, KINDS
 from infotalk.store.tables import SPEAKER
 
-LEAST_CHANGES = 10
+LEAST_CHANGES = 10  # A correlation over fewer turn changes says next to nothing.
 
 
-class Turns(NamedTuple):
+class TurnEdges(NamedTuple):
     """The features of each turn's first and last IPU, as features by turns, and when it starts."""
 
     opening: np.ndarray
@@ -33,17 +33,17 @@ def ipu_table(units: pd.DataFrame) -> pd.DataFrame:
     return ipus.reset_index().sort_values(["dialogue", "start", "end"], ascending=[True, True, False])
 
 
-def find_turns(ipus: pd.DataFrame) -> tuple[pd.DataFrame, Turns]:
+def find_turns(ipus: pd.DataFrame) -> tuple[pd.DataFrame, TurnEdges]:
     """Runs of one speaker's IPUs. An IPU that lies wholly within another's, a backchannel, takes no turn."""
-    held = ipus.groupby("dialogue")["end"].cummax().groupby(ipus["dialogue"]).shift()
-    ipus = ipus[~(ipus["end"] <= held)]
+    latest_end = ipus.groupby("dialogue")["end"].cummax().groupby(ipus["dialogue"]).shift()
+    ipus = ipus[~(ipus["end"] <= latest_end)]
     first = (ipus[SPEAKER] != ipus[SPEAKER].shift()).any(axis=1).to_numpy()
     values = ipus[list(FEATURES)].to_numpy().T
-    turns = Turns(values[:, first], values[:, np.roll(first, -1)], ipus["start"].to_numpy()[first])
+    turns = TurnEdges(values[:, first], values[:, np.roll(first, -1)], ipus["start"].to_numpy()[first])
     return ipus.loc[first, SPEAKER].reset_index(drop=True), turns
 
 
-def _centred(values: np.ndarray) -> np.ndarray:
+def _deviations(values: np.ndarray) -> np.ndarray:
     return (values - values.sum(axis=-1, keepdims=True) / max(values.shape[-1], 1)).round(9)
 
 
@@ -51,25 +51,27 @@ def _correlation(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return ratio((x * y).sum(axis=-1), np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1)))
 
 
-def entrainment(turns: Turns, talk: Talk) -> dict[str, np.ndarray]:
+def entrainment(turns: TurnEdges, talk: Talk) -> dict[str, np.ndarray]:
     """Each feature's three measures, all of which are higher with more entrainment.
 
     Proximity is minus the mean absolute difference at turn changes, and convergence is minus that
     difference's correlation with time. Synchrony is the correlation of a's values with b's, centred for
     each direction of change: turns open higher than they close, which would otherwise make it negative.
     """
-    (b_closes, a_opens), (a_closes, b_opens) = talk.replies(), talk.swapped().replies()
+    b_closes, a_opens = talk.replies()
+    a_closes, b_opens = talk.swapped().replies()
     of_a = [turns.opening[:, a_opens], turns.closing[:, a_closes]]
     of_b = [turns.closing[:, b_closes], turns.opening[:, b_opens]]
     gaps = np.abs(np.concatenate(of_a, axis=-1) - np.concatenate(of_b, axis=-1))
-    values = np.full((len(KINDS), *gaps.shape[:2]), np.nan)
+    values = {kind: np.full(gaps.shape[:2], np.nan) for kind in KINDS}
     if gaps.shape[-1] >= LEAST_CHANGES:
         real = talk._replace(a=talk.slots_a[None], b=talk.slots_b[None])
         times = turns.start[np.hstack([real.replies()[1], real.swapped().replies()[1]])]
-        values[0] = -gaps.mean(axis=-1)
-        values[1] = -_correlation(_centred(gaps), _centred(times))
-        values[2] = _correlation(*(np.concatenate(list(map(_centred, one)), axis=-1) for one in (of_a, of_b)))
-    return {f"{name}_{kind}": values[k, f] for k, kind in enumerate(KINDS) for f, name in enumerate(FEATURES)}
+        values["proximity"] = -gaps.mean(axis=-1)
+        values["convergence"] = -_correlation(_deviations(gaps), _deviations(times))
+        centred_a, centred_b = (np.concatenate([_deviations(way) for way in ways], axis=-1) for ways in (of_a, of_b))
+        values["synchrony"] = _correlation(centred_a, centred_b)
+    return {f"{name}_{kind}": values[kind][row] for kind in KINDS for row, name in enumerate(FEATURES)}
 
 
 ENTRAINMENT = PairMeasure(

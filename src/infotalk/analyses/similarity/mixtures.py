@@ -6,8 +6,9 @@ import numpy as np
 
 N_COMPONENTS = 5
 _PRIOR_UNITS = 5.0
-_BLOCK_UNITS, _MOST_UNITS = 20, 2048
-_LEAST_VARIANCE = 1e-4
+_BLOCK_UNITS = 20  # That is several seconds of speech.
+_MOST_UNITS = 2048  # A fold is thinned to this many, so that a long recording takes no longer to fit.
+_LEAST_VARIANCE = 1e-4  # A feature that never varies must not have an infinite density.
 _TOLERANCE, _MOST_STEPS = 1e-3, 100
 
 
@@ -45,7 +46,8 @@ def fit_mixture(units: np.ndarray, n_components: int = N_COMPONENTS, prior: floa
     overall = np.maximum(units.var(axis=0), _LEAST_VARIANCE)
     spread = ((units - units.mean(axis=0)) ** 2 / overall).sum(axis=1)
     groups = np.argsort(np.argsort(spread)) * n_components // len(units)
-    shares, before = (groups == np.arange(n_components)[:, None]).astype(float), -np.inf
+    shares = (groups == np.arange(n_components)[:, None]).astype(float)
+    before = -np.inf
     for _ in range(_MOST_STEPS):
         sizes = shares.sum(axis=1, keepdims=True) + 1e-10
         means = shares @ units / sizes
@@ -55,15 +57,16 @@ def fit_mixture(units: np.ndarray, n_components: int = N_COMPONENTS, prior: floa
         totals = _log_sum(joint)
         if abs(totals.mean() - before) < _TOLERANCE:
             break
-        shares, before = np.exp(joint - totals), totals.mean()
+        shares = np.exp(joint - totals)
+        before = totals.mean()
     return mixture
 
 
 def likelihood_ratio(a: np.ndarray, b: np.ndarray, model_a: Mixture, model_b: Mixture) -> float:
     """L(a | A) - L(a | B) + L(b | B) - L(b | A) in bits a unit: how much better each model fits its own speaker."""
-    return (log_likelihood(a, model_a) - log_likelihood(a, model_b)) + (
-        log_likelihood(b, model_b) - log_likelihood(b, model_a)
-    )
+    gain_a = log_likelihood(a, model_a) - log_likelihood(a, model_b)
+    gain_b = log_likelihood(b, model_b) - log_likelihood(b, model_a)
+    return gain_a + gain_b
 
 
 class Voice:

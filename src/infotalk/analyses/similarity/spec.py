@@ -4,23 +4,8 @@ from dataclasses import dataclass
 
 from infotalk.analyses.pairs.spec import Controlled, ControlOptions
 from infotalk.analyses.tags.spec import TagOptions
-from infotalk.catalogue.declarations import (
-    CONTROL_TABLES,
-    NEEDS_TEXT,
-    Analysis,
-    Command,
-    Measure,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    assignments,
-    one_of,
-    option,
-    text,
-    texts,
-)
+from infotalk.catalogue.declarations import CONTROL_TABLES, NEEDS_TEXT, Analysis, Command, Measure, Step, lazily_from
+from infotalk.options.declare import Options, assignments, one_of, option, text, texts
 from infotalk.options.running import WorkerOptions
 
 lazy = lazily_from(__package__)
@@ -63,38 +48,35 @@ class SimilarityOptions(Options):
     )
 
 
-class Likeness(Controlled):
+class LikenessRecord(Controlled):
     pooled: bool
     one_role: bool
 
 
-class Wording(Likeness):
+class SimilarityRecord(LikenessRecord):
     own_keywords: bool
     keyword_share: float
 
 
-class Voices(Likeness):
+class VoicesRecord(LikenessRecord):
     praat: str | None
 
 
+FAMILY = "similarity"
 FEATURES = {"pitch": "pitch", "intensity": "intensity", "rate": "speech rate"}
-KINDS = {
-    "proximity": "SDs",
-    "convergence": "correlation",
-    "synchrony": "correlation",
-}  # of entrainment, with their units
+KINDS = ("proximity", "convergence", "synchrony")  # of entrainment
+# Proximity is a difference in the feature's own unit, and the other two kinds are correlations.
+_UNITS = {"pitch_proximity": "semitones", "intensity_proximity": "dB", "rate_proximity": "syllables a second"}
 _ENTRAINMENT = tuple(
-    Measure(f"{feature}_{kind}", f"{kind} of {words}", unit=unit, family="similarity")
-    for feature, words in FEATURES.items()
-    for kind, unit in KINDS.items()
+    Measure(f"{name}_{kind}", f"{kind} of {words}", unit=_UNITS.get(f"{name}_{kind}", "correlation"), family=FAMILY)
+    for name, words in FEATURES.items()
+    for kind in KINDS
 )
-
-
 _MEASURES = (
-    Measure("keyword_distance", "the distance in keywords", unit="distance", family="similarity"),
-    Measure("pos_kl2", "the distance in part-of-speech bigrams", unit="bits", family="similarity"),
-    Measure("prosody_kl2", "the distance in prosodic bigrams", unit="bits", family="similarity"),
-    Measure("prosody_llr", "the distance in syllables' prosody", unit="bits", family="similarity"),
+    Measure("keyword_distance", "the distance in keywords", unit="keywords a word", family=FAMILY),
+    Measure("pos_kl2", "the distance in part-of-speech bigrams", unit="bits", family=FAMILY),
+    Measure("prosody_kl2", "the distance in prosodic bigrams", unit="bits", family=FAMILY),
+    Measure("prosody_llr", "the distance in syllables' prosody", unit="bits a syllable", family=FAMILY),
     *_ENTRAINMENT,
 )
 
@@ -104,10 +86,7 @@ _SIMILARITY = Command(
     steps=("similarity", "voices"),
     prints=("pairs",),
     main=("audio", "keywords", "draws", "match", "tagger"),
-    tables={
-        "pairs": "distances in wording and, with `audio`, in voice; lower is more alike",
-        **CONTROL_TABLES,
-    },
+    tables={"pairs": "distances in wording and, with `audio`, in voice; lower is more alike", **CONTROL_TABLES},
     example="""
     >>> result = infotalk.similarity("examples/talks", draws=19)
     >>> len(result.pairs["pos_kl2"].dropna())
@@ -139,8 +118,8 @@ ANALYSIS = Analysis(
             tables=("syllables", "channels", "contours"),
             optional=True,
             hint="it needs timed transcripts, and recordings named after their dialogues: --audio FOLDER",
-            is_implied=lazy("unasked:has_its_recordings"),
-            volunteer=lazy("unasked:recordings_beside"),
+            is_implied=lazy("audio:has_its_recordings"),
+            volunteer=lazy("audio:recordings_beside"),
         ),
     ),
     commands=(_SIMILARITY,),

@@ -8,15 +8,15 @@ from numpy.polynomial import legendre
 
 from infotalk.corpus.audio import STEP
 
-ORDER = 6  # Legendre coefficients a contour, and so the fewest frames of a unit
+ORDER = 6  # A contour has this many Legendre coefficients, so a unit needs as many frames.
 PITCH = [f"pitch_{degree}" for degree in range(ORDER)]
 INTENSITY = [f"intensity_{degree}" for degree in range(ORDER)]
 FEATURES = [*PITCH, *INTENSITY, "duration"]
 N_SYMBOLS = 12
 SYMBOLS = np.array([pitch + level + length for pitch in "-+" for level in "-+" for length in "SML"])
 
-_RANGE_DB, _DIP_DB = 25.0, 2.0
-_PAUSE_FRAMES = 20
+_RANGE_DB, _DIP_DB = 25.0, 2.0  # These are de Jong and Wempe's.
+_PAUSE_FRAMES = 20  # A silence of over 200 ms ends an IPU.
 _NO_SOUND_DB = -300.0
 
 
@@ -66,11 +66,12 @@ def _projection(n_frames: int) -> np.ndarray:
 
 def legendre_coefficients(contour: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Each unit's six least-squares Legendre coefficients, its frames mapped to [-1, 1] (Chen et al., eq. 1)."""
-    coefficients, lengths = np.empty((len(starts), ORDER)), ends - starts
+    coefficients = np.empty((len(starts), ORDER))
+    lengths = ends - starts
     for length in np.unique(lengths):
         units = lengths == length
         coefficients[units] = contour[starts[units, None] + np.arange(length)] @ _projection(length).T
-    return coefficients.round(9)  # so that a level contour's slope is 0, not rounding error with a sign
+    return coefficients.round(9)  # A level contour's slope must be 0, not a rounding error with a sign.
 
 
 def fitted_curve(coefficients: np.ndarray, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
@@ -80,21 +81,18 @@ def fitted_curve(coefficients: np.ndarray, start: float, end: float) -> tuple[np
 
 
 def syllable_table(pitch: np.ndarray, intensity: np.ndarray) -> pd.DataFrame:
-    """A row a unit, from pitch in Hz and intensity in dB: its times, its IPU (from 1) and its 13 features."""
+    """Each unit's times, its IPU (from 1) and its 13 features, from pitch in Hz and intensity in dB."""
     starts, ends = find_units(pitch, intensity)
     opens = np.append(True, starts[1:] - ends[:-1] > _PAUSE_FRAMES)[: len(starts)]
     filled = fill_unvoiced(semitones(pitch), starts[opens], ends[np.roll(opens, -1)])
     shapes = np.hstack([legendre_coefficients(contour, starts, ends) for contour in (filled, intensity)])
-    seconds = {"start": starts, "end": ends, "duration": ends - starts}
-    return pd.DataFrame(
-        {name: (frames * STEP).round(2) for name, frames in seconds.items()}
-        | {"ipu": np.cumsum(opens)}
-        | dict(zip([*PITCH, *INTENSITY], shapes.T, strict=True))
-    )
+    seconds = (pd.DataFrame({"start": starts, "end": ends, "duration": ends - starts}) * STEP).round(2)
+    return seconds.assign(ipu=np.cumsum(opens)).join(pd.DataFrame(shapes, columns=[*PITCH, *INTENSITY]))
 
 
 def symbol_codes(units: pd.DataFrame) -> np.ndarray:
     """Each unit's place in `SYMBOLS`: whether pitch and intensity rise, and its duration's tercile among `units`."""
     durations = units["duration"].to_numpy()
     tercile = np.searchsorted(np.quantile(durations, [1 / 3, 2 / 3]), durations) if len(units) else 0
-    return 6 * (units["pitch_1"].to_numpy() > 0) + 3 * (units["intensity_1"].to_numpy() > 0) + tercile
+    pitch_rises, intensity_rises = (units[["pitch_1", "intensity_1"]].to_numpy() > 0).T
+    return np.where(pitch_rises, 6, 0) + np.where(intensity_rises, 3, 0) + tercile
