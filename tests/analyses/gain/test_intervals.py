@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infotalk.analyses.gain.formulas import adjust_gain
-from infotalk.analyses.gain.intervals import pseudo_control
+from infotalk.analyses.gain.formulas import adjust_gain, pseudo_control
 from infotalk.stats.intervals import ratio_interval
 
 

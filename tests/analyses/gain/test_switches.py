@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from infotalk.analyses.gain.switches import find_switches, switch_counts, utterance_switches
+from infotalk.analyses.gain.formulas import find_switches, switch_counts, utterance_switches
 
 WORDS = pd.DataFrame(
     {

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infotalk.analyses.alignment.items import word_items
-from infotalk.analyses.turns.partial_slope import partial_slope
+from infotalk.analyses.turns.events import partial_slope
 from infotalk.analyses.turns.uptake import uptake
 from infotalk.stats.units import Units
 
@@ -33,7 +33,7 @@ def test_uptake_and_its_chance_are_those_of_plain_loops(turns):
     """With up to five turns a speaker, each of their others is a peer."""
     zeros = np.zeros(len(turns), int)
     items, forms = word_items(pd.Series([" ".join(turn) for turn in turns], dtype="str"))
-    found = uptake(items, forms, zeros, np.arange(len(turns)) % 2, zeros)
+    found = uptake(items, forms, dialogue=zeros, speaker=np.arange(len(turns)) % 2, is_copy=zeros)
     for number in range(1, len(turns)):
         prompt, reply = turns[number - 1 : number + 1]
         peers = [turns[other] for other in range(number % 2, len(turns), 2) if other not in (number, number - 2)]

@@ -1,8 +1,19 @@
-"""Contextual information gain, from tokens up to speakers (Noble and Khan)."""
+"""Contextual information gain, from tokens up to speakers, and switches of language (Noble and Khan).
+
+Intervals and tests take dialogues as their units, since a dialogue's tokens are not independent.
+"""
+
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from infotalk.stats.intervals import mean_effect, ratio_interval
+
+AMBIGUOUS = "[&+]"  # CHAT writes eng&spa for undetermined and eng+spa for mixed.
+_OTHER_SPEAKER = (
+    0.5  # This is less than a token, so the speaker only decides among contexts that are as near in length.
+)
 _NO_SPREAD = 1e-4  # bits; below this, values differ by rounding alone
 
 
@@ -29,7 +40,7 @@ def gain_given(tokens: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw_pseudo_contexts(
-    dialogues: np.ndarray, lengths: np.ndarray, contexts: np.ndarray, rng: np.random.Generator
+    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, lengths: np.ndarray
 ) -> np.ndarray:
     """For each utterance of `contexts`, one from another dialogue that is as near to its length as there is."""
     drawn = []
@@ -40,7 +51,7 @@ def draw_pseudo_contexts(
 
 
 def draw_own_contexts(
-    dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray, contexts: np.ndarray, rng: np.random.Generator
+    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray
 ) -> np.ndarray:
     """For each of `contexts`, another utterance of its dialogue: near in length, and if it can be the same speaker's.
 
@@ -48,9 +59,87 @@ def draw_own_contexts(
     """
     drawn = []
     for context in contexts:
-        others = np.setdiff1d(
-            np.arange(*np.searchsorted(dialogues, dialogues[context] + np.arange(2))), context + np.arange(2)
-        )
-        distance = abs(lengths[others] - lengths[context]) + 0.5 * (speakers[others] != speakers[context])
+        first, end = np.searchsorted(dialogues, [dialogues[context], dialogues[context] + 1])
+        others = np.setdiff1d(np.arange(first, end), [context, context + 1])
+        distance = abs(lengths[others] - lengths[context]) + _OTHER_SPEAKER * (speakers[others] != speakers[context])
         drawn.append(rng.choice(others[distance == distance.min()]) if len(others) else context)
     return np.array(drawn, int)
+
+
+def gain_by_switch(tokens: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Mean adjusted gain by switch in the context and switch at the token (Noble and Khan, tables 2 and 3)."""
+    tokens = tokens.dropna(subset="ig_adjusted")
+    places = np.where(tokens["token_index"] == 1, "first", "later")
+    rows = []
+    for place, in_context, at_token in product(("first", "later"), (False, True), (False, True)):
+        cell = tokens[
+            (places == place) & (tokens["switch_in_context"] == in_context) & (tokens["is_switch"] == at_token)
+        ]
+        interval = ratio_interval(cell["ig_adjusted"], 1, cell["dialogue"], rng)
+        rows.append((place, in_context, at_token, cell["ig_adjusted"].mean(), len(cell), *interval))
+    columns = ["tokens", "switch_in_context", "switch_at_token", "ig_adjusted", "n", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def pseudo_control(sample: pd.DataFrame) -> pd.DataFrame:
+    """Compare real with pseudo contexts, by a paired t test on dialogues' means of `ig` and `ig_pseudo`."""
+    means = sample.groupby("dialogue")[["ig", "ig_pseudo"]].mean()
+    real, pseudo = means["ig"], means["ig_pseudo"]
+    row = {"observed": real.mean(), "control_mean": pseudo.mean(), "difference": (real - pseudo).mean()}
+    row |= mean_effect((real - pseudo).to_numpy()).test | {"r": np.nan}
+    if min(sample["ig"].std(), sample["ig_pseudo"].std()) > 0:
+        row["r"] = sample["ig"].corr(sample["ig_pseudo"])
+    counts = {"n_tokens": len(sample), "n_dialogues": len(means)}
+    return pd.DataFrame([{"measure": "ig", "control": "pseudo", **row, **counts}])
+
+
+def is_undetermined(tags: pd.Series) -> pd.Series:
+    return tags.str.contains(AMBIGUOUS, na=True) | (tags == "")
+
+
+def _resolve_languages(words: pd.DataFrame, undetermined: str) -> pd.Series:
+    """Each word's language under a reading of undetermined and mixed tags: `previous`, `own` or `first`."""
+    tags = words["language"].mask(words["language"] == "")
+    if undetermined == "previous":
+        tags = tags.mask(is_undetermined(tags))
+    elif undetermined == "first":
+        tags = tags.str.replace(f"{AMBIGUOUS}.*", "", regex=True)
+    return tags.groupby(words["dialogue"], sort=False).ffill()
+
+
+def find_switches(words: pd.DataFrame, undetermined: str) -> np.ndarray:
+    """Whether each word's language differs from that of the word before it in the dialogue."""
+    languages = _resolve_languages(words, undetermined)
+    before = languages.groupby(words["dialogue"], sort=False).shift()
+    return (before.notna() & (languages != before)).to_numpy()
+
+
+def utterance_switches(words: pd.DataFrame) -> pd.DataFrame:
+    """For each utterance with words: whether it opens with a switch, has one within, or follows one that has."""
+    first = words["word_index"] == 1
+    marked = words.assign(switch_between=words["is_switch"] & first, switch_within=words["is_switch"] & ~first)
+    table = marked.groupby(["dialogue", "position"], sort=False)[["switch_between", "switch_within"]].any()
+    table["switch_in_context"] = table["switch_within"].groupby("dialogue", sort=False).shift()
+    return table.astype("boolean").reset_index()
+
+
+def switch_counts(utterances: pd.DataFrame) -> pd.DataFrame:
+    """Pairs of adjacent utterances by where they switch (Noble and Khan, table 1)."""
+    pairs = utterances.dropna(subset="switch_in_context")
+    context, target, between = pairs["switch_in_context"], pairs["switch_within"], pairs["switch_between"]
+    kinds = {"context": context, "target": target, "both": context & target, "between": between}
+    counts = {name: flags.sum() for name, flags in {**kinds, "any": context | target | between}.items()}
+    return pd.DataFrame({"switch": [*counts, "all pairs"], "n_pairs": [*counts.values(), len(pairs)]})
+
+
+def language_shares(words: pd.DataFrame) -> pd.DataFrame:
+    """Each speaker's words by language tag, as written."""
+    groups = words.groupby(["dialogue", "speaker", "language"], sort=False, dropna=False)
+    table = groups.size().reset_index(name="n_words")
+    return table.assign(share=table["n_words"] / table.groupby(["dialogue", "speaker"])["n_words"].transform("sum"))
+
+
+def switch_rates(words: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The share of words that are switches, and the share whose language is undetermined or mixed."""
+    shares = words.assign(switch_rate=words["is_switch"], undetermined_share=is_undetermined(words["language"]))
+    return shares.groupby(keys, sort=False)[["switch_rate", "undetermined_share"]].mean().reset_index()

@@ -4,14 +4,14 @@ import re
 
 import pandas as pd
 
-from infotalk.analyses.gain import switches
-from infotalk.analyses.gain.spec import Languages, SwitchOptions
+from infotalk.analyses.gain import formulas
+from infotalk.analyses.gain.spec import LanguagesRecord, SwitchOptions
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError
 from infotalk.models.tagging.language_id import language_code
 from infotalk.store.tables import KEYS
 
-_A_FEW = 0.1
+_A_FEW = 0.1  # Up to this share, other languages are borrowings and asides in a corpus of one language.
 
 
 def other_language(run: Run, code: str) -> str | None:
@@ -19,7 +19,8 @@ def other_language(run: Run, code: str) -> str | None:
     for name in ("words", "utterances"):
         if "language" in run.tables.columns(name):
             shares = run.tables[name]["language"].dropna().astype(str).value_counts(normalize=True)
-            others = shares.loc[[code not in map(language_code, re.split("[&+]", tag)) for tag in shares.index]]
+            is_other = [code not in map(language_code, re.split(formulas.AMBIGUOUS, tag)) for tag in shares.index]
+            others = shares.loc[is_other]
             return others.index[0] if others.sum() > _A_FEW else None
     return None
 
@@ -31,20 +32,21 @@ def has_languages(run: Run) -> bool:
     return "words" in run.tables and "language" in run.utterances and run.utterances["language"].nunique() > 1
 
 
-def add_languages(run: Run) -> Languages:
+def add_languages(run: Run) -> LanguagesRecord:
     """Mark the switches in `words` and `utterances`, and count them."""
     if not has_languages(run):
         raise NotApplicableError(run.step.hint)
-    keys, reading = KEYS["utterances"], run.options(SwitchOptions).undetermined
-    known = run.tables["words"]
-    inherited = ["speaker"] if "language" in known else ["speaker", "language"]
-    words = known.drop(columns="speaker", errors="ignore").merge(run.utterances[keys + inherited], "left", on=keys)
+    keys = KEYS["utterances"]
+    reading = run.options(SwitchOptions).undetermined
+    words = run.tables["words"]
+    inherited = ["speaker"] if "language" in words else ["speaker", "language"]
+    words = words.drop(columns="speaker", errors="ignore").merge(run.utterances[keys + inherited], "left", on=keys)
     words["language"] = words["language"].astype(pd.StringDtype(na_value=float("nan")))
-    words["is_switch"] = switches.find_switches(words, reading)
+    words["is_switch"] = formulas.find_switches(words, reading)
     run.add_columns("words", words[["is_switch"]])
-    run.add_columns("utterances", marked := switches.utterance_switches(words))
-    run.put("switch_counts", switches.switch_counts(marked))
-    run.put("languages", switches.language_shares(words))
+    run.add_columns("utterances", marked := formulas.utterance_switches(words))
+    run.put("switch_counts", formulas.switch_counts(marked))
+    run.put("languages", formulas.language_shares(words))
     for name in ("speakers", "dialogues"):
-        run.add_measures(name, switches.switch_rates(words, KEYS[name]))
+        run.add_measures(name, formulas.switch_rates(words, KEYS[name]))
     return {"undetermined": reading}

@@ -3,22 +3,8 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from infotalk.catalogue.declarations import (
-    PEOPLE,
-    Analysis,
-    ClaimKind,
-    Command,
-    Measure,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    one_of,
-    option,
-    text,
-    whole,
-)
+from infotalk.catalogue.declarations import PEOPLE, Analysis, ClaimKind, Command, Measure, Step, lazily_from
+from infotalk.options.declare import Options, one_of, option, text, whole
 from infotalk.options.running import DeviceOptions, WorkerOptions
 from infotalk.store.records import Identity, Signed
 
@@ -52,26 +38,24 @@ class SwitchOptions(Options):
     )
 
 
-class Languages(TypedDict):
+class LanguagesRecord(TypedDict):
     undetermined: str
 
 
-class Gain(Signed):
+class GainRecord(Signed):
     model: Identity
 
 
-# Their negligible sizes are in bits a token.
+# The negligible size is in bits a token for the first, and in SDs of gain for the second.
 GAIN = ClaimKind("gain", wording=lazy("report:reply_wording"), control="shuffle", negligible=0.03, family="gain")
 SWITCH = ClaimKind("switch", wording=lazy("report:switch_wording"), control="no switch", negligible=0.05, family="gain")
 
 
 _MEASURES = (
     Measure("ig", "information gain", unit="bits a token", family="gain"),
-    Measure("ig_adjusted", "adjusted information gain", unit="bits a token", family="gain"),
+    Measure("ig_adjusted", "adjusted information gain", unit="SD", family="gain"),
     Measure("ig_given", "the information gain that a speaker gives", unit="bits a token", family="gain"),
-    Measure(
-        "ig_adjusted_given", "the adjusted information gain that a speaker gives", unit="bits a token", family="gain"
-    ),
+    Measure("ig_adjusted_given", "the adjusted information gain that a speaker gives", unit="SD", family="gain"),
     Measure("switch_rate", "the share of words that switch language", unit="share", family="languages"),
     Measure("undetermined_share", "the share of words of undetermined language", unit="share", family="languages"),
 )
@@ -97,7 +81,7 @@ ANALYSIS = Analysis(
             title="Language switches",
             function=lazy("languages:add_languages"),
             kind="analysis",
-            section=lazy("languages_report:SECTION"),
+            section=lazy("report:LANGUAGES_SECTION"),
             options=(SwitchOptions,),
             reads=("language",),
             tables=("languages", "switch_counts"),
@@ -120,7 +104,7 @@ ANALYSIS = Analysis(
         Step(
             name="gain_claims",
             title="Tests of gain",
-            function=lazy("claims:add_gain_claims"),
+            function=lazy("step:add_gain_claims"),
             kind="analysis",
             needs=("gain",),
             reads=PEOPLE,

@@ -24,7 +24,7 @@ def parts_in_tenths(dialogues: np.ndarray, words: np.ndarray) -> Iterator[np.nda
         yield inside.clip(0) / sizes
 
 
-def by_tenth(dialogues: np.ndarray, words: np.ndarray, groups: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+def by_tenth(dialogues: np.ndarray, words: np.ndarray, *, groups: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     """Each group's total of the utterances' `amounts`: a row a group, and a column a tenth. NaN adds nothing."""
     known = np.nan_to_num(amounts)
     return np.column_stack([np.bincount(groups, known * part) for part in parts_in_tenths(dialogues, words)])
@@ -50,7 +50,9 @@ def lasting_lead(dialogues: np.ndarray, speakers: np.ndarray, words: np.ndarray)
     halves = pd.DataFrame({"first": words * (before < half), "second": words * (after < half)})
     totals = halves.groupby([dialogues, speakers]).sum()
     by_dialogue = totals.groupby(level=0)
-    shares, leads = totals / by_dialogue.transform("sum"), totals == by_dialogue.transform("max")
-    kept = [shares[other][leads[one]].groupby(level=0).mean() for one, other in (halves, list(halves)[::-1])]
-    found = pd.DataFrame({"share": (kept[0] + kept[1]) / 2, "equal": 1 / by_dialogue.size()})
-    return found[found["equal"] < 1].dropna()
+    shares = totals / by_dialogue.transform("sum")
+    leads = totals == by_dialogue.transform("max")
+    later = shares["second"][leads["first"]].groupby(level=0).mean()
+    earlier = shares["first"][leads["second"]].groupby(level=0).mean()
+    lead = pd.DataFrame({"share": (later + earlier) / 2, "equal": 1 / by_dialogue.size()})
+    return lead[lead["equal"] < 1].dropna()

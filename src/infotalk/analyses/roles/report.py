@@ -1,5 +1,6 @@
 """Who carries the talk, and how that changes."""
 
+from math import ceil
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -7,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs.formulas import participation_equality
+from infotalk.catalogue.measures import measure_words
 from infotalk.report.claims import claim_lines, claims_of, pick
 from infotalk.report.section import GREY, Facts, Lines, Plot, Section, speaker_colours
-from infotalk.report.wording import counted, interval, listed, value_words
+from infotalk.report.wording import counted, interval, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -17,7 +19,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_NAMED, _PANELS, _BARS = 6, 6, 20
+_NAMED = 6  # Only so many roles or speakers have a colour and a marker that can be told apart.
+_PANELS = 6  # dialogues that fit a figure as panels
+_BARS = 20  # dialogues that fit it as bars
+_LETTERS_IN_BAR = 85  # that fit across a whole bar
+_LONGEST_NAME = 30  # letters that fit in a legend or beside an axis
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
 _FEW_ROLES = "Shares are not averaged by role, since that takes two dialogues whose speakers have different roles."
@@ -61,7 +67,7 @@ def _is_one_course(course: pd.DataFrame) -> bool:
 
 
 def _overall(course: pd.DataFrame) -> pd.DataFrame:
-    """Each one's shares in the dialogues that have them, with those first who say most over all dialogues.
+    """Each role's or speaker's shares in the dialogues that have them. Those who say most in all come first.
 
     Every tenth has as many words, so the mean of the tenths is the whole's share.
     """
@@ -70,7 +76,7 @@ def _overall(course: pd.DataFrame) -> pd.DataFrame:
 
 
 def _speakers(tables: Tables) -> pd.DataFrame:
-    """Those who have company, with their `share` of the words, the largest first."""
+    """The speakers who are not alone in their dialogue, with their `share` of the words, the largest first."""
     speakers = tables["speakers"].filter(["dialogue", "speaker", "role"]).assign(talk=tables["speakers"]["n_words"])
     dialogues = speakers.groupby("dialogue")["talk"]
     speakers = speakers.assign(share=speakers["talk"] / dialogues.transform("sum"))[dialogues.transform("size") > 1]
@@ -91,27 +97,33 @@ def _who_says_what(course: pd.DataFrame) -> str:
     opening = "Here" if _who(course) == "speaker" else "In the average dialogue, the role"
     bits = "" if pd.isna(first["share_of_bits"]) else f" and {first['share_of_bits']:.0%} of the information"
     rest = [f"{other} ({row['share_of_words']:.0%}{_if_absent(row, n_dialogues)})" for other, row in others]
-    rest += [f"{len(shares) - _NAMED:,} more"] * (len(shares) > _NAMED)
-    line = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
-    # The ends alone would often show only who opens and who closes.
-    body = line.iloc[1:-1]
-    between = [f"{line[at]:.0%} (the {_ORDINALS[at - 1]})" for at in sorted({body.idxmax(), body.idxmin()})]
-    is_flat = f"{body.min():.0%}" == f"{body.max():.0%}"
-    middle = f"stays at {body.max():.0%}" if is_flat else f"ranges from {' to '.join(between)}"
+    if len(shares) > _NAMED:
+        rest.append(f"{len(shares) - _NAMED:,} more")
+    by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     return (
         f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
         f"the other words go to {listed(rest)}. "
-        f"The share of {name} is {line[1]:.0%} in the first tenth and {line[10]:.0%} in the last; "
-        f"in between it {middle}."
+        f"The share of {name} is {by_tenth[1]:.0%} in the first tenth and {by_tenth[10]:.0%} in the last; "
+        f"in between it {_span(by_tenth.iloc[1:-1])}."
     )
 
 
+def _span(body: pd.Series) -> str:
+    """The extremes of a share in the inner tenths. The ends alone would often show only who opens and who closes."""
+    if f"{body.min():.0%}" == f"{body.max():.0%}":
+        return f"stays at {body.max():.0%}"
+    extremes = [f"{body[tenth]:.0%} (the {_ORDINALS[tenth - 1]})" for tenth in sorted([body.idxmax(), body.idxmin()])]
+    return f"ranges from {' to '.join(extremes)}"
+
+
 def _dominant(speakers: pd.DataFrame, by_role: bool) -> str:
-    leaders, equality = speakers.drop_duplicates("dialogue"), participation_equality(speakers)
+    leaders = speakers.drop_duplicates("dialogue")
+    equality = participation_equality(speakers)
     scale = "where 0 is a monologue and 1 is equal shares"
     if len(leaders) == 1:
         return f"The equality of the speakers' shares is {equality.iloc[0]:.2f}, {scale}."
-    top, leading = leaders.iloc[0], ""
+    top = leaders.iloc[0]
+    leading = ""
     if by_role and len(counts := leaders["role"].value_counts()):
         leading = f"The role {counts.index[0]} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
     return (
@@ -127,7 +139,7 @@ def findings(facts: Facts) -> Lines:
         return ["The input has no words to share out. The course table has the value in each tenth of a dialogue."]
     if (speakers := _speakers(facts.tables)).empty:
         return ["No dialogue has words from more than one speaker."]
-    dominant = _dominant(speakers, _who(course) == "role" and "role" in speakers)
+    dominant = _dominant(speakers, by_role=_who(course) == "role" and "role" in speakers)
     why_not = _FEW_ROLES if facts.has("speakers", "role") else _NO_ROLES
     lines: Lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, why_not]
     return lines + claim_lines(claims_of(facts.tables, "roles"), facts, n_others=4)
@@ -146,7 +158,7 @@ def methods(facts: Facts) -> str:
     return (
         f"Each dialogue was cut into tenths of its words, and each {_who(facts.tables['course'])}'s share was taken in "
         "each. Equality was the entropy of the speakers' shares over its maximum."
-    ) + "".join(told for kind, told in tests.items() if kind in kinds)
+    ) + "".join(sentence for kind, sentence in tests.items() if kind in kinds)
 
 
 def _colours(names: pd.Index) -> dict[str, str]:
@@ -156,7 +168,7 @@ def _colours(names: pd.Index) -> dict[str, str]:
 def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
     for (name, colour), marker in zip(_colours(_overall(course).index).items(), "os^Dv<", strict=False):
         rows = course[course[_who(course)] == name]
-        axes.plot(rows["tenth"], rows[column], marker=marker, markersize=3.5, color=colour, label=name[:30])
+        axes.plot(rows["tenth"], rows[column], marker=marker, markersize=3.5, color=colour, label=name[:_LONGEST_NAME])
         axes.fill_between(rows["tenth"], rows[f"{column}_low"], rows[f"{column}_high"], color=colour, alpha=0.2, lw=0)
     axes.set_xticks(range(1, 11))
     if column.startswith("share"):
@@ -165,10 +177,9 @@ def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
 
 
 def _course(figure: "Figure", tables: Tables, details: Details) -> None:
-    course, value = (
-        tables["course"],
-        value_words(details["roles"]["value"]).removeprefix("the column ").removeprefix("length-"),
-    )
+    course = tables["course"]
+    analysed = details["roles"]["value"]
+    value = (measure_words(analysed) or analysed).removeprefix("length-")
     titles = {"share_of_words": "Share of the words", "share_of_bits": "Share of the information"}
     titles["value"] = fill(value.capitalize() if " " in value else value, 25)
     titles = {column: title for column, title in titles.items() if course[column].count() > 1}
@@ -182,9 +193,8 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
     if "share_of_bits" in titles and "share_of_words" in titles:
         panels[1].sharey(panels[0])
     lines = panels[0].get_lines()
-    figure.legend(
-        lines, [str(line.get_label()) for line in lines], loc="outside lower center", ncols=min(len(lines), 4)
-    )
+    labels = [str(line.get_label()) for line in lines]
+    figure.legend(lines, labels, loc="outside lower center", ncols=min(len(lines), 4))
     figure.set_figheight(2.9)
 
 
@@ -193,41 +203,44 @@ def _courses(figure: "Figure", tables: Tables, details: Details) -> None:
     if _is_one_course(course):
         return
     shown = course["dialogue"].unique()[:_PANELS]
+    n_rows = ceil(len(shown) / 3)
     for number, dialogue in enumerate(shown, 1):
-        axes = figure.add_subplot((len(shown) + 2) // 3, min(len(shown), 3), number)
+        axes = figure.add_subplot(n_rows, min(len(shown), 3), number)
         _lines(axes, course[course["dialogue"] == dialogue], "share_of_words")
         axes.set_ylim(0, 1.02)
-        axes.set_title(dialogue[:30], fontsize="medium")
+        axes.set_title(dialogue[:_LONGEST_NAME], fontsize="medium")
         axes.legend(fontsize="x-small", ncols=2)
     figure.supxlabel("Tenth of the dialogue", fontsize="medium")
     figure.supylabel("Share of the words", fontsize="medium")
-    figure.set_figheight(0.6 + 2 * ((len(shown) + 2) // 3))
+    figure.set_figheight(0.6 + 2 * n_rows)
 
 
 def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
     if "n_words" not in tables["speakers"] or (speakers := _speakers(tables)).empty:
         return
-    order, course = speakers["dialogue"].unique(), tables["course"]
+    course = tables["course"]
+    order = speakers["dialogue"].unique()
     shown = order[np.unique(np.linspace(0, len(order) - 1, _BARS).round().astype(int))]
     rows = speakers[speakers["dialogue"].isin(shown)]
-    axes, places = figure.subplots(), pd.Index(shown).get_indexer(rows["dialogue"])
+    axes = figure.subplots()
+    places = pd.Index(shown).get_indexer(rows["dialogue"])
     if _is_one_course(course) and _who(course) in rows:
         key = _colours(_overall(course).index)
         colours = rows[_who(course)].map(key).fillna(GREY)
         patches = [axes.barh(0, 0, color=colour)[0] for colour in key.values()]
-        figure.legend(patches, [name[:30] for name in key], loc="outside upper center", ncols=4)
+        figure.legend(patches, [name[:_LONGEST_NAME] for name in key], loc="outside upper center", ncols=4)
     else:
         own = rows.groupby("dialogue")["speaker"]
         colours = own.transform(lambda names: names.map(_colours(pd.Index(names)))).fillna(GREY)
     starts = rows.groupby("dialogue")["share"].cumsum() - rows["share"]
     axes.barh(places, rows["share"], left=starts, color=list(colours), edgecolor="white")
     for place, start, row in zip(places, starts, rows.itertuples(), strict=True):
-        room = int(row.share * 85)  # letters
+        room = int(row.share * _LETTERS_IN_BAR)
         label = f"{row.speaker} {row.share:.0%}"
-        if room >= 4:
+        if room >= len("100%"):
             label = label if len(label) <= room else f"{row.share:.0%}"
             axes.text(start + 0.008, place, label, va="center", color="white", fontsize=7, fontweight="bold")
-    axes.set_yticks(range(len(shown)), [name[:30] for name in shown], fontsize="small")
+    axes.set_yticks(range(len(shown)), [name[:_LONGEST_NAME] for name in shown], fontsize="small")
     axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the words")
     axes.xaxis.set_major_formatter("{x:.0%}")
     figure.set_figheight(1.1 + 0.2 * len(shown))

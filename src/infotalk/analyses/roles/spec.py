@@ -1,41 +1,18 @@
 """Who carries the talk: the shares of speakers and roles, and their course over a dialogue."""
 
-from infotalk.catalogue.declarations import (
-    NEEDS_VALUES,
-    PEOPLE,
-    Analysis,
-    ClaimKind,
-    Step,
-    lazily_from,
-)
+from infotalk.catalogue.declarations import NEEDS_VALUES, PEOPLE, Analysis, ClaimKind, Step, lazily_from
 
 lazy = lazily_from(__package__)
 
 
-_NEGLIGIBLE_SHARE = 0.03  # of the words
+def _of_shares(name: str, wording: str, control: str) -> ClaimKind:
+    """A kind of claim about a share of the words, in which three percentage points are negligible."""
+    return ClaimKind(name, wording=lazy(wording), control=control, negligible=0.03, family="amount")
 
-SHARE = ClaimKind(
-    "share",
-    wording=lazy("report:share_wording"),
-    control="an equal share",
-    negligible=_NEGLIGIBLE_SHARE,
-    family="amount",
-)
-SHARE_CHANGE = ClaimKind(
-    "share_change",
-    wording=lazy("report:share_change_wording"),
-    control="the rest of the dialogue",
-    negligible=_NEGLIGIBLE_SHARE,
-    family="amount",
-)
-DOMINANCE = ClaimKind(
-    "dominance",
-    wording=lazy("report:dominance_wording"),
-    control="an equal share",
-    negligible=_NEGLIGIBLE_SHARE,
-    family="amount",
-)
 
+SHARE = _of_shares("share", "report:share_wording", "an equal share")
+SHARE_CHANGE = _of_shares("share_change", "report:share_change_wording", "the rest of the dialogue")
+DOMINANCE = _of_shares("dominance", "report:dominance_wording", "an equal share")
 
 ANALYSIS = Analysis(
     steps=(

@@ -18,7 +18,8 @@ from infotalk.stats.claims import LEVEL, Claim
 from infotalk.stats.units import Tested, Units, weakest
 
 _MEASURES = ("share_of_words", "share_of_bits", "value")
-_MOST_ROLES = 6  # that get claims
+_MOST_ROLES = 6  # Only so many get claims, since every further claim weakens the others in the correction.
+_ROUNDING = 1e-6  # A smaller part of an utterance in a tenth is only rounding at the tenth's edge.
 _TENTHS = np.arange(1, TENTHS + 1)
 _INNER = (_TENTHS > 1) & (_TENTHS < TENTHS)
 # The tenths of a stretch, and those that it is set against. Openings and closes are often scripted, and stand apart.
@@ -46,7 +47,7 @@ def claimed_roles(run: Run) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Talk:
+class _RoleTalk:
     """A row an utterance: its `dialogue`, its `speaker`, the `role` that it counts for, and its `words`."""
 
     rows: pd.DataFrame
@@ -57,7 +58,8 @@ class _Talk:
     def totals(self, amounts: np.ndarray) -> pd.DataFrame:
         """A row for each role of each dialogue, and a column for each tenth."""
         groups = self.rows.groupby(["dialogue", "role"], sort=False, dropna=False)
-        sums = by_tenth(self.codes("dialogue"), self.rows["words"].to_numpy(), groups.ngroup().to_numpy(), amounts)
+        words = self.rows["words"].to_numpy()
+        sums = by_tenth(self.codes("dialogue"), words, groups=groups.ngroup().to_numpy(), amounts=amounts)
         return pd.DataFrame(sums, groups.size().index, _TENTHS)
 
     def shares(self, amounts: np.ndarray | None = None) -> pd.DataFrame:
@@ -66,20 +68,15 @@ class _Talk:
 
     def means(self, values: np.ndarray) -> pd.DataFrame:
         weights = self.totals(np.isfinite(values))
-        return self.totals(values) / weights.where(weights > 1e-6)  # less is rounding at a tenth's edge
+        return self.totals(values) / weights.where(weights > _ROUNDING)
 
-    def without_first_and_last_turn(self) -> "_Talk":
+    def without_first_and_last_turn(self) -> "_RoleTalk":
         before, after = turns_before(self.codes("dialogue"), self.codes("speaker"))
-        return _Talk(self.rows[(before > 0) & (after > 0)])
+        return _RoleTalk(self.rows[(before > 0) & (after > 0)])
 
 
 def _of_role(table: pd.DataFrame, role: str) -> pd.DataFrame:
     return table[table.index.get_level_values("role") == role].droplevel("role")
-
-
-def _by_speaker(cells: pd.DataFrame) -> pd.DataFrame:
-    course = cells.reset_index()
-    return course.assign(speaker=course["role"], n_dialogues=1)
 
 
 def _by_role(cells: pd.DataFrame, units: Units) -> pd.DataFrame:
@@ -96,7 +93,7 @@ def _by_role(cells: pd.DataFrame, units: Units) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _course(run: Run, talk: _Talk, column: str) -> pd.DataFrame:
+def _course(run: Run, talk: _RoleTalk, column: str) -> pd.DataFrame:
     parts = {"value": talk.means(numbers(run, column))}
     if "text" in run.utterances:
         parts["share_of_words"] = talk.shares()
@@ -104,70 +101,78 @@ def _course(run: Run, talk: _Talk, column: str) -> pd.DataFrame:
         parts["share_of_bits"] = talk.shares(numbers(run, bits))
     cells = pd.DataFrame({name: part.rename_axis(columns="tenth").stack() for name, part in parts.items()})
     cells = cells.reindex(columns=list(_MEASURES))
-    course = _by_speaker(cells) if roles_of(run) is None else _by_role(cells, independent_units(run))
+    if roles_of(run) is None:
+        course = cells.reset_index().assign(speaker=lambda rows: rows["role"], n_dialogues=1)
+    else:
+        course = _by_role(cells, independent_units(run))
     bounded = [name + end for name in _MEASURES for end in ("", "_low", "_high")]
     return course.reindex(columns=["role", "tenth", *bounded, "n_dialogues", *course.filter(["dialogue", "speaker"])])
 
 
-def _change(versions: list[pd.DataFrame], stretch: np.ndarray, others: np.ndarray, units: Units) -> Tested:
+def _change(versions: list[pd.DataFrame], units: Units, *, stretch: np.ndarray, others: np.ndarray) -> Tested:
     """The change in a share, which must hold in all versions of the talk. To be negligible, it must be so in all."""
-    tests = [units.mean(one.loc[:, stretch].mean(axis=1) - one.loc[:, others].mean(axis=1)) for one in versions]
-    test = weakest(*tests)
-    if test.effect.p >= LEVEL:
-        low, high = min(one.effect.low for one in tests), max(one.effect.high for one in tests)
-        test = test._replace(effect=test.effect._replace(low=low, high=high))
-    return test
+    tests = [units.mean(_mean_over(shares, stretch) - _mean_over(shares, others)) for shares in versions]
+    weaker = weakest(*tests)
+    if weaker.effect.p >= LEVEL:
+        low, high = min(test.effect.low for test in tests), max(test.effect.high for test in tests)
+        return weaker._replace(effect=weaker.effect._replace(low=low, high=high))
+    return weaker
 
 
-def _role_claims(talk: _Talk, roles: list[str], units: Units) -> Iterator[Claim]:
+def _mean_over(shares: pd.DataFrame, tenths: np.ndarray) -> pd.Series:
+    return shares.loc[:, tenths].mean(axis=1)
+
+
+def _against_equal(claim: Claim, units: Units, *, shares: pd.Series, equal: pd.Series) -> Claim:
+    observed = units.mean(shares).effect.difference
+    test = units.mean(shares - equal)
+    return claim._replace(test=test, observed=observed, expected=observed - test.effect.difference)
+
+
+def _role_claims(talk: _RoleTalk, roles: list[str], units: Units) -> Iterator[Claim]:
     """Whether a role's speakers say more than their number would give, and more in one stretch than in the rest."""
     speakers = talk.rows.groupby(["dialogue", "role"], dropna=False)["speaker"].nunique()
     equal = (speakers / speakers.groupby("dialogue").transform("sum")).loc[lambda share: share < 1]
-    trimmed = talk.without_first_and_last_turn()
     shares = talk.shares().reindex(equal.index)
-    inner = trimmed.shares() if len(trimmed.rows) else shares * np.nan
-    for role in roles[:1] if talk.rows["role"].nunique(dropna=False) == 2 else roles:  # of two, one says all
-        own, rest, fair = _of_role(shares, role), _of_role(inner, role), _of_role(equal, role)
+    # Whoever speaks first or last has more of that end for it, so a change must also hold without those turns.
+    trimmed = talk.without_first_and_last_turn()
+    trimmed_shares = trimmed.shares() if len(trimmed.rows) else shares * np.nan
+    if talk.rows["role"].nunique(dropna=False) == 2:
+        roles = roles[:1]  # The second role's claims would only mirror the first's.
+    for role in roles:
+        own = _of_role(shares, role)
         claim = Claim(SHARE, "share_of_words", levels={"by": "role", "level_a": role})
-        overall = own.mean(axis=1)
-        observed, test = units.mean(overall).effect.difference, units.mean(overall - fair)
-        yield claim._replace(test=test, observed=observed, expected=observed - test.effect.difference)
-        for name, tenths in _STRETCHES.items():
-            within, beside = (units.mean(own.loc[:, one].mean(axis=1)).effect.difference for one in tenths)
-            yield claim._replace(
-                kind=SHARE_CHANGE,
-                # Whoever speaks first or last has more of that end for it.
-                test=_change([own, rest], *tenths, units),
-                observed=within,
-                expected=beside,
-                label=name,
-            )
+        yield _against_equal(claim, units, shares=own.mean(axis=1), equal=_of_role(equal, role))
+        for name, (stretch, others) in _STRETCHES.items():
+            test = _change([own, _of_role(trimmed_shares, role)], units, stretch=stretch, others=others)
+            within, beside = (units.mean(_mean_over(own, tenths)).effect.difference for tenths in (stretch, others))
+            yield claim._replace(kind=SHARE_CHANGE, test=test, observed=within, expected=beside, label=name)
 
 
-def _dominance(talk: _Talk, units: Units) -> Iterator[Claim]:
+def _dominance(talk: _RoleTalk, units: Units) -> Iterator[Claim]:
     leads = lasting_lead(talk.codes("dialogue"), talk.codes("speaker"), talk.rows["words"].to_numpy())
     if len(leads):
         leads = leads.set_axis(talk.rows["dialogue"].unique()[leads.index])
-        observed, test = units.mean(leads["share"]).effect.difference, units.mean(leads["share"] - leads["equal"])
-        expected = observed - test.effect.difference
-        yield Claim(DOMINANCE, "top_share", test, observed=observed, expected=expected)
+        yield _against_equal(Claim(DOMINANCE, "top_share"), units, shares=leads["share"], equal=leads["equal"])
 
 
 def _add_leaders(run: Run) -> None:
     speakers = run.tables["speakers"]
     shares = speakers["n_words"] / speakers.groupby("dialogue")["n_words"].transform("sum")
     leaders = speakers[["dialogue"]].assign(top_speaker=speakers["speaker"], top_share=shares).dropna()
-    run.add_columns(
-        "dialogues", leaders.sort_values("top_share", ascending=False, kind="stable").drop_duplicates("dialogue")
-    )
+    leaders = leaders.sort_values("top_share", ascending=False, kind="stable").drop_duplicates("dialogue")
+    run.add_columns("dialogues", leaders)
 
 
 def add_roles(run: Run) -> Analysed:
     """Add the `course` of the talk by role, or else by speaker, and each dialogue's most talkative speaker."""
     run.need("flow")
-    table, column, roles = run.utterances, run.details["flow"]["value"], roles_of(run)
+    table = run.utterances
+    column = run.details["flow"]["value"]
+    roles = roles_of(run)
     words = count_words(table["text"]) if "text" in table else 1
-    talk = _Talk(table[["dialogue", "speaker"]].assign(role=table["speaker"] if roles is None else roles, words=words))
+    counts_for = table["speaker"] if roles is None else roles
+    talk = _RoleTalk(table[["dialogue", "speaker"]].assign(role=counts_for, words=words))
     run.put("course", _course(run, talk, column))
     if "text" in table:
         _add_leaders(run)

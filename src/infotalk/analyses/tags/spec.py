@@ -2,16 +2,8 @@
 
 from dataclasses import dataclass
 
-from infotalk.catalogue.declarations import (
-    Analysis,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    option,
-    text,
-)
+from infotalk.catalogue.declarations import Analysis, Step, lazily_from
+from infotalk.options.declare import Options, option, text
 from infotalk.options.running import WorkerOptions
 from infotalk.store.records import Signed
 
@@ -29,7 +21,7 @@ class TagOptions(Options):
     )
 
 
-class Tags(Signed):
+class TagsRecord(Signed):
     source: str
 
 

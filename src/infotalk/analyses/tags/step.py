@@ -1,6 +1,5 @@
 """Parts of speech, for the steps that need them: the transcripts' own, or else spaCy's."""
 
-from collections.abc import Iterable
 from functools import partial
 from importlib.util import find_spec
 
@@ -9,7 +8,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from infotalk.analyses.gain.languages import other_language
-from infotalk.analyses.tags.spec import TagOptions, Tags
+from infotalk.analyses.tags.spec import TagOptions, TagsRecord
 from infotalk.corpus.words import count_words
 from infotalk.engine.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.engine.run import Run
@@ -19,8 +18,11 @@ from infotalk.models.tagging.tagger import installed_pipeline, load_pipeline, ta
 from infotalk.options.read import ReadOptions
 
 _COLUMNS = ["pos", "dependency_rule"]
-_CHUNK_WORDS = 30_000
-_OWN = "give a pos column, use CHAT files with a %mor tier"
+_CHUNK_WORDS = 30_000  # The work is shared out, and saved for a later run, in chunks of this size.
+# A language shows in the openings of a thousand utterances, however large the corpus is.
+_SAMPLED_UTTERANCES = 1000
+_SAMPLED_LETTERS = 200
+_GIVE_TAGS = "give a pos column, use CHAT files with a %mor tier"
 
 
 def corpus_language(run: Run) -> str:
@@ -28,7 +30,8 @@ def corpus_language(run: Run) -> str:
     if named := run.details["corpus"]["language"]:
         return language_code(named)
     texts = run.utterances["text"].dropna()
-    return identify_language(" ".join(texts.iloc[:: len(texts) // 1000 + 1].str[:200]))
+    sample = texts.iloc[:: len(texts) // _SAMPLED_UTTERANCES + 1].str[:_SAMPLED_LETTERS]
+    return identify_language(" ".join(sample))
 
 
 def word_tags(run: Run) -> pd.DataFrame:
@@ -41,24 +44,28 @@ def word_tags(run: Run) -> pd.DataFrame:
     if run.options(TagOptions).tagger == "none":
         raise NotApplicableError("parts of speech are turned off by --tagger none")
     run.need("tags")
-    return _present(run)
+    return _stored_tags(run)
 
 
-def _present(run: Run) -> pd.DataFrame:
-    return _categorical(piece.filter(_COLUMNS) for piece in run.tables.pieces("words")).dropna(axis=1, how="all")
+def _stored_tags(run: Run) -> pd.DataFrame:
+    """The columns of tags that `words` has, as categories, read a piece at a time to spare memory."""
+    pieces = [piece.filter(_COLUMNS).astype("str").astype("category") for piece in run.tables.pieces("words")]
+    tags = pd.DataFrame({name: union_categoricals([piece[name] for piece in pieces]) for name in pieces[0]})
+    return tags.dropna(axis=1, how="all")
 
 
-def add_tags(run: Run) -> Tags:
+def add_tags(run: Run) -> TagsRecord:
     """Add `pos` to `words`, unless it has them and no tagger is named."""
     run.require_text("tagging")
     name = run.options(TagOptions).tagger
-    if name == "auto" and ("pos" in _present(run) or _spread_utterance_tags(run)):
+    if name == "auto" and ("pos" in _stored_tags(run) or _spread_utterance_tags(run)):
         return {"source": "input"}
     name = _default_pipeline(run) if name == "auto" else name
-    meta, table = load_pipeline(name).meta, run.utterances[["dialogue", "text"]]
+    meta = load_pipeline(name).meta
     source = f"{meta['lang']}_{meta['name']}@{meta['version']}"
+    table = run.utterances[["dialogue", "text"]]
     chunks = dialogue_chunks(table, count_words(table["text"]), _CHUNK_WORDS)
-    tagged = map_chunks(run, "tagging", partial(_tag_chunk, name), chunks, source)
+    tagged = map_chunks(run, "tagging", partial(_tag_chunk, name), chunks=chunks, settings=source)
     run.add_columns("words", lambda: (frames["tags"].astype("str") for frames in tagged))
     return {"source": source, "signature": {"tagger": source}}
 
@@ -68,12 +75,13 @@ def _spread_utterance_tags(run: Run) -> bool:
     table = run.utterances
     if "pos" not in table.select_dtypes("str"):
         return False
-    tags, counts = table["pos"].fillna("").str.split(), count_words(table["text"])
+    tags = table["pos"].fillna("").str.split()
+    counts = count_words(table["text"])
     fits = tags.str.len().to_numpy() == counts
     if not fits.all():
         where = f"{np.count_nonzero(~fits):,} of the utterances"
         run.note([Note("parts of speech", where, "the pos column does not have one tag for each word")])
-    if 2 * counts[fits].sum() <= counts.sum():  # the column is something else of that name
+    if 2 * counts[fits].sum() <= counts.sum():  # If most words get no tag, the column is something else of that name.
         return False
     spread = np.full(counts.sum(), None)
     spread[fits.repeat(counts)] = tags[fits & (counts > 0)].explode()
@@ -85,19 +93,16 @@ def _default_pipeline(run: Run) -> str:
     language = corpus_language(run)
     if not run.peek(ReadOptions).language and (other := other_language(run, language)):
         raise NotApplicableError(
-            f"a tagger knows one language, and much of the corpus is in {other!r} beside {language!r}: {_OWN}, "
+            f"a tagger knows one language, and much of the corpus is in {other!r} beside {language!r}: {_GIVE_TAGS}, "
             "or name a spaCy pipeline with --tagger"
         )
     if find_spec("spacy") and (name := installed_pipeline(language)):
         return name
     model = "en_core_web_sm" if language == "en" else f"NAME, with a pipeline for {language!r} from spacy.io/models"
     install = "" if find_spec("spacy") else 'pip install ".[syntax]" and '
-    raise NotApplicableError(f"there are no parts of speech: {_OWN}, or run {install}python -m spacy download {model}")
-
-
-def _categorical(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    parts = [frame.astype("str").astype("category") for frame in frames]
-    return pd.DataFrame({name: union_categoricals([part[name] for part in parts]) for name in parts[0]})
+    raise NotApplicableError(
+        f"there are no parts of speech: {_GIVE_TAGS}, or run {install}python -m spacy download {model}"
+    )
 
 
 def _tag_chunk(name: str, chunk: pd.DataFrame) -> Frames:

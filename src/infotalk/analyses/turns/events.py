@@ -1,18 +1,157 @@
-"""The `events` step: the talk as timed events, and how information goes with them."""
+"""The `events` step: the talk as timed events, and how information goes with them, among like utterances."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.spec import ModelOptions
-from infotalk.analyses.turns.event_claims import event_claims
-from infotalk.analyses.turns.spec import Events
-from infotalk.analyses.turns.speech import Speech
-from infotalk.corpus.words import count_words
+from infotalk.analyses.turns.marks import Speech
+from infotalk.analyses.turns.spec import BEFORE_EVENT, DURATION, REPLY_DELAY, WINSORISED, EventsRecord
+from infotalk.corpus.arrays import opens_run, strings
+from infotalk.corpus.words import count_words, word_forms
 from infotalk.engine.run import Run
+from infotalk.engine.units import independent_units
+from infotalk.stats.claims import Claim
+from infotalk.stats.lines import centred
+from infotalk.stats.surrogates import length_classes
+from infotalk.stats.units import Tested, Units
 from infotalk.store.tables import KEYS
 
-_BITS = ["bits_alone", "bits_context"]
-_TYPES = ("repair", "backchannel", "interruption", "question")  # an utterance is the first of these that it can be
+_BITS_OF = {"h_alone": "bits_alone", "h_context": "bits_context"}  # the words' column behind each of the utterances'
+_BITS = list(_BITS_OF.values())
+_TYPES = ("repair", "backchannel", "interruption", "question")  # An utterance is the first of these that it can be.
+_NO_TIMES = "it takes start and end times of the speech"
+
+
+def partial_slope(
+    rows: pd.DataFrame, x: str, y: str, *, alike: Sequence[str], held: Sequence[str], units: Units
+) -> tuple[Tested, float]:
+    """Test the change in `y` for a unit of `x`. Also return the slope at which one SD of `x` would move `y` by one SD.
+
+    Rows are compared only with those of their dialogue that share the columns `alike`, and the columns `held` are
+    regressed out of both values. If `x` is True or False, the slope is a difference, and the size is `y`'s SD.
+    """
+    rows = rows[np.isfinite(rows[[x, y, *held]].to_numpy(float, na_value=np.nan)).all(axis=1)]
+    together = rows.groupby(["dialogue", *alike], sort=False, dropna=False)
+    varies = (together[x].transform("max") != together[x].transform("min")).to_numpy(bool)
+    if not varies.any():
+        return Tested(), np.nan
+    rows = rows[varies]
+    groups = pd.factorize(together.ngroup()[varies])[0]
+    values, others = (
+        np.column_stack([centred(rows[name].to_numpy(float), groups) for name in names]) for names in ([x, y], held)
+    )
+    residual_x, residual_y = (values - others @ np.linalg.lstsq(others, values)[0]).T
+    sums = pd.DataFrame({"xy": residual_x * residual_y, "xx": residual_x**2}).groupby(rows["dialogue"].array).sum()
+    spread = 1 if rows[x].dtype.kind == "b" else residual_x.std()
+    scale = residual_y.std() / spread if spread else np.nan
+    return units.mean(units.shares(sums["xy"], sums["xx"])), scale
+
+
+def _log(values: pd.Series | np.ndarray) -> np.ndarray:
+    """NaN where there is no logarithm, as for a word of no length."""
+    return np.log(np.where(values > 0, values, np.nan))
+
+
+def _described(speech: Speech, value: str) -> pd.DataFrame:
+    """What the tests need to know of each utterance."""
+    rows, timing = speech.rows, speech.timing
+    n_words = rows["n_words"].to_numpy()
+    n_letters = rows["text"].str.count(r"[\pL\pN]").fillna(0).to_numpy()
+    columns = {
+        "dialogue": rows["dialogue"].array,
+        "speaker": speech.speaker,
+        "value": rows[value].to_numpy(float, na_value=np.nan),
+        "length": length_classes(n_words),
+        "letters": length_classes(n_letters),
+        "log_words": _log(n_words),
+        "log_letters": _log(n_letters),
+        "log_seconds": _log(timing.end - timing.start),
+        "log_position": np.log(rows["position"].to_numpy(float)),
+        "is_backchannel": rows["is_backchannel"].to_numpy(bool, na_value=False),
+        "asks": rows[["invites_answer", "is_question"]].any(axis=1).to_numpy(bool),
+    }
+    return pd.DataFrame(columns)
+
+
+def _before(signal: str, rows: pd.DataFrame, *, value: str, speech: Speech, units: Units) -> Claim:
+    """Compare the utterances that a partner's signal follows with their speaker's others of that length.
+
+    No backchannel follows a question, so questions are compared with questions. Backchannels are left out, and they
+    are cheap and mostly come straight after a partner, so the utterances in that place are compared apart too.
+    """
+    marks = speech.rows[f"is_{signal}"]
+    if marks.isna().all():
+        return Claim(BEFORE_EVENT, value, scale=np.nan, label=signal, why="those could not be marked in this corpus")
+    opens = opens_run(speech.speaker)
+    is_before = marks.where(opens, False).mask(opens_run(speech.dialogue)).shift(-1)
+    rows = rows.assign(is_before=is_before.array, opens=opens)[~rows["is_backchannel"]]
+    alike = ["speaker", "length", "asks", "opens"]
+    held = ["log_words", "log_position"]
+    test, scale = partial_slope(rows, "is_before", "value", alike=alike, held=held, units=units)
+    return Claim(BEFORE_EVENT, value, test, scale=scale, label=signal)
+
+
+def _word_duration(words: pd.DataFrame, bits: str, units: Units) -> Claim:
+    """Compare a speaker's uses of the same word. Those at an utterance's edge are slow, and are compared apart."""
+    seconds = (words["end"] - words["start"]).to_numpy(float)
+    # Words that were timed as one have no duration of their own.
+    is_shared = words.duplicated(["dialogue", "position", "start", "end"], keep=False).to_numpy()
+    rows = words.assign(
+        form=word_forms(strings(words["word"])).dictionary_encode().indices.to_numpy(),
+        is_first=words["word_index"] == 1,
+        is_last=words["word_index"] == words["n_words"],
+        log_seconds=_log(np.where(is_shared, np.nan, seconds)),
+        log_words=_log(words["n_words"]),
+        log_index=_log(words["word_index"]),
+        log_position=_log(words["position"]),
+    )
+    alike = ["speaker", "form", "is_first", "is_last"]
+    held = ["log_words", "log_index", "log_position"]
+    test, scale = partial_slope(rows, bits, "log_seconds", alike=alike, held=held, units=units)
+    return Claim(DURATION, bits, test, scale=scale, label="word", control="the same word")
+
+
+def _utterance_duration(rows: pd.DataFrame, value: str, units: Units) -> Claim:
+    if rows["log_seconds"].isna().all():
+        return Claim(DURATION, value, scale=np.nan, label="utterance", why=_NO_TIMES)
+    alike = ["speaker", "length", "letters"]
+    held = ["log_words", "log_letters", "log_position"]
+    test, scale = partial_slope(rows, "value", "log_seconds", alike=alike, held=held, units=units)
+    return Claim(DURATION, value, test, scale=scale, label="utterance")
+
+
+def _reply_delay(rows: pd.DataFrame, *, value: str, speech: Speech, units: Units) -> Claim:
+    """Regress the offset of each reply that is no backchannel on the information of what had the floor."""
+    timing = speech.timing
+    is_backchannel = rows["is_backchannel"].to_numpy()
+    replies = np.flatnonzero((timing.holder >= 0) & ~is_backchannel & ~is_backchannel[timing.holder])
+    if not len(replies):
+        return Claim(REPLY_DELAY, value, scale=np.nan, why=_NO_TIMES)
+    offsets = timing.offset[replies]
+    prompts = rows.iloc[timing.holder[replies]].assign(
+        offset=offsets.clip(*np.quantile(offsets, [WINSORISED, 1 - WINSORISED])),
+        replier=speech.speaker[replies],
+        log_reply_words=rows["log_words"].to_numpy()[replies],
+    )
+    alike = ["speaker", "replier", "length", "asks"]
+    held = ["log_words", "log_seconds", "log_reply_words", "log_position"]
+    test, scale = partial_slope(prompts, "value", "offset", alike=alike, held=held, units=units)
+    return Claim(REPLY_DELAY, value, test, scale=scale)
+
+
+def _claims(run: Run, speech: Speech, *, words: pd.DataFrame | None, value: str) -> Iterator[Claim]:
+    """`value` is the utterances' column of information, and `words` are those with times, if any have them."""
+    units = independent_units(run)
+    rows = _described(speech, value)
+    for signal in ("backchannel", "repair"):
+        yield _before(signal, rows, value=value, speech=speech, units=units)
+    if words is None:
+        yield _utterance_duration(rows, value, units)
+    else:
+        yield _word_duration(words, _BITS_OF[value], units)
+    yield _reply_delay(rows, value=value, speech=speech, units=units)
 
 
 def _value_column(run: Run) -> str | None:
@@ -33,7 +172,7 @@ def _timed_words(run: Run) -> pd.DataFrame | None:
     return words.merge(run.utterances[[*keys, "speaker", "n_words"]], on=keys)
 
 
-def _events_table(speech: Speech, words: pd.DataFrame | None, *, is_scored: bool) -> pd.DataFrame:
+def _events_table(speech: Speech, words: pd.DataFrame | None, bits_columns: list[str]) -> pd.DataFrame:
     """A row for each timed utterance and scored word, with the columns of BIDS first. It quotes no text."""
     rows = speech.rows
     marks = [rows[f"is_{kind}"].to_numpy(bool, na_value=False) for kind in _TYPES]
@@ -41,7 +180,7 @@ def _events_table(speech: Speech, words: pd.DataFrame | None, *, is_scored: bool
         trial_type=np.select(marks, _TYPES, "talk"),
         n_words=rows["n_words"].astype("Int64").where(rows["n_words"] > 0),
         floor_transfer_offset=speech.timing.offset,
-        **rows[["uptake", *_BITS * is_scored]],
+        **rows[["uptake", *bits_columns]],
     )
     if words is not None:
         of_words = words.drop(columns=["word", "n_words"]).astype({"word_index": "Int64"})
@@ -53,13 +192,15 @@ def _events_table(speech: Speech, words: pd.DataFrame | None, *, is_scored: bool
     return first.join(events).iloc[order].reset_index(drop=True)
 
 
-def add_events(run: Run) -> Events:
+def add_events(run: Run) -> EventsRecord:
+    """Add the table of timed events and, if the talk is scored, test how information goes with them."""
     run.need("turns")
-    value, table = _value_column(run), run.utterances
+    value = _value_column(run)
+    table = run.utterances
     speech = Speech.of(table, count_words(table["text"]) if "text" in table else np.zeros(len(table), int))
     words = _timed_words(run) if value else None
     if "start" in table and table["start"].notna().any():
-        run.put("events", _events_table(speech, words, is_scored=bool(value)))
+        run.put("events", _events_table(speech, words, _BITS if value else []))
     if value:
-        run.claim(event_claims(run, speech, words, value))
+        run.claim(_claims(run, speech, words=words, value=value))
     return {"value": value}

@@ -2,12 +2,18 @@
 
 from typing import Any
 
+from infotalk.analyses.turns.spec import WINSORISED
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
 from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import counted, value_words
 
 _SIGNALS = {"backchannel": "backchannel", "repair": "request for repair"}
+
+
+def _slope(row: Any, factor: int) -> str:
+    scaled = row._replace(estimate=factor * row.estimate, low=factor * row.low, high=factor * row.high)
+    return difference(scaled, "slope")
 
 
 def before_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -17,21 +23,18 @@ def before_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 def duration_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "more or less time", "more time", "less time")
-    claimed = (
-        f"a speaker takes {how} over the same word where it costs more bits"
-        if row.label == "word"
-        else f"an utterance with more {measure_name(row.measure)} takes {how} "
-        "than others with as many words and letters"
-    )
-    percent = row._replace(estimate=100 * row.estimate, low=100 * row.low, high=100 * row.high)
-    return claimed, f"in percent for each bit, {difference(percent, 'slope')}"
+    if row.label == "word":
+        claimed = f"a speaker takes {how} over the same word where it costs more bits"
+    else:
+        information = measure_name(row.measure)
+        claimed = f"an utterance with more {information} takes {how} than others with as many words and letters"
+    return claimed, f"in percent for each bit, {_slope(row, 100)}"
 
 
 def delay_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "later or sooner", "later", "sooner")
     claimed = f"a reply comes {how} after an utterance with more {measure_name(row.measure)}, at equal length"
-    scaled = row._replace(estimate=1000 * row.estimate, low=1000 * row.low, high=1000 * row.high)
-    return claimed, f"in ms for each bit, {difference(scaled, 'slope')}"
+    return claimed, f"in ms for each bit, {_slope(row, 1000)}"
 
 
 def findings(facts: Facts) -> Lines:
@@ -48,15 +51,17 @@ def methods(facts: Facts) -> str:
     related = {
         "before_event": "whether a partner's backchannel or request for repair came next",
         "duration": "log duration",
-        "reply_delay": "the offset of the reply (winsorised at 1%)",
+        "reply_delay": f"the offset of the reply (winsorised at {WINSORISED:.0%})",
     }
     if not (names := [words for kind, words in related.items() if kind in set(tested["claim"])]):
         return ""
-    of_words = " Durations were compared among a speaker's uses of one word." * ("word" in set(tested["label"]))
-    return (
-        f"Among each speaker's utterances of like length, and with log position held constant, "
-        f"{value_words(facts.details['events']['value'] or '')} was related to {'; to '.join(names)}.{of_words}"
+    text = (
+        "Among each speaker's utterances of like length, and with log position held constant, "
+        f"{value_words(facts.details['events']['value'])} was related to {'; to '.join(names)}."
     )
+    if "word" in set(tested["label"]):
+        text += " Durations were compared among a speaker's uses of one word."
+    return text
 
 
 SECTION = Section(

@@ -1,8 +1,8 @@
-"""What the user has in place of the detectors: labels of their own, and words of their own."""
+"""The labels and word lists that a user gives in place of the detectors."""
 
 import pandas as pd
 
-from infotalk.analyses.turns.marks import GROUPS, KINDS
+from infotalk.analyses.turns.marks import GROUPS, KINDS, MARKS
 from infotalk.analyses.turns.spec import TurnOptions
 from infotalk.corpus.files import disk_file
 from infotalk.corpus.keywords import Groups, parse_keywords
@@ -42,9 +42,10 @@ def _from_acts(run: Run) -> dict[str, pd.Series]:
         raise OptionError(f"--acts has the kind {unknown[0]!r}; it takes {', '.join(KINDS)}, as: backchannel=b,bk")
     if "act" not in run.utterances:
         raise OptionError("--acts needs a column of dialogue acts, and the input has none. Name it: --columns act=COL")
-    acts, marks = run.utterances["act"].astype("str").replace("", None), {}
+    acts = run.utterances["act"].astype("str").replace("", None)
+    marks = {}
     for kind in dict(named):
-        labels = [label for one, label in named if one == kind]
+        labels = [label for named_kind, label in named if named_kind == kind]
         marks[f"is_{kind}"] = acts.isin(labels).astype("boolean").where(acts.notna())
         if not marks[f"is_{kind}"].any() and not run.purpose:  # a part of the corpus may well lack them
             raise OptionError(
@@ -56,9 +57,11 @@ def _from_acts(run: Run) -> dict[str, pd.Series]:
 
 def own_marks(run: Run) -> dict[str, pd.Series]:
     """The marks that `--acts` gives, or else a column of the mark's name. An unlabelled utterance stays empty."""
-    read, marks = run.details["corpus"]["columns"]["utterances"], {}
-    for name in (f"is_{kind}" for kind in KINDS):
-        # Once this step has been taken, the user's column has made room for ours.
-        if column := next((one for one in (name, f"{name}_input") if one in read), None):
-            marks[name] = _from_column(run.utterances[column])
-    return {name: one for name, one in marks.items() if one.notna().any()} | _from_acts(run)
+    input_columns = run.details["corpus"]["columns"]["utterances"]
+    marks = {}
+    for name in MARKS:
+        # Once this step has been taken, the user's column has been renamed to make room for ours.
+        column = name if name in input_columns else f"{name}_input"
+        if column in input_columns and (labels := _from_column(run.utterances[column])).notna().any():
+            marks[name] = labels
+    return marks | _from_acts(run)

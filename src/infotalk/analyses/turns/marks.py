@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 
 import numpy as np
@@ -11,10 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.analyses.alignment.items import Items
+from infotalk.analyses.turns.timing import Timing, find_transfers
 from infotalk.corpus.arrays import opens_run, run_first
 from infotalk.corpus.keywords import Groups, parse_keywords
+from infotalk.store.tables import SPEAKER
 
 KINDS = ("backchannel", "question", "repair", "interruption")
+MARKS = [f"is_{kind}" for kind in KINDS]
 GROUPS = (
     "backchannel",
     "surprise",
@@ -27,8 +31,10 @@ GROUPS = (
     "question_opening",
 )
 _LISTS = files(__package__) / "turn_words"
-_PUNCTUATED = 0.05  # of the utterances: fewer full stops and question marks than that are strays
-_LONGEST_WH, _LONGEST_CHECK = 4, 10  # words
+_PUNCTUATED = 0.05  # If a smaller share of the utterances has a full stop or question mark, those are strays.
+# A longer utterance that ends in a question word, or has a checking phrase, asks something new and is no repair.
+_MOST_WORDS_IN_ECHO = 4
+_MOST_WORDS_IN_CHECK = 10
 _LINK = r"(?:://|www\.)\S*\w"
 _NOTHING = r"[^\s\S]"
 
@@ -46,10 +52,44 @@ def _loosely(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Said:
+class Speech:
+    """The utterances in which something is said. `rows` keep their index in `utterances`."""
+
+    rows: pd.DataFrame
+    dialogue: np.ndarray  # a code for each row
+    speaker: np.ndarray  # likewise, and never the same in two dialogues
+
+    @classmethod
+    def of(cls, utterances: pd.DataFrame, n_words: np.ndarray) -> "Speech":
+        """An utterance without words is a laugh or a noise, unless its whole dialogue has no transcript."""
+        dialogue = pd.factorize(utterances["dialogue"])[0]
+        is_speech = (n_words > 0) | (np.bincount(dialogue, n_words)[dialogue] == 0)
+        rows = utterances[is_speech].assign(n_words=n_words[is_speech])
+        return cls(rows, dialogue[is_speech], rows.groupby(SPEAKER, sort=False, dropna=False).ngroup().to_numpy())
+
+    @cached_property
+    def has_words(self) -> np.ndarray:
+        return self.rows["n_words"].to_numpy() > 0
+
+    @cached_property
+    def has_partner(self) -> np.ndarray:
+        return pd.Series(self.speaker).groupby(self.dialogue).transform("nunique").to_numpy() > 1
+
+    @cached_property
+    def timing(self) -> Timing:
+        """The times of caption cues are not those of the speech, and count as missing."""
+        times = self.rows.reindex(columns=["start", "end"]).astype(float)
+        if "is_cue" in self.rows:
+            times = times.mask(self.rows["is_cue"].isin([True]), axis=0)
+        start, end = times["start"].to_numpy(), times["end"].to_numpy()
+        return find_transfers(start, end, self.dialogue, self.speaker)
+
+
+@dataclass(frozen=True)
+class SpokenText:
     """The utterances that have words, in order: their words, their punctuation, and whose they are."""
 
-    words: Items
+    n_words: np.ndarray
     plain: pa.Array  # loosely spelled, with a space after each word
     has_question_mark: np.ndarray
     is_punctuated: np.ndarray  # whether its dialogue's transcript would show a question mark
@@ -57,16 +97,20 @@ class Said:
     speaker: np.ndarray
 
     @classmethod
-    def of(cls, texts: pd.Series, words: Items, forms: pd.Series, dialogue: np.ndarray, speaker: np.ndarray) -> "Said":
+    def of(cls, speech: Speech, words: Items, forms: pd.Series) -> "SpokenText":
+        dialogue, speaker = speech.dialogue[speech.has_words], speech.speaker[speech.has_words]
         spelled = pa.array([f"{_loosely(form)} " for form in forms.tolist()], pa.large_string())
         lists = pa.LargeListArray.from_arrays(np.append(0, words.counts.cumsum()), spelled.take(words.codes))
         plain = pc.binary_join(lists, pa.scalar("", pa.large_string()))
-        texts = texts.str.replace(_LINK, "", regex=True)
+        texts = speech.rows["text"][speech.has_words].str.replace(_LINK, "", regex=True)
         asks = texts.str.contains("[?？¿؟]").to_numpy(bool)
         ends_a_sentence = asks | texts.str.contains(r"[.!。！](?:\s|$)").to_numpy(bool)
         has_any = np.bincount(dialogue, ends_a_sentence)[dialogue] > 0
         is_habit = ends_a_sentence.sum() >= _PUNCTUATED * has_any.sum()
-        return cls(words, plain, asks, has_any & is_habit, dialogue, speaker)
+        is_punctuated = has_any & is_habit
+        return cls(
+            words.counts, plain, has_question_mark=asks, is_punctuated=is_punctuated, dialogue=dialogue, speaker=speaker
+        )
 
     def matches(self, pattern: str) -> np.ndarray:
         return pc.match_substring_regex(self.plain, pattern).to_numpy(zero_copy_only=False)
@@ -82,74 +126,77 @@ def _any_of(lists: Groups, *groups: str) -> str:
     return f"(?:{'|'.join(entries) or _NOTHING})"
 
 
-def _is_feedback(said: Said, lists: Groups) -> np.ndarray:
+def _is_feedback(spoken: SpokenText, lists: Groups) -> np.ndarray:
     """Whether an utterance is nothing but words of feedback. "Really?" is, but "Okay?" asks for some."""
     around = _any_of(lists, "backchannel", "surprise", "filler")
-    plain, surprised = (said.matches(f"^{around}*{_any_of(lists, group)}{around}*$") for group in GROUPS[:2])
-    return surprised | (plain & ~said.has_question_mark)
+    acknowledges = spoken.matches(f"^{around}*{_any_of(lists, 'backchannel')}{around}*$")
+    is_surprised = spoken.matches(f"^{around}*{_any_of(lists, 'surprise')}{around}*$")
+    return is_surprised | (acknowledges & ~spoken.has_question_mark)
 
 
-def _is_after_own_talk(said: Said, feedback: np.ndarray) -> np.ndarray:
+def _is_after_own_talk(spoken: SpokenText, feedback: np.ndarray) -> np.ndarray:
     """Whether the speaker has said more than feedback since anybody else spoke."""
     last_talk = np.maximum.accumulate(np.where(feedback, -1, np.arange(len(feedback))))
-    return last_talk >= run_first(opens_run(said.speaker))
+    return last_talk >= run_first(opens_run(spoken.speaker))
 
 
-def _opens_own_talk(said: Said, feedback: np.ndarray, backchannel: np.ndarray) -> np.ndarray:
+def _opens_own_talk(spoken: SpokenText, feedback: np.ndarray, backchannel: np.ndarray) -> np.ndarray:
     """Whether a speaker goes straight on with more than feedback, after a partner who only gave a backchannel."""
-    opens = opens_run(said.speaker)
+    opens = opens_run(spoken.speaker)
     goes_on = np.append(~opens[1:] & ~feedback[1:], False)
-    return goes_on & said.follows_partner[run_first(opens)] & backchannel[run_first(opens) - 1]
+    return goes_on & spoken.follows_partner[run_first(opens)] & backchannel[run_first(opens) - 1]
 
 
-def _invites_answer(said: Said, lists: Groups, feedback: np.ndarray) -> np.ndarray:
+def _invites_answer(spoken: SpokenText, lists: Groups, feedback: np.ndarray) -> np.ndarray:
     """Whether an utterance has a question mark, or opens as questions do.
 
     Without punctuation nothing shows where a sentence opens. There such words count anywhere, and so does an "okay"
     after one's own talk.
     """
     opening = _any_of(lists, "question_opening")
-    asks = said.has_question_mark | said.matches(f"^{_any_of(lists, 'backchannel', 'filler')}*{opening}.")
-    may_ask = said.matches(f" {opening}") | (feedback & _is_after_own_talk(said, feedback))
-    return (asks & ~feedback) | (may_ask & ~said.is_punctuated)
+    asks = spoken.has_question_mark | spoken.matches(f"^{_any_of(lists, 'backchannel', 'filler')}*{opening}.")
+    may_ask = spoken.matches(f" {opening}") | (feedback & _is_after_own_talk(spoken, feedback))
+    return (asks & ~feedback) | (may_ask & ~spoken.is_punctuated)
 
 
-def _is_repair(said: Said, lists: Groups) -> np.ndarray:
+def _is_repair(spoken: SpokenText, lists: Groups) -> np.ndarray:
     """Whether an utterance asks the partner to repeat or clear up what they have just said."""
 
     def is_only(group: str) -> np.ndarray:
         lead_in = _any_of(lists, "filler", "backchannel", "repair_if_asked")
-        return said.matches(f"^{lead_in}*{_any_of(lists, group)}+$")
+        return spoken.matches(f"^{lead_in}*{_any_of(lists, group)}+$")
 
-    n_words = said.words.counts
-    ends_in_question_word = said.matches(f" {_any_of(lists, 'question_word')}$") & (n_words <= _LONGEST_WH)
-    checks = said.matches(f"(?:^| ){_any_of(lists, 'checking')}") & (n_words <= _LONGEST_CHECK)
-    is_asked = (is_only("repair_if_asked") | ends_in_question_word | checks) & said.has_question_mark
+    ends_in_question_word = spoken.matches(f" {_any_of(lists, 'question_word')}$") & (
+        spoken.n_words <= _MOST_WORDS_IN_ECHO
+    )
+    checks = spoken.matches(f"(?:^| ){_any_of(lists, 'checking')}") & (spoken.n_words <= _MOST_WORDS_IN_CHECK)
+    is_asked = (is_only("repair_if_asked") | ends_in_question_word | checks) & spoken.has_question_mark
     # Without punctuation a bare "what" is taken to be asked, but not a "huh", which has other uses.
-    is_bare = said.matches(f"^{_any_of(lists, 'repair_if_asked')}$") & ~said.is_punctuated
-    is_bare &= ~said.matches(f"^{_any_of(lists, 'backchannel', 'filler')}$")
-    is_idiom = said.matches(f"(?:^| ){_any_of(lists, 'no_repair')}$")
-    return (is_only("repair") | is_asked | is_bare) & ~is_idiom & said.follows_partner
+    is_bare = spoken.matches(f"^{_any_of(lists, 'repair_if_asked')}$") & ~spoken.is_punctuated
+    is_bare &= ~spoken.matches(f"^{_any_of(lists, 'backchannel', 'filler')}$")
+    is_idiom = spoken.matches(f"(?:^| ){_any_of(lists, 'no_repair')}$")
+    return (is_only("repair") | is_asked | is_bare) & ~is_idiom & spoken.follows_partner
 
 
-def find_marks(said: Said, lists: Groups) -> pd.DataFrame:
+def find_marks(spoken: SpokenText, lists: Groups) -> pd.DataFrame:
     """The marks of each utterance. One is empty where the lists or the punctuation cannot tell it.
 
     A backchannel is feedback to a partner that answers no question, and does not follow the speaker's own talk.
     """
-    feedback = _is_feedback(said, lists)
-    repair = _is_repair(said, lists) & ~feedback
-    asks = _invites_answer(said, lists, feedback) | repair
-    run = run_first(opens_run(said.speaker))
-    backchannel = feedback & said.follows_partner[run] & ~asks[run - 1] & ~_is_after_own_talk(said, feedback)
-    # Without punctuation, such a "right" cannot be told from the first word of what follows.
-    backchannel &= said.is_punctuated | ~_opens_own_talk(said, feedback, backchannel)
-    has_repair_words = "repair" in lists or "repair_if_asked" in lists
-    return pd.DataFrame(
-        {
-            "is_backchannel": pd.Series(backchannel, dtype="boolean").where(np.full(len(run), "backchannel" in lists)),
-            "is_question": pd.Series(asks, dtype="boolean").where(said.is_punctuated),
-            "is_repair": pd.Series(repair, dtype="boolean").where(np.full(len(run), has_repair_words)),
-            "invites_answer": pd.array(asks, "boolean"),
-        }
+    feedback = _is_feedback(spoken, lists)
+    repair = _is_repair(spoken, lists) & ~feedback
+    asks = _invites_answer(spoken, lists, feedback) | repair
+    run_start = run_first(opens_run(spoken.speaker))
+    backchannel = (
+        feedback & spoken.follows_partner[run_start] & ~asks[run_start - 1] & ~_is_after_own_talk(spoken, feedback)
     )
+    # Without punctuation, such a "right" cannot be told from the first word of what follows.
+    backchannel &= spoken.is_punctuated | ~_opens_own_talk(spoken, feedback, backchannel)
+    columns = {"is_backchannel": backchannel, "is_question": asks, "is_repair": repair, "invites_answer": asks}
+    marks = pd.DataFrame(columns, dtype="boolean")
+    marks.loc[~spoken.is_punctuated, "is_question"] = pd.NA
+    if "backchannel" not in lists:
+        marks["is_backchannel"] = pd.NA
+    if "repair" not in lists and "repair_if_asked" not in lists:
+        marks["is_repair"] = pd.NA
+    return marks

@@ -1,12 +1,14 @@
 """What speakers do with their turns, how they time them, and who takes up whom."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES
-from infotalk.analyses.turns.marks import KINDS
+from infotalk.analyses.turns.marks import KINDS, MARKS
+from infotalk.analyses.turns.spec import STRANGERS
 from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import claim_lines, claims_of, difference, pick
@@ -19,17 +21,21 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLURALS = dict(zip(KINDS, ("backchannels", "questions", "requests for repair", "interruptions"), strict=True))
-_MOST_NAMED, _MOST_DRAWN = 6, 10  # roles or speakers
 _SIDES = ["speaker", "source"]
-_LONGEST_NAME = 22
+_MOST_NAMED = 6  # More roles or speakers than this would bury the findings under their rates.
+_MOST_DRAWN = 10  # The cells of a larger matrix have no room for their numbers.
+_LONGEST_NAME = 22  # letters that fit beside an axis
+_DYAD_CLAIMS = 3  # Two roles give a claim of uptake for all replies, and one each way.
 
 
 def uptake_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
-    who, whose = ("replies", "the") if pd.isna(row.level_a) else (f"replies by {row.level_a}", f"{row.level_b}'s")
-    turn = f"{whose} turn before" if pd.isna(row.level_a) else f"{whose} turn"
-    control = "replies at that point of other dialogues" if row.control == "strangers" else "the speaker's other turns"
-    return f"{who} take up {how} of {turn} than {control} would, at equal length", difference(row)
+    if pd.isna(row.level_a):
+        claimed = f"replies take up {how} of the turn before"
+    else:
+        claimed = f"replies by {row.level_a} take up {how} of {row.level_b}'s turn"
+    control = "replies at that point of other dialogues" if row.control == STRANGERS else "the speaker's other turns"
+    return f"{claimed} than {control} would, at equal length", difference(row)
 
 
 def role_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -44,11 +50,14 @@ def role_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 
 def _percent(share: float) -> str:
-    return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+    """A share below 10% gets a decimal place, and none is rounded to nothing."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
 
 
 def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
-    """Whom the sentences name, each `role` or one dialogue's `speaker`; and the rows of the most talkative."""
+    """The column by which sentences name people (`role`, or `speaker` in a lone dialogue), and the busiest's rows."""
     if "turn_taking" in tables and len(tables["turn_taking"]) > 1:
         by, table = "role", tables["turn_taking"]
     elif len(tables["dialogues"]) == 1:
@@ -59,36 +68,58 @@ def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
 
 
 def _rates(row: pd.Series) -> list[str]:
-    return [f"{_percent(rate)} {_PLURALS[kind]}" for kind in KINDS if pd.notna(rate := row[f"{kind}_rate"])]
+    rates = [f"{_percent(rate)} {_PLURALS[kind]}" for kind in KINDS if pd.notna(rate := row[f"{kind}_rate"])]
+    return [listed(rates)] if rates else []
 
 
 def _timing(row: pd.Series) -> list[str]:
-    medians = [
-        f"{name} {row[f'{name}_seconds']:.2f} s" for name in ("gap", "overlap") if pd.notna(row[f"{name}_seconds"])
-    ]
-    in_overlap = [f"{_percent(row['overlap_rate'])} of turns start in overlap"] if pd.notna(row["overlap_rate"]) else []
-    return in_overlap + [f"median {' and '.join(medians)}"] * bool(medians)
+    phrases = []
+    if pd.notna(row["overlap_rate"]):
+        phrases.append(f"{_percent(row['overlap_rate'])} of turns start in overlap")
+    medians = {name: row[f"{name}_seconds"] for name in ("gap", "overlap")}
+    if known := [f"{name} {seconds:.2f} s" for name, seconds in medians.items() if pd.notna(seconds)]:
+        phrases.append(f"median {listed(known)}")
+    return phrases
 
 
-def _overall(facts: Facts) -> list[str]:
+def _overall(facts: Facts) -> Iterator[str]:
+    """How common each mark is, and why any could not be made."""
     table = facts.tables["utterances"]
-    marks = {kind: table[f"is_{kind}"].dropna() for kind in KINDS}
-    counts = [
-        f"{_PLURALS[kind]} {_percent(one.mean())} ({one.sum():,}{f' of {len(one):,}' * (len(one) < len(table))})"
-        for kind, one in marks.items()
-        if len(one)
-    ]
-    lines = [f"As shares of the utterances: {listed(counts)}."] * bool(counts)
+    shares = []
+    for kind in KINDS:
+        if len(marks := table[f"is_{kind}"].dropna()):
+            out_of = f" of {len(marks):,}" if len(marks) < len(table) else ""
+            shares.append(f"{_PLURALS[kind]} {_percent(marks.mean())} ({marks.sum():,}{out_of})")
+    if shares:
+        yield f"As shares of the utterances: {listed(shares)}."
     reasons: dict[str, list[str]] = {}
     for name, why in facts.details["turns"]["left_out"].items():
         reasons.setdefault(why, []).append(_PLURALS[name.removeprefix("is_")])
-    return lines + [f"{listed(kinds).capitalize()} could not be marked, since {why}." for why, kinds in reasons.items()]
+    for why, kinds in reasons.items():
+        yield f"{listed(kinds).capitalize()} could not be marked, since {why}."
+
+
+def _habits(facts: Facts) -> Iterator[str]:
+    """Each party's rates and timing or, if there are no parties to name, the timing of everybody."""
+    table = facts.tables["utterances"]
+    if parties := _parties(facts.tables):
+        by, rows = parties
+        n_marked = table[MARKS].notna().any(axis=1).groupby(table[by]).sum()
+        for name, row in rows.iterrows():
+            if phrases := _rates(row) + _timing(row):
+                utterances = counted(n_marked[name] or row["n_utterances"], "utterance")
+                yield f"Of {name}'s {utterances}: {'; '.join(phrases)}."
+    elif len(gaps := table[["gap_seconds", "overlap_seconds"]].dropna(how="all")):
+        share = gaps["overlap_seconds"].notna().mean() if facts.has("speakers", "overlap_rate") else np.nan
+        phrases = _timing(pd.Series({**gaps.median(), "overlap_rate": share}))
+        yield f"At {counted(len(gaps), 'change')} of speaker, {'; '.join(phrases)}."
 
 
 def _matrix(tables: Tables) -> tuple[str | None, pd.DataFrame]:
     """The dialogue that is shown, or None for roles over all of them; and each `speaker`'s mean for each `source`."""
-    uptake, parties, name = tables["uptake"].dropna(subset="beyond_chance"), _parties(tables), None
-    if parties and parties[0] == "role":
+    uptake = tables["uptake"].dropna(subset="beyond_chance")
+    name = None
+    if (parties := _parties(tables)) and parties[0] == "role":
         role_of = tables["speakers"].set_index(SPEAKER)["role"]
         uptake = uptake.assign(**{side: uptake.join(role_of, on=["dialogue", side])["role"] for side in _SIDES})
     elif len(uptake):
@@ -104,8 +135,10 @@ def _extremes(tables: Tables) -> list[str]:
     name, cells = _matrix(tables)
     if len(cells) < 2:
         return []
-    where = "Over all dialogues" if name is None else f"In {name}, the dialogue with the most replies"
-    where = where if len(tables["dialogues"]) > 1 else "In this dialogue"
+    if len(tables["dialogues"]) == 1:
+        where = "In this dialogue"
+    else:
+        where = "Over all dialogues" if name is None else f"In {name}, the dialogue with the most replies"
     low, high = (
         f"{row.speaker} answers {row.source} ({row.beyond_chance:+z.3f}, {counted(row.n_replies, 'reply', 'replies')})"
         for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
@@ -117,51 +150,46 @@ def _extremes(tables: Tables) -> list[str]:
 
 
 def findings(facts: Facts) -> Lines:
-    lines, claims = _overall(facts), claims_of(facts.tables, "turns")
-    if parties := _parties(facts.tables):
-        table = facts.tables["utterances"]
-        n_marked = table[[f"is_{kind}" for kind in KINDS]].notna().any(axis=1).groupby(table[parties[0]]).sum()
-        for name, row in parties[1].iterrows():
-            if parts := [listed(rates) for rates in [_rates(row)] if rates] + _timing(row):
-                lines.append(
-                    f"Of {name}'s {counted(n_marked[name] or row['n_utterances'], 'utterance')}: {'; '.join(parts)}."
-                )
-    elif len(gaps := facts.tables["utterances"][["gap_seconds", "overlap_seconds"]].dropna(how="all")):
-        share = gaps["overlap_seconds"].notna().mean() if facts.has("speakers", "overlap_rate") else np.nan
-        timing = _timing(pd.Series({**gaps.median(), "overlap_rate": share}))
-        lines.append(f"At {counted(len(gaps), 'change')} of speaker, {'; '.join(timing)}.")
+    claims = claims_of(facts.tables, "turns")
     of_uptake = claims[claims["claim"] == "uptake"]
     # The figure has a team's many pairs. Telling one that was not found would hide those that were.
-    n_told = 3 if len(of_uptake) <= 3 else 1
+    n_shown = _DYAD_CLAIMS if len(of_uptake) <= _DYAD_CLAIMS else 1
     n_found = (of_uptake["verdict"] == "found").sum()
     return [
-        *lines,
+        *_overall(facts),
+        *_habits(facts),
         *claim_lines(claims[claims["claim"] == "role_turns"].sort_values("p"), facts, n_others=1, n_found=4),
-        *claim_lines(of_uptake, facts, n_others=int(n_found <= n_told), n_found=n_told),
+        *claim_lines(of_uptake, facts, n_others=1 if n_found <= n_shown else 0, n_found=n_shown),
         *_extremes(facts.tables),
     ]
 
 
-def methods(facts: Facts) -> str:
-    about, tested = facts.details["turns"], set(claims_of(facts.tables, "turns").dropna(subset="p")["claim"])
-    known = [kind for kind in KINDS if facts.has("utterances", f"is_{kind}")]
-    labelled = [_PLURALS[kind] for kind in known if f"is_{kind}" in about["labelled"]]
-    found = [kind for kind in known if f"is_{kind}" not in about["labelled"]]
-    by_words = [_PLURALS[kind] for kind in found if kind != "interruption"]
-    lists = "our own word lists" if about["own_words"] else "word lists"
-    sentences = {
-        f"{listed(labelled or ['']).capitalize()} were taken from the corpus's labels.": labelled,
-        f"{listed(by_words or ['']).capitalize()} were detected by rule, from {lists}, any punctuation and the "
-        "preceding utterance.": by_words,
-        f"An interruption took the floor at least {DEEP_OVERLAP} s before its holder stopped.": "interruption" in found,
-        f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted by "
-        "inverse frequency over turns, that the reply repeated, "
-        f"with {ENOUGH} words counting as the whole of a longer turn.": facts.has("uptake", "uptake"),
-        "It had to exceed that of the speaker's other turns of like length, and that of replies at the same point of "
-        "other dialogues.": "uptake" in tested,
-        "A role's rates were set against those of the others in the same dialogue.": "role_turns" in tested,
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+def _methods(facts: Facts) -> Iterator[str]:
+    record = facts.details["turns"]
+    marked = [kind for kind in KINDS if facts.has("utterances", f"is_{kind}")]
+    detected = [kind for kind in marked if f"is_{kind}" not in record["labelled"]]
+    if labelled := [_PLURALS[kind] for kind in marked if kind not in detected]:
+        yield f"{listed(labelled).capitalize()} were taken from the corpus's labels."
+    if by_words := [_PLURALS[kind] for kind in detected if kind != "interruption"]:
+        lists = "our own word lists" if record["own_words"] else "word lists"
+        kinds = listed(by_words).capitalize()
+        yield f"{kinds} were detected by rule, from {lists}, any punctuation and the preceding utterance."
+    if "interruption" in detected:
+        yield f"An interruption took the floor at least {DEEP_OVERLAP} s before its holder stopped."
+    if facts.has("uptake", "uptake"):
+        yield (
+            f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted "
+            f"by inverse frequency over turns, that the reply repeated, with {ENOUGH} words counting as the whole of a "
+            "longer turn."
+        )
+    tested = set(claims_of(facts.tables, "turns").dropna(subset="p")["claim"])
+    if "uptake" in tested:
+        yield (
+            "It had to exceed that of the speaker's other turns of like length, and that of replies at the same point "
+            "of other dialogues."
+        )
+    if "role_turns" in tested:
+        yield "A role's rates were set against those of the others in the same dialogue."
 
 
 def _names(labels: pd.Index) -> list[str]:
@@ -175,7 +203,8 @@ def _uptake_matrix(figure: "Figure", tables: Tables, details: Details) -> None:
     talk = cells.melt("n_replies", _SIDES).groupby("value")["n_replies"].sum()
     names = talk.nlargest(_MOST_DRAWN).index.sort_values()
     matrix = cells.pivot(index="speaker", columns="source", values="beyond_chance").reindex(names, columns=names)
-    axes, limit = figure.add_subplot(), max(0.01, cells["beyond_chance"].abs().max())
+    axes = figure.add_subplot()
+    limit = max(0.01, cells["beyond_chance"].abs().max())
     image = axes.imshow(matrix, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
     for (row, column), value in np.ndenumerate(matrix.to_numpy()):
         if not np.isnan(value):
@@ -188,14 +217,17 @@ def _uptake_matrix(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
-    table, parties = tables["utterances"], _parties(tables)
+    table = tables["utterances"]
     offsets = table["gap_seconds"].fillna(-table["overlap_seconds"]).dropna()
     if len(offsets) < FEWEST_REPLIES:
         return
-    whose = {name: offsets[table[parties[0]] == name] for name in parties[1].index} if parties else {"all": offsets}
-    whose = {name: own for name, own in whose.items() if len(own)}
-    axes, colours = figure.add_subplot(), speaker_colours(parties[1].index if parties else whose)
-    lines = [axes.ecdf(own, color=colours[name]) for name, own in whose.items()]
+    by_party = {"all": offsets}
+    if parties := _parties(tables):
+        by, rows = parties
+        by_party = {name: offsets[table[by] == name] for name in rows.index}
+    colours = speaker_colours(by_party)
+    axes = figure.add_subplot()
+    curves = {name: axes.ecdf(own, color=colours[name]) for name, own in by_party.items() if len(own)}
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(
         xlim=(min(offsets.quantile(0.01), 0) - 0.1, max(offsets.quantile(0.97), 0) + 0.1),
@@ -203,12 +235,12 @@ def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
         ylabel="Share of turns that have started",
     )
     if parties:
-        axes.legend(lines, _names(pd.Index(whose)), loc="lower right")
+        axes.legend(curves.values(), _names(pd.Index(curves)), loc="lower right")
 
 
 SECTION = Section(
     findings,
-    methods,
+    lambda facts: " ".join(_methods(facts)),
     question="Who asks, who listens, who cuts in, and who takes up whom?",
     plots=(
         Plot(

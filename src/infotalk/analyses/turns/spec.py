@@ -14,12 +14,7 @@ from infotalk.catalogue.declarations import (
     Step,
     lazily_from,
 )
-from infotalk.options.declare import (
-    Options,
-    assignments,
-    option,
-    text,
-)
+from infotalk.options.declare import Options, assignments, option, text
 
 lazy = lazily_from(__package__)
 
@@ -39,14 +34,14 @@ class TurnOptions(Options):
     )
 
 
-class Turns(TypedDict):
+class TurnsRecord(TypedDict):
     word_lists: list[str]  # the languages whose lists were used
     own_words: bool
     labelled: list[str]  # the marks that are the user's own
-    left_out: dict[str, str]
+    left_out: dict[str, str]  # for each mark that is empty throughout, the reason
 
 
-class Events(TypedDict):
+class EventsRecord(TypedDict):
     value: str | None  # the column of information; None if the talk is not scored
 
 
@@ -55,6 +50,7 @@ def _event(name: str, wording: str) -> ClaimKind:
     return ClaimKind(name, wording=lazy(wording), control="like utterances", negligible=0.1, family="information")
 
 
+STRANGERS = "strangers"  # the second control of uptake: replies at the same point of other dialogues
 UPTAKE = ClaimKind(
     "uptake", wording=lazy("report:uptake_wording"), control="like turns", negligible=0.005, family="turns"
 )
@@ -65,7 +61,7 @@ ROLE_TURNS = ClaimKind(
 BEFORE_EVENT = _event("before_event", "events_report:before_wording")
 DURATION = _event("duration", "events_report:duration_wording")
 REPLY_DELAY = _event("reply_delay", "events_report:delay_wording")
-
+WINSORISED = 0.01  # of the offsets in each tail, so that a lapse of a minute does not outweigh hundreds of replies
 
 _MEASURES = (
     Measure("backchannel_rate", "the share of backchannels", unit="share", family="turns"),

@@ -1,15 +1,17 @@
 """The `turns` step: what each utterance does, how it is timed, and how far it takes up the turn before."""
 
+from collections.abc import Iterator
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment.items import Items, word_items
+from infotalk.analyses.predict.features import task_roles
 from infotalk.analyses.tags.step import corpus_language
-from infotalk.analyses.turns.claims import turn_claims
 from infotalk.analyses.turns.given import own_marks, own_words
-from infotalk.analyses.turns.marks import KINDS, Said, built_in_words, find_marks
-from infotalk.analyses.turns.spec import Turns
-from infotalk.analyses.turns.speech import Speech
+from infotalk.analyses.turns.marks import KINDS, MARKS, Speech, SpokenText, built_in_words, find_marks
+from infotalk.analyses.turns.spec import ROLE_TURNS, STRANGERS, UPTAKE, TurnsRecord
 from infotalk.analyses.turns.timing import cuts_in
 from infotalk.analyses.turns.uptake import uptake
 from infotalk.corpus.arrays import opens_run
@@ -17,12 +19,13 @@ from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import NeedsTextError, NotApplicableError, Note
 from infotalk.models.tagging.language_id import language_code
+from infotalk.stats.claims import Claim
+from infotalk.stats.units import Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
 
-FAMILY = "turns"
-_MARKS = [f"is_{kind}" for kind in KINDS]
 _RATES = {f"is_{kind}": f"{kind}_rate" for kind in KINDS}
-_NEVER_BY_CHANCE = 100  # changes of speaker: if none of so many is in overlap, the transcripts cannot show it
+_COMPARED_BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
+_NEVER_BY_CHANCE = 100  # If none of so many changes of speaker is in overlap, the transcripts cannot show overlap.
 _NO_WORDS = "there is no transcript"
 _NO_LIST = "there is no list of words for the language; give --turn-words, --acts or --language"
 _WHY_EMPTY = {
@@ -34,35 +37,37 @@ _WHY_EMPTY = {
 
 
 def _languages(run: Run) -> list[str]:
-    about = run.details["corpus"]
-    declared = [] if about["language"] else about["languages"]
-    return [language_code(name) for name in declared] or [corpus_language(run)]
+    """The languages that the transcripts declare, unless the call names one or they declare none."""
+    corpus = run.details["corpus"]
+    if corpus["languages"] and not corpus["language"]:
+        return [language_code(name) for name in corpus["languages"]]
+    return [corpus_language(run)]
 
 
-def _by_words(run: Run, speech: Speech, words: Items, forms: pd.Series, about: Turns) -> pd.DataFrame:
+def _by_words(run: Run, speech: Speech, *, words: Items, forms: pd.Series, record: TurnsRecord) -> pd.DataFrame:
     """The marks that the words give, for the utterances that have any."""
-    own, has_words = own_words(run), speech.rows["n_words"].to_numpy() > 0
-    about["own_words"] = bool(own)
-    if not has_words.any():
+    own_lists = own_words(run)
+    record["own_words"] = bool(own_lists)
+    if not speech.has_words.any():
         return pd.DataFrame()
-    about["word_lists"] = [code for code in _languages(run) if built_in_words([code])]
-    texts = speech.rows["text"][has_words]
-    said = Said.of(texts, words, forms, speech.dialogue[has_words], speech.speaker[has_words])
-    return find_marks(said, built_in_words(about["word_lists"]) | own).set_axis(texts.index)
+    record["word_lists"] = [code for code in _languages(run) if built_in_words([code])]
+    marks = find_marks(SpokenText.of(speech, words, forms), built_in_words(record["word_lists"]) | own_lists)
+    return marks.set_axis(speech.rows.index[speech.has_words])
 
 
-def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> pd.DataFrame:
+def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, record: TurnsRecord) -> pd.DataFrame:
     """Interruptions, and the gap or the overlap with which each utterance takes the floor."""
     timing = speech.timing
-    offset, is_timed = pd.Series(timing.offset).round(6), pd.Series(~np.isnan(timing.start + timing.end))
+    offset = pd.Series(timing.offset).round(6)
+    is_timed = pd.Series(~np.isnan(timing.start + timing.end))
     n_changes = (is_timed & opens_run(speech.speaker) & ~opens_run(speech.dialogue)).sum()
     if n_changes >= _NEVER_BY_CHANCE and not (offset < 0).any():
-        about["left_out"]["is_interruption"] = "the times never show two speakers at once"
+        record["left_out"]["is_interruption"] = "the times never show two speakers at once"
         is_timed[:] = False
         if not (offset > 0).any():  # each end is just the next start
             offset[:] = np.nan
     elif not is_timed.any() and "is_cue" in speech.rows:
-        about["left_out"]["is_interruption"] = "the times of captions are not those of the speech"
+        record["left_out"]["is_interruption"] = "the times of captions are not those of the speech"
     columns = {
         "is_interruption": pd.Series(cuts_in(timing) & ~is_backchannel, dtype="boolean").where(is_timed),
         "gap_seconds": offset.where(offset >= 0),
@@ -72,40 +77,35 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, about: Turns) -> p
     return pd.DataFrame(columns).set_axis(speech.rows.index)
 
 
-def _replies(run: Run, speech: Speech, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
+def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
     """A row for each turn that follows a partner's, under the index of its first utterance.
 
     A turn is a run of one speaker's utterances. Backchannels are no turns, and do not end one.
     """
-    has_words = speech.rows["n_words"].to_numpy() > 0
-    counts = has_words & ~is_backchannel
-    dialogue, speaker = speech.dialogue[counts], speech.speaker[counts]
-    opens = opens_run(speaker)
-    firsts, replies = speech.rows.loc[counts, SPEAKER][opens], np.flatnonzero(~opens_run(dialogue[opens]))
-    table = firsts.assign(source=firsts["speaker"].shift()).iloc[replies]
-    if not len(replies):
-        return table.assign(uptake=np.nan, beyond_chance=np.nan)
-    kept = Items(words.codes[counts[has_words].repeat(words.counts)], words.counts[counts[has_words]])
-    turns = kept.grouped(np.cumsum(opens) - 1)
+    in_turn = speech.has_words & ~is_backchannel
+    opens = opens_run(speech.speaker[in_turn])
+    dialogue, speaker = speech.dialogue[in_turn][opens], speech.speaker[in_turn][opens]
+    firsts = speech.rows.loc[in_turn, SPEAKER][opens]
+    replies = firsts.assign(source=firsts["speaker"].shift())[~opens_run(dialogue)]
+    if replies.empty:
+        return replies.assign(uptake=np.nan, beyond_chance=np.nan)
+    is_kept = in_turn[speech.has_words]
+    turns = Items(words.codes[is_kept.repeat(words.counts)], words.counts[is_kept]).grouped(np.cumsum(opens) - 1)
     is_copy = ~firsts["dialogue"].isin(independent_units(run).dialogues).to_numpy()
-    return table.join(uptake(turns, forms, dialogue[opens], speaker[opens], is_copy).set_axis(table.index))
+    uptakes = uptake(turns, forms, dialogue=dialogue, speaker=speaker, is_copy=is_copy)
+    return replies.join(uptakes.set_axis(replies.index))
 
 
 def _summary(values: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
     """For each group of utterances: its rates, its replies' mean uptake, and its median gap and overlap."""
     groups = values.astype(float).groupby(keys, sort=False)
-    means = groups[[*_MARKS, "uptake", "in_overlap"]].mean().rename(columns=_RATES | {"in_overlap": "overlap_rate"})
+    means = groups[[*MARKS, "uptake", "in_overlap"]].mean().rename(columns=_RATES | {"in_overlap": "overlap_rate"})
     return means.join(groups[["gap_seconds", "overlap_seconds"]].median())
 
 
 def _by_role(values: pd.DataFrame, roles: pd.Series) -> pd.DataFrame:
-    counts = pd.DataFrame(
-        {
-            "n_utterances": 1,
-            "n_replies": values["uptake"].notna(),
-            "n_transfers": values[["gap_seconds", "overlap_seconds"]].notna().any(axis=1),
-        }
-    )
+    is_transfer = values[["gap_seconds", "overlap_seconds"]].notna().any(axis=1)
+    counts = pd.DataFrame({"n_utterances": 1, "n_replies": values["uptake"].notna(), "n_transfers": is_transfer})
     return counts.groupby(roles).sum().join(_summary(values, [roles])).reset_index()
 
 
@@ -114,46 +114,92 @@ def _uptake_table(replies: pd.DataFrame) -> pd.DataFrame:
     return pairs.size().to_frame("n_replies").join(pairs[["uptake", "beyond_chance"]].mean()).reset_index()
 
 
-def _note_what_is_empty(run: Run, speech: Speech, marks: pd.DataFrame, about: Turns) -> None:
-    has_words = speech.rows["n_words"].any()
-    for name in _MARKS:
+def _note_what_is_empty(run: Run, speech: Speech, *, marks: pd.DataFrame, record: TurnsRecord) -> None:
+    for name in MARKS:
         is_known = marks[name].notna()[speech.has_partner]
-        why = _WHY_EMPTY[name] if has_words or name == "is_interruption" else _NO_WORDS
+        why = _WHY_EMPTY[name] if speech.has_words.any() or name == "is_interruption" else _NO_WORDS
         if not is_known.any():
-            run.note([Note(name, "", about["left_out"].setdefault(name, why))])
+            run.note([Note(name, "", record["left_out"].setdefault(name, why))])
         elif missing := (~is_known).sum():
-            why = "they have no label" if name in about["labelled"] else f"for those, {why}"
+            why = "they have no label" if name in record["labelled"] else f"for those, {why}"
             run.note([Note(name, f"{missing:,} of the utterances", why)])
-    about["left_out"] = {name: why for name, why in about["left_out"].items() if marks[name].isna().all()}
+    record["left_out"] = {name: why for name, why in record["left_out"].items() if marks[name].isna().all()}
 
 
-def add_turns(run: Run) -> Turns:
+def _beyond(replies: pd.DataFrame, units: Units, *, excess_column: str, control: str) -> Claim:
+    dialogues = replies.dropna(subset=excess_column).groupby("dialogue")
+    real, excess = (units.shares(dialogues[name].sum(), dialogues.size()) for name in ("uptake", excess_column))
+    observed = real.mean()
+    expected = observed - excess.mean()
+    return Claim(UPTAKE, "uptake", units.mean(excess), observed=observed, expected=expected, control=control)
+
+
+def _uptake_claim(replies: pd.DataFrame, units: Units) -> Claim:
+    """The claim must pass both controls, and it reports the weaker result."""
+    own = _beyond(replies, units, excess_column="beyond_chance", control=UPTAKE.control)
+    strangers = _beyond(replies, units, excess_column="beyond_strangers", control=STRANGERS)
+    test = weakest(own.test, strangers.test)
+    weaker = own if test.effect.difference == own.test.effect.difference else strangers
+    return weaker._replace(test=test)
+
+
+def _role_against_others(speakers: pd.DataFrame, units: Units, *, role: str, measure: str) -> Claim:
+    has_role = speakers["role"] == role
+    own, others = (speakers[rows].groupby("dialogue")[measure].mean() for rows in (has_role, ~has_role))
+    both = pd.DataFrame({"own": own, "others": others}).reindex(units.dialogues).dropna()
+    test = units.mean(both["own"] - both["others"])
+    observed, expected = both.mean()
+    return Claim(ROLE_TURNS, measure, test, observed=observed, expected=expected, scale=both.std().mean())
+
+
+def _claims(run: Run, replies: pd.DataFrame, speakers: pd.DataFrame) -> Iterator[Claim]:
+    """Test whether replies take up what they follow, and whether the roles differ in their speakers' rates."""
+    units = independent_units(run)
+    if len(replies):
+        yield _uptake_claim(replies, units)
+    if "role" not in run.tables["speakers"] or not (roles := task_roles(run)):
+        return
+    role_of = run.tables["speakers"].set_index(SPEAKER)["role"]
+    replier, source = (replies.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source"))
+    for role, answered in permutations(roles, 2):
+        if len(between := replies[(replier == role) & (source == answered)]):
+            yield _uptake_claim(between, units)._replace(levels={"by": "role", "level_a": role, "level_b": answered})
+    speakers = speakers.join(role_of, on=SPEAKER).dropna(subset="role")
+    is_dyadic = speakers["role"].nunique() == 2  # Then the second role's claim would only mirror the first's.
+    for measure in (name for name in _COMPARED_BY_ROLE if speakers[name].nunique() > 1):
+        for role in roles[:1] if is_dyadic else roles:
+            levels = {"by": "role", "level_a": role, "level_b": roles[1] if is_dyadic else None}
+            yield _role_against_others(speakers, units, role=role, measure=measure)._replace(levels=levels)
+
+
+def add_turns(run: Run) -> TurnsRecord:
     """Mark the utterances, and sum the marks up by speaker, dialogue and role."""
     table = run.utterances
     words, forms = word_items(table.get("text", pd.Series("", table.index, dtype="str")))
     speech = Speech.of(table.filter([*SPEAKER, "text", "start", "end", "is_cue"]), words.counts)
     has_words = words.counts > 0
-    words, given = Items(words.codes, words.counts[has_words]), own_marks(run)
+    words = Items(words.codes, words.counts[has_words])
+    given = own_marks(run)
     if not speech.has_partner.any():
         raise NotApplicableError("turn-taking needs two speakers in a dialogue. Name them: --columns speaker=COLUMN")
     if not (len(forms) or given or np.isfinite(speech.timing.offset).any()):
         raise NeedsTextError("turn-taking needs text, or start and end times. Name them: --columns text=COLUMN")
-    about = Turns(word_lists=[], own_words=False, labelled=list(given), left_out={})
+    record = TurnsRecord(word_lists=[], own_words=False, labelled=list(given), left_out={})
 
-    marks = _by_words(run, speech, words, forms, about).reindex(speech.rows.index, columns=[*_MARKS, "invites_answer"])
-    marks = marks.astype("boolean").assign(**given)
+    marks = _by_words(run, speech, words=words, forms=forms, record=record)
+    marks = marks.reindex(speech.rows.index, columns=[*MARKS, "invites_answer"]).astype("boolean").assign(**given)
     is_backchannel = marks["is_backchannel"].to_numpy(bool, na_value=False)
-    marks = marks.assign(**_by_the_clock(speech, is_backchannel, about))
-    # With nobody to hear, only a question is what it seems.
+    marks = marks.assign(**_by_the_clock(speech, is_backchannel, record))
+    # A monologue can have questions, but every other mark needs a partner.
     marks.loc[~speech.has_partner, marks.columns.difference(["is_question", "invites_answer"])] = np.nan
     marks = marks.assign(**given)
-    _note_what_is_empty(run, speech, marks, about)
+    _note_what_is_empty(run, speech, marks=marks, record=record)
 
-    replies = _replies(run, speech, words, forms, is_backchannel)
+    replies = _replies(run, speech, words=words, forms=forms, is_backchannel=is_backchannel)
     values = marks.reindex(table.index).assign(**given, uptake=replies["uptake"])
     # A backchannel takes up nothing. It is no reply, so the means leave it out.
     uptakes = values["uptake"].mask(values["is_backchannel"].fillna(False) & has_words, 0.0)
-    run.add_columns("utterances", values[[*_MARKS, "invites_answer", "gap_seconds", "overlap_seconds"]])
+    run.add_columns("utterances", values[[*MARKS, "invites_answer", "gap_seconds", "overlap_seconds"]])
     run.add_measures("utterances", uptakes.to_frame())
     summaries = {name: _summary(values, [table[key] for key in KEYS[name]]) for name in ("speakers", "dialogues")}
     for name, summary in summaries.items():
@@ -164,5 +210,5 @@ def add_turns(run: Run) -> Turns:
     run.put("uptake", _uptake_table(replies))
     if "role" in run.tables["speakers"]:
         run.put("turn_taking", _by_role(values, table["role"]))
-    run.claim(turn_claims(run, replies, summaries["speakers"].reset_index()) if run.told else ())
-    return about
+    run.claim(_claims(run, replies, summaries["speakers"].reset_index()))
+    return record

@@ -18,9 +18,9 @@ _ALIKE = 4  # turns that count as being of like length
 
 
 def _first_places(turns: Items, forms: pd.Series) -> sparse.csr_array:
-    """Turns by stems: the number of the turn's first word that starts so. Numbers stay whole."""
-    stems, distinct = pd.factorize(forms.where(forms.str.contains(r"\d"), forms.str[:STEM]))
-    owners, stems = turns.owners(), stems[turns.codes]
+    """For each turn and stem, the number of the turn's first word with that stem. Numerals are not cut to stems."""
+    stem_of_form, distinct = pd.factorize(forms.where(forms.str.contains(r"\d"), forms.str[:STEM]))
+    owners, stems = turns.owners(), stem_of_form[turns.codes]
     firsts = np.flatnonzero(~pd.Index(owners * len(distinct) + stems).duplicated())
     places = firsts - turns.starts[owners[firsts]] + 1
     return sparse.csr_array((places, (owners[firsts], stems[firsts])), (len(turns.counts), len(distinct)))
@@ -28,7 +28,8 @@ def _first_places(turns: Items, forms: pd.Series) -> sparse.csr_array:
 
 def _worth(places: sparse.csr_array) -> sparse.csr_array:
     """What it counts to repeat each stem of each turn. A stem weighs the log of how rare it is among all turns."""
-    worth, n_stems = places.sign().astype(float), np.diff(places.indptr)
+    worth = places.sign().astype(float)
+    n_stems = np.diff(places.indptr)
     rarity = np.log((places.shape[0] + 1) / np.maximum(worth.sum(axis=0), 1))
     full_marks = (worth @ rarity) * np.minimum(ENOUGH / n_stems, 1)
     worth.data = rarity[worth.indices] / np.repeat(full_marks, n_stems)
@@ -36,17 +37,18 @@ def _worth(places: sparse.csr_array) -> sparse.csr_array:
 
 
 def _peers(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
-    """Again and again, for each turn, another of its `kind` and of like length; or itself, once they have run out.
+    """Yield several peers for each turn: others of its `kind` and of like length, or itself once they run out.
 
     The turns of a kind are ranked by length and cut into groups. Turns of one length stay together, so a group can be
     large, and then the peers are spread evenly over it.
     """
-    own = pd.Series(n_words).groupby(kind)
-    last_group = np.maximum(own.transform("size") // _ALIKE - 1, 0)
-    rank = np.minimum((own.rank(method="min") - 1) // _ALIKE, last_group)
+    lengths = pd.Series(n_words).groupby(kind)
+    last_group = np.maximum(lengths.transform("size") // _ALIKE - 1, 0)
+    rank = np.minimum((lengths.rank(method="min") - 1) // _ALIKE, last_group)
     grouped = rank.groupby([kind, rank])
     group, place = grouped.ngroup().to_numpy(), grouped.cumcount().to_numpy()
-    members, sizes = np.argsort(group, kind="stable"), np.bincount(group)
+    members = np.argsort(group, kind="stable")
+    sizes = np.bincount(group)
     first, size = firsts_of(sizes)[group], sizes[group]
     for step in range(1, _ALIKE + 1):
         shift = np.where(step < size, step * size // np.minimum(size, _ALIKE + 1), 0)
@@ -54,7 +56,7 @@ def _peers(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def uptake(
-    turns: Items, forms: pd.Series, dialogue: np.ndarray, speaker: np.ndarray, is_copy: np.ndarray
+    turns: Items, forms: pd.Series, *, dialogue: np.ndarray, speaker: np.ndarray, is_copy: np.ndarray
 ) -> pd.DataFrame:
     """For each turn but a dialogue's first, under its number: its `uptake` of the turn before, and two excesses.
 
@@ -63,22 +65,23 @@ def uptake(
     cut to the other's length. A copy of a dialogue is no stranger to it.
     """
     number = np.arange(len(dialogue)) - run_first(opens_run(dialogue))
-    replies, places = np.flatnonzero(number > 0), _first_places(turns, forms)
+    replies = np.flatnonzero(number > 0)
+    places = _first_places(turns, forms)
     prompts = _worth(places)[replies - 1].tocoo()
 
     def places_in(others: np.ndarray) -> np.ndarray:
         """Where each stem of each prompt comes in the turn that is given for it; 0 if it does not."""
         return places[others[prompts.row], prompts.col]
 
-    def taken_up(found: np.ndarray, n_words: np.ndarray) -> np.ndarray:
-        is_repeated = (found > 0) & (found <= n_words[prompts.row])
+    def taken_up(word_numbers: np.ndarray, n_words: np.ndarray) -> np.ndarray:
+        is_repeated = (word_numbers > 0) & (word_numbers <= n_words[prompts.row])
         return np.bincount(prompts.row, prompts.data * is_repeated).round(12).clip(max=1)
 
     in_reply = places_in(replies)
 
     def excess(kind: np.ndarray) -> pd.Series:
         excesses = []
-        for peers in (one[replies] for one in _peers(turns.counts, kind)):
+        for peers in (peers_of_all[replies] for peers_of_all in _peers(turns.counts, kind)):
             n_words = np.minimum(turns.counts[replies], turns.counts[peers])
             difference = taken_up(in_reply, n_words) - taken_up(places_in(peers), n_words)
             # The turn that the prompt answered is no peer, or a speaker who is echoed would seem to be below chance.
