@@ -144,3 +144,19 @@ def test_odd_casts_give_true_sentences(case):
 def test_what_is_lacking_or_flat_is_said_to_be(case, words):
     table = ODD[case](chat(4, (20, 30), speakers="CB").assign(value=lambda rows: 1.0 + rows.index % 5))
     assert words in " ".join(infotalk.trends(table, value="value").findings())
+
+
+@pytest.mark.parametrize(
+    ("roles", "words"),
+    [
+        ({}, "The dialogues that have roles have no words"),
+        ({"A": "host"}, "the other words go to speakers without a role."),
+        ({"A": "host", "B": "guest"}, "the other words go to guest (25%)."),
+    ],
+)
+def test_roles_that_come_only_in_wordless_dialogues_have_no_share(roles, words):
+    spoken = script(*["A: to the mill", "B: yes"] * 10)
+    wordless = [spoken.assign(dialogue=name, text="...", role=spoken["speaker"]) for name in "xy"]
+    table = pd.concat([spoken.assign(dialogue="d", role=spoken["speaker"].map(roles)), *wordless], ignore_index=True)
+    findings = " ".join(infotalk.trends(table.assign(value=1.0 + table.index % 7), value="value").findings())
+    assert words in findings and "nan%" not in findings

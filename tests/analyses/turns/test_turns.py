@@ -201,3 +201,25 @@ def test_the_marks_agree_with_switchboards_labels(shared):
     marked = turns(shared / "data/switchboard/val.csv").utterances
     true, found = marked["act"].isin(["b", "bk", "bh"]), marked["is_backchannel"].fillna(False)
     assert 2 * (true & found).sum() / (true.sum() + found.sum()) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("language", "lines"),
+    [
+        (None, ["我们走过老磨坊", "嗯", "然后看到了高架桥"]),
+        (None, ["เราเดินผ่านโรงสี", "ครับ", "อะไรนะ"]),
+        ("it", ["siamo passati dal mulino", "si", "e poi il viadotto"]),
+    ],
+)
+def test_talk_in_which_nothing_can_be_marked_still_gets_its_result(language, lines, tmp_path):
+    table = pd.DataFrame({"speaker": ["A", "B"] * 6, "text": lines * 4})
+    result = turns(table, language=language, output=tmp_path / "result")
+    findings = " ".join(result.findings())
+    assert "Questions could not be marked" in findings and "As shares of the utterances" not in findings
+    assert infotalk.load(tmp_path / "result").utterances["uptake"].count() == 11
+
+
+def test_pairs_that_take_up_equally_are_not_ranked():
+    table = pd.DataFrame({"speaker": ["A", "B"] * 10, "text": ["to the mill.", "over a bridge."] * 10})
+    result = turns(table)
+    assert result.uptake["beyond_chance"].tolist() == [0, 0] and "is highest" not in " ".join(result.findings())

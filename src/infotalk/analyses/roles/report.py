@@ -90,7 +90,9 @@ def _if_absent(row: pd.Series, n_dialogues: int) -> str:
 
 
 def _who_says_what(course: pd.DataFrame) -> str:
-    shares = _overall(course)
+    shares = _overall(course).dropna(subset="share_of_words")  # A role may come only in dialogues without words.
+    if shares.empty:
+        return "The dialogues that have roles have no words, so no role has a share of them."
     # In each dialogue the shares add up to 1, so this is the number of dialogues.
     n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
     (name, first), *others = shares.head(_NAMED).iterrows()
@@ -102,7 +104,7 @@ def _who_says_what(course: pd.DataFrame) -> str:
     by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     return (
         f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
-        f"the other words go to {listed(rest)}. "
+        f"the other words go to {listed(rest) if rest else 'speakers without a role'}. "
         f"The share of {name} is {by_tenth[1]:.0%} in the first tenth and {by_tenth[10]:.0%} in the last; "
         f"in between it {_span(by_tenth.iloc[1:-1])}."
     )
@@ -135,7 +137,7 @@ def _dominant(speakers: pd.DataFrame, by_role: bool) -> str:
 
 def findings(facts: Facts) -> Lines:
     course = facts.tables["course"]
-    if not facts.has("course", "share_of_words"):
+    if not facts.has("dialogues", "top_share"):
         return ["The input has no words to share out. The course table has the value in each tenth of a dialogue."]
     if (speakers := _speakers(facts.tables)).empty:
         return ["No dialogue has words from more than one speaker."]

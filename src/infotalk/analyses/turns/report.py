@@ -133,7 +133,7 @@ def _matrix(tables: Tables) -> tuple[str | None, pd.DataFrame]:
 
 def _extremes(tables: Tables) -> list[str]:
     name, cells = _matrix(tables)
-    if len(cells) < 2:
+    if cells["beyond_chance"].round(3).nunique() < 2:  # As they would be written, none is higher than another.
         return []
     if len(tables["dialogues"]) == 1:
         where = "In this dialogue"
