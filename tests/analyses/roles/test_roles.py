@@ -78,6 +78,18 @@ def test_without_roles_each_dialogue_has_its_own_speakers():
     assert len(result.plot("course_by_speaker").axes) == 3
 
 
+def test_dominance_is_found_where_two_labels_have_equal_shares():
+    """A says three quarters of the words in half of the dialogues, and B in the others."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dialogue": np.repeat(np.arange(12), 40), "speaker": ["A", "B"] * 240})
+    is_talkative = table.index % 2 == table["dialogue"] % 2
+    texts = [" ".join(rng.choice(list("abcdefgh"), n)) for n in rng.poisson(np.where(is_talkative, 30, 10))]
+    table = table.assign(text=texts, role=table["speaker"], value=rng.lognormal(size=len(table)))
+    claims = infotalk.trends(table, value="value").claims.set_index("claim")
+    assert claims.loc["share", "verdict"] != "found" and claims.loc["dominance", "verdict"] == "found"
+    assert claims.loc["dominance", "observed"] == pytest.approx(0.75, abs=0.02)
+
+
 def test_a_role_that_is_seldom_there_is_not_said_to_carry_the_talk():
     rows = [
         (d, who, f"w{d} " * n)

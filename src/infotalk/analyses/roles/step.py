@@ -179,6 +179,6 @@ def add_roles(run: Run) -> Analysed:
         units = independent_units(run)
         if roles is not None:
             run.claim(_role_claims(talk, claimed_roles(run), units))
-        if roles is None or run.tables["dialogues"]["n_speakers"].max() > 2:  # else the roles' shares say it
-            run.claim(_dominance(talk, units))
+        # Equal shares by role do not rule this out: labels such as SPEAKER_00 fall on the talkative at random.
+        run.claim(_dominance(talk, units))
     return {"value": column}
