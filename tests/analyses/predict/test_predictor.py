@@ -17,6 +17,8 @@ from infotalk.analyses.predict.predictor.likeness import SEEN_TALK, Memory
 from infotalk.errors import InfotalkError
 from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.report import contents
+from infotalk.report.claims import sentence
+from infotalk.report.section import Facts
 
 TALK, OUTCOMES = calls(40)
 NEW, NEW_OUTCOMES = calls(30, seed=1)
@@ -88,7 +90,7 @@ def test_no_text_hides_the_drivers_words_and_roles(fitted):
     tables, record = anonymous_tables(fitted[0].tables, Aliases(fitted[0].utterances)), anonymous_record(fitted[0].run)
     figure = contents.draw(contents.plots("prediction", tables)[-1], tables, record["details"])
     labels = [label.get_text() for axes in figure.axes for label in axes.get_yticklabels()]
-    told = " ".join([*contents.findings("prediction", tables, record), *labels])
+    told = " ".join([*(line.text for line in contents.findings(tables, record)["prediction"]), *labels])
     assert labels and "the first 4 utterances" in told and "refund" not in told and "customer" not in told
 
 
@@ -262,3 +264,23 @@ def test_applying_a_predictor_never_replaces_a_fitted_one(fitted, tmp_path, comm
         with pytest.raises(InfotalkError, match="holds a fitted predictor"):
             command(NEW, predictor=predictor, output=tmp_path / "other", quiet=True)
     assert len(applied(ONE, tmp_path / "other" / "predictor").predictions) == 1
+
+
+def test_claims_are_worded_without_their_labels(fitted):
+    """The opening comes from `performance`, and the people from the corpus and the settings."""
+    result = fitted[0]
+    claims = result.claims[result.claims["claim"].isin(["prediction", "measures_add"])]
+    facts = Facts("prediction", result.tables, result.run)
+    worded = pd.Series([sentence(row, facts) for row in claims.assign(label="").itertuples()], claims["claim"])
+    for kind in ("prediction", "measures_add"):
+        openings = worded[kind].str.extract("from the (first .|whole)")[0]
+        assert openings.tolist() == ["first 4", "first 8", "whole"]
+    assert worded["prediction"].str.contains("for new groups of people").all()
+
+
+@pytest.mark.parametrize(("group", "whom"), [("team", "for new groups of people"), (None, "in new dialogues")])
+def test_a_group_makes_the_claim_one_about_new_people_also_without_text(group, whom):
+    features = FEW_OUTCOMES[["dialogue"]].assign(x=np.arange(12.0))
+    result = infotalk.predict(features, outcomes=FEW_OUTCOMES, **SMALL | {"group": group})
+    for record in (result.run, anonymous_record(result.run)):
+        assert whom in contents.findings(result.tables, record)["prediction"][0].text

@@ -6,7 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.analyses.predict.terms import KINDS, Vocabulary, forms_of
+from infotalk.analyses.predict.terms import KINDS, TermIndex, forms_of
 
 WORDS = st.lists(st.sampled_from(["a", "Left", "left,", "lefty", "été", "да"]), max_size=4)
 
@@ -23,6 +23,6 @@ def test_rows_share_as_many_terms_as_a_loop_finds(utterances):
     rows, texts = np.array([row for row, _ in utterances]), pd.Series([" ".join(words) for _, words in utterances])
     forms = forms_of(texts)
     for kind in KINDS:
-        counts = Vocabulary.of(forms).count(forms, rows, 3, kind)
+        counts = TermIndex.of(forms).count(forms, rows, 3, kind)
         bags = [Counter(t for row, words in utterances if row == k for t in naive(words, kind)) for k in range(3)]
         assert (counts @ counts.T).toarray().tolist() == [[sum(a[t] * b[t] for t in a) for b in bags] for a in bags]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.predict.claims import model_claims
-from infotalk.analyses.predict.features import GIVEN, Features, row_terms, talk_amounts
+from infotalk.analyses.predict.features import GIVEN, Features, talk_amounts
 from infotalk.analyses.predict.openings import WHOLE, Opening, in_opening
 from infotalk.analyses.predict.outcomes import MIN_ROWS, Sample
 from infotalk.analyses.predict.predictor.fitting import StageFit
@@ -16,8 +16,7 @@ from infotalk.analyses.predict.predictor.rows import Reader, row_extents, talk_m
 from infotalk.analyses.predict.predictor.saved import Stage
 from infotalk.analyses.predict.regression.performance import (
     BEYOND,
-    FEWEST_GROUPS,
-    FEWEST_ROWS,
+    NO_INTERVALS,
     SAVED,
     cross_validate,
     performance,
@@ -31,11 +30,13 @@ from infotalk.engine.run import Run
 from infotalk.errors import Note
 from infotalk.stats.folds import group_folds, shuffles, stratified_folds
 
-_SCORES = ["model", "r2", "r", "r2_low", "r2_high", "p"]
+_FIRST_COLUMNS = ["model", "r2", "r", "r2_low", "r2_high", "p"]
+_THIN = 10  # if under one row in this many has a model's measures, its score says little about them
+_COPY = 1 - 1e-12  # a correlation that is perfect but for rounding
 
 
-class Heard(NamedTuple):
-    """The run that has only so much of each dialogue, its rows with an outcome, and the measures of all rows."""
+class MeasuredOpening(NamedTuple):
+    """An opening, the run that has only that much of each dialogue, its rows with an outcome, and all measures."""
 
     first: Opening
     talk: Run
@@ -43,9 +44,9 @@ class Heard(NamedTuple):
     features: Features
 
     def amounts(self) -> np.ndarray:
-        """The words and utterances of each row with an outcome, and their logs."""
-        said = talk_amounts(self.talk, self.sample).to_numpy()
-        return np.hstack([said, np.log1p(said)])
+        """Count the words and utterances of each row with an outcome, and add the logs of those counts."""
+        counts = talk_amounts(self.talk, self.sample).to_numpy()
+        return np.hstack([counts, np.log1p(counts)])
 
 
 class Evaluated(NamedTuple):
@@ -58,19 +59,22 @@ class Evaluated(NamedTuple):
     drivers: pd.DataFrame | None
 
 
-def _not_measures(sample: Sample, options: PredictOptions) -> list[str]:
-    return [sample.target, f"own_{sample.target}", options.group or "", *options.covariates]
+def _reserved_names(sample: Sample, options: PredictOptions) -> set[str]:
+    """The outcome, its group and the covariates must not come back as measures, in whatever case they are written."""
+    names = [sample.target, f"own_{sample.target}", options.group or "", *options.covariates]
+    return {name.casefold() for name in names}
 
 
 def _usable(features: Features, sample: Sample, options: PredictOptions) -> tuple[Features, list[Note]]:
-    """The sample's rows, and the measures that vary over them and are not the outcome, its group or a covariate."""
+    """Keep the sample's rows, and the measures that vary over them and do not give the outcome away."""
     table = sample.keys.merge(features.table, "left").replace([np.inf, -np.inf], np.nan)
-    taken = {name.casefold() for name in _not_measures(sample, options)}
+    taken = _reserved_names(sample, options)
     names = [name for name in features.families if name.casefold() not in taken and table[name].notna().any()]
-    copy, notes = pd.Series(sample.y), []
+    outcome = pd.Series(sample.y)
+    notes = []
     for why, is_useless in {
         f"the same for every {sample.unit}": lambda column: column.nunique() == 1,
-        "a copy of the outcome": lambda column: column.notna().all() and abs(column.corr(copy)) > 1 - 1e-12,
+        "a copy of the outcome": lambda column: column.notna().all() and abs(column.corr(outcome)) > _COPY,
     }.items():
         if useless := [name for name in names if is_useless(table[name])]:
             notes.append(Note("prediction", quoted(useless), f"{why}, so not used"))
@@ -78,84 +82,103 @@ def _usable(features: Features, sample: Sample, options: PredictOptions) -> tupl
     return replace(features, table=table, families={name: features.families[name] for name in names}), notes
 
 
-def _predictors(heard: Heard, features: Features, reader: Reader, talk: pd.DataFrame | None) -> Predictors:
-    sample, amounts, measures = heard.sample, heard.amounts(), features.table[list(features.families)]
-    terms = row_terms(talk, sample.keys, reader.roles, reader.vocabulary) if reader.vocabulary else {}
-    data = Predictors(measures, features.families, None, sample.covariates, terms, sample.groups)
-    return replace(data, length=amounts[:, 0], amounts=amounts) if amounts.size else data
+def _predictors(
+    opening: MeasuredOpening, features: Features, *, reader: Reader, talk: pd.DataFrame | None
+) -> Predictors:
+    sample, amounts = opening.sample, opening.amounts()
+    return Predictors(
+        measures=features.table[list(features.families)],
+        families=features.families,
+        length=amounts[:, 0] if amounts.size else None,
+        covariates=sample.covariates,
+        terms=reader.terms(talk, sample.keys),
+        groups=sample.groups,
+        amounts=amounts if amounts.size else None,
+    )
 
 
 def _for_the_predictor(
-    run: Run, heard: Heard, data: Predictors, reader: Reader, talk: pd.DataFrame | None
+    run: Run, opening: MeasuredOpening, data: Predictors, *, reader: Reader, talk: pd.DataFrame | None
 ) -> tuple[Predictors, Usual | None]:
-    """The same rows with the measures that a predictor can have of new talk, and what is usual among them."""
-    options, sample = run.options(PredictOptions), heard.sample
+    """Give the same rows the measures that a predictor can have of new talk, and find what is usual among them."""
+    sample = opening.sample
     given = {name: family for name, family in data.families.items() if family in GIVEN}
     data = replace(data, measures=data.measures[list(given)], families=given)
     if talk is None:
         return data, None
     running = talk_measures(reader, talk, sample.keys)
-    if options.features is None:
-        taken = {name.casefold() for name in (*given, *_not_measures(sample, options))}
+    if run.options(PredictOptions).features is None:
+        taken = {name.casefold() for name in given} | _reserved_names(sample, run.options(PredictOptions))
         names = [name for name in reader.families() if name in running and name.casefold() not in taken]
         families = {name: reader.families()[name] for name in names} | given
         data = replace(data, measures=running[names].join(data.measures), families=families)
-    lengths = row_extents(run.utterances, sample.keys)[heard.first.unit].clip(upper=heard.first.size)
-    return data, usual(lengths.to_numpy(), running, data.terms.get("words"), sample.groups)
+    lengths = row_extents(run.utterances, sample.keys)[opening.first.unit].clip(upper=opening.first.size)
+    return data, usual(lengths.to_numpy(), running, words=data.terms.get("words"), groups=sample.groups)
 
 
-def _held_out(run: Run, heard: Heard, data: Predictors, fit: StageFit) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
-    """The folds, each model's predictions, and their tests. The predictor is fitted along the way."""
-    sample, rng, count = heard.sample, run.rng("folds"), run.options(PredictOptions).permutations
+def _held_out(
+    run: Run, opening: MeasuredOpening, data: Predictors, *, fit: StageFit
+) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
+    """Return the folds, each model's predictions, and their tests. The predictor is fitted along the way."""
+    sample = opening.sample
+    n_shuffles = run.options(PredictOptions).permutations
+    rng = run.rng("folds")
     two_valued = sample.labels is not None and len(sample.labels) == 2
     folds = stratified_folds(sample.groups, sample.y, rng) if two_valued else group_folds(sample.groups, rng)
-    levels = [sample.groups, *([pd.factorize(sample.keys["dialogue"])[0]] if sample.unit == "speaker" else [])]
-    orders = shuffles(sample.y, levels, count, run.rng("permutations"))
-    doing = "predicting" if heard.first == WHOLE else f"predicting from {heard.first.name}"
+    levels = [sample.groups]
+    if sample.unit == "speaker":
+        levels.append(pd.factorize(sample.keys["dialogue"])[0])
+    orders = shuffles(sample.y, levels, n_shuffles, rng=run.rng("permutations"))
+    doing = "predicting" if opening.first == WHOLE else f"predicting from {opening.first.name}"
     with progress(run, doing, folds.max() + 1) as advance:
 
         def after(fold: Fold) -> None:
             fit.add_fold(fold)
             advance(1)
 
-        predicted, tests = cross_validate(data, models(data), sample.y, folds, orders, after)
+        predicted, tests = cross_validate(data, models(data), sample.y, folds=folds, orders=orders, after=after)
     for model in models(data):
-        if count and model.kind == "paper" and model.most_shuffles == 0:
+        if n_shuffles and model.kind == "paper" and model.most_shuffles == 0:
             run.note([Note("p", model.name, "refitting an SVM to every shuffle of so many rows would take hours")])
     tests.loc[SAVED] = np.nan, 0
     return folds, predicted.assign(**{SAVED: fit.held_out}), tests.astype({"n_permutations": int})
 
 
-def evaluate(run: Run, heard: Heard, reader: Reader, talk: pd.DataFrame | None, label: str, *, last: bool) -> Evaluated:
+def evaluate(
+    run: Run, opening: MeasuredOpening, reader: Reader, *, talk: pd.DataFrame | None, label: str, last: bool
+) -> Evaluated:
     """Cross-validate, make the claims under `label`, and fit the stage. Notes and drivers are of the `last` opening."""
-    sample, y = heard.sample, heard.sample.y
-    features, notes = _usable(heard.features, sample, run.options(PredictOptions))
-    talk = None if talk is None else talk[in_opening(talk, *heard.first)]
-    data = _predictors(heard, features, reader, talk)
-    kept, like = _for_the_predictor(run, heard, data, reader, talk)
-    fit = StageFit(reader, kept, y, with_drivers=last)
-    folds, predicted, tests = _held_out(run, heard, data, fit)
+    sample = opening.sample
+    features, notes = _usable(opening.features, sample, run.options(PredictOptions))
+    talk = None if talk is None else talk[in_opening(talk, *opening.first)]
+    data = _predictors(opening, features, reader=reader, talk=talk)
+    stage_data, usual_talk = _for_the_predictor(run, opening, data, reader=reader, talk=talk)
+    fit = StageFit(reader, stage_data, sample.y, with_drivers=last)
+    folds, predicted, tests = _held_out(run, opening, data, fit=fit)
 
-    (*others, default), weights = models(data), resampled_rows(sample.groups, run.rng("intervals"))
+    *others, default = models(data)
     scored = [*others, replace(default, name=SAVED, kind="saved"), default]
-    table = performance(data, scored, predicted, y, folds, weights).join(tests, on="model")
-    thin = table["n"] < max(MIN_ROWS, len(y) / 10)
-    table.loc[thin, table.select_dtypes("float").columns] = np.nan
-    notes += [Note("a model's scores", name, "too few rows have its measures") for name in table["model"][thin]]
+    weights = resampled_rows(sample.groups, run.rng("intervals"))
+    table = performance(data, scored, predicted, y=sample.y, folds=folds, weights=weights).join(tests, on="model")
+    is_thin = table["n"] < max(MIN_ROWS, len(sample.y) / _THIN)
+    table.loc[is_thin, table.select_dtypes("float").columns] = np.nan
+    notes += [Note("a model's scores", name, "too few rows have its measures") for name in table["model"][is_thin]]
     if len(weights) == 1:
-        why = f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups"
-        notes.append(Note("the intervals of performance", "", why))
-    run.note(notes if last else [])
-    run.claim(model_claims(sample, predicted, weights, tests["p"].get(BEYOND, np.nan), label))
+        notes.append(NO_INTERVALS)
+    if last:
+        run.note(notes)
+    run.claim(model_claims(sample, predicted, weights=weights, p=tests["p"].get(BEYOND, np.nan), label=label))
 
-    rows = sample.keys.assign(group=sample.groups + 1, fold=folds + 1, observed=y, predicted=predicted["default"])
-    given = [name for name, family in kept.families.items() if family in GIVEN]
+    rows = sample.keys.assign(
+        group=sample.groups + 1, fold=folds + 1, observed=sample.y, predicted=predicted["default"]
+    )
+    rows = rows.join(predicted.drop(columns="default").add_prefix("predicted_"))
+    given = [name for name, family in stage_data.families.items() if family in GIVEN]
     score = table.set_index("model").filter(regex="^(r2|auc)(_low|_high)?$").loc[SAVED].to_dict()
-    stage = fit.finish(heard.first, like, given, score)
     return Evaluated(
-        table[[*_SCORES, *(name for name in table if name not in _SCORES)]],
-        rows.join(predicted.drop(columns="default").add_prefix("predicted_")),
-        features,
-        stage,
-        fit.drivers and fit.drivers.table(),
+        performance=table[list(dict.fromkeys([*_FIRST_COLUMNS, *table]))].assign(first=opening.first.name),
+        predictions=rows.assign(first=opening.first.name),
+        features=features,
+        stage=fit.finish(opening.first, usual=usual_talk, given=given, score=score),
+        drivers=fit.drivers and fit.drivers.table(),
     )

@@ -11,13 +11,14 @@ from scipy.sparse import csr_array, hstack
 from infotalk.analyses.couple import step as couple
 from infotalk.analyses.pairs.tables import CONTROLS, control_column
 from infotalk.analyses.predict.outcomes import UNITS, Keyed, Sample, read_keyed
-from infotalk.analyses.predict.terms import KINDS, Vocabulary
+from infotalk.analyses.predict.terms import KINDS, TermIndex
 from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.engine.run import Run
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.store.tables import SPEAKER
 
-MAX_ROLES, MAX_FEATURES = 4, 2000
+MAX_ROLES = 4  # each role multiplies the speakers' measures and the counts of terms
+MAX_FEATURES = 2000  # each of the user's columns is refitted in every fold
 USERS = "features"  # the family of the user's own columns
 GIVEN = (USERS, couple.FAMILY)  # the families that a predictor cannot work out, and must be given again
 
@@ -32,39 +33,35 @@ class Features:
 
 
 def _measures(run: Run, table: str) -> dict[str, str]:
-    """Our own measures only: the user's columns may hold the outcome."""
+    """List our own measures only, because the user's columns may hold the outcome."""
     numeric = run.tables[table].select_dtypes(["number", "bool"])
     return {name: family for name, family in run.measures.get(table, {}).items() if name in numeric}
 
 
 def task_roles(run: Run) -> list[str]:
-    """The roles that most dialogues have, if they are few: only those mean the same from one to the next."""
+    """List the roles that most dialogues have, if they are few. Only those mean the same in each dialogue."""
     if "role" not in run.utterances:
         return []
-    shares = run.utterances[["dialogue", "role"]].drop_duplicates()["role"].value_counts() / len(
-        run.tables["dialogues"]
-    )
-    roles = sorted(shares.index[shares > 0.5])
+    n_dialogues = run.utterances[["dialogue", "role"]].drop_duplicates()["role"].value_counts()
+    roles = sorted(n_dialogues.index[n_dialogues > len(run.tables["dialogues"]) / 2])
     return roles if 1 < len(roles) <= MAX_ROLES else []
 
 
 def _by_role(run: Run, own: pd.DataFrame, families: dict[str, str]) -> dict[str, tuple[pd.Series, str]]:
     """Each speaker's measure for each role, unless a directed column of `dialogues` already says it."""
     speakers, dialogues = run.tables["speakers"], run.tables["dialogues"]
-    found = {}
+    columns = {}
     for role in task_roles(run) if "role" in speakers else []:
         means = own[speakers["role"] == role].groupby(speakers["dialogue"]).mean().reindex(dialogues["dialogue"])
         for name in (name for name in own if f"{name}_ab" not in dialogues):
-            found[f"{name}_by_{role}"] = means[name].reset_index(drop=True), families[name]
-    return found
+            columns[f"{name}_by_{role}"] = means[name].reset_index(drop=True), families[name]
+    return columns
 
 
 def _own_and_partners(run: Run, own: pd.DataFrame, families: dict[str, str]) -> dict[str, tuple[pd.Series, str]]:
     together = own.groupby(run.tables["speakers"]["dialogue"])
-    others = (together.transform("sum") - own.fillna(0)) / (together.transform("count") - own.notna()).replace(
-        0, np.nan
-    )
-    sides = {"own": own, "partner": others}
+    n_partners = (together.transform("count") - own.notna()).replace(0, np.nan)
+    sides = {"own": own, "partner": (together.transform("sum") - own.fillna(0)) / n_partners}
     return {f"{side}_{name}": (table[name], families[name]) for side, table in sides.items() for name in own}
 
 
@@ -78,7 +75,7 @@ def corpus_features(run: Run, unit: str) -> Features:
         }
         for control in CONTROLS
     }
-    columns = [*families, *(column for one in controls.values() for column in one.values())]
+    columns = [*families, *(column for of_control in controls.values() for column in of_control.values())]
     table = dialogues[["dialogue"]].join(dialogues[columns].astype(float))
     own = speakers[list(of_speakers)].astype(float)
     added = (_by_role if unit == "dialogue" else _own_and_partners)(run, own, of_speakers)
@@ -123,17 +120,17 @@ def is_table(source: Any) -> bool:
 
 
 def added_features(run: Run, source: Any, unit: str) -> Features:
-    """Those of `--add-features`."""
+    """Read the measures of `--add-features`, from a table or from columns of the corpus."""
     if is_table(source):
-        return user_features(run, read_keyed(run, source, "features", unit), unit)
+        return user_features(run, read_keyed(run, source, "features", preferred=unit), unit)
     known, names = own_columns(run), []
     for name in source:
-        if not (found := find_column(known, name)):
+        if not (column := find_column(known, name)):
             raise OptionError(
                 f"--add-features names {name!r}, which is no file, and no column of numbers in the corpus. "
                 + (f"There are: {quoted(known, 20)}" if known else "--metadata adds columns")
             )
-        names.append(found)
+        names.append(column)
     return Features(column_means(run, list(dict.fromkeys(names)), unit), dict.fromkeys(names, USERS), {})
 
 
@@ -148,11 +145,11 @@ def joined(built_in: Features, added: Features, unit: str) -> Features:
 
 
 def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
-    """How much is said for each row: its words, if there is text, and its utterances. Empty without transcripts."""
+    """Count each row's utterances and, if there is text, its words. Without transcripts there are no columns."""
     if "utterances" not in run.tables:
         return pd.DataFrame(index=sample.keys.index)
     table = run.tables["dialogues" if sample.unit == "dialogue" else "speakers"]
-    names = ["n_words"] * ("text" in run.utterances) + ["n_utterances"]
+    names = ["n_words", "n_utterances"] if "text" in run.utterances else ["n_utterances"]
     means = table.groupby(UNITS[sample.unit])[names].mean().reset_index()
     return sample.keys.merge(means, "left")[names].astype(float)
 
@@ -163,18 +160,18 @@ def side_of(roles: Sequence[str], speaker: str, role: Any) -> int:
 
 
 def sides(utterances: pd.DataFrame, roles: Sequence[str]) -> np.ndarray:
-    """The same for each utterance."""
+    """Return the side of each utterance's speaker, as `side_of` defines it."""
     labels = utterances.reindex(columns=["speaker", "role"]).astype("str").fillna("")
     codes, distinct = pd.MultiIndex.from_frame(labels).factorize()
-    return np.array([side_of(roles, *one) for one in distinct], int)[codes]
+    return np.array([side_of(roles, *pair) for pair in distinct], int)[codes]
 
 
 def row_terms(
-    utterances: pd.DataFrame, keys: pd.DataFrame, roles: Sequence[str], vocabulary: Vocabulary
+    utterances: pd.DataFrame, keys: pd.DataFrame, *, roles: Sequence[str], vocabulary: TermIndex
 ) -> dict[str, csr_array]:
-    """Each row's words; and its terms counted apart by role, or apart for a speaker and their partners.
+    """Count each row's words, and also its terms apart by role, or apart for a speaker and their partners.
 
-    `utterances` has each one's `forms`.
+    `utterances` must have the column `forms`. A voice is one speaker in one dialogue and role.
     """
     groups = utterances.filter([*SPEAKER, "participant"]).assign(side=sides(utterances, roles))
     voice = groups.groupby(list(groups), sort=False, dropna=False).ngroup().to_numpy()
@@ -192,5 +189,7 @@ def row_terms(
         present = members(pd.factorize(voices["dialogue"])[0], len(voices))
         parts = [own, ((own @ present.T) > 0) @ present - own]
     counts = {kind: vocabulary.count(utterances["forms"].tolist(), voice, len(voices), kind) for kind in KINDS}
-    apart = {f"{name} by speaker": hstack([part @ one for part in parts], "csr") for name, one in counts.items()}
+    apart = {
+        f"{name} by speaker": hstack([part @ of_voices for part in parts], "csr") for name, of_voices in counts.items()
+    }
     return {"words": own @ counts["words"], **apart}

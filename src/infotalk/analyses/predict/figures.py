@@ -1,7 +1,7 @@
 """The figures on prediction."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_PANELS, _EFFECTS = 3, 12
+_PANELS = 3  # scatter plots that fit side by side
+_ROWS = 12  # effects or drivers that fit below each other
+_MANY_POINTS = 1000  # from here on, points are drawn small and as pixels, which keeps the PDF light
+_NAME_LENGTH = 40  # the characters of the outcome's name that an axis has room for
+_CHANCE = {"auc": 0.5, "r2": 0}
 _CONTROLS = {
     "none": ("measure", "o"),
     "shuffle": ("shuffled", "s"),
@@ -36,28 +40,30 @@ _CONTROLS = {
 
 
 def _scatter(axes: "Axes", x: np.ndarray, y: np.ndarray) -> None:
-    axes.scatter(x, y, s=14 if len(y) < 1000 else 3, alpha=0.6, linewidths=0, rasterized=len(y) >= 1000)
+    is_crowded = len(y) >= _MANY_POINTS
+    axes.scatter(x, y, s=3 if is_crowded else 14, alpha=0.6, linewidths=0, rasterized=is_crowded)
 
 
 def _outcome_axis(axes: "Axes", details: Details) -> None:
     about = details["prediction"]
-    axes.set_ylabel(about["target"][:40])
+    axes.set_ylabel(about["target"][:_NAME_LENGTH])
     if about["labels"]:
         axes.set_yticks(range(len(about["labels"])), [label[:20] for label in about["labels"]])
 
 
-def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
+def _draw_predicted(figure: "Figure", tables: Tables, details: Details) -> None:
     rows, performance = judged_rows(tables), longest_opening(tables["performance"])
     left, right = figure.subplots(1, 2)
     _scatter(left, rows["predicted"], rows["observed"])
     ends = [rows["predicted"].min(), rows["predicted"].max()]
     left.plot(ends, ends, color=GREY, linewidth=1, linestyle="--")
-    left.set_xlabel("predicted" + " by the default model, held out" * ("applied" not in details["prediction"]))
+    left.set_xlabel("predicted" if "applied" in details["prediction"] else "predicted by the default model, held out")
     _outcome_axis(left, details)
-    (column, score), places = main_score(performance), -np.arange(len(performance))
+    column, score = main_score(performance)
+    places = -np.arange(len(performance))
     colours = performance["kind"].map({"baseline": GREY, "default": COLOURS[1]}).fillna(COLOURS[0]).tolist()
-    right.axvline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
-    right.hlines(places, performance[f"{column}_low"], performance[f"{column}_high"], colours)
+    right.axvline(_CHANCE[column], color=GREY, linewidth=0.8)
+    right.hlines(places, performance[f"{column}_low"], performance[f"{column}_high"], colors=colours)
     right.scatter(performance[column], places, s=20, c=colours)
     right.set_yticks(places, performance["model"].map(model_words).str.removeprefix("the "))
     right.set_xlabel(f"{score}, held out")
@@ -65,17 +71,17 @@ def _predicted(figure: "Figure", tables: Tables, details: Details) -> None:
         right.set_xlim(-1, 1)
 
 
-def _against_measures(figure: "Figure", tables: Tables, details: Details) -> None:
+def _draw_measures(figure: "Figure", tables: Tables, details: Details) -> None:
     rows = distinct(ranked_effects(tables["effects"], "alone"), tables["features"], _PANELS)
     y = judged_rows(tables)["observed"].to_numpy()
-    found = set(claims_of(tables, "prediction").query("claim == 'effect' and verdict == 'found'")["measure"])
+    with_effect = set(claims_of(tables, "prediction").query("claim == 'effect' and verdict == 'found'")["measure"])
     for number, (_, row) in enumerate(rows.iterrows()):
         axes = figure.add_subplot(1, len(rows), number + 1, sharey=figure.axes[0] if number else None)
         x = tables["features"][row["measure"]].to_numpy(float)
         known = np.isfinite(x)
         _scatter(axes, x[known], y[known])
-        style: dict[str, Any] = {"color": COLOURS[1]} if row["measure"] in found else {"color": GREY, "linestyle": ":"}
-        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), **style)
+        colour, style = (COLOURS[1], "-") if row["measure"] in with_effect else (GREY, ":")
+        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=colour, linestyle=style)
         axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
         axes.tick_params(labelleft=not number)
@@ -86,20 +92,22 @@ def _against_measures(figure: "Figure", tables: Tables, details: Details) -> Non
 
 def _draw_effects(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["effects"]
-    top = distinct(ranked_effects(table), tables["features"], _EFFECTS)
+    top = distinct(ranked_effects(table), tables["features"], _ROWS)
     if top.empty:
         return
-    axes, model = figure.subplots(), top["model"].iloc[0]
+    model = top["model"].iloc[0]
+    axes = figure.subplots()
     axes.axvline(0, color=GREY, linewidth=0.8)
     for number, (control, (label, marker)) in enumerate(_CONTROLS.items()):
         rows = table[(table["model"] == model) & (table["control"] == control)].set_index("measure")
-        rows, places = rows.reindex(top["measure"]), -np.arange(len(top)) - 0.14 * number
+        rows = rows.reindex(top["measure"])
+        places = -np.arange(len(top)) - 0.14 * number
         if rows["beta"].notna().any():
-            axes.hlines(places, rows["beta_low"], rows["beta_high"], COLOURS[number], linewidth=1)
+            axes.hlines(places, rows["beta_low"], rows["beta_high"], colors=COLOURS[number], linewidth=1)
             axes.scatter(rows["beta"], places, s=16, color=COLOURS[number], marker=marker, label=label)
     axes.set_yticks(-np.arange(len(top)), top["measure"].map(measure_label).str[:70])
-    beside = ",\nat equal amounts of talk and covariates" * (model == "adjusted")
-    axes.set_xlabel(f"SDs of {details['prediction']['target'][:40]} for one SD of the measure{beside}")
+    beside = ",\nat equal amounts of talk and covariates" if model == "adjusted" else ""
+    axes.set_xlabel(f"SDs of {details['prediction']['target'][:_NAME_LENGTH]} for one SD of the measure{beside}")
     if len(axes.get_legend_handles_labels()[0]) > 1:
         figure.legend(loc="outside right center")
 
@@ -108,16 +116,18 @@ def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["performance"]
     if "first" not in table or table["first"].nunique() < 2:
         return
-    axes, (column, score), firsts = figure.subplots(), main_score(table), list(table["first"].unique())
-    axes.axhline(0.5 if column == "auc" else 0, color=GREY, linewidth=0.8)
+    column, score = main_score(table)
+    firsts = list(table["first"].unique())
+    axes = figure.subplots()
+    axes.axhline(_CHANCE[column], color=GREY, linewidth=0.8)
     for name, colour, shift in (("amounts", GREY, -0.05), ("predictor", COLOURS[0], 0.05), ("default", COLOURS[1], 0)):
         if len(rows := table[table["model"] == name]):
             places = pd.Index(firsts).get_indexer(rows["first"]) + shift
-            axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colour, linewidth=1)
+            axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colors=colour, linewidth=1)
             axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=model_words(name))
     axes.set_xticks(range(len(firsts)), [name.rstrip("us") for name in firsts])
     axes.set_xlabel(f"{'seconds' if firsts[0].endswith('s') else 'utterances'} heard")
-    axes.set_ylabel(f"{score} for {details['prediction']['target'][:40]}, held out")
+    axes.set_ylabel(f"{score} for {details['prediction']['target'][:_NAME_LENGTH]}, held out")
     figure.legend(loc="outside right center")
 
 
@@ -125,8 +135,9 @@ def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
     kinds = named_drivers(tables).groupby("kind")
     for number, (kind, rows) in enumerate(reversed(list(kinds))):
         axes = figure.add_subplot(1, len(kinds), number + 1, sharex=figure.axes[0] if number else None)
-        rows = rows.head(_EFFECTS)
-        places, colours = -np.arange(len(rows)), np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
+        rows = rows.head(_ROWS)
+        places = -np.arange(len(rows))
+        colours = np.where(rows["weight"] > 0, COLOURS[0], COLOURS[1])
         axes.barh(places, rows["weight"], color=list(zip(colours, 0.15 + 0.85 * rows["among_first"], strict=True)))
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_yticks(
@@ -143,10 +154,9 @@ PLOTS = (
     Plot(
         "predicted_observed",
         "The outcome against its prediction by a model that saw nothing of that group; on the dashed line "
-        "they agree. "
-        "Beside it, every model, with its 95% interval if there are enough rows; the baselines are grey.",
+        "they agree. Beside it, every model, with its 95% interval if there are enough rows; the baselines are grey.",
         ("predictions", "performance"),
-        _predicted,
+        _draw_predicted,
     ),
     Plot(
         "how_early",
@@ -157,8 +167,7 @@ PLOTS = (
     Plot(
         "effects",
         "The effects that are surest, near-duplicates left out, and the same under the measures' "
-        "controls. The 95% "
-        "intervals are not corrected for that choice.",
+        "controls. The 95% intervals are not corrected for that choice.",
         ("effects", "features"),
         _draw_effects,
     ),
@@ -167,7 +176,7 @@ PLOTS = (
         "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
         "were picked from many, so the lines are steeper than in new data. A dotted line is no finding.",
         ("effects", "features", "predictions"),
-        _against_measures,
+        _draw_measures,
     ),
     Plot(
         "drivers",

@@ -15,7 +15,7 @@ from infotalk.store.tables import changed
 
 
 class Opening(NamedTuple):
-    """So many of a dialogue's first utterances or seconds."""
+    """An opening is a number of a dialogue's first utterances or seconds."""
 
     size: float
     unit: str
@@ -37,7 +37,8 @@ def require_times(utterances: pd.DataFrame, what: str, mend: str) -> None:
 def _opening(utterances: pd.DataFrame, first: str) -> Opening:
     if first == "all":
         return WHOLE
-    size, timed = float(first.rstrip("su")), "start" in utterances and utterances["start"].notna().any()
+    size = float(first.rstrip("su"))
+    timed = "start" in utterances and utterances["start"].notna().any()
     if first.endswith("u") or not (timed or first.endswith("s") or size % 1):
         return Opening(size, "utterance")
     require_times(utterances, f"--first {first}", "For utterances, add u")
@@ -45,15 +46,15 @@ def _opening(utterances: pd.DataFrame, first: str) -> Opening:
 
 
 def openings(utterances: pd.DataFrame, firsts: Sequence[str]) -> list[Opening]:
-    """What the values of `--first` mean for this corpus, from the shortest on."""
-    found = sorted({_opening(utterances, first) for first in firsts})
-    if len({one.unit for one in found if one != WHOLE}) > 1:
+    """Work out what the values of `--first` mean for this corpus, and list the shortest first."""
+    asked = sorted({_opening(utterances, first) for first in firsts})
+    if len({opening.unit for opening in asked if opening != WHOLE}) > 1:
         raise OptionError(f"--first {','.join(firsts)} has both seconds and utterances. Give all in one of them")
-    return found
+    return asked
 
 
 def _over(utterances: pd.DataFrame) -> pd.Series:
-    """When each utterance is over. Time runs from a dialogue's first start."""
+    """Return the time at which each utterance is over, counted from its dialogue's first start."""
     times = utterances.reindex(columns=["start", "end"]).astype(float)
     return times.max(axis=1) - times["start"].groupby(utterances["dialogue"]).transform("min")
 
@@ -64,7 +65,7 @@ def extents(utterances: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_opening(utterances: pd.DataFrame, size: float, unit: str) -> pd.Series:
-    """The utterances before the first one that is not over by then."""
+    """Mark the utterances that come before the first one that is not over within the opening."""
     dialogues = utterances["dialogue"]
     if unit == "utterance":
         return dialogues.groupby(dialogues).cumcount() < size
@@ -77,7 +78,7 @@ def _until(last: pd.Series, words: pd.DataFrame) -> pd.DataFrame:
 
 
 def opening_run(run: Run, opening: Opening, options: Given | None = None) -> Run:
-    """A run of its own over the openings, with none of the measures of the whole dialogues."""
+    """Make a run of its own over the openings, with none of the measures of the whole dialogues."""
     if opening == WHOLE:
         return run
     table = run.utterances[in_opening(run.utterances, *opening)].reset_index(drop=True)
@@ -92,4 +93,4 @@ def opening_run(run: Run, opening: Opening, options: Given | None = None) -> Run
     scored = "information" not in run.details or run.details["information"]["model"]["name"] != "ngram"
     if run.holds("information"):
         run.need("information")
-    return variant(run, table, words, f"the first {opening.name}", scored=scored, options=options)
+    return variant(run, table, words, purpose=f"the first {opening.name}", scored=scored, options=options)

@@ -21,7 +21,9 @@ from infotalk.stats.folds import linked_groups
 from infotalk.store.opening import file_hash
 from infotalk.store.tables import SPEAKER
 
-MIN_ROWS, MAX_ROWS, MAX_LABELS = 10, 25_000, 100
+MIN_ROWS = 10  # with fewer outcomes, a fold has too little to learn from
+MAX_ROWS = 25_000  # every fold is refitted to every shuffle, which limits the size
+MAX_LABELS = 100  # of a covariate, since each label takes a column
 UNITS = {"speaker": SPEAKER, "dialogue": ["dialogue"], "participant": ["participant"]}
 
 
@@ -53,20 +55,20 @@ class Sample:
     unknown: pd.DataFrame  # the keys and covariates of the rows that have no outcome
 
 
-def read_keyed(run: Run, source: Any, what: str, preferred: str | None = None) -> Keyed:
-    """A spreadsheet with the keys of the `preferred` unit, or else of the first unit that fits it."""
-    options, where = run.options(ReadOptions), f"the DataFrame of {what}"
+def read_keyed(run: Run, source: Any, what: str, *, preferred: str | None = None) -> Keyed:
+    """Read a spreadsheet by the keys of the `preferred` unit, or else of the first unit that fits it."""
+    options = run.options(ReadOptions)
+    where = f"the DataFrame of {what}"
     table = read_spreadsheet(source, options.encoding)
     if not isinstance(source, pd.DataFrame):
         where = str(source)
         run.inputs[where] = file_hash(Path(source).expanduser())
     for key in ("dialogue", "speaker", "participant"):
-        found = find_column(table, key) or find_column(table, dict(options.columns).get(key, key))
-        found = found or next(
-            (name for name in table if key == "dialogue" and _names_dialogues(run, table[name])), None
-        )
-        if found:
-            table = table.rename(columns={found: key}).assign(**{key: as_labels(table[found])})
+        column = find_column(table, key) or find_column(table, dict(options.columns).get(key, key))
+        if not column and key == "dialogue":
+            column = next((name for name in table if _names_dialogues(run, table[name])), None)
+        if column:
+            table = table.rename(columns={column: key}).assign(**{key: as_labels(table[column])})
     units = [unit for unit in [preferred or "speaker", *UNITS] if set(UNITS[unit]) <= set(table)]
     if not units:
         raise InputError(f'{where}: no column "dialogue" or "participant" among {quoted(table)}. Rename the key column')
@@ -114,7 +116,7 @@ def corpus_rows(run: Run, unit: str, where: str) -> pd.DataFrame:
 
 
 def featured_rows(run: Run, rows: pd.DataFrame | None, features: Keyed | None) -> pd.DataFrame:
-    """The rows that are both in the corpus and in the user's features, of the two that there are."""
+    """Return the rows that are both in the corpus and in the user's features. Either may be absent."""
     if rows is None or features is None:
         return rows if features is None else features.table
     ours, theirs = (pd.MultiIndex.from_frame(table[features.keys]) for table in (rows, features.table))
@@ -127,9 +129,9 @@ def featured_rows(run: Run, rows: pd.DataFrame | None, features: Keyed | None) -
 
 
 def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = None) -> tuple[Keyed, str]:
-    """The table that has the outcome, from `--outcomes` or else from the corpus's own columns, and that column."""
+    """Find the table that has the outcome, and its column. Without `--outcomes`, it is one of the corpus's."""
     if options.outcomes is not None:
-        outcomes = read_keyed(run, options.outcomes, "outcomes", preferred)
+        outcomes = read_keyed(run, options.outcomes, "outcomes", preferred=preferred)
     elif options.target is None or "dialogues" not in run.tables:
         raise NotApplicableError(
             "prediction needs an outcome. Give it with --outcomes FILE --target COL, or give --predictor DIR"
@@ -140,7 +142,8 @@ def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = Non
             unit = "participant" if options.target in corpus_rows(run, "participant", "") else unit
         outcomes = Keyed(corpus_rows(run, unit, ""), unit, "the corpus")
     others = [name for name in outcomes.table if name not in {*UNITS, options.group, *options.covariates}]
-    target = find_column(others, options.target) if options.target else others[0] if len(others) == 1 else None
+    only_choice = others[0] if len(others) == 1 else None
+    target = find_column(others, options.target) if options.target else only_choice
     if target is None:
         fault = f"--target is {options.target!r}, which is no outcome." if options.target else "which is the outcome?"
         raise OptionError(f"{outcomes.where}: {fault} Name one of {quoted(others)} with --target")
@@ -148,10 +151,11 @@ def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = Non
 
 
 def _as_numbers(column: pd.Series, levels: Sequence[str], where: str) -> tuple[np.ndarray, list[str] | None]:
-    """An outcome's values; labels are 0, 1, 2 ... in the order returned."""
+    """Return an outcome's values and its labels, if it has any. Labels are coded 0, 1, 2 ... in that order."""
     if not levels and column.dtype.kind in "iuf" and column.nunique() != 2:
         return column.to_numpy(float, na_value=np.nan), None
-    labels, known = as_labels(column), as_labels(column.dropna().drop_duplicates().sort_values()).dropna().unique()
+    labels = as_labels(column)
+    known = as_labels(column.dropna().drop_duplicates().sort_values()).dropna().unique()
     if levels and (len(set(levels)) < len(levels) or set(known) - set(levels)):
         raise OptionError(
             f'{where}: "{column.name}" has the labels {quoted(known)}. Give each of them once in --levels'
@@ -169,22 +173,21 @@ def _as_numbers(column: pd.Series, levels: Sequence[str], where: str) -> tuple[n
 
 def named_column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.Series:
     for table in tables:
-        if found := find_column(table, name):
-            column = table[found]
-            return (
-                column.astype(float).replace([np.inf, -np.inf], np.nan)
-                if column.dtype.kind in "iuf"
-                else as_labels(column)
-            )
+        if header := find_column(table, name):
+            if table[header].dtype.kind in "iuf":
+                return table[header].astype(float).replace([np.inf, -np.inf], np.nan)
+            return as_labels(table[header])
     known = quoted(dict.fromkeys(name for table in tables for name in table), 20)
     raise OptionError(
         f"{option} names {name!r}, which is no column with one value for each outcome. There are: {known}"
     )
 
 
-def dependent_rows(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | None) -> np.ndarray:
+def dependent_rows(run: Run, rows: pd.DataFrame, *, unit: str, group: pd.Series | None) -> np.ndarray:
     """Rows go together if they share `--group`, a dialogue (or a copy of it) or a participant."""
-    links = [rows[name] for name in ("dialogue", "participant") if name in rows] + ([] if group is None else [group])
+    links = [rows[name] for name in ("dialogue", "participant") if name in rows]
+    if group is not None:
+        links.append(group)
     if "dialogue" in rows and "utterances" in run.tables:
         links.append(rows["dialogue"].replace(copied_dialogues(run).to_dict()))
     if "participant" not in run.tables.columns("speakers"):
@@ -195,7 +198,7 @@ def dependent_rows(run: Run, rows: pd.DataFrame, unit: str, group: pd.Series | N
 
 
 def matched_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame) -> np.ndarray:
-    """For each row of `talk`, its row among the outcomes, or -1."""
+    """Find each row of `talk` among the outcomes, with -1 for those that are not there."""
     keys = outcomes.keys
     theirs, ours = (pd.MultiIndex.from_frame(table[keys]) for table in (outcomes.table, talk))
     if not ours.isin(theirs).any():
@@ -208,13 +211,14 @@ def matched_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame) -> np.ndarra
     return theirs.get_indexer(ours)
 
 
-def join_outcomes(run: Run, outcomes: Keyed, target: str, talk: pd.DataFrame, options: PredictOptions) -> Sample:
+def join_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame, *, target: str) -> Sample:
     """The rows of `talk` that have an outcome, a group and covariates. Each one left out gets a note."""
-    keys, unit, where = outcomes.keys, outcomes.unit, outcomes.where
+    options = run.options(PredictOptions)
+    keys = outcomes.keys
     places = matched_outcomes(run, outcomes, talk)
     talk = talk.reset_index(drop=True)
     joined = talk[keys].merge(outcomes.table, "left", on=keys)
-    values, labels = _as_numbers(outcomes.table[target], options.levels, where)
+    values, labels = _as_numbers(outcomes.table[target], options.levels, outcomes.where)
     y = np.append(values, np.nan)[places]
     group = None if options.group is None else named_column(options.group, "--group", [joined, talk])
     named = {name: named_column(name, "--covariates", [joined, talk]) for name in options.covariates}
@@ -229,16 +233,25 @@ def join_outcomes(run: Run, outcomes: Keyed, target: str, talk: pd.DataFrame, op
         kept = kept & known
     rows = joined.filter(["dialogue", "participant"]).combine_first(talk.filter(["dialogue", "participant"]))
     unknown = talk[keys].join(covariates.drop(columns=keys, errors="ignore"))[~np.isfinite(y)].reset_index(drop=True)
-    rows, named_rows, covariates = (one[kept].reset_index(drop=True) for one in (rows, talk[keys], covariates))
     group = None if group is None else group[kept].reset_index(drop=True)
-    groups = dependent_rows(run, rows, unit, group)
-    sample = Sample(unit, target, named_rows, y[kept], labels, covariates, groups, group, unknown)
-    _check(sample, where)
+    sample = Sample(
+        unit=outcomes.unit,
+        target=target,
+        keys=talk[keys][kept].reset_index(drop=True),
+        y=y[kept],
+        labels=labels,
+        covariates=covariates[kept].reset_index(drop=True),
+        groups=dependent_rows(run, rows[kept].reset_index(drop=True), unit=outcomes.unit, group=group),
+        group_labels=group,
+        unknown=unknown,
+    )
+    _check(sample, outcomes.where)
     return sample
 
 
 def _check(sample: Sample, where: str) -> None:
-    n, name = len(sample.y), f'{where}: "{sample.target}"'
+    n = len(sample.y)
+    name = f'{where}: "{sample.target}"'
     if n < MIN_ROWS:
         raise NotApplicableError(
             f"{name} can be used for {n} of the {sample.unit}s, and prediction needs at least {MIN_ROWS}. Each needs "
@@ -254,7 +267,8 @@ def _check(sample: Sample, where: str) -> None:
             "from the rest. If one person is in every dialogue, such as an interviewer, leave their participant empty; "
             "or choose a finer --group"
         )
-    if len(np.unique(sample.y)) == 2 and min(len(set(sample.groups[sample.y == one])) for one in set(sample.y)) < 2:
+    values = np.unique(sample.y)
+    if len(values) == 2 and any(np.ptp(sample.groups[sample.y == value]) == 0 for value in values):
         raise NotApplicableError(f"{name} has a value in one group alone, so no fit that learns it can be tested on it")
     for label, column in sample.covariates.items():
         if is_categorical(column) and column.nunique() > min(MAX_LABELS, n / 2):

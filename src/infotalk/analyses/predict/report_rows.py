@@ -9,7 +9,7 @@ import pandas as pd
 from infotalk.catalogue.measures import measure_name
 from infotalk.store.tables import Tables
 
-_SAME = 0.9  # the correlation from which two measures tell one story
+_NEAR_DUPLICATE = 0.9  # the correlation from which two measures tell one story
 _MODELS = {
     "mean": "the mean outcome",
     "length": "the log of the number of words",
@@ -25,36 +25,37 @@ _MODELS = {
     "own": "your own measures",
     "map_keywords": "the Map Task's keywords",
     "turns": "the turn-taking measures",
-    **{f"{one}s": f"the {one} measures" for one in ("topic", "peak")},
+    "topics": "the topic measures",
+    "peaks": "the peak measures",
     "default": "the default model",
     "predictor": "the saved predictor",
 }
 
 
 def main_score(performance: pd.DataFrame) -> tuple[str, str]:
-    """The column that models are judged by, and its name."""
+    """Return the column that models are judged by, and its name."""
     return ("auc", "AUC") if "auc" in performance else ("r2", "R²")
 
 
 def model_words(name: str) -> str:
-    """Any other model has the measures of one family."""
+    """Name a model. Those that are not listed have the measures of one family."""
     return _MODELS.get(name, f"the {name} measures")
 
 
 def longest_opening(table: pd.DataFrame) -> pd.DataFrame:
-    """A table's rows for the longest of the openings, which come last."""
+    """Return a table's rows for the longest of the openings, which come last."""
     return table[table["first"] == table["first"].iloc[-1]] if "first" in table else table
 
 
 def judged_rows(tables: Tables) -> pd.DataFrame:
-    """The predictions that have an outcome beside them."""
+    """Return the predictions that have an outcome beside them."""
     rows = tables["predictions"].reindex(columns=dict.fromkeys([*tables["predictions"], "observed"]))
     rows = rows.dropna(subset=["observed", "predicted"])
     return longest_opening(rows) if len(rows) and "first" in tables.columns("performance") else rows
 
 
 def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFrame:
-    """The measures' own effects, the surest first; alone if that model has none.
+    """Return the measures' effects with the surest first. If `model` has none, those of the other model are used.
 
     As in the claims, the larger of the two p counts: a few rows can make the robust error far too small.
     """
@@ -65,16 +66,16 @@ def ranked_effects(effects: pd.DataFrame, model: str = "adjusted") -> pd.DataFra
 
 
 def distinct(rows: pd.DataFrame, features: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The first few effects, passing over a measure that nearly repeats an earlier one."""
+    """Return the first few effects, passing over any measure that nearly repeats an earlier one."""
     kept: list[str] = []
     for name in rows["measure"]:
-        if len(kept) < count and not (features[[name, *kept]].corr().iloc[0, 1:].abs() > _SAME).any():
+        if len(kept) < count and not (features[[name, *kept]].corr().iloc[0, 1:].abs() > _NEAR_DUPLICATE).any():
             kept.append(name)
     return rows[rows["measure"].isin(kept)]
 
 
 def named_drivers(tables: Tables) -> pd.DataFrame:
-    """Under `--no-text` the words are blank, and are left out."""
+    """Return the drivers that can be named. Under `--no-text` the words are blank, and are left out."""
     return tables["drivers"].query("kind != 'word' or word != ''")
 
 

@@ -5,24 +5,8 @@ from dataclasses import dataclass
 from os.path import expanduser, isfile
 from typing import Any, NotRequired
 
-from infotalk.catalogue.declarations import (
-    CLAIMS_TABLE,
-    PEOPLE,
-    Analysis,
-    ClaimKind,
-    Command,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    TABLE,
-    Kind,
-    Options,
-    names,
-    option,
-    text,
-    whole,
-)
+from infotalk.catalogue.declarations import CLAIMS_TABLE, PEOPLE, Analysis, ClaimKind, Command, Step, lazily_from
+from infotalk.options.declare import TABLE, Kind, Options, names, option, text, whole
 from infotalk.store.records import Identity, Signed
 
 lazy = lazily_from(__package__)
@@ -39,7 +23,7 @@ def _amount(value: Any) -> str:
 
 def _amounts(value: Any) -> tuple[str, ...]:
     several = value if isinstance(value, list | tuple) else [value]
-    return tuple(_amount(part) for one in several for part in str(one).split(","))
+    return tuple(_amount(part) for item in several for part in str(item).split(","))
 
 
 def _table_or_names(value: Any) -> Any:
@@ -73,7 +57,7 @@ class PredictOptions(Options):
             "seconds (300s) or utterances (40u) above 0, or all; or several",
             _amounts,
             True,
-            "str | float | Sequence[str | float]",
+            annotation="str | float | Sequence[str | float]",
         ),
         "Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the "
         "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.",
@@ -84,7 +68,7 @@ class PredictOptions(Options):
     permutations: int = option(999, whole(0), "Shuffles of the outcome, each with a full refit, for the models' p.")
 
 
-class Prediction(Signed):
+class PredictionRecord(Signed):
     target: str
     unit: str
     labels: list[str] | None

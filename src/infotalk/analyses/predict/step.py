@@ -1,5 +1,6 @@
 """The `predict` step."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pandas as pd
 from infotalk.analyses.corpus.step import read_input
 from infotalk.analyses.pairs.spec import ControlOptions
 from infotalk.analyses.predict.claims import effect_claims
-from infotalk.analyses.predict.evaluation import Evaluated, Heard, evaluate
+from infotalk.analyses.predict.evaluation import MeasuredOpening, evaluate
 from infotalk.analyses.predict.features import (
     Features,
     added_features,
@@ -35,7 +36,7 @@ from infotalk.analyses.predict.predictor.saved import FILES, FOLDER, Predictor, 
 from infotalk.analyses.predict.regression.effects import MIN_GROUPS, cautious_q, effects
 from infotalk.analyses.predict.regression.encoding import design, is_categorical
 from infotalk.analyses.predict.regression.predictors import ONE_TASK
-from infotalk.analyses.predict.spec import Prediction, PredictOptions
+from infotalk.analyses.predict.spec import PredictionRecord, PredictOptions
 from infotalk.catalogue.measures import is_amount
 from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.measuring import ensure_measures
@@ -94,21 +95,26 @@ def _features(talk: Run, unit: str, options: PredictOptions) -> Features:
     return joined(features, added, unit) if added else features
 
 
-def _effects(run: Run, features: Features, sample: Sample, amounts: np.ndarray) -> pd.DataFrame:
-    covariates, parts = design(sample.covariates), []
-    beside = np.column_stack([covariates, amounts])
-    for model, held in {"alone": covariates[:, :0], **({"adjusted": beside} if beside.size else {})}.items():
+def _effects(run: Run, features: Features, sample: Sample, *, amounts: np.ndarray) -> pd.DataFrame:
+    """Regress the outcome on each measure and on its controls, alone and beside the amounts and covariates."""
+    covariates = design(sample.covariates)
+    held_constant = {"alone": covariates[:, :0]}
+    if covariates.size or amounts.size:
+        held_constant["adjusted"] = np.column_stack([covariates, amounts])
+    slopes_on = partial(effects, y=sample.y, groups=sample.groups)
+    parts = []
+    for model, held in held_constant.items():
         for control, columns in {"none": {name: name for name in features.families}, **features.controls}.items():
             names = [name for name in columns if name in features.families]
             values = features.table[[columns[name] for name in names]].set_axis(names, axis=1)
             # A control is set beside its measure, so it must be judged on no other rows.
-            found = effects(values.where(features.table[names].notna()), sample.y, held, sample.groups)
-            counts = [name for name in names if is_amount(name, features.families[name])]
-            if model == "adjusted" and counts:  # length is not held against itself
-                found.loc[counts] = effects(values[counts], sample.y, covariates, sample.groups)
-            found = found.assign(q=cautious_q(found)).reset_index(drop=True)
+            slopes = slopes_on(values.where(features.table[names].notna()), held=held)
+            of_amount = [name for name in names if is_amount(name, features.families[name])]
+            if model == "adjusted" and of_amount:  # Length is not held against itself.
+                slopes.loc[of_amount] = slopes_on(values[of_amount], held=covariates)
+            slopes = slopes.assign(q=cautious_q(slopes)).reset_index(drop=True)
             about = {"measure": names, "family": [features.families[name] for name in names]}
-            parts.append(pd.DataFrame(about, dtype="str").assign(model=model, control=control).join(found))
+            parts.append(pd.DataFrame(about, dtype="str").assign(model=model, control=control).join(slopes))
     table = pd.concat(parts, ignore_index=True)
     if len(empty := table["measure"][table["estimate"].isna() & (table["control"] == "none")].unique()):
         why = f"they need {MIN_GROUPS} independent groups, with variation in two that length and the covariates leave"
@@ -133,33 +139,37 @@ def _check(run: Run, options: PredictOptions) -> None:
         )
 
 
-def _openings(run: Run, options: PredictOptions) -> list[Heard]:
-    """Those of `--first`, from the shortest on. Each is cut from the next, whose scores it keeps."""
+def _openings(run: Run, options: PredictOptions) -> list[MeasuredOpening]:
+    """Measure the openings, and list the shortest first. Each is cut from the next, whose scores it keeps."""
     outcomes, target = read_outcomes(run, options)
-    has_talk, found, longer = "utterances" in run.tables, list[Heard](), run
+    has_talk = "utterances" in run.tables
     source = options.features if has_talk else run.sources[0]
-    given = None if source is None else read_keyed(run, source, "features", outcomes.unit)
-    own = given and user_features(run, given, outcomes.unit)
+    given = None if source is None else read_keyed(run, source, "features", preferred=outcomes.unit)
+    own_features = given and user_features(run, given, outcomes.unit)
+    measured: list[MeasuredOpening] = []
+    longer = run
     for first in reversed(openings(run.utterances, options.first) if options.first else [WHOLE]):
         # The controls serve the effects, which are those of the longest opening.
-        talk = opening_run(longer, first, {ControlOptions: {"draws": 0}} if found else None)
+        talk = opening_run(longer, first, {ControlOptions: {"draws": 0}} if measured else None)
         rows = corpus_rows(talk, outcomes.unit, outcomes.where) if has_talk else None
-        sample = join_outcomes(run, outcomes, target, featured_rows(run, rows, given), options)
+        sample = join_outcomes(run, outcomes, featured_rows(run, rows, given), target=target)
         if len(sample.y) * options.permutations > MAX_CELLS:
             raise OptionError(f"--permutations is above the limit for so many rows: {MAX_CELLS // len(sample.y):,}")
-        found.insert(0, Heard(first, talk, sample, own or _features(talk, sample.unit, options)))
+        features = own_features or _features(talk, sample.unit, options)
+        measured.insert(0, MeasuredOpening(first, talk, sample=sample, features=features))
         longer = talk
-    if (talk := found[-1].talk) is not run:
+    if (talk := measured[-1].talk) is not run:
         if "couple" in run.steps and "couple" not in talk.steps:
             why = "not used: to measure the openings, give the functions as couple="
             run.note([Note("your own measures", "", why)])
         notes = [*talk.tables["notes"].itertuples(index=False), *talk.made.notes]
         run.note(Note(f"in the opening, {what}", where, why) for what, where, why in notes)
-    return found
+    return measured
 
 
-def _predictor(run: Run, last: Heard, reader: Reader, stages: list[Stage]) -> Predictor:
-    sample, options, talk = last.sample, run.options(PredictOptions), run.tables.get("utterances")
+def _predictor(run: Run, last: MeasuredOpening, *, reader: Reader, stages: list[Stage]) -> Predictor:
+    sample = last.sample
+    talk = run.tables.get("utterances")
     given = sample.keys.merge(last.features.table, "left")[stages[-1].given]
     predictor = Predictor(
         target=sample.target,
@@ -167,31 +177,34 @@ def _predictor(run: Run, last: Heard, reader: Reader, stages: list[Stage]) -> Pr
         n=len(sample.y),
         mean=float(sample.y.mean()),
         covariates=list(sample.covariates),
-        group=options.group,
+        group=run.options(PredictOptions).group,
         utterance=None if talk is None else run.details["corpus"]["unit"],
         reader=reader,
         stages=stages,
-        memory=Memory.of(talk, sample.keys, given, sample.group_labels),
+        memory=Memory.of(talk, sample.keys, given, group=sample.group_labels),
     )
     return without_unused_terms(predictor)
 
 
-def _predictions(run: Run, found: list[Heard], evaluated: list[Evaluated], predictor: Predictor) -> pd.DataFrame:
-    """The held-out predictions of the rows with an outcome, and then the predictor's of those without."""
-    parts = [one.predictions.assign(first=one.stage.opening.name) for one in evaluated]
-    if len(unknown := found[-1].sample.unknown):
-        keys = list(found[-1].sample.keys)
-        known = {
-            number: unknown.merge(opening.features.table[[*keys, *stage.given]], "left", on=keys)
-            for number, (opening, stage) in enumerate(zip(found, predictor.stages, strict=True))
-        }
-        parts.append(predict_rows(run, found[-1].talk, predictor, known, None, each=True))
-    return pd.concat(parts, ignore_index=True).astype({"group": "Int64", "fold": "Int64"} if len(unknown) else {})
+def _with_new_rows(
+    run: Run, held_out: pd.DataFrame, *, measured: list[MeasuredOpening], predictor: Predictor
+) -> pd.DataFrame:
+    """Append the predictor's predictions for the rows that have no outcome."""
+    longest = measured[-1]
+    if longest.sample.unknown.empty:
+        return held_out
+    keys = list(longest.sample.keys)
+    known = {
+        number: longest.sample.unknown.merge(opening.features.table[[*keys, *stage.given]], "left", on=keys)
+        for number, (opening, stage) in enumerate(zip(measured, predictor.stages, strict=True))
+    }
+    new_rows, _ = predict_rows(run, predictor, known, scored=longest.talk, group=None, each=True)
+    return pd.concat([held_out, new_rows]).astype({"group": "Int64", "fold": "Int64"})
 
 
-def _details(found: list[Heard], features: Features, n_folds: int) -> Prediction:
-    first, talk, sample, _ = found[-1]
-    signatures = [one.get("signature", {}) for one in talk.details.values() if first != WHOLE]
+def _record(longest: MeasuredOpening, features: Features, n_folds: int) -> PredictionRecord:
+    first, talk, sample, _ = longest
+    signatures = [details.get("signature", {}) for details in talk.details.values() if first != WHOLE]
     return {
         "target": sample.target,
         "unit": sample.unit,
@@ -200,44 +213,47 @@ def _details(found: list[Heard], features: Features, n_folds: int) -> Prediction
         "n_groups": sample.groups.max() + 1,
         "n_measures": len(features.families),
         "covariates": {
-            name: "categories" if is_categorical(one) else "line" for name, one in sample.covariates.items()
+            name: "categories" if is_categorical(column) else "line" for name, column in sample.covariates.items()
         },
         "model": talk.details["information"]["model"] if "information" in talk.details else None,
         "n_folds": n_folds,
         "first": None if first == WHOLE else first,
-        "signature": {key: value for one in signatures for key, value in one.items()},
+        "signature": {key: value for signature in signatures for key, value in signature.items()},
     }
 
 
-def add_prediction(run: Run) -> Prediction:
+def add_prediction(run: Run) -> PredictionRecord:
     """Add `performance`, `predictions`, `effects`, `features` and `drivers`, and save the predictor."""
     options = run.options(PredictOptions)
     _check(run, options)
     if options.predictor:
         return apply_predictor(run, options)
-    found = _openings(run, options)
-    last, evaluated = found[-1], []
-    reader, talk = learn_reader(run, last.talk, last.sample, measured=options.features is None)
-    whom = "named" if "participant" in run.tables.columns("utterances") or options.group else "unnamed"
-    for opening in found:
-        label = whom + f" {opening.first.name}" * (len(found) > 1)
-        evaluated.append(evaluate(run, opening, reader, talk, label, last=opening is last))
-    features = evaluated[-1].features
-    predictor = _predictor(run, last, reader, [one.stage for one in evaluated])
+    measured = _openings(run, options)
+    longest = measured[-1]
+    reader, talk = learn_reader(run, longest.talk, longest.sample, measured=options.features is None)
+    people = "named" if "participant" in run.tables.columns("utterances") or options.group else "unnamed"
+    evaluated = []
+    for opening in measured:
+        label = f"{people} {opening.first.name}" if len(measured) > 1 else people
+        evaluated.append(evaluate(run, opening, reader, talk=talk, label=label, last=opening is longest))
+    predictor = _predictor(run, longest, reader=reader, stages=[part.stage for part in evaluated])
+    held_out = pd.concat([part.predictions for part in evaluated])
     tables = {
-        "performance": pd.concat([one.performance.assign(first=one.stage.opening.name) for one in evaluated]),
-        "predictions": _predictions(run, found, evaluated, predictor),
+        "performance": pd.concat([part.performance for part in evaluated]),
+        "predictions": _with_new_rows(run, held_out, measured=measured, predictor=predictor),
     }
     for name, table in tables.items():
         run.put(name, table.drop(columns=[] if options.first else "first").reset_index(drop=True))
-    run.put("effects", slopes := _effects(run, features, last.sample, last.amounts()))
-    run.claim(effect_claims(slopes, last.sample, with_length=talk is not None))
-    run.put("features", last.sample.keys.join(features.table[list(features.families)]))
+    features = evaluated[-1].features
+    slopes = _effects(run, features, longest.sample, amounts=longest.amounts())
+    run.put("effects", slopes)
+    run.claim(effect_claims(slopes, longest.sample, with_length=talk is not None))
+    run.put("features", longest.sample.keys.join(features.table[list(features.families)]))
     run.put("drivers", evaluated[-1].drivers)
-    details = _details(found, features, int(evaluated[-1].predictions["fold"].max()))
-    if last.talk is not run and (scoring := last.talk.steps.get("information")):
-        details["assumes"] = {"information": scoring["options"]}  # the openings may have been scored apart
+    record = _record(longest, features, n_folds=int(evaluated[-1].predictions["fold"].max()))
+    if longest.talk is not run and (scoring := longest.talk.steps.get("information")):
+        record["assumes"] = {"information": scoring["options"]}  # The openings may have been scored apart.
     if run.staging:
         save_predictor(predictor, run.staging / FOLDER)
-        details["files"] = [f"{FOLDER}/{name}" for name in FILES]
-    return details
+        record["files"] = [f"{FOLDER}/{name}" for name in FILES]
+    return record

@@ -39,14 +39,14 @@ def terms_of(forms: Sequence[str], kind: str) -> Iterable[str]:
     return chain.from_iterable(map(_runs, forms)) if kind == "letters" else forms
 
 
-class Vocabulary:
+class TermIndex:
     """The terms of each kind. Counts have a column for each, and a last one for all terms that are not among them."""
 
     def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
         self.columns = {kind: {term: k for k, term in enumerate(dict.fromkeys(terms[kind]))} for kind in KINDS}
 
     @classmethod
-    def of(cls, utterances: Sequence[Sequence[str]]) -> "Vocabulary":
+    def of(cls, utterances: Sequence[Sequence[str]]) -> "TermIndex":
         words = list(dict.fromkeys(chain.from_iterable(utterances)))
         pairs = chain.from_iterable(terms_of(forms, "pairs") for forms in utterances)
         return cls({"words": words, "pairs": pairs, "letters": terms_of(words, "letters")})

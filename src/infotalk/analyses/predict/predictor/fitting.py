@@ -20,7 +20,7 @@ from infotalk.analyses.predict.regression.additive import Additive, fit_additive
 from infotalk.analyses.predict.regression.calibration import calibrate
 from infotalk.analyses.predict.regression.drivers import Drivers
 from infotalk.analyses.predict.regression.predictors import VIEWS, Fold, Predictors
-from infotalk.analyses.predict.terms import KINDS, Vocabulary
+from infotalk.analyses.predict.terms import KINDS, TermIndex
 from infotalk.analyses.tags.step import corpus_language
 from infotalk.corpus.files import Log, disk_file, user_path
 from infotalk.corpus.keywords import parse_keywords
@@ -31,11 +31,9 @@ from infotalk.models.vocabulary import word_ids
 from infotalk.options.context import ContextOptions
 from infotalk.stats.folds import dealt_folds
 
-_NO_NORMS = np.full((1, len(BITS)), np.nan)
-
 
 def function_words(language: str) -> dict[str, list[str]]:
-    """The built-in categories of a language; none if it has no list."""
+    """Return the built-in categories of a language, which are empty if it has no list."""
     lists = built_in_lists()
     return _categories(lists[language]) if language in lists else {}
 
@@ -49,11 +47,11 @@ def _fixed_model(run: Run) -> dict[str, object] | None:
     identity = run.details["information"]["model"] if "information" in run.details else None
     if identity is None or identity.get("cross_fitted") or identity["kind"] == "own":
         return None
-    done = run.steps["information"]["options"]
-    names = [one.name for one in fields(ContextOptions) if one.name != "allow_seen"] + ["precision"]
+    used = run.steps["information"]["options"]
+    names = [field.name for field in fields(ContextOptions) if field.name != "allow_seen"] + ["precision"]
     path = user_path(identity["name"])
     options = {"model": str(path.resolve()) if path.exists() else identity["name"]}
-    return {"identity": identity, "options": options | {name: done[name] for name in names if name in done}}
+    return {"identity": identity, "options": options | {name: used[name] for name in names if name in used}}
 
 
 def _own_ngram(run: Run, talk: pd.DataFrame, sample: Sample) -> tuple[Ngram, np.ndarray]:
@@ -65,7 +63,8 @@ def _own_ngram(run: Run, talk: pd.DataFrame, sample: Sample) -> tuple[Ngram, np.
     of_rows = dealt_folds(sample.groups, options.folds, run.rng("the predictor's n-gram"))
     present = dialogues_of(talk, sample.keys).drop_duplicates("dialogue")
     folds = talk["dialogue"].map(pd.Series(of_rows[present["row"]], present["dialogue"])).to_numpy()
-    index, bits = index_grams(word_ids(talk["text"]), options.order), np.full(len(talk), np.nan)
+    index = index_grams(word_ids(talk["text"]), options.order)
+    bits = np.full(len(talk), np.nan)
     for fold in reversed(np.unique(folds)):
         model = kneser_ney(index, folds != fold)
         bits[folds == fold] = ngram_bits(model, talk[folds == fold])
@@ -87,14 +86,14 @@ def learn_reader(run: Run, scored: Run, sample: Sample, *, measured: bool) -> tu
     `scored` has the longest of the openings. Unless the talk is `measured`, only its words are wanted.
     """
     if "utterances" not in run.tables:
-        return Reader(sample.unit, [], {}, None, _NO_NORMS), None
+        return Reader(sample.unit, roles=[]), None
     table = scored.utterances
     table = table[table["dialogue"].isin(dialogues_of(table, sample.keys)["dialogue"])]
     talk = with_forms(table)
-    reader = Reader(sample.unit, task_roles(run), {}, None, _NO_NORMS)
+    reader = Reader(sample.unit, roles=task_roles(run))
     if not talk["forms"].any():
         return reader, talk
-    reader = replace(reader, vocabulary=Vocabulary.of(talk["forms"].tolist()))
+    reader = replace(reader, vocabulary=TermIndex.of(talk["forms"].tolist()))
     if not measured:
         return reader, talk
     if path := scored.steps.get("alignment", {"options": {}})["options"].get("function_words"):
@@ -102,10 +101,12 @@ def learn_reader(run: Run, scored: Run, sample: Sample, *, measured: bool) -> tu
     else:
         reader = replace(reader, function_words=function_words(corpus_language(run)))
     if model := _fixed_model(scored):
-        reader, talk = replace(reader, model=model), talk.join(table[BITS])
+        reader = replace(reader, model=model)
+        talk = talk.join(table[BITS])
     else:
         ngram, bits = _own_ngram(run, talk, sample)
-        reader, talk = replace(reader, ngram=ngram), talk.assign(bits_alone=bits)
+        reader = replace(reader, ngram=ngram)
+        talk = talk.assign(bits_alone=bits)
     return replace(reader, norms=_norms(talk)), talk
 
 
@@ -113,7 +114,8 @@ class StageFit:
     """One stage, fitted in each fold of the cross-validation and then to all rows."""
 
     def __init__(self, reader: Reader, data: Predictors, y: np.ndarray, *, with_drivers: bool) -> None:
-        self.data, self.y, self.held_out = data, y, np.empty(len(y))
+        self.data, self.y = data, y
+        self.held_out = np.empty(len(y))
         by_role = reader.unit == "dialogue"
         sides: Sequence[str | None] = [*reader.roles, None] if by_role else ["own", "partner"]
         own = [by_role or side == "own" for side in sides]
@@ -129,13 +131,14 @@ class StageFit:
         fold = Fold(self.data, like.train, like)
         self.held_out[~fold.train] = self._fit(fold).predict(rows_of(fold, ~fold.train))
 
-    def finish(self, opening: Opening, usual: Usual | None, given: list[str], score: dict[str, float]) -> Stage:
+    def finish(self, opening: Opening, *, usual: Usual | None, given: list[str], score: dict[str, float]) -> Stage:
         model = self._fit(Fold(self.data, np.ones(len(self.y), bool)))
-        return Stage(opening, model, calibrate(self.y, self.held_out), usual, given, score)
+        calibration = calibrate(self.y, self.held_out)
+        return Stage(opening, model, calibration, usual=usual, given=given, score=score)
 
 
 def without_unused_terms(predictor: Predictor) -> Predictor:
-    """The same predictor without the terms that no stage uses, as those of a single dialogue."""
+    """Drop the terms that no stage uses, such as those that occur in a single dialogue."""
     vocabulary = predictor.reader.vocabulary
     if vocabulary is None:
         return predictor
@@ -143,10 +146,11 @@ def without_unused_terms(predictor: Predictor) -> Predictor:
     widths = {}
     for stage in predictor.stages:
         for name, scales in stage.model.scales.items():
-            terms, kind = VIEWS[name].terms, VIEWS[name].terms.split()[0]
+            terms = VIEWS[name].terms
+            kind = terms.split()[0]
             used[kind] |= (scales > 0).reshape(-1, vocabulary.width(kind)).any(axis=0)
             widths[terms] = len(scales)
     columns = {terms: np.resize(used[terms.split()[0]], width) for terms, width in widths.items()}
-    kept = Vocabulary({kind: compress(vocabulary.columns[kind], used[kind]) for kind in KINDS})
+    kept = TermIndex({kind: compress(vocabulary.columns[kind], used[kind]) for kind in KINDS})
     stages = [replace(stage, model=stage.model.keeping(columns)) for stage in predictor.stages]
     return replace(predictor, reader=replace(predictor.reader, vocabulary=kept), stages=stages)

@@ -16,11 +16,13 @@ from infotalk.models.training.fingerprints import Seen, fingerprint, recognise
 from infotalk.models.vocabulary import word_ids
 
 TOO_SHORT = "too short to predict from"
-SEEN_TALK, SEEN_PEOPLE = "the predictor was trained on this dialogue", "the predictor was trained on these people"
+SEEN_TALK = "the predictor was trained on this dialogue"
+SEEN_PEOPLE = "the predictor was trained on these people"
 _RARE = 0.02  # the share of training rows that may lie outside what counts as usual, at each end
 BEGINNING = 500  # the words of a dialogue by which its openings are known again
 _TELLING = 16  # fewer words recur by chance, and count only under the same name
 _PARTS = 16  # of the training dialogues; a run of words that two of them have is from a script
+_FAR = 2  # talk is far from the training talk if its length is beyond theirs by this factor
 _FACTS = {"n_speakers": "another number of speakers", "has ": "other roles"}
 
 
@@ -39,13 +41,13 @@ class Usual:
     def facts(self) -> list[str]:
         return ["n_utterances", "is timed", *self.ranges]
 
-    def flags(self, length: float, row: Mapping[str, float], n_words: float, n_unknown: float) -> list[str]:
-        """The ways in which a row is unlike them."""
-        if not length >= self.shortest / 2 or math.isnan(row["n_utterances"]) or (self.unknown and not n_words):
+    def flags(self, length: float, row: Mapping[str, float], *, n_words: float, n_unknown: float) -> list[str]:
+        """List the ways in which a row is unlike the training rows."""
+        if not length >= self.shortest / _FAR or math.isnan(row["n_utterances"]) or (self.unknown and not n_words):
             return [TOO_SHORT]
         unlike = {
             "shorter than the training talk": length < self.shortest,
-            "far longer than the training talk": length > 2 * self.longest,
+            "far longer than the training talk": length > _FAR * self.longest,
             **{_fact(name): True for name, (low, high) in self.ranges.items() if not low <= row[name] <= high},
             "no times, which the training talk had": self.is_timed and not row["is timed"],
         }
@@ -64,19 +66,21 @@ def _unknown_share(words: csr_array, groups: np.ndarray) -> float:
     entries = words.tocoo()
     uses = pd.DataFrame({"word": entries.col, "group": groups[entries.row]})
     elsewhere = np.bincount(entries.col)[entries.col] - uses.groupby(["word", "group"]).transform("size").to_numpy()
-    unknown, totals = (np.bincount(entries.row, one) for one in (entries.data * (elsewhere < 2), entries.data))
+    unknown = np.bincount(entries.row, np.where(elsewhere < 2, entries.data, 0))
+    totals = np.bincount(entries.row, entries.data)
     return float(np.quantile((unknown[totals > 0] + 0.5) / (totals[totals > 0] + 1), 1 - _RARE))
 
 
-def usual(lengths: np.ndarray, rows: pd.DataFrame, words: csr_array | None, groups: np.ndarray) -> Usual:
+def usual(lengths: np.ndarray, rows: pd.DataFrame, *, words: csr_array | None, groups: np.ndarray) -> Usual:
     ranges = {
-        name: (float(one.quantile(_RARE, "lower")), float(one.quantile(1 - _RARE, "higher")))
-        for name, one in rows.items()
+        name: (float(column.quantile(_RARE, "lower")), float(column.quantile(1 - _RARE, "higher")))
+        for name, column in rows.items()
         if _fact(name)
     }
     shortest, median, longest = np.quantile(lengths, [_RARE, 0.5, 1], method="lower").astype(float).tolist()
     unknown = _unknown_share(words, groups) if words is not None and words.nnz else None
-    return Usual(shortest, median, longest, ranges, bool(rows["is timed"].mean() > 1 - _RARE), unknown)
+    is_timed = bool(rows["is timed"].mean() > 1 - _RARE)
+    return Usual(shortest, median, longest, ranges=ranges, is_timed=is_timed, unknown=unknown)
 
 
 def _hashes(labels: Iterable[object]) -> np.ndarray:
@@ -112,18 +116,19 @@ def _spoken(utterances: pd.DataFrame | None, keys: pd.DataFrame) -> pd.DataFrame
 
 
 def _beginning(name: str, words: Sequence[str]) -> str:
-    return " ".join([name * (len(words) < _TELLING), *words[:BEGINNING]])
+    return " ".join([name if len(words) < _TELLING else "", *words[:BEGINNING]])
 
 
 def _openings(talk: pd.DataFrame) -> Iterator[np.ndarray]:
     """For each dialogue, a hash of its words up to the end of each early utterance."""
-    for name, utterances in groupby(zip(talk["dialogue"], forms_of(talk["text"]), strict=True), lambda one: one[0]):
-        words, found = list[str](), []
+    for name, utterances in groupby(zip(talk["dialogue"], forms_of(talk["text"]), strict=True), lambda pair: pair[0]):
+        words: list[str] = []
+        beginnings = []
         for _, forms in utterances:
             if len(words) < BEGINNING:
                 words += forms
-                found.append(_beginning(name, words))
-        yield _hashes(dict.fromkeys(found))
+                beginnings.append(_beginning(name, words))
+        yield _hashes(dict.fromkeys(beginnings))
 
 
 def _unshared(parts: Iterable[np.ndarray]) -> np.ndarray:
@@ -164,8 +169,9 @@ class Memory:
     def flags(
         self, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
     ) -> np.ndarray:
-        """For each row, what of it was trained on; empty if nothing was."""
-        people, rows = _people(utterances, keys, group), np.arange(len(keys))
+        """Say for each row whether its talk or its people were trained on. The flag is empty if neither was."""
+        people = _people(utterances, keys, group)
+        rows = np.arange(len(keys))
         if (talk := _spoken(utterances, keys)) is None:
             is_seen = np.isin(_contents(utterances, keys, given), self.dialogues)
         else:

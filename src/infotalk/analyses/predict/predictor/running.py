@@ -46,11 +46,11 @@ class Said(NamedTuple):
 
 
 def function_marks(utterances: Sequence[Sequence[str]], categories: Mapping[str, Sequence[str]]) -> np.ndarray:
-    """Utterances by categories: whether the utterance has a word of the category."""
+    """Mark, for each utterance and category, whether the utterance has a word of that category."""
     counts = np.array([len(forms) for forms in utterances])
     marks = np.zeros((len(counts), len(categories)), bool)
     if counts.any() and categories:
-        codes, forms = pd.factorize(np.array([form for one in utterances for form in one], object))
+        codes, forms = pd.factorize(np.array([form for utterance in utterances for form in utterance], object))
         marks[counts > 0] = markers(Items(codes, counts[counts > 0]), forms, categories)
     return marks
 
@@ -60,20 +60,22 @@ def _share(part: float, whole: float) -> float:
 
 
 def mean_of(values: Iterable[float], weights: Iterable[float] | None = None) -> float:
-    """The mean of those that are known."""
+    """Return the mean of the values that are not NaN."""
     values = list(values)
-    known = [(one, weight) for one, weight in zip(values, weights or [1] * len(values), strict=True) if one == one]
-    return _share(sum(one * weight for one, weight in known), sum(weight for _, weight in known))
+    weighted = zip(values, weights or [1] * len(values), strict=True)
+    known = [(value, weight) for value, weight in weighted if not math.isnan(value)]
+    return _share(sum(value * weight for value, weight in known), sum(weight for _, weight in known))
 
 
 def _summary(sums: Mapping[str, float]) -> Measures:
     """The measures that a speaker and a dialogue both have, from a Counter of their sums."""
-    found = {name: sums[name] for name in ("n_utterances", "n_words", *_COUNTS)}
-    found |= {name: _share(sums[name], sums[f"n {name}"]) for name in SCORES}
+    measures = {name: sums[name] for name in ("n_utterances", "n_words", *_COUNTS)}
+    measures |= {name: _share(sums[name], sums[f"n {name}"]) for name in SCORES}
     for name in ("h_alone", "h_context"):
-        n, squares = sums[f"n {name}"], sums[f"squares {name}"] - sums[name] * found[name]
-        found[f"{name}_sd"] = math.sqrt(max(squares, 0) / (n - 1)) if n > 1 else NAN
-    return found | {
+        n = sums[f"n {name}"]
+        squares = sums[f"squares {name}"] - sums[name] * measures[name]
+        measures[f"{name}_sd"] = math.sqrt(max(squares, 0) / (n - 1)) if n > 1 else NAN
+    return measures | {
         "seconds": sums["seconds"] if sums["timed"] else NAN,
         "bits_per_second": _share(sums["timed bits"], sums["scored seconds"]),
         "lexrep_rate": _share(sums["lexrep_count"], sums["n_words"]),
@@ -90,16 +92,19 @@ class _Turn:
         self.marks: Any = False
         self.squares = self.product = 0
 
-    def add(self, said: Said) -> None:
+    def add(self, utterance: Said) -> None:
         words, answered = self.words, self.before.words if self.before else {}
-        for form in said.forms:
+        for form in utterance.forms:
             words[form] = count = words.get(form, 0) + 1
             self.squares += 2 * count - 1
             self.product += answered.get(form, 0)
-        self.marks = self.marks | said.marks
+        self.marks = self.marks | utterance.marks
 
     def as_reply(self, before: "_Turn") -> np.ndarray:
-        """What it adds to its pair's sums: 1, the cosine, and the categories that both, the prompt and it have."""
+        """Return what this turn adds to its pair's sums.
+
+        That is one reply, its cosine, and the categories that are in both turns, in the prompt and in the reply.
+        """
         cosine = self.product / math.sqrt(self.squares * before.squares)
         return np.concatenate([(1, cosine), self.marks & before.marks, before.marks, self.marks])
 
@@ -115,85 +120,90 @@ class Running:
         self.floor: Said | None = None  # the utterance that lasts longest so far
         self.first_start, self.last_end = math.inf, -math.inf
 
-    def add(self, said: Said) -> None:
-        if said.speaker not in self.sums:
-            self.sums[said.speaker], self.used[said.speaker] = defaultdict(int), set()
-        sums, seconds = self.sums[said.speaker], said.end - said.start
+    def add(self, utterance: Said) -> None:
+        if utterance.speaker not in self.sums:
+            self.sums[utterance.speaker], self.used[utterance.speaker] = defaultdict(int), set()
+        sums = self.sums[utterance.speaker]
+        seconds = utterance.end - utterance.start
         sums["n_utterances"] += 1
-        self.first_start, self.last_end = min(self.first_start, said.start), max(self.last_end, said.end)
+        self.first_start, self.last_end = min(self.first_start, utterance.start), max(self.last_end, utterance.end)
         if not math.isnan(seconds):
             sums["timed"] += 1
             sums["seconds"] += seconds
-        if seconds > 0 and not math.isnan(said.bits):
-            sums["timed bits"] += said.bits
+        if seconds > 0 and not math.isnan(utterance.bits):
+            sums["timed bits"] += utterance.bits
             sums["scored seconds"] += seconds
-        for name, value in zip(SCORES, said.scores, strict=True):
+        for name, value in zip(SCORES, utterance.scores, strict=True):
             if not math.isnan(value):
                 sums[f"n {name}"] += 1
                 sums[name] += value
                 sums[f"squares {name}"] += value**2
-        if said.forms:
+        if utterance.forms:
             sums["spoken"] += 1
-            sums["n_words"] += len(said.forms)
-            self._repeat(said)
-            self._answer(said)
-            self._take_floor(said)
+            sums["n_words"] += len(utterance.forms)
+            self._repeat(utterance)
+            self._answer(utterance)
+            self._take_floor(utterance)
 
-    def _repeat(self, said: Said) -> None:
-        sums, own, of_partners = self.sums[said.speaker], self.used[said.speaker], set()
+    def _repeat(self, utterance: Said) -> None:
+        sums, own = self.sums[utterance.speaker], self.used[utterance.speaker]
+        of_partners: set[str] = set()
         for partner, words in self.used.items():
-            if partner != said.speaker and (shared := words.intersection(said.forms)):
-                self.towards[said.speaker, partner]["repeated"] += sum(map(shared.__contains__, said.forms))
+            if partner != utterance.speaker and (shared := words.intersection(utterance.forms)):
+                self.towards[utterance.speaker, partner]["repeated"] += sum(map(shared.__contains__, utterance.forms))
                 of_partners |= shared
-        of_own = own.intersection(said.forms)
+        of_own = own.intersection(utterance.forms)
         for name, words in zip(_COUNTS, (of_own | of_partners, of_own, of_partners), strict=True):
-            sums[name] += sum(map(words.__contains__, said.forms))
-        own.update(said.forms)
+            sums[name] += sum(map(words.__contains__, utterance.forms))
+        own.update(utterance.forms)
 
-    def _answer(self, said: Said) -> None:
+    def _answer(self, utterance: Said) -> None:
         turn = self.turn
-        if turn is None or turn.speaker != said.speaker:
+        if turn is None or turn.speaker != utterance.speaker:
             if turn and turn.before:
                 self.towards[turn.speaker, turn.before.speaker]["replies"] += turn.as_reply(turn.before)
                 turn.before = None
-            self.turn = turn = _Turn(said.speaker, turn)
-            self.sums[said.speaker]["turns"] += 1
-        turn.add(said)
+            self.turn = turn = _Turn(utterance.speaker, turn)
+            self.sums[utterance.speaker]["turns"] += 1
+        turn.add(utterance)
 
-    def _take_floor(self, said: Said) -> None:
+    def _take_floor(self, utterance: Said) -> None:
         holder = self.floor
-        if math.isnan(said.start + said.end):
+        if math.isnan(utterance.start + utterance.end):
             self.floor = None
-        elif holder is None or said.end > holder.end:
-            self.floor = said
-            if holder and holder.speaker != said.speaker:
-                sums = self.towards[said.speaker, holder.speaker]
+        elif holder is None or utterance.end > holder.end:
+            self.floor = utterance
+            if holder and holder.speaker != utterance.speaker:
+                sums = self.towards[utterance.speaker, holder.speaker]
                 sums["transfers"] += 1
-                sums["overlapping"] += said.start < holder.end
+                sums["overlapping"] += utterance.start < holder.end
 
     def _directed(self, speaker: str, partner: str) -> Measures:
         """What a speaker does towards a partner."""
-        sums, turn, found = self.towards[speaker, partner], self.turn, dict.fromkeys(PAIR_MEASURES, NAN)
+        sums = self.towards[speaker, partner]
+        measures = dict.fromkeys(PAIR_MEASURES, NAN)
         least = {name: min(self.sums[speaker][name], self.sums[partner][name]) for name in ("spoken", "turns")}
         if least["spoken"] >= MINIMUM:
-            found["lexrep_partner_rate"] = sums["repeated"] / self.sums[speaker]["n_words"]
+            measures["lexrep_partner_rate"] = sums["repeated"] / self.sums[speaker]["n_words"]
         replies = np.atleast_1d(sums["replies"])
+        turn = self.turn
         if turn and turn.before and (turn.speaker, turn.before.speaker) == (speaker, partner):
             replies = replies + turn.as_reply(turn.before)
         if least["turns"] >= MINIMUM and replies[0] >= FEWEST_REPLIES:
-            found["lexical_cosine"] = float(replies[1] / replies[0])
+            measures["lexical_cosine"] = float(replies[1] / replies[0])
             echoed, prompted, replied = replies[2:].reshape(3, -1)
-            found["coordination"] = mean_of(coordination(echoed, prompted, replied, replies[0]).tolist())
+            measures["coordination"] = mean_of(coordination(echoed, prompted, replied, replies[0]).tolist())
         if sums["transfers"] >= FEWEST_REPLIES:
-            found["overlapping_transfers"] = sums["overlapping"] / sums["transfers"]
-        return found
+            measures["overlapping_transfers"] = sums["overlapping"] / sums["transfers"]
+        return measures
 
     def measures(self) -> tuple[Measures, dict[str, Measures]]:
         """The dialogue's measures and each speaker's. Pairs weigh by their talk, as in `dialogues` and `speakers`."""
         totals: Counter[str] = Counter()
         for sums in self.sums.values():
             totals.update(sums)
-        dialogue, speakers = _summary(totals), {name: _summary(sums) for name, sums in self.sums.items()}
+        dialogue = _summary(totals)
+        speakers = {name: _summary(sums) for name, sums in self.sums.items()}
         talk = {name: sums["n_words" if totals["n_words"] else "n_utterances"] for name, sums in self.sums.items()}
         paired = sorted(talk, key=lambda name: -talk[name])[:MOST_SPEAKERS]
         pairs = list(combinations(paired, 2))
@@ -202,9 +212,9 @@ class Running:
             both_ways = (mean_of([ways[a, b][name], ways[b, a][name]]) for a, b in pairs)
             dialogue[name] = mean_of(both_ways, [talk[a] + talk[b] for a, b in pairs])
             for speaker, own in speakers.items():
-                partners = [one for one in paired if (speaker, one) in ways]
-                weights = [talk[speaker] + talk[one] for one in partners]
-                own[name] = mean_of((ways[speaker, one][name] for one in partners), weights)
+                partners = [partner for partner in paired if (speaker, partner) in ways]
+                weights = [talk[speaker] + talk[partner] for partner in partners]
+                own[name] = mean_of((ways[speaker, partner][name] for partner in partners), weights)
         shares = [_share(amount, sum(talk.values())) for amount in talk.values()]
         for own, share in zip(speakers.values(), shares, strict=True):
             own["talk_share"] = share

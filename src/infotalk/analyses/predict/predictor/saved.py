@@ -17,9 +17,9 @@ from safetensors.numpy import load, save
 from infotalk.analyses.predict.openings import WHOLE, Opening
 from infotalk.analyses.predict.predictor.likeness import TOO_SHORT, Memory, Usual
 from infotalk.analyses.predict.predictor.rows import Reader
-from infotalk.analyses.predict.regression.additive import Additive, Rows, category
+from infotalk.analyses.predict.regression.additive import Additive, ModelInputs, category
 from infotalk.analyses.predict.regression.calibration import Calibration
-from infotalk.analyses.predict.terms import Vocabulary
+from infotalk.analyses.predict.terms import TermIndex
 from infotalk.corpus.files import user_path
 from infotalk.errors import ModelError
 from infotalk.models.ngram.model import Level, Ngram
@@ -31,6 +31,9 @@ FORMAT_VERSION = 1
 FOLDER = "predictor"
 FILES = MANIFEST, WORDS, ARRAYS = "predictor.json", "words.json", "weights.safetensors"
 _NOTICE = f"{WORDS} holds words from the training transcripts, and {ARRAYS} short runs of them. Guard them as those."
+# These fields of a predictor and of its reader are saved as they are.
+_PREDICTOR_FIELDS = ("target", "labels", "n", "mean", "covariates", "group", "utterance")
+_READER_FIELDS = ("unit", "roles", "function_words", "model")
 
 
 @dataclass(frozen=True)
@@ -49,26 +52,30 @@ class Stage:
         """What it reads of a row: its measures, and the facts that tell whether the talk is usual."""
         return list(dict.fromkeys([*self.model.curves, *(self.usual.facts if self.usual else ())]))
 
-    def _flags(self, rows: Rows, lengths: Sequence[float], number: int, covariates: Sequence[str]) -> list[str]:
-        row, flags = {name: values[number] for name, values in rows.columns.items()}, []
+    def _flags(self, rows: ModelInputs, number: int, *, length: float, covariates: Sequence[str]) -> list[str]:
+        row = {name: values[number] for name, values in rows.columns.items()}
+        flags = []
         if self.usual:
-            words = rows.terms["words"][[number]] if rows.n > 1 and rows.terms else rows.terms.get("words")
-            counts = (0, 0) if words is None else (words.data.sum(), words.data @ self._is_new(words.indices))
-            flags = self.usual.flags(min(lengths[number], self.opening.size), row, *counts)
+            n_words = n_unknown = 0
+            if rows.terms:
+                # Slicing is slow, and a live forecast has only one row.
+                words = rows.terms["words"][[number]] if rows.n > 1 else rows.terms["words"]
+                n_words = words.data.sum()
+                n_unknown = words.data @ (self.model.scales["words"][words.indices] == 0)
+            flags = self.usual.flags(min(length, self.opening.size), row, n_words=n_words, n_unknown=n_unknown)
         if any(pd.isna(row[name]) for name in covariates):
             flags.append("a covariate is empty")
         elif any(category(row[name]) not in labels for name, labels in self.model.categories.items()):
             flags.append("a covariate has a new value")
-        return flags + ["none of your own measures"] * (bool(self.given) and all(pd.isna(row[n]) for n in self.given))
+        if self.given and all(pd.isna(row[name]) for name in self.given):
+            flags.append("none of your own measures")
+        return flags
 
-    def _is_new(self, words: np.ndarray) -> np.ndarray:
-        return self.model.scales["words"][words] == 0
-
-    def predict(self, rows: Rows, lengths: Sequence[float], covariates: Sequence[str]) -> dict[str, Any]:
+    def predict(self, rows: ModelInputs, lengths: Sequence[float], covariates: Sequence[str]) -> dict[str, Any]:
         """The columns of `predictions`. `lengths` are those of the whole dialogues, in the opening's unit."""
-        flags = [self._flags(rows, lengths, number, covariates) for number in range(rows.n)]
-        predicted = np.where([TOO_SHORT in one for one in flags], np.nan, self.model.predict(rows))
-        return self.calibration(predicted) | {"flag": ["; ".join(one) or None for one in flags]}
+        flags = [self._flags(rows, number, length=lengths[number], covariates=covariates) for number in range(rows.n)]
+        predicted = np.where([TOO_SHORT in of_row for of_row in flags], np.nan, self.model.predict(rows))
+        return self.calibration(predicted) | {"flag": ["; ".join(of_row) or None for of_row in flags]}
 
 
 @dataclass(frozen=True)
@@ -87,18 +94,20 @@ class Predictor:
     memory: Memory
 
     def stage_for(self, extent: Mapping[str, float]) -> int:
-        """The last stage whose opening a dialogue of this length has, or else the first.
+        """Choose the last stage whose opening a dialogue of this length has, or else the first.
 
-        The one for whole dialogues takes over where half of those had ended; after the others, as soon as any had.
+        The stage for whole dialogues takes over at the median length of those that it was fitted on. If all the
+        other stages have been passed, it takes over at the shortest of those lengths.
         """
-        reached = [0]
+        reached: list[int] = []
         for number, stage in enumerate(self.stages):
             size, unit = stage.opening
             if stage.opening == WHOLE and stage.usual:
-                size = stage.usual.shortest if len(reached) > number else stage.usual.median
+                size = stage.usual.shortest if len(reached) == number else stage.usual.median
             # Seconds are known to be complete only when something goes on beyond them.
-            reached += [number] * bool(extent[unit] > size if unit == "second" else extent[unit] >= size)
-        return reached[-1]
+            if extent[unit] > size or (extent[unit] == size and unit != "second"):
+                reached.append(number)
+        return max(reached, default=0)
 
 
 def _stage_record(stage: Stage, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -122,7 +131,7 @@ def _stage_record(stage: Stage, arrays: dict[str, np.ndarray]) -> dict[str, Any]
 
 def save_predictor(predictor: Predictor, folder: Path) -> None:
     reader, ngram = predictor.reader, predictor.reader.ngram
-    arrays = {"norms": reader.norms} | {f"seen/{name}": one for name, one in vars(predictor.memory).items()}
+    arrays = {"norms": reader.norms} | {f"seen/{name}": values for name, values in vars(predictor.memory).items()}
     for length, level in enumerate(ngram.levels if ngram else (), 1):
         arrays |= {f"ngram/{length}/{name}": getattr(level, name) for name in ("keys", "probabilities", "backoffs")}
     stages = [_stage_record(stage, arrays) for stage in predictor.stages]
@@ -132,29 +141,29 @@ def save_predictor(predictor: Predictor, folder: Path) -> None:
     }
     folder.mkdir(exist_ok=True)
     (folder / WORDS).write_text(json.dumps(words, ensure_ascii=False), encoding="utf-8")
-    (folder / ARRAYS).write_bytes(save({name: np.ascontiguousarray(one) for name, one in arrays.items()}))
+    (folder / ARRAYS).write_bytes(save({name: np.ascontiguousarray(values) for name, values in arrays.items()}))
     manifest = {"format_version": FORMAT_VERSION, "version": __version__, "notice": words["terms"] and _NOTICE}
-    manifest |= {name: getattr(predictor, name) for name in _ABOUT} | {name: getattr(reader, name) for name in _READING}
+    manifest |= {name: getattr(predictor, name) for name in _PREDICTOR_FIELDS}
+    manifest |= {name: getattr(reader, name) for name in _READER_FIELDS}
     manifest |= {"ngram_order": len(ngram.levels) if ngram else 0, "stages": stages}
     manifest["sha256"] = {name: file_hash(folder / name) for name in (WORDS, ARRAYS)}
     (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-_ABOUT = ("target", "labels", "n", "mean", "covariates", "group", "utterance")
-_READING = ("unit", "roles", "function_words", "model")
-
-
 def _read_stage(record: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Stage:
     opening = Opening(*record["first"]) if record["first"] else WHOLE
-    scales, weights, curves = (
-        {key: arrays[f"{opening.name}/{part}/{key}"] for key in record[keys]}
-        for part, keys in (("scales", "views"), ("weights", "views"), ("curves", "measures"))
+    model = Additive(
+        constant=np.array(record["constant"]),
+        scales={view: arrays[f"{opening.name}/scales/{view}"] for view in record["views"]},
+        weights={view: arrays[f"{opening.name}/weights/{view}"] for view in record["views"]},
+        curves={measure: arrays[f"{opening.name}/curves/{measure}"] for measure in record["measures"]},
+        categories=record["categories"],
+        error=record["error"],
+        outcomes=arrays[f"{opening.name}/outcomes"],
     )
-    outcomes, constant = arrays[f"{opening.name}/outcomes"], np.array(record["constant"])
-    model = Additive(constant, scales, weights, curves, record["categories"], record["error"], outcomes)
     score = {name: math.nan if value is None else value for name, value in record["cross_validated"].items()}
     usual = record["usual"] and Usual(**record["usual"])
-    return Stage(opening, model, Calibration(**record["calibration"]), usual, record["given"], score)
+    return Stage(opening, model, Calibration(**record["calibration"]), usual=usual, given=record["given"], score=score)
 
 
 @lru_cache(maxsize=4)  # so that many calls share one
@@ -171,18 +180,20 @@ def _read(folder: Path, text: bytes) -> Predictor:
         for length in range(manifest["ngram_order"])
     )
     reader = Reader(
-        vocabulary=words["terms"] and Vocabulary(words["terms"]),
+        vocabulary=words["terms"] and TermIndex(words["terms"]),
         norms=arrays["norms"],
         ngram=Ngram(pa.array(words["ngram"], pa.large_string()), levels) if levels else None,
-        **{name: manifest[name] for name in _READING},
+        **{name: manifest[name] for name in _READER_FIELDS},
     )
     memory = Memory(*(arrays[f"seen/{name}"] for name in ("dialogues", "runs", "people")))
     stages = [_read_stage(record, arrays) for record in manifest["stages"]]
-    return Predictor(**{name: manifest[name] for name in _ABOUT}, reader=reader, stages=stages, memory=memory)
+    return Predictor(
+        **{name: manifest[name] for name in _PREDICTOR_FIELDS}, reader=reader, stages=stages, memory=memory
+    )
 
 
 def find_predictor(name: str) -> Path:
-    """The folder that `--predictor` means: itself, or the one in a result's."""
+    """Find the folder that `--predictor` means, which may be the one inside a result's folder."""
     for folder in (user_path(name), user_path(name) / FOLDER):
         if (folder / MANIFEST).is_file():
             return folder

@@ -18,7 +18,7 @@ from infotalk.analyses.predict.regression.predictors import CATEGORIES, VIEWS, F
 from infotalk.analyses.predict.regression.ridge import CONSTANT, from_two_scales, on_two_scales, ridge_weights
 
 
-class Rows(NamedTuple):
+class ModelInputs(NamedTuple):
     """What is predicted from: by name, each measure's and covariate's values; and the counts of terms."""
 
     columns: Mapping[str, Any]
@@ -43,40 +43,42 @@ class Additive:
     error: float  # on the scale of normal scores
     outcomes: np.ndarray  # those of training, sorted
 
-    def parts(self, rows: Rows) -> dict[tuple[str, str], np.ndarray]:
+    def parts(self, rows: ModelInputs) -> dict[tuple[str, str], np.ndarray]:
         """What each view, curve and category adds to each row."""
-        found = {}
+        parts = {}
         for name, weights in self.weights.items():
             counts = rows.terms[VIEWS[name].terms]
             values, owners = VIEWS[name].weigh(counts, self.scales[name]), row_numbers(counts)
-            sums = [np.bincount(owners, values * one, rows.n) for one in weights[counts.indices].T]
-            found["view", name] = np.column_stack(sums)
+            sums = [np.bincount(owners, values * scale, rows.n) for scale in weights[counts.indices].T]
+            parts["view", name] = np.column_stack(sums)
         for name, (levels, plain, ranked) in self.curves.items():
             # The two scales go through as one complex number, which halves the time of a single row.
             added = np.interp(rows.columns[name], levels, plain + 1j * ranked)
             added[np.isnan(rows.columns[name])] = 0
-            found["curve", name] = added.view(float).reshape(-1, 2)
+            parts["curve", name] = added.view(float).reshape(-1, 2)
         for name, labels in self.categories.items():
-            found["category", name] = np.array([labels.get(category(one), [0, 0]) for one in rows.columns[name]])
-        return found
+            parts["category", name] = np.array([labels.get(category(value), [0, 0]) for value in rows.columns[name]])
+        return parts
 
-    def predict(self, rows: Rows) -> np.ndarray:
+    def predict(self, rows: ModelInputs) -> np.ndarray:
         plain, ranked = np.hsplit(sum(self.parts(rows).values(), np.tile(self.constant, (rows.n, 1))), 2)
         return from_two_scales(plain, ranked, np.array(self.error), self.outcomes[:, None])[:, 0]
 
     def keeping(self, columns: Mapping[str, np.ndarray]) -> "Additive":
         """The same model for counts that have only some of the columns."""
         scales, weights = (
-            {name: values[columns[VIEWS[name].terms]] for name, values in one.items()}
-            for one in (self.scales, self.weights)
+            {name: values[columns[VIEWS[name].terms]] for name, values in by_view.items()}
+            for by_view in (self.scales, self.weights)
         )
         return replace(self, scales=scales, weights=weights)
 
 
-def rows_of(fold: Fold, which: np.ndarray) -> Rows:
+def rows_of(fold: Fold, which: np.ndarray) -> ModelInputs:
     data = fold.data
-    columns = {name: one.to_numpy()[which] for table in (data.measures, data.covariates) for name, one in table.items()}
-    return Rows(columns, {name: counts[which] for name, counts in data.terms.items()}, int(which.sum()))
+    columns = {
+        name: column.to_numpy()[which] for table in (data.measures, data.covariates) for name, column in table.items()
+    }
+    return ModelInputs(columns, {name: counts[which] for name, counts in data.terms.items()}, int(which.sum()))
 
 
 def fit_additive(fold: Fold, y: np.ndarray) -> Additive:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from infotalk.analyses.predict.regression.additive import Additive, Rows
+from infotalk.analyses.predict.regression.additive import Additive, ModelInputs
 from infotalk.analyses.predict.regression.encoding import weighed
 from infotalk.analyses.predict.regression.predictors import VIEWS
-from infotalk.analyses.predict.terms import Vocabulary
+from infotalk.analyses.predict.terms import TermIndex
 
 LISTED = 20  # of the words, and of the measures
 _COLUMNS = ["kind", "measure", "word", "role", "weight", "direction", "same_direction", "among_first"]
@@ -22,7 +22,7 @@ class Drivers:
     counts by speaker, and `own` says which of them make up a row's own words.
     """
 
-    def __init__(self, vocabulary: Vocabulary | None, sides: Sequence[str | None], own: Sequence[bool]) -> None:
+    def __init__(self, vocabulary: TermIndex | None, sides: Sequence[str | None], own: Sequence[bool]) -> None:
         self.sides, self.own = list(sides), np.array(own)
         self.words = [*vocabulary.columns["words"], ""] if vocabulary else []
         self.weights: list[dict[str, pd.Series]] = []
@@ -36,7 +36,7 @@ class Drivers:
     def _by_side(self, values: np.ndarray) -> np.ndarray:
         return values.reshape(len(self.sides), -1)
 
-    def _of_words(self, model: Additive, rows: Rows, both: np.ndarray) -> np.ndarray:
+    def _of_words(self, model: Additive, rows: ModelInputs, both: np.ndarray) -> np.ndarray:
         def entries(name: str) -> csr_array:
             return weighed(rows.terms[VIEWS[name].terms], VIEWS[name].weigh, model.scales[name])
 
@@ -53,7 +53,7 @@ class Drivers:
         mean, squares = values.mean(axis=0), values.power(2).mean(axis=0)
         return mean_added.ravel() * np.sqrt((squares - mean**2).clip(0)) / np.where(mean > 0, mean, np.inf)
 
-    def add(self, model: Additive, rows: Rows) -> None:
+    def add(self, model: Additive, rows: ModelInputs) -> None:
         """Enter a model and its training rows: those of the folds first, and last that of all rows."""
         both = np.array([1, model.outcomes.std()]) / 2  # the two scales, in the outcome's units
         curves = {name: part @ both for (kind, name), part in model.parts(rows).items() if kind == "curve"}
@@ -61,7 +61,7 @@ class Drivers:
         self.weights.append(
             {
                 "word": pd.Series(self._of_words(model, rows, both) if self.words else [], dtype=float),
-                "measure": pd.Series({name: rising[name] * one.std() for name, one in curves.items()}, dtype=float),
+                "measure": pd.Series({name: rising[name] * added.std() for name, added in curves.items()}, dtype=float),
             }
         )
 

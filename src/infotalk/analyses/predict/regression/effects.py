@@ -19,18 +19,18 @@ def _slopes(x: np.ndarray, y: np.ndarray, held: np.ndarray, groups: np.ndarray) 
     basis = orth(held / np.where(lengths > 0, lengths, 1), _TINY)
     # Without group g, the sums of products lose its rows, and the fit on `held` moves by a term in these inverses.
     inverses = np.linalg.pinv(
-        np.eye(basis.shape[1]) - np.stack([group_sums(basis * one[:, None], groups) for one in basis.T], axis=1),
+        np.eye(basis.shape[1]) - np.stack([group_sums(basis * vector[:, None], groups) for vector in basis.T], axis=1),
         hermitian=True,
         rtol=_TINY,
     )
     residual_y = y - basis @ (basis.T @ y)
-    found, freedom = np.full((3, x.shape[1]), np.nan), len(y) - basis.shape[1] - 1
+    results, freedom = np.full((3, x.shape[1]), np.nan), len(y) - basis.shape[1] - 1
     for number, column in enumerate(x.T):
         column = column - column.mean()
         residual = column - basis @ (basis.T @ column)
         both = np.column_stack([residual, residual_y])
         products = residual @ both
-        along_x, along_y = (group_sums(basis * one[:, None], groups) for one in both.T)
+        along_x, along_y = (group_sums(basis * vector[:, None], groups) for vector in both.T)
         moved = np.einsum("gi,gij->gj", along_x, inverses)
         without = products - group_sums(both * residual[:, None], groups)
         without -= np.column_stack([(moved * along_x).sum(axis=1), (moved * along_y).sum(axis=1)])
@@ -38,8 +38,8 @@ def _slopes(x: np.ndarray, y: np.ndarray, held: np.ndarray, groups: np.ndarray) 
             slope = products[1] / products[0]
             spread = np.square(without[:, 1] / without[:, 0] - slope).mean() * (len(without) - 1)
             unexplained = np.square(residual_y - slope * residual).sum() / max(residual_y @ residual_y, 1e-300)
-            found[:, number] = slope, np.sqrt(spread), betainc(freedom / 2, 0.5, min(unexplained, 1))
-    return found
+            results[:, number] = slope, np.sqrt(spread), betainc(freedom / 2, 0.5, min(unexplained, 1))
+    return results
 
 
 def effects(measures: pd.DataFrame, y: np.ndarray, held: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
@@ -69,9 +69,9 @@ def effects(measures: pd.DataFrame, y: np.ndarray, held: np.ndarray, groups: np.
     )
 
 
-def cautious_q(found: pd.DataFrame) -> np.ndarray:
+def cautious_q(slopes: pd.DataFrame) -> np.ndarray:
     """q from the larger of each effect's two p.
 
     A robust error is now and then far too small by chance, and a search of many measures finds just those.
     """
-    return q_values(np.maximum(found["p"], found["p_plain"]))
+    return q_values(np.maximum(slopes["p"], slopes["p_plain"]))

@@ -126,7 +126,7 @@ class View(NamedTuple):
     weigh: Weigh
 
 
-class Encoded(NamedTuple):
+class EncodedView(NamedTuple):
     """A view's `features`, with a total variance of 1, and the way back from their weights to the terms'."""
 
     features: np.ndarray
@@ -134,7 +134,7 @@ class Encoded(NamedTuple):
     term_weights: Callable[[np.ndarray], np.ndarray]
 
 
-def encode_view(view: View, counts: csr_array, train: np.ndarray) -> Encoded:
+def encode_view(view: View, counts: csr_array, train: np.ndarray) -> EncodedView:
     scales = view.scales(counts[train])
     matrix = weighed(counts, view.weigh, scales)[:, scales > 0]
     if view.weigh is root_rates:  # nearly all are there, and far from 0
@@ -144,12 +144,12 @@ def encode_view(view: View, counts: csr_array, train: np.ndarray) -> Encoded:
     features, factor = unit_variance(columns, train)
 
     def term_weights(weights: np.ndarray) -> np.ndarray:
-        found = np.zeros((len(scales), weights.shape[1]))
+        by_term = np.zeros((len(scales), weights.shape[1]))
         if factor:
-            found[scales > 0] = factor * (weights if sums is None else matrix[train].T @ (sums @ weights))
-        return found
+            by_term[scales > 0] = factor * (weights if sums is None else matrix[train].T @ (sums @ weights))
+        return by_term
 
-    return Encoded(features, scales, term_weights)
+    return EncodedView(features, scales, term_weights)
 
 
 def is_categorical(column: pd.Series) -> bool:

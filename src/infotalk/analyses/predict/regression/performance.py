@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from infotalk.analyses.pairs.formulas import ratio
 from infotalk.analyses.predict.regression.encoding import design
 from infotalk.analyses.predict.regression.predictors import Fold, Model, Predictors, predict_fold
+from infotalk.errors import Note
 from infotalk.stats.intervals import Effect, resamples, t_effect
 
 Done = TypeVar("Done")
@@ -22,6 +23,7 @@ BEYOND = "default, beyond amounts"
 SAVED = "predictor"  # the name of the model that is saved
 BASELINES = ("mean", "length", "amounts", "covariates")
 FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
+NO_INTERVALS = Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")
 # Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
 _WIDER = np.sqrt(2)
 
@@ -73,14 +75,14 @@ def _tail_p(gains: np.ndarray) -> float:
 def _side_by_side(function: Callable[[Any], Done], items: Iterable[Any]) -> Iterator[Done]:
     """A function's results in order, a few at a time. These products are too small to gain by sharing the cores."""
     blas = ThreadpoolController().select(user_api="blas")
-    cores = max((one["num_threads"] for one in blas.info()), default=1)
+    cores = max((library["num_threads"] for library in blas.info()), default=1)
     count, waiting = min(cores, _MOST_AT_ONCE), deque[Future[Done]]()
     with blas.limit(limits=cores // count), ThreadPoolExecutor(count) as pool:
         for item in items:
             waiting.append(pool.submit(function, item))
             if len(waiting) == count:
                 yield waiting.popleft().result()
-        yield from (one.result() for one in waiting)
+        yield from (future.result() for future in waiting)
 
 
 def cross_validate(
@@ -102,7 +104,7 @@ def cross_validate(
     kept = {"mean": covariates[:, :0], "covariates": covariates}
     kept |= {} if data.amounts is None else {"amounts": np.hstack([data.amounts, covariates])}
     nulls = {name: null_outcomes(y, columns, orders) for name, columns in kept.items() if name in by_name}
-    jobs = [(name, name) for name in nulls] + [(one.name, one.baseline) for one in models if one.baseline]
+    jobs = [(name, name) for name in nulls] + [(model.name, model.baseline) for model in models if model.baseline]
     held, rivals = list(nulls)[-1], [name for name in BASELINES if name in by_name]
     jobs = list(dict.fromkeys(jobs + [(name, held) for name in ("default", *rivals) if "default" in by_name]))
     predictions, errors = {name: np.empty(len(y)) for name in by_name}, dict.fromkeys(jobs, np.zeros(1))
@@ -118,9 +120,9 @@ def cross_validate(
         fold = Fold(data, folds != number)
         return fold, predict_fold(fold, asked, outcomes[fold.train])
 
-    for fold, found in _side_by_side(predict, np.unique(folds)):
+    for fold, by_job in _side_by_side(predict, np.unique(folds)):
         held_out = outcomes[~fold.train]
-        for job, (model, used), predicted in zip(jobs, asked, found, strict=True):
+        for job, (model, used), predicted in zip(jobs, asked, by_job, strict=True):
             predictions[model.name][~fold.train] = predicted[:, 0]
             errors[job] = errors[job] + np.square(held_out[:, used] - predicted).sum(axis=0)
         after(fold)
@@ -156,7 +158,7 @@ def explained(left: np.ndarray, groups: np.ndarray, wider: float = _WIDER) -> Ef
 
 def error_left(y: np.ndarray, predicted: pd.Series, rival: pd.Series, weights: np.ndarray) -> np.ndarray:
     """A model's squared error over its rival's, for each row of `weights`."""
-    return ratio(*(weights @ np.square(y - one.to_numpy()) for one in (predicted, rival)))
+    return ratio(*(weights @ np.square(y - guess.to_numpy()) for guess in (predicted, rival)))
 
 
 def _with_interval(name: str, effect: Effect) -> dict[str, float]:

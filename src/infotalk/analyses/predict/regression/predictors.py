@@ -62,11 +62,13 @@ class Fold:
     like: "Fold | None" = None
 
     @cached_property
-    def views(self) -> dict[str, encoding.Encoded]:
+    def views(self) -> dict[str, encoding.EncodedView]:
         if self.like:
             return self.like.views
         terms = self.data.terms
-        return {name: encoding.encode_view(one, terms[one.terms], self.train) for name, one in VIEWS.items() if terms}
+        return {
+            name: encoding.encode_view(view, terms[view.terms], self.train) for name, view in VIEWS.items() if terms
+        }
 
     def _together(self, parts: Iterable[Block]) -> Block:
         """One block with a total variance of 1, in which each part counts the same."""
@@ -90,15 +92,17 @@ class Fold:
         }
         blocks[_MEASURES] = self._together(blocks[_family_block(family)] for family in _general_families(data))
         labels = {
-            name: encoding.indicators(one) for name, one in data.covariates.items() if encoding.is_categorical(one)
+            name: encoding.indicators(column)
+            for name, column in data.covariates.items()
+            if encoding.is_categorical(column)
         }
-        blocks[CATEGORIES] = self._together(Block(one, [name] * one.shape[1]) for name, one in labels.items())
+        blocks[CATEGORIES] = self._together(Block(marks, [name] * marks.shape[1]) for name, marks in labels.items())
         blocks[_LINES] = self._ranked(data.covariates.select_dtypes("number"))
         return blocks
 
     @property
     def blocks(self) -> dict[str, np.ndarray]:
-        return {name: one.features for part in (self.columns_in_blocks, self.views) for name, one in part.items()}
+        return {name: block.features for part in (self.columns_in_blocks, self.views) for name, block in part.items()}
 
     def shares(self, mixes: Sequence[Mix]) -> list[Mix]:
         """Mixes with the covariates beside them, at each of their weights, as shares that add up to 1."""
@@ -152,7 +156,7 @@ def _svm(values: np.ndarray, fold: Fold, y: np.ndarray) -> np.ndarray:
         return _least_squares(values, fold, y)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         scaled = (y - mean) / np.where(sd > 0, sd, 1)
-        fits = [SVR(gamma="auto").fit(x[fold.train], one).predict(x[~fold.train]) for one in scaled.T]
+        fits = [SVR(gamma="auto").fit(x[fold.train], outcome).predict(x[~fold.train]) for outcome in scaled.T]
     return mean + sd * np.column_stack(fits)
 
 
@@ -181,31 +185,33 @@ def default_mixes(data: Predictors) -> list[Mix]:
 def models(data: Predictors) -> list[Model]:
     """Every model that the predictors allow, the baselines first."""
     nothing = np.empty((len(data.groups), 0))
-    found = [Model("mean", "baseline", partial(_least_squares, nothing, covariates=False), None)]
+    allowed = [Model("mean", "baseline", partial(_least_squares, nothing, covariates=False), None)]
     if data.length is not None:
-        found.append(
+        allowed.append(
             Model("length", "baseline", partial(_least_squares, np.log1p(data.length), covariates=False), "mean")
         )
     if data.amounts is not None:
-        found.append(Model("amounts", "baseline", partial(_least_squares, data.amounts), None))
+        allowed.append(Model("amounts", "baseline", partial(_least_squares, data.amounts), None))
     if len(data.covariates.columns):
-        found.append(Model("covariates", "baseline", [{}], "mean"))
+        allowed.append(Model("covariates", "baseline", [{}], "mean"))
     base = "covariates" if len(data.covariates.columns) else "mean"
-    chen, spectral, repetition = (data.measures.filter(one).to_numpy(float) for one in (_CHEN, _SPECTRAL, _REPETITION))
+    chen, spectral, repetition = (
+        data.measures.filter(names).to_numpy(float) for names in (_CHEN, _SPECTRAL, _REPETITION)
+    )
     if chen.size:
-        found.append(Model("chen", "paper", partial(_least_squares, chen), base, measures=_CHEN))
+        allowed.append(Model("chen", "paper", partial(_least_squares, chen), base, measures=_CHEN))
     if spectral.size:
-        found.append(Model("pso_rp", "paper", partial(_least_squares, spectral), base, measures=_SPECTRAL))
+        allowed.append(Model("pso_rp", "paper", partial(_least_squares, spectral), base, measures=_SPECTRAL))
         values = np.column_stack([nothing if data.length is None else data.length, repetition, spectral])
         most = _SVM_SHUFFLES if len(values) <= _SVM_ROWS else 0
-        found.append(Model("xu_reitter", "paper", partial(_svm, values), base, most, _SPECTRAL))
+        allowed.append(Model("xu_reitter", "paper", partial(_svm, values), base, most, _SPECTRAL))
     for family in dict.fromkeys(data.families.values()):
         name = "amount_of_talk" if family == "length" else family
-        own = tuple(measure for measure, one in data.families.items() if one == family)
-        found.append(Model(name, "family", [{_family_block(family): 1}], base, measures=own))
+        own = tuple(measure for measure, its_family in data.families.items() if its_family == family)
+        allowed.append(Model(name, "family", [{_family_block(family): 1}], base, measures=own))
     if data.terms:
-        found.append(Model("words", "family", _text_mixes(data), base))
+        allowed.append(Model("words", "family", _text_mixes(data), base))
     if data.terms and "length" in data.families.values():  # the default model, but for the measures
         mixes = [{**text, **beside} for text, beside in product(_text_mixes(data), [{}, _WITH_AMOUNTS])]
-        found.append(Model(WITHOUT_MEASURES, "family", [*mixes, {_family_block("length"): 1}], base, 0))
-    return [*found, Model("default", "default", default_mixes(data), base)]
+        allowed.append(Model(WITHOUT_MEASURES, "family", [*mixes, {_family_block("length"): 1}], base, 0))
+    return [*allowed, Model("default", "default", default_mixes(data), base)]

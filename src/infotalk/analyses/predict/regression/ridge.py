@@ -93,10 +93,12 @@ class _Decorrelated:
         def weights() -> dict[str, np.ndarray]:
             solved = vectors @ shrunk * self.length
             if by_features:
-                found = dict(zip(mix, np.split(solved, np.cumsum(widths)[:-1]), strict=True))
+                by_block = dict(zip(mix, np.split(solved, np.cumsum(widths)[:-1]), strict=True))
             else:
-                found = {name: share * self.old[name].T @ solved for name, share in mix.items()}
-            return found | {CONSTANT: self.y_mean - sum(self.means[name] @ one for name, one in found.items())}
+                by_block = {name: share * self.old[name].T @ solved for name, share in mix.items()}
+            return by_block | {
+                CONSTANT: self.y_mean - sum(self.means[name] @ block for name, block in by_block.items())
+            }
 
         log_likelihood = logs.max(axis=0) + np.log(chances.sum(axis=0)) - (len(z) - 1) * np.log(self.length)
         return _Fit(mix, log_likelihood, lambda: self.y_mean + others @ vectors @ shrunk * self.length, weights)
@@ -169,8 +171,10 @@ def ridge_predictions(
             for _ in range(mixes.count(fit.mix)):
                 average.add(logs[:, columns], {"both": predicted[..., columns]})
     return [
-        from_two_scales(one.values["both"][:, 0], one.values["both"][:, 1], one.error(len(y))[1], ordered[:, columns])
-        for (_, columns), one in zip(models, averages, strict=True)
+        from_two_scales(
+            mean.values["both"][:, 0], mean.values["both"][:, 1], mean.error(len(y))[1], ordered[:, columns]
+        )
+        for (_, columns), mean in zip(models, averages, strict=True)
     ]
 
 
