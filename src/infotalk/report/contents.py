@@ -54,13 +54,12 @@ def plots(step: str, tables: Tables) -> list[Plot]:
 
 
 def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
-    from infotalk.report.style import new_figure, styled
+    from infotalk.report.style import finish_labels, new_figure, styled
 
     with styled():
         figure = new_figure()
         plot.draw(figure, tables, details)
-    for axes in figure.axes:
-        axes.xaxis.label.set_wrap(True)  # long tick labels can push it over the edge
+        finish_labels(figure)
     return figure if figure.axes else None
 
 

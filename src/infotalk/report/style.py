@@ -39,6 +39,18 @@ def new_figure() -> Figure:
     return _Figure(figsize=(7, 3.6), layout="constrained")
 
 
+def finish_labels(figure: Figure) -> None:
+    """Wrap the labels of the x axes, and keep all labels plain text wherever the figure is shown. Needs `styled`."""
+    for axes in figure.axes:
+        # Ticks are made on demand, and those made later, outside the style, would read dollar signs as a formula.
+        axes.xaxis.get_major_ticks()
+        axes.yaxis.get_major_ticks()
+        # Long tick labels can push this label over the edge. Wrapping ignores `text.parse_math`, so the dollar signs
+        # are escaped, and parsing is turned on to take the backslashes out again.
+        label = axes.xaxis.label
+        label.set(text=label.get_text().replace("$", r"\$"), parse_math=True, wrap=True)
+
+
 def save(figure: Figure, stem: Path) -> None:
     """Write a figure as PNG and PDF."""
     with styled(), warnings.catch_warnings():
