@@ -106,7 +106,7 @@ class Ledger:
         if not any("pairs" in other["columns"] for other in self.steps.values()):
             held.pop("pairs", None)
         for table, names_now in done["set_aside"].items():
-            taken = {column for other in self.steps.values() for one in other["columns"].values() for column in one}
+            taken = {column for other in self.steps.values() for made in other["columns"].values() for column in made}
             self._rename(table, {new: old for old, new in names_now.items() if old not in taken})
 
     def keep_only(self, name: str) -> None:

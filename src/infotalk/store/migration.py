@@ -44,7 +44,11 @@ def _options(step: Step, record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     for entry in [record, *reversed(record["history"])]:
         command, settings = COMMANDS[entry["command"]], entry["settings"]
         keywords = [
-            {one.name: keyword_for(command, group, one) for one in fields(group) if one.metadata["recorded"]}
+            {
+                declared.name: keyword_for(command, group, declared)
+                for declared in fields(group)
+                if declared.metadata["recorded"]
+            }
             for group in step.options
             if group in groups_of(command)
         ]
@@ -70,7 +74,9 @@ def _steps(record: dict[str, Any], told: set[str], controls: pd.Series, n_notes:
     steps: dict[str, Done] = {}
     for name in sorted(present, key=lambda name: [*owners, name].index(name) if name in set(owners) else -1):
         step, (command, options) = STEPS[name], _options(STEPS[name], record)
-        needs = [one for one in present if STEPS[one].kind == "measure"] if step.kind == "conclusion" else step.needs
+        needs = (
+            [other for other in present if STEPS[other].kind == "measure"] if step.kind == "conclusion" else step.needs
+        )
         rows = {"controls": int((owners == name).sum()), "notes": n_notes * (name == "corpus")}
         steps[name] = Done(
             command=command,

@@ -54,7 +54,9 @@ def write_csv(frames: Iterable[pd.DataFrame], sink: BinaryIO) -> None:
     """Write frames as one UTF-8 CSV table, in which text stays text in a spreadsheet."""
     for number, frame in enumerate(frames):
         table = _arrow(_plain(frame))
-        columns = [guard_formulas(one) if pa.types.is_large_string(one.type) else one for one in table.columns]
+        columns = [
+            guard_formulas(column) if pa.types.is_large_string(column.type) else column for column in table.columns
+        ]
         names = guard_formulas(pa.array(table.column_names, pa.string())).to_pylist()
         options = arrow_csv.WriteOptions(include_header=number == 0)
         arrow_csv.write_csv(pa.table(columns, names=names), sink, options)
@@ -71,7 +73,7 @@ def _write_xlsx(frames: Iterable[pd.DataFrame], names: list[str], path: Path) ->
     # Without this, text in braces is written as an array formula whatever the options say.
     sheet.add_write_handler(str, lambda sheet, row, column, text, *_: sheet.write_string(row, column, text))
     sheet.freeze_panes(1, 0)
-    rows = (zip(*(one.to_pylist() for one in _arrow(frame).columns), strict=True) for frame in frames)
+    rows = (zip(*(column.to_pylist() for column in _arrow(frame).columns), strict=True) for frame in frames)
     try:
         with book:
             for number, row in enumerate(chain([names], chain.from_iterable(rows))):
@@ -111,7 +113,9 @@ def _read_csv(path: Path, types: Mapping[str, str]) -> Iterator[pa.Table]:
         ),
     ) as reader:
         for batch in reader:
-            columns = [unguard_formulas(one) if pa.types.is_large_string(one.type) else one for one in batch]
+            columns = [
+                unguard_formulas(column) if pa.types.is_large_string(column.type) else column for column in batch
+            ]
             yield pa.table(columns, names=list(types))
 
 
