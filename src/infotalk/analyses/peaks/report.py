@@ -19,17 +19,31 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FEWEST_WORDS = 10  # shares of fewer say nothing
+_FEWEST_WORDS = 10  # Shares of fewer words say nothing.
+_FEWEST_FOR_CURVE = 50  # The histogram of a speaker with fewer utterances would be mostly noise.
+# These limits keep the figures legible.
+_MOST_UTTERANCES = 700
+_MOST_IN_LEGEND = 6
+_MOST_CURVES = 60
 _DETECTORS = {
     "high": "values far above what is usual in their dialogue",
     "lof": "local outliers",
-    "top": "each dialogue's highest 2%",
+    "top": f"each dialogue's highest {TOP_SHARE:.0%}",
 }
-_LEGEND = {"high": "far above the usual", "lof": "local outliers", "top": "highest 2%"}
-_SHOWN, _SPEAKERS, _CURVES, _FEWEST = 700, 6, 60, 50
+_RULES = {
+    "high": f"values over {HIGH} SD high",
+    "lof": f"high values with a local outlier factor above {OUTLIER_FACTOR} ({NEIGHBOURS} neighbours; "
+    "Breunig et al., 2000)",
+    "top": f"the highest {TOP_SHARE:.0%}",
+}
+_LEGEND = {"high": "far above the usual", "lof": "local outliers", "top": f"highest {TOP_SHARE:.0%}"}
 
 
-def _words(words: pd.DataFrame) -> Lines:
+def _allows_for_length(facts: Facts) -> bool:
+    return facts.details["peaks"]["method"] == "high" and facts.details["peaks"]["value"] in COLUMNS
+
+
+def _word_lines(words: pd.DataFrame) -> Lines:
     lines: Lines = [
         f"A peak's costliest word carries {words['share'].mean():.0%} of its bits, and "
         f"{(words['n_later'] == 0).mean():.0%} of such words are not said again in the dialogue."
@@ -41,64 +55,61 @@ def _words(words: pd.DataFrame) -> Lines:
 
 
 def at_boundaries_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
+    how = pick(way, "more or less", higher="more", lower="less")
     claimed = f"peaks are {how} often near a change of topic than other utterances of their length"
     return claimed, f"the share within 2 utterances is {difference(row)}"
 
 
 def findings(facts: Facts) -> Lines:
-    about, peaks = facts.details["peaks"], facts.tables["utterances"]["is_peak"].dropna().astype(bool)
-    if peaks.empty:
+    record = facts.details["peaks"]
+    is_peak = facts.tables["utterances"]["is_peak"].dropna().astype(bool)
+    if is_peak.empty:
         return ["No dialogue has enough values that vary to look for peaks."]
+    at_length = " and at their length" if _allows_for_length(facts) else ""
     lines: Lines = [
-        f"{counted(peaks.sum(), 'peak')} of {measure_name(about['value'])} in {counted(len(peaks), 'utterance')} "
-        f"({peaks.mean():.1%}). They are {_DETECTORS[about['method']]}"
-        + " and at their length" * (about["method"] == "high" and about["value"] in COLUMNS)
-        + "."
+        f"{counted(is_peak.sum(), 'peak')} of {measure_name(record['value'])} in {counted(len(is_peak), 'utterance')} "
+        f"({is_peak.mean():.1%}). They are {_DETECTORS[record['method']]}{at_length}."
     ]
     lines += claim_lines(claims_of(facts.tables, "peaks"), facts)
     if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
-        lines += _words(facts.tables["peak_words"])
+        lines += _word_lines(facts.tables["peak_words"])
     return lines
 
 
 def methods(facts: Facts) -> str:
-    rules = {
-        "high": f"values over {HIGH} SD high"
-        + ", after scaling among utterances of their length," * (facts.details["peaks"]["value"] in COLUMNS),
-        "lof": f"high values with a local outlier factor above {OUTLIER_FACTOR} ({NEIGHBOURS} neighbours; "
-        "Breunig et al., 2000)",
-        "top": f"the highest {TOP_SHARE:.0%}",
-    }
-    told = (
-        f"Peaks were {rules[facts.details['peaks']['method']]} in each dialogue's detrended "
-        f"{value_words(facts.details['peaks']['value'])}."
-    )
+    if not facts.has("utterances", "is_peak"):
+        return ""
+    record = facts.details["peaks"]
+    scaling = ", after scaling among utterances of their length," if _allows_for_length(facts) else ""
+    value = value_words(record["value"])
+    text = f"Peaks were {_RULES[record['method']]}{scaling} in each dialogue's detrended {value}."
     if claims_of(facts.tables, "peaks")["p"].count():
-        told += " Their nearness to a change of topic was set against that of other utterances of their length."
-    return told * facts.has("utterances", "is_peak")
+        text += " Their nearness to a change of topic was set against that of other utterances of their length."
+    return text
 
 
 def _example(figure: "Figure", tables: Tables, details: Details) -> None:
-    table, value = tables["utterances"], details["peaks"]["value"]
+    table = tables["utterances"]
+    value = details["peaks"]["value"]
     judged = table[table["is_peak"].notna()]
     if judged.empty:
         return
     name = judged["dialogue"].iloc[judged["is_peak"].to_numpy(bool).argmax()]
-    rows = table[table["dialogue"] == name].head(_SHOWN)
-    sources, peaks = topic_sources(rows), rows[rows["is_peak"].fillna(False).astype(bool)]
+    rows = table[table["dialogue"] == name].head(_MOST_UTTERANCES)
+    sources = topic_sources(rows)
+    peaks = rows[rows["is_peak"].fillna(False).astype(bool)]
     colours = dialogue_colours(table[table["dialogue"] == name], role_colours(table))
     panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
     for axes in panels:
         for number, (speaker, colour) in enumerate(colours.items()):
             own = rows[rows["speaker"] == speaker].dropna(subset=value)
-            label = f" {speaker}"[:20] if number < _SPEAKERS else None
+            label = f" {speaker}"[:20] if number < _MOST_IN_LEGEND else None
             axes.plot(own["position"], own[value], linewidth=0.6, label=label, color=colour)
         axes.plot(peaks["position"], peaks[value], "k.", label=" peak")
         axes.set_ylabel(fill(measure_label(value), 22))
     for axes, (source, column) in zip(panels, sources.items(), strict=False):
         starts = rows["position"][rows[column].eq(1).fillna(False)]
-        axes.vlines(starts, 0, 1, "grey", "dashed", linewidth=0.7, transform=axes.get_xaxis_transform())
+        axes.vlines(starts, 0, 1, colors="grey", linestyles="dashed", lw=0.7, transform=axes.get_xaxis_transform())
         axes.set_title(f"Dashed: {source} topic starts", loc="left", fontsize="medium")
     panels[-1].locator_params("x", integer=True)
     panels[-1].set_xlabel(f"Position in {name}"[:80])
@@ -113,8 +124,8 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
     density, cumulative = figure.subplots(1, 2, sharex=True)
     edges = np.linspace(z.min(), z.max(), 31)
     middles = (edges[1:] + edges[:-1]) / 2
-    speakers = sorted(rows.groupby(["dialogue", "speaker"]).indices.values(), key=len)[-_CURVES:]
-    if shapes := [np.histogram(z[own], edges, density=True)[0] for own in speakers if len(own) >= _FEWEST]:
+    speakers = sorted(rows.groupby(["dialogue", "speaker"]).indices.values(), key=len)[-_MOST_CURVES:]
+    if shapes := [np.histogram(z[own], edges, density=True)[0] for own in speakers if len(own) >= _FEWEST_FOR_CURVE]:
         density.plot(middles, np.transpose(shapes), color="grey", alpha=0.25, linewidth=0.6)[0].set_label("a speaker")
     density.plot(middles, np.histogram(z, edges, density=True)[0], label="all")
     density.set_ylabel("Density")
@@ -130,11 +141,8 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["peak_boundaries"]
-    draw_matches(
-        figure,
-        table,
-        table["method"].replace(_LEGEND) + ",\n" + table["topics"].replace("labels", "labelled") + " topics",
-    )
+    names = table["method"].replace(_LEGEND) + ",\n" + table["topics"].replace("labels", "labelled") + " topics"
+    draw_matches(figure, table, names)
 
 
 SECTION = Section(

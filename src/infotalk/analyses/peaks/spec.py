@@ -16,13 +16,11 @@ from infotalk.catalogue.declarations import (
     Step,
     lazily_from,
 )
-from infotalk.options.declare import (
-    Options,
-    one_of,
-    option,
-)
+from infotalk.options.declare import Options, one_of, option
 
 lazy = lazily_from(__package__)
+
+METHODS = ("high", "lof", "top")
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,12 @@ class PeakOptions(Options):
 
     peak_method: str = option(
         "high",
-        one_of("high", "lof", "top"),
+        one_of(*METHODS),
         "What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.",
     )
 
 
-class Peaks(Analysed):
+class PeaksRecord(Analysed):
     method: str
 
 
@@ -49,20 +47,13 @@ PEAKS_AT_BOUNDARIES = ClaimKind(
     family="peaks",
 )
 
-
-_MEASURES = (Measure("peak_rate", "the share of peaks", unit="share", family="peaks"),)
-
 _PEAKS = Command(
     name="peaks",
     summary="Find the utterances that stand out, and the words behind them.",
     steps=("peak_marks", "peaks"),
     prints=("utterances",),
     main=("model", "value", "peak_method"),
-    tables={
-        "utterances": "with is_peak",
-        "peak_words": "the costliest word of each peak",
-        **CLAIMS_TABLE,
-    },
+    tables={"utterances": "with is_peak", "peak_words": "the costliest word of each peak", **CLAIMS_TABLE},
     example="""
     >>> utterances = infotalk.peaks("examples/talks", model="ngram", tagger="none").utterances
     >>> "is_peak" in utterances
@@ -96,5 +87,5 @@ ANALYSIS = Analysis(
         ),
     ),
     commands=(_PEAKS,),
-    measures=_MEASURES,
+    measures=(Measure("peak_rate", "the share of peaks", unit="share", family="peaks"),),
 )

@@ -1,14 +1,12 @@
 """The `peaks` step."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.values import numbers, utterance_lengths
 from infotalk.analyses.information.variants import variant
 from infotalk.analyses.peaks.formulas import FEWEST_VALUES, costliest_words, find_peaks
-from infotalk.analyses.peaks.spec import PEAKS_AT_BOUNDARIES, PeakOptions, Peaks
+from infotalk.analyses.peaks.spec import METHODS, PEAKS_AT_BOUNDARIES, PeakOptions, PeaksRecord
 from infotalk.analyses.tags.spec import TagOptions
 from infotalk.analyses.tags.step import corpus_language, word_tags
 from infotalk.analyses.topics.boundaries import evaluate, near_boundary
@@ -27,12 +25,12 @@ from infotalk.stats.dialogue_means import repetition_changes
 from infotalk.stats.surrogates import length_classes
 
 
-def mark_peaks(run: Run) -> Peaks:
+def mark_peaks(run: Run) -> PeaksRecord:
     """Mark the peaks in `utterances`, and add the share of utterances that are peaks for speakers and dialogues."""
-    column, method = analysed_column(run), run.options(PeakOptions).peak_method
-    peaks = find_peaks(
-        run.utterances[column], numbers(run, "position"), dialogue_codes(run), utterance_lengths(run, column)
-    )
+    column = analysed_column(run)
+    method = run.options(PeakOptions).peak_method
+    lengths = utterance_lengths(run, column)
+    peaks = find_peaks(run.utterances[column], numbers(run, "position"), dialogue_codes(run), lengths=lengths)
     peaks.insert(0, "is_peak", peaks[f"is_peak_{method}"])
     run.add_columns("utterances", peaks)
     add_summaries(run, lambda groups: peaks["is_peak"].astype(float).groupby(groups).mean().to_frame("peak_rate"))
@@ -42,86 +40,93 @@ def mark_peaks(run: Run) -> Peaks:
     return {"value": column, "method": method, "signature": {"value": column, "peak_method": method}}
 
 
-def _peak_boundaries(run: Run, positions: dict[str, str]) -> pd.DataFrame | None:
-    """Each detector's peaks against each kind of boundary, in the dialogues that have both."""
-    table, dialogues, matches = run.utterances, dialogue_codes(run), {}
-    judged = np.bincount(dialogues, table["is_peak"].notna())[dialogues] > 0
+def _peak_boundaries(run: Run) -> pd.DataFrame | None:
+    """Each method's peaks against each kind of boundary, in the dialogues that have both."""
+    positions = {}
+    if ensure_labelled(run):
+        positions["labels"] = "topic_position"
+    if ensure_automatic(run):
+        positions["automatic"] = "topic_auto_position"
+    dialogues = dialogue_codes(run)
+    judged = np.bincount(dialogues, run.utterances["is_peak"].notna())[dialogues] > 0
+    matches = {}
     for topics, position in positions.items():
-        true, known = starts_of(run, position)
+        starts, known = starts_of(run, position)
         rows = known & judged
-        for method in ("high", "lof", "top") if rows.any() else ():
-            found = table[f"is_peak_{method}"].to_numpy(bool, na_value=False)
+        if not rows.any():
+            continue
+        for method in METHODS:
+            is_peak = run.utterances[f"is_peak_{method}"].to_numpy(bool, na_value=False)
             rng = run.rng(f"peaks {method} {topics}")
-            matches[method, topics] = evaluate(found[rows], true[rows], dialogues[rows], rng)
+            matches[method, topics] = evaluate(is_peak[rows], starts[rows], dialogues[rows], rng=rng)
     if not matches:
         return None
     return pd.concat(matches, names=["method", "topics"]).reset_index([0, 1]).reset_index(drop=True)
 
 
-def _at_boundaries(run: Run, topics: str) -> Iterator[Claim]:
+def _at_boundaries(run: Run, topics: str) -> Claim:
     """The share of peaks near a boundary, beside that of the same speaker's utterances of the same length."""
-    claim = Claim(PEAKS_AT_BOUNDARIES, "is_peak")
     if topics != "labels":
-        yield claim._replace(
-            scale=np.nan, why="automatic topics come from the same words as peaks, so it takes labelled topics"
-        )
-        return
-    table, (starts, known) = run.utterances, starts_of(run, "topic_position")
-    dialogues, kept = dialogue_codes(run), known & table["is_peak"].notna().to_numpy()
-    rows = table[["dialogue", "speaker"]].assign(
-        near=near_boundary(starts, dialogues) * 1.0,
+        why = "automatic topics come from the same words as peaks, so it takes labelled topics"
+        return Claim(PEAKS_AT_BOUNDARIES, "is_peak", scale=np.nan, why=why)
+    table = run.utterances
+    dialogues = dialogue_codes(run)
+    starts, known = starts_of(run, "topic_position")
+    rows = table[["dialogue", "speaker", "is_peak"]].assign(
+        near=near_boundary(starts, dialogues).astype(float),
         length=length_classes(count_words(table["text"])) if "text" in table else 0,
-        stage=np.log2(numbers(run, "position")).astype(int),  # a value in context varies more early on
-    )[kept & in_the_body(dialogues)]
-    rows["chance"] = rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean")
-    peaks, units = (
-        rows[table["is_peak"].fillna(False).astype(bool)[rows.index]].groupby("dialogue"),
-        independent_units(run),
+        stage=np.log2(numbers(run, "position")).astype(int),  # A value in context varies more early on.
     )
+    rows = rows[known & table["is_peak"].notna().to_numpy() & in_the_body(dialogues)]
+    rows = rows.assign(chance=rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean"))
+    peaks = rows[rows["is_peak"].astype(bool)].groupby("dialogue")
+    units = independent_units(run)
     real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
-    yield claim._replace(test=units.mean(real - chance), observed=real.mean(), expected=chance.mean())
+    test = units.mean(real - chance)
+    return Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())
 
 
-def _parts_of_speech(run: Run, rows: pd.DataFrame, chosen: np.ndarray, in_corpus: np.ndarray) -> pd.Categorical:
-    """The tags of some words: the transcripts' own, or else from tagging just the `rows` that hold them."""
+def _parts_of_speech(run: Run, rows: pd.DataFrame, *, in_rows: np.ndarray, in_corpus: np.ndarray) -> pd.Categorical:
+    """The tags of the words at some places: the transcripts' own, or else from tagging just the `rows` with them."""
     automatic = run.options(TagOptions).tagger == "auto"
     if automatic and "pos" in run.tables.columns("words"):
         return universal_tags(word_tags(run)["pos"].array.take(in_corpus))
     peaks = variant(run, rows, word_pieces(rows), "the peaks", scored=False)
-    if automatic:  # peaks are a poor sample to tell the language from
+    if automatic:  # Peaks are a poor sample to tell the language from.
         peaks.details["corpus"]["language"] = corpus_language(run)
-    return word_tags(peaks)["pos"].array.take(chosen)
+    return word_tags(peaks)["pos"].array.take(in_rows)
 
 
 def _peak_words(run: Run, bits: np.ndarray) -> pd.DataFrame:
     talk, spoken = encode_stream(run.utterances)
     peaks = np.flatnonzero(run.utterances["is_peak"].to_numpy(bool, na_value=False)[spoken])
-    found, rows = costliest_words(talk, bits, peaks), run.utterances.iloc[spoken[peaks]].reset_index(drop=True)
+    rows = run.utterances.iloc[spoken[peaks]].reset_index(drop=True)
     words, counts = split_words(rows["text"])
-    index = found.pop("word_index").to_numpy()
-    chosen, pos = firsts_of(counts) + index - 1, None
+    costliest = costliest_words(talk, bits, peaks)
+    index = costliest.pop("word_index").to_numpy()
+    in_rows, in_corpus = firsts_of(counts) + index - 1, talk.first_words[peaks] + index - 1
     try:
-        pos = _parts_of_speech(run, rows, chosen, talk.first_words[peaks] + index - 1) if len(rows) else None
+        pos = _parts_of_speech(run, rows, in_rows=in_rows, in_corpus=in_corpus) if len(rows) else None
     except NotApplicableError as error:
+        pos = None
         run.note([Note("peak_words", "pos", str(error))])
-    table = rows[["dialogue", "position", "speaker"]].assign(word_index=index, word=words.take(chosen), pos=pos)
-    return table.astype({"word": "str", "pos": "str"}).join(found)
+    table = rows[["dialogue", "position", "speaker"]].assign(word_index=index, word=words.take(in_rows), pos=pos)
+    return table.astype({"word": "str", "pos": "str"}).join(costliest)
 
 
-def add_peaks(run: Run) -> Peaks:
+def add_peaks(run: Run) -> PeaksRecord:
     """Match the peaks with topic boundaries, and list the words behind them."""
     run.need("peak_marks")
-    about = run.details["peak_marks"]
-    kinds = {"labels": (ensure_labelled, "topic_position"), "automatic": (ensure_automatic, "topic_auto_position")}
-    matches = _peak_boundaries(run, {name: position for name, (ensure, position) in kinds.items() if ensure(run)})
-    if matches is None:
+    record = run.details["peak_marks"]
+    if (matches := _peak_boundaries(run)) is None:
         run.note([Note("peak_boundaries", "", "it needs peaks, and text or topic labels")])
     else:
         run.put("peak_boundaries", matches)
-        run.claim(_at_boundaries(run, matches["topics"].iloc[0]))
-    if (bits := word_bits(run, about["value"])) is None:
+        run.claim([_at_boundaries(run, matches["topics"].iloc[0])])
+    if (bits := word_bits(run, record["value"])) is None:
         run.note([Note("peak_words", "", UNSCORED_WORDS)])
     else:
-        run.put("peak_words", words := _peak_words(run, bits))
+        words = _peak_words(run, bits)
+        run.put("peak_words", words)
         run.put("peak_repetition", repetition_changes(words))
-    return about
+    return record

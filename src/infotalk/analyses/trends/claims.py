@@ -11,10 +11,10 @@ from infotalk.analyses.information.values import follows_order, is_contextual, n
 from infotalk.analyses.information.variants import control_bits
 from infotalk.analyses.roles.step import claimed_roles
 from infotalk.analyses.topics.episodes import OPENING
-from infotalk.analyses.trends.courses import Key, Slopes
+from infotalk.analyses.trends.courses import Effects, Key, Slopes, no_effects
 from infotalk.analyses.trends.formulas import Course, response
-from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
-from infotalk.analyses.trends.spec import TrendOptions
+from infotalk.analyses.trends.reordering import Order, shuffled_orders
+from infotalk.analyses.trends.spec import EVENNESS, RESCORED, SEGMENTED, TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
@@ -22,16 +22,17 @@ from infotalk.errors import NotApplicableError
 from infotalk.stats.claims import Claim
 from infotalk.stats.units import Units, weakest
 
-Effects = dict[Key, list[pd.Series]]
-
-_FEWEST_DIALOGUES, _MOST_LABELS = 6, 30
+_FEWEST_RESCORED = 6  # A test across fewer dialogues than this would have almost no power.
+_MOST_LABELS = 30  # Rarer labels of a column would only weaken the correction for many tests.
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
+_NEEDS_TEXT = "its control has to be scored too: give the transcripts, or the folder that score wrote"
 
 
 @dataclass(frozen=True)
 class _Study:
+    """What all the claims of a run share."""
+
     run: Run
-    source: str | None
     real: Order
     units: Units
     labels: Mapping[Key, np.ndarray]
@@ -39,58 +40,64 @@ class _Study:
     opening: float = OPENING
 
     def slopes(self, course: Course) -> Slopes:
-        return Slopes(course, pd.Index(self.run.utterances["dialogue"].unique()), self.units, self.opening)
+        names = pd.Index(self.run.utterances["dialogue"].unique())
+        return Slopes(course, names, units=self.units, opening=self.opening)
 
     def effects(self, order: Order, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Effects:
         """The effects of the values in some order. An utterance takes its speaker's role along."""
-        part = Course(*(one[rows] for one in vars(order.of(values)).values()))
-        labels = {key: has[rows] for key, has in self.labels.items()}
-        return self.slopes(part).effects(labels, {role: has[order.rows][rows] for role, has in self.roles.items()})
+        part = Course(*(column[rows] for column in order.of(values)))
+        labels = {key: has_label[rows] for key, has_label in self.labels.items()}
+        roles = {role: has_role[order.rows][rows] for role, has_role in self.roles.items()}
+        return self.slopes(part).effects(labels, roles)
 
     def values(self, column: str) -> tuple[np.ndarray, str]:
+        """The values as they are tested, less their mean at each length, and the scale that they are on."""
         y, scale = response(numbers(self.run, column))
         return beyond_length(y, utterance_lengths(self.run, column)), scale
 
     def claims(
-        self, column: str, effects: Effects, controls: Sequence[Effects], name: str, why: str | None = None
+        self, column: str, effects: Effects, *, control: str, versions: Sequence[Effects] = (), why: str | None = None
     ) -> Iterator[Claim]:
-        """Each effect, less its mean in the `controls` that have it, which go by `name`."""
+        """A claim for each effect, less its mean in those shuffled `versions` of the talk that have the effect."""
         y, scale = self.values(column)
-        for (kind, *label), real in effects.items():
-            others = [one[kind, *label] for one in controls if (kind, *label) in one]
-            chance = [pd.concat(parts, axis=1) for parts in zip(*others, strict=True)]
-            tests = map(self.units.beyond, real, chance) if others else map(self.units.mean, real)
+        for key, real in effects.items():
+            name, *level = key
+            shuffled = [version[key] for version in versions if key in version]
+            chance = [pd.concat(parts, axis=1) for parts in zip(*shuffled, strict=True)]
+            tests = map(self.units.beyond, real, chance) if shuffled else map(self.units.mean, real)
             yield Claim(
-                CLAIM_KINDS[kind],
-                column,
-                weakest(*tests),
-                control=name if others or why else None,
-                scale=1 if kind == "evenness" else np.nanstd(y),
-                label=f"{scale}, {self.source}",
+                kind=CLAIM_KINDS[name],
+                measure=column,
+                test=weakest(*tests),
+                control=control if shuffled or why else None,
+                scale=1 if name == EVENNESS.name else np.nanstd(y),
+                label=f"{scale}, {self.real.source}",  # This is only for people who read the table.
                 why=why,
-                levels=dict(zip(("by", "level_a"), label, strict=False)),
+                levels=dict(zip(("by", "level_a"), level, strict=False)),
             )
 
 
-def _labels(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
-    found: dict[Key, np.ndarray] = {}
+def _label_indicators(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
+    indicators: dict[Key, np.ndarray] = {}
     for name in by:
         labels = table[name].astype("str")
-        common = labels.value_counts().index
-        for label in common[: _MOST_LABELS if len(common) > 2 else 1]:  # of two, one says all
-            found["label", name, label] = np.where(labels.isna(), np.nan, labels == label)
-    return found
+        commonest = labels.value_counts().index
+        n_tested = _MOST_LABELS if len(commonest) > 2 else 1  # With two labels, the second only mirrors the first.
+        for label in commonest[:n_tested]:
+            indicators["label", name, label] = np.where(labels.isna(), np.nan, labels == label)
+    return indicators
 
 
-def _sample(study: _Study) -> np.ndarray:
+def _rescored_rows(run: Run, units: Units) -> np.ndarray:
     """Which rows are scored again: whole dialogues at random or, if too few of those would fit, their first parts."""
-    run, table = study.run, study.run.utterances
-    words, asked = table["n_words"].groupby(table["dialogue"], sort=False), run.options(TrendOptions).rescore
-    sizes = words.sum()[study.units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
+    table = run.utterances
+    words = table["n_words"].groupby(table["dialogue"], sort=False)
+    sizes = words.sum()[units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
+    asked = run.options(TrendOptions).rescore
     budget = sizes.sum() if asked == "all" else int(asked)
-    chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_DIALOGUES)]
-    limit = np.inf if sizes[chosen].sum() <= budget else budget / len(chosen)
-    rows = (table["dialogue"].isin(chosen) & (words.cumsum() <= limit)).to_numpy()
+    chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_RESCORED)]
+    words_each = np.inf if sizes[chosen].sum() <= budget else budget / len(chosen)
+    rows = (table["dialogue"].isin(chosen) & (words.cumsum() <= words_each)).to_numpy()
     if not table["n_words"][rows].any():
         raise NotApplicableError("--rescore leaves no words to score again as a control")
     return rows
@@ -98,41 +105,48 @@ def _sample(study: _Study) -> np.ndarray:
 
 def _against_rescored(study: _Study, column: str) -> tuple[Effects, Effects]:
     """The effects in a sample, and in the same utterances once they are shuffled and scored in that order."""
-    run, table, rows = study.run, study.run.utterances, _sample(study)
+    run, table = study.run, study.run.utterances
+    if not is_contextual(run, column):
+        raise NotApplicableError(_BUILDS_UP)
+    rows = _rescored_rows(run, study.units)
     if "text" not in table:
-        raise NotApplicableError(
-            "its control has to be scored too: give the transcripts, or the folder that score wrote"
-        )
-    (order,) = shuffled_orders(run, study.real, "rescored", segmented=study.source == "automatic", within=rows)
-    source = order.rows[rows]
-    change = np.ones(len(table))
-    change[source] = control_bits(run, table.iloc[source], "a shuffle") / numbers(run, "bits_context")[source]
-    (y, scale), before = study.values(column), numbers(run, column)
-    after = before + numbers(run, "h_context") * (1 - change) if column == "mi" else before * change
-    moved = y + (np.log(change) if scale == "log" and column != "mi" else after - before)
-    return study.effects(study.real, y, rows), study.effects(order, moved, rows)
+        raise NotApplicableError(_NEEDS_TEXT)
+    (order,) = shuffled_orders(run, study.real, purpose="rescored", within=rows)
+    moved = order.rows[rows]
+    bits_ratio = np.ones(len(table))
+    bits_ratio[moved] = control_bits(run, table.iloc[moved], "a shuffle") / numbers(run, "bits_context")[moved]
+    y, scale = study.values(column)
+    before = numbers(run, column)
+    if column == "mi":
+        change = before + numbers(run, "h_context") * (1 - bits_ratio) - before
+    elif scale == "log":
+        change = np.log(bits_ratio)
+    else:
+        change = before * bits_ratio - before
+    return study.effects(study.real, y, rows), study.effects(order, y + change, rows)
 
 
-def trend_claims(run: Run, column: str, source: str | None, shuffles: Sequence[Order]) -> Iterator[Claim]:
+def without_context(run: Run, column: str) -> str:
+    """The column that has the same value without context, or the column itself if there is none."""
+    return column.replace("_context", "_alone") if is_contextual(run, column) else column
+
+
+def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> Iterator[Claim]:
     """A value in context is tested on a sample that is scored again, and its twin without context on all the talk."""
-    labels = _labels(run.utterances, run.options(TrendOptions).by)
+    labels = _label_indicators(run.utterances, run.options(TrendOptions).by)
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
-    study = _Study(run, source, real_order(run, source), independent_units(run), labels, roles)
-    alone = column.replace("_context", "_alone") if is_contextual(run, column) else column
+    study = _Study(run, real, units=independent_units(run), labels=labels, roles=roles)
+    alone = without_context(run, column)
     if not follows_order(run, alone):
-        y = study.values(alone)[0]
-        study = replace(study, opening=study.slopes(study.real.of(y)).opening())
+        y, _ = study.values(alone)
+        study = replace(study, opening=study.slopes(real.of(y)).opening())
         # Automatic boundaries fall on particular utterances, which makes a slope out of noise.
-        courses = (study.slopes(order.of(y)) for order in shuffles)
-        segmented = [slopes.within_topics() for slopes in courses if slopes.body.any()]
-        yield from study.claims(alone, study.effects(study.real, y), segmented, "segmented shuffle")
+        shuffled_slopes = (study.slopes(order.of(y)) for order in shuffles)
+        segmented = [slopes.within_topics() for slopes in shuffled_slopes if slopes.body.any()]
+        yield from study.claims(alone, study.effects(real, y), control=SEGMENTED, versions=segmented)
     if follows_order(run, column):
         try:
-            if not is_contextual(run, column):
-                raise NotApplicableError(_BUILDS_UP)
-            real, control = _against_rescored(study, column)
-            yield from study.claims(column, real, [control], "rescored shuffle")
+            effects, rescored = _against_rescored(study, column)
+            yield from study.claims(column, effects, control=RESCORED, versions=[rescored])
         except NotApplicableError as error:
-            yield from study.claims(
-                column, {("dialogue_trend",): [pd.Series(dtype=float)]}, [], "rescored shuffle", str(error)
-            )
+            yield from study.claims(column, no_effects(), control=RESCORED, why=str(error))

@@ -23,15 +23,10 @@ def add_context_lengths(run: Run, lengths: tuple[int, ...]) -> None:
         return
     rows = []
     for length in lengths:
-        table, name = (_rescored(run, length), "h_context") if length else (full, "h_alone")
-        rows.append(
-            {
-                "context": length,
-                "h": table[name].mean(),
-                "h_full": full["h_context"].mean(),
-                "r": table[name].corr(full["h_context"]),
-                "r_norm": table[f"{name}_norm"].corr(full["h_context_norm"]),
-                "n": table[name].count(),
-            }
-        )
+        table = _rescored(run, length) if length else full
+        name = "h_context" if length else "h_alone"
+        means = {"h": table[name].mean(), "h_full": full["h_context"].mean()}
+        r = table[name].corr(full["h_context"])
+        r_norm = table[f"{name}_norm"].corr(full["h_context_norm"])
+        rows.append({"context": length, **means, "r": r, "r_norm": r_norm, "n": table[name].count()})
     run.put("context_lengths", pd.DataFrame(rows))

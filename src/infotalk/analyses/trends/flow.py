@@ -31,14 +31,14 @@ def analysed_column(run: Run) -> str:
 
 
 def bits_column(run: Run, column: str) -> str | None:
-    """The bits that go with an analysed column: in context, unless it or the model has none."""
+    """The column of bits that goes with an analysed column. They are in context, unless it or the model has none."""
     scored = run.utterances.select_dtypes("number")
     names = ["bits_alone"] if "alone" in column and run.maker(column) else ["bits_context", "bits_alone"]
     return next((name for name in names if name in scored and scored[name].notna().any()), None)
 
 
 def word_bits(run: Run, column: str) -> np.ndarray | None:
-    """Those bits for every word, in order, if the words are scored."""
+    """The bits that go with an analysed column for every word, in order, if the words are scored."""
     name = bits_column(run, column)
     if name not in run.tables.columns("words"):
         return None
@@ -56,11 +56,13 @@ def add_summaries(run: Run, summarise: Callable[[np.ndarray], pd.DataFrame]) -> 
 
 
 def _add_series_measures(run: Run, column: str) -> None:
-    values, log_position = numbers(run, column), np.log(numbers(run, "position"))
+    values = numbers(run, column)
+    known = np.isfinite(values)
+    y, _ = response(values)
+    log_position = np.log(numbers(run, "position"))
 
     def series(groups: np.ndarray) -> np.ndarray:
         """The rows that have a value, group after group, for the groups that have enough."""
-        known = np.isfinite(values)
         rows = np.flatnonzero(known & (np.bincount(groups, known)[groups] >= FEWEST_VALUES))
         return rows[np.argsort(groups[rows], kind="stable")]
 
@@ -69,7 +71,7 @@ def _add_series_measures(run: Run, column: str) -> None:
         return uniformity(moments(values[rows], groups[rows])).add_prefix("value_")
 
     def slopes(groups: np.ndarray) -> pd.DataFrame:
-        rows, y = series(groups), response(values)[0]
+        rows = series(groups)
         return pd.DataFrame({"position_slope": fit_lines(log_position[rows], y[rows], groups[rows])[0]})
 
     add_summaries(run, evenness)
@@ -90,11 +92,13 @@ def _add_word_uniformity(run: Run, column: str) -> None:
 
 
 def _add_rate(run: Run, column: str) -> None:
-    name, timed = bits_column(run, column), {"start", "end"} <= set(run.utterances)
-    if not name or not timed or not (numbers(run, "end") > numbers(run, "start")).any():
+    name = bits_column(run, column)
+    is_timed = {"start", "end"} <= set(run.utterances) and (numbers(run, "end") > numbers(run, "start")).any()
+    if not name or not is_timed:
         run.note([Note("bits_per_second", "", "it needs scores, and start and end times")])
         return
-    bits, seconds = numbers(run, name), numbers(run, "end") - numbers(run, "start")
+    bits = numbers(run, name)
+    seconds = numbers(run, "end") - numbers(run, "start")
     run.add_columns("utterances", information_rate(bits, seconds, np.arange(len(bits))))
     add_summaries(run, partial(information_rate, bits, seconds))
 

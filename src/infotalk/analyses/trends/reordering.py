@@ -1,7 +1,7 @@
 """The corpus in other orders, for the trends' controls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,51 +17,57 @@ from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 
 # The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
-_SHUFFLES, _FEWEST_SHUFFLES, _SHUFFLED_ROWS = 12, 4, 400_000
+_MOST_SHUFFLES, _FEWEST_SHUFFLES = 12, 4
+_SHUFFLED_ROWS = 400_000  # A large corpus gets fewer shuffles, so that all of them have about this many rows.
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(NamedTuple):
     """For each row, the row whose utterance stands there now; and the speakers and topics that result."""
 
     rows: np.ndarray
     course: Course
+    source: str | None  # where the topics come from: `labels`, `automatic`, or None if there are none
 
     def of(self, values: np.ndarray) -> Course:
-        return replace(self.course, value=values[self.rows])
+        return self.course._replace(value=values[self.rows])
 
 
 def real_order(run: Run, source: str | None) -> Order:
-    """The talk as it was, with its topics from `labels`, `automatic` ones, or none."""
-    table, prefix = run.utterances, "topic_auto" if source == "automatic" else "topic"
-    nothing = np.full(len(table), np.nan)
+    """The talk in the order in which it was said."""
+    table = run.utterances
+    prefix = "topic_auto" if source == "automatic" else "topic"
+    unknown = np.full(len(table), np.nan)
     roles = table.get(f"{prefix}_role", pd.Series(None, table.index, "str")).astype("str")
-    initiator = np.where(roles.isna(), np.nan, roles == ROLES[0])
-    position = numbers(run, f"{prefix}_position") if source else nothing
-    course = Course(nothing, dialogue_codes(run), pd.factorize(table["speaker"])[0], position, initiator)
-    return Order(np.arange(len(table)), course)
+    course = Course(
+        value=unknown,
+        dialogue=dialogue_codes(run),
+        speaker=pd.factorize(table["speaker"])[0],
+        topic_position=numbers(run, f"{prefix}_position") if source else unknown,
+        initiator=np.where(roles.isna(), np.nan, roles == ROLES[0]),
+    )
+    return Order(np.arange(len(table)), course, source)
 
 
-def shuffled_orders(
-    run: Run, real: Order, purpose: str, *, segmented: bool, within: np.ndarray | None = None
-) -> Iterator[Order]:
-    """Each dialogue's utterances in random orders. Topics are found again if `segmented`; else they stay in place.
+def shuffled_orders(run: Run, real: Order, *, purpose: str, within: np.ndarray | None = None) -> Iterator[Order]:
+    """Each dialogue's utterances in random orders. Automatic topics are found again, and labelled ones stay in place.
 
     With `within`, there is one order, and rows move only among neighbours that have the same value of it.
     """
-    (talk, spoken), rng, course = encode_stream(run.utterances), run.rng(purpose), real.course
-    count = int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _SHUFFLES)) if within is None else 1
+    talk, spoken = encode_stream(run.utterances)
+    rng = run.rng(purpose)
+    count = int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _MOST_SHUFFLES)) if within is None else 1
     blocks = talk.dialogue if within is None else np.cumsum(talk.opens | opens_run(within[spoken]))
     with progress(run, "shuffling", count) as advance:
         for _ in range(count):
-            order, rows = np.argsort(blocks + rng.random(len(blocks))), real.rows.copy()
+            order = np.argsort(blocks + rng.random(len(blocks)))
+            rows = real.rows.copy()
             rows[spoken] = spoken[order]
-            moved = replace(course, speaker=course.speaker[rows])
-            if segmented:
+            moved = real.course._replace(speaker=real.course.speaker[rows])
+            if real.source == "automatic":
                 position, initiator = places(same_segmenter(run).starts_in(order), moved.speaker)
-                moved = replace(moved, topic_position=position * 1.0, initiator=initiator * 1.0)
+                moved = moved._replace(topic_position=position.astype(float), initiator=initiator.astype(float))
             else:
-                opener = pd.Series(moved.speaker).where(course.topic_position == 1).ffill().to_numpy()
-                moved = replace(moved, initiator=np.where(np.isnan(course.initiator), np.nan, moved.speaker == opener))
-            yield Order(rows, moved)
+                opener = pd.Series(moved.speaker).where(moved.topic_position == 1).ffill().to_numpy()
+                moved = moved._replace(initiator=np.where(np.isnan(moved.initiator), np.nan, moved.speaker == opener))
+            yield Order(rows, moved, real.source)
             advance(1)

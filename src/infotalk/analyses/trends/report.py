@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.trends.spec import RESCORED, SEGMENTED
 from infotalk.catalogue.measures import measure_label, measure_name
 from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
 from infotalk.report.section import Facts, Line, Lines, Plot, Section
@@ -18,17 +19,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_BINS, _LABELS = 40, 20
+# These limits keep the figures legible.
+_MOST_BINS = 40
+_MOST_LABELS = 20
 _WHERE = {
     "dialogue_trend": "over a dialogue",
     "role_trend": "over a dialogue for the role {role}",
     "topic_trend": "within {topic}",
-    "initiator_trend": "within {topic}, for the speaker who opens it,",
-    "responder_trend": "within {topic}, for those who respond,",
+    "initiator_trend": "within {topic}, for the speaker who opens it",
+    "responder_trend": "within {topic}, for those who respond",
 }
-_BEYOND = {
-    "segmented shuffle": ", beyond shuffled talk",
-    "rescored shuffle": ", beyond shuffled talk that is scored again",
+_BEYOND = {SEGMENTED: ", beyond shuffled talk", RESCORED: ", beyond shuffled talk that is scored again"}
+_FITS = {
+    "mixed": "linear mixed models with a random intercept and slope by dialogue (REML, Satterthwaite's degrees "
+    "of freedom)",
+    "least squares": "least squares where there were too few dialogues for random effects",
 }
 _TESTS = {
     "role_trend_gap": " Each role's slope was also set against that of the other speakers.",
@@ -48,36 +53,39 @@ _MODELS = {
 }
 
 
-def slopes(trends: pd.DataFrame) -> pd.DataFrame:
-    """By model, the row that answers its question, if it could be fitted."""
-    asked = np.where(trends["model"] == "interaction", "initiator:log_position", "log_position")
-    return trends[trends["term"] == asked].dropna(subset="se").set_index("model")
+def _is_logged(row: Any, facts: Facts) -> bool:
+    """Whether a claim's measure was taken as its log. It is the analysed value, or that value without context."""
+    fits = facts.tables["trends"]
+    own = fits[fits["value"] == row.measure]
+    # A report without text may give the analysed value an alias in `claims`. That value's fit is the first.
+    return bool((own if len(own) else fits)["scale"].iloc[0] == "log")
+
+
+def _topic_kind(facts: Facts) -> str:
+    return "labelled" if facts.details["trends"]["topics"] == "labels" else "automatic"
+
+
+def _a_topic(facts: Facts) -> str:
+    return "a labelled topic" if _topic_kind(facts) == "labelled" else "an automatic topic"
 
 
 def _size(row: Any, noun: str) -> str:
-    return f"{'on a sample, ' * (row.control == 'rescored shuffle')}{difference(row, noun)}"
-
-
-def _topic(row: Any) -> str:
-    return "a labelled topic" if row.label.endswith("labels") else "an automatic topic"
+    return f"on a sample, {difference(row, noun)}" if row.control == RESCORED else difference(row, noun)
 
 
 def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     change = np.log(2) * row.estimate
-    amount = f"{abs(np.expm1(change)):.1%}" if row.label.startswith("log") else f"{abs(change):.3g}"
+    amount = f"{abs(np.expm1(change)):.1%}" if _is_logged(row, facts) else f"{abs(change):.3g}"
     doubling = f"by {amount} each time the position doubles"
-    course = pick(way, "has a trend", f"rises {doubling}", f"falls {doubling}")
-    where = _WHERE[row.claim].format(topic=_topic(row), role=row.level_a)
-    return f"{measure_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(
-        row, "slope"
-    )
+    course = pick(way, "has a trend", higher=f"rises {doubling}", lower=f"falls {doubling}")
+    where = _WHERE[row.claim].format(topic=_a_topic(facts), role=row.level_a)
+    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", _size(row, "slope")
 
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "has another slope", "has a more upward slope", "has a more downward slope")
-    claimed = (
-        f"as {_topic(row)} goes on, {measure_name(row.measure)} {how} for the speaker who opened it than for others"
-    )
+    how = pick(way, "has another slope", higher="has a more upward slope", lower="has a more downward slope")
+    measure = measure_name(row.measure)
+    claimed = f"as {_a_topic(facts)} goes on, {measure} {how} for the speaker who opened it than for others"
     return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
 
 
@@ -94,33 +102,29 @@ def evenness_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 
 def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = (
-        f"where {row.by} is {row.level_a}, {measure_name(row.measure)} {compared(way)} in the rest of the dialogue"
-    )
-    return claimed + _BEYOND.get(row.control, ""), _size(
-        row, "log ratio" if row.label.startswith("log") else "difference"
-    )
+    measure = measure_name(row.measure)
+    claimed = f"where {row.by} is {row.level_a}, {measure} {compared(way)} in the rest of the dialogue"
+    noun = "log ratio" if _is_logged(row, facts) else "difference"
+    return claimed + _BEYOND.get(row.control, ""), _size(row, noun)
 
 
 def findings(facts: Facts) -> Lines:
-    rows, dialogues = claims_of(facts.tables, "trends"), facts.tables["dialogues"]
-    is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | (rows["verdict"] == "found")
-    lines: Lines = claim_lines(
-        pd.concat([rows[is_main], rows[~is_main]]), facts, n_others=(is_main & (rows["verdict"] != "found")).sum()
-    )
-    is_open = (rows["control"] == "rescored shuffle") & (rows["verdict"] == "unclear")
+    rows = claims_of(facts.tables, "trends")
+    is_found = rows["verdict"] == "found"
+    is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | is_found
+    lines = claim_lines(pd.concat([rows[is_main], rows[~is_main]]), facts, n_others=(is_main & ~is_found).sum())
+    is_open = (rows["control"] == RESCORED) & (rows["verdict"] == "unclear")
     if is_open.any() and rows["n"][is_open].max() < rows["n"].max():
-        lines.append(
-            Line("The value in context was tested on a sample. For a surer test: --rescore all", is_aside=True)
-        )
-    if "bits_per_second" in dialogues and (rates := dialogues["bits_per_second"].dropna()).size:
+        advice = "The value in context was tested on a sample. For a surer test: --rescore all"
+        lines.append(Line(advice, is_aside=True))
+    if facts.has("dialogues", "bits_per_second"):
+        rates = facts.tables["dialogues"]["bits_per_second"].dropna()
         spread = f" ({rates.min():.1f} to {rates.max():.1f} by dialogue)" if len(rates) > 1 else ""
         lines.append(f"Speech carries {rates.mean():.1f} bits a second{spread}.")
     if "context_lengths" in facts.tables:
         steps = ", ".join(f"{row.r:.2f} with {row.context}" for row in facts.tables["context_lengths"].itertuples())
-        lines.append(
-            Line(f"Information correlates with its full-context value by {steps} earlier utterances.", is_aside=True)
-        )
+        sentence = f"Information correlates with its full-context value by {steps} earlier utterances."
+        lines.append(Line(sentence, is_aside=True))
     return lines
 
 
@@ -128,57 +132,52 @@ def methods(facts: Facts) -> str:
     fitted = facts.tables["trends"].dropna(subset="fit")
     if fitted.empty:
         return ""
-    within = {"labels": " and in the labelled topic", "automatic": " and in the automatic topic"}
-    source = facts.details["trends"]["topics"] if (fitted["model"] == "topic").any() else None
-    ways = {
-        "mixed": "linear mixed models with a random intercept and slope by dialogue (REML, Satterthwaite's degrees "
-        "of freedom)",
-        "least squares": "least squares where there were too few dialogues for random effects",
-    }
-    tested = claims_of(facts.tables, "trends").dropna(subset="p")
-    controls = set(tested["control"])
-    tests = (
+    value = value_words(facts.details["trends"]["value"])
+    if fitted["scale"].iloc[0] == "log":
+        value = f"the log of {value}"
+    in_topic = f" and in the {_topic_kind(facts)} topic" if (fitted["model"] == "topic").any() else ""
+    fits = ", or by ".join(_FITS[fit] for fit in fitted["fit"].unique())
+    text = f"Following Maës et al. (2022), we regressed {value} on log position in the dialogue{in_topic}, by {fits}."
+    if not facts.has("claims", "p"):
+        return text
+    text += (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
         "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
         "with a model's values taken less their mean at that length."
     )
-    tests += "".join(told for kind, told in _TESTS.items() if kind in set(tested["claim"]))
-    tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
-        "segmented shuffle" in controls
-    )
-    tests += " Values in context were set against a sample that was shuffled and scored again." * (
-        "rescored shuffle" in controls
-    )
-    return (
-        f"Following Maës et al. (2022), we regressed {'the log of ' * (fitted['scale'].iloc[0] == 'log')}"
-        f"{value_words(facts.details['trends']['value'])} on log position in the "
-        f"dialogue{within.get(source or '', '')}, by "
-        f"{', or by '.join(ways[fit] for fit in fitted['fit'].unique())}.{tests * facts.has('claims', 'p')}"
-    )
+    tested = claims_of(facts.tables, "trends").dropna(subset="p")
+    text += "".join(sentence for kind, sentence in _TESTS.items() if kind in set(tested["claim"]))
+    if SEGMENTED in set(tested["control"]):
+        text += " Slopes on automatic topics were set against shuffled, re-segmented dialogues."
+    if RESCORED in set(tested["control"]):
+        text += " Values in context were set against a sample that was shuffled and scored again."
+    return text
 
 
-def _band(axes: "Axes", x: pd.Series, rows: pd.DataFrame, label: str | None = None) -> str:
+def _band(axes: "Axes", x: pd.Series, rows: pd.DataFrame, *, label: str | None = None) -> str:
     (line,) = axes.plot(x, rows["mean"], marker=".", label=label)
     axes.fill_between(x, rows["low"], rows["high"], color=line.get_color(), alpha=0.2, linewidth=0)
     return str(line.get_color())
 
 
-def _intervals(axes: "Axes", names: list[str], middle: pd.Series, rows: pd.DataFrame) -> None:
+def _intervals(axes: "Axes", rows: pd.DataFrame, *, middle: str, names: list[str]) -> None:
     places = np.arange(len(rows))
     axes.axvline(0, color="grey", linewidth=0.8)
     axes.hlines(places, rows["low"], rows["high"])
-    axes.plot(middle, places, "o")
+    axes.plot(rows[middle], places, "o")
     axes.set_yticks(places, names)
     axes.set_ylim(len(rows) - 0.5, -0.5)
 
 
 def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows = slopes(tables["trends"])
+    trends = tables["trends"]
+    main_term = np.where(trends["model"] == "interaction", "initiator:log_position", "log_position")
+    rows = trends[trends["term"] == main_term].dropna(subset="se").set_index("model")
     rows = rows.loc[[model for model in _MODELS if model in rows.index]]
     if rows.empty:
         return
     axes = figure.subplots()
-    _intervals(axes, [_MODELS[model] for model in rows.index], rows["estimate"], rows)
+    _intervals(axes, rows, middle="estimate", names=[_MODELS[model] for model in rows.index])
     if rows["shuffled"].notna().any():
         axes.plot(rows["shuffled"], np.arange(len(rows)), "x", label="shuffled talk")
         figure.legend(loc="outside upper right")
@@ -187,9 +186,11 @@ def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
-    table, value = tables["utterances"], details["trends"]["value"]
+    table = tables["utterances"]
+    value = details["trends"]["value"]
     reach = table.groupby("dialogue")["position"].max().median()
-    table, width = table[table["position"] <= reach], np.ceil(reach / _BINS)
+    table = table[table["position"] <= reach]
+    width = np.ceil(reach / _MOST_BINS)
     middle = (table["position"] - 1) // width * width + (width + 1) / 2
     rows = table[["dialogue"]].assign(position=middle, value=table[value].where(np.isfinite(table[value])))
     curve = over_dialogues(rows.astype({"value": float}), ["position"]).reset_index()
@@ -206,26 +207,26 @@ def _around_starts(figure: "Figure", tables: Tables, details: Details) -> None:
     axes = figure.subplots()
     axes.axvline(0, color="grey", linewidth=0.8)
     for role, rows in tables["topic_curve"].groupby("role"):
-        colour = _band(axes, rows["offset"], rows, str(role))
+        colour = _band(axes, rows["offset"], rows, label=str(role))
         if rows["shuffled"].notna().any():
             axes.plot(rows["offset"], rows["shuffled"], ":", color=colour, label=f"{role}, shuffled talk")
     axes.locator_params("x", integer=True)
-    axes.set(
-        xlabel="Utterances from the start of a new topic", ylabel=fill(measure_label(details["trends"]["value"]), 32)
-    )
+    axes.set_xlabel("Utterances from the start of a new topic")
+    axes.set_ylabel(fill(measure_label(details["trends"]["value"]), 32))
     axes.legend()
 
 
 def _by_label(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows = tables["by_label"].dropna(subset="difference").nlargest(_LABELS, "n").sort_values(["by", "difference"])
+    rows = tables["by_label"].dropna(subset="difference").nlargest(_MOST_LABELS, "n").sort_values(["by", "difference"])
     if len(rows):
         axes = figure.subplots()
-        _intervals(axes, [f"{row.by}: {row.label}"[:40] for row in rows.itertuples()], rows["difference"], rows)
+        _intervals(axes, rows, middle="difference", names=[f"{row.by}: {row.label}"[:40] for row in rows.itertuples()])
         axes.set_xlabel(f"{measure_label(details['trends']['value'])},\nless that of the rest of the dialogue")
 
 
 def _context(figure: "Figure", tables: Tables, details: Details) -> None:
-    table, axes = tables["context_lengths"], figure.subplots()
+    table = tables["context_lengths"]
+    axes = figure.subplots()
     axes.plot(table["context"], table["r"], marker="o", label="in context")
     axes.plot(table["context"], table["r_norm"], marker="o", label="in context, length-normalised")
     axes.locator_params("x", integer=True)
@@ -261,11 +262,7 @@ SECTION = Section(
         Plot("context_lengths", "How closely a short context matches the full one.", ("context_lengths",), _context),
     ),
     terms=(
-        (
-            "slope",
-            r"slope [+-]",
-            "How much one thing changes with another; in a trend, log value with log position.",
-        ),
+        ("slope", r"slope [+-]", "How much one thing changes with another; in a trend, log value with log position."),
         ("surprisal_, value_", r"surprisal_|value_", "How uneven information is over words, or over utterances."),
     ),
     ours={

@@ -16,20 +16,19 @@ from infotalk.catalogue.declarations import (
     Step,
     lazily_from,
 )
-from infotalk.options.declare import (
-    FLAG,
-    Kind,
-    Options,
-    names,
-    option,
-    whole,
-)
+from infotalk.options.declare import FLAG, Kind, Options, names, option, whole
 
 lazy = lazily_from(__package__)
 
+# These take the place of a kind's own control in the claims that are set against shuffled talk.
+SEGMENTED = "segmented shuffle"
+RESCORED = "rescored shuffle"
+
 
 def _lengths(value: Any) -> tuple[int, ...]:
-    items = value.split(",") if isinstance(value, str) else [value] if isinstance(value, int) else value
+    if isinstance(value, str):
+        value = value.split(",")
+    items = [value] if isinstance(value, int) else value
     return tuple(sorted({int(whole(0).parse(item)) for item in items}))
 
 
@@ -42,9 +41,7 @@ class TrendOptions(Options):
         (), names("COLS"), "Compare information between the labels of these columns: act.", elsewhere="by_label"
     )
     rescore: int | str = option(
-        3000,
-        whole(0, "all"),
-        "The words that are shuffled and scored again, to test a value in context; or all.",
+        3000, whole(0, "all"), "The words that are shuffled and scored again, to test a value in context; or all."
     )
     context_lengths: tuple[int, ...] = option(
         (),
@@ -53,7 +50,7 @@ class TrendOptions(Options):
     )
 
 
-class Trends(Analysed):
+class TrendsRecord(Analysed):
     topics: str | None
     contextual: bool
 
@@ -63,20 +60,24 @@ def _slope(name: str, wording: str) -> ClaimKind:
     return ClaimKind(name, wording=lazy(wording), control="no change", negligible=0.02, family="trend")
 
 
-DIALOGUE_TREND = _slope("dialogue_trend", "report:trend_wording")
-TOPIC_TREND = _slope("topic_trend", "report:trend_wording")
-INITIATOR_TREND = _slope("initiator_trend", "report:trend_wording")
-RESPONDER_TREND = _slope("responder_trend", "report:trend_wording")
-ROLE_TREND = _slope("role_trend", "report:trend_wording")
-ROLE_GAP = _slope("role_gap", "report:role_gap_wording")
-ROLE_TREND_GAP = _slope("role_trend_gap", "report:role_trend_gap_wording")
+# Its negligible size is a share of the squared steps in shuffled order.
 EVENNESS = ClaimKind(
     "evenness", wording=lazy("report:evenness_wording"), control="shuffle", negligible=0.02, family="uniformity"
 )
-# Its negligible size is in SDs of the value.
-LABEL = ClaimKind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend")
+_CLAIMS = (
+    _slope("dialogue_trend", "report:trend_wording"),
+    _slope("topic_trend", "report:trend_wording"),
+    _slope("initiator_trend", "report:trend_wording"),
+    _slope("responder_trend", "report:trend_wording"),
+    _slope("role_trend", "report:trend_wording"),
+    _slope("role_gap", "report:role_gap_wording"),
+    _slope("role_trend_gap", "report:role_trend_gap_wording"),
+    EVENNESS,
+    # Its negligible size is in SDs of the value.
+    ClaimKind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend"),
+)
 
-
+_SQUARED = "the value's unit squared"
 _MEASURES = (
     Measure("bits_per_second", "the bits a second", unit="bits a second", family="rate"),
     Measure(
@@ -85,15 +86,8 @@ _MEASURES = (
     Measure("surprisal_variance", "the variance of words' information", unit="bits squared", family="uniformity"),
     Measure("surprisal_step", "the mean squared step of words' information", unit="bits squared", family="uniformity"),
     Measure("surprisal_max", "the maximum of words' information", unit="bits", family="uniformity"),
-    Measure(
-        "value_variance", "the variance of utterances' values", unit="the value's unit squared", family="uniformity"
-    ),
-    Measure(
-        "value_step",
-        "the mean squared step of utterances' values",
-        unit="the value's unit squared",
-        family="uniformity",
-    ),
+    Measure("value_variance", "the variance of utterances' values", unit=_SQUARED, family="uniformity"),
+    Measure("value_step", "the mean squared step of utterances' values", unit=_SQUARED, family="uniformity"),
     Measure("value_max", "the maximum of utterances' values", unit="the value's unit", family="uniformity"),
 )
 
@@ -103,10 +97,7 @@ _TRENDS = Command(
     steps=("flow", "roles", "trends"),
     prints=("trends",),
     main=("model", "value", "by"),
-    tables={
-        "trends": "slopes over dialogues and topics, with intervals",
-        **CLAIMS_TABLE,
-    },
+    tables={"trends": "slopes over dialogues and topics, with intervals", **CLAIMS_TABLE},
     example="""
     >>> result = infotalk.trends("examples/talks", model="ngram")
     >>> "dialogue_trend" in result.claims["claim"].tolist()
@@ -135,17 +126,7 @@ ANALYSIS = Analysis(
             needs=("flow", *TOPIC_STEPS),
             reads=PEOPLE,
             tables=("trends", "topic_curve", "uniformity", "by_label", "context_lengths"),
-            claims=(
-                DIALOGUE_TREND,
-                TOPIC_TREND,
-                INITIATOR_TREND,
-                RESPONDER_TREND,
-                ROLE_TREND,
-                ROLE_GAP,
-                ROLE_TREND_GAP,
-                EVENNESS,
-                LABEL,
-            ),
+            claims=_CLAIMS,
             hint=NEEDS_VALUES,
         ),
     ),

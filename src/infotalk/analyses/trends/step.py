@@ -5,51 +5,43 @@ import pandas as pd
 
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers
 from infotalk.analyses.topics.step import dialogue_codes, ensure_automatic, ensure_labelled
-from infotalk.analyses.trends.claims import trend_claims
+from infotalk.analyses.trends import formulas
+from infotalk.analyses.trends.claims import trend_claims, without_context
 from infotalk.analyses.trends.context_lengths import add_context_lengths
-from infotalk.analyses.trends.formulas import (
-    around_starts,
-    later_topics,
-    log_design,
-    position_model,
-    response,
-    topic_models,
-    with_tests,
-)
 from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
-from infotalk.analyses.trends.spec import TrendOptions, Trends
+from infotalk.analyses.trends.spec import TrendOptions, TrendsRecord
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
 from infotalk.stats.dialogue_means import label_contrasts, step_ratios
 from infotalk.stats.mixed import FEWEST_GROUPS
 
 _COLUMNS = ["model", "term", "estimate", "se", "df", "p", "n", "singular", "low", "high", "shuffled", "p_uncontrolled"]
+_COLUMNS += ["n_dialogues", "fit", "value", "scale", "topics"]
 
 
-def _topic_trends(run: Run, column: str, source: str, shuffles: list[Order]) -> pd.DataFrame:
-    """The topic models; the curve around topic starts goes into `topic_curve`."""
-    course = real_order(run, source).of(numbers(run, column))
-    models, curves = [], []
-    for shuffled in (order.of(course.value) for order in shuffles if not follows_order(run, column)):
-        models.append(topic_models(shuffled, response(shuffled.value)[0], with_df=False))
-        curves.append(around_starts(shuffled)["mean"])
-    curve = around_starts(course)
-    curve["shuffled"] = pd.concat(curves, axis=1).mean(axis=1) if curves else np.nan
+def _topic_trends(run: Run, column: str, *, real: Order, shuffles: list[Order]) -> pd.DataFrame:
+    """Fit the topic models, and put the curve around topic starts into `topic_curve`."""
+    course = real.of(numbers(run, column))
+    # A value that depends on its place cannot simply be moved, so the shuffles are no control for it.
+    controls = [] if follows_order(run, column) else [order.of(course.value) for order in shuffles]
+    curve = formulas.around_starts(course).assign(shuffled=np.nan)
+    if controls:
+        curves = [formulas.around_starts(control)["mean"] for control in controls]
+        curve["shuffled"] = pd.concat(curves, axis=1).mean(axis=1)
     run.put("topic_curve", curve.reset_index().astype({"role": "str"}))
-    y, scale = response(course.value)
-    fits = topic_models(course, y)
-    if source == "labels" and is_contextual(run, column):
-        fits = pd.concat([fits, later_topics(course, y).assign(model="topic_later")])
-    fits = with_tests(fits, models)
-    if source == "automatic" and not models:  # a p against 0 would mostly test the segmenter
+    fits = formulas.topic_models(course)
+    if real.source == "labels" and is_contextual(run, column):
+        fits = pd.concat([fits, formulas.later_topics(course).assign(model="topic_later")])
+    fits = formulas.with_tests(fits, [formulas.topic_models(control, with_df=False) for control in controls])
+    if real.source == "automatic" and not controls:  # A p against 0 would mostly test the segmenter.
         fits = fits.assign(p_uncontrolled=fits["p"], p=np.nan)
-    return fits.assign(value=column, scale=scale, topics=source)
+    return fits.assign(value=column, scale=formulas.response(course.value)[1], topics=real.source)
 
 
 def _dialogue_trend(run: Run, column: str, model: str) -> pd.DataFrame:
-    y, scale = response(numbers(run, column))
-    fit = position_model(y, log_design(numbers(run, "position")), dialogue_codes(run))
-    return with_tests(fit).assign(model=model, value=column, scale=scale)
+    y, scale = formulas.response(numbers(run, column))
+    fit = formulas.position_model(y, formulas.log_design(numbers(run, "position")), dialogue_codes(run))
+    return formulas.with_tests(fit).assign(model=model, value=column, scale=scale)
 
 
 def _topic_source(run: Run) -> str | None:
@@ -82,7 +74,8 @@ def _uniformity(run: Run) -> pd.DataFrame:
 
 
 def _by_label(run: Run, column: str, by: tuple[str, ...]) -> pd.DataFrame:
-    table, contrasts = run.utterances, {}
+    table = run.utterances
+    contrasts = {}
     rows = pd.DataFrame({"dialogue": dialogue_codes(run), "value": numbers(run, column)})
     for name in by:
         if name not in table:
@@ -95,34 +88,28 @@ def _by_label(run: Run, column: str, by: tuple[str, ...]) -> pd.DataFrame:
     return pd.concat(contrasts, names=["by"]).reset_index("by").reset_index(drop=True)
 
 
-def add_trends(run: Run) -> Trends:
+def add_trends(run: Run) -> TrendsRecord:
     """Fit the position models, and add the curve around topic starts, uniformity and the contrasts asked for."""
     run.need("flow")
-    options, column = run.options(TrendOptions), run.details["flow"]["value"]
-    source, models = _topic_source(run), [_dialogue_trend(run, column, "dialogue")]
+    options = run.options(TrendOptions)
+    column = run.details["flow"]["value"]
+    source = _topic_source(run)
+    real = real_order(run, source)
+    models = [_dialogue_trend(run, column, "dialogue")]
     if options.by:
         run.put("by_label", _by_label(run, column, options.by))
-    shuffles = []
-    if source == "automatic":
-        shuffles = list(shuffled_orders(run, real_order(run, source), "topic shuffles", segmented=True))
+    shuffles = list(shuffled_orders(run, real, purpose="topic shuffles")) if source == "automatic" else []
     if source:
-        models.append(_topic_trends(run, column, source, shuffles))
-    run.claim(trend_claims(run, column, source, shuffles))
+        models.append(_topic_trends(run, column, real=real, shuffles=shuffles))
+    run.claim(trend_claims(run, column, real=real, shuffles=shuffles))
     # Context builds up early in a dialogue, which lowers a contextual value whatever the speakers do.
-    if (alone := column.replace("_context", "_alone")) != column and is_contextual(run, column):
+    if (alone := without_context(run, column)) != column:
         models.append(_dialogue_trend(run, alone, "dialogue_alone"))
-    trends = pd.concat(models, ignore_index=True).reindex(
-        columns=[*_COLUMNS, "n_dialogues", "fit", "value", "scale", "topics"]
-    )
+    trends = pd.concat(models, ignore_index=True).reindex(columns=_COLUMNS)
     run.put("trends", trends.astype({"topics": "str"}))
     _note_fits(run, trends)
     run.put("uniformity", _uniformity(run))
     if options.context_lengths:
         add_context_lengths(run, options.context_lengths)
     signature = {"value": column, "topics": source or "none"}
-    return {
-        "value": column,
-        "topics": source,
-        "contextual": is_contextual(run, column),
-        "signature": signature,
-    }
+    return {"value": column, "topics": source, "contextual": is_contextual(run, column), "signature": signature}

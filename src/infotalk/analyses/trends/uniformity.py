@@ -6,30 +6,32 @@ import pandas as pd
 from infotalk.corpus.arrays import opens_run
 from infotalk.stats.lines import centred
 
-_BLOCK = 100_000
+_BLOCK = 100_000  # Utterances are summed this many at a time, to keep the arrays of their words small.
 
 
 def moments(values: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
-    """For each run of one group, indexed by it: the sums that `uniformity` is made from."""
+    """The sums that `uniformity` is made from, for each run of rows of one group, indexed by that group."""
     starts = opens_run(groups)
-    runs, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
-    n, squares = np.bincount(runs), np.bincount(runs, centred(values, runs) ** 2)
+    runs = np.cumsum(starts) - 1
+    n = np.bincount(runs)
+    squares = np.bincount(runs, centred(values, runs) ** 2)
     sums = {
         "n": n,
         "mean": np.bincount(runs, values) / n,
         "squares": squares,
-        "max": np.maximum.reduceat(values, firsts),
+        "max": np.maximum.reduceat(values, np.flatnonzero(starts)),
         "n_steps": n - 1,
         "steps": np.bincount(runs, np.where(starts, 0, np.diff(values, prepend=0) ** 2)),
         # Over all orders of a run, its n - 1 squared steps add up on average to exactly this.
         "steps_shuffled": 2 * squares,
     }
-    return pd.DataFrame(sums, groups[firsts])
+    return pd.DataFrame(sums, groups[starts])
 
 
 def word_moments(bits: np.ndarray, n_words: np.ndarray) -> pd.DataFrame:
     """The moments of the words' bits in each utterance that has words, indexed by its row number."""
-    edges, blocks = np.append(0, np.cumsum(n_words)), []
+    edges = np.append(0, np.cumsum(n_words))
+    blocks = []
     for start in range(0, len(n_words), _BLOCK):
         rows = np.arange(start, min(start + _BLOCK, len(n_words)))
         blocks.append(moments(bits[edges[start] : edges[rows[-1] + 1]], np.repeat(rows, n_words[rows])))
@@ -38,22 +40,21 @@ def word_moments(bits: np.ndarray, n_words: np.ndarray) -> pd.DataFrame:
 
 def pool(sums: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:
     """The moments of several runs together. Steps stay within their runs, and so does the shuffling."""
-    total = (sums["n"] * sums["mean"]).groupby(groups).transform("sum") / sums["n"].groupby(groups).transform("sum")
-    sums = sums.assign(squares=sums["squares"] + sums["n"] * (sums["mean"] - total) ** 2, mean=total)
+    mean = (sums["n"] * sums["mean"]).groupby(groups).transform("sum") / sums["n"].groupby(groups).transform("sum")
+    sums = sums.assign(squares=sums["squares"] + sums["n"] * (sums["mean"] - mean) ** 2, mean=mean)
     return sums.groupby(groups).agg(dict.fromkeys(sums, "sum") | {"max": "max", "mean": "first"})
 
 
 def uniformity(sums: pd.DataFrame) -> pd.DataFrame:
     """Variance, mean squared step and maximum, and the step that a shuffled order gives on average."""
     n_steps = sums["n_steps"].where(sums["n_steps"] > 0)
-    return pd.DataFrame(
-        {
-            "variance": sums["squares"] / sums["n"].where(sums["n"] > 1),
-            "step": sums["steps"] / n_steps,
-            "step_shuffled": sums["steps_shuffled"] / n_steps,
-            "max": sums["max"],
-        }
-    )
+    columns = {
+        "variance": sums["squares"] / sums["n"].where(sums["n"] > 1),
+        "step": sums["steps"] / n_steps,
+        "step_shuffled": sums["steps_shuffled"] / n_steps,
+        "max": sums["max"],
+    }
+    return pd.DataFrame(columns)
 
 
 def information_rate(bits: np.ndarray, seconds: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
