@@ -73,8 +73,8 @@ def _whole(value: Any, name: str, least: int) -> None:
 
 
 def _equally_long(**arrays: Any) -> None:
-    if len({len(one) for one in arrays.values()}) > 1:
-        sizes = " and ".join(f"{name} has {len(one)}" for name, one in arrays.items())
+    if len({len(array) for array in arrays.values()}) > 1:
+        sizes = " and ".join(f"{name} has {len(array)}" for name, array in arrays.items())
         raise InputError(f"{' and '.join(arrays)} must be equally long, but {sizes}")
 
 
@@ -82,7 +82,7 @@ def _texts(values: str | Iterable[str], name: str) -> pd.Series:
     """One text or several. A missing one is empty."""
     is_many = isinstance(values, Iterable) and not isinstance(values, str | Mapping | pd.DataFrame)
     listed = pd.Series(list(values) if is_many else [values], dtype=object).fillna("")
-    if not all(isinstance(one, str) for one in listed):
+    if not all(isinstance(text, str) for text in listed):
         raise InputError(f"{name} must be a text, or a list or Series of texts")
     return listed.astype("str")
 
@@ -115,8 +115,8 @@ def periodogram(series: Numbers) -> Periodogram:
     >>> float(frequencies[power.argmax()])
     0.25
     """
-    found = spectra.periodogram(_numbers(series, "series", least=spectra.MIN_LENGTH))
-    return Periodogram(found.frequencies, found.power)
+    spectrum = spectra.periodogram(_numbers(series, "series", least=spectra.MIN_LENGTH))
+    return Periodogram(spectrum.frequencies, spectrum.power)
 
 
 def _spectral(a: Numbers, b: Numbers, name: str, *, as_published: bool = False) -> float:
@@ -144,7 +144,7 @@ def spectral_overlap(a: Numbers, b: Numbers, *, equal_variances: bool = False) -
     --------
     >>> from infotalk import measures
     >>> a = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]
-    >>> round(measures.spectral_overlap(a, [2 * one for one in a]), 6)
+    >>> round(measures.spectral_overlap(a, [2 * value for value in a]), 6)
     0.25
     """
     return _spectral(a, b, "pso_shape" if equal_variances else "pso")
@@ -173,7 +173,7 @@ def relative_phase(
     --------
     >>> from infotalk import measures
     >>> a = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]
-    >>> round(measures.relative_phase(a, [-one for one in a]), 4)
+    >>> round(measures.relative_phase(a, [-value for value in a]), 4)
     3.1416
     """
     if summary not in ("mean", "median", "max"):
@@ -239,12 +239,13 @@ def find_peaks(
     """
     if method not in ("high", "lof", "top"):
         raise OptionError(f"method is {method!r}; it takes one of high, lof, top")
-    series, words = pd.Series(_numbers(values, "values", gaps=True)), None
+    series = pd.Series(_numbers(values, "values", gaps=True))
     _numbers(series.dropna(), "values", least=peaks.FEWEST_VALUES)
-    if lengths is not None:
-        _equally_long(values=series, lengths=(words := _numbers(lengths, "lengths")))
-    found = peaks.find_peaks(series, np.arange(1, len(series) + 1), np.zeros(len(series), int), words)
-    return np.flatnonzero(found[f"is_peak_{method}"].fillna(False))
+    n_words = None if lengths is None else _numbers(lengths, "lengths")
+    if n_words is not None:
+        _equally_long(values=series, lengths=n_words)
+    marks = peaks.find_peaks(series, np.arange(1, len(series) + 1), np.zeros(len(series), int), lengths=n_words)
+    return np.flatnonzero(marks[f"is_peak_{method}"].fillna(False))
 
 
 def _starts(given: Iterable[object], name: str) -> np.ndarray:
@@ -292,7 +293,7 @@ def boundary_scores(found: Iterable[object], true: Iterable[object], *, toleranc
         "recall": hits / (theirs.sum() or np.nan),
         "f1": 2 * hits / (ours.sum() + theirs.sum() if theirs.any() else np.nan),
     }
-    return {name: float(one) for name, one in (scores | {"pk": pk, "window_diff": window_diff}).items()}
+    return {name: float(score) for name, score in (scores | {"pk": pk, "window_diff": window_diff}).items()}
 
 
 Texts = str | Iterable[str]
@@ -332,7 +333,7 @@ def _both(a: Texts, b: Texts) -> tuple[pd.Series, np.ndarray]:
 
 
 def _first(values: Mapping[str, np.ndarray]) -> dict[str, float]:
-    return {name: float(one[0]) for name, one in values.items()}
+    return {name: float(column[0]) for name, column in values.items()}
 
 
 def _forms(text: str) -> tuple[str, ...]:
@@ -363,11 +364,12 @@ def coordination(prompts: Iterable[str], replies: Iterable[str], category: Itera
     """
     asked, answered = _texts(prompts, "prompts"), _texts(replies, "replies")
     _equally_long(prompts=asked, replies=answered)
-    members = [_forms(one) for one in _texts(category, "category")]
-    if not members or any(len(one) != 1 for one in members):
+    members = [_forms(word) for word in _texts(category, "category")]
+    if not members or any(len(member) != 1 for member in members):
         raise OptionError("category must be a list of single words, such as ['a', 'an', 'the']")
     items, forms = word_items(pd.concat([asked, answered]))
-    marked, spoken = np.zeros(len(items.counts), bool), items.counts > 0
+    marked = np.zeros(len(items.counts), bool)
+    spoken = items.counts > 0
     if spoken.any():
         turns = Items(items.codes, items.counts[spoken])
         marked[spoken] = function_words.markers(turns, forms, {"": [word for (word,) in members]})[:, 0]
@@ -391,12 +393,12 @@ def cross_recurrence(a: Texts, b: Texts) -> dict[str, float]:
     Examples
     --------
     >>> from infotalk import measures
-    >>> found = measures.cross_recurrence("past the old mill", "The old what?")
-    >>> round(found["recurrence_rate"], 3), found["mean_line"]
+    >>> scores = measures.cross_recurrence("past the old mill", "The old what?")
+    >>> round(scores["recurrence_rate"], 3), scores["mean_line"]
     (0.167, 2.0)
     """
-    said, from_b = _both(a, b)
-    return _first(recurrence.cross_recurrence(word_items(said)[0], Talk.of(from_b)))
+    texts, from_b = _both(a, b)
+    return _first(recurrence.cross_recurrence(word_items(texts)[0], Talk.of(from_b)))
 
 
 def shared_expressions(utterances: Iterable[str], speakers: Iterable[Hashable]) -> dict[str, float]:
@@ -419,12 +421,13 @@ def shared_expressions(utterances: Iterable[str], speakers: Iterable[Hashable]) 
     >>> measures.shared_expressions(["the old mill", "old mill okay"], ["A", "B"])["expression_repetition"] * 6
     2.0
     """
-    said, (codes, names) = _texts(utterances, "utterances"), pd.factorize(_labels(speakers, "speakers"))
-    _equally_long(utterances=said, speakers=codes)
+    texts = _texts(utterances, "utterances")
+    codes, names = pd.factorize(_labels(speakers, "speakers"))
+    _equally_long(utterances=texts, speakers=codes)
     if len(names) != 2 or (codes < 0).any():
         raise InputError(f"speakers must name one of two for each utterance, but it has {len(names)} names")
-    _both(said[codes == 0], said[codes == 1])
-    items, forms = word_items(said)
+    _both(texts[codes == 0], texts[codes == 1])
+    items, forms = word_items(texts)
     return _first(expressions.shared_expressions(expressions.Wording.of(items, forms), Talk.of(codes == 1)))
 
 
@@ -451,13 +454,13 @@ def keyword_distance(a: Texts, b: Texts, keywords: Iterable[str] | Mapping[str, 
     """
     named = keywords
     if not isinstance(named, Mapping):
-        named = {" ".join(_forms(one)): one for one in _texts(named, "keywords")}
-    groups = {name: [_forms(one) for one in _texts(members, "keywords")] for name, members in named.items()}
+        named = {" ".join(_forms(keyword)): keyword for keyword in _texts(named, "keywords")}
+    groups = {name: [_forms(member) for member in _texts(members, "keywords")] for name, members in named.items()}
     if not groups or not all(members and all(members) for members in groups.values()):
         raise OptionError("keywords must be words or phrases, such as ['okay', 'you know']")
-    said, from_b = _both(a, b)
-    counts = idiolect.keyword_counts(said, from_b.astype(int), 2, groups)
-    return idiolect.keyword_distance(*ratio(counts, np.bincount(from_b, words.count_words(said))[:, None]))
+    texts, from_b = _both(a, b)
+    counts = idiolect.keyword_counts(texts, from_b.astype(int), 2, groups)
+    return idiolect.keyword_distance(*ratio(counts, np.bincount(from_b, words.count_words(texts))[:, None]))
 
 
 def bigram_distance(a: Iterable[Hashable], b: Iterable[Hashable]) -> float:

@@ -34,7 +34,8 @@ class Aliases:
                 self.of(kind, utterances[kind].drop_duplicates())
 
     def of(self, kind: str, labels: pd.Series) -> pd.Series:
-        known, labels = self.known.setdefault(kind, {}), labels.astype("str")
+        known = self.known.setdefault(kind, {})
+        labels = labels.astype("str")
         for label in labels.dropna().unique():
             known.setdefault(label, f"{kind} {len(known) + 1}")
         return labels.map(known).astype("str")
@@ -51,7 +52,8 @@ class Aliases:
 
 
 def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
-    ours, hidden = " ".join(one.ours.get(name, "") for one in every_section()).split(), table.copy()
+    ours = " ".join(section.ours.get(name, "") for section in every_section()).split()
+    hidden = table.copy()
     for column in table.columns.difference(ours, sort=False):
         if column in _WORDS:
             hidden[column] = ""
@@ -80,10 +82,10 @@ def anonymous_tables(tables: Tables, aliases: Aliases) -> Tables:
 def _without_paths(value: Any) -> Any:
     """Details with no signature, and with no model's name unless that is public."""
     if isinstance(value, list):
-        return [_without_paths(one) for one in value]
+        return [_without_paths(item) for item in value]
     if not isinstance(value, dict):
         return value
-    kept = {key: _without_paths(one) for key, one in value.items() if key not in ("signature", "assumes")}
+    kept = {key: _without_paths(item) for key, item in value.items() if key not in ("signature", "assumes")}
     if "revision" in kept and len(kept["revision"]) != _COMMIT_LENGTH and kept["name"] not in ("ngram", "gru"):
         kept["name"] = "a local model"
     return kept
@@ -92,7 +94,7 @@ def _without_paths(value: Any) -> Any:
 def _fixed_choices() -> set[str]:
     """The words that options offer by name, such as `newline` and `lof`."""
     groups = {group for command in COMMANDS.values() for group in groups_of(command)}
-    return {word for group in groups for one in fields(group) for word in one.metadata["kind"].metavar.split("|")}
+    return {word for group in groups for field in fields(group) for word in field.metadata["kind"].metavar.split("|")}
 
 
 def _public(settings: Mapping[str, Any]) -> dict[str, Any]:

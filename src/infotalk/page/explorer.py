@@ -26,7 +26,7 @@ _VALUES = {
 
 def _numbers(values: Any, decimals: int) -> list[float | None]:
     rounded = pd.Series(values).to_numpy(float, na_value=np.nan).round(decimals)
-    return [one if math.isfinite(one) else None for one in rounded.tolist()]
+    return [value if math.isfinite(value) else None for value in rounded.tolist()]
 
 
 def _rows_shown(table: pd.DataFrame, with_text: bool) -> int:
@@ -40,7 +40,8 @@ def _rows_shown(table: pd.DataFrame, with_text: bool) -> int:
 
 def _value_labels(table: pd.DataFrame, details: Details) -> dict[str, str]:
     """The columns on offer, first the one in which peaks were looked for."""
-    per, numeric = details["information"]["per"] if "information" in details else "word", table.select_dtypes("number")
+    per = details["information"]["per"] if "information" in details else "word"
+    numeric = table.select_dtypes("number")
     names = [details["peaks"]["value"] if "peaks" in details else "", *_VALUES]
     return {
         name: _VALUES[name].format(per=per) if name in _VALUES else name
@@ -51,7 +52,8 @@ def _value_labels(table: pd.DataFrame, details: Details) -> dict[str, str]:
 
 def _word_bits(tables: Tables, count: int) -> dict[str, list[float | None]]:
     """The bits of the corpus's first words, under `alone` and `context` where the model gave them."""
-    names, pieces = [name for name in ("bits_alone", "bits_context") if name in tables.columns("words")], []
+    names = [name for name in ("bits_alone", "bits_context") if name in tables.columns("words")]
+    pieces = []
     for piece in tables.pieces("words") if names else ():
         pieces.append(piece[names])
         if sum(map(len, pieces)) >= count:
@@ -69,27 +71,26 @@ def _automatic_label(number: int, words: Any, probability: Any) -> str:
 
 def _topics(rows: pd.DataFrame) -> dict[str, list[tuple[int, str, int]]]:
     """For each kind of topic that the dialogue has: each topic's first row, its label, and the row after its last."""
-    found = {}
+    topics = {}
     for kind, column in _TOPIC_POSITIONS.items():
         if column not in rows or not len(starts := np.flatnonzero(rows[column].eq(1).fillna(False))):
             continue
         inside = np.flatnonzero(rows[column].notna())
         ends = inside[np.searchsorted(inside, [*starts[1:], len(rows)]) - 1] + 1
         if kind == "labelled" and "topic" in rows:
-            labels = [
-                f"Topic {one}" if one.isdigit() else one for one in rows["topic"].iloc[starts].astype("str").fillna("")
-            ]
+            names = rows["topic"].iloc[starts].astype("str").fillna("")
+            labels = [f"Topic {name}" if name.isdigit() else name for name in names]
         elif kind == "automatic":
             firsts = rows.reindex(columns=["topic_auto_words", "topic_auto_probability"]).iloc[starts]
             labels = [_automatic_label(number, *first) for number, first in enumerate(firsts.to_numpy(), 1)]
         else:
             labels = [f"Labelled topic {number + 1}" for number in range(len(starts))]
-        found[kind] = list(zip(starts.tolist(), labels, ends.tolist(), strict=True))
-    return found
+        topics[kind] = list(zip(starts.tolist(), labels, ends.tolist(), strict=True))
+    return topics
 
 
 def _dialogue(
-    name: str, rows: pd.DataFrame, values: list[str], decimals: int, of_role: dict[str, str]
+    name: str, rows: pd.DataFrame, *, values: list[str], decimals: int, of_role: dict[str, str]
 ) -> dict[str, Any]:
     codes, speakers = pd.factorize(rows["speaker"])
     timed = "start" in rows and rows["start"].notna().all() and rows["start"].nunique() > 1
@@ -108,13 +109,16 @@ def _dialogue(
 def _add_words(dialogues: list[dict[str, Any]], table: pd.DataFrame, tables: Tables) -> None:
     """Give each dialogue its utterances, as lists of words that add up to their text, and those words' bits."""
     spans, counts = word_spans(table["text"])
-    words, ends = spans.to_pylist(), np.append(0, counts.cumsum()).tolist()
-    bits, texts, row = _word_bits(tables, len(words)), table["text"].fillna("").tolist(), 0
+    words = spans.to_pylist()
+    ends = np.append(0, counts.cumsum()).tolist()
+    bits = _word_bits(tables, len(words))
+    texts = table["text"].fillna("").tolist()
+    rows = range(0)
     for dialogue in dialogues:
-        rows = range(row, row := row + len(dialogue["speaker"]))
+        rows = range(rows.stop, rows.stop + len(dialogue["speaker"]))
         # A row without words keeps its text, such as a laugh, as a string in place of a list.
         dialogue["words"] = [words[ends[n] : ends[n + 1]] or texts[n] for n in rows]
-        dialogue["bits"] = {kind: one[ends[rows.start] : ends[rows.stop]] for kind, one in bits.items()}
+        dialogue["bits"] = {kind: values[ends[rows.start] : ends[rows.stop]] for kind, values in bits.items()}
 
 
 def explorer_data(tables: Tables, details: Details, *, with_text: bool) -> dict[str, Any]:
@@ -125,10 +129,12 @@ def explorer_data(tables: Tables, details: Details, *, with_text: bool) -> dict[
     """
     whole = tables["utterances"]
     with_text = with_text and "text" in whole
-    table, labels = whole.head(_rows_shown(whole, with_text)), _value_labels(whole, details)
+    table = whole.head(_rows_shown(whole, with_text))
+    labels = _value_labels(whole, details)
     of_role = role_colours(whole)
+    decimals = 3 if with_text or "text" not in whole else 1
     dialogues = [
-        _dialogue(str(name), rows, list(labels), 3 if with_text or "text" not in whole else 1, of_role)
+        _dialogue(str(name), rows, values=list(labels), decimals=decimals, of_role=of_role)
         for name, rows in table.groupby("dialogue", sort=False)
     ]
     if with_text:

@@ -74,8 +74,9 @@ def terms_in(text: str) -> dict[str, str]:
 
 def glossed(text: str) -> list[tuple[str, str]]:
     """A text in pieces, each with its meaning if it is the first use of a term, and else with an empty one."""
-    uses = sorted((*found.span(), meaning) for pattern, _, meaning in _terms() if (found := pattern.search(text)))
-    pieces, done = [], 0
+    uses = sorted((*match.span(), meaning) for pattern, _, meaning in _terms() if (match := pattern.search(text)))
+    pieces = []
+    done = 0
     for start, end, meaning in uses:
         # A pattern may hold only part of a word, or a sign beside it.
         start -= len(re.split(r"\W", text[:start])[-1])

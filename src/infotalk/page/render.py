@@ -25,7 +25,8 @@ from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
 _SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js", "copy.js")
-_MOST_NOTES, _NAMED = 60, 3
+_MOST_NOTES = 60  # The notes table has the rest.
+_NAMED = 3  # A note names this many measures or places, and counts the others.
 # The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
 _STATISTICS = re.compile(r"(\([^()]*(?:95% CI|\b[pqr] [=<])[^()]*\))")
 
@@ -78,15 +79,16 @@ def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, d
 def _pictures(found: Sequence[Found]) -> list[dict[str, float]]:
     """Where each effect, its interval and its control stand, in hundredths of a picture's width. All have one scale."""
     marks = [
-        {"size": one.size, "low": one.low, "high": one.high, "control": 0, "below": -1, "above": 1} for one in found
+        {"size": effect.size, "low": effect.low, "high": effect.high, "control": 0, "below": -1, "above": 1}
+        for effect in found
     ]
-    places = [at for one in marks for at in one.values() if np.isfinite(at)]
+    places = [place for picture in marks for place in picture.values() if np.isfinite(place)]
     left, right = min(places, default=0), max(places, default=1)
     return [
-        {name: round(3 + 94 * (at - left) / (right - left), 1) for name, at in one.items()}
-        if np.isfinite(list(one.values())).all()
+        {name: round(3 + 94 * (place - left) / (right - left), 1) for name, place in picture.items()}
+        if np.isfinite(list(picture.values())).all()
         else {}
-        for one in marks
+        for picture in marks
     ]
 
 
@@ -116,7 +118,8 @@ def render(page: Page) -> str:
     environment.loader = FunctionLoader(_asset)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
     findings = contents.findings(page.tables, page.record)
-    parts, methods = _sections(page, findings), methods_paragraph(page.record, page.tables)
+    parts = _sections(page, findings)
+    methods = methods_paragraph(page.record, page.tables)
     summary = overview(page.tables, page.record, findings)
     lines = [line for part in parts.values() for line, _ in part["shown"] + part["folded"]]
     # A doubt about the input bears on every finding, so it comes before them.
@@ -133,7 +136,7 @@ def render(page: Page) -> str:
         overview=summary,
         pictures=_pictures(summary.found),
         verdicts=VERDICTS,
-        terms=terms_in(" ".join([*lines, *(one.sentence for one in summary.found)])),
+        terms=terms_in(" ".join([*lines, *(effect.sentence for effect in summary.found)])),
         skipped=page.skipped,
         notes=notes[:_MOST_NOTES] if page.with_text else [],
         input_notes=_grouped([note for note in page.notes if note in first])[:_MOST_NOTES],

@@ -24,22 +24,24 @@ class Work(NamedTuple):
     def citation(self) -> str:
         """`Xu & Reitter, 2017`."""
         first, *rest = self.surnames
-        return (
-            f"{first} et al., {self.year}"
-            if rest[1:] or "others" in rest
-            else f"{' & '.join([first, *rest])}, {self.year}"
-        )
+        if len(rest) > 1 or "others" in rest:
+            return f"{first} et al., {self.year}"
+        return f"{' & '.join(self.surnames)}, {self.year}"
 
     @property
     def entry(self) -> str:
         *before, last = self.authors.split("; ")
-        authors = ", ".join([*before, "et al." if last == "others" else "& " * bool(before) + last])
+        if last == "others":
+            last = "et al."
+        elif before:
+            last = f"& {last}"
+        title = self.title if self.title.endswith("?") else f"{self.title}."
         where = ", ".join(filter(None, [self.venue, self.volume, self.pages]))
-        return f"{authors} ({self.year}). {self.title}{'.' * (self.title[-1] != '?')} {where}."
+        return f"{', '.join([*before, last])} ({self.year}). {title} {where}."
 
     @property
     def bibtex(self) -> str:
-        year = self.year * self.year.isdigit()
+        year = self.year if self.year.isdigit() else ""
         key = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", self.surnames[0] + year).lower())
         where = {"article": "journal", "inproceedings": "booktitle", "misc": "howpublished"}[self.kind]
         fields = {
@@ -50,7 +52,8 @@ class Work(NamedTuple):
             "volume": self.volume,
             "pages": self.pages.replace("–", "--"),
         }
-        return "\n".join([f"@{self.kind}{{{key},", *(f"  {k} = {{{v}}}," for k, v in fields.items() if v), "}"])
+        lines = [f"  {name} = {{{value}}}," for name, value in fields.items() if value]
+        return "\n".join([f"@{self.kind}{{{key},", *lines, "}"])
 
 
 _ACL = "Proceedings of the {} Annual Meeting of the Association for Computational Linguistics"
@@ -62,8 +65,8 @@ WORKS = (
          "Journal of the Royal Statistical Society, Series B", "article", "57", "289–300"),
     Work("Boersma, P.", "2001", "Praat, a system for doing phonetics by computer",
          "Glot International", "article", "5", "341–345"),
-    Work("Breunig, M. M.; Kriegel, H.-P.; Ng, R. T.; Sander, J.", "2000", "LOF: Identifying density-based local "
-    "outliers",
+    Work("Breunig, M. M.; Kriegel, H.-P.; Ng, R. T.; Sander, J.", "2000",
+         "LOF: Identifying density-based local outliers",
          "Proceedings of the 2000 ACM SIGMOD International Conference on Management of Data", pages="93–104"),
     Work("Chen, B.; Kitaoka, N.; Takeda, K.", "2015",
          "Relationship between speaker/listener similarity and information transmission quality in speech "
@@ -75,8 +78,8 @@ WORKS = (
     Work("Danescu-Niculescu-Mizil, C.; Lee, L.; Pang, B.; Kleinberg, J.", "2012",
          "Echoes of power: Language effects and power differences in social interaction",
          "Proceedings of the 21st International Conference on World Wide Web"),
-    Work("de Jong, N. H.; Wempe, T.", "2009", "Praat script to detect syllable nuclei and measure speech rate "
-    "automatically",
+    Work("de Jong, N. H.; Wempe, T.", "2009",
+         "Praat script to detect syllable nuclei and measure speech rate automatically",
          "Behavior Research Methods", "article", "41", "385–390"),
     Work("Demszky, D.; Liu, J.; Mancenido, Z.; Cohen, J.; Hill, H.; Jurafsky, D.; Hashimoto, T.", "2021",
          "Measuring conversational uptake: A case study on student-teacher interactions", _ACL.format("59th")),

@@ -22,7 +22,7 @@ from infotalk.stats.lines import centred
 
 _ENOUGH_GROUPS = 6  # of dialogues that nobody connects, for those groups to be the units
 _MOST_MODELLED = 300  # values; the model's time grows with their cube
-_STEPS = 5
+_STEPS = 5  # of Fisher scoring, in the fit of the variance components
 
 
 class Dependence(NamedTuple):
@@ -83,25 +83,28 @@ def _kernels(rows: Rows, links: Dependence) -> np.ndarray:
     present, team = ((part @ part.T).toarray() for part in (members[:, : links.n_people], members[:, links.n_people :]))
     own, dialogue, cell = (codes[:, None] == codes for codes in (rows.person, rows.dialogue, rows.cell))
     lasting = [present, team, own * (rows.person >= 0)]
-    kernels = np.array([np.eye(len(cell)), dialogue, *lasting, *(one * cell for one in lasting)])
-    return np.array(list({one.tobytes(): one for one in kernels if one.any()}.values()))
+    kernels = np.array([np.eye(len(cell)), dialogue, *lasting, *(kernel * cell for kernel in lasting)])
+    return np.array(list({kernel.tobytes(): kernel for kernel in kernels if kernel.any()}.values()))
 
 
 def _modelled_variance(
     values: np.ndarray, cells: np.ndarray, loads: np.ndarray, kernels: np.ndarray
 ) -> tuple[float, float]:
     """The variance of `loads @ values` and its Satterthwaite df, from variance components fitted by REML."""
-    design, scale = np.eye(cells.max() + 1)[cells], values.std()
+    design = np.eye(cells.max() + 1)[cells]
+    scale = values.std()
     components = np.full(len(kernels), 1 / len(kernels))
     for _ in range(_STEPS):  # Fisher scoring, kept from negative variances
         inverse = np.linalg.inv(np.tensordot(components, kernels, 1) + 1e-3 * np.eye(len(cells)))
         fitted = inverse @ design
         residual = inverse - fitted @ np.linalg.solve(design.T @ fitted, fitted.T)
-        products, left = residual @ kernels, residual @ values / scale
+        products = residual @ kernels
+        left = residual @ values / scale
         information = np.einsum("aij,bji->ab", products, products)
         root = np.linalg.cholesky(information + 1e-9 * np.trace(information) * np.eye(len(kernels)))
         components = nnls(root.T, np.linalg.solve(root, kernels @ left @ left))[0]
-    parts, used = kernels @ loads @ loads, components > 0
+    parts = kernels @ loads @ loads
+    used = components > 0
     variance = components @ parts
     df = variance**2 / (parts[used] @ np.linalg.pinv(information[np.ix_(used, used)]) @ parts[used])
     return variance * scale**2, df
@@ -113,7 +116,8 @@ def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, 
     A dialogue has at most one value in a cell. There is no test if a cell has a single value, or if the
     cells differ only as a few people do.
     """
-    values, cells, sizes = rows.value, rows.cell, np.bincount(rows.cell)
+    values, cells = rows.value, rows.cell
+    sizes = np.bincount(cells)
     means = np.bincount(cells, values) / sizes
     estimate = float(means @ signs)
     if sizes.min() < 2:
@@ -123,7 +127,8 @@ def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, 
     residuals = values - means[cells]
     variance = links.weights @ (residuals @ clusters) ** 2
     # The mean and spread of that variance for independent errors, from gram - fitted @ fitted.T, which is never built.
-    gram, fitted = clusters.T @ clusters, (clusters.T @ indicator(cells, sizes[cells] ** -0.5)).toarray()
+    gram = clusters.T @ clusters
+    fitted = (clusters.T @ indicator(cells, sizes[cells] ** -0.5)).toarray()
     signed = links.weights[:, None] * fitted
     mean = links.weights @ gram.diagonal() - (signed * fitted).sum()
     spread = links.weights @ gram.power(2) @ links.weights - 2 * (signed * (gram @ signed)).sum()
@@ -133,7 +138,7 @@ def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, 
     if mean < 1e-9 * true or residuals @ residuals <= rounding:
         return Effect(estimate), np.nan
     if links.n_people and len(values) <= _MOST_MODELLED:
-        variance, df = _modelled_variance(residuals, cells, (signs / sizes)[cells], _kernels(rows, links))
+        variance, df = _modelled_variance(residuals, cells, loads=(signs / sizes)[cells], kernels=_kernels(rows, links))
     else:
         variance, df = variance * true / mean, mean**2 / spread
     return (t_effect(estimate, np.sqrt(variance), df), df) if variance > rounding else (Effect(estimate), np.nan)

@@ -21,7 +21,8 @@ def linked_groups(links: Sequence[pd.Series], n_rows: int) -> np.ndarray:
 
     Each link is a series of labels, such as participants, under the numbers of the rows that have them.
     """
-    rows, nodes, n_nodes = [np.arange(n_rows)], [np.arange(n_rows)], n_rows
+    rows, nodes = [np.arange(n_rows)], [np.arange(n_rows)]
+    n_nodes = n_rows
     for labels in (link.dropna() for link in links):
         codes, distinct = pd.factorize(labels)
         rows.append(labels.index.to_numpy(int))
@@ -51,7 +52,8 @@ def stratified_folds(groups: np.ndarray, classes: np.ndarray, rng: np.random.Gen
 def _deal(counts: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndarray:
     """Give each group, the largest first, to the fold that has least of what the group brings."""
     shares = counts / counts.sum(axis=0)
-    held, folds = np.zeros((n_folds, counts.shape[1])), np.zeros(len(counts), int)
+    held = np.zeros((n_folds, counts.shape[1]))
+    folds = np.zeros(len(counts), int)
     for group in np.lexsort([rng.random(len(counts)), -shares.sum(axis=1)]):
         folds[group] = np.argmin(held @ shares[group] + 1e-12 * held.sum(axis=1))
         held[folds[group]] += shares[group]

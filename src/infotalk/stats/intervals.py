@@ -28,8 +28,9 @@ class Effect(NamedTuple):
 def t_effect(difference: Any, se: Any, df: Any) -> Effect:
     """An estimate's interval and two-sided t test; neither if there is no spread to judge it by."""
     se = np.where((df > 0) & (se > ROUNDING * np.abs(difference)), se, np.nan)[()]
-    margin, t = stdtrit(df, 0.975) * se, difference / se
-    return Effect(difference, difference - margin, difference + margin, t, 2 * stdtr(df, -np.abs(t)))
+    margin = stdtrit(df, 0.975) * se
+    t = difference / se
+    return Effect(difference, low=difference - margin, high=difference + margin, z=t, p=2 * stdtr(df, -np.abs(t)))
 
 
 def mean_effect(values: np.ndarray) -> Effect:

@@ -14,7 +14,8 @@ from scipy.optimize import minimize
 from infotalk.stats.lines import centred
 
 FEWEST_GROUPS = 3
-_SINGULAR, _STEP = 1e-4, 1e-5
+_SINGULAR = 1e-4  # This is the tolerance of lme4's isSingular.
+_STEP = 1e-5  # Derivatives are central differences over this step.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def _solve(products: np.ndarray, free: int, factor: np.ndarray, variance: float 
     inner = np.eye(p) + projected[:, :, :p] @ factor
     # Each group's [X y]' V⁻¹ [X y], by Woodbury's identity.
     whitened = products - projected.transpose(0, 2, 1) @ np.linalg.solve(inner, projected)
-    total, by_x = whitened.sum(axis=0), whitened[:, :p, :p]
+    total = whitened.sum(axis=0)
+    by_x = whitened[:, :p, :p]
     inverse = np.linalg.inv(total[:p, :p])
     beta = inverse @ total[:p, p]
     squares = max(total[p, p] - total[:p, p] @ beta, 1e-12)
@@ -51,11 +53,11 @@ def _solve(products: np.ndarray, free: int, factor: np.ndarray, variance: float 
     residuals = whitened[:, :p, p] - by_x @ beta
     by_covariance = total[:p, :p] - (by_x @ inverse @ by_x).sum(axis=0) - residuals.T @ residuals / variance
     return _Solution(
-        log_determinants + free * np.log(variance) + squares / variance,
-        np.append(2 * by_covariance @ factor, free - squares / variance),
-        beta,
-        variance * inverse,
-        variance,
+        deviance=log_determinants + free * np.log(variance) + squares / variance,
+        gradient=np.append(2 * by_covariance @ factor, free - squares / variance),
+        beta=beta,
+        covariance=variance * inverse,
+        variance=variance,
     )
 
 
@@ -79,7 +81,7 @@ def _satterthwaite(products: np.ndarray, free: int, factor: np.ndarray, back: np
 
     def slopes(step: np.ndarray) -> np.ndarray:
         moved = factor + step[:-1].reshape(factor.shape)
-        solution = _solve(products, free, moved, best.variance * np.exp(step[-1]))
+        solution = _solve(products, free, moved, variance=best.variance * np.exp(step[-1]))
         return np.append(solution.gradient, np.diag(back @ solution.covariance @ back.T))
 
     size = factor.size + 1
@@ -99,9 +101,10 @@ def _least_squares(y: np.ndarray, x: np.ndarray, groups: np.ndarray) -> Fit | No
     beta, squares, *_ = np.linalg.lstsq(design, y)
     if not len(squares):
         return None
-    free, p = len(y) - design.shape[1], x.shape[1]
+    free = len(y) - design.shape[1]
+    p = x.shape[1]
     se = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares[0] / free)
-    return Fit(beta[:p], se[:p], np.full(p, float(free)), None)
+    return Fit(estimate=beta[:p], se=se[:p], df=np.full(p, float(free)), singular=None)
 
 
 def fit_mixed(y: np.ndarray, x: np.ndarray, groups: np.ndarray, *, with_df: bool = True) -> Fit | None:
@@ -127,16 +130,18 @@ def fit_mixed(y: np.ndarray, x: np.ndarray, groups: np.ndarray, *, with_df: bool
         return None
     # Orthonormal predictors and a response of unit variance make one set of tolerances fit all data.
     transform = np.zeros((p + 1, p + 1))
-    transform[:p, :p], transform[p, p] = np.linalg.inv(np.linalg.cholesky(overall[:p, :p])), 1 / scale[p]
+    transform[:p, :p] = np.linalg.inv(np.linalg.cholesky(overall[:p, :p]))
+    transform[p, p] = 1 / scale[p]
     columns = transform @ columns
     products = np.empty((groups.max() + 1, p + 1, p + 1))
     for i, j in zip(*np.triu_indices(p + 1), strict=True):
         products[:, i, j] = products[:, j, i] = np.bincount(groups, columns[i] * columns[j])
-    factor, back = _best_factor(products, n - p), transform[:p, :p].T * scale[p]
+    factor = _best_factor(products, n - p)
+    back = transform[:p, :p].T * scale[p]
     best = _solve(products, n - p, factor)
     return Fit(
         estimate=back @ best.beta + np.eye(p)[0] * y.mean(),
         se=np.sqrt(np.diag(back @ best.covariance @ back.T)),
-        df=_satterthwaite(products, n - p, factor, back) if with_df else np.full(p, np.nan),
+        df=_satterthwaite(products, n - p, factor=factor, back=back) if with_df else np.full(p, np.nan),
         singular=bool(np.linalg.svd(factor, compute_uv=False).min() < _SINGULAR),
     )

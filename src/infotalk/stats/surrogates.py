@@ -29,8 +29,8 @@ def like_for_like(n_words: np.ndarray, positions: np.ndarray, rng: np.random.Gen
 
 
 def _moved(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
-    said = table.columns.difference([*constant_columns(table, SPEAKER), *_OF_PLACES], sort=False)
-    return table.assign(**table[said].iloc[rows].set_axis(table.index))
+    moving = table.columns.difference([*constant_columns(table, SPEAKER), *_OF_PLACES], sort=False)
+    return table.assign(**table[moving].iloc[rows].set_axis(table.index))
 
 
 def without_words(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

@@ -52,9 +52,10 @@ class Units:
         numbers = np.flatnonzero(np.isfinite(ordered))
         known = ordered[numbers]
         if len(known) < 2 or (not self.links.n_people and self.count(numbers, 0) == len(known)):
-            effect, df, n = mean_effect(known), len(known) - 1.0, len(known)
+            effect = mean_effect(known)
+            n, df = len(known), len(known) - 1.0
         else:
-            rows = Rows(known, np.zeros(len(known), int), numbers, np.full(len(known), -1))
+            rows = Rows(known, cell=np.zeros(len(known), int), dialogue=numbers, person=np.full(len(known), -1))
             effect, df = contrast(rows, np.ones(1), self.links)
             n = self.count(numbers, df)
         if shared > 0 and abs(effect.z) > 0:
@@ -67,7 +68,8 @@ class Units:
         Whatever is learned from a whole version, such as the segmenter's cues, moves all of its dialogues together.
         The versions show how far: their means differ by more than their dialogues' own noise accounts for.
         """
-        whole, shared = controls.reindex(self.dialogues).dropna(), 0.0
+        whole = controls.reindex(self.dialogues).dropna()
+        shared = 0.0
         if min(whole.shape) > 1:
             centred = whole.sub(whole.mean(axis=1), axis=0)
             n_dialogues, n_versions = whole.shape
@@ -87,8 +89,8 @@ class Units:
 
 def weakest(*tests: Tested) -> Tested:
     """The test of a claim that must pass each of several: the least sure of them, and none if they disagree."""
-    worst = max(tests, key=lambda one: np.nan_to_num(one.effect.p, nan=2))
-    if len({np.sign(one.effect.difference) for one in tests}) > 1 and worst.effect.p <= 1:
+    worst = max(tests, key=lambda test: np.nan_to_num(test.effect.p, nan=2))
+    if len({np.sign(test.effect.difference) for test in tests}) > 1 and worst.effect.p <= 1:
         low, high = worst.effect.low, worst.effect.high
         worst = worst._replace(effect=worst.effect._replace(low=min(low, 0), high=max(high, 0), p=1.0))
     return worst

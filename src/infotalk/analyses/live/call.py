@@ -42,12 +42,14 @@ def _streams(scoring: dict[str, Any], predictor: Predictor | None) -> tuple[Scor
         return own if scoring.get("model", "ngram") == "ngram" else open_stream(scoring), own
     if not (predictor and reader and reader.model):
         return open_stream(scoring), None
-    then, fitted = reader.model["options"], reader.model["identity"]
-    shown = open_stream(scoring if "model" in scoring else then | scoring)
+    fitted_options, fitted = reader.model["options"], reader.model["identity"]
+    shown = open_stream(scoring if "model" in scoring else fitted_options | scoring)
     if shown.identity | {"name": None} == fitted | {"name": None}:
         return shown, shown
-    is_moved = "model" in scoring and shown.identity["revision"] == fitted["revision"]
-    own = open_stream(then | {key: scoring[key] for key in ["device", *["model"] * is_moved] if key in scoring})
+    overridden = ["device"]
+    if "model" in scoring and shown.identity["revision"] == fitted["revision"]:
+        overridden.append("model")  # It is the predictor's own model, which may have moved to another folder.
+    own = open_stream(fitted_options | {key: scoring[key] for key in overridden if key in scoring})
     check_model(predictor, own.identity)
     return shown, own
 
@@ -97,7 +99,8 @@ class Live:
         self._function_words = (predictor and predictor.reader.function_words) or function_words(
             language_code(language)
         )
-        self._running, self._position = Running(), 0
+        self._running = Running()
+        self._position = 0
         self._forecast = predictor and Forecast(predictor, self._running)
         self._known = dict(known if isinstance(known, Mapping) else own.known)
         self._known_of: dict[str | None, dict[str, Any]] = {}
@@ -118,9 +121,13 @@ class Live:
         Times are in seconds. `role` is needed if the speaker's label is not it, and `known` adds to what the predictor
         knows beside the talk. None is "not computed". An utterance that raises an error leaves no trace.
         """
-        speaker, role = _label("speaker", speaker), None if role is None else _label("role", role)
-        start, end, texts = _seconds("start", start), _seconds("end", end), self._cleaned(text)
-        end, forms = math.nan if end < start else end, forms_of(texts)
+        speaker = _label("speaker", speaker)
+        role = None if role is None else _label("role", role)
+        start, end = _seconds("start", start), _seconds("end", end)
+        if end < start:
+            end = math.nan
+        texts = self._cleaned(text)
+        forms = forms_of(texts)
         if not isinstance(known, Mapping | None):
             raise InputError(f"known is {known!r}; it takes names with their values")
         whose = speaker if self._forecast and self._forecast.by_speaker else None
@@ -153,13 +160,14 @@ class Live:
 
     def _so_far(self, speaker: str) -> dict[str, float]:
         dialogue, speakers = self._running.measures()
-        found = {f"{name}_so_far": dialogue[name] for name in (*PAIR_MEASURES, "participation_equality")}
-        return found | {"talk_share_so_far": speakers[speaker]["talk_share"]}
+        so_far = {f"{name}_so_far": dialogue[name] for name in (*PAIR_MEASURES, "participation_equality")}
+        return so_far | {"talk_share_so_far": speakers[speaker]["talk_share"]}
 
     def _overlap(self, speaker: str, value: float | None) -> float:
         """Spectral overlap of the latest utterances of this speaker and of the last other one."""
         self._recent[speaker] = own = self._recent.pop(speaker, None) or deque(maxlen=RECENT)
-        own.extend([] if value is None else [value])
+        if value is not None:
+            own.append(value)
         *_, other, _ = [deque[float](), *self._recent.values()]
         if min(len(own), len(other)) < MIN_LENGTH:
             return math.nan

@@ -33,19 +33,19 @@ class ScoreStream:
     def add(self, speaker: str, text: str) -> dict[str, Any]:
         """The next utterance's columns of `score`. None is "not computed": the norms need a whole corpus."""
         row = pd.DataFrame({"dialogue": "", "position": 1, "speaker": speaker, "text": [text]})
-        found: dict[str, Any] = dict.fromkeys(COLUMNS) | {"n_words": int(count_words(row["text"])[0])}
-        if not found["n_words"]:
-            return found
+        columns: dict[str, Any] = dict.fromkeys(COLUMNS) | {"n_words": int(count_words(row["text"])[0])}
+        if not columns["n_words"]:
+            return columns
         scores = vars(self._score(row))
         if not self.keeps_context:  # a scorer of the caller's has seen this utterance alone
             scores = scores | dict.fromkeys(["bits_context", "context_tokens"])
-        found |= {name: np.sum(scores[name]).item() for name in COLUMNS if scores.get(name) is not None}
-        length = unit_counts(row.assign(n_words=found["n_words"], n_tokens=found["n_tokens"]), self.per).item()
-        found["h_alone"] = found["bits_alone"] / length
-        if found["bits_context"] is not None:
-            found["h_context"] = found["bits_context"] / length
-            found["mi"] = found["h_alone"] - found["h_context"]
-        return found
+        columns |= {name: np.sum(scores[name]).item() for name in COLUMNS if scores.get(name) is not None}
+        length = unit_counts(row.assign(n_words=columns["n_words"], n_tokens=columns["n_tokens"]), self.per).item()
+        columns["h_alone"] = columns["bits_alone"] / length
+        if columns["bits_context"] is not None:
+            columns["h_context"] = columns["bits_context"] / length
+            columns["mi"] = columns["h_alone"] - columns["h_context"]
+        return columns
 
 
 def open_stream(options: Mapping[str, Any]) -> ScoreStream:
