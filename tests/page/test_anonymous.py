@@ -95,12 +95,11 @@ def test_the_findings_differ_only_in_their_names(analysed):
     result = analysed[0]
     aliases, record = Aliases(result.utterances), anonymous_record(result.run)
     tables = anonymous_tables(result.tables, aliases)
-    for section in contents.present(record):
-        real = contents.findings(section, result.tables, result.run)
-        hidden = contents.findings(section, tables, record)
-        assert len(real) == len(hidden)
-        for one, other in zip(real, hidden, strict=True):
-            assert one == other or MARK in one
+    real, hidden = contents.findings(result.tables, result.run), contents.findings(tables, record)
+    assert list(real) == list(hidden)
+    for section in real:
+        for line, hidden_line in zip(real[section], hidden[section], strict=True):
+            assert line == hidden_line or MARK in line.text
             assert re.findall(r"\d\.\d+", one) == re.findall(r"\d\.\d+", other)
 
 

@@ -11,9 +11,14 @@ import pytest
 import infotalk
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.cli.show import show
+from infotalk.report import contents
 from infotalk.report.overview import overview
 
 TALKS = Path(__file__).parents[2] / "examples" / "talks"
+
+
+def overview_of(result):
+    return overview(result.tables, result.run, contents.findings(result.tables, result.run))
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +34,7 @@ def text_of(markup):
 
 def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed):
     claims = analysed[0].claims.set_index("sentence")
-    shown = claims.loc[[one.sentence for one in overview(analysed[0].tables, analysed[0].run).found]]
+    shown = claims.loc[[one.sentence for one in overview_of(analysed[0]).found]]
     sizes = (claims["estimate"] / claims["negligible"]).abs()[claims["verdict"] == "found"]
     assert 2 <= len(shown) <= 6 and set(shown["verdict"]) == {"found"}
     assert sizes[shown.index].is_monotonic_decreasing
@@ -39,13 +44,13 @@ def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed
 
 def test_one_dialogue_is_told_once_why_nothing_is_tested():
     result = infotalk.analyze(TALKS / "bakery.csv", model="ngram", tagger="none", draws=9, quiet=True)
-    told = [one.question for one in overview(result.tables, result.run).not_found]
+    told = [one.question for one in overview_of(result).not_found]
     assert len(told) <= 4 and any(re.match(r"\d+ claims in \d+ sections, since", line) for line in told)
 
 
 def test_the_page_and_the_terminal_tell_it_in_the_same_order(analysed, capsys):
     result, page = analysed
-    summary = overview(result.tables, result.run)
+    summary = overview_of(result)
     lines = [*summary.lead["corpus"], *summary.lead["roles"], *(one.sentence for one in summary.found)]
     lines += [one.question[1:] for one in summary.not_found]
     assert "the role giver has" in lines[1] and summary.not_found
@@ -84,7 +89,7 @@ def test_what_was_not_found_about_an_outcome_is_told_of_the_whole_talk_and_the_m
     table = table.assign(act=rng.choice(["ask", "tell"], len(rows)), score=rng.normal(size=24).repeat(30))
     quick = {"draws": 0, "permutations": 9, "no_figures": True, "quiet": True}
     result = infotalk.analyze(table, target="score", first="20u,all", by_label="act", output=tmp_path, **quick)
-    (told,) = (one.question for one in overview(result.tables, result.run).not_found if one.step == "prediction")
+    (told,) = (one.question for one in overview_of(result).not_found if one.step == "prediction")
     assert "from the whole talk" in told
     methods = (tmp_path / "report.html").read_text("utf-8").partition('id="methods-text"')[2]
     assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances", "negligible"))
