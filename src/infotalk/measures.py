@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment import coordination as function_words
-from infotalk.analyses.alignment import expressions, recurrence
+from infotalk.analyses.alignment import expressions
+from infotalk.analyses.alignment import formulas as alignment
 from infotalk.analyses.alignment.items import Items, word_items
 from infotalk.analyses.information import formulas as information
 from infotalk.analyses.pairs.formulas import Talk, ratio
@@ -396,7 +397,7 @@ def cross_recurrence(a: Texts, b: Texts) -> dict[str, float]:
     (0.167, 2.0)
     """
     said, from_b = _both(a, b)
-    return _first(recurrence.cross_recurrence(word_items(said)[0], Talk.of(from_b)))
+    return _first(alignment.cross_recurrence(word_items(said)[0], Talk.of(from_b)))
 
 
 def shared_expressions(utterances: Iterable[str], speakers: Iterable[Hashable]) -> dict[str, float]:

@@ -14,9 +14,8 @@ from scipy.stats import entropy
 
 from infotalk.analyses.alignment.coordination import markers
 from infotalk.analyses.alignment.expressions import Wording, shared_expressions
+from infotalk.analyses.alignment.formulas import Repeatable, cross_recurrence, partner_repetition, repetition_counts
 from infotalk.analyses.alignment.items import word_items
-from infotalk.analyses.alignment.recurrence import cross_recurrence
-from infotalk.analyses.alignment.repetition import Repeatable, partner_repetition, repetition_counts
 from infotalk.analyses.turns.timing import find_transfers, turn_taking
 
 

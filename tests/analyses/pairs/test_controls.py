@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from infotalk.analyses.pairs import controls
-from infotalk.analyses.pairs.chance import against_draws
+from infotalk.analyses.pairs.chance import Cast, against_draws, find_strangers
 from infotalk.analyses.pairs.formulas import PairMeasure
-from infotalk.analyses.pairs.strangers import Cast, find_strangers
 from infotalk.analyses.spectra.formulas import MEASURES, Series
 from infotalk.stats.multiple import q_values
 from infotalk.stats.units import Units

@@ -11,7 +11,7 @@ import pandas as pd
 from infotalk.analyses.alignment.items import Items
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, Talk, both_ways, exchanges, ratio
 
-MIN_PROMPTS = 3  # with a category, for it to count; as in ConvoKit
+MIN_PROMPTS = 3  # a category counts once so many prompts have it, as in ConvoKit
 _LISTS = files(__package__) / "function_words"
 
 
@@ -50,12 +50,11 @@ def mean_coordination(marked: np.ndarray, talk: Talk) -> dict[str, np.ndarray]:
 
     def one_way(talk: Talk) -> np.ndarray:
         prompts, replies = (marked.take(rows.T, axis=0) for rows in talk.replies())
-        echoed, prompted, replied = (one.sum(axis=0) for one in (prompts & replies, prompts, replies))
-        scores = coordination(echoed, prompted, replied, len(replies))
-        return ratio(
-            np.nansum(scores, axis=1),
-            np.count_nonzero(prompted >= MIN_PROMPTS, axis=1) * (len(replies) >= FEWEST_REPLIES),
-        )
+        if len(replies) < FEWEST_REPLIES:
+            return np.full(len(talk.a), np.nan)
+        echoed, prompted, replied = (has.sum(axis=0) for has in (prompts & replies, prompts, replies))
+        scores = coordination(echoed, prompted, replied, n_replies=len(replies))
+        return ratio(np.nansum(scores, axis=1), np.count_nonzero(prompted >= MIN_PROMPTS, axis=1))
 
     return both_ways("coordination", one_way, talk)
 
@@ -63,14 +62,15 @@ def mean_coordination(marked: np.ndarray, talk: Talk) -> dict[str, np.ndarray]:
 def coordination_table(marked: np.ndarray, turns: pd.DataFrame, categories: Sequence[str]) -> pd.DataFrame:
     """Each speaker's coordination towards each partner whom they answer, category by category."""
     prompts, replies = exchanges(turns)
-    who = turns.iloc[replies].assign(partner=turns["speaker"].array[prompts])
-    groups, has = who.groupby(list(who), sort=False), (marked[prompts], marked[replies])
-    codes, sizes = groups.ngroup().to_numpy(), groups.size().reset_index(name="n_replies")
+    exchanged = turns.iloc[replies].assign(partner=turns["speaker"].array[prompts])
+    groups = exchanged.groupby(list(exchanged), sort=False)
+    codes = groups.ngroup().to_numpy()
+    sizes = groups.size().reset_index(name="n_replies")
     echoed, prompted, replied = (
-        np.column_stack([np.bincount(codes[column], minlength=len(sizes)) for column in one.T])
-        for one in (has[0] & has[1], *has)
+        np.column_stack([np.bincount(codes[column], minlength=len(sizes)) for column in has.T])
+        for has in (marked[prompts] & marked[replies], marked[prompts], marked[replies])
     )
-    scores = coordination(echoed, prompted, replied, sizes[["n_replies"]].to_numpy())
+    scores = coordination(echoed, prompted, replied, n_replies=sizes[["n_replies"]].to_numpy())
     table = sizes.take(np.repeat(sizes.index, len(categories))).reset_index(drop=True)
     table.insert(3, "category", np.tile(categories, len(sizes)))
     return table.assign(n_prompts=prompted.ravel(), coordination=scores.ravel())

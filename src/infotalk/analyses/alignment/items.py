@@ -37,7 +37,8 @@ class Items:
 
     def ngrams(self, n: int) -> "Items":
         """The n-gram that ends at each item, filled out with a mark for the unit's start."""
-        place, codes = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts), self.codes
+        place = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)
+        codes = self.codes
         for back in range(1, n):
             earlier = np.where(place >= back, np.roll(self.codes, back) + 1, 0)
             codes = pd.factorize(codes.astype(np.int64) * (earlier.max(initial=0) + 1) + earlier)[0]
@@ -51,7 +52,7 @@ def word_items(texts: pd.Series) -> tuple[Items, pd.Series]:
     return Items(forms.indices.to_numpy(), counts), pd.Series(forms.dictionary, dtype="str")
 
 
-class Tokens(NamedTuple):
+class PairTokens(NamedTuple):
     """Every item of every version of a pair's talk: first all of a's, version by version, then all of b's.
 
     A `stream` is one speaker in one version: number v for a, and `versions` + v for b.
@@ -63,17 +64,14 @@ class Tokens(NamedTuple):
     unit: np.ndarray
     versions: int
 
-    @property
-    def from_b(self) -> np.ndarray:
-        return self.stream >= self.versions
-
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The tokens' number, or the sum of their weights: a row for a and one for b, and a column a version."""
         return np.bincount(self.stream, weights, 2 * self.versions).reshape(2, -1)
 
 
-def tokens_of(items: Items, talk: Talk) -> Tokens:
-    versions, rows = len(talk.a), np.concatenate([talk.a.ravel(), talk.b.ravel()])
+def tokens_of(items: Items, talk: Talk) -> PairTokens:
+    versions = len(talk.a)
+    rows = np.concatenate([talk.a.ravel(), talk.b.ravel()])
     of_a, of_b = items.counts[talk.a], np.where(talk.b < 0, 0, items.counts[talk.b])
     if talk.paced:  # every version of b stops after as many items
         of_b = np.diff(of_b.cumsum(axis=1).clip(max=of_b.sum(axis=1).min()), prepend=0)
@@ -81,16 +79,16 @@ def tokens_of(items: Items, talk: Talk) -> Tokens:
     else:
         slots_b = np.tile(talk.slots_b, versions).repeat(of_b.ravel())
     counts = np.concatenate([of_a.ravel(), of_b.ravel()])
-    return Tokens(
-        items.codes[ranges(items.starts[rows], counts)],
-        np.arange(2 * versions).repeat(np.concatenate([of_a.sum(axis=1), of_b.sum(axis=1)])),
-        np.concatenate([np.tile(talk.slots_a, versions).repeat(of_a.ravel()), slots_b]),
-        np.arange(len(rows)).repeat(counts),
-        versions,
+    return PairTokens(
+        code=items.codes[ranges(items.starts[rows], counts)],
+        stream=np.arange(2 * versions).repeat(np.concatenate([of_a.sum(axis=1), of_b.sum(axis=1)])),
+        slot=np.concatenate([np.tile(talk.slots_a, versions).repeat(of_a.ravel()), slots_b]),
+        unit=np.arange(len(rows)).repeat(counts),
+        versions=versions,
     )
 
 
-class Shared(NamedTuple):
+class SharedGrams(NamedTuple):
     """Where n-grams that both speakers use begin, each one's code, and the speaker (1 for b) who says it there."""
 
     starts: np.ndarray
@@ -100,25 +98,29 @@ class Shared(NamedTuple):
 
     def heard_before(self, slots: np.ndarray) -> np.ndarray:
         """Whether the other speaker has used each one earlier."""
-        first, slots = np.full(self.counts.size, np.iinfo(int).max), slots[self.starts]
+        slots = slots[self.starts]
+        first = np.full(self.counts.size, np.iinfo(int).max)
         np.minimum.at(first, 2 * self.grams + self.side, slots)
         return first[2 * self.grams + 1 - self.side] < slots
 
 
-def shared_ngrams(tokens: Tokens, *, across_units: bool = False) -> Iterator[Shared]:
+def shared_ngrams(tokens: PairTokens, *, across_units: bool = False) -> Iterator[SharedGrams]:
     """The n-grams that both speakers of a version use, for n = 1, 2 ... while there are any.
 
     Only a shared n-gram can grow into a longer one, so each round has less to look at, and memory is linear.
     """
     joined = np.diff(tokens.stream if across_units else tokens.unit, append=-1) == 0
-    starts, grams, sides = np.arange(len(joined)), tokens.stream % tokens.versions, tokens.from_b.astype(int)
-    size, ahead = int(tokens.code.max(initial=0)) + 1, 0
+    starts = np.arange(len(joined))
+    sides, grams = np.divmod(tokens.stream, tokens.versions)  # a gram begins as its version, which keeps those apart
+    size = int(tokens.code.max(initial=0)) + 1
+    ahead = 0
     while len(starts):
         grams, distinct = pd.factorize(grams * size + tokens.code[starts + ahead])
         counts = np.bincount(2 * grams + sides[starts], minlength=2 * len(distinct)).reshape(-1, 2)
         both = ((counts[:, 0] > 0) & (counts[:, 1] > 0))[grams]
         starts, grams = starts[both], grams[both]
         if len(starts):
-            yield Shared(starts, grams, sides[starts], counts)
+            yield SharedGrams(starts=starts, grams=grams, side=sides[starts], counts=counts)
         longer = joined[starts + ahead]
-        starts, grams, ahead = starts[longer], grams[longer], ahead + 1
+        starts, grams = starts[longer], grams[longer]
+        ahead += 1

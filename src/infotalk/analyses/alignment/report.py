@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from infotalk.analyses.alignment.spec import SYNTAX
 from infotalk.analyses.alignment.table import MEASURES
+from infotalk.analyses.pairs.formulas import WAYS
 from infotalk.analyses.pairs.report import draw_differences, measured, no_pairs, pair_findings
 from infotalk.report.section import GREY, Facts, Lines, Plot, Section
 from infotalk.report.wording import counted
@@ -15,21 +17,28 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
-_TOLD = ("lexrep_partner_rate", "lexical_cosine", "coordination")
-_STEPS = 20
+_MAIN_MEASURES = ("lexrep_partner_rate", "lexical_cosine", "coordination")
+_STEPS = 20  # the figure of repetition cuts each dialogue into so many parts
+
+
+def _transfer_offsets(tables: Tables) -> pd.Series:
+    return tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
 
 
 def findings(facts: Facts) -> Lines:
-    about = facts.details["alignment"]
-    lines = pair_findings(facts, {name: LABELS[name] for name in _TOLD}) or [no_pairs(facts.tables, "Alignment")]
-    offsets = facts.tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
+    lines = pair_findings(facts, {name: LABELS[name] for name in _MAIN_MEASURES})
+    lines = lines or [no_pairs(facts.tables, "Alignment")]
+    offsets = _transfer_offsets(facts.tables)
     if len(offsets):
-        in_overlap = f", and in overlap {(offsets < 0).mean():.0%} of the time" * bool((offsets < 0).any())
-        lines.append(
-            f"The floor changes hands after a median of {offsets.median():.2f} s{in_overlap} "
-            f"({counted(len(offsets), 'transfer')}{'; an overlap counts as negative' * bool(in_overlap)})."
-        )
-    if why := about["left_out"].get("synrep and pos_cosine"):
+        opening = f"The floor changes hands after a median of {offsets.median():.2f} s"
+        transfers = counted(len(offsets), "transfer")
+        if share := (offsets < 0).mean():
+            lines.append(
+                f"{opening}, and in overlap {share:.0%} of the time ({transfers}; an overlap counts as negative)."
+            )
+        else:
+            lines.append(f"{opening} ({transfers}).")
+    if why := facts.details["alignment"]["left_out"].get(SYNTAX):
         lines.append(f"The measures of syntax are left out, since {why}.")
     return lines
 
@@ -49,7 +58,7 @@ def methods(facts: Facts) -> str:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, {name: label for name, label in LABELS.items() if name[-3:] not in ("_ab", "_ba")})
+    draw_differences(figure, tables, {name: label for name, label in LABELS.items() if not name.endswith(WAYS)})
 
 
 def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -66,9 +75,7 @@ def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
-    if "floor_transfer_offset" not in tables["utterances"]:
-        return
-    offsets = tables["utterances"]["floor_transfer_offset"].dropna()
+    offsets = _transfer_offsets(tables)
     if len(offsets):
         axes = figure.add_subplot()
         axes.hist(offsets, bins=50, range=(offsets.quantile(0.005) - 0.05, offsets.quantile(0.995) + 0.05))
@@ -85,16 +92,21 @@ SECTION = Section(
             "alignment_controls",
             "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
             "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
-            ("controls",),
-            _controls,
+            needs=("controls",),
+            draw=_controls,
         ),
         Plot(
             "repetition",
             "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
-            ("utterances",),
-            _repetition,
+            needs=("utterances",),
+            draw=_repetition,
         ),
-        Plot("floor_transfers", "The timing of changes of speaker (the middle 99%).", ("utterances",), _offsets),
+        Plot(
+            "floor_transfers",
+            "The timing of changes of speaker (the middle 99%).",
+            needs=("utterances",),
+            draw=_offsets,
+        ),
     ),
     terms=(
         (

@@ -5,21 +5,8 @@ from typing import NotRequired
 
 from infotalk.analyses.pairs.spec import Controlled, ControlOptions
 from infotalk.analyses.tags.spec import TagOptions
-from infotalk.catalogue.declarations import (
-    CONTROL_TABLES,
-    NEEDS_TEXT,
-    Analysis,
-    Command,
-    Measure,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    option,
-    text,
-    whole,
-)
+from infotalk.catalogue.declarations import CONTROL_TABLES, NEEDS_TEXT, Analysis, Command, Measure, Step, lazily_from
+from infotalk.options.declare import Options, option, text, whole
 from infotalk.options.running import DeviceOptions
 
 lazy = lazily_from(__package__)
@@ -38,9 +25,12 @@ class AlignmentOptions(Options):
     )
 
 
-class Alignment(Controlled):
+SYNTAX = "synrep and pos_cosine"  # the key of these measures in a record's `left_out`
+
+
+class AlignmentRecord(Controlled):
     lag: int
-    left_out: dict[str, str]
+    left_out: dict[str, str]  # for measures that the input does not allow, the reason
     function_words: NotRequired[str]
     rules: NotRequired[str]
 
@@ -62,7 +52,7 @@ _MEASURES = (
     Measure("pos_cosine", "turn-to-turn likeness in parts of speech", unit="cosine", family="alignment"),
     Measure("semantic_cosine", "turn-to-turn likeness in meaning", unit="cosine", family="alignment"),
     Measure("coordination", "coordination in function words", unit="difference in probability", family="alignment"),
-    Measure("expression_variety", "the variety of shared expressions", unit="expressions a word", family="alignment"),
+    Measure("expression_variety", "the variety of shared expressions", unit="expressions per word", family="alignment"),
     Measure("expression_repetition", "the share of words in shared expressions", unit="share", family="alignment"),
     Measure("expression_reuse", "a speaker's reuse of shared expressions", unit="share", family="alignment"),
     Measure("recurrence_rate", "the cross-recurrence rate", unit="share", family="alignment"),

@@ -8,11 +8,17 @@ import pandas as pd
 
 from infotalk.analyses.alignment import table
 from infotalk.analyses.alignment.coordination import built_in_lists, coordination_table, markers
-from infotalk.analyses.alignment.cosines import Vectors, cosines, count_vectors
 from infotalk.analyses.alignment.expressions import Wording
+from infotalk.analyses.alignment.formulas import (
+    Repeatable,
+    Vectors,
+    cosines,
+    count_vectors,
+    repetition_counts,
+    with_rates,
+)
 from infotalk.analyses.alignment.items import Items, word_items
-from infotalk.analyses.alignment.repetition import Repeatable, repetition_counts, with_rates
-from infotalk.analyses.alignment.spec import Alignment, AlignmentOptions
+from infotalk.analyses.alignment.spec import SYNTAX, AlignmentOptions, AlignmentRecord
 from infotalk.analyses.pairs.formulas import PairMeasure, exchanges
 from infotalk.analyses.pairs.spec import ControlOptions
 from infotalk.analyses.pairs.step import add_pair_measures
@@ -34,7 +40,7 @@ FAMILY = "alignment"
 
 @dataclass(frozen=True)
 class _Spoken:
-    """The utterances that have words, under their own index; their codes; and the turns that they make up."""
+    """The utterances that have words, under their own index. The arrays have a code for each of them."""
 
     rows: pd.DataFrame
     dialogue: np.ndarray
@@ -43,7 +49,7 @@ class _Spoken:
     turns: pd.DataFrame  # under the index of each one's first utterance
     words: Items
     forms: pd.Series
-    about: Alignment  # the step's record, filled in as it goes
+    record: AlignmentRecord  # filled in as the step goes
 
 
 def _spoken(run: Run) -> _Spoken:
@@ -52,47 +58,59 @@ def _spoken(run: Run) -> _Spoken:
     if not len(forms):
         raise NeedsTextError("no utterance has a word in it. Check the text column: --columns text=COLUMN")
     rows = run.utterances.filter([*SPEAKER, "text", "start", "end", "is_cue"])[words.counts > 0]
-    dialogue, speaker = pd.factorize(rows["dialogue"])[0], rows.groupby(SPEAKER, sort=False).ngroup().to_numpy()
-    opens, words = opens_run(speaker), Items(words.codes, words.counts[words.counts > 0])
-    lag, controls = run.options(AlignmentOptions).lag, run.options(ControlOptions)
-    about = Alignment(lag=lag, left_out={}, draws=controls.draws, matched=bool(controls.match))
-    return _Spoken(rows, dialogue, speaker, np.cumsum(opens) - 1, rows.loc[opens, SPEAKER], words, forms, about)
+    speaker = rows.groupby(SPEAKER, sort=False).ngroup().to_numpy()
+    opens_turn = opens_run(speaker)
+    options, controls = run.options(AlignmentOptions), run.options(ControlOptions)
+    return _Spoken(
+        rows=rows,
+        dialogue=pd.factorize(rows["dialogue"])[0],
+        speaker=speaker,
+        turn=np.cumsum(opens_turn) - 1,
+        turns=rows.loc[opens_turn, SPEAKER],
+        words=Items(words.codes, words.counts[words.counts > 0]),
+        forms=forms,
+        record=AlignmentRecord(lag=options.lag, left_out={}, draws=controls.draws, matched=bool(controls.match)),
+    )
 
 
-def add_alignment(run: Run) -> Alignment:
+def add_alignment(run: Run) -> AlignmentRecord:
     """Add every alignment measure that the input allows."""
-    spoken, options = _spoken(run), run.options(AlignmentOptions)
-    if (
-        options.embedding_model and options.embedding_model != "none"
-    ):  # first, so that a wrong name stops the run at once
-        _add_cosine(run, spoken, table.SEMANTIC, _embeddings(run, spoken, options.embedding_model))
+    spoken = _spoken(run)
+    options = run.options(AlignmentOptions)
+    # The embeddings come first, so that a wrong name of a model stops the run at once.
+    if options.embedding_model and options.embedding_model != "none":
+        _add_cosine(run, spoken, table.SEMANTIC, vectors=_embeddings(run, spoken, options.embedding_model))
     _add_coordination(run, spoken)
     weights = {"lexrep": np.ones(len(spoken.forms)), "charrep": spoken.forms.str.len().to_numpy()}
-    _add_repetition(run, spoken, table.LEXREP, Repeatable(spoken.words, weights))
-    _add_cosine(
-        run, spoken, table.LEXICAL, count_vectors("lexical_cosine", spoken.words.grouped(spoken.turn), options.lag)
-    )
+    _add_repetition(run, spoken, table.LEXREP, kind=Repeatable(spoken.words, weights))
+    vectors = count_vectors("lexical_cosine", spoken.words.grouped(spoken.turn), options.lag)
+    _add_cosine(run, spoken, table.LEXICAL, vectors=vectors)
     _add_syntax(run, spoken)
-    _add(run, spoken, table.EXPRESSIONS, Wording.of(spoken.words, spoken.forms))
-    _add(run, spoken, table.RECURRENCE, spoken.words)
+    _add_of_utterances(run, spoken, table.EXPRESSIONS, data=Wording.of(spoken.words, spoken.forms))
+    _add_of_utterances(run, spoken, table.RECURRENCE, data=spoken.words)
     _add_talk_shares(run)
     _add_timing(run, spoken)
-    return spoken.about
+    return spoken.record
 
 
-def _add(run: Run, spoken: _Spoken, measure: PairMeasure, data: Any, *, turns: bool = False) -> None:
-    units, unit = (spoken.turns, "turns") if turns else (spoken.rows, "utterances with words")
-    n_words = spoken.words.grouped(spoken.turn).counts if turns else None
-    amounts = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
-    add_pair_measures(run, FAMILY, [measure], data, units=units, unit=unit, n_words=n_words, amounts=amounts)
+def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
+    n_words = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
+    add_pair_measures(run, FAMILY, [measure], data, units=spoken.rows, unit="utterances with words", amounts=n_words)
 
 
-def _leave_out(run: Run, spoken: _Spoken, what: str, why: str) -> None:
-    spoken.about["left_out"][what] = why
+def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
+    n_words = spoken.words.grouped(spoken.turn).counts
+    add_pair_measures(
+        run, FAMILY, [measure], data, units=spoken.turns, unit="turns", n_words=n_words, turn_by_turn=True
+    )
+
+
+def _leave_out(run: Run, spoken: _Spoken, what: str, *, why: str) -> None:
+    spoken.record["left_out"][what] = why
     run.note([Note(what, "", why)])
 
 
-def _add_repetition(run: Run, spoken: _Spoken, measure: PairMeasure, kind: Repeatable) -> None:
+def _add_repetition(run: Run, spoken: _Spoken, measure: PairMeasure, *, kind: Repeatable) -> None:
     counts = repetition_counts(kind, spoken.dialogue, spoken.speaker).set_axis(spoken.rows.index)
     totals = [f"{name}_total" for name in kind.weights]
     so_far = with_rates(counts.groupby(spoken.dialogue).cumsum()).add_suffix("_cumulative")
@@ -102,38 +120,39 @@ def _add_repetition(run: Run, spoken: _Spoken, measure: PairMeasure, kind: Repea
     for name in ("speakers", "dialogues"):
         sums = with_rates(counts.groupby([spoken.rows[key] for key in KEYS[name]], sort=False).sum())
         run.add_measures(name, sums.drop(columns=[*totals, *sums.filter(like="_partner_rate")]).reset_index())
-    _add(run, spoken, measure, kind)
+    _add_of_utterances(run, spoken, measure, data=kind)
 
 
-def _add_cosine(run: Run, spoken: _Spoken, measure: PairMeasure, vectors: Vectors) -> None:
+def _add_cosine(run: Run, spoken: _Spoken, measure: PairMeasure, *, vectors: Vectors) -> None:
     prompts, replies = exchanges(spoken.turns, vectors.lag)
     values = pd.DataFrame({vectors.name: cosines(vectors, prompts, replies)}, spoken.turns.index[replies])
     run.add_measures("utterances", values)
-    _add(run, spoken, measure, vectors, turns=True)
+    _add_of_turns(run, spoken, measure, data=vectors)
 
 
 def _embeddings(run: Run, spoken: _Spoken, name: str) -> Vectors:
-    source, texts = find_model(name), spoken.rows["text"].groupby(spoken.turn).agg(" ".join)
+    source = find_model(name)
+    texts = spoken.rows["text"].groupby(spoken.turn).agg(" ".join)
     from infotalk.models.neural.embedder import embed  # loads torch
 
     with progress(run, "embedding", len(texts)) as advance:
         rows = np.take(*embed(texts, source, run.options(DeviceOptions), advance), axis=0)
-    spoken.about["signature"] = {"embedding_model": at_revision(vars(source))}
-    return Vectors("semantic_cosine", rows, np.ones(len(rows), bool), run.options(AlignmentOptions).lag)
+    spoken.record["signature"] = {"embedding_model": at_revision(vars(source))}
+    return Vectors("semantic_cosine", rows, known=np.ones(len(rows), bool), lag=run.options(AlignmentOptions).lag)
 
 
 def _add_syntax(run: Run, spoken: _Spoken) -> None:
     try:
         tags = word_tags(run)
     except NotApplicableError as error:
-        return _leave_out(run, spoken, "synrep and pos_cosine", str(error))
+        return _leave_out(run, spoken, SYNTAX, why=str(error))
     coded = {name: Items(tags[name].cat.codes.to_numpy(np.int32), spoken.words.counts) for name in tags}
     known = {name: items.where(items.codes >= 0) for name, items in coded.items()}
     rules = known["dependency_rule"] if "dependency_rule" in known else known["pos"].ngrams(3)
-    spoken.about["rules"] = "dependency" if "dependency_rule" in known else "pos_trigrams"
-    _add_repetition(run, spoken, table.SYNREP, Repeatable(rules, {"synrep": np.ones(rules.codes.max() + 1)}))
-    bigrams = known["pos"].ngrams(2).grouped(spoken.turn)
-    _add_cosine(run, spoken, table.POS, count_vectors("pos_cosine", bigrams, run.options(AlignmentOptions).lag))
+    spoken.record["rules"] = "dependency" if "dependency_rule" in known else "pos_trigrams"
+    _add_repetition(run, spoken, table.SYNREP, kind=Repeatable(rules, {"synrep": np.ones(rules.codes.max() + 1)}))
+    bigrams = count_vectors("pos_cosine", known["pos"].ngrams(2).grouped(spoken.turn), spoken.record["lag"])
+    _add_cosine(run, spoken, table.POS, vectors=bigrams)
 
 
 def _add_coordination(run: Run, spoken: _Spoken) -> None:
@@ -141,22 +160,22 @@ def _add_coordination(run: Run, spoken: _Spoken) -> None:
         groups = parse_keywords(disk_file(path, run.log).text, path)
     elif (language := corpus_language(run)) in (lists := built_in_lists()):
         groups = parse_keywords(lists[language])
-        spoken.about["function_words"] = language
+        spoken.record["function_words"] = language
     else:
         why = f"there is no list of function words for the language {language!r}. Give --function-words or --language"
-        return _leave_out(run, spoken, "coordination", why)
+        return _leave_out(run, spoken, "coordination", why=why)
     for name, entries in groups.items():
         if long := [" ".join(entry) for entry in entries if len(entry) > 1]:
             raise InputError(f"{path}: {long[0]!r} in {name!r} is several words. Write it as: article: a, an, the")
     categories = {name: [entry[0] for entry in entries] for name, entries in groups.items()}
     marked = markers(spoken.words.grouped(spoken.turn), spoken.forms, categories)
     run.put("coordination", coordination_table(marked, spoken.turns, list(categories)))
-    _add(run, spoken, table.COORDINATION, marked, turns=True)
+    _add_of_turns(run, spoken, table.COORDINATION, data=marked)
 
 
 def _add_talk_shares(run: Run) -> None:
-    speakers, pairs = run.tables["speakers"], run.tables["pairs"][KEYS["pairs"]]
-    words = speakers.set_index(SPEAKER)["n_words"].astype(float)
+    pairs = run.tables["pairs"][KEYS["pairs"]]
+    words = run.tables["speakers"].set_index(SPEAKER)["n_words"].astype(float)
     run.add_measures("speakers", (words / words.groupby("dialogue").transform("sum")).reset_index(name="talk_share"))
     a, b = (pairs.join(words, on=["dialogue", name])["n_words"] for name in ("speaker_a", "speaker_b"))
     run.add_measures("pairs", pairs.assign(talk_share_ab=a / (a + b), talk_share_ba=b / (a + b)))
@@ -166,13 +185,13 @@ def _add_timing(run: Run, spoken: _Spoken) -> None:
     rows, what = spoken.rows, "floor-transfer offsets and overlap"
     times = rows.reindex(columns=["start", "end"]).astype(float)
     if times.isna().any(axis=1).all():
-        return _leave_out(run, spoken, what, "the utterances have no start and end times")
+        return _leave_out(run, spoken, what, why="the utterances have no start and end times")
     cues = rows.get("is_cue", pd.Series(False, rows.index)).fillna(False).astype(bool)
     why = "caption cues never overlap, and their times are not those of the speech"
     if cues.all():
-        return _leave_out(run, spoken, what, why)
+        return _leave_out(run, spoken, what, why=why)
     run.note(Note(what, name, why) for name in rows.loc[cues, "dialogue"].unique())
     start, end = times.mask(cues, axis=0).to_numpy().T
     timing = find_transfers(start, end, spoken.dialogue, spoken.speaker)
     run.add_measures("utterances", pd.DataFrame({"floor_transfer_offset": timing.offset}, rows.index))
-    _add(run, spoken, table.TURN_TAKING, timing)
+    _add_of_utterances(run, spoken, table.TURN_TAKING, data=timing)

@@ -3,10 +3,8 @@
 from functools import partial
 
 from infotalk.analyses.alignment.coordination import MIN_PROMPTS, mean_coordination
-from infotalk.analyses.alignment.cosines import mean_cosine
 from infotalk.analyses.alignment.expressions import shared_expressions
-from infotalk.analyses.alignment.recurrence import cross_recurrence
-from infotalk.analyses.alignment.repetition import partner_repetition
+from infotalk.analyses.alignment.formulas import cross_recurrence, mean_cosine, partner_repetition
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, PairMeasure, directed
 from infotalk.analyses.turns.timing import turn_taking
 

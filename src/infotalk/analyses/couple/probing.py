@@ -13,22 +13,23 @@ from infotalk.errors import OptionError
 from infotalk.stats.surrogates import within
 
 Form = Literal["order", "order of lengths", "speakers", "amounts", "one speaker"]
-Rows = tuple[np.ndarray, np.ndarray]
+PairRows = tuple[np.ndarray, np.ndarray]
 
 # These belong to a place in the dialogue. All else goes with what is said, as does its duration.
 _OF_PLACES = ("dialogue", "position", "speaker", "start", "topic", "topic_position", "topic_role")
-_PROBES = 3  # changes of each kind, to each of a few pairs
+_PROBES = 3  # each kind of change is tried so often on a pair, since a random one may happen to change nothing
 
 
 def _versions(table: pd.DataFrame, rows: np.ndarray, slots: np.ndarray) -> Iterator[pd.DataFrame]:
     """A speaker's utterances in each version: those of a line of `rows`, said at the places of `slots`."""
-    index = np.tile(np.arange(len(slots)), len(rows))
-    said = table.take(rows.ravel()).set_axis(index)
+    size = len(slots)
+    index = np.tile(np.arange(size), len(rows))
+    moved = table.take(rows.ravel()).set_axis(index)
     places = table.filter(_OF_PLACES).take(np.tile(slots, len(rows))).set_axis(index)
-    if "start" in said and "end" in said:
-        places["end"] = said["end"] + (places["start"] - said["start"])
-    said = said.assign(**{name: column.array for name, column in places.items()})
-    return (said.iloc[first : first + len(slots)].reset_index(drop=True) for first in range(0, len(said), len(slots)))
+    if "start" in moved and "end" in moved:
+        places["end"] = moved["end"] + (places["start"] - moved["start"])
+    moved = moved.assign(**{name: column.array for name, column in places.items()})
+    return (moved.iloc[first : first + size].reset_index(drop=True) for first in range(0, len(moved), size))
 
 
 @dataclass(frozen=True)
@@ -71,32 +72,34 @@ class OwnMeasure:
         of_twins = self.values(talk._replace(a=self.twins[a], b=self.twins[b]))
         return values + np.nan_to_num(of_twins[0] - of_twins[1:])
 
-    def _changes(self, pairs: list[Rows], change: Callable[[np.ndarray, np.ndarray], Rows]) -> bool:
+    def _changes(self, pairs: list[PairRows], change: Callable[[np.ndarray, np.ndarray], PairRows]) -> bool:
         """Whether any of these pairs' values changes with its rows."""
         for a, b in pairs:
             rows_a, rows_b = map(np.stack, zip((a, b), *(change(a, b) for _ in range(_PROBES)), strict=True))
-            values = self.values(Talk(rows_a, rows_b, a, b))
+            values = self.values(Talk(a=rows_a, b=rows_b, slots_a=a, slots_b=b))
             if not np.allclose(values, values[0], rtol=1e-9, atol=1e-12, equal_nan=True):
                 return True
         return False
 
-    def form(self, pairs: list[Rows], rng: np.random.Generator) -> Form:
+    def form(self, pairs: list[PairRows], rng: np.random.Generator) -> Form:
         """What the measure follows, found by changing one thing at a time in some pairs' talk."""
-        lengths, size = self.table["n_words"].fillna(0).to_numpy(float), len(self.table)
+        size = len(self.table)
         by_a = self._changes(pairs, lambda a, b: (rng.integers(size, size=len(a)), b))
         if not (by_a and self._changes(pairs, lambda a, b: (a, rng.integers(size, size=len(b))))):
             return "one speaker"
         by_order = self._changes(pairs, lambda a, b: (rng.permutation(a), rng.permutation(b)))
         if not by_order:
             return "speakers" if self._changes(pairs, lambda a, b: (self.twins[a], self.twins[b])) else "amounts"
-        beyond = self._changes(pairs, lambda a, b: (a[within(lengths[a], rng)], b[within(lengths[b], rng)]))
-        return "order" if beyond else "order of lengths"
+        lengths = self.table["n_words"].fillna(0).to_numpy(float)
+        beyond_lengths = self._changes(pairs, lambda a, b: (a[within(lengths[a], rng)], b[within(lengths[b], rng)]))
+        return "order" if beyond_lengths else "order of lengths"
 
-    def _differs_on(self, table: pd.DataFrame, pairs: list[Rows]) -> bool:
-        other, talks = replace(self, table=table), [Talk(a[None], b[None], a, b) for a, b in pairs]
-        return not all(np.allclose(self.values(one), other.values(one), equal_nan=True) for one in talks)
+    def _differs_on(self, table: pd.DataFrame, pairs: list[PairRows]) -> bool:
+        other = replace(self, table=table)
+        talks = [Talk.real(a, b) for a, b in pairs]
+        return not all(np.allclose(self.values(talk), other.values(talk), equal_nan=True) for talk in talks)
 
-    def check_repeatable(self, pairs: list[Rows]) -> None:
+    def check_repeatable(self, pairs: list[PairRows]) -> None:
         """Every probe would take noise for an effect of what it changed."""
         if self._differs_on(self.table, pairs):
             raise OptionError(
@@ -104,15 +107,17 @@ class OwnMeasure:
                 "inside the function"
             )
 
-    def follows_gaps(self, pairs: list[Rows]) -> bool:
+    def follows_gaps(self, pairs: list[PairRows]) -> bool:
         """Whether the measure sets starts against ends, as pauses and overlaps do. A speech rate needs no starts."""
-        if not {"start", "end"} <= set(table := self.table):
+        table = self.table
+        if not {"start", "end"} <= set(table):
             return False
-        start, duration = table["start"], table["end"] - table["start"]
+        start = table["start"]
+        duration = table["end"] - start
         spread = table.assign(start=2 * start, end=2 * start + duration)
         return self._differs_on(spread, pairs) and self._differs_on(table.assign(end=start + 2 * duration), pairs)
 
-    def reads(self, column: str, pairs: list[Rows]) -> bool:
+    def reads(self, column: str, pairs: list[PairRows]) -> bool:
         """Whether the measure fails, or gives other values, without a column."""
         try:
             return self._differs_on(self.table.drop(columns=column), pairs)
@@ -122,11 +127,10 @@ class OwnMeasure:
     def as_pair_measure(self, form: Form) -> PairMeasure:
         values = self.beyond_amounts if form == "speakers" else self.values
         # These controls keep whatever works through lengths, so "no effect" can only be said of the rest.
-        beyond = " (allowing for utterances' lengths)" * (form in ("speakers", "order"))
+        beyond = " (allowing for utterances' lengths)" if form in ("speakers", "order") else ""
         return PairMeasure(
             lambda _, talk: {self.name: values(talk)},
             {self.name: f"The measure {self.name}{beyond}"},
-            controls=("shuffle", "pseudo") if form.startswith("order") else ("pseudo",),
+            controls=("shuffle", "pseudo") if form in ("order", "order of lengths") else ("pseudo",),
             why_empty="its function returned no finite number",
-            claimed=(self.name,),
         )

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from infotalk.analyses.pairs.report import draw_differences, pair_findings
+from infotalk.analyses.pairs.spec import ORDER
 from infotalk.report.claims import claims_of
 from infotalk.report.section import Facts, Lines, Plot, Section
 from infotalk.report.wording import listed
@@ -27,9 +28,8 @@ def _labels(details: Details) -> dict[str, str]:
 def _of_order_only(facts: Facts) -> Lines:
     """A measure may follow the order by accident. Its claim then says nothing of how alike the partners are."""
     rows = claims_of(facts.tables, facts.step)
-    if not (
-        names := rows["measure"][(rows["claim"] == "order") & rows["verdict"].isin(["absent", "unclear"])].tolist()
-    ):
+    names = rows["measure"][(rows["claim"] == ORDER.name) & rows["verdict"].isin(["absent", "unclear"])].tolist()
+    if not names:
         return []
     return [
         f"Only an effect of order was tested for {listed(names)}, whose values change with the order of utterances. "
@@ -39,8 +39,8 @@ def _of_order_only(facts: Facts) -> Lines:
 
 
 def findings(facts: Facts) -> Lines:
-    found = pair_findings(facts, _labels(facts.details), 12)
-    return found + _of_order_only(facts) or ["Your measures are empty for every pair of speakers."]
+    lines = pair_findings(facts, _labels(facts.details), most=12) + _of_order_only(facts)
+    return lines or ["Your measures are empty for every pair of speakers."]
 
 
 def methods(facts: Facts) -> str:
@@ -55,6 +55,6 @@ def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
 SECTION = Section(
     findings,
     methods,
-    "Do your own measures of two speakers differ from chance?",
-    (Plot("couple_controls", "Each of your measures beside its controls.", ("controls",), _controls),),
+    question="Do your own measures of two speakers differ from chance?",
+    plots=(Plot("couple_controls", "Each of your measures beside its controls.", needs=("controls",), draw=_controls),),
 )

@@ -5,25 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from infotalk.analyses.pairs.spec import Controlled, ControlOptions
-from infotalk.catalogue.declarations import (
-    CONTROL_TABLES,
-    Analysis,
-    Command,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Kind,
-    Options,
-    option,
-)
+from infotalk.catalogue.declarations import CONTROL_TABLES, Analysis, Command, Step, lazily_from
+from infotalk.options.declare import Kind, Options, option
 
 lazy = lazily_from(__package__)
 
 
 def _functions(value: Any) -> dict[str, Callable[..., Any]]:
     functions = dict(value)
-    if not functions or not all(isinstance(name, str) and name and callable(one) for name, one in functions.items()):
+    if not functions or not all(isinstance(name, str) and name and callable(functions[name]) for name in functions):
         raise ValueError(value)
     return functions
 
@@ -41,7 +31,7 @@ class CoupleOptions(Options):
     )
 
 
-class Couple(Controlled):
+class CoupleRecord(Controlled):
     kinds: dict[str, str]  # by measure, what it was seen to follow
     of_model: list[str]  # those that read the language model's values
     values: str  # a hash of them, which changes with the functions

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.couple.probing import OwnMeasure, Rows
-from infotalk.analyses.couple.spec import Couple, CoupleOptions
+from infotalk.analyses.couple.probing import Form, OwnMeasure, PairRows
+from infotalk.analyses.couple.spec import CoupleOptions, CoupleRecord
 from infotalk.analyses.information.values import follows_order
 from infotalk.analyses.pairs.formulas import pair_speakers, speaker_rows
 from infotalk.analyses.pairs.step import add_pair_measures, speakers_to_pair
@@ -26,8 +26,9 @@ _RESERVED = re.compile(r".*_(ab|ba|(shuffle|pseudo)_(mean|z|p))")
 def _check_name(run: Run, name: str) -> None:
     if _RESERVED.fullmatch(name):
         raise OptionError(f"your measure {name!r} ends as the columns of directions and controls do. Rename it")
-    if table := next((table for table in ("pairs", "dialogues", "utterances") if name in run.tables[table]), None):
-        raise OptionError(f"your measure {name!r} has the name of a column of `{table}`. Rename it")
+    for table in ("pairs", "dialogues", "utterances"):
+        if name in run.tables[table]:
+            raise OptionError(f"your measure {name!r} has the name of a column of `{table}`. Rename it")
     if words := measure_words(name):
         raise OptionError(f"your measure {name!r} has the name of a built-in one, {words}. Rename it")
 
@@ -40,7 +41,7 @@ def _table(run: Run) -> pd.DataFrame:
     return table if "n_words" in table.select_dtypes("number") else table.assign(n_words=np.nan)
 
 
-def _some_pairs(run: Run, table: pd.DataFrame) -> list[Rows]:
+def _some_pairs(run: Run, table: pd.DataFrame) -> list[PairRows]:
     """The rows of a few pairs, of those who say the most: a measure that needs much talk has values there."""
     speakers = speakers_to_pair(run)
     rows = speaker_rows(speakers, table[SPEAKER])
@@ -48,7 +49,7 @@ def _some_pairs(run: Run, table: pd.DataFrame) -> list[Rows]:
     return sorted(pairs, key=lambda pair: -min(map(len, pair)))[:_PROBED_PAIRS]
 
 
-def _columns_read(run: Run, measure: OwnMeasure, pairs: list[Rows]) -> list[str]:
+def _columns_read(run: Run, measure: OwnMeasure, pairs: list[PairRows]) -> list[str]:
     """The columns of earlier steps that the measure reads. This step then rests on those."""
     made = {column: step for column in measure.table if (step := run.maker(column)) not in (None, "corpus")}
     read = [column for column in made if column != "n_words" and measure.reads(column, pairs)]
@@ -57,16 +58,18 @@ def _columns_read(run: Run, measure: OwnMeasure, pairs: list[Rows]) -> list[str]
     return read
 
 
-def _why_untested(run: Run, measure: OwnMeasure, pairs: list[Rows], read: list[str]) -> str | None:
+def _why_untested(run: Run, measure: OwnMeasure, pairs: list[PairRows], *, read: list[str], form: Form) -> str | None:
     """Some things that a measure can follow allow no fair control."""
     if unfair := [column for column in read if follows_order(run, column) or column == "floor_transfer_offset"]:
         return f"it reads {unfair[0]}, which depends on the talk around each utterance and so has no fair control"
     if measure.follows_gaps(pairs):
         return "it follows pauses or overlaps, and moved utterances never fit together in time as real ones do"
+    if form == "one speaker":
+        return "its value does not change with what each of the two speakers says"
     return None
 
 
-def add_own_measures(run: Run) -> Couple:
+def add_own_measures(run: Run) -> CoupleRecord:
     """Add the user's measures to `pairs`, each with the controls that fit it."""
     if not (functions := run.options(CoupleOptions).measures):
         raise NotApplicableError("your own measures need their functions: couple(source, measures={'name': function})")
@@ -75,25 +78,26 @@ def add_own_measures(run: Run) -> Couple:
     if not (pairs := _some_pairs(run, table)):
         raise NotApplicableError("a measure of two speakers needs two, and no dialogue has more than one")
     alike = table.filter(["role", "n_words"])
-    twins, forms = within(alike.groupby(list(alike), dropna=False).ngroup().to_numpy(), run.rng("twins")), {}
+    twins = within(alike.groupby(list(alike), dropna=False).ngroup().to_numpy(), run.rng("twins"))
+    forms: dict[str, str] = {}
     of_model = []
     for name, function in functions.items():
         _check_name(run, name)
-        measure = OwnMeasure(name, function, table, twins)
+        measure = OwnMeasure(name, function, table=table, twins=twins)
         measure.check_repeatable(pairs)
         forms[name] = form = measure.form(pairs, run.rng("forms"))
         read = _columns_read(run, measure, pairs)
         if any(run.maker(column) == "information" for column in read):
             of_model.append(name)
-        lone = "its value does not change with what each of the two speakers says" if form == "one speaker" else None
-        about = add_pair_measures(
+        controlled = add_pair_measures(
             run,
             FAMILY,
             [measure.as_pair_measure(form)],
             None,
             n_words=table["n_words"].fillna(0).to_numpy(float) if form == "order" else None,
-            why_untested=_why_untested(run, measure, pairs, read) or lone,
+            why_untested=_why_untested(run, measure, pairs, read=read, form=form),
         )
     values = pd.concat([columns for name, columns, _ in run.made.columns if name == "pairs"], axis=1)
-    digest, signature = content_hash(values[list(functions)])[:16], {"measures": list(functions)}
-    return {**about, "kinds": dict(forms), "of_model": of_model, "values": digest, "signature": signature}
+    digest = content_hash(values[list(functions)])[:16]
+    signature = {"measures": list(functions)}
+    return {**controlled, "kinds": forms, "of_model": of_model, "values": digest, "signature": signature}

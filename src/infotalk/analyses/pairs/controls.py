@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.pairs.chance import against_draws, correlation, partner_effect
+from infotalk.analyses.pairs.chance import Cast, against_draws, correlation, find_strangers, partner_effect
 from infotalk.analyses.pairs.formulas import PairMeasure, Talk, batches, weighted_means
-from infotalk.analyses.pairs.strangers import Cast, find_strangers
 from infotalk.stats.intervals import ROUNDING
 from infotalk.stats.units import Tested, Units
 
@@ -25,7 +24,7 @@ _TESTED_STRANGERS = 40  # for each pair in the corpus test; more would add time 
 
 @dataclass(frozen=True)
 class Pairing:
-    """The pairs, as `pair_speakers` gives them, and by speaker their key, units' rows, amount of talk and codes."""
+    """The pairs, as `pair_speakers` gives them. `keys`, `rows`, `amounts` and `cast` have an entry for each speaker."""
 
     pairs: pd.DataFrame
     keys: list[tuple[str, str]]
@@ -37,14 +36,22 @@ class Pairing:
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
 
     @cached_property
-    def likeness(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """By speaker: keys by length first and then by place; the units in their order; and the points between."""
+    def _ranked(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each speaker: their units' sort keys, their rows in that order, and the midpoints between the keys."""
         assert self.lengths is not None
-        found = []
+        ranked = []
         for rows in self.rows:
-            order = np.argsort(keys := 3 * self.lengths[rows] + np.linspace(0, 1, len(rows)))
-            found.append((keys, rows[order], (keys[order][1:] + keys[order][:-1]) / 2))
-        return found
+            # The place runs from 0 to 1, so with this factor a unit of the same length is always the nearer.
+            keys = 3 * self.lengths[rows] + np.linspace(0, 1, len(rows))
+            order = np.argsort(keys)
+            ranked.append((keys, rows[order], (keys[order][1:] + keys[order][:-1]) / 2))
+        return ranked
+
+    def nearest_units(self, speaker: int, strangers: np.ndarray) -> np.ndarray:
+        """For each stranger, their unit that is most like each of the speaker's, in length and then in place."""
+        wanted = self._ranked[speaker][0]
+        ranked = (self._ranked[stranger] for stranger in strangers)
+        return np.array([rows[midpoints.searchsorted(wanted)] for _, rows, midpoints in ranked])
 
 
 class Trial(NamedTuple):
@@ -58,6 +65,9 @@ class Trial(NamedTuple):
     @property
     def members(self) -> np.ndarray:
         return self.pairing.pairs[["a", "b"]].to_numpy()
+
+    def evaluate(self, talks: Iterable[Talk]) -> np.ndarray:
+        return _evaluate(self.measure, ((self.data, talk) for talk in talks))
 
     def weights(self) -> np.ndarray:
         """Each pair's share of its dialogue's mean, by column; 0 in a copy of a dialogue."""
@@ -83,37 +93,38 @@ def _column(result: Mapping[str, Any], name: str) -> Any:
 
 def _evaluate(measure: PairMeasure, calls: Iterable[tuple[Any, Any]]) -> np.ndarray:
     results = (measure.function(*call) for call in calls)
-    blocks = [np.column_stack([_column(result, name) for name in measure.labels]) for result in results]
-    return np.vstack(blocks, dtype=float) if blocks else np.empty((0, len(measure.labels)))
+    blocks = [np.column_stack([_column(result, name) for name in measure.columns]) for result in results]
+    return np.vstack(blocks, dtype=float) if blocks else np.empty((0, len(measure.columns)))
 
 
 def observe(measure: PairMeasure, data: Any, pairing: Pairing) -> np.ndarray:
     """The measure of each real pair."""
-    members, keys, rows = pairing.pairs[["a", "b"]].to_numpy(), pairing.keys, pairing.rows
+    members = pairing.pairs[["a", "b"]].to_numpy()
     if measure.profiles:
-        return _evaluate(measure, ((data[keys[a]], data[keys[b]]) for a, b in members))
-    return _evaluate(measure, ((data, Talk(rows[a][None], rows[b][None], rows[a], rows[b])) for a, b in members))
+        return _evaluate(measure, ((data[pairing.keys[a]], data[pairing.keys[b]]) for a, b in members))
+    return _evaluate(measure, ((data, Talk.real(pairing.rows[a], pairing.rows[b])) for a, b in members))
 
 
 def _generator(seed: int, *names: str) -> np.random.Generator:
-    """A speaker's or a dialogue's own, so that their draws are the same in each pair and in any corpus."""
+    """A speaker's own generator, so that their draws are the same in each pair and in any corpus."""
     return np.random.default_rng([seed, zlib.crc32("\n".join(names).encode())])
 
 
-def _permuted(rows: np.ndarray, lengths: np.ndarray | None, count: int, rng: np.random.Generator) -> np.ndarray:
+def _permuted(pairing: Pairing, speaker: int, *, count: int, rng: np.random.Generator) -> np.ndarray:
     """`count` orders of a speaker's rows, in which each place keeps its class of length."""
-    classes = np.zeros(len(rows)) if lengths is None else lengths[rows]
+    rows = pairing.rows[speaker]
+    classes = np.zeros(len(rows)) if pairing.lengths is None else pairing.lengths[rows]
     orders = np.empty((count, len(rows)), int)
     orders[:, np.argsort(classes, kind="stable")] = rows[np.argsort(classes + rng.random(orders.shape), axis=1)]
     return orders
 
 
-def _shuffles(pairing: Pairing, members: np.ndarray, draws: int, seed: int) -> Iterator[Talk]:
-    a, b = (pairing.rows[one] for one in members)
-    rng_a, rng_b = (_generator(seed, *pairing.keys[one]) for one in members)
-    for batch in batches(draws, len(a) + len(b)):
-        count = batch.stop - batch.start
-        yield Talk(_permuted(a, pairing.lengths, count, rng_a), _permuted(b, pairing.lengths, count, rng_b), a, b)
+def _shuffles(pairing: Pairing, members: np.ndarray, *, draws: int, seed: int) -> Iterator[Talk]:
+    slots_a, slots_b = (pairing.rows[speaker] for speaker in members)
+    rngs = {speaker: _generator(seed, *pairing.keys[speaker]) for speaker in members}
+    for batch in batches(draws, len(slots_a) + len(slots_b)):
+        a, b = (_permuted(pairing, speaker, count=batch.stop - batch.start, rng=rngs[speaker]) for speaker in members)
+        yield Talk(a=a, b=b, slots_a=slots_a, slots_b=slots_b)
 
 
 def dialogue_means(trial: Trial, values: np.ndarray) -> pd.DataFrame:
@@ -126,63 +137,51 @@ def shuffle(trial: Trial, draws: int, seed: int, advance: Callable[[float], None
     """Each pair against shuffles of itself, and the corpus by its dialogues' differences from them."""
     by_pair = np.empty((3, *trial.observed.shape))
     for number, members in enumerate(trial.members):
-        talks = _shuffles(trial.pairing, members, draws, seed)
-        values = _evaluate(trial.measure, ((trial.data, talk) for talk in talks))
+        values = trial.evaluate(_shuffles(trial.pairing, members, draws=draws, seed=seed))
         by_pair[:, number] = against_draws(trial.observed[number], values)
         advance(1)
     gaps = trial.observed - by_pair[0]
     gaps[np.abs(gaps) <= ROUNDING * np.abs(trial.observed)] = 0
-    return Outcome(by_pair, [trial.pairing.units.mean(one) for _, one in dialogue_means(trial, gaps).items()])
+    return Outcome(by_pair, [trial.pairing.units.mean(means) for _, means in dialogue_means(trial, gaps).items()])
 
 
-def _nearest(pairing: Pairing, own: int, others: np.ndarray) -> np.ndarray:
-    """For each other speaker, their unit that is most like each of `own`'s."""
-    wanted = pairing.likeness[own][0]
-    return np.array(
-        [rows[middles.searchsorted(wanted)] for _, rows, middles in map(pairing.likeness.__getitem__, others)]
-    )
-
-
-def _paced(trial: Trial, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
-    """How far each stranger's value lies from b's, when both say as many words at the same times."""
-    rows, gaps = trial.pairing.rows, []
-    for part in batches(len(strangers), 2 * (len(rows[a]) + len(rows[b]))):
-        partners = [rows[one] for one in (b, *strangers[part])]
+def _paced(trial: Trial, real: Talk, strangers: np.ndarray) -> np.ndarray:
+    """How far each stranger's value lies from the real partner's, when both say as many words at the same times."""
+    gaps = []
+    for batch in batches(len(strangers), 2 * (len(real.slots_a) + len(real.slots_b))):
+        partners = [real.slots_b, *(trial.pairing.rows[stranger] for stranger in strangers[batch])]
         padded = np.full((len(partners), max(map(len, partners))), -1)
-        for line, own in zip(padded, partners, strict=True):
-            line[: len(own)] = own
-        talk = Talk(np.tile(rows[a], (len(padded), 1)), padded, rows[a], rows[b], paced=True)
-        values = _evaluate(trial.measure, [(trial.data, talk)])
+        for line, rows in zip(padded, partners, strict=True):
+            line[: len(rows)] = rows
+        values = trial.evaluate([real.with_partners(padded)._replace(paced=True)])
         gaps.append(values[1:] - values[0])
     return np.vstack(gaps)
 
 
-def _with_strangers(trial: Trial, number: int, a: int, b: int, strangers: np.ndarray) -> np.ndarray:
+def _with_strangers(trial: Trial, members: np.ndarray, strangers: np.ndarray, *, observed: np.ndarray) -> np.ndarray:
     """A pair's values with each stranger in b's place.
 
     Most measures depend on how much was said, so a stranger is cut to b's length. If one falls short, the
     real pair is cut there too, and the strangers' values are moved by what that does to the real value.
     """
-    measure, data, keys, rows = trial.measure, trial.data, trial.pairing.keys, trial.pairing.rows
+    measure, data, pairing, _ = trial
+    a, b = members
     if measure.profiles:
-        return _evaluate(measure, ((data[keys[a]], data[keys[one]]) for one in strangers))
+        return _evaluate(measure, ((data[pairing.keys[a]], data[pairing.keys[stranger]]) for stranger in strangers))
+    real = Talk.real(pairing.rows[a], pairing.rows[b])
     if measure.paced:
-        return trial.observed[number] + _paced(trial, a, b, strangers)
-    if trial.pairing.turn_by_turn and trial.pairing.lengths is not None:
-        matched = _nearest(trial.pairing, b, strangers)
-        parts = (matched[part] for part in batches(len(matched), 2 * len(rows[b])))
-        return _evaluate(
-            measure, ((data, Talk(np.tile(rows[a], (len(one), 1)), one, rows[a], rows[b])) for one in parts)
-        )
-    length = min(len(rows[one]) for one in [b, *strangers])
-    slots_a, slots_b = rows[a], rows[b][:length]
-    if length < len(rows[b]):
-        slots_a = slots_a[: max(np.searchsorted(slots_a, rows[b][length]), measure.minimum)]
-    partners = [b, *strangers]
-    others = (np.stack([rows[one][:length] for one in partners[part]]) for part in batches(len(partners), 2 * length))
-    talks = (Talk(np.tile(slots_a, (len(other), 1)), other, slots_a, slots_b) for other in others)
-    values = _evaluate(measure, ((data, talk) for talk in talks))
-    return values[1:] + (trial.observed[number] - values[0])
+        return observed + _paced(trial, real, strangers)
+    if pairing.turn_by_turn and pairing.lengths is not None:
+        matched = pairing.nearest_units(b, strangers)
+        return trial.evaluate(real.with_partners(matched[batch]) for batch in batches(len(matched), 2 * real.b.size))
+    partners = [pairing.rows[speaker] for speaker in (b, *strangers)]
+    length = min(map(len, partners))
+    if length < len(real.slots_b):
+        length_a = max(np.searchsorted(real.slots_a, real.slots_b[length]), measure.minimum)
+        real = Talk.real(real.slots_a[:length_a], real.slots_b[:length])
+    cut = (np.stack([rows[:length] for rows in partners[batch]]) for batch in batches(len(partners), 2 * length))
+    values = trial.evaluate(map(real.with_partners, cut))
+    return values[1:] + (observed - values[0])
 
 
 def _first_with_profile(trial: Trial) -> np.ndarray:
@@ -194,28 +193,35 @@ def _first_with_profile(trial: Trial) -> np.ndarray:
 
 
 def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]) -> Outcome:
-    """Each pair against its first speaker with strangers; the corpus by `partner_effect`."""
-    cast, observed, profiles = trial.pairing.cast, trial.observed, trial.measure.profiles
-    members, rng = trial.members, np.random.default_rng(seed)
-    if profiles:
-        members = _first_with_profile(trial)[members]
-    met = {*map(tuple, members), *map(tuple, members[:, ::-1])}
-    found = find_strangers(cast, np.maximum(trial.pairing.amounts, 1), members, draws, rng, cut=not profiles)
-    by_pair, values, partners = np.full((3, *observed.shape), np.nan), [], []
-    for number, ((a, b), near) in enumerate(zip(members, found, strict=True)):
-        strangers = near[[(a, one) not in met for one in near]] if profiles else near
-        drawn = _with_strangers(trial, number, a, b, strangers) if len(strangers) else observed[:0]
+    """Each pair against its first speaker with strangers, and the corpus by `partner_effect`."""
+    measure, _, pairing, observed = trial
+    members = _first_with_profile(trial)[trial.members] if measure.profiles else trial.members
+    have_met = {*map(tuple, members), *map(tuple, members[:, ::-1])}
+    amounts = np.maximum(pairing.amounts, 1)
+    rng = np.random.default_rng(seed)
+    candidates = find_strangers(pairing.cast, amounts, members, limit=draws, rng=rng, cut=not measure.profiles)
+    by_pair = np.full((3, *observed.shape), np.nan)
+    values, partners = [], []
+    for number, ((a, b), near) in enumerate(zip(members, candidates, strict=True)):
+        strangers = near[[(a, speaker) not in have_met for speaker in near]] if measure.profiles else near
+        drawn = observed[:0]
+        if len(strangers):
+            drawn = _with_strangers(trial, members[number], strangers, observed=observed[number])
         by_pair[:, number] = against_draws(observed[number], drawn)
         values.append(np.vstack([observed[number], drawn[:_TESTED_STRANGERS]]))
         partners.append(np.append(b, strangers[:_TESTED_STRANGERS]))
         advance(1)
-    pair, partner = np.repeat(np.arange(len(members)), [len(one) for one in partners]), np.concatenate(partners)
-    real, dialogue = partner == members[pair, 1], trial.pairing.pairs["dialogue"].to_numpy()[pair]
+    pair = np.repeat(np.arange(len(members)), list(map(len, partners)))
+    partner = np.concatenate(partners)
+    pairings = pd.DataFrame({"pair": pair, "partner": partner, "is_real": partner == members[pair, 1]})
+    pairings["dialogue"] = pairing.pairs["dialogue"].array[pair]
     tests = []
     for column, weights, means in zip(np.vstack(values).T, trial.weights().T, by_pair[0].T, strict=True):
         used = ~np.isnan(column + means[pair]) & (weights[pair] > 0)
-        cells = (one[used] for one in (column, pair, partner, real, weights[pair], dialogue))
-        tests.append(trial.pairing.units.mean(partner_effect(*cells)) if used.any() else Tested())
+        if used.any():
+            tests.append(pairing.units.mean(partner_effect(column[used], pairings.assign(weight=weights[pair])[used])))
+        else:
+            tests.append(Tested())
     return Outcome(by_pair, tests)
 
 
@@ -233,9 +239,10 @@ def summarise(trial: Trial, control: str, outcome: Outcome) -> list[dict[str, An
     real, chance = dialogue_means(trial, observed), dialogue_means(trial, means)
     rows = []
     for k, ((name, label), test) in enumerate(zip(trial.measure.labels.items(), outcome.tests, strict=True)):
-        used, effect = ~np.isnan(means[:, k]), test.effect
+        used = ~np.isnan(means[:, k])
         if not used.any():
             continue
+        effect = test.effect
         level = real[k].mean()
         if np.isnan(effect.difference):
             effect = effect._replace(difference=level - chance[k].mean())

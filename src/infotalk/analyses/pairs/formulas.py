@@ -1,7 +1,7 @@
 """What a measure between two speakers is, and who is paired with whom.
 
 To add a measure, write one function and put one `PairMeasure` in the table that a step hands to
-`steps.coupling.pairs.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
+`pairs.step.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
 speakers, and the notes on what is empty all come from there. A function is of one of two kinds.
 
 A measure of a *sequence* is `function(data, talk)`. `talk` holds versions of one pair's talk, as row
@@ -32,13 +32,14 @@ from infotalk.store.tables import SPEAKER
 
 MOST_SPEAKERS = 20  # of a dialogue: pairs grow with the square of it
 FEWEST_REPLIES = 5  # for a measure of replies to have a value
+WAYS = ("_ab", "_ba")  # the endings of a directed measure's two columns
 
 
 class Talk(NamedTuple):
     """Versions of a pair's talk: the real one, shuffles of it, or a's with strangers in b's place.
 
-    `a` and `b` have a row a version, of row numbers into the units, in the order spoken. `slots_a` and
-    `slots_b` are the real pair's row numbers, and so say where in the dialogue each column stands.
+    `a` and `b` have a row for each version, which holds row numbers into the units, in the order spoken. `slots_a`
+    and `slots_b` are the real pair's row numbers, and so say where in the dialogue each column stands.
 
     If `paced`, the first row of `b` is the real partner and the others are whole strangers, filled out with -1. Their
     words are to be said at the times of the real partner's.
@@ -51,18 +52,21 @@ class Talk(NamedTuple):
     paced: bool = False
 
     @classmethod
+    def real(cls, a: np.ndarray, b: np.ndarray) -> "Talk":
+        """The real talk alone, from each speaker's row numbers."""
+        return cls(a=a[None], b=b[None], slots_a=a, slots_b=b)
+
+    @classmethod
     def of(cls, from_b: np.ndarray) -> "Talk":
         """The real talk alone, of units that are marked as b's or not."""
-        a, b = np.flatnonzero(~from_b), np.flatnonzero(from_b)
-        return cls(a[None], b[None], a, b)
+        return cls.real(np.flatnonzero(~from_b), np.flatnonzero(from_b))
+
+    def with_partners(self, partners: np.ndarray) -> "Talk":
+        """A version for each row of `partners`, in which those units take b's places and a's talk is as it was."""
+        return self._replace(a=np.tile(self.slots_a, (len(partners), 1)), b=partners)
 
     def swapped(self) -> "Talk":
-        return Talk(self.b, self.a, self.slots_b, self.slots_a)
-
-    def merged(self) -> tuple[np.ndarray, np.ndarray]:
-        """Both speakers' rows in the dialogue's order, and which of those columns are a's."""
-        order = np.argsort(np.concatenate([self.slots_a, self.slots_b]), kind="stable")
-        return np.hstack([self.a, self.b])[:, order], order < len(self.slots_a)
+        return Talk(a=self.b, b=self.a, slots_a=self.slots_b, slots_b=self.slots_a)
 
     def replies(self, lag: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """Prompts and replies: a's units that come straight after one of b's, and b's `lag`-th last before each."""
@@ -75,7 +79,7 @@ class Talk(NamedTuple):
 class PairMeasure:
     """A function, the label of each column that it gives, and the controls that make sense for it.
 
-    The controls are those of `stats/controls.py`. A speaker needs `minimum` units. `why_empty` is the
+    The controls are those of `controls.py`. A speaker needs `minimum` units. `why_empty` is the
     note for a NaN from the function. A slow measure sets `most_draws`.
 
     `claimed` names the columns of which a claim is made; by default all but the two directions. A measure
@@ -91,6 +95,10 @@ class PairMeasure:
     profiles: bool = False
     claimed: tuple[str, ...] | None = None
     paced: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.labels)
 
 
 def directed(name: str, label: str) -> dict[str, str]:
@@ -110,8 +118,8 @@ def ratio(numerator: Any, denominator: Any) -> np.ndarray:
 
 def speaker_rows(speakers: pd.DataFrame, units: pd.DataFrame) -> list[np.ndarray]:
     """For each speaker, the row numbers of their units."""
-    found = units.groupby(SPEAKER, sort=False).indices
-    return [found.get(key, np.empty(0, int)) for key in zip(speakers["dialogue"], speakers["speaker"], strict=True)]
+    rows = units.groupby(SPEAKER, sort=False).indices
+    return [rows.get(key, np.empty(0, int)) for key in zip(speakers["dialogue"], speakers["speaker"], strict=True)]
 
 
 def exchanges(turns: pd.DataFrame, lag: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +141,8 @@ def pair_speakers(speakers: pd.DataFrame) -> pd.DataFrame:
     table = table[rank <= MOST_SPEAKERS].sort_values(["order", "role", "speaker"])
     teams = np.split(table.index.to_numpy(), np.flatnonzero(np.diff(table["order"])) + 1)
     a, b = np.array([pair for team in teams for pair in combinations(team, 2)], int).reshape(-1, 2).T
-    names, talk = speakers["speaker"].array, speakers["talk"].to_numpy()
+    names = speakers["speaker"].array
+    talk = speakers["talk"].to_numpy()
     columns = {"dialogue": speakers["dialogue"].array[a], "speaker_a": names[a], "speaker_b": names[b]}
     return pd.DataFrame({**columns, "a": a, "b": b, "talk": talk[a] + talk[b]})
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from infotalk.analyses.pairs.spec import ORDER, PARTNER
+from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER
+from infotalk.analyses.pairs.tables import control_column
 from infotalk.catalogue.measures import measure_label, measure_words
 from infotalk.corpus.transcript import UNKNOWN
 from infotalk.report.claims import claim_lines, claims_of, compared, difference
@@ -23,49 +23,51 @@ _CONTROLS = {
     "length": "on word counts in place of information",
 }
 _NAMES = {"shuffle": "after shuffling", "pseudo": "with strangers", "length": "on word counts"}
+_MOST_VECTOR_POINTS = 2000  # more would make a figure's file large and slow to open
 
 
 def _subject(row: Any) -> str:
-    return str(row.label[0].lower() + row.label[1:] if row.label[1:2].islower() else row.label or row.measure)
+    """A claim's label as it stands within a sentence. An abbreviation keeps its capital."""
+    if row.label[1:2].islower():
+        return str(row.label[0].lower() + row.label[1:])
+    return str(row.label or row.measure)
 
 
 def order_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = (
-        f"{compared(way)} after shuffling, and than with strangers"
-        if way
-        else "depends on the order and on the partner"
-    )
+    how = "depends on the order and on the partner"
+    if way:
+        how = f"{compared(way)} after shuffling, and than with strangers"
     return f"{_subject(row)} {how}", f"in the weaker test, {difference(row)}"
 
 
 def partner_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    is_matched = row.control.startswith("matched")
-    others = f"with {'matched ' * is_matched}strangers"
-    cause = "" if is_matched else ", whether through the partner or a shared subject"
-    how = f"{compared(way)} {others}{cause}" if way else f"differs from its value {others}"
-    return f"{_subject(row)} {how}", difference(row)
+    others = "with matched strangers" if row.control == MATCHED_PSEUDO else "with strangers"
+    if not way:
+        return f"{_subject(row)} differs from its value {others}", difference(row)
+    cause = "" if row.control == MATCHED_PSEUDO else ", whether through the partner or a shared subject"
+    return f"{_subject(row)} {compared(way)} {others}{cause}", difference(row)
 
 
 def pair_findings(facts: Facts, labels: Mapping[str, str], most: int = 3) -> Lines:
-    """A section's claims about pairs. If it has none, the means of these columns of `pairs`."""
+    """A section's claims about pairs. If none was tested, the means of these columns of `pairs`."""
     rows = claims_of(facts.tables, facts.step)
-    if len(rows := rows[rows["claim"].isin([ORDER.name, PARTNER.name])]) and rows["p"].notna().any():
+    rows = rows[rows["claim"].isin([ORDER.name, PARTNER.name])]
+    if rows["p"].notna().any():
         return claim_lines(rows, facts, n_others=most)
-    values = {label: facts.tables["pairs"].get(name, pd.Series(dtype=float)).dropna() for name, label in labels.items()}
-    means = [
-        f"{label} is {one.mean():.3g} on average over {counted(len(one), 'pair')}."
-        for label, one in values.items()
-        if len(one)
-    ]
+    means: Lines = []
+    for name, label in labels.items():
+        if facts.has("pairs", name):
+            values = facts.tables["pairs"][name].dropna()
+            means.append(f"{label} is {values.mean():.3g} on average over {counted(len(values), 'pair')}.")
     return means + claim_lines(rows, facts, n_others=1)
 
 
 def no_pairs(tables: Tables, what: str, why: str = "there is too little talk, or its values do not vary") -> str:
     """Why a section has no values."""
-    if tables["pairs"].empty:
-        advice = " Name their column: --columns speaker=COL." * bool((tables["speakers"]["speaker"] == UNKNOWN).any())
-        return f"{what} needs two speakers, and no dialogue has more than one.{advice}"
-    return f"{what} is empty for every pair of speakers: {why}. The notes have the details."
+    if not tables["pairs"].empty:
+        return f"{what} is empty for every pair of speakers: {why}. The notes have the details."
+    advice = " Name their column: --columns speaker=COL." if (tables["speakers"]["speaker"] == UNKNOWN).any() else ""
+    return f"{what} needs two speakers, and no dialogue has more than one.{advice}"
 
 
 def measured(facts: Facts, opening: str, measures: Mapping[str, str]) -> str:
@@ -77,26 +79,24 @@ def measured(facts: Facts, opening: str, measures: Mapping[str, str]) -> str:
 def control_methods(facts: Facts) -> str:
     if not facts.has("controls", "control_mean"):
         return ""
-    known = {
-        "draws": facts.record["settings"]["draws"],
-        "matched": " of the same kind" * bool(facts.record["settings"]["match"]),
-    }
-    used = [
-        told.format(**known) for name, told in _CONTROLS.items() if name in set(facts.tables["controls"]["control"])
-    ]
+    settings = facts.record["settings"]
+    matched = " of the same kind" if settings["match"] else ""
+    used = set(facts.tables["controls"]["control"])
+    ways = [how.format(draws=settings["draws"], matched=matched) for name, how in _CONTROLS.items() if name in used]
     return (
-        f"As chance controls, pair measures were computed again {listed(used)}, where each applies. "
+        f"As chance controls, pair measures were computed again {listed(ways)}, where each applies. "
         "A measure of order had to differ both from the shuffles and from the other partners."
     )
 
 
 def draw_pairs(figure: "Figure", tables: Tables, measure: str, label: str) -> None:
-    """A panel a control: each pair's real value against its value under the control."""
-    pairs, rows = tables["pairs"], tables["controls"][tables["controls"]["measure"] == measure]
+    """Draw a panel for each control, with each pair's real value against its value under the control."""
+    pairs = tables["pairs"]
+    rows = tables["controls"][tables["controls"]["measure"] == measure]
     for number, row in enumerate(rows.itertuples(), 1):
         axes = figure.add_subplot(1, len(rows), number)
-        chance = pairs[f"{measure}_length" if row.control == "length" else f"{measure}_{row.control}_mean"]
-        axes.scatter(chance, pairs[measure], s=9, alpha=0.6, linewidths=0, rasterized=len(pairs) > 2000)
+        chance = pairs[control_column(measure, row.control)]
+        axes.scatter(chance, pairs[measure], s=9, alpha=0.6, linewidths=0, rasterized=len(pairs) > _MOST_VECTOR_POINTS)
         limits = (min(*axes.get_xlim(), *axes.get_ylim()), max(*axes.get_xlim(), *axes.get_ylim()))
         axes.plot(limits, limits, color=GREY, linewidth=0.8)
         axes.set(xlim=limits, ylim=limits, aspect="equal", xlabel=f"{label} {_NAMES[row.control]}")
@@ -105,7 +105,7 @@ def draw_pairs(figure: "Figure", tables: Tables, measure: str, label: str) -> No
 
 
 def draw_differences(figure: "Figure", tables: Tables, labels: Mapping[str, str]) -> None:
-    """A line a measure: real minus control, with its interval, in standard deviations of the dialogues."""
+    """Draw each measure's difference from its controls, with its interval, in standard deviations of the dialogues."""
     table = tables["controls"]
     table = table[table["measure"].isin(labels) & (table["control"] != "length") & (table["observed_sd"] > 0)]
     names = [name for name in labels if name in set(table["measure"])]

@@ -1,4 +1,4 @@
-"""Running pair measures and their controls. `measures/pairs.py` says how to write one."""
+"""Running pair measures and their controls. `formulas.py` says how to write one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs import controls
+from infotalk.analyses.pairs.chance import Cast
 from infotalk.analyses.pairs.formulas import (
     MOST_SPEAKERS,
+    WAYS,
     PairMeasure,
     pair_speakers,
     participation_equality,
     speaker_rows,
 )
-from infotalk.analyses.pairs.spec import ORDER, PARTNER, Controlled, ControlOptions
-from infotalk.analyses.pairs.strangers import Cast
+from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, Controlled, ControlOptions
 from infotalk.analyses.pairs.tables import add_controls, add_values, control_columns, have_sides
 from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
@@ -28,6 +29,7 @@ from infotalk.stats.surrogates import length_classes
 from infotalk.stats.units import Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
 
+_DRAWN = {"shuffle": controls.shuffle, "pseudo": controls.pseudo}
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
 _NEEDS_STRANGERS = "it takes three or more dialogues of different people in the same roles (and with the same --match)"
 
@@ -42,10 +44,8 @@ def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
             if values.duplicated(keys).any():
                 raise OptionError(f"{option} names {name!r}, which changes within a speaker's part of a dialogue")
             return speakers.merge(values, "left", on=keys)["value"]
-    known = dict.fromkeys([*run.tables["dialogues"], *run.utterances])
-    raise OptionError(
-        f"{option} names {name!r}, which is no column; --metadata adds some. There are: {', '.join(known)}"
-    )
+    columns = ", ".join(dict.fromkeys([*run.tables["dialogues"], *run.utterances]))
+    raise OptionError(f"{option} names {name!r}, which is no column; --metadata adds some. There are: {columns}")
 
 
 def speakers_to_pair(run: Run) -> pd.DataFrame:
@@ -54,10 +54,9 @@ def speakers_to_pair(run: Run) -> pd.DataFrame:
     table = utterances.filter([*SPEAKER, "role", "participant"])
     talk = count_words(utterances["text"]) if "text" in utterances else 1
     groups = table.assign(talk=talk).groupby(SPEAKER, sort=False)
-    found = groups.first().assign(talk=groups["talk"].sum()).reset_index()
-    return (
-        run.tables["speakers"][SPEAKER].merge(found, "left").reindex(columns=[*SPEAKER, "role", "participant", "talk"])
-    )
+    totals = groups.first().assign(talk=groups["talk"].sum()).reset_index()
+    speakers = run.tables["speakers"][SPEAKER].merge(totals, "left")
+    return speakers.reindex(columns=[*SPEAKER, "role", "participant", "talk"])
 
 
 def add_pairs(run: Run) -> None:
@@ -71,18 +70,18 @@ def add_pairs(run: Run) -> None:
     run.note(Note("pair measures", name, crowded) for name in sizes.index[sizes > MOST_SPEAKERS])
 
 
-def _cast(run: Run, speakers: pd.DataFrame, match: Sequence[str], units: Units) -> Cast:
-    traits = pd.DataFrame(
-        dict(enumerate([speakers["role"], *(speaker_attribute(run, one, "--match") for one in match)]))
-    )
+def _cast(run: Run, speakers: pd.DataFrame, units: Units) -> Cast:
+    matched = [speaker_attribute(run, name, "--match") for name in run.options(ControlOptions).match]
+    traits = pd.DataFrame(dict(enumerate([speakers["role"], *matched])))
     kind = traits.groupby(list(traits), dropna=False).ngroup().to_numpy()
-    alone = len(speakers) + np.arange(len(speakers))
+    own_code = len(speakers) + np.arange(len(speakers))
     person = pd.factorize(speakers["participant"])[0]
+    # An empty value matches nothing, and the copy of a dialogue is no stranger to it.
+    matches_nobody = traits.iloc[:, 1:].isna().any(axis=1) | ~speakers["dialogue"].isin(units.dialogues)
     return Cast(
         dialogue=pd.factorize(speakers["dialogue"])[0],
-        person=pd.factorize(np.where(person < 0, alone, person))[0],
-        # An empty value matches nothing, and the copy of a dialogue is no stranger to it.
-        kind=np.where(traits.iloc[:, 1:].isna().any(axis=1) | ~speakers["dialogue"].isin(units.dialogues), alone, kind),
+        person=pd.factorize(np.where(person < 0, own_code, person))[0],
+        kind=np.where(matches_nobody, own_code, kind),
     )
 
 
@@ -90,76 +89,75 @@ def _notes(what: str, pairs: pd.DataFrame, why: str) -> list[Note]:
     return [Note(what, f"{dialogue}: {a} and {b}", why) for dialogue, a, b in pairs[KEYS["pairs"]].to_numpy()]
 
 
-def _trial(run: Run, measure: PairMeasure, data: Any, pairing: controls.Pairing, unit: str) -> controls.Trial:
+def _trial(run: Run, measure: PairMeasure, data: Any, *, pairing: controls.Pairing, unit: str) -> controls.Trial:
     """The measure of the pairs that have enough talk, with a note for each value that stays empty."""
-    names, pairs = np.array(list(measure.labels)), pairing.pairs
+    names = np.array(measure.columns)
     if measure.profiles:
-        able, why = np.array([key in data for key in pairing.keys]), measure.why_empty
+        says_enough = np.array([key in data for key in pairing.keys])
+        why = measure.why_empty
     else:
-        able = np.array([len(rows) >= measure.minimum for rows in pairing.rows])
-        why = (
-            f"a speaker has fewer than {measure.minimum} {unit}" if measure.minimum > 1 else f"a speaker has no {unit}"
-        )
-    enough = able[pairs["a"]] & able[pairs["b"]]
-    run.note(_notes(", ".join(names), pairs[~enough], why))
-    pairs = pairs[enough]
+        says_enough = np.array([len(rows) >= measure.minimum for rows in pairing.rows])
+        too_few = f"fewer than {measure.minimum}" if measure.minimum > 1 else "no"
+        why = f"a speaker has {too_few} {unit}"
+    enough = says_enough[pairing.pairs["a"]] & says_enough[pairing.pairs["b"]]
+    run.note(_notes(", ".join(names), pairing.pairs[~enough], why))
+    pairs = pairing.pairs[enough]
     observed = controls.observe(measure, data, replace(pairing, pairs=pairs))
     empty = np.isnan(observed)
     for pattern in np.unique(empty[empty.any(axis=1)], axis=0):
         run.note(_notes(", ".join(names[pattern]), pairs[(empty == pattern).all(axis=1)], measure.why_empty))
     kept = ~empty.all(axis=1)
-    return controls.Trial(measure, data, replace(pairing, pairs=pairs[kept]), observed[kept])
+    return controls.Trial(
+        measure=measure, data=data, pairing=replace(pairing, pairs=pairs[kept]), observed=observed[kept]
+    )
 
 
-def _outcome(run: Run, trial: controls.Trial, control: str, draws: int, word_counts: Any) -> controls.Outcome:
-    if control == "length":
-        return controls.length(trial, word_counts)
-    name = f"{next(iter(trial.measure.labels))}, {control}"
-    draws, seed = min(draws, trial.measure.most_draws or draws), int(run.rng(name).integers(2**32))
-    with progress(run, name, len(trial.observed)) as advance:
-        outcome = (controls.shuffle if control == "shuffle" else controls.pseudo)(trial, draws, seed, advance)
-    if control == "pseudo":
-        alone = np.isnan(outcome.by_pair[0]).all(axis=1)
-        run.note(_notes("the pseudo control", trial.pairing.pairs[alone], _NO_STRANGERS))
-    return outcome
+def _outcomes(run: Run, trial: controls.Trial, word_counts: Any) -> dict[str, controls.Outcome]:
+    """Run those of a measure's controls that the options and the input allow."""
+    measure = trial.measure
+    draws = run.options(ControlOptions).draws
+    draws = min(draws, measure.most_draws or draws)
+    outcomes = {}
+    for control in measure.controls:
+        if control == "length" and word_counts is not None:
+            outcomes[control] = controls.length(trial, word_counts)
+        elif control in _DRAWN and draws:
+            purpose = f"{measure.columns[0]}, {control}"
+            seed = int(run.rng(purpose).integers(2**32))
+            with progress(run, purpose, len(trial.observed)) as advance:
+                outcomes[control] = _DRAWN[control](trial, draws=draws, seed=seed, advance=advance)
+    if "pseudo" in outcomes:
+        has_no_strangers = np.isnan(outcomes["pseudo"].by_pair[0]).all(axis=1)
+        run.note(_notes("the pseudo control", trial.pairing.pairs[has_no_strangers], _NO_STRANGERS))
+    return outcomes
 
 
 def _claims(
-    family: str,
-    trial: controls.Trial,
-    outcomes: Mapping[str, controls.Outcome],
-    why: str | None,
-    options: ControlOptions,
+    trial: controls.Trial, outcomes: Mapping[str, controls.Outcome], *, family: str, why: str | None, is_matched: bool
 ) -> Iterator[Claim]:
     """A measure of order must pass both controls: shuffling alone would take a shared script for coupling."""
-    measure, wanted = trial.measure, [one for one in ("shuffle", "pseudo") if one in trial.measure.controls]
+    measure = trial.measure
+    tested = [control for control in _DRAWN if control in measure.controls]
+    if not tested:
+        return
+    kind = ORDER if "shuffle" in tested else PARTNER
+    against = " and ".join(MATCHED_PSEUDO if is_matched and control == "pseudo" else control for control in tested)
+    claimed = measure.claimed or [name for name in measure.columns if not name.endswith(WAYS)]
     levels = controls.dialogue_means(trial, trial.observed)
-    names = {"shuffle": "shuffle", "pseudo": "matched pseudo" if options.match else "pseudo"}
-    for k, (name, label) in enumerate(measure.labels.items() if wanted else ()):
-        if (name.endswith(("_ab", "_ba")) if measure.claimed is None else name not in measure.claimed) or not levels[
-            k
-        ].count():
+    for k, (name, label) in enumerate(measure.labels.items()):
+        if name not in claimed or not levels[k].count():
             continue
-        kind, level = ORDER if "shuffle" in wanted else PARTNER, levels[k].mean()
-        claim = Claim(
-            kind,
-            name,
-            family=family,
-            control=" and ".join(map(names.__getitem__, wanted)),
-            scale=np.nan,
-            observed=level,
-            label=label,
-        )
+        claim = Claim(kind, name, family=family, control=against, observed=levels[k].mean(), label=label)
         if why:
-            yield claim._replace(why=why)
+            yield claim._replace(scale=np.nan, why=why)
             continue
-        test = weakest(*(outcomes[one].tests[k] for one in wanted))
-        lacks = "pseudo" in wanted and not outcomes["pseudo"].tests[k].n
+        test = weakest(*(outcomes[control].tests[k] for control in tested))
+        lacks_strangers = "pseudo" in tested and not outcomes["pseudo"].tests[k].n
         yield claim._replace(
             test=test,
             scale=np.fmin(test.sd, levels[k].std()),
-            expected=level - test.effect.difference,
-            why=_NEEDS_STRANGERS if lacks else None,
+            expected=claim.observed - test.effect.difference,
+            why=_NEEDS_STRANGERS if lacks_strangers else None,
         )
 
 
@@ -172,6 +170,7 @@ def add_pair_measures(
     units: pd.DataFrame | None = None,
     unit: str = "utterances",
     n_words: np.ndarray | None = None,
+    turn_by_turn: bool = False,
     word_counts: Any = None,
     why_untested: str | None = None,
     amounts: Mapping[tuple[str, str], float] | pd.Series | None = None,
@@ -181,9 +180,8 @@ def add_pair_measures(
     `units` has `dialogue` and `speaker`, in the order spoken (by default it is `utterances`); a `Talk`'s
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the functions, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
-    units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths; and if the units
-    are turns, so do strangers.
-    A family may be added in several calls; q is corrected over the family.
+    units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
+    strangers who are taken `turn_by_turn`. A family may be added in several calls; q is corrected over the family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
@@ -192,33 +190,42 @@ def add_pair_measures(
     Returns the controls' part of the step's record.
     """
     run.need("pairs")
-    options, speakers = run.options(ControlOptions), speakers_to_pair(run)
-    pairs, rows = pair_speakers(speakers), speaker_rows(speakers, run.utterances if units is None else units)
+    options = run.options(ControlOptions)
+    if not options.draws and not why_untested:
+        why_untested = "--draws 0 turns its controls off"
+    speakers = speakers_to_pair(run)
+    pairs = pair_speakers(speakers)
+    rows = speaker_rows(speakers, run.utterances if units is None else units)
     keys = list(zip(speakers["dialogue"], speakers["speaker"], strict=True))
-    sizes = np.array([len(one) for one in rows] if amounts is None else [amounts.get(key, 0) for key in keys])
-    counted, lengths = independent_units(run), None if n_words is None else length_classes(n_words)
-    cast = _cast(run, speakers, options.match, counted)
-    pairing = controls.Pairing(pairs, keys, rows, sizes, cast, counted, lengths, unit == "turns")
+    independent = independent_units(run)
+    pairing = controls.Pairing(
+        pairs=pairs,
+        keys=keys,
+        rows=rows,
+        amounts=np.array(list(map(len, rows)) if amounts is None else [amounts.get(key, 0) for key in keys]),
+        cast=_cast(run, speakers, independent),
+        units=independent,
+        lengths=None if n_words is None else length_classes(n_words),
+        turn_by_turn=turn_by_turn,
+    )
     values: dict[str, pd.Series] = {}
     chance: dict[str, pd.Series] = {}
     summary = []
     for measure in measures:
-        trial = _trial(run, measure, data, pairing, unit)
-        index, outcomes = trial.pairing.pairs.index, {}
-        values |= {name: pd.Series(trial.observed[:, k], index) for k, name in enumerate(measure.labels)}
-        for control in measure.controls:
-            if not len(index) or (word_counts is None if control == "length" else not options.draws):
-                continue
-            outcomes[control] = outcome = _outcome(run, trial, control, options.draws, word_counts)
+        trial = _trial(run, measure, data, pairing=pairing, unit=unit)
+        index = trial.pairing.pairs.index
+        values |= {name: pd.Series(trial.observed[:, k], index) for k, name in enumerate(measure.columns)}
+        if index.empty:
+            continue
+        outcomes = _outcomes(run, trial, word_counts)
+        for control, outcome in outcomes.items():
             summary += controls.summarise(trial, control, outcome)
-            for k, name in enumerate(measure.labels):
+            for k, name in enumerate(measure.columns):
                 parts = zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False)
                 chance |= {column: pd.Series(part, index) for column, part in parts}
-        if len(index):
-            why = why_untested or (None if options.draws else "--draws 0 turns its controls off")
-            run.claim(_claims(family, trial, outcomes, why, options))
-    if not have_sides(speakers, pairs):  # a and b are then only in alphabetical order
-        summary = [row for row in summary if not row["measure"].endswith(("_ab", "_ba"))]
-    add_controls(run, family, pd.DataFrame(summary))
-    add_values(run, family, speakers, pairs, *(pd.DataFrame(one, pairs.index, dtype=float) for one in (values, chance)))
+        run.claim(_claims(trial, outcomes, family=family, why=why_untested, is_matched=bool(options.match)))
+    has_sides = have_sides(speakers, pairs)
+    add_controls(run, family, pd.DataFrame([row for row in summary if has_sides or not row["measure"].endswith(WAYS)]))
+    real, controlled = (pd.DataFrame(columns, pairs.index, dtype=float) for columns in (values, chance))
+    add_values(run, family, pairs=pairs, values=real, chance=controlled, has_sides=has_sides)
     return {"draws": options.draws, "matched": bool(options.match)}

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from infotalk.analyses.pairs.formulas import weighted_means
+from infotalk.analyses.pairs.formulas import WAYS, weighted_means
 from infotalk.catalogue.measures import is_amount
 from infotalk.engine.run import Run
 from infotalk.report.section import Facts
@@ -32,45 +32,44 @@ def add_controls(run: Run, family: str, rows: pd.DataFrame) -> None:
 
 
 def have_sides(speakers: pd.DataFrame, pairs: pd.DataFrame) -> bool:
-    """Only with the same two roles throughout do a and b mean the same from one dialogue to the next."""
+    """Whether a and b mean the same in every dialogue. Without two fixed roles, they are in alphabetical order."""
     roles = pd.DataFrame({side: speakers["role"].to_numpy()[pairs[side]] for side in "ab"}).drop_duplicates()
     return len(roles) == 1 and roles.iloc[0].nunique() == 2
 
 
 def add_values(
-    run: Run, family: str, speakers: pd.DataFrame, pairs: pd.DataFrame, values: pd.DataFrame, chance: pd.DataFrame
+    run: Run, family: str, *, pairs: pd.DataFrame, values: pd.DataFrame, chance: pd.DataFrame, has_sides: bool
 ) -> None:
-    """Add the measures' `values` and their controls' columns (`chance`), both of which have a row a pair."""
+    """Add the measures' `values` and their controls' columns (`chance`), both of which have a row for each pair."""
     run.add_measures("pairs", pairs[KEYS["pairs"]].join(values), family=family)
     run.add_columns("pairs", pairs[KEYS["pairs"]].join(chance))
 
-    stems = [name for name in values if f"{name}_ab" in values]
-    has_sides = have_sides(speakers, pairs)
-    names = [name for name in values if has_sides or name[:-3] not in stems]
-    under_controls = chance.filter([control_column(name, control) for name in names for control in CONTROLS])
-    by_dialogue = [pairs["dialogue"]]
-    run.add_measures(
-        "dialogues", weighted_means(values[names], pairs["talk"], by_dialogue).reset_index(), family=family
-    )
-    run.add_columns("dialogues", weighted_means(under_controls, pairs["talk"], by_dialogue).reset_index())
+    def by_dialogue(columns: pd.DataFrame) -> pd.DataFrame:
+        return weighted_means(columns, pairs["talk"], [pairs["dialogue"]]).reset_index()
 
-    own = pd.concat([values[[f"{name}_{way}" for name in stems]].set_axis(stems, axis=1) for way in ("ab", "ba")])
-    who = pd.concat([pairs.assign(speaker=pairs[f"speaker_{side}"]) for side in "ab"], ignore_index=True)
-    means = weighted_means(own.set_axis(who.index), who["talk"], [who["dialogue"], who["speaker"]])
+    names = [name for name in values if has_sides or not name.endswith(WAYS)]
+    under_controls = chance.filter([control_column(name, control) for name in names for control in CONTROLS])
+    run.add_measures("dialogues", by_dialogue(values[names]), family=family)
+    run.add_columns("dialogues", by_dialogue(under_controls))
+
+    directed = [name for name in values if f"{name}_ab" in values]
+    own = pd.concat([values[[name + way for name in directed]].set_axis(directed, axis=1) for way in WAYS])
+    speakers = pd.concat([pairs.assign(speaker=pairs[f"speaker_{side}"]) for side in "ab"], ignore_index=True)
+    means = weighted_means(own.set_axis(speakers.index), speakers["talk"], [speakers["dialogue"], speakers["speaker"]])
     run.add_measures("speakers", means.reset_index(), family=family)
 
 
 def sum_up(facts: Facts) -> dict[str, pd.DataFrame]:
     """Count each dialogue's pairs that any step could measure, and correct each family's controls for their number."""
-    tables, replaced = facts.tables, {}
+    tables = facts.tables
+    replaced = {}
     if "pairs" in tables:
         pairs, dialogues = tables["pairs"], tables["dialogues"]
         # Every pair has its shares of the talk.
         measures = [name for name, family in facts.record["measures"]["pairs"].items() if not is_amount(name, family)]
         counts = pairs.filter(measures).notna().any(axis=1).groupby(pairs["dialogue"]).sum()
-        replaced["dialogues"] = dialogues.assign(
-            n_pairs_used=counts.reindex(dialogues["dialogue"], fill_value=0).to_numpy()
-        )
+        counts = counts.reindex(dialogues["dialogue"], fill_value=0)
+        replaced["dialogues"] = dialogues.assign(n_pairs_used=counts.to_numpy())
     elif isinstance(tables.held.get("dialogues"), pd.DataFrame):
         replaced["dialogues"] = tables["dialogues"].drop(columns="n_pairs_used", errors="ignore")
     if "controls" in tables:

@@ -12,7 +12,10 @@ from scipy import fft
 
 from infotalk.analyses.pairs.formulas import PairMeasure, Talk, ratio
 
-MIN_LENGTH = 10
+MIN_LENGTH = 10  # a shorter series has fewer than five frequencies
+# Below these shares of a series' sum of squares, and of a spectrum's greatest power, there is only rounding error.
+_FLAT = 1e-24
+_LOWEST_PEAK = 1e-20
 
 
 class Spectrum(NamedTuple):
@@ -35,7 +38,7 @@ def detrend(series: np.ndarray) -> np.ndarray:
     time = np.arange(series.shape[-1]) - (series.shape[-1] - 1) / 2
     left = series - series.mean(axis=-1, keepdims=True)
     left -= (left @ time / (time @ time))[..., None] * time
-    left[np.vecdot(left, left) <= 1e-24 * np.vecdot(series, series)] = np.nan
+    left[np.vecdot(left, left) <= _FLAT * np.vecdot(series, series)] = np.nan
     return left
 
 
@@ -56,20 +59,24 @@ def periodogram(series: np.ndarray) -> Spectrum:
 
 @lru_cache(maxsize=16)
 def _common_grid(padded_a: int, padded_b: int) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
-    own = [_frequencies(padded_a), _frequencies(padded_b)]
-    grid = np.union1d(*own)
-    grid = grid[(grid >= max(own[0][0], own[1][0])) & (grid <= min(own[0][-1], own[1][-1]))]
-    places = [np.interp(grid, one, np.arange(len(one))) for one in own]
-    below = [np.minimum(place.astype(int), len(one) - 2) for place, one in zip(places, own, strict=True)]
-    return grid, [(index, place - index) for index, place in zip(below, places, strict=True)]
+    """The grid, and for each spectrum its frequency below each point and how far on towards the next the point lies."""
+    of_a, of_b = _frequencies(padded_a), _frequencies(padded_b)
+    grid = np.union1d(of_a, of_b)
+    grid = grid[(grid >= max(of_a[0], of_b[0])) & (grid <= min(of_a[-1], of_b[-1]))]
+    steps = []
+    for frequencies in (of_a, of_b):
+        place = np.interp(grid, frequencies, np.arange(len(frequencies)))
+        below = np.minimum(place.astype(int), len(frequencies) - 2)
+        steps.append((below, place - below))
+    return grid, steps
 
 
 def on_common_grid(a: Spectrum, b: Spectrum) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The frequencies of either spectrum within the range of both, and each one's power there, interpolated."""
     grid, steps = _common_grid(a.padded, b.padded)
     power_a, power_b = (
-        one.power.take(below, axis=-1) + np.diff(one.power).take(below, axis=-1) * part
-        for one, (below, part) in zip((a, b), steps, strict=True)
+        power.take(below, axis=-1) + np.diff(power).take(below, axis=-1) * fraction
+        for power, (below, fraction) in zip((a.power, b.power), steps, strict=True)
     )
     return grid, power_a, power_b
 
@@ -82,8 +89,8 @@ def overlap(grid: np.ndarray, power_a: np.ndarray, power_b: np.ndarray) -> np.nd
 
 def _peaks(power: np.ndarray) -> np.ndarray:
     inner = power[..., 1:-1]
-    # Without a floor, the rounding error beside a pure tone would count as peaks.
-    return (inner > power[..., :-2]) & (inner > power[..., 2:]) & (inner > 1e-20 * power.max(axis=-1, keepdims=True))
+    floor = _LOWEST_PEAK * power.max(axis=-1, keepdims=True)
+    return (inner > power[..., :-2]) & (inner > power[..., 2:]) & (inner > floor)
 
 
 def relative_phase(a: np.ndarray, b: np.ndarray, *, detrended: bool = True) -> np.ndarray:
@@ -92,8 +99,8 @@ def relative_phase(a: np.ndarray, b: np.ndarray, *, detrended: bool = True) -> n
     Both series are cut to the shorter one's length.
     """
     length = min(a.shape[-1], b.shape[-1])
-    cut = [one[..., :length] for one in (a, b)]
-    wave_a, wave_b = (_transform(detrend(one) if detrended else one)[0] for one in cut)
+    cut = a[..., :length], b[..., :length]
+    wave_a, wave_b = (_transform(detrend(series) if detrended else series)[0] for series in cut)
     cross = (wave_a * wave_b.conj())[..., 1:-1]
     peaks = _peaks(_squared(wave_a)) | _peaks(_squared(wave_b))
     phase = np.full(cross.shape, np.nan)
@@ -116,7 +123,8 @@ def spectral_measures(series: Series, talk: Talk) -> dict[str, np.ndarray]:
     scale = ratio(a.var(axis=1, ddof=1), b.var(axis=1, ddof=1))[:, None]
     phase = np.sort(relative_phase(a, b, detrended=not series.as_published))  # NaN sorts last
     phase[np.isnan(pso)] = np.nan
-    count, version = np.count_nonzero(~np.isnan(phase), axis=1), np.arange(len(phase))
+    count = np.count_nonzero(~np.isnan(phase), axis=1)
+    version = np.arange(len(phase))
     return {
         "pso": pso,
         "pso_shape": overlap(grid, power_a, power_b * scale),

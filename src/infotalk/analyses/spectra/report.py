@@ -7,8 +7,9 @@ import pandas as pd
 
 from infotalk.analyses.pairs.report import draw_pairs, no_pairs, pair_findings
 from infotalk.analyses.spectra.formulas import MEASURES, Spectrum, on_common_grid
+from infotalk.analyses.spectra.spec import SLOW_CHANGES
 from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
+from infotalk.report.claims import claim_lines, claims_of, difference
 from infotalk.report.section import (
     COLOURS,
     GREY,
@@ -32,21 +33,23 @@ _FREQUENCY = "Frequency (cycles an utterance)"
 
 
 def slow_changes_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(
-        way, "differs in its slope from", "has more power in fast changes than", "has more power in slow changes than"
-    )
+    speed = "fast" if way > 0 else "slow"
+    how = f"has more power in {speed} changes than" if way else "differs in its slope from"
     return f"the speakers' mean spectrum {how} white noise", difference(row, "difference in slopes")
 
 
 def findings(facts: Facts) -> Lines:
-    used, rows = facts.tables["pairs"]["pso"].count(), claims_of(facts.tables, "spectra")
     lines = pair_findings(facts, {"pso": MEASURES[0].labels["pso"]}) or [no_pairs(facts.tables, "Spectral overlap")]
-    lines += claim_lines(rows[rows["claim"] == "slow_changes"], facts)
-    if used:
-        lines.append(
-            f"The spectra are of {measure_name(facts.details['spectra']['value'])}, in {counted(used, 'pair')}."
-        )
+    lines += claim_lines(_slope_claims(facts), facts)
+    if n_pairs := facts.tables["pairs"]["pso"].count():
+        value = measure_name(facts.details["spectra"]["value"])
+        lines.append(f"The spectra are of {value}, in {counted(n_pairs, 'pair')}.")
     return lines + _stationarity(facts.tables["stationarity"])
+
+
+def _slope_claims(facts: Facts) -> pd.DataFrame:
+    rows = claims_of(facts.tables, "spectra")
+    return rows[rows["claim"] == SLOW_CHANGES.name]
 
 
 def _stationarity(tests: pd.DataFrame) -> Lines:
@@ -63,27 +66,32 @@ def _stationarity(tests: pd.DataFrame) -> Lines:
 
 
 def methods(facts: Facts) -> str:
-    kept = ", the phase from series that were not detrended" * facts.details["spectra"]["as_published"]
-    is_tested = claims_of(facts.tables, "spectra").dropna(subset="p")["claim"].eq("slow_changes").any()
-    noise = " The slope of their spectra was set against that of white noise of the same lengths." * bool(is_tested)
+    if not facts.has("pairs", "pso"):
+        return ""
+    record = facts.details["spectra"]
+    phase = ", the phase from series that were not detrended" if record["as_published"] else ""
+    text = (
+        f"Speakers' series of {value_words(record['value'])} were compared by power spectrum overlap, also at equal "
+        f"variances, and relative phase (Xu & Reitter, 2017){phase}."
+    )
+    if _slope_claims(facts)["p"].notna().any():
+        text += " The slope of their spectra was set against that of white noise of the same lengths."
     if facts.has("stationarity", "statistic"):
-        noise += " Stationarity was checked by the augmented Dickey-Fuller, KPSS and Phillips-Perron tests."
-    return (
-        f"Speakers' series of {value_words(facts.details['spectra']['value'])} were compared by power spectrum "
-        "overlap, also at equal variances, and relative phase "
-        f"(Xu & Reitter, 2017){kept}.{noise}"
-    ) * facts.has("pairs", "pso")
+        text += " Stationarity was checked by the augmented Dickey-Fuller, KPSS and Phillips-Perron tests."
+    return text
 
 
 def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
     pairs = tables["pairs"].dropna(subset="pso").sort_values("pso")
     if pairs.empty:
         return
-    pair, axes, spectra = pairs.iloc[len(pairs) // 2], figure.add_subplot(), []
+    pair = pairs.iloc[len(pairs) // 2]
     rows = tables["spectra"][tables["spectra"]["dialogue"] == pair["dialogue"]]
-    said = tables["utterances"]
-    colours = dialogue_colours(said[said["dialogue"] == pair["dialogue"]], role_colours(said))
+    utterances = tables["utterances"]
+    colours = dialogue_colours(utterances[utterances["dialogue"] == pair["dialogue"]], role_colours(utterances))
     names = [name for name in colours if name in set(pair[["speaker_a", "speaker_b"]])]
+    axes = figure.add_subplot()
+    spectra = []
     for speaker in names:
         own = rows[rows["speaker"] == speaker]
         spectra.append(Spectrum(own["power"].to_numpy(), round(1 / own["frequency"].min())))
@@ -95,20 +103,21 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
-    table, axes = tables["mean_spectra"], figure.add_subplot()
+    table = tables["mean_spectra"]
+    axes = figure.add_subplot()
     roles = speaker_colours(table.groupby("role")["n_dialogues"].max().nlargest(len(COLOURS) - 1).index)
-    of_role = role_colours(tables["utterances"])
-    for role, own in roles.items():
-        rows, colour = table[table["role"] == role], of_role.get(role, own)
-        axes.plot(rows["frequency"], rows["relative_power"], color=colour, marker=".")
-        axes.fill_between(rows["frequency"], rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0)
+    colours = roles | role_colours(tables["utterances"])
+    for role in roles:
+        rows = table[table["role"] == role]
+        axes.plot(rows["frequency"], rows["relative_power"], color=colours[role], marker=".")
+        axes.fill_between(rows["frequency"], rows["low"], rows["high"], color=colours[role], alpha=0.15, linewidth=0)
     axes.plot(table.groupby("frequency")["white_noise"].mean(), color=GREY, linestyle="--")
     axes.legend(axes.lines, [*roles, "white noise"])
     axes.set(xlabel=_FREQUENCY, ylabel="Power relative to the spectrum's mean")
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_pairs(figure, tables, "pso", "PSO")
+    draw_pairs(figure, tables, measure="pso", label="PSO")
 
 
 SECTION = Section(
@@ -120,17 +129,20 @@ SECTION = Section(
             "spectra_overlap",
             "The spectra of a typical pair, the one with the median PSO. Slow changes are on the left, and what the "
             "two have in common is shaded.",
-            ("spectra",),
-            _overlap,
+            needs=("spectra",),
+            draw=_overlap,
         ),
         Plot(
-            "mean_spectra", "Mean spectra by role, with 95% intervals, beside white noise.", ("mean_spectra",), _means
+            "mean_spectra",
+            "Mean spectra by role, with 95% intervals, beside white noise.",
+            needs=("mean_spectra",),
+            draw=_means,
         ),
         Plot(
             "spectra_controls",
             "Each pair's PSO against its controls. On the line, the control gives the same value.",
-            ("controls",),
-            _controls,
+            needs=("controls",),
+            draw=_controls,
         ),
     ),
     terms=(

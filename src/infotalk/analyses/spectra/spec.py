@@ -14,11 +14,7 @@ from infotalk.catalogue.declarations import (
     Step,
     lazily_from,
 )
-from infotalk.options.declare import (
-    FLAG,
-    Options,
-    option,
-)
+from infotalk.options.declare import FLAG, Options, option
 
 lazy = lazily_from(__package__)
 
@@ -32,7 +28,7 @@ class SpectraOptions(Options):
     )
 
 
-class Spectra(Analysed, Controlled):
+class SpectraRecord(Analysed, Controlled):
     as_published: bool
 
 

@@ -7,6 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
+from infotalk.stats.claims import LEVEL
+
+_NOTHING_LEFT = 1e-16  # a smaller sum of squares, in a standardised series, is rounding error
+
 # Percentiles for a regression with constant and trend, by sample size (Fuller 1976, tables 8.5.1 and 8.5.2).
 _SIZES = (25, 50, 100, 250, 500, 100_000)
 _LEVELS = (0.01, 0.025, 0.05, 0.10, 0.90, 0.95, 0.975, 0.99)
@@ -57,10 +61,10 @@ def _unit_root_fit(series: np.ndarray, lags: int) -> tuple[float, float, np.ndar
     others = np.column_stack([np.vander(np.linspace(-1, 1, len(steps)), 2), steps[:, :-1]])
     both = np.column_stack([scaled[lags:-1], steps[:, -1]])
     level, step = (both - others @ np.linalg.lstsq(others, both)[0]).T
-    spread = level @ level if level @ level > 1e-16 else np.nan
+    spread = level @ level if level @ level > _NOTHING_LEFT else np.nan
     coefficient = level @ step / spread
     residuals = step - coefficient * level
-    return coefficient, spread, residuals if residuals @ residuals > 1e-16 else residuals * np.nan
+    return coefficient, spread, residuals if residuals @ residuals > _NOTHING_LEFT else residuals * np.nan
 
 
 def augmented_dickey_fuller(series: np.ndarray) -> SeriesTest:
@@ -83,7 +87,8 @@ def phillips_perron(series: np.ndarray) -> SeriesTest:
 
 def kpss(series: np.ndarray) -> SeriesTest:
     """Kwiatkowski, Phillips, Schmidt and Shin's test. A small p speaks against a stationary level."""
-    n, centred = len(series), series - series.mean()
+    n = len(series)
+    centred = series - series.mean()
     lags = int(4 * (n / 100) ** 0.25)
     statistic = (np.cumsum(centred) ** 2).sum() / n**2 / _long_run_variance(centred, lags)
     return SeriesTest(statistic, lags, np.interp(statistic, (0.347, 0.463, 0.574, 0.739), (0.10, 0.05, 0.025, 0.01)))
@@ -91,7 +96,8 @@ def kpss(series: np.ndarray) -> SeriesTest:
 
 def ljung_box(series: np.ndarray, lags: int = 1) -> SeriesTest:
     """A small p speaks against white noise."""
-    n, centred = len(series), series - series.mean()
+    n = len(series)
+    centred = series - series.mean()
     terms = ((centred[lag:] @ centred[:-lag] / (centred @ centred)) ** 2 / (n - lag) for lag in range(1, lags + 1))
     statistic = n * (n + 2) * sum(terms)
     return SeriesTest(statistic, lags, special.chdtrc(lags, statistic))
@@ -111,5 +117,6 @@ def series_tests(series: np.ndarray) -> list[tuple[str, float, int, float, str |
     rows = []
     for name, (test, rejected, kept) in TESTS.items():
         result = test(series)
-        rows.append((name, *result, None if np.isnan(result.p) else rejected if result.p < 0.05 else kept))
+        verdict = rejected if result.p < LEVEL else kept
+        rows.append((name, *result, None if np.isnan(result.p) else verdict))
     return rows

@@ -9,7 +9,7 @@ from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, numbers, utterance_lengths, value_column
 from infotalk.analyses.pairs.step import add_pair_measures
 from infotalk.analyses.spectra.formulas import MEASURES, MIN_LENGTH, Series, periodogram
-from infotalk.analyses.spectra.spec import SLOW_CHANGES, Spectra, SpectraOptions
+from infotalk.analyses.spectra.spec import SLOW_CHANGES, SpectraOptions, SpectraRecord
 from infotalk.analyses.spectra.stationarity import series_tests
 from infotalk.analyses.spectra.white_noise import compare_with_noise, excess_slopes
 from infotalk.analyses.topics.episodes import in_the_body
@@ -21,25 +21,26 @@ from infotalk.stats.claims import Claim
 from infotalk.store.tables import SPEAKER
 
 
-def add_overlap(run: Run) -> Spectra:
+def add_overlap(run: Run) -> SpectraRecord:
     """Add overlap and relative phase, with their controls."""
-    name, published = value_column(run, ["h_alone"]), run.options(SpectraOptions).as_published
+    name = value_column(run, ["h_alone"])
+    as_published = run.options(SpectraOptions).as_published
     units, values = _series(run, name)
     lengths = _word_counts(units)
     if lengths is None:
         run.note([Note("the length control", "", "the input has neither text nor a column n_words")])
-    counts = None if lengths is None or name == "n_words" else Series(lengths, published)
-    about = add_pair_measures(
+    counts = None if lengths is None or name == "n_words" else Series(lengths, as_published)
+    controlled = add_pair_measures(
         run,
         "spectra",
         MEASURES,
-        Series(values, published),
+        Series(values, as_published),
         units=units,
         n_words=None if counts is None else np.nan_to_num(counts.values),
         word_counts=counts,
         why_untested=_why_untested(run, name),
     )
-    return {"value": name, "as_published": published, **about, "signature": {"value": name}}
+    return {"value": name, "as_published": as_published, **controlled, "signature": {"value": name}}
 
 
 def _why_untested(run: Run, column: str) -> str | None:
@@ -50,13 +51,13 @@ def _why_untested(run: Run, column: str) -> str | None:
 def _slow_changes(run: Run, column: str) -> Iterator[Claim]:
     """The spectrum's slope beside that of white noise, beyond length and the opening."""
     claim = Claim(SLOW_CHANGES, column, scale=np.nan, why=_why_untested(run, column))
-    table, values = run.utterances, beyond_length(numbers(run, column), utterance_lengths(run, column))
-    kept = np.isfinite(values) & in_the_body(pd.factorize(table["dialogue"])[0])
-    speakers = table[kept].groupby(SPEAKER, sort=False)
+    values = beyond_length(numbers(run, column), utterance_lengths(run, column))
+    kept = np.isfinite(values) & in_the_body(pd.factorize(run.utterances["dialogue"])[0])
+    speakers = run.utterances[kept].groupby(SPEAKER, sort=False)
     values = values[kept]
     series = {key: values[rows] for key, rows in speakers.indices.items() if len(rows) >= MIN_LENGTH}
     if series and not claim.why:
-        slopes = excess_slopes(list(series.values()), [key[0] for key in series], run.rng("slow changes"))
+        slopes = excess_slopes(list(series.values()), [dialogue for dialogue, _ in series], run.rng("slow changes"))
         claim = claim._replace(test=independent_units(run).mean(slopes), scale=1)
     yield claim
 
@@ -79,7 +80,7 @@ def _series(run: Run, name: str) -> tuple[pd.DataFrame, np.ndarray]:
     return table.filter([*SPEAKER, "role", "text", "n_words"])[kept], values[kept]
 
 
-def add_spectra(run: Run) -> Spectra:
+def add_spectra(run: Run) -> SpectraRecord:
     """Add each speaker's spectrum and series tests."""
     run.need("overlap")
     units, values = _series(run, run.details["overlap"]["value"])
@@ -97,14 +98,15 @@ def add_spectra(run: Run) -> Spectra:
             tests.append((*key, len(rows), test, *result, verdict))
             if verdict is None:
                 run.note([Note(test, ": ".join(key), "the series is too regular for its regression")])
-    known = pd.DataFrame(speakers, columns=[*SPEAKER, "role", "n"])
-    table = known[SPEAKER].take(np.repeat(known.index, [len(one.power) for one in spectra])).reset_index(drop=True)
-    table["frequency"] = np.concatenate([np.empty(0), *(one.frequencies for one in spectra)])
-    table["power"] = np.concatenate([np.empty(0), *(one.power for one in spectra)])
+    measured = pd.DataFrame(speakers, columns=[*SPEAKER, "role", "n"])
+    n_frequencies = [len(spectrum.power) for spectrum in spectra]
+    table = measured[SPEAKER].take(np.repeat(measured.index, n_frequencies)).reset_index(drop=True)
+    table["frequency"] = np.concatenate([np.empty(0), *(spectrum.frequencies for spectrum in spectra)])
+    table["power"] = np.concatenate([np.empty(0), *(spectrum.power for spectrum in spectra)])
     run.put("spectra", table)
     run.put("stationarity", pd.DataFrame(tests, columns=[*SPEAKER, "n", "test", "statistic", "lags", "p", "verdict"]))
     if spectra:
-        test, means = compare_with_noise(spectra, known, run.rng("white noise"))
+        test, means = compare_with_noise(spectra, measured, run.rng("white noise"))
         run.put("white_noise", test)
         run.put("mean_spectra", means)
         run.claim(_slow_changes(run, run.details["overlap"]["value"]))

@@ -51,14 +51,24 @@ def compare_with_noise(
     the unit of every mean and interval.
     """
     real, chance = _shapes(spectra, speakers["n"], rng)
-    slopes = [one[0].groupby(speakers["dialogue"]).mean() for one in (real, chance)]
-    test = {"slope": slopes[0].mean(), "noise_slope": slopes[1].mean()}
-    test |= mean_effect((slopes[0] - slopes[1]).to_numpy())._asdict() | {"n_dialogues": len(slopes[0])}
+    slopes, noise_slopes = (shapes[0].groupby(speakers["dialogue"]).mean() for shapes in (real, chance))
+    test = {"slope": slopes.mean(), "noise_slope": noise_slopes.mean()}
+    test |= mean_effect((slopes - noise_slopes).to_numpy())._asdict() | {"n_dialogues": len(slopes)}
     rows = []
     for role, members in speakers.groupby("role"):
-        bands, flat = (one.loc[members.index].groupby(members["dialogue"]).mean() for one in (real, chance))
+        bands, flat = (shapes.loc[members.index].groupby(members["dialogue"]).mean() for shapes in (real, chance))
         for band in range(1, _BANDS + 1):
             power = mean_effect(bands[band].dropna().to_numpy())
-            rows.append((role, (band - 0.5) / (2 * _BANDS), *power[:3], flat[band].mean(), len(bands)))
+            rows.append(
+                (
+                    role,
+                    (band - 0.5) / (2 * _BANDS),
+                    power.difference,
+                    power.low,
+                    power.high,
+                    flat[band].mean(),
+                    len(bands),
+                )
+            )
     columns = ["role", "frequency", "relative_power", "low", "high", "white_noise", "n_dialogues"]
     return pd.DataFrame([test]).rename(columns={"z": "t"}), pd.DataFrame(rows, columns=columns)
