@@ -4,6 +4,7 @@ import numpy as np
 
 from infotalk.analyses.pairs.formulas import PairMeasure
 from infotalk.analyses.pairs.step import add_pair_measures
+from infotalk.catalogue.declarations import Measure
 
 
 def mean_gap(values, talk):
@@ -11,5 +12,6 @@ def mean_gap(values, talk):
 
 
 def add_gap(run):
-    gap = PairMeasure(mean_gap, {"gap": "The gap in letters"}, controls=("pseudo",))
-    return add_pair_measures(run, "gap", [gap], run.utterances["text"].str.len().to_numpy())
+    declared = Measure("gap", "the gap in letters", unit="letters", family="gap")
+    gap = PairMeasure(mean_gap, ("gap",), controls=("pseudo",), own=declared)
+    return add_pair_measures(run, gap, run.utterances["text"].str.len().to_numpy())

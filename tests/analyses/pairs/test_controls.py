@@ -8,7 +8,7 @@ from scipy import stats
 from infotalk.analyses.pairs import controls
 from infotalk.analyses.pairs.chance import Cast, against_draws, find_strangers
 from infotalk.analyses.pairs.formulas import PairMeasure
-from infotalk.analyses.spectra.formulas import MEASURES, Series
+from infotalk.analyses.spectra.formulas import SPECTRAL, Series
 from infotalk.stats.multiple import q_values
 from infotalk.stats.units import Units
 
@@ -56,9 +56,9 @@ def is_uniform(p):
 @pytest.mark.parametrize("control", [controls.shuffle, controls.pseudo])
 def test_a_pairs_p_is_uniform_without_coupling_and_small_with_it(control):
     rng = np.random.default_rng(1)
-    null = run(control, trial(MEASURES[0], rng.integers(30, 90, 400), lambda rows: Series(noise(rng)(rows))))
+    null = run(control, trial(SPECTRAL, rng.integers(30, 90, 400), lambda rows: Series(noise(rng)(rows))))
     assert all(is_uniform(p) for p in null.by_pair[2].T)
-    planted = run(control, trial(MEASURES[0], rng.integers(60, 90, 60), lambda rows: Series(noise(rng, 2)(rows))))
+    planted = run(control, trial(SPECTRAL, rng.integers(60, 90, 60), lambda rows: Series(noise(rng, 2)(rows))))
     for column in (1, 2):  # pso_shape and rp_mean
         assert np.mean(planted.by_pair[2, :, column] <= 0.05) > 0.8
         assert planted.tests[column].effect.p < 0.03
@@ -73,7 +73,7 @@ def _product(values, talk):
 
 @pytest.mark.parametrize("control", [controls.shuffle, controls.pseudo])
 def test_the_corpus_p_is_uniform_without_coupling(control):
-    rng, measure = np.random.default_rng(2), PairMeasure(_product, {"product": ""})
+    rng, measure = np.random.default_rng(2), PairMeasure(_product, ("product",))
     p = [run(control, trial(measure, rng.integers(20, 50, 16), noise(rng))).tests[0].effect.p for _ in range(150)]
     assert is_uniform(np.array(p))
 

@@ -1,15 +1,18 @@
 """The mechanism that all pair measures share."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from paired import series
+from paired import chat, series
 
 import infotalk
 from infotalk.analyses.pairs.formulas import MOST_SPEAKERS, PairMeasure, both_ways, directed
 from infotalk.analyses.pairs.step import add_pair_measures
 from infotalk.catalogue.commands import parse
-from infotalk.catalogue.declarations import Step
+from infotalk.catalogue.declarations import Measure, Step
+from infotalk.catalogue.measures import measure_of, measure_words
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.engine.job import Job
 from infotalk.engine.run import Run
@@ -26,14 +29,15 @@ def measured(table, measure, data=None, **options):
     job = Job(command, (table,), parse(command, options))
     read_input(job)
     run = Run(job, Step(name="invented", title="Invented", function=None))
-    add_pair_measures(run, "invented", [measure], run.utterances["value"].to_numpy() if data is None else data)
+    own = Measure(measure.columns[0], "an invented measure", unit="none", family="invented")
+    add_pair_measures(run, replace(measure, own=own), run.utterances["value"].to_numpy() if data is None else data)
     job.enter(run, None)
     return run
 
 
 def test_a_new_measure_gets_its_columns_from_one_line():
     table = series(4).assign(role=lambda table: table["speaker"].map({"A": "pupil", "B": "coach"}))
-    run = measured(table, PairMeasure(_lead, directed("lead", "The lead")))
+    run = measured(table, PairMeasure(_lead, directed("lead")))
     pairs, values = run.tables["pairs"], table.groupby(["speaker", "dialogue"])["value"]
     assert set(pairs["speaker_a"]) == {"B"}  # coach comes before pupil
     assert list(pairs["lead_ab"]) == pytest.approx(list(values.mean()["B"] - values.min()["A"]))
@@ -82,7 +86,7 @@ def test_strangers_follow_the_tables_columns():
     number = table["dialogue"].str[1].astype(int)
     people = np.where(table["speaker"] == "A", "a" + table["dialogue"], "b" + (number // 2).astype(str))
     table = table.assign(value=10.0**number, task=number < 4, participant=people)
-    who = PairMeasure(lambda values, talk: {"who": values[talk.b][:, 0]}, {"who": ""}, ("pseudo",))
+    who = PairMeasure(lambda values, talk: {"who": values[talk.b][:, 0]}, ("who",), ("pseudo",))
     pairs = measured(table, who, match="task").tables["pairs"]
     assert list(pairs["who_pseudo_mean"]) == pytest.approx([550, 550, 5.5, 5.5, np.nan, np.nan], nan_ok=True)
     for column, fault in (("map", "no column"), ("position", "changes within")):
@@ -99,7 +103,7 @@ def test_a_pooled_profile_is_one_stranger_and_never_a_real_partner():
     data = {
         (f"d{k}", side): profiles[name] for k, cast in enumerate(casts) for side, name in zip("AB", cast, strict=True)
     }
-    who = PairMeasure(lambda a, b: {"who": b[0]}, {"who": ""}, ("pseudo",), profiles=True)
+    who = PairMeasure(lambda a, b: {"who": b[0]}, ("who",), ("pseudo",), profiles=True)
     pairs = measured(table, who, data).tables["pairs"]
     assert list(pairs["who_pseudo_mean"]) == pytest.approx([100, 100, 5.5, 5.5, 5.5])
 
@@ -108,3 +112,14 @@ def test_running_again_leaves_no_stale_controls():
     again = infotalk.spectra(infotalk.spectra(series(3), draws=10), draws=0)
     assert again.controls.empty
     assert not [name for name in [*again.pairs, *again.dialogues] if "shuffle" in name or "pseudo" in name]
+
+
+def test_labels_and_families_are_the_declared_ones_and_own_measures_keep_their_names():
+    table = chat(3).assign(role=lambda rows: rows["speaker"])
+    result = infotalk.alignment(table, draws=3, tagger="none", language="en")
+    assert {"determinism", "lexical_cosine_ab"} <= set(result.controls["measure"])
+    for row in [*result.controls.itertuples(), *result.claims.itertuples()]:
+        assert row.label.lower() == measure_words(row.measure)
+        assert row.family == measure_of(row.measure).family
+    own = infotalk.couple(table, measures={"gap": lambda a, b: a["n_words"].mean() - b["n_words"].mean()}, draws=3)
+    assert own.controls[["label", "family"]].values.tolist() == [["The measure gap", "own"]]

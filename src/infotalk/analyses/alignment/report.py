@@ -16,7 +16,6 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LABELS = {name: label for measure in MEASURES for name, label in measure.labels.items()}
 _MAIN_MEASURES = ("lexrep_partner_rate", "lexical_cosine", "coordination")
 _STEPS = 20  # the figure of repetition cuts each dialogue into so many parts
 
@@ -26,8 +25,7 @@ def _transfer_offsets(tables: Tables) -> pd.Series:
 
 
 def findings(facts: Facts) -> Lines:
-    lines = pair_findings(facts, {name: LABELS[name] for name in _MAIN_MEASURES})
-    lines = lines or [no_pairs(facts.tables, "Alignment")]
+    lines = pair_findings(facts, _MAIN_MEASURES) or [no_pairs(facts.tables, "Alignment")]
     offsets = _transfer_offsets(facts.tables)
     if len(offsets):
         opening = f"The floor changes hands after a median of {offsets.median():.2f} s"
@@ -58,7 +56,8 @@ def methods(facts: Facts) -> str:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, {name: label for name, label in LABELS.items() if not name.endswith(WAYS)})
+    columns = [name for measure in MEASURES for name in measure.columns if not name.endswith(WAYS)]
+    draw_differences(figure, tables, columns)
 
 
 def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:

@@ -35,8 +35,6 @@ from infotalk.options.running import DeviceOptions
 from infotalk.store.records import at_revision
 from infotalk.store.tables import KEYS, SPEAKER
 
-FAMILY = "alignment"
-
 
 @dataclass(frozen=True)
 class _Spoken:
@@ -95,14 +93,12 @@ def add_alignment(run: Run) -> AlignmentRecord:
 
 def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
     n_words = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
-    add_pair_measures(run, FAMILY, [measure], data, units=spoken.rows, unit="utterances with words", amounts=n_words)
+    add_pair_measures(run, measure, data, units=spoken.rows, unit="utterances with words", amounts=n_words)
 
 
 def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
     n_words = spoken.words.grouped(spoken.turn).counts
-    add_pair_measures(
-        run, FAMILY, [measure], data, units=spoken.turns, unit="turns", n_words=n_words, turn_by_turn=True
-    )
+    add_pair_measures(run, measure, data, units=spoken.turns, unit="turns", n_words=n_words, turn_by_turn=True)
 
 
 def _leave_out(run: Run, spoken: _Spoken, what: str, *, why: str) -> None:

@@ -12,57 +12,38 @@ MINIMUM = 5  # utterances or turns of each speaker
 _FEW = f"one answers the other fewer than {FEWEST_REPLIES} times"
 # For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
 _of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39, paced=True)
-
-
-def _cosine(name: str, label: str) -> PairMeasure:
-    return PairMeasure(mean_cosine, directed(name, label), minimum=MINIMUM, why_empty=_FEW)
+_cosine = partial(PairMeasure, mean_cosine, minimum=MINIMUM, why_empty=_FEW)
 
 
 LEXREP = _of_whole(
     partner_repetition,
-    directed("lexrep_partner_rate", "The share of words that the partner had used")
-    | directed("charrep_partner_rate", "The share of characters in words that the partner had used"),
+    directed("lexrep_partner_rate") + directed("charrep_partner_rate"),
     claimed=("lexrep_partner_rate",),
 )
-SYNREP = _of_whole(
-    partner_repetition,
-    directed("synrep_partner_rate", "The share of syntactic rules that the partner had used"),
-    why_empty="a speaker has no syntactic rules",
-)
+SYNREP = _of_whole(partner_repetition, directed("synrep_partner_rate"), why_empty="a speaker has no syntactic rules")
 EXPRESSIONS = _of_whole(
     shared_expressions,
-    {
-        "expression_variety": "The variety of shared expressions",
-        "expression_repetition": "The share of words in shared expressions",
-        **directed("expression_reuse", "The share of own words in shared expressions"),
-    },
+    ("expression_variety", "expression_repetition", *directed("expression_reuse")),
     claimed=("expression_repetition",),
 )
 RECURRENCE = _of_whole(
     cross_recurrence,
-    {
-        "recurrence_rate": "The cross-recurrence rate",
-        "determinism": "The determinism of cross-recurrence",
-        "mean_line": "The mean line of cross-recurrence",
-        "line_entropy": "The entropy of cross-recurrence lines",
-    },
+    ("recurrence_rate", "determinism", "mean_line", "line_entropy"),
     why_empty="the two share no run of words",
     claimed=("recurrence_rate",),
 )
-LEXICAL = _cosine("lexical_cosine", "Turn-to-turn likeness in words")
-POS = _cosine("pos_cosine", "Turn-to-turn likeness in parts of speech")
-SEMANTIC = _cosine("semantic_cosine", "Turn-to-turn likeness in meaning")
+LEXICAL = _cosine(directed("lexical_cosine"))
+POS = _cosine(directed("pos_cosine"))
+SEMANTIC = _cosine(directed("semantic_cosine"))
 COORDINATION = PairMeasure(
     mean_coordination,
-    directed("coordination", "Coordination in function words"),
+    directed("coordination"),
     minimum=MINIMUM,
     why_empty=f"{_FEW}, or no category of function words is in {MIN_PROMPTS} of the turns that are answered",
 )
 TURN_TAKING = PairMeasure(
     turn_taking,
-    directed("floor_transfer_offset", "The median floor-transfer offset")
-    | directed("overlapping_transfers", "The share of floor transfers in overlap")
-    | {"overlap": "The share of speech time in which both speak"},
+    (*directed("floor_transfer_offset"), *directed("overlapping_transfers"), "overlap"),
     controls=(),
     why_empty="the speech has no times, or one hardly ever takes the floor from the other",
 )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs.formulas import PairMeasure, Talk
+from infotalk.catalogue.declarations import Measure
 from infotalk.errors import OptionError
 from infotalk.stats.surrogates import within
 
@@ -124,13 +125,14 @@ class OwnMeasure:
         except (LookupError, AttributeError, NameError, ValueError):
             return True
 
-    def as_pair_measure(self, form: Form) -> PairMeasure:
+    def as_pair_measure(self, form: Form, family: str) -> PairMeasure:
         values = self.beyond_amounts if form == "speakers" else self.values
         # These controls keep whatever works through lengths, so "no effect" can only be said of the rest.
         beyond = " (allowing for utterances' lengths)" if form in ("speakers", "order") else ""
         return PairMeasure(
             lambda _, talk: {self.name: values(talk)},
-            {self.name: f"The measure {self.name}{beyond}"},
+            (self.name,),
+            own=Measure(self.name, f"the measure {self.name}{beyond}", unit="unknown", family=family),
             controls=("shuffle", "pseudo") if form in ("order", "order of lengths") else ("pseudo",),
             why_empty="its function returned no finite number",
         )

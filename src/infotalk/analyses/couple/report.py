@@ -21,10 +21,6 @@ _AGAINST = {
 }
 
 
-def _labels(details: Details) -> dict[str, str]:
-    return {name: f"The measure {name}" for name in details["couple"]["kinds"]}
-
-
 def _of_order_only(facts: Facts) -> Lines:
     """A measure may follow the order by accident. Its claim then says nothing of how alike the partners are."""
     rows = claims_of(facts.tables, facts.step)
@@ -39,7 +35,7 @@ def _of_order_only(facts: Facts) -> Lines:
 
 
 def findings(facts: Facts) -> Lines:
-    lines = pair_findings(facts, _labels(facts.details), most=12) + _of_order_only(facts)
+    lines = pair_findings(facts, list(facts.details["couple"]["kinds"]), most=12) + _of_order_only(facts)
     return lines or ["Your measures are empty for every pair of speakers."]
 
 
@@ -49,7 +45,7 @@ def methods(facts: Facts) -> str:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, _labels(details))
+    draw_differences(figure, tables, list(details["couple"]["kinds"]))
 
 
 SECTION = Section(

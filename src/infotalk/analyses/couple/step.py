@@ -91,8 +91,7 @@ def add_own_measures(run: Run) -> CoupleRecord:
             of_model.append(name)
         controlled = add_pair_measures(
             run,
-            FAMILY,
-            [measure.as_pair_measure(form)],
+            measure.as_pair_measure(form, FAMILY),
             None,
             n_words=table["n_words"].fillna(0).to_numpy(float) if form == "order" else None,
             why_untested=_why_untested(run, measure, pairs, read=read, form=form),

@@ -238,7 +238,7 @@ def summarise(trial: Trial, control: str, outcome: Outcome) -> list[dict[str, An
     observed = np.where(np.isnan(means), np.nan, trial.observed)
     real, chance = dialogue_means(trial, observed), dialogue_means(trial, means)
     rows = []
-    for k, ((name, label), test) in enumerate(zip(trial.measure.labels.items(), outcome.tests, strict=True)):
+    for k, (name, test) in enumerate(zip(trial.measure.columns, outcome.tests, strict=True)):
         used = ~np.isnan(means[:, k])
         if not used.any():
             continue
@@ -247,7 +247,7 @@ def summarise(trial: Trial, control: str, outcome: Outcome) -> list[dict[str, An
         if np.isnan(effect.difference):
             effect = effect._replace(difference=level - chance[k].mean())
         rows.append(
-            {"measure": name, "control": control, "label": label, "observed_mean": level}
+            {"measure": name, "control": control, "label": trial.measure.label(name), "observed_mean": level}
             | {"control_mean": level - effect.difference, **effect._asdict()}
             | {"r": correlation(observed[used, k], means[used, k]), "observed_sd": real[k].std()}
             | {"n_pairs": used.sum(), "n_dialogues": real[k].count()}

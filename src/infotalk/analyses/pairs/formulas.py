@@ -1,8 +1,8 @@
 """What a measure between two speakers is, and who is paired with whom.
 
-To add a measure, write one function and put one `PairMeasure` in the table that a step hands to
-`pairs.step.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
-speakers, and the notes on what is empty all come from there. A function is of one of two kinds.
+To add a measure, declare it as a `Measure` in your spec.py, write one function, and hand its `PairMeasure` to
+`pairs.step.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and speakers, and the notes
+on what is empty all come from there. A function is of one of two kinds.
 
 A measure of a *sequence* is `function(data, talk)`. `talk` holds versions of one pair's talk, as row
 numbers into the step's units (utterances, turns ...), and `data` is whatever the step made of those
@@ -11,7 +11,7 @@ units. It returns, by column, a value for each version:
     def mean_gap(values, talk):
         return {"gap": np.abs(values[talk.a].mean(axis=1) - values[talk.b].mean(axis=1))}
 
-    PairMeasure(mean_gap, {"gap": "The gap between means"}, controls=("pseudo",))
+    PairMeasure(mean_gap, ("gap",), controls=("pseudo",))
 
 A measure of *profiles* (`profiles=True`) is `function(a, b)`. `data` maps (dialogue, speaker) to any
 summary of that speaker, which may pool a participant's dialogues; a speaker who is not in it gets
@@ -28,6 +28,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.declarations import Measure
+from infotalk.catalogue.measures import measure_of, measure_words
 from infotalk.store.tables import SPEAKER
 
 MOST_SPEAKERS = 20  # of a dialogue: pairs grow with the square of it
@@ -77,33 +79,39 @@ class Talk(NamedTuple):
 
 @dataclass(frozen=True)
 class PairMeasure:
-    """A function, the label of each column that it gives, and the controls that make sense for it.
-
-    The controls are those of `controls.py`. A speaker needs `minimum` units. `why_empty` is the
-    note for a NaN from the function. A slow measure sets `most_draws`.
-
-    `claimed` names the columns of which a claim is made; by default all but the two directions. A measure
-    that is `paced` takes its strangers in such a `Talk`.
-    """
+    """A function, the columns that it gives, and those of the controls in `controls.py` that make sense for it."""
 
     function: Callable[[Any, Any], Mapping[str, Any]]
-    labels: Mapping[str, str]
+    columns: tuple[str, ...]
     controls: tuple[str, ...] = ("shuffle", "pseudo")
-    minimum: int = 1
-    why_empty: str = "there is too little talk of the kind that it needs"
-    most_draws: int | None = None
+    minimum: int = 1  # the units that each speaker needs
+    why_empty: str = "there is too little talk of the kind that it needs"  # the note for a NaN from the function
+    most_draws: int | None = None  # for a slow measure
     profiles: bool = False
-    claimed: tuple[str, ...] | None = None
-    paced: bool = False
+    claimed: tuple[str, ...] | None = None  # the columns of which a claim is made; by default all but the two ways
+    paced: bool = False  # it takes its strangers in a paced `Talk`
+    own: Measure | None = None  # for a user's own measure, which no spec.py declares
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(self.labels)
+    def family(self) -> str:
+        declared = self.own or measure_of(self.columns[0])
+        if declared is None or declared.family is None:
+            raise KeyError(f"no analysis declares the measure {self.columns[0]} with a family")
+        return declared.family
+
+    def label(self, column: str) -> str:
+        return pair_label(column, self.own.words if self.own else None)
 
 
-def directed(name: str, label: str) -> dict[str, str]:
-    """The labels of a directed measure's columns. Its function gives the two ways, and their mean is added."""
-    return {name: label, f"{name}_ab": f"{label} (a to b)", f"{name}_ba": f"{label} (b to a)"}
+def pair_label(column: str, words: str | None = None) -> str:
+    """A measure's words at the start of a sentence. The user's own measures go by their names."""
+    words = words or measure_words(column) or f"the measure {column}"
+    return words[0].upper() + words[1:]
+
+
+def directed(name: str) -> tuple[str, ...]:
+    """A directed measure's columns. Its function gives the two ways, and their mean is added."""
+    return name, f"{name}_ab", f"{name}_ba"
 
 
 def both_ways(name: str, function: Callable[[Talk], Any], talk: Talk) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Sentences and figures on any pair measure."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from infotalk.analyses.pairs.formulas import pair_label
 from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER
 from infotalk.analyses.pairs.tables import control_column
 from infotalk.catalogue.measures import measure_label, measure_words
@@ -48,17 +49,17 @@ def partner_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     return f"{_subject(row)} {compared(way)} {others}{cause}", difference(row)
 
 
-def pair_findings(facts: Facts, labels: Mapping[str, str], most: int = 3) -> Lines:
+def pair_findings(facts: Facts, columns: Sequence[str], most: int = 3) -> Lines:
     """A section's claims about pairs. If none was tested, the means of these columns of `pairs`."""
     rows = claims_of(facts.tables, facts.step)
     rows = rows[rows["claim"].isin([ORDER.name, PARTNER.name])]
     if rows["p"].notna().any():
         return claim_lines(rows, facts, n_others=most)
     means: Lines = []
-    for name, label in labels.items():
+    for name in columns:
         if facts.has("pairs", name):
             values = facts.tables["pairs"][name].dropna()
-            means.append(f"{label} is {values.mean():.3g} on average over {counted(len(values), 'pair')}.")
+            means.append(f"{pair_label(name)} is {values.mean():.3g} on average over {counted(len(values), 'pair')}.")
     return means + claim_lines(rows, facts, n_others=1)
 
 
@@ -104,11 +105,11 @@ def draw_pairs(figure: "Figure", tables: Tables, measure: str, label: str) -> No
     figure.set_figheight(2.7 if len(rows) > 2 else 3.4)
 
 
-def draw_differences(figure: "Figure", tables: Tables, labels: Mapping[str, str]) -> None:
+def draw_differences(figure: "Figure", tables: Tables, columns: Sequence[str]) -> None:
     """Draw each measure's difference from its controls, with its interval, in standard deviations of the dialogues."""
     table = tables["controls"]
-    table = table[table["measure"].isin(labels) & (table["control"] != "length") & (table["observed_sd"] > 0)]
-    names = [name for name in labels if name in set(table["measure"])]
+    table = table[table["measure"].isin(columns) & (table["control"] != "length") & (table["observed_sd"] > 0)]
+    names = [name for name in columns if name in set(table["measure"])]
     if not names:
         return
     axes = figure.add_subplot()
@@ -118,7 +119,8 @@ def draw_differences(figure: "Figure", tables: Tables, labels: Mapping[str, str]
         axes.hlines(places, low, high, color=COLOURS[number])
         axes.plot(middle, places, "os"[number], markersize=4, color=COLOURS[number], label=_NAMES[control])
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_yticks(range(len(names)), [measure_label(name) if measure_words(name) else labels[name] for name in names])
+    labels = [measure_label(name) if measure_words(name) else pair_label(name) for name in names]
+    axes.set_yticks(range(len(names)), labels)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Real minus control (SDs of dialogues, 95% CI)")
     figure.legend(loc="outside upper right", ncols=2)
     figure.set_figheight(1.2 + 0.27 * len(names))

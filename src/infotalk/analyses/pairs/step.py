@@ -1,6 +1,6 @@
 """Running pair measures and their controls. `formulas.py` says how to write one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -133,7 +133,7 @@ def _outcomes(run: Run, trial: controls.Trial, word_counts: Any) -> dict[str, co
 
 
 def _claims(
-    trial: controls.Trial, outcomes: Mapping[str, controls.Outcome], *, family: str, why: str | None, is_matched: bool
+    trial: controls.Trial, outcomes: Mapping[str, controls.Outcome], *, why: str | None, is_matched: bool
 ) -> Iterator[Claim]:
     """A measure of order must pass both controls: shuffling alone would take a shared script for coupling."""
     measure = trial.measure
@@ -144,10 +144,11 @@ def _claims(
     against = " and ".join(MATCHED_PSEUDO if is_matched and control == "pseudo" else control for control in tested)
     claimed = measure.claimed or [name for name in measure.columns if not name.endswith(WAYS)]
     levels = controls.dialogue_means(trial, trial.observed)
-    for k, (name, label) in enumerate(measure.labels.items()):
+    for k, name in enumerate(measure.columns):
         if name not in claimed or not levels[k].count():
             continue
-        claim = Claim(kind, name, family=family, control=against, observed=levels[k].mean(), label=label)
+        level = levels[k].mean()
+        claim = Claim(kind, name, family=measure.family, control=against, observed=level, label=measure.label(name))
         if why:
             yield claim._replace(scale=np.nan, why=why)
             continue
@@ -156,15 +157,14 @@ def _claims(
         yield claim._replace(
             test=test,
             scale=np.fmin(test.sd, levels[k].std()),
-            expected=claim.observed - test.effect.difference,
+            expected=level - test.effect.difference,
             why=_NEEDS_STRANGERS if lacks_strangers else None,
         )
 
 
 def add_pair_measures(
     run: Run,
-    family: str,
-    measures: Sequence[PairMeasure],
+    measure: PairMeasure,
     data: Any,
     *,
     units: pd.DataFrame | None = None,
@@ -175,13 +175,13 @@ def add_pair_measures(
     why_untested: str | None = None,
     amounts: Mapping[tuple[str, str], float] | pd.Series | None = None,
 ) -> Controlled:
-    """Compute measures for every pair, with their controls, and add them to the run's tables.
+    """Compute a measure for every pair, with its controls, and add it to the run's tables.
 
     `units` has `dialogue` and `speaker`, in the order spoken (by default it is `utterances`); a `Talk`'s
-    row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the functions, and
+    row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the function, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
     units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
-    strangers who are taken `turn_by_turn`. A family may be added in several calls; q is corrected over the family.
+    strangers who are taken `turn_by_turn`. The controls' q is corrected over the measure's whole family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
@@ -208,24 +208,21 @@ def add_pair_measures(
         lengths=None if n_words is None else length_classes(n_words),
         turn_by_turn=turn_by_turn,
     )
-    values: dict[str, pd.Series] = {}
-    chance: dict[str, pd.Series] = {}
+    trial = _trial(run, measure, data, pairing=pairing, unit=unit)
+    measured = trial.pairing.pairs.index
+    chance: dict[str, np.ndarray] = {}
     summary = []
-    for measure in measures:
-        trial = _trial(run, measure, data, pairing=pairing, unit=unit)
-        index = trial.pairing.pairs.index
-        values |= {name: pd.Series(trial.observed[:, k], index) for k, name in enumerate(measure.columns)}
-        if index.empty:
-            continue
+    if len(measured):
         outcomes = _outcomes(run, trial, word_counts)
         for control, outcome in outcomes.items():
             summary += controls.summarise(trial, control, outcome)
             for k, name in enumerate(measure.columns):
-                parts = zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False)
-                chance |= {column: pd.Series(part, index) for column, part in parts}
-        run.claim(_claims(trial, outcomes, family=family, why=why_untested, is_matched=bool(options.match)))
+                chance.update(zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False))
+        run.claim(_claims(trial, outcomes, why=why_untested, is_matched=bool(options.match)))
     has_sides = have_sides(speakers, pairs)
-    add_controls(run, family, pd.DataFrame([row for row in summary if has_sides or not row["measure"].endswith(WAYS)]))
-    real, controlled = (pd.DataFrame(columns, pairs.index, dtype=float) for columns in (values, chance))
-    add_values(run, family, pairs=pairs, values=real, chance=controlled, has_sides=has_sides)
+    summary = [row for row in summary if has_sides or not row["measure"].endswith(WAYS)]
+    add_controls(run, measure.family, pd.DataFrame(summary))
+    values = pd.DataFrame(trial.observed, measured, list(measure.columns)).reindex(pairs.index)
+    controlled = pd.DataFrame(chance, measured, dtype=float).reindex(pairs.index)
+    add_values(run, measure.family, pairs=pairs, values=values, chance=controlled, has_sides=has_sides)
     return {"draws": options.draws, "matched": bool(options.match)}

@@ -18,18 +18,12 @@ def _named(name: str, distance: Callable[[Any, Any], float], a: Any, b: Any) -> 
     return {name: distance(a, b)}
 
 
-def _measure(name: str, label: str, distance: Callable[[Any, Any], float], why: str) -> PairMeasure:
-    return PairMeasure(partial(_named, name, distance), {name: label}, ("pseudo",), why_empty=why, profiles=True)
+def _measure(name: str, distance: Callable[[Any, Any], float], why: str) -> PairMeasure:
+    return PairMeasure(partial(_named, name, distance), (name,), ("pseudo",), why_empty=why, profiles=True)
 
 
-KEYWORDS = _measure(
-    "keyword_distance", "The distance in keywords", keyword_distance, f"neither uses a keyword, or {_TOO_LITTLE} words"
-)
-POS = _measure("pos_kl2", "The distance in part-of-speech bigrams", kl2, f"{_TOO_LITTLE} bigrams of parts of speech")
-DYNAMICS = _measure(
-    "prosody_kl2", "The distance in prosodic bigrams", kl2, f"{_TOO_LITTLE} measured pairs of syllables"
-)
-MIXTURES = _measure(
-    "prosody_llr", "The distance in syllables' prosody", prosody_llr, f"{_TOO_LITTLE} measured syllables"
-)
+KEYWORDS = _measure("keyword_distance", keyword_distance, f"neither uses a keyword, or {_TOO_LITTLE} words")
+POS = _measure("pos_kl2", kl2, f"{_TOO_LITTLE} bigrams of parts of speech")
+DYNAMICS = _measure("prosody_kl2", kl2, f"{_TOO_LITTLE} measured pairs of syllables")
+MIXTURES = _measure("prosody_llr", prosody_llr, f"{_TOO_LITTLE} measured syllables")
 DISTANCES = (KEYWORDS, POS, MIXTURES, DYNAMICS)

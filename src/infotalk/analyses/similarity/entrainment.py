@@ -74,7 +74,7 @@ def entrainment(turns: Turns, talk: Talk) -> dict[str, np.ndarray]:
 
 ENTRAINMENT = PairMeasure(
     entrainment,
-    {f"{name}_{kind}": f"{kind.capitalize()} of {label}" for name, label in FEATURES.items() for kind in KINDS},
+    tuple(f"{name}_{kind}" for name in FEATURES for kind in KINDS),
     minimum=LEAST_CHANGES // 2,
     why_empty=f"there are fewer than {LEAST_CHANGES} turn changes between them, or the values do not vary",
 )

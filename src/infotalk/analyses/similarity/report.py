@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def distance_findings(facts: Facts, about: Likeness, distances: tuple[PairMeasure, ...]) -> Lines:
-    lines = pair_findings(facts, {name: label for one in distances for name, label in one.labels.items()})
+    lines = pair_findings(facts, [name for distance in distances for name in distance.columns])
     if lines and about["pooled"]:
         role = ", with keywords and mixtures from one role" if about["one_role"] else ""
         lines.append(f"Each person is modelled over all of their dialogues{role}. Lower distances mean more alike.")
@@ -42,7 +42,7 @@ def methods(facts: Facts) -> str:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, {**KEYWORDS.labels, **POS.labels})
+    draw_differences(figure, tables, KEYWORDS.columns + POS.columns)
 
 
 SECTION = Section(

@@ -77,8 +77,8 @@ def _add_distance(
     models = {person: model(person) for person in np.flatnonzero(amounts >= similarity.LEAST).tolist()}
     profiles = {key: models[one] for key, one in zip(people.keys, people.person, strict=True) if one in models}
     sizes = dict(zip(people.keys, amounts[people.person], strict=True))
-    add_pair_measures(run, FAMILY, [measure], profiles, amounts=sizes)
-    column = {f"{name}_amount": amounts[people.person] for name in measure.labels}
+    add_pair_measures(run, measure, profiles, amounts=sizes)
+    column = {f"{name}_amount": amounts[people.person] for name in measure.columns}
     run.add_columns("speakers", people.keys.to_frame(index=False).assign(**column))
 
 
@@ -169,5 +169,5 @@ def add_prosody(run: Run) -> Voices:
     counts = bigram_counts(syllables.symbol_codes(units), runs, owners, syllables.N_SYMBOLS, people.n)
     _add_distance(run, people, similarity.DYNAMICS, counts.sum(axis=(1, 2)), conditionals(counts).__getitem__)
     speakers, turns = find_turns(ipu_table(units))
-    add_pair_measures(run, FAMILY, [ENTRAINMENT], turns, units=speakers, unit="measured turns")
+    add_pair_measures(run, ENTRAINMENT, turns, units=speakers, unit="measured turns")
     return {**_likeness(run, people), "praat": praat}

@@ -92,7 +92,7 @@ def _syllables(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
     measures = (MIXTURES, DYNAMICS, ENTRAINMENT)
-    draw_differences(figure, tables, {name: label for one in measures for name, label in one.labels.items()})
+    draw_differences(figure, tables, [name for measure in measures for name in measure.columns])
 
 
 SECTION = Section(

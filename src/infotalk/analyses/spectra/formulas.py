@@ -134,19 +134,11 @@ def spectral_measures(series: Series, talk: Talk) -> dict[str, np.ndarray]:
     }
 
 
-MEASURES = (
-    PairMeasure(
-        spectral_measures,
-        {
-            "pso": "Power spectrum overlap (PSO)",
-            "pso_shape": "PSO at equal variances",
-            "rp_mean": "Mean relative phase",
-            "rp_median": "Median relative phase",
-            "rp_max": "Maximum relative phase",
-        },
-        controls=("shuffle", "pseudo", "length"),
-        claimed=("pso", "pso_shape", "rp_mean"),
-        minimum=MIN_LENGTH,
-        why_empty="a speaker's series is constant or a straight line, or neither spectrum has a peak",
-    ),
+SPECTRAL = PairMeasure(
+    spectral_measures,
+    ("pso", "pso_shape", "rp_mean", "rp_median", "rp_max"),
+    controls=("shuffle", "pseudo", "length"),
+    claimed=("pso", "pso_shape", "rp_mean"),
+    minimum=MIN_LENGTH,
+    why_empty="a speaker's series is constant or a straight line, or neither spectrum has a peak",
 )

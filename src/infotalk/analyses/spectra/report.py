@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs.report import draw_pairs, no_pairs, pair_findings
-from infotalk.analyses.spectra.formulas import MEASURES, Spectrum, on_common_grid
+from infotalk.analyses.spectra.formulas import Spectrum, on_common_grid
 from infotalk.analyses.spectra.spec import SLOW_CHANGES
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import claim_lines, claims_of, difference
@@ -39,7 +39,7 @@ def slow_changes_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 
 def findings(facts: Facts) -> Lines:
-    lines = pair_findings(facts, {"pso": MEASURES[0].labels["pso"]}) or [no_pairs(facts.tables, "Spectral overlap")]
+    lines = pair_findings(facts, ["pso"]) or [no_pairs(facts.tables, "Spectral overlap")]
     lines += claim_lines(_slope_claims(facts), facts)
     if n_pairs := facts.tables["pairs"]["pso"].count():
         value = measure_name(facts.details["spectra"]["value"])

@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, numbers, utterance_lengths, value_column
 from infotalk.analyses.pairs.step import add_pair_measures
-from infotalk.analyses.spectra.formulas import MEASURES, MIN_LENGTH, Series, periodogram
+from infotalk.analyses.spectra.formulas import MIN_LENGTH, SPECTRAL, Series, periodogram
 from infotalk.analyses.spectra.spec import SLOW_CHANGES, SpectraOptions, SpectraRecord
 from infotalk.analyses.spectra.stationarity import series_tests
 from infotalk.analyses.spectra.white_noise import compare_with_noise, excess_slopes
@@ -32,8 +32,7 @@ def add_overlap(run: Run) -> SpectraRecord:
     counts = None if lengths is None or name == "n_words" else Series(lengths, as_published)
     controlled = add_pair_measures(
         run,
-        "spectra",
-        MEASURES,
+        SPECTRAL,
         Series(values, as_published),
         units=units,
         n_words=None if counts is None else np.nan_to_num(counts.values),
