@@ -136,3 +136,15 @@ def test_embeddings_are_the_encoders_mean_states(tmp_path):
     cosine = torch.cosine_similarity(*states).item()
     found = infotalk.alignment(table, embedding_model=tmp_path, **PLAIN).utterances["semantic_cosine"]
     assert list(found) == pytest.approx([np.nan, cosine, np.nan, cosine], nan_ok=True, abs=1e-5)
+
+
+@pytest.mark.parametrize(("n_dialogues", "seconds", "is_empty"), [(8, 1.5, True), (8, 2.5, False), (1, 1.5, False)])
+def test_overlap_is_empty_just_where_turns_finds_that_the_times_cannot_show_it(n_dialogues, seconds, is_empty):
+    table = chat(n_dialogues).assign(start=lambda rows: 2.0 * rows.index, end=lambda rows: rows["start"] + seconds)
+    aligned, turns = infotalk.alignment(table, draws=0, **PLAIN), infotalk.turns(table, language="en")
+    assert (aligned.pairs["floor_transfer_offset"] == 2 - seconds).all()
+    assert aligned.speakers["overlapping_transfers"].tolist() == pytest.approx(
+        turns.speakers["overlap_rate"].tolist(), nan_ok=True
+    )
+    assert (aligned.pairs[["overlapping_transfers", "overlap"]].isna() == is_empty).all(axis=None)
+    assert aligned.notes["why"].str.contains("never show two speakers").any() == is_empty

@@ -23,7 +23,7 @@ from infotalk.analyses.pairs.formulas import PairMeasure, exchanges
 from infotalk.analyses.pairs.spec import ControlOptions
 from infotalk.analyses.pairs.step import add_pair_measures
 from infotalk.analyses.tags.step import corpus_language, word_tags
-from infotalk.analyses.turns.timing import find_transfers
+from infotalk.analyses.turns.timing import speech_timing
 from infotalk.corpus.arrays import opens_run
 from infotalk.corpus.files import disk_file
 from infotalk.corpus.keywords import parse_keywords
@@ -178,16 +178,16 @@ def _add_talk_shares(run: Run) -> None:
 
 
 def _add_timing(run: Run, spoken: _Spoken) -> None:
-    rows, what = spoken.rows, "floor-transfer offsets and overlap"
-    times = rows.reindex(columns=["start", "end"]).astype(float)
-    if times.isna().any(axis=1).all():
+    rows = spoken.rows
+    what = "floor-transfer offsets and overlap"
+    if rows.reindex(columns=["start", "end"]).isna().any(axis=1).all():
         return _leave_out(run, spoken, what, why="the utterances have no start and end times")
-    cues = rows.get("is_cue", pd.Series(False, rows.index)).fillna(False).astype(bool)
+    cues = rows.get("is_cue", pd.Series(False, rows.index)).isin([True])
     why = "caption cues never overlap, and their times are not those of the speech"
     if cues.all():
         return _leave_out(run, spoken, what, why=why)
     run.note(Note(what, name, why) for name in rows.loc[cues, "dialogue"].unique())
-    start, end = times.mask(cues, axis=0).to_numpy().T
-    timing = find_transfers(start, end, spoken.dialogue, spoken.speaker)
+    timing = speech_timing(rows, spoken.dialogue, spoken.speaker)
     run.add_measures("utterances", pd.DataFrame({"floor_transfer_offset": timing.offset}, rows.index))
-    _add_of_utterances(run, spoken, table.TURN_TAKING, data=timing)
+    for measure in (table.OFFSETS_ALONE, table.HIDDEN_OVERLAP) if timing.hides_overlap else (table.TURN_TAKING,):
+        _add_of_utterances(run, spoken, measure, data=timing)

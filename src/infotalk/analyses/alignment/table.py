@@ -1,19 +1,19 @@
 """The table of alignment measures."""
 
+from dataclasses import replace
 from functools import partial
 
 from infotalk.analyses.alignment.coordination import MIN_PROMPTS, mean_coordination
 from infotalk.analyses.alignment.expressions import shared_expressions
 from infotalk.analyses.alignment.formulas import cross_recurrence, mean_cosine, partner_repetition
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, PairMeasure, directed
-from infotalk.analyses.turns.timing import turn_taking
+from infotalk.analyses.turns.timing import NO_OVERLAP, turn_taking
 
 MINIMUM = 5  # utterances or turns of each speaker
 _FEW = f"one answers the other fewer than {FEWEST_REPLIES} times"
 # For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
 _of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39, paced=True)
 _cosine = partial(PairMeasure, mean_cosine, minimum=MINIMUM, why_empty=_FEW)
-
 
 LEXREP = _of_whole(
     partner_repetition,
@@ -47,4 +47,7 @@ TURN_TAKING = PairMeasure(
     controls=(),
     why_empty="the speech has no times, or one hardly ever takes the floor from the other",
 )
+# Where the times cannot show overlap, its columns are empty for a reason of their own.
+OFFSETS_ALONE = replace(TURN_TAKING, columns=directed("floor_transfer_offset"))
+HIDDEN_OVERLAP = replace(TURN_TAKING, columns=(*directed("overlapping_transfers"), "overlap"), why_empty=NO_OVERLAP)
 MEASURES = (LEXREP, SYNREP, EXPRESSIONS, RECURRENCE, LEXICAL, POS, SEMANTIC, COORDINATION, TURN_TAKING)

@@ -5,16 +5,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, Talk, both_ways
+from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, Talk
+from infotalk.corpus.arrays import opens_run
 
 DEEP_OVERLAP = 0.5  # a shorter one only anticipates the end, by a syllable or two
 JOINT_START = 0.2  # two who start within this time cannot have heard each other
+NO_OVERLAP = "the times never show two speakers at once"
+_NEVER_BY_CHANCE = 100  # if none of so many changes of speaker is in overlap, the transcripts cannot show overlap
 
 
 class Timing(NamedTuple):
     """For each utterance: its times, its speaker's code, and if it takes the floor its offset and from whom.
 
-    `holder` is the row of the utterance that had the floor, or -1 where none is taken.
+    `holder` is the row of the utterance that had the floor, or -1 where none is taken. `hides_overlap` is true of
+    a corpus whose way of timing cannot show overlap, so that having none says nothing about its speakers.
     """
 
     start: np.ndarray
@@ -23,6 +27,16 @@ class Timing(NamedTuple):
     offset: np.ndarray
     taken_from: np.ndarray
     holder: np.ndarray
+    hides_overlap: bool
+
+
+def speech_timing(rows: pd.DataFrame, dialogues: np.ndarray, speakers: np.ndarray) -> Timing:
+    """The floor transfers among utterances. The times of caption cues are not the speech's, and count as missing."""
+    times = rows.reindex(columns=["start", "end"]).astype(float)
+    if "is_cue" in rows:
+        times = times.mask(rows["is_cue"].isin([True]), axis=0)
+    start, end = times.to_numpy().T
+    return find_transfers(start, end, dialogues=dialogues, speakers=speakers)
 
 
 def find_transfers(start: np.ndarray, end: np.ndarray, dialogues: np.ndarray, speakers: np.ndarray) -> Timing:
@@ -39,9 +53,17 @@ def find_transfers(start: np.ndarray, end: np.ndarray, dialogues: np.ndarray, sp
     holders = table[~(table["end"] <= latest)]
     before = holders.groupby("stretch")[["end", "speaker", "row"]].shift()
     offsets = (holders["start"] - before["end"]).where(holders["speaker"] != before["speaker"])
-    offset, taken_from = (one.reindex(range(len(start))).to_numpy(float) for one in (offsets, before["speaker"]))
-    holder = before["row"].where(offsets.notna(), -1).reindex(range(len(start)), fill_value=-1).to_numpy(int)
-    return Timing(start, end, speakers, offset, taken_from, holder)
+    all_rows = range(len(start))
+    n_changes = np.count_nonzero(timed & opens_run(speakers) & ~opens_run(dialogues))
+    return Timing(
+        start=start,
+        end=end,
+        speaker=speakers,
+        offset=offsets.reindex(all_rows).to_numpy(float),
+        taken_from=before["speaker"].reindex(all_rows).to_numpy(float),
+        holder=before["row"].where(offsets.notna(), -1).reindex(all_rows, fill_value=-1).to_numpy(int),
+        hides_overlap=bool(n_changes >= _NEVER_BY_CHANCE and not (offsets.round(6) < 0).any()),
+    )
 
 
 def cuts_in(timing: Timing) -> np.ndarray:
@@ -55,27 +77,20 @@ def _seconds_spoken(timing: Timing, rows: np.ndarray) -> float:
     """The time in which any of these utterances goes on."""
     rows = rows[~np.isnan(timing.start[rows] + timing.end[rows])]
     rows = rows[np.argsort(timing.start[rows])]
-    start, latest = timing.start[rows], np.maximum.accumulate(timing.end[rows])
-    return float((latest - np.maximum(start, np.append(-np.inf, latest[:-1]))).sum())
+    latest = np.maximum.accumulate(timing.end[rows])
+    return float((latest - np.maximum(timing.start[rows], np.append(-np.inf, latest[:-1]))).sum())
 
 
 def turn_taking(timing: Timing, talk: Talk) -> dict[str, float]:
     """Each way, the median offset and the share of transfers in overlap; and the share of speech time with both."""
-
-    def offsets(talk: Talk) -> np.ndarray:
-        own = talk.a[0]
-        return timing.offset[own[timing.taken_from[own] == timing.speaker[talk.b[0, 0]]]]
-
-    found = both_ways("", offsets, talk)
-    a, b, either = (_seconds_spoken(timing, rows) for rows in (talk.a[0], talk.b[0], np.append(talk.a, talk.b)))
-    return {
-        **{
-            f"floor_transfer_offset{way}": float(np.median(one)) if len(one) >= FEWEST_REPLIES else np.nan
-            for way, one in found.items()
-        },
-        **{
-            f"overlapping_transfers{way}": (one < 0).mean() if len(one) >= FEWEST_REPLIES else np.nan
-            for way, one in found.items()
-        },
-        "overlap": max(round((a + b - either) / either, 12), 0) if a and b else np.nan,
-    }
+    a, b = talk.a[0], talk.b[0]
+    values = {}
+    for way, own, partner in (("ab", a, b), ("ba", b, a)):
+        offsets = timing.offset[own[timing.taken_from[own] == timing.speaker[partner[0]]]]
+        enough = len(offsets) >= FEWEST_REPLIES
+        values[f"floor_transfer_offset_{way}"] = float(np.median(offsets)) if enough else np.nan
+        values[f"overlapping_transfers_{way}"] = (offsets < 0).mean() if enough and not timing.hides_overlap else np.nan
+    of_a, of_b, of_either = (_seconds_spoken(timing, rows) for rows in (a, b, np.append(a, b)))
+    if timing.hides_overlap or not (of_a and of_b):
+        return values | {"overlap": np.nan}
+    return values | {"overlap": max(round((of_a + of_b - of_either) / of_either, 12), 0)}
