@@ -70,10 +70,7 @@ _ALIGNMENT = Command(
     steps=("alignment",),
     prints=("pairs",),
     main=("draws", "match", "tagger", "embedding_model", "language"),
-    tables={
-        "pairs": "repetition, coordination, shared expressions, recurrence and timing",
-        **CONTROL_TABLES,
-    },
+    tables={"pairs": "repetition, coordination, shared expressions, recurrence and timing", **CONTROL_TABLES},
     example="""
     >>> result = infotalk.alignment("examples/talks", tagger="none", draws=19)
     >>> result.controls.query("measure == 'lexical_cosine'")["control"].tolist()

@@ -44,10 +44,7 @@ _COUPLE = Command(
     prints=("pairs",),
     python_only=True,
     main=("measures", "draws", "match"),
-    tables={
-        "pairs": "each measure for each two speakers, ordered by role and then by name",
-        **CONTROL_TABLES,
-    },
+    tables={"pairs": "each measure for each two speakers, ordered by role and then by name", **CONTROL_TABLES},
     example="""
     >>> def gap(a, b):
     ...     return abs(a["n_words"].mean() - b["n_words"].mean())

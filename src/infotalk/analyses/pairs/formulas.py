@@ -34,6 +34,7 @@ from infotalk.store.tables import SPEAKER
 
 MOST_SPEAKERS = 20  # of a dialogue: pairs grow with the square of it
 FEWEST_REPLIES = 5  # for a measure of replies to have a value
+_CELLS_IN_CACHE = 40_000  # about so many numbers stay in the processor's cache
 WAYS = ("_ab", "_ba")  # the endings of a directed measure's two columns
 
 
@@ -169,7 +170,7 @@ def participation_equality(speakers: pd.DataFrame) -> pd.Series:
     return entropy / np.log(dialogues.size().where(dialogues.size() > 1))
 
 
-def batches(count: int, width: int, cells: int = 40_000) -> Iterator[slice]:
-    """Slices of `count` versions, each small enough to stay in the processor's cache."""
-    step = max(cells // max(width, 1), 1)
+def batches(count: int, width: int) -> Iterator[slice]:
+    """Slices of `count` versions of `width` numbers each, small enough to be worked on quickly."""
+    step = max(_CELLS_IN_CACHE // max(width, 1), 1)
     return (slice(start, min(start + step, count)) for start in range(0, count, step))

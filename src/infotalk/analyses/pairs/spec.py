@@ -33,14 +33,12 @@ ORDER = ClaimKind("order", wording=lazy("report:order_wording"), control="shuffl
 PARTNER = ClaimKind("partner", wording=lazy("report:partner_wording"), control="pseudo", negligible=SMALL)
 
 
-_MEASURES = (
-    Measure(
-        "participation_equality",
-        "the equality of the speakers' shares",
-        unit="from 0 to 1",
-        family="length",
-        is_amount=True,
-    ),
+_EQUALITY = Measure(
+    "participation_equality",
+    "the equality of the speakers' shares",
+    unit="from 0 to 1",
+    family="length",
+    is_amount=True,
 )
 
 ANALYSIS = Analysis(
@@ -55,7 +53,7 @@ ANALYSIS = Analysis(
             claims=(ORDER, PARTNER),
         ),
     ),
-    measures=_MEASURES,
+    measures=(_EQUALITY,),
     sum_up=lazy("tables:sum_up"),
     methods=lazy("report:control_methods"),
 )

@@ -52,10 +52,7 @@ _SPECTRA = Command(
     steps=("overlap", "spectra"),
     prints=("pairs",),
     main=("model", "value", "draws", "match"),
-    tables={
-        "pairs": "spectral overlap (pso) and relative phase (rp_mean) for each two speakers",
-        **CONTROL_TABLES,
-    },
+    tables={"pairs": "spectral overlap (pso) and relative phase (rp_mean) for each two speakers", **CONTROL_TABLES},
     example="""
     >>> pairs = infotalk.spectra("examples/talks", model="ngram", draws=19).pairs
     >>> bool(pairs["pso"].between(0, 1).all())

@@ -94,13 +94,12 @@ def kpss(series: np.ndarray) -> SeriesTest:
     return SeriesTest(statistic, lags, np.interp(statistic, (0.347, 0.463, 0.574, 0.739), (0.10, 0.05, 0.025, 0.01)))
 
 
-def ljung_box(series: np.ndarray, lags: int = 1) -> SeriesTest:
-    """A small p speaks against white noise."""
+def ljung_box(series: np.ndarray) -> SeriesTest:
+    """At lag 1. A small p speaks against white noise."""
     n = len(series)
     centred = series - series.mean()
-    terms = ((centred[lag:] @ centred[:-lag] / (centred @ centred)) ** 2 / (n - lag) for lag in range(1, lags + 1))
-    statistic = n * (n + 2) * sum(terms)
-    return SeriesTest(statistic, lags, special.chdtrc(lags, statistic))
+    statistic = n * (n + 2) * ((centred[1:] @ centred[:-1] / (centred @ centred)) ** 2 / (n - 1))
+    return SeriesTest(statistic, 1, special.chdtrc(1, statistic))
 
 
 # Each test, with its verdict when p is below .05 and when it is not.

@@ -58,17 +58,7 @@ def compare_with_noise(
     for role, members in speakers.groupby("role"):
         bands, flat = (shapes.loc[members.index].groupby(members["dialogue"]).mean() for shapes in (real, chance))
         for band in range(1, _BANDS + 1):
-            power = mean_effect(bands[band].dropna().to_numpy())
-            rows.append(
-                (
-                    role,
-                    (band - 0.5) / (2 * _BANDS),
-                    power.difference,
-                    power.low,
-                    power.high,
-                    flat[band].mean(),
-                    len(bands),
-                )
-            )
+            mean, low, high, *_ = mean_effect(bands[band].dropna().to_numpy())
+            rows.append((role, (band - 0.5) / (2 * _BANDS), mean, low, high, flat[band].mean(), len(bands)))
     columns = ["role", "frequency", "relative_power", "low", "high", "white_noise", "n_dialogues"]
     return pd.DataFrame([test]).rename(columns={"z": "t"}), pd.DataFrame(rows, columns=columns)
