@@ -78,6 +78,18 @@ def test_without_roles_each_dialogue_has_its_own_speakers():
     assert len(result.plot("course_by_speaker").axes) == 3
 
 
+def test_dominance_is_found_where_two_labels_have_equal_shares():
+    """A says three quarters of the words in half of the dialogues, and B in the others."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"dialogue": np.repeat(np.arange(12), 40), "speaker": ["A", "B"] * 240})
+    is_talkative = table.index % 2 == table["dialogue"] % 2
+    texts = [" ".join(rng.choice(list("abcdefgh"), n)) for n in rng.poisson(np.where(is_talkative, 30, 10))]
+    table = table.assign(text=texts, role=table["speaker"], value=rng.lognormal(size=len(table)))
+    claims = infotalk.trends(table, value="value").claims.set_index("claim")
+    assert claims.loc["share", "verdict"] != "found" and claims.loc["dominance", "verdict"] == "found"
+    assert claims.loc["dominance", "observed"] == pytest.approx(0.75, abs=0.02)
+
+
 def test_a_role_that_is_seldom_there_is_not_said_to_carry_the_talk():
     rows = [
         (d, who, f"w{d} " * n)
@@ -144,3 +156,19 @@ def test_odd_casts_give_true_sentences(case):
 def test_what_is_lacking_or_flat_is_said_to_be(case, words):
     table = ODD[case](chat(4, (20, 30), speakers="CB").assign(value=lambda rows: 1.0 + rows.index % 5))
     assert words in " ".join(infotalk.trends(table, value="value").findings())
+
+
+@pytest.mark.parametrize(
+    ("roles", "words"),
+    [
+        ({}, "The dialogues that have roles have no words"),
+        ({"A": "host"}, "the other words go to speakers without a role."),
+        ({"A": "host", "B": "guest"}, "the other words go to guest (25%)."),
+    ],
+)
+def test_roles_that_come_only_in_wordless_dialogues_have_no_share(roles, words):
+    spoken = script(*["A: to the mill", "B: yes"] * 10)
+    wordless = [spoken.assign(dialogue=name, text="...", role=spoken["speaker"]) for name in "xy"]
+    table = pd.concat([spoken.assign(dialogue="d", role=spoken["speaker"].map(roles)), *wordless], ignore_index=True)
+    findings = " ".join(infotalk.trends(table.assign(value=1.0 + table.index % 7), value="value").findings())
+    assert words in findings and "nan%" not in findings
