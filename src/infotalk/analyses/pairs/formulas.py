@@ -1,8 +1,8 @@
 """What a measure between two speakers is, and who is paired with whom.
 
-To add a measure, write one function and put one `PairMeasure` in the table that a step hands to
-`steps.coupling.pairs.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and
-speakers, and the notes on what is empty all come from there. A function is of one of two kinds.
+To add a measure, declare it as a `Measure` in your spec.py, write one function, and hand its `PairMeasure` to
+`pairs.step.add_pair_measures`. Pairs, controls, seeding, q values, the values of dialogues and speakers, and the notes
+on what is empty all come from there. A function is of one of two kinds.
 
 A measure of a *sequence* is `function(data, talk)`. `talk` holds versions of one pair's talk, as row
 numbers into the step's units (utterances, turns ...), and `data` is whatever the step made of those
@@ -11,7 +11,7 @@ units. It returns, by column, a value for each version:
     def mean_gap(values, talk):
         return {"gap": np.abs(values[talk.a].mean(axis=1) - values[talk.b].mean(axis=1))}
 
-    PairMeasure(mean_gap, {"gap": "The gap between means"}, controls=("pseudo",))
+    PairMeasure(mean_gap, ("gap",), controls=("pseudo",))
 
 A measure of *profiles* (`profiles=True`) is `function(a, b)`. `data` maps (dialogue, speaker) to any
 summary of that speaker, which may pool a participant's dialogues; a speaker who is not in it gets
@@ -28,17 +28,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.declarations import Measure
+from infotalk.catalogue.measures import measure_of, measure_words
 from infotalk.store.tables import SPEAKER
 
 MOST_SPEAKERS = 20  # of a dialogue: pairs grow with the square of it
 FEWEST_REPLIES = 5  # for a measure of replies to have a value
+_CELLS_IN_CACHE = 40_000  # about so many numbers stay in the processor's cache
+WAYS = ("_ab", "_ba")  # the endings of a directed measure's two columns
 
 
 class Talk(NamedTuple):
     """Versions of a pair's talk: the real one, shuffles of it, or a's with strangers in b's place.
 
-    `a` and `b` have a row a version, of row numbers into the units, in the order spoken. `slots_a` and
-    `slots_b` are the real pair's row numbers, and so say where in the dialogue each column stands.
+    `a` and `b` have a row for each version, which holds row numbers into the units, in the order spoken. `slots_a`
+    and `slots_b` are the real pair's row numbers, and so say where in the dialogue each column stands.
 
     If `paced`, the first row of `b` is the real partner and the others are whole strangers, filled out with -1. Their
     words are to be said at the times of the real partner's.
@@ -51,18 +55,21 @@ class Talk(NamedTuple):
     paced: bool = False
 
     @classmethod
+    def real(cls, a: np.ndarray, b: np.ndarray) -> "Talk":
+        """The real talk alone, from each speaker's row numbers."""
+        return cls(a=a[None], b=b[None], slots_a=a, slots_b=b)
+
+    @classmethod
     def of(cls, from_b: np.ndarray) -> "Talk":
         """The real talk alone, of units that are marked as b's or not."""
-        a, b = np.flatnonzero(~from_b), np.flatnonzero(from_b)
-        return cls(a[None], b[None], a, b)
+        return cls.real(np.flatnonzero(~from_b), np.flatnonzero(from_b))
+
+    def with_partners(self, partners: np.ndarray) -> "Talk":
+        """A version for each row of `partners`, in which those units take b's places and a's talk is as it was."""
+        return self._replace(a=np.tile(self.slots_a, (len(partners), 1)), b=partners)
 
     def swapped(self) -> "Talk":
-        return Talk(self.b, self.a, self.slots_b, self.slots_a)
-
-    def merged(self) -> tuple[np.ndarray, np.ndarray]:
-        """Both speakers' rows in the dialogue's order, and which of those columns are a's."""
-        order = np.argsort(np.concatenate([self.slots_a, self.slots_b]), kind="stable")
-        return np.hstack([self.a, self.b])[:, order], order < len(self.slots_a)
+        return Talk(a=self.b, b=self.a, slots_a=self.slots_b, slots_b=self.slots_a)
 
     def replies(self, lag: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """Prompts and replies: a's units that come straight after one of b's, and b's `lag`-th last before each."""
@@ -73,29 +80,39 @@ class Talk(NamedTuple):
 
 @dataclass(frozen=True)
 class PairMeasure:
-    """A function, the label of each column that it gives, and the controls that make sense for it.
-
-    The controls are those of `stats/controls.py`. A speaker needs `minimum` units. `why_empty` is the
-    note for a NaN from the function. A slow measure sets `most_draws`.
-
-    `claimed` names the columns of which a claim is made; by default all but the two directions. A measure
-    that is `paced` takes its strangers in such a `Talk`.
-    """
+    """A function, the columns that it gives, and those of the controls in `controls.py` that make sense for it."""
 
     function: Callable[[Any, Any], Mapping[str, Any]]
-    labels: Mapping[str, str]
+    columns: tuple[str, ...]
     controls: tuple[str, ...] = ("shuffle", "pseudo")
-    minimum: int = 1
-    why_empty: str = "there is too little talk of the kind that it needs"
-    most_draws: int | None = None
+    minimum: int = 1  # the units that each speaker needs
+    why_empty: str = "there is too little talk of the kind that it needs"  # the note for a NaN from the function
+    most_draws: int | None = None  # for a slow measure
     profiles: bool = False
-    claimed: tuple[str, ...] | None = None
-    paced: bool = False
+    claimed: tuple[str, ...] | None = None  # the columns of which a claim is made; by default all but the two ways
+    paced: bool = False  # it takes its strangers in a paced `Talk`
+    own: Measure | None = None  # for a user's own measure, which no spec.py declares
+
+    @property
+    def family(self) -> str:
+        declared = self.own or measure_of(self.columns[0])
+        if declared is None or declared.family is None:
+            raise KeyError(f"no analysis declares the measure {self.columns[0]} with a family")
+        return declared.family
+
+    def label(self, column: str) -> str:
+        return pair_label(column, self.own.words if self.own else None)
 
 
-def directed(name: str, label: str) -> dict[str, str]:
-    """The labels of a directed measure's columns. Its function gives the two ways, and their mean is added."""
-    return {name: label, f"{name}_ab": f"{label} (a to b)", f"{name}_ba": f"{label} (b to a)"}
+def pair_label(column: str, words: str | None = None) -> str:
+    """A measure's words at the start of a sentence. The user's own measures go by their names."""
+    words = words or measure_words(column) or f"the measure {column}"
+    return words[0].upper() + words[1:]
+
+
+def directed(name: str) -> tuple[str, ...]:
+    """A directed measure's columns. Its function gives the two ways, and their mean is added."""
+    return name, f"{name}_ab", f"{name}_ba"
 
 
 def both_ways(name: str, function: Callable[[Talk], Any], talk: Talk) -> dict[str, Any]:
@@ -110,8 +127,8 @@ def ratio(numerator: Any, denominator: Any) -> np.ndarray:
 
 def speaker_rows(speakers: pd.DataFrame, units: pd.DataFrame) -> list[np.ndarray]:
     """For each speaker, the row numbers of their units."""
-    found = units.groupby(SPEAKER, sort=False).indices
-    return [found.get(key, np.empty(0, int)) for key in zip(speakers["dialogue"], speakers["speaker"], strict=True)]
+    rows = units.groupby(SPEAKER, sort=False).indices
+    return [rows.get(key, np.empty(0, int)) for key in zip(speakers["dialogue"], speakers["speaker"], strict=True)]
 
 
 def exchanges(turns: pd.DataFrame, lag: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +150,8 @@ def pair_speakers(speakers: pd.DataFrame) -> pd.DataFrame:
     table = table[rank <= MOST_SPEAKERS].sort_values(["order", "role", "speaker"])
     teams = np.split(table.index.to_numpy(), np.flatnonzero(np.diff(table["order"])) + 1)
     a, b = np.array([pair for team in teams for pair in combinations(team, 2)], int).reshape(-1, 2).T
-    names, talk = speakers["speaker"].array, speakers["talk"].to_numpy()
+    names = speakers["speaker"].array
+    talk = speakers["talk"].to_numpy()
     columns = {"dialogue": speakers["dialogue"].array[a], "speaker_a": names[a], "speaker_b": names[b]}
     return pd.DataFrame({**columns, "a": a, "b": b, "talk": talk[a] + talk[b]})
 
@@ -152,7 +170,7 @@ def participation_equality(speakers: pd.DataFrame) -> pd.Series:
     return entropy / np.log(dialogues.size().where(dialogues.size() > 1))
 
 
-def batches(count: int, width: int, cells: int = 40_000) -> Iterator[slice]:
-    """Slices of `count` versions, each small enough to stay in the processor's cache."""
-    step = max(cells // max(width, 1), 1)
+def batches(count: int, width: int) -> Iterator[slice]:
+    """Slices of `count` versions of `width` numbers each, small enough to be worked on quickly."""
+    step = max(_CELLS_IN_CACHE // max(width, 1), 1)
     return (slice(start, min(start + step, count)) for start in range(0, count, step))

@@ -2,21 +2,8 @@
 
 from dataclasses import dataclass
 
-from infotalk.catalogue.declarations import (
-    PEOPLE,
-    SMALL,
-    Analysis,
-    ClaimKind,
-    Measure,
-    Step,
-    lazily_from,
-)
-from infotalk.options.declare import (
-    Options,
-    names,
-    option,
-    whole,
-)
+from infotalk.catalogue.declarations import PEOPLE, SMALL, Analysis, ClaimKind, Measure, Step, lazily_from
+from infotalk.options.declare import Options, names, option, whole
 from infotalk.store.records import Signed
 
 lazy = lazily_from(__package__)
@@ -33,23 +20,25 @@ class ControlOptions(Options):
 
 
 class Controlled(Signed):
+    """The part of a step's record that says how its pair measures were controlled."""
+
     draws: int
     matched: bool
 
+
+MATCHED_PSEUDO = "matched pseudo"  # what `claims` calls the pseudo control under --match
 
 # Their negligible sizes are in SDs of the dialogues.
 ORDER = ClaimKind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo", negligible=SMALL)
 PARTNER = ClaimKind("partner", wording=lazy("report:partner_wording"), control="pseudo", negligible=SMALL)
 
 
-_MEASURES = (
-    Measure(
-        "participation_equality",
-        "the equality of the speakers' shares",
-        unit="from 0 to 1",
-        family="length",
-        is_amount=True,
-    ),
+_EQUALITY = Measure(
+    "participation_equality",
+    "the equality of the speakers' shares",
+    unit="from 0 to 1",
+    family="length",
+    is_amount=True,
 )
 
 ANALYSIS = Analysis(
@@ -64,7 +53,7 @@ ANALYSIS = Analysis(
             claims=(ORDER, PARTNER),
         ),
     ),
-    measures=_MEASURES,
+    measures=(_EQUALITY,),
     sum_up=lazy("tables:sum_up"),
     methods=lazy("report:control_methods"),
 )

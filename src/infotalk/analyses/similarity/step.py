@@ -73,8 +73,8 @@ def _add_distance(run: Run, people: _People, measure: PairMeasure, *, amounts: n
     models = {person: model(person) for person in np.flatnonzero(amounts >= distances.LEAST).tolist()}
     profiles = {key: models[person] for key, person in zip(people.keys, people.person, strict=True) if person in models}
     sizes = dict(zip(people.keys, amounts[people.person], strict=True))
-    add_pair_measures(run, FAMILY, [measure], profiles, amounts=sizes)
-    column = {f"{name}_amount": amounts[people.person] for name in measure.labels}
+    add_pair_measures(run, measure, profiles, amounts=sizes)
+    column = {f"{name}_amount": amounts[people.person] for name in measure.columns}
     run.add_columns("speakers", people.keys.to_frame(index=False).assign(**column))
 
 
@@ -171,5 +171,5 @@ def add_prosody(run: Run) -> spec.VoicesRecord:
     counts = idiolect.bigram_counts(symbols, ipus, owners, n_symbols=syllables.N_SYMBOLS, n_owners=people.n)
     _add_bigram_distance(run, people, distances.DYNAMICS, counts=counts)
     speakers, turns = find_turns(ipu_table(units))
-    add_pair_measures(run, FAMILY, [ENTRAINMENT], turns, units=speakers, unit="measured turns")
+    add_pair_measures(run, ENTRAINMENT, turns, units=speakers, unit="measured turns")
     return {**_likeness(run, people), "praat": praat}

@@ -14,11 +14,7 @@ from infotalk.catalogue.declarations import (
     Step,
     lazily_from,
 )
-from infotalk.options.declare import (
-    FLAG,
-    Options,
-    option,
-)
+from infotalk.options.declare import FLAG, Options, option
 
 lazy = lazily_from(__package__)
 
@@ -32,7 +28,7 @@ class SpectraOptions(Options):
     )
 
 
-class Spectra(Analysed, Controlled):
+class SpectraRecord(Analysed, Controlled):
     as_published: bool
 
 
@@ -56,10 +52,7 @@ _SPECTRA = Command(
     steps=("overlap", "spectra"),
     prints=("pairs",),
     main=("model", "value", "draws", "match"),
-    tables={
-        "pairs": "spectral overlap (pso) and relative phase (rp_mean) for each two speakers",
-        **CONTROL_TABLES,
-    },
+    tables={"pairs": "spectral overlap (pso) and relative phase (rp_mean) for each two speakers", **CONTROL_TABLES},
     example="""
     >>> pairs = infotalk.spectra("examples/talks", model="ngram", draws=19).pairs
     >>> bool(pairs["pso"].between(0, 1).all())
