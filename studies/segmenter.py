@@ -1,10 +1,14 @@
-"""Fit the segmenter's built-in weights, and measure it on every labelled corpus at hand.
+"""Fit the segmenter's built-in weights, and measure it on talk that had no part in its design or its fit.
 
 python studies/segmenter.py          the manual's tables
-python studies/segmenter.py fit      writes cohesion_weights.csv, and gives each corpus's F1 with the others' weights
+python studies/segmenter.py fit      the two tables of weights in infotalk/analyses/topics/cohesion.py
 
-The first takes about 20 minutes of one core and the second 10, nearly all of it in the sentence encoders.
-Tangrams, the juries, Miami and every second dialogue of DialSeg711 and SuperDialseg take no part in the fit.
+Each corpus is split in two. Its first, third, fifth dialogue and so on served to choose the signs, and give the
+weights. The others are only measured, with weights that were fitted without any of that corpus. The juries and Miami
+are only measured. Either command takes several minutes of one core, most of it in the sentence encoders.
+
+persuasion_topics.csv lists the utterances, counted from 1, that start a topic in 60 chats of Persuasion for Good. These
+are model-labelled, so no weight is fitted on them.
 """
 
 import os
@@ -12,54 +16,64 @@ import sys
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import linear_sum_assignment, minimize
+from scipy.special import expit
 
 import infotalk
 from infotalk.analyses.topics import cohesion
 from infotalk.analyses.topics.boundaries import evaluate
 from infotalk.analyses.topics.episodes import episodes, labelled_stretch, topic_labels
 from infotalk.analyses.topics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from infotalk.analyses.topics.spec import TopicOptions
-from infotalk.analyses.topics.stream import Stream, encode_stream
-from infotalk.analyses.topics.topic_evidence import spokenness
-from infotalk.analyses.topics.topic_meaning import without_common_part
+from infotalk.analyses.topics.signs import usual_topic_length, without_common_part
+from infotalk.analyses.topics.stream import encode_stream
 from infotalk.models.neural import embedder
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
 
 DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
-NOT_ENGLISH = ("Paco", "Miami")
-EXACT = ("DialSeg711", "SuperDialseg")  # scored on the very utterance, as published; all others within 2
-PENALTY, BOUNDARIES, MOST_OTHER_ROWS = 4, 300, 3000
+COLUMNS = ["dialogue", "speaker", "text", "start", "end", "topic"]
+FITTED = ("DialSeg711", "SuperDialseg", "Map Task", "AMI", "Paco-Cheese", "Switchboard")
+NOT_ENGLISH = ("Paco-Cheese", "Miami")
+SHORT = ("DialSeg711", "SuperDialseg", "Persuasion")  # scored on the very utterance; all others within 2
+BOUNDARIES_A_CORPUS = 100  # what each corpus counts as in the fit, whatever its size
+PENALTY = 3
 VECTORS = {}  # by encoder and text
 
 
 def embed_once(texts, source, options, advance, embed=embedder.embed):
-    """The corpora below share most of their utterances, so embeddings are kept from one to the next."""
+    """The same utterances are segmented many times over, so their embeddings are kept."""
     known, (codes, distinct) = VECTORS.setdefault(source.name, {}), pd.factorize(texts)
     if new := [text for text in distinct if text not in known]:
-        known.update(zip(new, np.take(*embed(pd.Series(new), source, options, advance), axis=0), strict=True))
+        vectors, rows = embed(pd.Series(new), source, options, advance)
+        known.update(zip(new, vectors[rows], strict=True))
     return np.array([known[text] for text in distinct]), codes
 
 
-@cache
-def read(path, **options):
-    return infotalk.read(DATA / path, quiet=True, **options).utterances
+def encoder_for(name):
+    return MULTILINGUAL_ENCODER if name.startswith(NOT_ENGLISH) else ENGLISH_ENCODER
+
+
+def embeddings(name, texts):
+    return embed_once(texts, find_model(encoder_for(name)), DeviceOptions(), lambda count: None)
+
+
+def read(path):
+    return infotalk.read(DATA / path, quiet=True).utterances
 
 
 def timed_map_task():
     """The table of moves, which has the transactions, with the times of the NXT release."""
+    keys = ["dialogue", "speaker"]
     timed, moves = read("maptask/nxt"), read("maptask/moves.csv")
-    keys = ["dialogue", "speaker", "turn"]
-    timed, moves = (one.assign(turn=one.groupby(keys[:2]).cumcount()) for one in (timed, moves))
-    return moves.merge(timed[[*keys, "start", "end"]], "left", on=keys)
+    timed, moves = (table.assign(move=table.groupby(keys).cumcount()) for table in (timed, moves))
+    return moves.merge(timed[[*keys, "move", "start", "end"]], "left", on=[*keys, "move"])
 
 
-def spliced(table, shortest, longest, count=40):
+def spliced(table, shortest, longest, count):
     """Invented dialogues of six stretches each, taken from the middle of different real ones."""
     rng = np.random.default_rng(0)
     dialogues = [rows for _, rows in table.groupby("dialogue") if len(rows) > 3 * longest]
@@ -68,76 +82,11 @@ def spliced(table, shortest, longest, count=40):
         for topic, source in enumerate(rng.choice(len(dialogues), 6, replace=False)):
             start = rng.integers(longest, len(dialogues[source]) - longest)
             rows = dialogues[source].iloc[start : start + rng.integers(shortest, longest + 1)]
-            speakers = pd.factorize(rows["speaker"])[0]
+            codes, names = pd.factorize(rows["speaker"])
+            # Either speaker may come first, or the speaker's number would give the splice away.
+            speakers = rng.permutation(max(len(names), 2))[codes]
             stretches.append(rows[["text"]].assign(dialogue=number, speaker=speakers, topic=topic))
     return pd.concat(stretches, ignore_index=True)
-
-
-def one_subject(table, count=24):
-    """The middle 150 utterances of telephone calls, each of which had one subject set for it."""
-    long = table[table.groupby("dialogue")["text"].transform("size") >= 170]
-    rows = long[long["dialogue"].isin(long["dialogue"].unique()[:count]) & long["position"].between(11, 160)]
-    return rows[["dialogue", "speaker", "text"]].assign(topic=0)
-
-
-def in_turns(table):
-    """Speakers who alternate."""
-    return table.assign(speaker=table.groupby("dialogue").cumcount() % 2)
-
-
-def as_if_written(table, most=lambda _: np.inf):
-    """Speech without its short utterances, and with up to `most(topic's number)` of the others in a topic."""
-    long = table[table["text"].str.split().str.len() > 4]
-    topics = long.groupby(["dialogue", "topic"])
-    return in_turns(long[topics.cumcount() < most(topics.ngroup())])
-
-
-def clipped(table):
-    """Half of the topics lose their first utterance, and half their last, so that no formula marks them."""
-    topics = table.groupby(["dialogue", "topic"])
-    at_edge = (topics.cumcount() == 0) | (topics.cumcount(ascending=False) == 0)
-    return in_turns(table[~(at_edge & (np.random.default_rng(0).random(len(table)) < 0.5))])
-
-
-def every(table, step, first=0):
-    return table[pd.factorize(table["dialogue"])[0] % step == first]
-
-
-def labelled(table):
-    return table[table.groupby("dialogue")["topic"].transform("count") > 0]
-
-
-def untimed(table):
-    return table.drop(columns=["start", "end"])
-
-
-def design():
-    """What the weights are fitted on, with the share that each has in the fit."""
-    calls, service = read("switchboard/train.csv"), every(read("topics/dialseg711.csv"), 2)
-    paco = read("paco_cheese/paco-cheese.csv")
-    splices, by_topic = spliced(calls, 10, 40), service["dialogue"] + service["topic"]
-    return {
-        "DialSeg711": (service, 0.7),
-        "DialSeg711, eight in one": (
-            service.assign(dialogue=pd.factorize(service["dialogue"])[0] // 8, topic=by_topic),
-            0.3,
-        ),
-        "DialSeg711, one subject": (service.assign(dialogue=by_topic), 0.15),
-        "DialSeg711, clipped": (clipped(service), 0.5),
-        "SuperDialseg": (every(read("topics/superdialseg.csv"), 2), 1),
-        "Paco-Cheese": (paco, 0.6),
-        "Paco-Cheese, no times": (untimed(paco), 0.8),
-        "Map Task": (timed_map_task(), 0.7),
-        "Map Task, no times": (read("maptask/moves.csv"), 0.7),
-        "AMI": (read("ami/meetings.csv"), 0.5),
-        "Switchboard, spliced": (splices, 0.5),
-        "Switchboard, short splices": (spliced(calls, 4, 10), 0.3),
-        "Switchboard, one subject": (one_subject(calls), 0.3),
-        "AMI, as if written": (as_if_written(read("ami/meetings.csv").dropna(subset="topic")), 0.25),
-        "Switchboard, spliced, as if written": (as_if_written(splices), 0.4),
-        "Switchboard, short splices, as if written": (as_if_written(splices, lambda topic: 3 + topic % 6), 0.6),
-        "Switchboard, one subject, as if written": (as_if_written(one_subject(calls)), 0.6),
-    }
 
 
 def juries(count=40):
@@ -148,147 +97,177 @@ def juries(count=40):
     return several[pd.factorize(several["dialogue"])[0] < count]
 
 
-def measured():
-    service, documents = read("topics/dialseg711.csv"), read("topics/superdialseg.csv")
+def persuasion():
+    labels = pd.read_csv(Path(__file__).with_name("persuasion_topics.csv"), dtype=str, index_col="dialogue")
+    starts = {(dialogue, int(place)) for dialogue, places in labels["topic_starts"].items() for place in places.split()}
+    table = read("persuasion/talk.csv")
+    table = table[table["dialogue"].isin(labels.index)]
+    return table.assign(
+        topic=np.cumsum([row in starts for row in zip(table["dialogue"], table["position"], strict=True)])
+    )
+
+
+@cache
+def split_corpora():
+    paco = read("paco_cheese/paco-cheese.csv")
     return {
-        "DialSeg711": service,
-        "SuperDialseg": documents,
-        "DialSeg711, the half kept out": every(service, 2, 1),
-        "SuperDialseg, the half kept out": every(documents, 2, 1),
-        "Paco-Cheese, no times": untimed(read("paco_cheese/paco-cheese.csv")),
-        "Paco-Cheese": read("paco_cheese/paco-cheese.csv"),
-        "Map Task": read("maptask/moves.csv"),
+        "Persuasion": persuasion(),
+        "DialSeg711": read("topics/dialseg711.csv"),
+        "SuperDialseg": read("topics/superdialseg.csv"),
+        "Paco-Cheese": paco[paco.groupby("dialogue")["topic"].transform("count") > 0],
+        "Map Task": timed_map_task(),
         "AMI": read("ami/meetings.csv"),
-        "Miami, spliced": spliced(read("miami"), 20, 60, 20),
-        "Juries": juries(),
         "Tangrams": read("tangrams/messages.csv").rename(columns={"round": "topic"}),
     }
 
 
-def encoder_for(name):
-    return MULTILINGUAL_ENCODER if name.startswith(NOT_ENGLISH) else ENGLISH_ENCODER
+def half(table, which):
+    return table[pd.factorize(table["dialogue"])[0] % 2 == which]
 
 
-class Examples(NamedTuple):
-    name: str
-    share: float
-    talk: Stream
-    signs: pd.DataFrame
-    true: np.ndarray
-    known: np.ndarray  # whether its dialogue has labels; the others still teach cues
+def fitted_corpora():
+    corpora = {name: half(table, 0) for name, table in split_corpora().items() if name in FITTED}
+    return corpora | {"Switchboard": spliced(read("switchboard/train.csv"), shortest=4, longest=40, count=30)}
 
 
-def examples(name, table, share, encoder):
+def measured_corpora():
+    corpora = {name: half(table, 1) for name, table in split_corpora().items()}
+    for name in ("Paco-Cheese", "Map Task"):
+        corpora[f"{name}, no times"] = corpora[name].drop(columns=["start", "end"])
+    corpora |= {"Juries": juries(), "Miami": spliced(read("miami"), shortest=20, longest=60, count=20)}
+    return {name: table.filter(COLUMNS).reset_index(drop=True) for name, table in corpora.items()}
+
+
+def labelled_starts(table):
+    """The rows that start a labelled topic, and those of which the labels say whether they do."""
+    positions = episodes(table, topic_labels(table))["position"].to_numpy(float, na_value=np.nan)
+    return positions == 1, labelled_stretch(positions, pd.factorize(table["dialogue"])[0])
+
+
+def examples(name, table, with_meaning):
+    """A corpus's signs, with whether each row is a boundary and the log odds that its dialogue's length gives it."""
     table = table.reset_index(drop=True)
     talk, spoken = encode_stream(table)
-    if encoder:
-        source, hardware = find_model(encoder), DeviceOptions()
-        vectors, meaning = embed_once(table["text"].iloc[spoken], source, hardware, lambda _: None)
+    if with_meaning:
+        vectors, meaning = embeddings(name, table["text"].iloc[spoken])
         talk = replace(talk, meaning=meaning, vectors=without_common_part(vectors, meaning, talk.n_words))
-    true = episodes(table, topic_labels(table))["position"].eq(1).to_numpy(bool, na_value=False)[spoken]
-    known = table.index.isin(labelled(table).index)[spoken]
-    return Examples(name, share, talk, cohesion.evidence(talk), true & ~talk.opens, known)
+    true, known = labelled_starts(table)
+    rows = cohesion.evidence(talk).assign(true=true[spoken], offset=-np.log(usual_topic_length(talk))[talk.dialogue])
+    return rows[known[spoken] & ~talk.opens].assign(corpus=name)
 
 
-def small_corpora(name, table, share, encoder):
-    """Four single dialogues, and two corpora of six, since users bring those too."""
-    table = labelled(table)
-    codes = pd.factorize(table["dialogue"])[0]
-    chosen = [*([one] for one in range(4)), range(4, 10), range(10, 16)]
-    return [examples(name, table[np.isin(codes, some)], share, encoder) for some in chosen]
+@cache
+def all_examples(with_meaning):
+    return pd.concat(examples(name, table, with_meaning) for name, table in fitted_corpora().items())
 
 
-def training(with_meaning):
-    """Lists of examples. Each list has its first's share of the fit."""
-    sets = []
-    for name, (table, share) in design().items():
-        encoder = encoder_for(name) if with_meaning else None
-        sets += [[examples(name, table, share, encoder)], small_corpora(name, table, share / 5, encoder)]
-    return sets
+def fit(with_meaning, left_out=""):
+    """A logistic regression in which each corpus has a level of its own, and so only the signs' weights are shared."""
+    rows = all_examples(with_meaning)
+    rows = rows[rows["corpus"] != left_out]
+    signs = rows.drop(columns=["true", "offset", "corpus"])
+    features = np.hstack([signs, pd.get_dummies(rows["corpus"])]).astype(float)
+    true, offset = rows["true"].to_numpy(float), rows["offset"].to_numpy()
+    counts = BOUNDARIES_A_CORPUS / rows.groupby("corpus")["true"].transform("sum").to_numpy()
+    penalty = np.where(np.arange(features.shape[1]) < signs.shape[1], PENALTY, 0)
+
+    def cost(weights):
+        odds = offset + features @ weights
+        misfit = counts @ (np.logaddexp(0, odds) - true * odds) + penalty @ weights**2 / 2
+        return misfit, (counts * (expit(odds) - true)) @ features + penalty * weights
+
+    best = minimize(cost, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+    return {name: round(float(weight), 2) for name, weight in zip(signs, best, strict=False)}
 
 
-def regression_rows(corpora):
-    """Every boundary and a sample of the other rows, weighted so that boundaries count alike in every corpus."""
-    inner = np.concatenate([one.known & ~one.talk.opens for one in corpora])
-    signs, true = pd.concat([one.signs for one in corpora])[inner], np.concatenate([one.true for one in corpora])[inner]
-    # The difference between spoken and written talk is held closer to 0 than their mean is.
-    contrast = (np.concatenate([spokenness(one.talk) for one in corpora])[inner, None] - 0.5) / np.sqrt(2)
-    signs = signs.assign(constant=10.0).to_numpy()  # and the constant hardly at all
-    sampled = min(1, MOST_OTHER_ROWS / (~true).sum())
-    rows = true | (np.random.default_rng(0).random(len(true)) < sampled)
-    weights = np.where(true, 1, 1 / sampled) * BOUNDARIES * corpora[0].share / (true.sum() or len(true) / 10)
-    return np.hstack([signs, signs * contrast])[rows], true[rows], weights[rows]
+def simple_rule(name, table):
+    """The top quarter of utterances by their cosine to the next, less twice their larger cosine to the two before."""
+    vectors, rows = embeddings(name, table["text"].fillna(""))
+    vectors, dialogues = vectors[rows], pd.factorize(table["dialogue"])[0]
+
+    def cosine(shift):
+        return np.where(np.roll(dialogues, shift) == dialogues, (vectors * np.roll(vectors, shift, 0)).sum(1), np.nan)
+
+    scores = np.nan_to_num(cosine(-1)) - 2 * np.fmax(cosine(1), cosine(2))
+    return scores > np.nanquantile(scores, 0.75)
 
 
-def fit(sets):
-    x, y, weights = map(np.concatenate, zip(*map(regression_rows, sets), strict=True))
-    model = LogisticRegression(C=1 / PENALTY, fit_intercept=False, solver="newton-cholesky").fit(x, y, weights)
-    mean, difference = model.coef_.reshape(2, -1) / [[1], [2 * np.sqrt(2)]]
-    table = pd.DataFrame({"written": mean - difference, "spoken": mean + difference}, sets[0][0].signs.columns)
-    table.loc["constant"] *= 10
-    return table.round(2).rename_axis("sign") + 0.0
+def found_starts(table, **options):
+    result = infotalk.topics(table, quiet=True, **options)
+    return result.utterances["topic_auto_position"].eq(1).to_numpy(bool)
 
 
-def tolerance_for(name):
-    return 0 if name.startswith(EXACT) else 2
+def agreement(name, table, found, among=True):
+    true, known = labelled_starts(table)
+    rows, dialogues, speakers = known & among, pd.factorize(table["dialogue"])[0], pd.factorize(table["speaker"])[0]
+    scores = evaluate(found[rows], true[rows], dialogues[rows], np.random.default_rng(0), speakers=speakers[rows])
+    return scores.set_index("tolerance").loc[0 if name in SHORT else 2]
 
 
-def scores(one, weights):
-    odds = cohesion.log_odds(one.talk, one.signs, weights)
-    found = cohesion.boundary_probabilities(one.talk, odds) >= TopicOptions().topic_threshold
-    table = evaluate(found[one.known], one.true[one.known], one.talk.dialogue[one.known], np.random.default_rng(0))
-    return table["f1"][tolerance_for(one.name)], 100 * found[one.known].mean()
+def right_initiators(table, found):
+    """Of the found changes of topic within 2 utterances of a labelled one, the share that name its initiator."""
+    (true, known), dialogues = labelled_starts(table), pd.factorize(table["dialogue"])[0]
+    inner = known & np.roll(known, 1) & (np.roll(dialogues, 1) == dialogues)
+    ours, theirs = np.flatnonzero(found & inner), np.flatnonzero(true & inner)
+    distance = np.abs(ours[:, None] - theirs)
+    is_near = (distance <= 2) & (dialogues[ours, None] == dialogues[theirs])
+    left, right = linear_sum_assignment(np.where(is_near, distance, len(table)))
+    paired, speakers = is_near[left, right], table["speaker"].to_numpy()
+    return (speakers[ours[left[paired]]] == speakers[theirs[right[paired]]]).mean(), paired.sum()
 
 
-def write_weights():
-    tables = {}
-    for with_meaning in (False, True):
-        sets, rows = training(with_meaning), {}
-        tables[with_meaning] = weights = fit(sets)
-        for source in dict.fromkeys(one[0].name.split(",")[0] for one in sets):
-            others = fit([one for one in sets if not one[0].name.startswith(source)])
-            for (one,) in (one for one in sets[::2] if one[0].name.startswith(source)):
-                rows[one.name] = 100 * one.true[one.known].mean(), *scores(one, weights), scores(one, others)[0]
-        print(f"With{'' if with_meaning else 'out'} embeddings")
-        show(pd.DataFrame(rows, ["true in 100", "f1", "found in 100", "f1 with the others' weights"]).T)
-    pd.concat(tables, names=["with_meaning"]).to_csv(str(cohesion.WEIGHTS_FILE), lineterminator="\n")
+def one_by_one(name, table, encoder, most=20):
+    """The F1 of dialogues that are each segmented as a corpus of their own."""
+    table = table[pd.factorize(table["dialogue"])[0] < most]
+    dialogues = table.drop(columns="topic").groupby("dialogue", sort=False)
+    found = np.concatenate([found_starts(rows, embedding_model=encoder) for _, rows in dialogues])
+    return agreement(name, table, found)["f1"]
 
 
-def after_learning(name, table, encoder, count, draws=3):
-    """F1 and Pk on the other dialogues, when `count` keep their labels: the means over some draws."""
-    table, found = table.reset_index(drop=True), []
-    positions = episodes(table, topic_labels(table))["position"].to_numpy(float, na_value=np.nan)
-    true = positions == 1
-    names, dialogues = labelled(table)["dialogue"].unique(), pd.factorize(table["dialogue"])[0]
+def after_learning(name, table, encoder, unlearned, draws=3):
+    """The F1 on the other dialogues when 20 keep their labels, or two thirds if that is fewer, and the gain in it."""
+    names, scores = table["dialogue"].unique(), []
     for rng in map(np.random.default_rng, range(draws)):
-        taught = table["dialogue"].isin(rng.choice(names, count, replace=False)).to_numpy()
-        result = infotalk.topics(table.assign(topic=table["topic"].where(taught)), embedding_model=encoder, quiet=True)
-        starts = result.utterances["topic_auto_position"].eq(1).to_numpy(bool)
-        tested = labelled_stretch(positions, dialogues) & ~taught
-        found.append(evaluate(starts[tested], true[tested], dialogues[tested], rng))
-    return pd.concat(found).groupby("tolerance").mean().loc[tolerance_for(name)]
+        taught = table["dialogue"].isin(rng.choice(names, min(20, 2 * len(names) // 3), replace=False)).to_numpy()
+        learned = found_starts(table.assign(topic=table["topic"].where(taught)), embedding_model=encoder)
+        scores.append([agreement(name, table, found, among=~taught)["f1"] for found in (learned, unlearned)])
+    with_labels, without = np.mean(scores, axis=0)
+    return with_labels, with_labels - without
 
 
-def show(table):
-    print(table.to_string(na_rep="", float_format="{:.3f}".format), end="\n\n", flush=True)
+def measure(name, table):
+    unlabelled = table.drop(columns="topic")
+    baselines = {"texttiling": found_starts(unlabelled, topic_method="texttiling"), "rule": simple_rule(name, table)}
+    row = {("baseline", method): agreement(name, table, found)["f1"] for method, found in baselines.items()}
+    for label, encoder in {"no encoder": "none", "encoder": encoder_for(name)}.items():
+        found = found_starts(unlabelled, embedding_model=encoder)
+        scores = agreement(name, table, found)
+        figures = {"f1": scores["f1"], "chance": scores["f1_chance"], "pk": scores["pk"]}
+        figures["found/true"] = scores["n_found"] / scores["n_true"]
+        figures["initiator"], figures["of"] = right_initiators(table, found)
+        figures["alone"] = one_by_one(name, table, encoder)
+        figures["labels"], figures["gain"] = after_learning(name, table, encoder, found)
+        row |= {(label, figure): value for figure, value in figures.items()}
+    return row
 
 
-def measure():
+def print_accuracy():
     rows = {}
-    for name, table in measured().items():
-        table, encoder = table.filter(["dialogue", "speaker", "text", "start", "end", "topic"]), encoder_for(name)
-        encoders = {"no encoder": "none", "encoder": encoder}
-        encoders |= {"multilingual": MULTILINGUAL_ENCODER} if name in EXACT else {}
-        for label, one in encoders.items():
-            result = infotalk.topics(table, embedding_model=one, topic_method="cohesion", quiet=True)
-            by_method = result.boundaries.set_index(["tolerance", "method"]).loc[tolerance_for(name)]
-            rows[name, "texttiling"], rows[name, label] = by_method.loc["texttiling"], by_method.loc["cohesion"]
-        if "half" not in name:
-            count = min(20, labelled(table)["dialogue"].nunique() // 2)
-            rows[name, f"{count} labelled"] = after_learning(name, table, encoder, count)
-    show(pd.DataFrame(rows).T[["f1", "f1_chance", "pk", "n_found", "n_true"]])
+    for name, table in measured_corpora().items():
+        corpus = name.partition(",")[0]
+        weights = {"WEIGHTS": fit(False, left_out=corpus), "WEIGHTS_WITH_MEANING": fit(True, left_out=corpus)}
+        with mock.patch.multiple(cohesion, **weights):
+            rows[name] = measure(name, table)
+    table = pd.DataFrame(rows).T
+    table.loc["mean"] = table.mean()
+    for label in ("baseline", "no encoder", "encoder"):
+        print(label, table[label].to_string(float_format="{:.3f}".format), sep="\n", end="\n\n")
 
 
 if __name__ == "__main__":
     embedder.embed = embed_once
-    write_weights() if sys.argv[1:] == ["fit"] else measure()
+    if sys.argv[1:] == ["fit"]:
+        print("WEIGHTS =", fit(with_meaning=False))
+        print("WEIGHTS_WITH_MEANING =", fit(with_meaning=True))
+    else:
+        print_accuracy()

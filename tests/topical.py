@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.topics.signs import without_common_part
 from infotalk.analyses.topics.stream import encode_stream
-from infotalk.analyses.topics.topic_meaning import without_common_part
 
 LATIN, CYRILLIC, FRENCH = "bdfgklmnprst", "бвгдклмнпрст", "éèêàùçôîœâëï"
 HAN = "".join(map(chr, range(0x4E00, 0x5200)))

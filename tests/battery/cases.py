@@ -300,6 +300,10 @@ NULLS = (
         lambda rng: gain(shuffled(short(rng), rng), rng),
         slow=0.05,
     ),
+    Case("shuffled talk, labelled at turn starts", "boundaries", topic_cases.labelled_at_turn_starts, slow=0.5),
+    Case(
+        "shuffled talk, labelled away from the edges", "boundaries", topic_cases.labelled_away_from_the_edges, slow=0.5
+    ),
     Case("shuffled talk, topics by meaning", topic_cases.TOPIC_TRENDS, topic_cases.by_meaning, slow=0.5),
     Case("shuffled talk, topics by MiniLM", topic_cases.TOPIC_TRENDS, topic_cases.by_real_encoder, slow=0.05),
     Case(

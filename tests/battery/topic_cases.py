@@ -42,6 +42,25 @@ def taught_to_cut_at_long_utterances(rng):
     return automatic_trends(table.assign(topic=np.cumsum(lengths > lengths.quantile(0.9)).astype(str)))
 
 
+def _contentless(rng, most):
+    """Real turns, each with the words of some other utterance."""
+    table = talk.real("maptask", rng, 60, most)[["dialogue", "speaker", "text"]]
+    return table.assign(text=rng.permutation(table["text"].to_numpy(object)))
+
+
+def labelled_at_turn_starts(rng):
+    table = _contentless(rng, most=100)
+    starts = (table["speaker"] != table["speaker"].shift()) & (rng.random(len(table)) < 0.1)
+    return infotalk.topics(table.assign(topic=starts.cumsum().astype(str)), **QUIET)
+
+
+def labelled_away_from_the_edges(rng):
+    table = _contentless(rng, most=40)
+    dialogues = table.groupby("dialogue")
+    change = dialogues["text"].transform(lambda texts: rng.integers(8, len(texts) - 8)).astype(int)
+    return infotalk.topics(table.assign(topic=(dialogues.cumcount() >= change).astype(str)), **QUIET)
+
+
 def falling_in_spliced_talk(rng):
     """Eight stretches of different calls in each dialogue, and a value that falls within each."""
     table = talk.real("switchboard", rng, 256, 55).groupby("dialogue").tail(30).reset_index(drop=True)

@@ -35,12 +35,24 @@ def test_a_dialogues_start_is_no_boundary_and_no_match_spans_two_dialogues():
 
 
 def test_chance_is_the_mean_over_all_turns_round_the_dialogue():
-    exact = np.mean([walk(sorted((1 + (3 + k) % 13, 1 + (8 + k) % 13)), [4, 9], 1) / 2 for k in range(13)])
-    table = evaluate(marks(14, 4, 9), marks(14, 4, 9), np.zeros(14, int), np.random.default_rng(0))
-    assert table["p"][0] == pytest.approx(1 / 13, abs=0.04)
-    many = np.tile(marks(14, 4, 9), 40)
-    table = evaluate(many, many, np.arange(len(many)) // 14, np.random.default_rng(0))
+    # The labels come up to both edges, so that every row but the first is a place for them.
+    turned = [sorted(1 + (row - 1 + step) % 13 for row in (1, 9, 13)) for step in range(13)]
+    exact = np.mean([2 * walk([4, 9], true, 1) / 5 for true in turned])
+    found, true = np.tile(marks(14, 4, 9), 40), np.tile(marks(14, 1, 9, 13), 40)
+    table = evaluate(found, true, np.arange(len(found)) // 14, np.random.default_rng(0))
     assert table["f1_chance"][1] == pytest.approx(exact, abs=0.015)
+    table = evaluate(true[:14], true[:14], np.zeros(14, int), np.random.default_rng(0))
+    assert table["p"][0] == pytest.approx(1 / 13, abs=0.04)
+
+
+@pytest.mark.parametrize("preferred", ["turn starts", "the middle"])
+def test_boundaries_that_share_only_a_kind_of_place_agree_as_chance_does(preferred):
+    rng, rows = np.random.default_rng(0), np.arange(16_000)
+    dialogues, speakers = rows // 80, np.cumsum(rng.random(len(rows)) < 0.15) % 2
+    allowed = np.diff(speakers, prepend=0) != 0 if preferred == "turn starts" else np.abs(rows % 80 - 40) <= 20
+    found, true = allowed & (rng.random((2, len(rows))) < 0.3)
+    table = evaluate(found, true, dialogues, rng, speakers=speakers)
+    assert table["f1"].to_numpy() == pytest.approx(table["f1_chance"].to_numpy(), abs=0.03)
 
 
 def test_without_true_boundaries_nothing_is_made_up():

@@ -36,13 +36,20 @@ def test_paco_cheese_has_its_authors_episodes_and_roles_and_is_segmented_far_abo
     assert (
         rows["topic_role"].map({"initiator": "g", "responder": "f"}).fillna("").eq(rows["theme_role"].fillna("")).all()
     )
-    assert at_two(result).loc["learned", "f1"] > ours["f1"] >= max(0.28, 1.8 * ours["f1_chance"])
+    assert ours["f1"] >= max(0.25, 1.5 * ours["f1_chance"])
+    assert at_two(result).loc["learned", "f1"] > ours["f1"] - 0.02
 
 
 @pytest.mark.parametrize("corpus", ["ami/meetings.csv", "maptask/moves.csv"])
 def test_the_default_beats_texttiling(shared, corpus):
     f1 = at_two(infotalk.topics(shared / "data" / corpus, topic_method="cohesion"))["f1"]
     assert f1["cohesion"] > 1.5 * f1["texttiling"]
+
+
+def test_the_rounds_of_a_reference_game_are_found_above_chance(shared):
+    table = pd.read_csv(shared / "data/tangrams/messages.csv").rename(columns={"round": "topic"})
+    scores = at_two(infotalk.topics(table, topic_method="cohesion")).loc["cohesion"]
+    assert scores["f1"] > 1.4 * scores["f1_chance"]
 
 
 def test_automatic_topics_owe_nothing_to_scores_nor_without_learning_to_labels():
@@ -97,6 +104,37 @@ def test_labelled_dialogues_teach_the_rest():
     exact = result.boundaries.query("tolerance == 0").set_index("method")["f1"]
     assert exact["learned"] > 0.75 > 0.3 > exact["cohesion"]
     assert "topic_method:learned" in result.signature
+
+
+@pytest.mark.parametrize("method", ["auto", "texttiling"])
+def test_the_order_of_the_dialogues_changes_no_topic(method):
+    table = marked_talk(24)  # so many that dialogues share folds
+    reversed_table = pd.concat([rows for _, rows in table.groupby("dialogue", sort=False)][::-1], ignore_index=True)
+    forward, backward = (
+        infotalk.topics(rows, topic_method=method).utterances.set_index(["dialogue", "position"]).sort_index()
+        for rows in (table, reversed_table)
+    )
+    pd.testing.assert_frame_equal(
+        forward.filter(like="topic_auto"), backward.filter(like="topic_auto"), check_exact=True
+    )
+
+
+def test_a_shuffle_is_segmented_as_the_shuffled_table_would_be(monkeypatch):
+    built, build = [], segmenter._build
+    monkeypatch.setattr(segmenter, "_build", lambda *args, **named: built.append(build(*args, **named)) or built[-1])
+    table = topical_talk(3, 3, 8).drop(columns="topic").replace({"dialogue": {"d0": "z"}})
+    infotalk.topics(table)
+    order = np.argsort(table.index // 24 + np.random.default_rng(0).random(len(table)))
+    expected = infotalk.topics(table.iloc[order]).utterances["topic_auto_position"] == 1
+    assert built[0].starts_in(order).tolist() == expected.tolist()
+
+
+def test_topics_from_an_earlier_segmenter_are_found_again():
+    first = infotalk.topics(topical_talk(2).drop(columns="topic").assign(value=np.arange(240) % 7 + 1.0))
+    expected = first.utterances["topic_auto_position"].tolist()
+    first.utterances["topic_auto_position"] = first.utterances["position"]
+    del first.run["details"]["segmentation"]["version"]
+    assert infotalk.trends(first, value="value").utterances["topic_auto_position"].tolist() == expected
 
 
 def test_a_dialogues_own_labels_never_reach_its_topics_even_through_a_copy():

@@ -11,6 +11,7 @@ TOLERANCES = (0, 1, 2)
 # A large corpus gets fewer draws, since each of them then says more and costs more.
 _MOST_DRAWS, _FEWEST_DRAWS = 199, 19
 _DRAWN_ROWS = 6_000_000
+_WIDEST_EDGE = 1 / 4  # of a dialogue, so that even a single label has room to move
 
 
 def matched(found: np.ndarray, true: np.ndarray, tolerance: int) -> np.ndarray:
@@ -55,27 +56,61 @@ def _places_apart(opens: np.ndarray) -> np.ndarray:
     return np.arange(len(opens)) + np.cumsum(opens) * max(TOLERANCES)
 
 
-def _rotated(found: np.ndarray, opens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The rows found, then for each draw the same turned round their dialogue, which keeps their spacing."""
-    draws = int(np.clip(_DRAWN_ROWS // len(found), _FEWEST_DRAWS, _MOST_DRAWS))
-    rows, dialogues = np.flatnonzero(found), np.cumsum(opens) - 1
-    places = np.bincount(dialogues) - 1  # a dialogue's first row is no place for a boundary
-    turns = np.vstack([np.zeros(len(places), int), rng.integers(places.clip(1), size=(draws, len(places)))])
-    owner, second = dialogues[rows], run_first(opens)[rows] + 1
-    return second + (rows - second + turns[:, owner]) % places[owner]
+def _kinds_of_place(true: np.ndarray, opens: np.ndarray, speakers: np.ndarray | None) -> np.ndarray:
+    """A number for each row, which rows share if they are alike as places for a boundary.
+
+    Labellers and segmenters both prefer the start of a turn, and both keep away from a dialogue's edges, whatever is
+    said. So rows differ by whether they start a turn, and by whether they are nearer an edge than any label is.
+    """
+    dialogues = np.cumsum(opens) - 1
+    size = np.bincount(dialogues)[dialogues]
+    from_start = np.arange(len(opens)) - run_first(opens)
+    is_at_edge = np.zeros(len(opens), bool)
+    for distance in (from_start, size - from_start):
+        is_at_edge |= distance < np.minimum(distance[true].min(initial=len(opens)), _WIDEST_EDGE * size)
+    starts_turn = np.ones(len(opens), bool) if speakers is None else opens_run(speakers)
+    return 2 * is_at_edge + starts_turn
 
 
-def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
-    """Precision, recall and F1 at each tolerance, beside the F1 of the same boundaries turned round their dialogues.
+def _rotated(true: np.ndarray, opens: np.ndarray, kinds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The rows of the true boundaries, and then for each draw the same turned round their dialogue.
 
-    `found` and `true` mark the rows that start a topic; a dialogue's first row never counts. `p` is the
-    share of placements, the real one included, that do at least as well.
+    Each moves among the places of its own kind, and all by the same share of the way round, which keeps their spacing.
+    """
+    dialogues = np.cumsum(opens) - 1
+    groups = dialogues * (kinds.max() + 1) + kinds
+    places = np.flatnonzero(~opens)  # a dialogue's first row is no place for a boundary
+    places = places[np.argsort(groups[places], kind="stable")]
+    moving = np.flatnonzero(true[places])
+    first = run_first(opens_run(groups[places]))[moving]
+    size = np.bincount(groups[places])[groups[places[moving]]]
+
+    draws = int(np.clip(_DRAWN_ROWS // len(true), _FEWEST_DRAWS, _MOST_DRAWS))
+    shares = rng.random((1 + draws, dialogues[-1] + 1))
+    shares[0] = 0
+    steps = (shares[:, dialogues[places[moving]]] * size).astype(int)
+    return places[first + (moving - first + steps) % size]
+
+
+def evaluate(
+    found: np.ndarray,
+    true: np.ndarray,
+    dialogues: np.ndarray,
+    rng: np.random.Generator,
+    *,
+    speakers: np.ndarray | None = None,
+) -> pd.DataFrame:
+    """Precision, recall and F1 at each tolerance, beside the F1 with the true boundaries turned round their dialogues.
+
+    `found` and `true` mark the rows that start a topic; a dialogue's first row never counts. `p` is the share of
+    placements, the real one included, that do at least as well. With `speakers`, a boundary at the start of a turn
+    moves only to the start of another.
     """
     opens = opens_run(dialogues)
     found, true, dialogues = found & ~opens, true & ~opens, np.cumsum(opens) - 1
     place = _places_apart(opens)
-    placed = place[_rotated(found, opens, rng)]
-    matches = np.array([count_matches(placed, place[true], tolerance) for tolerance in TOLERANCES])
+    placed = place[_rotated(true, opens, _kinds_of_place(true, opens, speakers), rng=rng)]
+    matches = np.array([count_matches(placed, place[found], tolerance) for tolerance in TOLERANCES])
     n_found, n_true = int(found.sum()), int(true.sum())
     f1 = 2 * matches / (n_found + n_true if n_true else np.nan)
     pk, window_diff = window_errors(found, true, dialogues)
@@ -97,16 +132,18 @@ def evaluate(found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np
 
 
 def matches_by_dialogue(
-    found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, rng: np.random.Generator
+    found: np.ndarray, true: np.ndarray, dialogues: np.ndarray, *, speakers: np.ndarray, rng: np.random.Generator
 ) -> pd.DataFrame:
     """By dialogue, at the widest tolerance: the `real` matches, those of `chance`, and F1's divisor, `size`."""
     opens = opens_run(dialogues)
     found, true = found & ~opens, true & ~opens
     place = _places_apart(opens)
-    hits = matched(place[_rotated(found, opens, rng)], place[true], max(TOLERANCES))
-    table = pd.DataFrame({"real": 0.0, "chance": 0.0, "size": (found.astype(float) + true) / 2})
-    table.loc[found, "real"] = hits[0].astype(float)
-    table.loc[found, "chance"] = hits[1:].mean(axis=0)
+    rows = _rotated(true, opens, _kinds_of_place(true, opens, speakers), rng=rng)
+    hits = matched(place[rows], place[found], max(TOLERANCES))
+    real, chance = np.zeros((2, len(true)))
+    real[rows[0]] = hits[0]
+    chance[rows[0]] = hits[1:].mean(axis=0)
+    table = pd.DataFrame({"real": real, "chance": chance, "size": (found.astype(float) + true) / 2})
     return table.groupby(dialogues).sum()
 
 

@@ -1,103 +1,131 @@
-"""The default topic segmenter: a logistic regression on cohesion, turn shape, pauses, cues and, if given, meaning."""
+"""The default topic segmenter. It weighs a few signs, and needs no labels."""
 
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
+from infotalk.analyses.topics.cues import taught_signs
+from infotalk.analyses.topics.signs import NEARBY, Windows, direct_signs, usual_topic_length
 from infotalk.analyses.topics.stream import Stream
-from infotalk.analyses.topics.topic_cues import cue_moves, cue_words
-from infotalk.analyses.topics.topic_evidence import Windows, chains, lexical, spokenness, turn_shape
-from infotalk.analyses.topics.topic_meaning import cue_meanings, meaning_shifts
-from infotalk.stats.lines import z_scores
+from infotalk.corpus.arrays import opens_run
 
-WEIGHTS_FILE = files(__package__) / "cohesion_weights.csv"  # studies/segmenter.py writes it
-
-# Cues are learned from the signs that an utterance's own length and wording barely touch.
-_TEACHERS = {
-    "links_cut": -2.0,
-    "near_edge": 0.7,
-    "new_words": 0.4,
-    "new_words_before": -0.2,
-    "length_after": 0.3,
-    "length_before": -0.25,
-    "pause": 0.4,
-    "pause_before": 0.3,
+# The log odds for a unit of each sign. `python studies/segmenter.py fit` prints both tables.
+WEIGHTS = {
+    "links_cut": -1.8,
+    "words_taken_up": 0.3,
+    "pause": 0.29,
+    "alternation": 0.33,
+    "holds_floor": 0.38,
+    "cue_words": 1.64,
+    "opens_dialogues": 1.31,
+    "cue_moves": 1.46,
 }
-_MEANING_TEACHERS = {"relative_cosine_2": -0.7, "relative_cosine_4": -0.7}
-_ENOUGH_TO_TEACH = 1000  # utterances in other dialogues
-_BRIEF = 30  # utterances
-_NEARBY = np.array([0.85, 0.9, 1, 0.9, 0.85])
-_REACH, _STANDS_ALONE, _LEAST_POOLING, _NEGLIGIBLE, _SUREST = 3, 0.3, 0.5, 0.02, 0.99
+WEIGHTS_WITH_MEANING = {
+    "links_cut": -1.14,
+    "words_taken_up": 0.29,
+    "meaning_kept": -0.56,
+    "meaning_leads": 0.1,
+    "pause": 0.28,
+    "alternation": 0.33,
+    "holds_floor": 0.39,
+    "cue_words": 1.37,
+    "opens_dialogues": 1.23,
+    "cue_moves": 1.44,
+}
+
+# Cues are learned from the signs that an utterance's own wording and speaker barely touch.
+_TEACHERS = {"links_cut": -1.5, "words_taken_up": 0.3, "pause": 0.4, "meaning_kept": -1.0, "meaning_leads": 0.4}
+_USUAL_LEVEL = -0.7  # the log odds that bring signs of the usual strength to the usual number of topics
+_FEWEST_ROWS = 4  # a shorter dialogue has no room for two topics
+_ANSWER_ROWS = 3  # after its question, within which an answer comes
+_LIKE_AN_OPENING = 0.2  # of `opens_dialogues`
+_KEPT_BY_ANSWER = 0.1  # of its chance, so that labels can still teach that answers start topics
+_POOLED = 1 / 5  # of a topic's length: the stretch whose chances a boundary gathers
+_LONGEST_REACH = 3  # utterances
+_NEGLIGIBLE, _SUREST = 0.005, 0.99
 
 
-@cache
-def built_in_weights(with_meaning: bool) -> pd.DataFrame:
-    """Log odds for a unit of each sign, in `written` and in `spoken` talk."""
-    with WEIGHTS_FILE.open() as file:
-        table = pd.read_csv(file, index_col="sign")
-    return table.loc[table["with_meaning"] == with_meaning, ["written", "spoken"]]
-
-
-def _weigh(signs: pd.DataFrame, weights: Mapping[str, float] | pd.Series) -> np.ndarray:
-    return sum((weight * signs[name].to_numpy() for name, weight in weights.items()), np.zeros(len(signs)))
+def _weigh(signs: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
+    return signs.to_numpy() @ np.array([weights.get(name, 0) for name in signs])
 
 
 def evidence(corpus: Stream) -> pd.DataFrame:
     """Every sign of a new topic, for each utterance. No label is used."""
-    rates, part_chains, parts = np.bincount(corpus.words) / len(corpus.words), [], []
-    for talk in corpus.parts():
-        links, windows = chains(talk), Windows(talk)
-        part_chains.append(links.chain)
-        own = lexical(talk, links, rates, windows) | turn_shape(talk, windows)
-        if corpus.vectors is not None:
-            own |= meaning_shifts(talk, corpus.vectors, windows)
-        parts.append(pd.DataFrame(own, dtype=np.float32))
-    signs = pd.concat(parts, ignore_index=True)
-    support = _weigh(signs, _TEACHERS)
-    cues = [cue_words(corpus, part_chains, support), cue_moves(corpus, signs, support)]
-    if corpus.vectors is not None:
-        support = z_scores(support, corpus.dialogue) + _weigh(signs, _MEANING_TEACHERS)
-        cues.append(cue_meanings(corpus, corpus.vectors, support))
-    # A small corpus teaches few cues, and their silence then says nothing against a boundary.
-    sizes = np.bincount(corpus.dialogue)[corpus.dialogue]
-    untaught = _ENOUGH_TO_TEACH / (_ENOUGH_TO_TEACH + len(signs) - sizes)
-    brevity = (1 - spokenness(corpus)) * _BRIEF / (_BRIEF + sizes)  # a brief written exchange has brief topics
-    return pd.concat([signs, *cues], axis=1).assign(untaught=untaught, brevity=brevity, constant=1).astype(np.float32)
+    direct = direct_signs(corpus)
+    return direct.join(taught_signs(corpus, _weigh(direct, _TEACHERS)))
 
 
-def log_odds(talk: Stream, signs: pd.DataFrame, weights: pd.DataFrame | None = None) -> np.ndarray:
-    """That a topic starts at each very utterance. A dialogue's weights lie between those of written and spoken talk."""
-    weights, spoken = built_in_weights(talk.vectors is not None) if weights is None else weights, spokenness(talk)
-    return (1 - spoken) * _weigh(signs, weights["written"]) + spoken * _weigh(signs, weights["spoken"])
+def _chances(corpus: Stream, scores: np.ndarray) -> np.ndarray:
+    """Scores as probabilities, about as many in all as dialogues of these lengths have changes of topic.
+
+    Stronger signs mean more topics, but also a kind of talk in which the signs vary more. So the level is set halfway
+    between a fixed one and the one that would give exactly the usual number.
+    """
+    inner = ~corpus.opens & (np.bincount(corpus.dialogue) >= _FEWEST_ROWS)[corpus.dialogue]
+    if not inner.any():
+        return np.zeros(len(scores))
+    rate = 1 / usual_topic_length(corpus)[corpus.dialogue]
+    odds = np.log(rate) + scores - scores[inner].mean()
+    inner_odds, usual_number = odds[inner], rate[inner].sum()
+    exact_level = brentq(lambda level: expit(inner_odds + level).sum() - usual_number, -30, 30, xtol=1e-6)
+    return np.where(inner, expit(odds + (exact_level + _USUAL_LEVEL) / 2), 0)
+
+
+def questions_answered(talk: Stream) -> np.ndarray:
+    """For an utterance that begins the reply to a question and asks nothing itself, that question's row; else -1."""
+    rows = np.arange(len(talk.asks))
+    turn = np.cumsum(opens_run(talk.speaker) | talk.opens)
+    question = np.maximum.accumulate(np.where(talk.asks, rows, -1))
+    is_asked = (question >= 0) & (talk.dialogue[question] == talk.dialogue)
+    return np.where(is_asked & (turn == turn[question] + 1) & (rows - question <= _ANSWER_ROWS), question, -1)
+
+
+def _moved_to_questions(talk: Stream, chances: np.ndarray, signs: pd.DataFrame) -> np.ndarray:
+    """A topic starts with the question that raises it, though its new words often come only with the answer.
+
+    A reply that reads like the opening of a dialogue raises a topic itself, as "I need a taxi" does after "Anything
+    else?".
+    """
+    question = questions_answered(talk)
+    answers = np.flatnonzero((question >= 0) & (signs["opens_dialogues"].to_numpy() < _LIKE_AN_OPENING))
+    no_start = 1 - chances
+    np.multiply.at(no_start, question[answers], 1 - chances[answers])
+    no_start[answers] = 1 - _KEPT_BY_ANSWER * chances[answers]
+    return 1 - no_start
+
+
+def log_odds(corpus: Stream, signs: pd.DataFrame, weights: Mapping[str, float] | None = None) -> np.ndarray:
+    """The log odds that a topic starts at each very utterance, by default with the built-in weights."""
+    if weights is None:
+        weights = WEIGHTS if corpus.vectors is None else WEIGHTS_WITH_MEANING
+    chances = _moved_to_questions(corpus, _chances(corpus, _weigh(signs, weights)), signs)
+    return logit(np.clip(chances, 1e-6, 1 - 1e-6))
 
 
 def boundary_probabilities(talk: Stream, odds: np.ndarray) -> np.ndarray:
-    """At each possible boundary, the chance that a topic starts at it or close by. 0 at all other utterances.
+    """At each possible boundary, the chance that a topic starts at it or close by. It is 0 at all other utterances.
 
-    A change of topic is often spread over a few utterances, none of them likely by itself. So, from the likeliest
-    place down, each takes over the chances of its neighbours, but for those that could well start a topic of their own.
-    Where every row is a whole turn, neighbours are further apart, and count for less.
+    From the likeliest utterance down, each rules out its neighbours. Where topics are long, a change is spread over
+    several utterances, none of them likely by itself, so the one that is kept also gathers its neighbours' chances.
     """
-    places = np.arange(len(odds)) + (2 * talk.dialogue + 1) * _REACH  # dialogues are set apart
-    own = expit(odds) * ~talk.opens
-    chances, is_free = np.zeros(places[-1] + _REACH + 1), np.zeros(places[-1] + _REACH + 1, bool)
-    chances[places], is_free[places] = own, ~talk.opens
-    nearby = np.convolve(chances, _NEARBY, "same")
-    order = np.argsort(-np.where(chances > _STANDS_ALONE, 1 + chances, nearby), kind="stable")
-    left, free, gathered = chances.tolist(), is_free.tolist(), np.zeros(len(chances))
-    for place in order[nearby[order] > _NEGLIGIBLE].tolist():
-        if free[place]:
-            total = 0.0
-            for other in range(place - _REACH, place + _REACH + 1):
-                if free[other] and (abs(other - place) <= 1 or left[other] <= _STANDS_ALONE):
-                    total, free[other] = total + left[other], False
-            gathered[place] = total
-    gathered, pooling = gathered[places], np.maximum(spokenness(talk), _LEAST_POOLING)
-    return np.where(gathered > 0, np.minimum(own + pooling * (gathered - own), _SUREST), 0)
+    chances = np.where(talk.opens, 0, expit(odds))
+    length = (np.bincount(talk.dialogue) / np.maximum(np.bincount(talk.dialogue, chances), 1))[talk.dialogue]
+    reach = np.minimum(NEARBY * length, _LONGEST_REACH).astype(int)
+    windows = Windows(talk)
+    low = np.maximum(windows.rows - reach, windows.first).tolist()
+    high = np.minimum(windows.rows + reach + 1, windows.end).tolist()
+
+    unclaimed, gathered = chances.tolist(), np.zeros(len(chances))
+    likeliest_first = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances > _NEGLIGIBLE)]
+    for row in likeliest_first.tolist():
+        if unclaimed[row]:
+            gathered[row] = sum(unclaimed[low[row] : high[row]])
+            unclaimed[low[row] : high[row]] = [0.0] * (high[row] - low[row])
+    share = np.clip((_POOLED * length - 1) / np.maximum(2 * reach, 1), 0, 1)
+    return np.where(gathered > 0, np.minimum(chances + share * (gathered - chances), _SUREST), 0)
 
 
 def cohesion(corpus: Stream) -> np.ndarray:

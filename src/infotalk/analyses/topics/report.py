@@ -92,6 +92,14 @@ def _segmenter_methods(segmenter: Segmentation, timed: bool) -> str:
     return text
 
 
+def _chance_methods(segmenter: Segmentation) -> str:
+    if "version" not in segmenter:  # a stored result, whose table was made in the earlier way
+        return "same boundaries turned round their dialogue"
+    return (
+        "agreement with the labelled ones turned round their dialogue, from turn start to turn start if they lay at one"
+    )
+
+
 def methods(facts: Facts) -> str:
     text = ""
     if facts.details["topics"]["labelled"]:
@@ -102,7 +110,7 @@ def methods(facts: Facts) -> str:
         if "boundaries" in facts.tables:
             text += (
                 " They were matched one to one with the labelled boundaries, within two utterances, and chance was the "
-                "same boundaries turned round their dialogue."
+                f"{_chance_methods(segmenter)}."
             )
     return text
 

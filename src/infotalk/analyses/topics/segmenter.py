@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ import pandas as pd
 from infotalk.analyses.tags.step import corpus_language
 from infotalk.analyses.topics.cohesion import boundary_probabilities, cohesion, evidence, log_odds
 from infotalk.analyses.topics.episodes import labelled_stretch
-from infotalk.analyses.topics.spec import Encoder, Segmentation, TopicOptions
+from infotalk.analyses.topics.learning import FEWEST_BOUNDARIES, Learned, learn
+from infotalk.analyses.topics.signs import without_common_part
+from infotalk.analyses.topics.spec import SEGMENTER_VERSION, Encoder, Segmentation, TopicOptions
 from infotalk.analyses.topics.stream import Stream, encode_stream
 from infotalk.analyses.topics.texttiling import texttiling
-from infotalk.analyses.topics.topic_learning import FEWEST_BOUNDARIES, learn
-from infotalk.analyses.topics.topic_meaning import without_common_part
 from infotalk.catalogue.commands import steps_of
 from infotalk.catalogue.registry import with_needs
 from infotalk.corpus.arrays import opens_run
@@ -33,7 +34,10 @@ _COMMIT_LENGTH = 40  # of a revision on the hub; a folder's hash is shorter
 
 @dataclass(frozen=True)
 class Segmenter:
-    """A corpus's talk, which is the `spoken` rows of `utterances`, and how it is segmented in any order."""
+    """A corpus's talk, and how it is segmented in any order.
+
+    `spoken` gives the row of `utterances` for each utterance of `talk`, whose dialogues are sorted by name.
+    """
 
     record: Segmentation
     talk: Stream
@@ -49,8 +53,13 @@ class Segmenter:
         return starts
 
     def starts_in(self, order: np.ndarray) -> np.ndarray:
-        """The same, with the talk's utterances in another order."""
-        return self.starts(self.find(self.talk.take(order))) if len(order) else self.opens
+        """The same after a shuffle within dialogues. `order` numbers the rows that have words as the table has them."""
+        if not len(order):
+            return self.opens
+        in_talk = np.argsort(self.spoken)
+        shuffled = np.empty_like(order)
+        shuffled[in_talk] = in_talk[order]
+        return self.starts(self.find(self.talk.take(shuffled)))
 
 
 def _uses_the_hub(run: Run) -> bool:
@@ -77,7 +86,7 @@ def _choose_encoder(run: Run, options: TopicOptions) -> Encoder | None:
     return {"name": source.name, "revision": source.revision, "on_hub": on_hub, "precision": precision}
 
 
-def _with_meaning(run: Run, talk: Stream, spoken: np.ndarray, encoder: Encoder) -> Stream:
+def _with_meaning(run: Run, talk: Stream, *, spoken: np.ndarray, encoder: Encoder) -> Stream:
     from infotalk.models.neural.embedder import embed  # loads torch
 
     source = find_model(f"{encoder['name']}@{encoder['revision']}" if encoder["on_hub"] else encoder["name"])
@@ -98,7 +107,7 @@ def _labels(run: Run, spoken: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return opens_run(begun), inside & np.roll(inside, 1) & ~opens_run(dialogues[spoken])
 
 
-def _folds(run: Run, talk: Stream, spoken: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _folds(run: Run, talk: Stream, *, spoken: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Each dialogue's fold. A dialogue's copies share its fold, and those without labels have the last."""
     names = run.utterances["dialogue"].iloc[spoken[talk.opens]]
     groups = pd.factorize(names.replace(copied_dialogues(run).to_dict()))[0]
@@ -109,32 +118,50 @@ def _folds(run: Run, talk: Stream, spoken: np.ndarray, known: np.ndarray) -> np.
     return np.where(labelled, folds, folds.max() + 1)
 
 
-def _build(run: Run, method: str, threshold: float, encoder: Encoder | None) -> Segmenter:
-    (talk, spoken), opens = encode_stream(run.utterances), opens_run(run.utterances["dialogue"])
+def _talk_by_name(utterances: pd.DataFrame) -> tuple[Stream, np.ndarray]:
+    """The talk with its dialogues sorted by name, so that no fold, sample or sum depends on the order they came in."""
+    rows = np.argsort(pd.factorize(utterances["dialogue"], sort=True)[0], kind="stable")
+    talk, spoken = encode_stream(utterances.filter(["dialogue", "speaker", "text", "start", "end"]).iloc[rows])
+    return talk, rows[spoken]
+
+
+def _learned(run: Run, talk: Stream, *, spoken: np.ndarray, signs: pd.DataFrame) -> Learned | None:
+    """What the labels teach, if every fold has enough of them to learn from."""
+    true, known = _labels(run, spoken)
+    taught = talk.dialogue[true & known]
+    if len(taught) < FEWEST_BOUNDARIES:
+        return None
+    folds = _folds(run, talk, spoken=spoken, known=known)
+    if len(taught) - np.bincount(folds[taught]).max() < FEWEST_BOUNDARIES:
+        return None
+    return learn(talk, signs, true=true, known=known, folds=folds)
+
+
+def _build(run: Run, *, method: str, threshold: float, encoder: Encoder | None) -> Segmenter:
+    talk, spoken = _talk_by_name(run.utterances)
     record: Segmentation = {
         "method": "cohesion" if method == "auto" else method,
         "threshold": threshold,
         "encoder": encoder if len(spoken) else None,
         "n_labelled": 0,
+        "version": SEGMENTER_VERSION,
     }
-    if not len(spoken):
-        return Segmenter(record, talk, spoken, opens, cohesion, dict.fromkeys(("cohesion", "texttiling"), np.zeros(0)))
-    talk = _with_meaning(run, talk, spoken, encoder) if encoder else talk
-    (true, known), signs = _labels(run, spoken), evidence(talk)
-    found = {"cohesion": boundary_probabilities(talk, log_odds(talk, signs))}
-    if method == "texttiling" or known.any():
-        found["texttiling"] = texttiling(talk)
     find: Callable[[Stream], np.ndarray] = texttiling if method == "texttiling" else cohesion
-    taught = talk.dialogue[true & known]
-    if method == "auto" and len(taught) >= FEWEST_BOUNDARIES:
-        folds = _folds(run, talk, spoken, known)
-        fewest_left = len(taught) - np.bincount(folds[taught]).max()  # for a fold to learn from
-        if fewest_left >= FEWEST_BOUNDARIES:
-            find = learned = learn(talk, signs, true, known, folds)
-            found = {"learned": learned.probabilities(talk, signs)} | found
-            n_labelled = len(np.unique(talk.dialogue[known]))
-            record.update({"method": "learned", "n_labelled": n_labelled})
-    return Segmenter(record, talk, spoken, opens, find, found)
+    probabilities = {"cohesion": np.zeros(0), "texttiling": np.zeros(0)}
+    if len(spoken):
+        if encoder:
+            talk = _with_meaning(run, talk, spoken=spoken, encoder=encoder)
+        signs = evidence(talk)
+        probabilities = {"cohesion": boundary_probabilities(talk, log_odds(talk, signs))}
+        _, known = _labels(run, spoken)
+        if method == "texttiling" or known.any():
+            probabilities["texttiling"] = texttiling(talk)
+        if method == "auto" and (learned := _learned(run, talk, spoken=spoken, signs=signs)):
+            find = learned
+            probabilities = {"learned": learned.probabilities(talk, signs)} | probabilities
+            record.update({"method": "learned", "n_labelled": len(np.unique(talk.dialogue[known]))})
+    opens = opens_run(run.utterances["dialogue"])
+    return Segmenter(record, talk, spoken=spoken, opens=opens, find=find, probabilities=probabilities)
 
 
 def new_segmenter(run: Run) -> Segmenter:
@@ -144,7 +171,7 @@ def new_segmenter(run: Run) -> Segmenter:
     if encoder and not options.embedding_model:
         options = replace(options, embedding_model=encoder["name"])
     run.settle(options)
-    segmenter = _build(run, options.topic_method, options.topic_threshold, encoder)
+    segmenter = _build(run, method=options.topic_method, threshold=options.topic_threshold, encoder=encoder)
     run.keep(segmenter)
     return segmenter
 
@@ -153,4 +180,5 @@ def same_segmenter(run: Run) -> Segmenter:
     """The one that found the result's topics. It is built again if they come from an earlier run."""
     record = run.details["segmentation"]
     method = "auto" if record["method"] == "learned" else record["method"]
-    return run.kept(Segmenter, lambda: _build(run, method, record["threshold"], record["encoder"]))
+    build = partial(_build, run, method=method, threshold=record["threshold"], encoder=record["encoder"])
+    return run.kept(Segmenter, build)

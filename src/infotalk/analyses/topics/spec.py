@@ -1,7 +1,7 @@
 """Topic episodes, from labels or found automatically, and who opens each."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from infotalk.catalogue.declarations import (
     PEOPLE,
@@ -59,15 +59,19 @@ class Segmentation(Signed):
     threshold: float  # this and the next two are missing from the first release's records
     encoder: Encoder | None
     n_labelled: int  # the dialogues that it learned from
+    version: NotRequired[int]  # of the segmenter; the first two releases' records have none
 
 
 class Topics(TypedDict):
     labelled: bool
 
 
-def _is_of_first_release(record: Segmentation) -> bool:
+SEGMENTER_VERSION = 3  # raised whenever the same talk would get other boundaries
+
+
+def _is_of_another_segmenter(record: Segmentation) -> bool:
     """Its topics came from a segmenter that today's is no control for."""
-    return "threshold" not in record
+    return record.get("version") != SEGMENTER_VERSION
 
 
 TOPIC_STEPS = ("episodes", "segmentation")
@@ -114,7 +118,7 @@ ANALYSIS = Analysis(
             kind="support",
             options=(TopicOptions, DeviceOptions),
             needs=("episodes",),
-            is_outdated=_is_of_first_release,
+            is_outdated=_is_of_another_segmenter,
         ),
         Step(
             name="topics",

@@ -7,10 +7,10 @@ import pandas as pd
 
 from infotalk.analyses.topics.boundaries import evaluate, matches_by_dialogue
 from infotalk.analyses.topics.episodes import ROLES, episodes, labelled_stretch, topic_labels
+from infotalk.analyses.topics.learning import FEWEST_BOUNDARIES
 from infotalk.analyses.topics.segmenter import Segmenter, new_segmenter, same_segmenter
 from infotalk.analyses.topics.spec import BOUNDARIES, Segmentation, TopicOptions, Topics
 from infotalk.analyses.topics.telling_words import telling_words
-from infotalk.analyses.topics.topic_learning import FEWEST_BOUNDARIES
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import InputError, NeedsTextError, Note
@@ -32,6 +32,10 @@ _NO_BOUNDARIES = "no dialogue has both a labelled change of topic and an automat
 def dialogue_codes(run: Run) -> np.ndarray:
     """Each utterance's dialogue, as a number from 0."""
     return pd.factorize(run.utterances["dialogue"])[0]
+
+
+def _speaker_codes(run: Run) -> np.ndarray:
+    return pd.factorize(run.utterances["speaker"])[0]
 
 
 def _check_given(table: pd.DataFrame) -> None:
@@ -125,10 +129,11 @@ def _count_topics(run: Run, starts: np.ndarray, *, among: np.ndarray, suffix: st
 def _boundaries(run: Run) -> pd.DataFrame:
     """How well each method's boundaries match the labelled ones."""
     true, known = starts_of(run, "topic_position")
-    segmenter, dialogues, tables = same_segmenter(run), dialogue_codes(run), {}
+    dialogues, speakers = dialogue_codes(run)[known], _speaker_codes(run)[known]
+    segmenter, tables = same_segmenter(run), {}
     for method, probabilities in segmenter.probabilities.items():
-        found = segmenter.starts(probabilities)
-        tables[method] = evaluate(found[known], true[known], dialogues[known], rng=run.rng(f"boundaries {method}"))
+        found, rng = segmenter.starts(probabilities), run.rng(f"boundaries {method}")
+        tables[method] = evaluate(found[known], true[known], dialogues, rng=rng, speakers=speakers)
     return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
 
 
@@ -136,7 +141,8 @@ def _agreement(run: Run) -> Iterator[Claim]:
     """The claim that the automatic boundaries match the labelled ones better than chance."""
     true, known = starts_of(run, "topic_position")
     found, _ = starts_of(run, "topic_auto_position")
-    counts = matches_by_dialogue(found[known], true[known], dialogue_codes(run)[known], rng=run.rng("agreement"))
+    dialogues, speakers = dialogue_codes(run)[known], _speaker_codes(run)[known]
+    counts = matches_by_dialogue(found[known], true[known], dialogues, speakers=speakers, rng=run.rng("agreement"))
     counts = counts.set_axis(run.utterances["dialogue"][known].unique())
     units = independent_units(run)
     real = units.shares(counts["real"], counts["size"])
