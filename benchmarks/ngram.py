@@ -20,7 +20,8 @@ from timing import DATA, print_table, timed
 import infotalk
 from infotalk.models.ngram.arpa import read_arpa
 from infotalk.models.ngram.estimate import index_grams, kneser_ney
-from infotalk.models.ngram.model import BITS_PER_LOG10, NgramScorer
+from infotalk.models.ngram.model import BITS_PER_LOG10
+from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.models.vocabulary import word_ids
 
 NLTK_SAMPLE = 20  # utterances; all of them would take hours

@@ -112,7 +112,7 @@ def analyze(
         The folder for the tables, figures and run.json.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     columns : Assignments
         Name the columns that are not recognised: dialogue=file,end=stop.
     metadata : Table | Sequence[Table]
@@ -439,7 +439,7 @@ def score(
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     context : int | Literal["all", "none"], default 'all'
         How many earlier utterances are context.
     per : Literal["word", "token", "character"], default 'word'
@@ -574,7 +574,7 @@ def trends(
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     value : str
         The numeric column to analyse, in place of the default.
     by : Names
@@ -648,7 +648,7 @@ def spectra(
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     value : str
         The numeric column to analyse, in place of the default.
     draws : int, default 200
@@ -795,7 +795,7 @@ def turns(
         The corpus's language, such as en or fr.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     export : Literal["textgrid", "bids"]
         Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
 
@@ -872,7 +872,7 @@ def peaks(
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
     value : str
         The numeric column to analyse, in place of the default.
     peak_method : Literal["high", "lof", "top"], default 'high'
@@ -1153,7 +1153,7 @@ def compare(
         Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default for English is gpt2. A model in memory is given as (model, tokenizer).
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
 
     Returns
     -------

@@ -53,6 +53,10 @@ def in_context(table, model=None):
         return trends(infotalk.score(table, model="cache", **QUIET))
 
 
+def scored(table):
+    return infotalk.score(table, model="ngram", **QUIET)
+
+
 def compare(table, by, **options):
     return infotalk.compare(table, by=by, tagger="none", **QUIET | {"draws": 0} | options)
 
@@ -289,6 +293,21 @@ NULLS = (
         lambda rng: in_context(talk.random_utterances(talk.any_real(rng, count=24, most=40), rng)),
     ),
     Case(
+        "random words in six to ten dialogues, in the n-gram's context",
+        "context",
+        lambda rng: scored(talk.salad(talk.real("maptask", rng, rng.integers(6, 11), 150), rng)),
+    ),
+    Case(
+        "talk that follows a task's stages, in the n-gram's context",
+        "context",
+        lambda rng: scored(talk.by_stage(talk.real("maptask", rng, 24, 60), rng)),
+    ),
+    Case(
+        "talk that follows a task's stages, in a word cache's context",
+        "context",
+        lambda rng: in_context(talk.by_stage(talk.real("maptask", rng, 24, 60), rng)),
+    ),
+    Case(
         "shuffled talk, in distilgpt2's context",
         TRENDS,
         lambda rng: in_context(shuffled(talk.real("maptask", rng, 8, 50), rng), NETWORK),
@@ -372,6 +391,11 @@ PLANTS = (
         "real labels of real talk",
         "boundaries",
         lambda rng: infotalk.topics(talk.real("maptask", rng, 20, 150), **QUIET),
+    ),
+    Case(
+        "replies echo a tenth of random words, in the n-gram's context",
+        "context",
+        lambda rng: scored(talk.echoing(talk.salad(talk.real("maptask", rng, 10, 150), rng), rng, 0.1)),
     ),
     Case(
         "replies echo two fifths, in a word cache's context",

@@ -59,6 +59,13 @@ def random_utterances(table, rng):
     return random_topics(table.assign(text=rng.choice(table["text"].to_numpy(object), len(table))), rng)
 
 
+def by_stage(table, rng, length=10):
+    """Random utterances, drawn from another part of the corpus at each stage, as if a task set what is said when."""
+    pools = [texts.to_numpy(object) for _, texts in table["text"].groupby(pd.factorize(table["dialogue"])[0] % 4)]
+    stages = table.groupby("dialogue").cumcount() // length % len(pools)
+    return table.assign(text=[rng.choice(pools[stage]) for stage in stages])
+
+
 def woven(pairs, most=100):
     """Dialogues of the first speaker of one dialogue and the second of another, turn about."""
     dialogues = []

@@ -1,5 +1,6 @@
 """The engine against one forward pass an utterance."""
 
+import json
 import os
 
 import naive
@@ -15,6 +16,9 @@ import infotalk
 from infotalk.errors import ModelError
 from infotalk.models.neural import attention, devices, kernels, loading, network
 from infotalk.models.neural.loading import find_model
+from infotalk.models.saved import MANIFEST, write_manifest
+from infotalk.models.training.fingerprints import fingerprint
+from infotalk.models.vocabulary import word_ids
 
 BITS = ["bits_alone", "bits_context"]
 
@@ -175,6 +179,11 @@ def test_special_tokens_in_a_transcript_are_text(tiny_model):
         ({"bos_token": None}, "<|endoftext|>"),
         ({"bos_token": "<beyond the embeddings>"}, "<|endoftext|>"),
         ({"bos_token": None, "eos_token": None}, "Ċ"),
+        # A chat's turn marker is no start, whether it is named as the start or as the end. A prepended token is one.
+        ({"bos_token": "<s>", "chat_template": "<s>user"}, "<|endoftext|>"),
+        ({"bos_token": None, "eos_token": "[SEP]", "chat_template": "user[SEP]"}, "<|endoftext|>"),
+        ({"bos_token": "<s>", "chat_template": "{{ bos_token }}user[SEP]"}, "<s>"),
+        ({"template": ("<s> $A", "<s> $A $B"), "bos_token": "<s>", "chat_template": "<s>user"}, "<s>"),
     ],
 )
 def test_there_is_exactly_one_valid_start_token(tmp_path, roles, start):
@@ -182,6 +191,16 @@ def test_there_is_exactly_one_valid_start_token(tmp_path, roles, start):
     expected = naive.bits(model, [tokenizer.convert_tokens_to_ids(start)], naive.encode(tokenizer, "okay"))
     found = infotalk.score(said("okay"), model=tmp_path).utterances
     assert found.loc[0, BITS].tolist() == pytest.approx([expected, expected], abs=1e-3)
+
+
+def test_a_chat_model_that_was_trained_after_its_turn_marker_keeps_that_start(tmp_path):
+    model, tokenizer = make_model(tmp_path, tokenizer=make_tokenizer(bos_token="<s>", chat_template="<s>user"))
+    write_manifest(tmp_path, "causal", "newline", fingerprint(talk(), word_ids(talk()["text"])), {})
+    earlier = json.loads((tmp_path / MANIFEST).read_text())
+    del earlier["start"]
+    (tmp_path / MANIFEST).write_text(json.dumps(earlier))
+    expected = naive.bits(model, [tokenizer.bos_token_id], naive.encode(tokenizer, "okay"))
+    assert infotalk.score(said("okay"), model=tmp_path).utterances["bits_alone"][0] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("style", ["bytes", "pieces"])
@@ -216,14 +235,15 @@ def test_a_checkpoint_in_16_bits_is_computed_in_float32(tmp_path):
     assert_naive(str(tmp_path), *make_model(tmp_path, dtype=torch.bfloat16), talk(1))
 
 
-def test_running_out_of_memory_shrinks_the_batch(tmp_path, monkeypatch):
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA"), RuntimeError("Invalid buffer size: 9.75 GB")])
+def test_running_out_of_memory_shrinks_the_batch(tmp_path, monkeypatch, error):
     model, tokenizer = make_model(tmp_path, "opt")
     features, refused = network.Network._features, []
 
     def small_card(self, pack):
         if pack.tokens.size > 130:
             refused.append(pack)
-            raise torch.OutOfMemoryError("out of memory")
+            raise error
         return features(self, pack)
 
     monkeypatch.setattr(network.Network, "_features", small_card)

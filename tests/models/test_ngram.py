@@ -15,7 +15,8 @@ from infotalk.errors import ModelError
 from infotalk.models.ngram.arpa import open_vocabulary, read_arpa, write_arpa
 from infotalk.models.ngram.estimate import discounts, index_grams, kneser_ney
 from infotalk.models.ngram.mix import best_weight, mix
-from infotalk.models.ngram.model import START, Level, NgramScorer
+from infotalk.models.ngram.model import START, Level
+from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.models.vocabulary import ngram_forms, word_ids
 
 corpora = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=6).map(" ".join), min_size=1, max_size=20)

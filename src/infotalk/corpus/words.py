@@ -19,6 +19,7 @@ from infotalk.store.tables import Pieces
 _OTHER, _SPACE, _LETTER, _UNSPACED = range(4)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _BLOCK = 20_000  # utterances at a time, so that the byte arrays stay in the processor's cache
+_SAMPLE = 2000  # utterances from which a corpus's script is judged
 
 
 @cache
@@ -81,6 +82,12 @@ def _blocks(texts: pd.Series) -> Iterator[_Block]:
 def count_words(texts: pd.Series) -> np.ndarray:
     """The number of words in each text."""
     return np.concatenate([np.diff(block.bounds) for block in _blocks(texts)])
+
+
+def has_characters_for_words(texts: pd.Series) -> bool:
+    """Whether most words of some texts are single characters of a script without spaces, by an even sample."""
+    block = _Block(texts.iloc[:: max(len(texts) // _SAMPLE, 1)])
+    return bool(2 * (block.classes[block.letters] == _UNSPACED).sum() > len(block.letters))
 
 
 def word_spans(texts: pd.Series) -> tuple[pa.Array, np.ndarray]:

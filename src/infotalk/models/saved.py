@@ -1,6 +1,7 @@
 """What `--model` names, and the files that make a folder a model of ours."""
 
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from safetensors.numpy import load, save
 
 from infotalk.errors import ModelError
 from infotalk.models.ngram.arpa import is_arpa
+from infotalk.models.ngram.memory import Weights
 from infotalk.models.training.fingerprints import Seen
 from infotalk.version import __version__
 
@@ -29,14 +31,25 @@ class Source:
     join: str | None = None
     seen: Seen | None = None
     apart: bool = False  # trained on utterances that were tokenised one by one, and not as one text
+    named_start: bool = False  # trained after the start token that its tokenizer names, even a chat's turn marker
+    memory: Weights | None = None  # an n-gram's, if they were fitted when it was trained
 
 
-def write_manifest(folder: Path, kind: str, join: str | None, seen: Seen, about: dict[str, Any]) -> None:
+def write_manifest(
+    folder: Path, kind: str, join: str | None, seen: Seen, about: dict[str, Any], memory: Weights | None = None
+) -> None:
     """Mark a folder of weights as a trained model. `about` is for its readers, and is never read back."""
     manifest = {"format_version": FORMAT_VERSION, "version": __version__, "kind": kind, "join": join}
-    manifest |= {"tokens": "joined", "about": about}
+    manifest |= {"tokens": "joined", "start": "document", "memory": memory and memory._asdict(), "about": about}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     (folder / SEEN).write_bytes(save(vars(seen)))
+
+
+def _weights(stored: dict[str, float]) -> Weights:
+    weights = Weights(**stored)
+    if not (min(weights) > 0 and math.isclose(sum(weights), 1, abs_tol=1e-6)):
+        raise ValueError("the memory's weights must be positive and sum to 1")
+    return weights
 
 
 def _read_manifest(name: str, folder: Path) -> Source:
@@ -46,7 +59,16 @@ def _read_manifest(name: str, folder: Path) -> Source:
             raise ModelError(f"{folder}: trained by infotalk {manifest['version']}, which is newer. Upgrade to use it")
         path = {"ngram": folder / ARPA, "gru": folder, "causal": folder}[manifest["kind"]]
         seen = Seen(**load((folder / SEEN).read_bytes()))
-        return Source(name, manifest["kind"], path, manifest["join"], seen, manifest.get("tokens") != "joined")
+        return Source(
+            name=name,
+            kind=manifest["kind"],
+            path=path,
+            join=manifest["join"],
+            seen=seen,
+            apart=manifest.get("tokens") != "joined",
+            named_start=manifest.get("start") != "document",
+            memory=_weights(manifest["memory"]) if manifest.get("memory") else None,
+        )
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise ModelError(
             f"{folder}: its {MANIFEST} or {SEEN} is damaged ({error}). Copy the whole folder again, or retrain"

@@ -40,7 +40,7 @@ def test_a_killed_run_goes_on_and_gives_the_same_tables(tiny_model, tmp_path, sc
     assert killed.returncode == 9
     assert not list((tmp_path / "a").glob("*.*[vn]"))
     infotalk.score(source, model=model, output=tmp_path / "a", no_figures=True)
-    assert scored_dialogues[:2] == ["d2", "d3"] and len(scored_dialogues) == 2 + 4  # the context's control comes last
+    assert [name for name in scored_dialogues if not name.startswith("stretch")] == ["d2", "d3"]
     infotalk.score(source, model=model, output=tmp_path / "b", no_figures=True)
     for name in ("utterances.csv", "words.csv", "speakers.csv", "dialogues.csv", "run.json"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
@@ -89,11 +89,11 @@ def test_scoring_again_drops_what_rested_on_the_old_scores(tiny_model):
     result = infotalk.score(earlier, model=tiny_model()[0])
     assert not {"pairs", "spectra", "controls"} & set(result.tables)
     assert "pso" not in result.dialogues
-    assert list(result.run["details"]) == ["corpus", "information"]
+    assert list(result.run["details"]) == ["corpus", "information", "context"]
 
 
 @pytest.mark.parametrize(
-    ("text", "extra", "options", "refused"),
+    ("text", "extra", "options", "is_other"),
     [
         ("okay", {}, {}, False),
         ("go left go right", {}, {}, False),
@@ -104,12 +104,12 @@ def test_scoring_again_drops_what_rested_on_the_old_scores(tiny_model):
         ("mh ouais si tu veux", {}, {"language": "en-GB"}, False),
     ],
 )
-def test_the_default_model_is_for_english_alone(monkeypatch, text, extra, options, refused):
+def test_the_default_model_is_gpt2_for_english_and_otherwise_the_ngram(monkeypatch, text, extra, options, is_other):
     def chosen(run, model, *_, **__):
         raise ModelError(f"would use {model}")
 
     monkeypatch.setattr(score, "choose_scorer", chosen)
-    with pytest.raises(ModelError, match="model='ngram'" if refused else "would use gpt2"):
+    with pytest.raises(ModelError, match="would use ngram" if is_other else "would use gpt2"):
         infotalk.score(pd.DataFrame({"dialogue": ["d"], "speaker": "A", "text": text, **extra}), **options)
 
 

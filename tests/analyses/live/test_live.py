@@ -69,7 +69,7 @@ def test_a_bad_line_gets_an_error_line_and_the_calls_go_on(model, cli, monkeypat
     first, *errors, other, second, done, anew = map(json.loads, out.splitlines())
     assert status == 0 and [one["line"] for one in errors] == list(range(2, 9)) and all(one["error"] for one in errors)
     assert [one["position"] for one in (first, other, second, anew)] == [1, 1, 2, 1]
-    assert done == {"dialogue": "a", "done": True} and first["bits_alone"] > 0 and first["bits_context"] is None
+    assert done == {"dialogue": "a", "done": True} and first["bits_alone"] == first["bits_context"] > 0
     assert cli("live", "--model", "ngram")[0] == 2
 
 

@@ -23,7 +23,7 @@ def test_a_peak_word_is_the_costliest_of_its_utterance_and_has_the_transcripts_t
     scored.words["pos"] = np.where(scored.words["word"].str.len() > 1, "NOUN", "DET")
     result = infotalk.peaks(scored, peak_method="top")
     words = scored.words.merge(result.utterances.query("is_peak")[["dialogue", "position"]])
-    expected = words.loc[words.groupby(["dialogue", "position"])["bits_alone"].idxmax()]
+    expected = words.loc[words.groupby(["dialogue", "position"])["bits_context"].idxmax()]
     columns = ["dialogue", "position", "word_index", "word", "pos"]
     assert result.peak_words[columns].to_numpy().tolist() == expected[columns].to_numpy().tolist()
     assert result.utterances["is_peak"][[0, 7]].isna().all()

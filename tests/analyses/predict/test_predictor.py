@@ -215,6 +215,20 @@ def test_own_columns_and_covariates_join_the_measures_and_must_be_given_again(tm
 
 
 @pytest.mark.slow
+def test_a_predictor_from_before_ngrams_had_a_memory_still_gets_bits_without_context(tmp_path):
+    infotalk.train(TALK, output=tmp_path / "model", quiet=True)
+    infotalk.predict(
+        FEW, outcomes=FEW_OUTCOMES, model=tmp_path / "model", context="none", output=tmp_path / "fit", **SMALL
+    )
+    expected, path = applied(ONE, tmp_path / "fit").predictions[NUMBERS], tmp_path / "fit/predictor" / saved.MANIFEST
+    manifest = json.loads(path.read_text())
+    del manifest["model"]["identity"]["memory"], manifest["model"]["identity"]["context"]
+    manifest["model"]["options"] = {"model": manifest["model"]["options"]["model"]}
+    path.write_text(json.dumps(manifest))
+    pd.testing.assert_frame_equal(applied(ONE, tmp_path / "fit").predictions[NUMBERS], expected)
+    assert follow(infotalk.live(predictor=tmp_path / "fit"), ONE)["bits_context"].isna().all()
+
+
 def test_a_speakers_two_values_from_seconds_and_a_named_model(tmp_path, tiny_model):
     people = FEW_OUTCOMES.merge(FEW[["dialogue", "speaker"]].drop_duplicates())
     people["score"] = np.where((people["score"] > 6) | (people["speaker"] == "agent"), "yes", "no")

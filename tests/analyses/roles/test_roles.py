@@ -26,11 +26,11 @@ def scored():
 
 
 def test_the_course_is_that_of_the_words_counted_one_by_one(scored):
-    words = scored.words.merge(scored.utterances[["dialogue", "position", "role", "h_alone"]])
+    words = scored.words.merge(scored.utterances[["dialogue", "position", "role", "h_context"]])
     places = words.groupby("dialogue")
     words["tenth"] = places.cumcount() * 10 // places["position"].transform("size") + 1
     course = scored.course.query("role == 'A'").set_index("tenth")
-    for column, weights in (("share_of_words", pd.Series(1, words.index)), ("share_of_bits", words["h_alone"])):
+    for column, weights in (("share_of_words", pd.Series(1, words.index)), ("share_of_bits", words["h_context"])):
         parts = [
             one.groupby([words["dialogue"], words["tenth"]]).sum()
             for one in (weights * (words["role"] == "A"), weights)

@@ -49,11 +49,10 @@ def test_folds_ignore_order_and_keep_copies_together():
     assert doubled.run["details"]["information"]["oov_rate"] == len(talk) / plain.utterances["n_words"].sum()
 
 
-def test_identity_changes_with_the_training_data_and_context_is_empty():
+def test_identity_changes_with_the_training_data():
     results = [infotalk.score(talk, model="ngram", **QUICK) for talk in (TALK, TALK[:-1])]
     assert results[0].run["model"]["revision"] != results[1].run["model"]["revision"]
     assert results[0].run["model"]["cross_fitted"]
-    assert results[0].utterances[["bits_context", "mi"]].isna().all(axis=None)
 
 
 def test_one_utterance_can_be_trained_on_but_not_cross_fitted(tmp_path):
@@ -128,7 +127,9 @@ def test_perplexity_is_two_to_the_mean_bits(model, tmp_path):
     talk = OTHER.assign(text=OTHER["text"].where(OTHER["position"] > 1, "go zzz"))
     result = infotalk.perplexity(talk, model=[model, "ngram"], output=tmp_path, quiet=True)
     row, words = result.perplexity.iloc[0], talk["text"].str.split().str.len().sum()
-    assert row["per_word"] == row["per_token"] == pytest.approx(2 ** (bits(talk, model=model).sum() / words))
+    in_context = infotalk.score(talk, model=model, **QUICK).utterances["bits_context"]
+    assert row["per_word"] == row["per_token"] == pytest.approx(2 ** (in_context.sum() / words))
+    assert row["per_word_alone"] == pytest.approx(2 ** (bits(talk, model=model).sum() / words))
     assert row["oov_rate"] == pytest.approx(6 / words)
     assert row["per_word_low"] < row["per_word"] < row["per_word_high"]
     assert f"best first: {result.perplexity.sort_values('per_word')['model'].iloc[0]} " in " ".join(result.findings())

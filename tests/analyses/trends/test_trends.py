@@ -66,7 +66,7 @@ def test_a_slope_that_segmenting_makes_from_noise_is_not_significant():
 
 def test_an_earlier_runs_automatic_topics_are_controlled_too():
     topics = infotalk.topics(topical_talk().drop(columns="topic"))
-    assert slopes(infotalk.trends(topics, model="ngram"))["shuffled"].drop("dialogue").notna().all()
+    assert slopes(infotalk.trends(topics, model="ngram", context="none"))["shuffled"].drop("dialogue").notna().all()
 
 
 def test_a_column_with_negative_values_is_fitted_as_it_is():
@@ -91,11 +91,11 @@ def test_dialogue_measures_agree_with_the_tables_they_come_from():
     result = infotalk.trends(table, model="ngram")
     rows, words = (one.query("dialogue == 'd1'") for one in (result.utterances, result.words))
     expected = {
-        "bits_per_second": rows["bits_alone"].sum() / 240,
-        "surprisal_variance": words["bits_alone"].var(ddof=0),
-        "surprisal_step": (words.groupby("position")["bits_alone"].diff() ** 2).mean(),
-        "value_step": (rows["h_alone_norm"].diff() ** 2).mean(),
-        "position_slope": np.polyfit(np.log(rows["position"]), np.log(rows["h_alone_norm"]), 1)[0],
+        "bits_per_second": rows["bits_context"].sum() / 240,
+        "surprisal_variance": words["bits_context"].var(ddof=0),
+        "surprisal_step": (words.groupby("position")["bits_context"].diff() ** 2).mean(),
+        "value_step": (rows["h_context_norm"].diff() ** 2).mean(),
+        "position_slope": np.polyfit(np.log(rows["position"]), np.log(rows["h_context_norm"]), 1)[0],
     }
     assert result.dialogues.loc[1, list(expected)].to_dict() == pytest.approx(expected)
     assert set(expected) <= set(result.run["measures"]["speakers"])
@@ -113,9 +113,10 @@ def test_context_lengths_rescore_with_the_inputs_model_and_settings(tmp_path):
     assert result.utterances["h_context"].equals(target) and result.plot("context_lengths").axes
 
 
-def test_an_ngram_has_no_context_lengths():
+def test_an_ngrams_context_lengths_are_those_of_scoring_with_less_context():
     result = infotalk.trends(topical_talk(), model="ngram", context_lengths="0,1")
-    assert "context_lengths" not in result.tables and "context_lengths" in result.notes["what"].tolist()
+    less = infotalk.score(topical_talk(), model="ngram", context=1).utterances
+    assert result.context_lengths["h"].tolist() == pytest.approx([less["h_alone"].mean(), less["h_context"].mean()])
 
 
 ODD = {

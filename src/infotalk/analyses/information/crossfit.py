@@ -7,19 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.information.ngrams import mix_weight
+from infotalk.analyses.information.controls import ControlScoring
 from infotalk.analyses.information.spec import TrainingOptions
-from infotalk.analyses.information.variants import ControlScoring
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError
-from infotalk.models.ngram.estimate import index_grams, kneser_ney
-from infotalk.models.ngram.mix import mix
-from infotalk.models.ngram.model import Ngram, NgramScorer
-from infotalk.models.scorer import Scorer, Scores
 from infotalk.models.training.fingerprints import dialogue_hashes
-from infotalk.models.training.folds import assign_folds, cross_fit, hold_out
-from infotalk.models.vocabulary import WordIds, word_ids
+from infotalk.models.training.folds import assign_folds, hold_out
+from infotalk.models.vocabulary import WordIds
 
 
 @dataclass(frozen=True)
@@ -68,29 +62,3 @@ def split_corpus(run: Run, spoken: pd.DataFrame, words: WordIds) -> Split:
             "one utterance is too little to train on and to score. Give more talk, or a trained model: --model MODEL"
         )
     return Split(spoken.assign(n_words=words.counts), hashes, folds)
-
-
-def cross_fitted_ngram(run: Run, spoken: pd.DataFrame, base: NgramScorer | None = None) -> Scorer:
-    """N-grams of the corpus itself, each mixed with `base` if there is one."""
-    options, words = run.options(TrainingOptions), word_ids(spoken["text"])
-    split, index = split_corpus(run, spoken, words), index_grams(words, options.order)
-    folds = range(split.folds.max() + 1)
-
-    def fitted_weight(fold: int, base: Ngram) -> float:
-        held = split.held_out(run, fold)
-        trial = kneser_ney(index, (split.folds != fold) & ~held)
-        return mix_weight(trial, base, spoken["text"][held], options.mix_weight)
-
-    def score_fold(fold: int, rows: pd.DataFrame) -> Scores:
-        model = kneser_ney(index, split.training(run, fold))
-        model = mix(model, base.model, identity["mix_weights"][fold]) if base else model
-        advance(1)
-        return NgramScorer(model, identity).score(rows)
-
-    if base:
-        identity = split.identity(f"{base.identity['name']}+ngram", "ngram", base.identity["revision"])
-        identity |= {"from": base.identity, "mix_weights": [fitted_weight(fold, base.model) for fold in folds]}
-    else:
-        identity = split.identity("ngram", "ngram", None)
-    with progress(run, "training n-grams", len(folds)) as advance:
-        return cross_fit(split.spoken, split.folds, score_fold, identity | {"order": options.order})

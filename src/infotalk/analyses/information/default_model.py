@@ -1,4 +1,4 @@
-"""The default model, which is for English alone."""
+"""The default model, which depends on the language."""
 
 import pandas as pd
 
@@ -8,31 +8,31 @@ from infotalk.errors import ModelError
 from infotalk.models.tagging.language_id import identify_language, language_code
 
 DEFAULT_MODEL = "gpt2"
+MULTILINGUAL_MODEL = "Qwen/Qwen3-0.6B-Base"  # the better choice for other languages, and a large download
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 100, 1500
 
 
 def _detected_language(spoken: pd.DataFrame) -> str | None:
-    """The first dialogue that is clearly in another language."""
+    """The language of the first dialogue that is clearly not in English."""
     openings = spoken.groupby("dialogue", sort=False).head(_SAMPLE_ROWS).groupby("dialogue", sort=False)["text"]
-    for dialogue, texts in openings:
-        if (language := identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS])) != "en":
-            return f"dialogue {dialogue!r} looks like {language!r}"
-    return None
+    languages = (identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS]) for _, texts in openings)
+    return next((language for language in languages if language != "en"), None)
 
 
-def default_model(run: Run, spoken: pd.DataFrame) -> str:
-    """GPT-2, unless the corpus is declared or detected to be in another language."""
+def _language_besides_english(run: Run, spoken: pd.DataFrame) -> str | None:
+    """A language other than English that the corpus is declared, tagged or detected to be in."""
     if declared := run.details["corpus"].get("language"):
-        fault = None if language_code(declared) == "en" else f"the corpus is declared to be in {declared!r}"
-    elif other := other_language(run, "en"):
-        fault = f"much of the corpus is tagged as {other!r}"
-    else:
-        fault = _detected_language(spoken)
-    if fault:
+        return None if language_code(declared) == "en" else declared
+    return other_language(run, "en") or _detected_language(spoken)
+
+
+def default_model(run: Run, spoken: pd.DataFrame, *, to_finetune: bool = False) -> tuple[str, str | None]:
+    """GPT-2 for English. For other talk it is the n-gram, and the language that calls for it."""
+    language = _language_besides_english(run, spoken)
+    if language and to_finetune:
         raise ModelError(
-            f"{fault}, and the default model, {DEFAULT_MODEL}, knows only English. Choose a model:\n"
-            f"  infotalk {run.command.name} ... --model ngram     trains on this corpus, with no download\n"
-            f"  infotalk {run.command.name} ... --model ORG/NAME  a Hugging Face causal model for the language\n"
+            f"the corpus has talk in {language!r}, and the model that is fine-tuned by default, {DEFAULT_MODEL}, knows "
+            f"only English. Name a model for the language, such as {MULTILINGUAL_MODEL}. "
             "If it is English, say so with --language en"
         )
-    return DEFAULT_MODEL
+    return ("ngram", language) if language else (DEFAULT_MODEL, None)

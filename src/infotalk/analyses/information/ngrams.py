@@ -8,9 +8,12 @@ from infotalk.engine.run import Run
 from infotalk.errors import ModelError, Note
 from infotalk.models.kept import kept
 from infotalk.models.ngram.arpa import open_vocabulary, read_arpa
+from infotalk.models.ngram.memory import USUAL_WEIGHTS
 from infotalk.models.ngram.mix import best_weight
-from infotalk.models.ngram.model import Ngram, NgramScorer
+from infotalk.models.ngram.model import Ngram
+from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.models.saved import Source
+from infotalk.options.context import ContextOptions
 from infotalk.store.opening import file_hash
 
 
@@ -22,14 +25,16 @@ def loaded_ngram(path: Path, revision: str) -> tuple[Ngram, bool]:
 
 
 def open_ngram(run: Run, source: Source) -> NgramScorer:
-    """The scorer of an ARPA file."""
+    """The scorer of an ARPA file. If no weights for its memory were saved with it, it gets the usual ones."""
     path = Path(source.path or source.name)
     model, lacked_unknown = loaded_ngram(path, revision := file_hash(path))
     if lacked_unknown:
         why = "the model has no <unk>, so they get the probability of its rarest word"
         run.note([Note("unknown words", source.name, why)])
     identity = {"name": source.name, "kind": "ngram", "revision": revision, "order": len(model.levels)}
-    return NgramScorer(model, identity | {"cross_fitted": False})
+    weights, context = source.memory or USUAL_WEIGHTS, run.options(ContextOptions).context
+    identity |= {"cross_fitted": False, "context": context, "memory": [weights._asdict()]}
+    return NgramScorer(model, identity, weights=weights, context=context)
 
 
 def mix_weight(new: Ngram, base: Ngram, held_out: pd.Series, given: float | None) -> float:

@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
+from infotalk.analyses.information.default_model import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN
 from infotalk.analyses.information.formulas import BIN_SIZE, length_bins
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training import report as training
+from infotalk.models.ngram.memory import SPAN, USUAL_WEIGHTS
 from infotalk.report.claims import claim_lines, claims_of, difference, pick
 from infotalk.report.section import Facts, Line, Lines, Plot, Section
 from infotalk.report.wording import counted, model_name
@@ -15,18 +18,27 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
+_TESTED_ON = {"all": "all of the talk", "stretches": "a sample of short stretches", None: "a sample of openings"}
 
 
 def context_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     claimed = (
         f"a dialogue's own context saves {pick(way, 'more or less', 'more', 'less')} than strangers' talk in its place"
     )
-    return claimed, f"in bits a word on a sample of openings, {difference(row)}"
+    sample = _TESTED_ON[facts.details.get("context", {}).get("tested_on")]
+    return claimed, f"in bits a {word_noun(facts.tables, facts.details)} on {sample}, {difference(row)}"
+
+
+def _per(tables: Tables, details: Details) -> str:
+    """What `h_alone` and `h_context` divide bits by."""
+    per = details["information"]["per"]
+    return word_noun(tables, details) if per == "word" else per
 
 
 def findings(facts: Facts) -> Lines:
     about, utterances = facts.details["information"], facts.tables["utterances"]
-    model, unit = about["model"], f"bits a {about['per']}"
+    model, unit = about["model"], f"bits a {_per(facts.tables, facts.details)}"
+    word = word_noun(facts.tables, facts.details)
     means = utterances.groupby("dialogue")[["h_alone", "h_context"]].mean()
     name = model["name"] + (", cross-fitted on this corpus" if model.get("cross_fitted") else "")
     scored = f"{counted(utterances['h_alone'].count(), 'utterance')} scored with {name}."
@@ -37,16 +49,21 @@ def findings(facts: Facts) -> Lines:
         alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
         opening += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
         saved = (
-            "Those means count each utterance once, and short ones cost most a word. "
-            f"Over all words, the context saves {(alone - after) / words:.2f} bits a word, of {alone / words:.2f}."
+            f"Those means count each utterance once, and short ones cost most a {word}. "
+            f"Over all {word}s, the context saves {(alone - after) / words:.2f} bits a {word}, of {alone / words:.2f}."
         )
         lines += [saved, *claim_lines(claims_of(facts.tables, "information"), facts)]
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
-        opening += " That says little: the model was trained on too little of this kind of talk to know its words."
+        opening += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."
+    if language := about.get("other_language"):
+        opening += (
+            f" The n-gram stands in for {DEFAULT_MODEL}, which knows only English, since there is talk in {language!r}."
+            f" A pretrained multilingual model is the better choice: --model {MULTILINGUAL_MODEL}."
+        )
     if about["oov_rate"]:
         lines.append(
             Line(
-                f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one word.",
+                f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one {word}.",
                 is_aside=True,
             )
         )
@@ -71,26 +88,34 @@ def _model_in_words(facts: Facts) -> str:
     return f"{name}, cross-fitted on the corpus {folds}"
 
 
+def _context_in_words(facts: Facts) -> str:
+    model, word = facts.details["information"]["model"], word_noun(facts.tables, facts.details)
+    last = model["context"]
+    earlier = f"the {counted(last, 'preceding utterance')}" if last != "all" else "the preceding dialogue"
+    if model["kind"] != "ngram":
+        joined = f"joined by {_JOINS[model['join']]}, within a window of {model['window']:,} tokens"
+        return f" It was computed alone and after {earlier}, {joined}."
+    weights = "fixed weights" if model["memory"] == [USUAL_WEIGHTS._asdict()] else "weights fitted on held-out talk"
+    return (
+        f" It was computed alone and after {earlier}, for which the n-gram was mixed with two decaying caches of "
+        f"{word}s and a cache of {word} pairs, which held up to {SPAN:,} tokens, with {weights}."
+    )
+
+
 def methods(facts: Facts) -> str:
-    about, context = facts.details["information"], ""
-    model = about["model"]
+    model, per, context = facts.details["information"]["model"], _per(facts.tables, facts.details), ""
     if facts.has("utterances", "h_context") and "context" in model:  # a user's own scorer states none
-        last = model["context"]
-        earlier = f"the {counted(last, 'preceding utterance')}" if last != "all" else "the preceding dialogue"
-        context = (
-            f" It was computed alone and after {earlier}, joined by {_JOINS[model['join']]}, "
-            f"within a window of {model['window']:,} tokens."
-        )
+        context = _context_in_words(facts)
     if model["kind"] == "causal":
         context += " The model was run with Transformers (Wolf et al., 2020)."
     if claims_of(facts.tables, "information")["p"].count():
         context += (
-            " What the context saves was tested on a sample of openings, against the same utterances after talk from "
-            "other dialogues."
+            f" What the context saves was tested on {_TESTED_ON[facts.details.get('context', {}).get('tested_on')]}, "
+            "against the same utterances after as much talk from the same point in other dialogues."
         )
     scorer = _model_in_words(facts)
     return (
-        f"An utterance's information was its surprisal in bits per {about['per']} under {scorer}.{context} "
+        f"An utterance's information was its surprisal in bits per {per} under {scorer}.{context} "
         f"Normalised values were divided by the corpus mean at that length (Maës et al., 2022), pooling lengths to at "
         f"least {BIN_SIZE} utterances."
     )
@@ -106,7 +131,11 @@ def _by_length(figure: "Figure", tables: Tables, details: Details) -> None:
         if scored[column].notna().any():
             axes.plot(lengths, bins[column].mean(), marker, markersize=3, label=label)
             axes.fill_between(lengths, bins[column].quantile(0.25), bins[column].quantile(0.75), alpha=0.15)
-    axes.set(xscale="log", xlabel="Words in the utterance", ylabel=f"Bits a {details['information']['per']}")
+    axes.set(
+        xscale="log",
+        xlabel=f"{word_noun(tables, details).capitalize()}s in the utterance",
+        ylabel=f"Bits a {_per(tables, details)}",
+    )
     axes.set_xticks([tick for tick in (1, 2, 3, 5, 10, 20, 50, 100, 200, 500) if tick <= 1.3 * lengths.max()])
     axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
     axes.set_ylim(bottom=0)

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.information.crossfit import cross_fitted_ngram
+from infotalk.analyses.information.controls import ControlScoring
+from infotalk.analyses.information.ngram_folds import ngram_folds
 from infotalk.analyses.information.ngrams import open_ngram
-from infotalk.analyses.information.variants import ControlScoring
 from infotalk.engine.run import Run
 from infotalk.errors import ModelError, Note, OptionError
 from infotalk.models.given import GivenScorer, find_given
@@ -76,13 +76,15 @@ def choose_scorer(run: Run, model: str, spoken: pd.DataFrame, *, finetune: bool 
             f"--model {model} trains on the corpus itself, but a model folder here has that name too. "
             f"Write ./{model} for the folder, or rename it"
         )
+    if real_folds := run.kept(ControlScoring, ControlScoring).real_folds:
+        return real_folds(spoken, run.options(ContextOptions).context)
     if model == "ngram":
-        return cross_fitted_ngram(run, spoken)
+        return ngram_folds(run, spoken).score_corpus(run)
     source = None if model == "gru" else locate(model)
     if source:
         _refuse_seen_talk(run, source, spoken)
     if finetune and source and source.kind == "ngram":
-        return cross_fitted_ngram(run, spoken, open_ngram(run, source))
+        return ngram_folds(run, spoken, open_ngram(run, source)).score_corpus(run)
     if finetune or source is None:
         from infotalk.analyses.information.finetune import cross_fitted_network
 

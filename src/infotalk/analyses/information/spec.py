@@ -1,7 +1,7 @@
 """Each utterance's information under a language model, alone and in context."""
 
 from dataclasses import dataclass
-from typing import NotRequired
+from typing import NotRequired, TypedDict
 
 from infotalk.catalogue.declarations import (
     NEEDS_TEXT,
@@ -38,7 +38,7 @@ class ModelOptions(Options):
         None,
         text("MODEL"),
         "A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus "
-        "itself. The default for English is gpt2.",
+        "itself. The default is gpt2 for English, and otherwise ngram.",
     )
     finetune: bool = option(False, FLAG, "Fine-tune the model on the corpus, cross-fitted by dialogue.")
     per: str = option("word", one_of("word", "token", "character"), "What h_* divides bits by.")
@@ -91,6 +91,12 @@ class Information(Signed):
     per: str
     oov_rate: float | None
     shortcuts: NotRequired[list[str]]
+    word: NotRequired[str]  # "character", in a script without spaces
+    other_language: NotRequired[str]  # the language for whose sake the n-gram stands in for the default model
+
+
+class ContextControl(TypedDict):
+    tested_on: str  # "all" of the talk, or "stretches". A result without this record was tested on openings
 
 
 class Analysed(Signed):

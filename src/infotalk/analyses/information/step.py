@@ -12,7 +12,7 @@ from infotalk.analyses.information.formulas import COLUMNS, information, unit_co
 from infotalk.analyses.information.scorers import choose_scorer
 from infotalk.analyses.information.spec import Information, ModelOptions
 from infotalk.corpus.arrays import firsts_of
-from infotalk.corpus.words import count_words
+from infotalk.corpus.words import count_words, has_characters_for_words
 from infotalk.engine.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.engine.run import Run
 from infotalk.errors import NeedsTextError, Note
@@ -54,7 +54,9 @@ def score_spoken(run: Run, scorer: Scorer, spoken: pd.DataFrame) -> tuple[pd.Dat
 def add_scores(run: Run) -> Information:
     """Add information to `utterances` and `words`, and its summaries to `speakers` and `dialogues`."""
     options, spoken = run.options(ModelOptions), spoken_utterances(run)
-    model = options.model or default_model(run, spoken)
+    model, language = options.model, None
+    if not model:
+        model, language = default_model(run, spoken, to_finetune=options.finetune)
     run.settle(replace(options, model=model))
     scorer = choose_scorer(run, model, spoken, finetune=options.finetune)
     totals, scored = score_spoken(run, scorer, spoken)
@@ -64,12 +66,15 @@ def add_scores(run: Run) -> Information:
     if wordless := len(run.utterances) - len(spoken):
         run.note([Note("information", f"{wordless:,} of the utterances", "they have no words")])
     unknown, identity = totals["n_unknown"].sum(min_count=1), scorer.identity
-    if identity["kind"] == "ngram":
-        run.note([Note("information in context", "", "an n-gram sees nothing beyond the utterance")])
-    return {
+    record: Information = {
         "model": identity,
         "shortcuts": shortcut_names(totals["shortcuts"]),
         "per": options.per,
         "oov_rate": None if pd.isna(unknown) else unknown / totals["n_tokens"].sum(),
         "signature": {"model": at_revision(identity), "per": options.per},
     }
+    if has_characters_for_words(spoken["text"]):
+        record["word"] = "character"
+    if language:
+        record["other_language"] = language
+    return record

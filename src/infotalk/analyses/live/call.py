@@ -26,7 +26,7 @@ from infotalk.corpus.markup import even_spacing, without_markup
 from infotalk.engine.api import naming_keywords
 from infotalk.engine.objects import with_named_models
 from infotalk.errors import InputError, ModelError
-from infotalk.models.ngram.model import NgramScorer
+from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.models.tagging.language_id import language_code
 from infotalk.types import Model, StrPath
 

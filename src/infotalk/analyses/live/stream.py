@@ -16,6 +16,7 @@ from infotalk.engine.objects import with_named_models
 from infotalk.engine.start import run_without_corpus
 from infotalk.errors import OptionError
 from infotalk.models.neural.causal import CausalScorer
+from infotalk.models.ngram.scoring import NgramFollower, NgramScorer
 from infotalk.models.scorer import Scorer
 
 
@@ -24,7 +25,9 @@ class ScoreStream:
 
     def __init__(self, scorer: Scorer, per: str = "word") -> None:
         self.identity, self.per, self._score = scorer.identity, per, scorer.score
-        self.keeps_context = isinstance(scorer, CausalScorer)
+        self.keeps_context = isinstance(scorer, CausalScorer | NgramScorer)
+        if isinstance(scorer, NgramScorer):
+            self._score = NgramFollower(scorer).score
         if isinstance(scorer, CausalScorer):
             from infotalk.models.neural.growing import Follower  # loads torch
 

@@ -40,7 +40,7 @@ def add_perplexity(run: Run) -> Perplexity:
     """Add `perplexity`: a row for each model, all on the same words."""
     spoken = spoken_utterances(run)
     rows, identities = [], []
-    for model in dict.fromkeys(run.options(PerplexityOptions).model or [default_model(run, spoken)]):
+    for model in dict.fromkeys(run.options(PerplexityOptions).model or [default_model(run, spoken)[0]]):
         scorer = choose_scorer(run, model, spoken)
         totals, _words = score_spoken(run, scorer, spoken)
         rows.append(_row(run, model, totals.assign(dialogue=spoken["dialogue"])))

@@ -28,7 +28,7 @@ def findings(facts: Facts) -> list[str]:
     order = ", best first" if len(table) > 1 else ""
     lines = [f"Perplexity per word on {words} in {dialogues}{order}: {'; '.join(map(_described, table.itertuples()))}."]
     if table["in_context"].nunique() > 1:
-        lines.append("The neural models see the dialogue so far, and n-grams only the utterance: see per_word_alone.")
+        lines.append("Only some of the models saw the dialogue so far: see per_word_alone.")
     if unknown := [f"{row.oov_rate:.2%} under {row.model}" for row in table[table["oov_rate"] > 0].itertuples()]:
         lines.append(f"Unknown tokens: {'; '.join(unknown)}. Their spelling is not paid for, which lowers perplexity.")
     if len(table) > 1 and len({model["kind"] == "ngram" for model in facts.details["perplexity"]["models"]}) > 1:

@@ -18,8 +18,9 @@ from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError, OutputError
 from infotalk.models.ngram.arpa import write_arpa
 from infotalk.models.ngram.estimate import index_grams, kneser_ney
+from infotalk.models.ngram.memory import Weights
 from infotalk.models.ngram.mix import mix
-from infotalk.models.ngram.model import NgramScorer
+from infotalk.models.ngram.scoring import NgramScorer, fit_memory
 from infotalk.models.saved import ARPA, Source, locate, write_manifest
 from infotalk.models.training.fingerprints import dialogue_hashes, fingerprint
 from infotalk.models.training.folds import hold_out
@@ -39,7 +40,7 @@ class _Training:
 
 
 def _train_ngram(run: Run, training: _Training) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The saved n-gram uses all of the corpus; its held-out loss is that of one trained on the rest."""
+    """The saved n-gram uses all of the corpus; its held-out loss and memory are those of one trained on the rest."""
     options, held_out = run.options(FitOptions), training.spoken[training.held]
     index = index_grams(training.words, options.order)
     model, trial = kneser_ney(index), kneser_ney(index, ~training.held)
@@ -53,6 +54,7 @@ def _train_ngram(run: Run, training: _Training) -> tuple[dict[str, Any], pd.Data
     if held_out.empty:
         run.note([Note("held-out loss", "", "one utterance leaves nothing to hold out")])
     loss = np.nan if held_out.empty else NgramScorer(trial, {}).score(held_out).bits_alone.mean()
+    facts |= {"memory": fit_memory(trial, held_out)._asdict()}
     facts |= {"order": len(model.levels), "n_grams": [len(level.keys) for level in model.levels]}
     return facts, pd.DataFrame({"epoch": [1], "train_bits": np.nan, "held_out_bits": loss, "kept": True})
 
@@ -78,7 +80,7 @@ def _base(run: Run, spoken: pd.DataFrame, output: Path) -> tuple[str, Source | N
     kind = options.kind or ("finetune" if options.from_ else "ngram")
     if not options.from_ and kind != "finetune":
         return kind, None
-    base = locate(options.from_ or default_model(run, spoken))
+    base = locate(options.from_ or default_model(run, spoken, to_finetune=True)[0])
     if Path(base.name).expanduser().resolve() in (output.resolve(), output.resolve() / ARPA):
         raise OutputError(f"{base.name} is an input, and inputs are never overwritten. Give another -o")
     if kind not in ("finetune", base.kind):
@@ -111,6 +113,7 @@ def add_model(run: Run) -> dict[str, Any]:
     seen = fingerprint(spoken, words)
     if base and base.seen:
         seen |= base.seen
-    write_manifest(run.staging, kind, join=facts["join"], seen=seen, about=facts)
+    memory = Weights(**facts["memory"]) if "memory" in facts else None
+    write_manifest(run.staging, kind, join=facts["join"], seen=seen, about=facts, memory=memory)
     run.put("training", losses)
     return facts

@@ -10,7 +10,7 @@ from infotalk.errors import Note
 def _rescored(run: Run, context: int | str) -> pd.DataFrame:
     """The utterances as the same model scores them with another `--context`. The run's own tables stay."""
     model = run.details["information"]["model"] if "information" in run.details else {}
-    if model.get("context") == context or model.get("kind") == "ngram":
+    if model.get("context") == context:
         return run.utterances
     return scored_again(run, run.utterances, "with less context", context=context).utterances
 

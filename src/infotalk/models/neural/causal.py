@@ -182,7 +182,7 @@ def _load_network(
     tokenizer = shared_tokenizer(source)
     load = partial(load_model, source, kind)
     network = Network(load, options, causal=kind == "causal", longest=longest, few_rows=few_rows)
-    vocabulary = Vocabulary(tokenizer, network.size, apart=source.apart)
+    vocabulary = Vocabulary(tokenizer, network.size, apart=source.apart, named_start=source.named_start)
     network.mark(vocabulary.boundaries if kind == "causal" else np.zeros(0, bool))
     return network, vocabulary
 

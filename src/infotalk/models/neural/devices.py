@@ -19,6 +19,7 @@ Out = TypeVar("Out")
 _KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
 _ENVIRONMENT, _this_thread = threading.Lock(), threading.local()
 
+_MPS_OUT_OF_MEMORY = ("out of memory", "Invalid buffer size")
 _MOST_LANES = 16  # beyond this, threads would queue for the interpreter
 
 
@@ -93,7 +94,8 @@ def quick_dtype(device: torch.device) -> torch.dtype:
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)  # MPS has no class for it
+    """MPS has no class for this. It has one message for a full device, and another for one oversized tensor."""
+    return isinstance(error, torch.OutOfMemoryError) or any(text in str(error) for text in _MPS_OUT_OF_MEMORY)
 
 
 @cache

@@ -22,7 +22,7 @@ _VOCABULARIES = (
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
-def _fetch(repository: str, revision: str | None, file: str) -> Path | None:
+def fetch(repository: str, revision: str | None, file: str) -> Path | None:
     """A file, in the cache. None if the model has no such file."""
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
@@ -42,7 +42,7 @@ def _fetch(repository: str, revision: str | None, file: str) -> Path | None:
 
 def snapshot(repository: str, revision: str | None) -> Path:
     """The cache's folder for a revision, which is named after its commit. It has config.json, and maybe no more."""
-    if config := _fetch(repository, revision, "config.json"):
+    if config := fetch(repository, revision, "config.json"):
         return config.parent
     raise ModelError(
         f"model {repository!r} has no config.json, so it is not in the format of transformers. "
@@ -57,22 +57,22 @@ def fetch_tokenizer(repository: str, folder: Path) -> None:
     if (has_weights or has_settings) and any(all((folder / one).exists() for one in files) for files in _VOCABULARIES):
         return
     for file in _TOKENIZER_SETTINGS:
-        _fetch(repository, folder.name, file)
+        fetch(repository, folder.name, file)
     for files in _VOCABULARIES:
-        if all(_fetch(repository, folder.name, file) for file in files):
+        if all(fetch(repository, folder.name, file) for file in files):
             return
 
 
 def fetch_generation_settings(repository: str, folder: Path) -> None:
-    _fetch(repository, folder.name, "generation_config.json")
+    fetch(repository, folder.name, "generation_config.json")
 
 
 def fetch_weights(repository: str, folder: Path) -> None:
     here = [file for file in _WEIGHTS if (folder / file).exists()]
     for file in here or _WEIGHTS:
-        if path := _fetch(repository, folder.name, file):
+        if path := fetch(repository, folder.name, file):
             for shard in shards(path):
-                _fetch(repository, folder.name, shard)
+                fetch(repository, folder.name, shard)
             return
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -33,7 +33,8 @@ class ModelSource:
     is_folder: bool
     max_positions: int | None
     vocabulary_size: int | None
-    apart: bool = False  # as in `saved.Source`
+    apart: bool = False  # this and the next are as in `saved.Source`
+    named_start: bool = False
 
     @property
     def given(self) -> GivenNetwork | None:
@@ -46,6 +47,14 @@ class ModelSource:
         if self.given:
             raise ModelError(f"{self.name} has no files, and this step reads them. Give the model's name or folder")
         return Path(self.location) if self.is_folder else hub.snapshot(self.location, self.revision)
+
+    def file(self, name: str) -> Path | None:
+        """One of its files, fetched if need be. None if it has no such file."""
+        if self.given:
+            return None
+        if not self.is_folder:
+            return hub.fetch(self.location, self.revision, name)
+        return self.folder / name if (self.folder / name).is_file() else None
 
     def config(self) -> Any:
         return self.given.model.config if self.given else _config(self.name, self.folder)
@@ -81,8 +90,11 @@ def find_model(name: str) -> ModelSource:
                 "save the model again with save_pretrained"
             )
         files = sorted(file for file in folder.iterdir() if file.suffix in _MODEL_FILES and file.name != "run.json")
+        if (folder / "modules.json").is_file():  # a sentence encoder keeps its pooling and last layers in subfolders
+            files += sorted(file for file in folder.glob("*/*") if file.suffix in _MODEL_FILES)
         revision = hashlib.sha256("".join(_hash(file.resolve(), _stamp(file)) for file in files).encode()).hexdigest()
-        return ModelSource(name, str(folder.resolve()), revision, True, *_sizes(name, folder), locate(name).apart)
+        source, trained = ModelSource(name, str(folder.resolve()), revision, True, *_sizes(name, folder)), locate(name)
+        return replace(source, apart=trained.apart, named_start=trained.named_start)
     repository, _, wanted = name.partition("@")
     folder = hub.snapshot(repository, wanted or None)
     return ModelSource(repository, repository, folder.name, False, *_sizes(name, folder))

@@ -19,6 +19,8 @@ from infotalk.errors import ModelError
 
 # Stands for the end token in a text. That token's own name may occur in a transcript, where it is only text.
 END_MARK = "<end:5f0c9e7a41d3>"
+_DOCUMENT_SEPARATORS = ("<|endoftext|>", "<|end_of_text|>")
+_CHATML_MARKERS = ("<|im_start|>", "<|im_end|>")  # known without a template, which a hub model may keep in another file
 
 
 class Encoded(NamedTuple):
@@ -59,9 +61,10 @@ class Vocabulary:
 
     It takes the tokenizer over: calling that directly afterwards would undo the settings made here.
     `apart` is for a model that was trained on utterances tokenised one by one, after the start token by name.
+    `named_start` is for one that was trained after that token even though it marks a chat's turns.
     """
 
-    def __init__(self, tokenizer: Any, size: int, *, apart: bool = False) -> None:
+    def __init__(self, tokenizer: Any, size: int, *, apart: bool = False, named_start: bool = False) -> None:
         self.tokenizer, self.size, self.apart = tokenizer, size, apart
         self.backend = tokenizer.backend_tokenizer  # not a copy: a multilingual one takes hundreds of megabytes
         self.backend.no_truncation()
@@ -74,6 +77,8 @@ class Vocabulary:
         # Encoded after a letter, since some tokenizers put a space before whatever comes first.
         self.newline = self.encode("a\n")[len(self.encode("a")) :] or self.end
         named = (self._valid(tokenizer.bos_token_id, tokenizer.cls_token_id) or self.end or self.newline)[:1]
+        if not (apart or named_start):
+            named = self._separator_for(named) or named
         self.start = named if apart else self._prepended() or named
         if not self.start:
             raise ModelError("the model's tokenizer has no start token, end token or newline. Use another model")
@@ -92,6 +97,14 @@ class Vocabulary:
 
     def _valid(self, *ids: int | None) -> list[int]:
         return [one for one in ids if one is not None and one < self.size]
+
+    def _separator_for(self, named: list[int]) -> list[int]:
+        """The token between documents, if the named start marks a chat's turns: a model expects a role after that."""
+        template = str(getattr(self.tokenizer, "chat_template", None) or "")
+        names = [self.backend.id_to_token(token) for token in named]
+        if not any(name in _CHATML_MARKERS or name in template for name in names if name not in _DOCUMENT_SEPARATORS):
+            return []
+        return self._valid(*map(self.backend.token_to_id, _DOCUMENT_SEPARATORS))[:1]
 
     def _prepended(self) -> list[int]:
         """What the tokenizer itself puts before a text. XGLM's is not the token that it names as its start."""

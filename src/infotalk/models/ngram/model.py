@@ -1,17 +1,14 @@
-"""A back-off n-gram model as sorted arrays, and the scorer that queries it."""
+"""A back-off n-gram model as sorted arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infotalk.corpus.arrays import firsts_of
-from infotalk.models.scorer import Scores
 from infotalk.models.vocabulary import ngram_forms, written_words
 
 SPECIAL = pa.array(["<unk>", "<s>", "</s>"], pa.large_string())
@@ -126,29 +123,18 @@ class Ngram:
         return 2 * pc.utf8_is_upper(words).true_count > len(words)
 
     def encode(self, texts: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's number, and the number of words in each text.
+        """Each word's number, and the number of words in each text."""
+        numbers, counts = self.encode_openly(texts)
+        return np.where(numbers < len(self.vocabulary), numbers, UNKNOWN), counts
+
+    def encode_openly(self, texts: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        """The same, but each form that the model lacks has a number of its own, beyond the vocabulary's.
 
         A word is looked up as written, as other toolkits' models may list it so, and then by its form.
         """
         written, places, counts = written_words(texts)
         forms = pc.utf8_upper(ngram_forms(written)) if self.is_upper_case else ngram_forms(written)
         both = pc.index_in(pa.concat_arrays([written, forms]), self.vocabulary[len(SPECIAL) :])
-        ids = pc.add(pc.coalesce(both[: len(written)], both[len(written) :]), len(SPECIAL)).fill_null(UNKNOWN)
-        return ids.to_numpy().take(places), counts
-
-
-@dataclass(frozen=True)
-class NgramScorer:
-    """Scores each utterance by itself: an n-gram has no context beyond it."""
-
-    model: Ngram
-    identity: dict[str, Any]
-    chunk_words: int = 1_000_000
-
-    def score(self, utterances: pd.DataFrame) -> Scores:
-        ids, counts = self.model.encode(utterances["text"])
-        stream = framed(ids, counts, ends=False)
-        first = stream == START
-        bits = self.model.log10(stream, first)[~first] * BITS_PER_LOG10
-        unknown = np.add.reduceat(ids == UNKNOWN, firsts_of(counts), dtype=np.int64)
-        return Scores(bits, counts, n_unknown=unknown)
+        listed = pc.add(pc.coalesce(both[: len(written)], both[len(written) :]), len(SPECIAL))
+        numbers = pc.coalesce(listed, pc.add(forms.dictionary_encode().indices, len(self.vocabulary)))
+        return numbers.to_numpy().take(places), counts

@@ -1,6 +1,6 @@
 """Cross-fitting: each utterance is scored by a model that was trained without its dialogue."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,6 +63,21 @@ def computed(scores: Scores) -> dict[str, np.ndarray]:
     return {name: values for name, values in vars(scores).items() if values is not None}
 
 
+def gather_folds(
+    utterances: pd.DataFrame, parts: Iterable[tuple[np.ndarray, np.ndarray, Scores]], identity: dict[str, Any]
+) -> CrossFitted:
+    """Join each fold's part: a mark on its own rows, a mark on those that its model read, and their scores."""
+    counts, (codes, names) = utterances["n_words"].to_numpy(), pd.factorize(utterances["dialogue"])
+    merged: dict[str, np.ndarray] = {}
+    for own, read, scores in parts:
+        own_words, own_read_words = np.repeat(own, counts), np.repeat(own[read], counts[read])
+        for name, values in computed(scores).items():
+            target, source = (own_words, own_read_words) if name in _PER_WORD else (own, own[read])
+            merged.setdefault(name, np.zeros(len(target), values.dtype))[target] = values[source]
+    first_rows = pd.Series(np.flatnonzero(_places(codes) == 0), names)
+    return CrossFitted(Scores(**merged), first_rows, np.append(0, np.cumsum(counts)), identity)
+
+
 def cross_fit(
     utterances: pd.DataFrame,
     folds: np.ndarray,
@@ -73,14 +88,10 @@ def cross_fit(
 
     The rows are the fold's own and, where a dialogue is cut into blocks, those before them, as their context.
     """
-    counts, (codes, names) = utterances["n_words"].to_numpy(), pd.factorize(utterances["dialogue"])
-    merged: dict[str, np.ndarray] = {}
-    for fold in range(folds.max() + 1):
-        own = folds == fold
-        given = np.isin(codes, codes[own]) & (folds <= fold)
-        masks = {False: (own, own[given]), True: (np.repeat(own, counts), np.repeat(own[given], counts[given]))}
-        for name, values in computed(score_fold(fold, utterances[given])).items():
-            target, source = masks[name in _PER_WORD]
-            merged.setdefault(name, np.zeros(len(target), values.dtype))[target] = values[source]
-    first_rows = pd.Series(np.flatnonzero(_places(codes) == 0), names)
-    return CrossFitted(Scores(**merged), first_rows, np.append(0, np.cumsum(counts)), identity)
+    codes = pd.factorize(utterances["dialogue"])[0]
+
+    def part(fold: int) -> tuple[np.ndarray, np.ndarray, Scores]:
+        read = np.isin(codes, codes[folds == fold]) & (folds <= fold)
+        return folds == fold, read, score_fold(fold, utterances[read])
+
+    return gather_folds(utterances, map(part, range(folds.max() + 1)), identity)

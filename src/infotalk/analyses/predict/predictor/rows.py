@@ -13,7 +13,8 @@ from infotalk.analyses.predict.outcomes import UNITS
 from infotalk.analyses.predict.predictor.running import FAMILIES, Measures, Running, Said, function_marks, mean_of
 from infotalk.analyses.predict.terms import Vocabulary, forms_of
 from infotalk.corpus.arrays import firsts_of
-from infotalk.models.ngram.model import Ngram, NgramScorer
+from infotalk.models.ngram.model import Ngram
+from infotalk.models.ngram.scoring import NgramScorer
 
 BITS = ["bits_alone", "bits_context"]
 

@@ -165,6 +165,8 @@ def _read(folder: Path, text: bytes) -> Predictor:
     for name in (WORDS, ARRAYS):
         if file_hash(folder / name) != manifest["sha256"][name]:
             raise ValueError(f"{name} has changed")
+    if (model := manifest["model"]) and model["identity"]["kind"] == "ngram" and "memory" not in model["identity"]:
+        model["options"]["context"] = "none"  # it was fitted before n-grams had a memory, so on bits without context
     words, arrays = json.loads((folder / WORDS).read_bytes()), load((folder / ARRAYS).read_bytes())
     levels = tuple(
         Level(*(arrays[f"ngram/{length + 1}/{name}"] for name in ("keys", "probabilities", "backoffs")))
