@@ -7,7 +7,7 @@ import pandas as pd
 
 from infotalk.corpus.arrays import SAMPLE, firsts_of, run_codes
 from infotalk.corpus.files import Log
-from infotalk.corpus.markup import even_spacing, without_markup
+from infotalk.corpus.markup import even_spacing, unknown_marks, without_markup
 from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.spellings import in_one_spelling, spelt_alike
@@ -50,6 +50,9 @@ def _cleaned(table: pd.DataFrame, is_clean: np.ndarray, keep_markup: bool, log: 
             log.notes.append(Note("markup", "", f"removed {_commonest(removed)}"))
         if kept:
             log.notes.append(Note("markup", "", f"kept as speech, without the brackets: {_commonest(kept)}"))
+        if marks := unknown_marks(text):
+            why = f"{quoted(marks)} often stands inside words and stays there, as it is no mark that is known"
+            log.notes.append(Note("markup", "", f"{why}. If it is not spelling, remove it, or it will be scored"))
     table = table.assign(text=text, raw_text=raw)
     return table.drop(columns="raw_text") if text is raw or text.equals(raw) else table
 

@@ -72,7 +72,7 @@ class Earlier:
 def _transcripts_in(folder: Path, options: ReadOptions, *, with_text: bool) -> Iterator[Path]:
     for file in files_in(disk_file(folder, Log(), options.encoding)):
         with suppress(InputError):
-            rows = find_reader(file)[1].read(file, options).utterances
+            rows = find_reader(file, options)[1].read(file, options).utterances
             if len(rows) and ("text" in rows or not with_text):
                 yield file.path
 

@@ -31,7 +31,7 @@ _SOUNDS = re.compile(
 _TALKERS = re.compile(
     r"i|you|we|he|she|it|they|the|that|this|an?|is|was|are|were|no|yes|yeah|oh|so|but|not|then|just|my|your|his|her|our"
 )
-_STAMP = re.compile(r"\d{1,2}(:\d\d){1,2}([.,]\d+)?")
+_STAMP = re.compile(r"{0}(?: ?(?:-+>?|[–—]) ?{0})?".format(r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?"))
 _LONGEST_DIRECTION = 4  # words
 
 

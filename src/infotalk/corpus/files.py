@@ -7,13 +7,13 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from lzma import LZMAError
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import chardet
 
@@ -30,6 +30,7 @@ _TWICE_ENCODED = re.compile("Ã[\xa1-\xbc]|â[€Œ‰]")
 _SAMPLE_BYTES = 100_000
 _HIDDEN = (".", "~$", "__MACOSX")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError, ValueError)
+Answer = TypeVar("Answer", bound=Hashable)
 
 
 def _with_line_feeds(text: str) -> str:
@@ -45,6 +46,16 @@ class Log:
     inputs: dict[str, str] = field(default_factory=dict)
     columns_found: set[str] = field(default_factory=set)  # those of `--columns` that some table had
     companions: set[Path] = field(default_factory=set)  # read as part of another file, so not skipped
+    answers: dict[str, dict[Hashable, Hashable]] = field(default_factory=dict)  # each file's own guesses
+    agreed: dict[Hashable, Hashable] = field(default_factory=dict)  # what most files guessed
+
+    def settle(self, where: str, question: Hashable, answer: Answer | None) -> Answer | None:
+        """Enter a file's guess, which is None if it cannot tell. Returns the study's answer, once there is one.
+
+        Like files ask the same `question`: for a table, it includes the header.
+        """
+        self.answers.setdefault(where, {})[question] = answer
+        return cast("Answer | None", self.agreed.get(question, answer))
 
 
 @dataclass(frozen=True)

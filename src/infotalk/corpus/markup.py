@@ -4,6 +4,7 @@ Brackets alone say nothing, since `[laughter]` is an event and `[yeah]` is overl
 go only if they are all known to describe events; otherwise only the brackets go.
 """
 
+import html
 import re
 from collections import Counter
 from functools import lru_cache
@@ -13,19 +14,32 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infotalk.corpus.arrays import rewritten, rows_with
+from infotalk.corpus.arrays import rewritten, rows_with, strings
 from infotalk.corpus.events import is_direction, is_event
 from infotalk.corpus.notations import PROSODY, Notation, find_notations
 
 _PAUSE = r"\((?:\.{1,3}|(?:\d{1,2}:)?\d{0,3}\.\d{0,3})\)"
 PAUSES_AND_COMMENTS = re.compile(rf"{_PAUSE}|\(\((?!\s)[^()]{{0,300}}\)\)")
 F4_STAMP = r"#(\d\d:\d\d:\d\d)[-.](\d{1,3})#"
-_ASIDES = re.compile(rf"{PAUSES_AND_COMMENTS.pattern}|{F4_STAMP}|\(\(\s+\)\)|\*\[\[[^\[\]]{{0,300}}\]\]")
+_ASIDES = re.compile(
+    rf"{PAUSES_AND_COMMENTS.pattern}|{F4_STAMP}|\(\(\s+\)\)|\(\?+\)|<\d\d?(?::\d\d){{1,2}}(?:\.\d+)?>|\*\[\[[^\[\]]{{0,300}}\]\]"
+)
 _BRACKETED = re.compile(r"\[[^\[\]]{0,300}\]|\{[^{}]{0,300}\}|\([^()]{1,60}\)|\*[^*\s][^*]{0,30}\*")
-_TAG = re.compile(r"<(/?)([^\W\d][\w.-]{0,40})((?: [^<>]{0,200})?/?)>")
+_TAG = re.compile(r"<(/?)([^\W\d][\w.-]{0,40})((?:[ =][^<>]{0,200})?/?)>")
+# Angle brackets around overlapped words. Around a single word they are more likely a tag, which is left as it is.
+_OVERLAP = re.compile(r"<([^\W\d_][^<>=/]{0,200} [^<>=/]{0,200}[^<>=/\s])>(?!\w)")
+_FILLER = re.compile(r"\{[A-Z] ([^{}]{1,300})\}")
+_FORM_MARKER = re.compile(r"(?<=[^\W\d_])@(?:s(?::[a-z&+]{2,11})?|[bcdfgiklnopqtux]|wp|fp|si)(?!\w|[.@-]\w)")  # CHAT's
+_ENTITY = re.compile(r"&(?:#\d{2,7}|#[xX][\da-fA-F]{2,6}|[a-zA-Z]{2,8});")
+_TIME_OF_DAY = re.compile(r"\([1-9]\d?:\d\d(?: ?[-–] ?\d\d?:\d\d)?\)")
+# Colons lengthen a sound, but two between longer words are a programmer's: `std::vector`.
+_LENGTHENING = r"(?<=[^\W\d])(?::{3,}|::(?![^\W\d])|(?<=[aeiouyAEIOUY])::(?=[a-z]{1,3}\b))"
 _SPACED_BRACKETS = re.compile(r"\(\(\s|\s\)\)|\{[A-Z] |\s[\]}]")
-_MARKS = re.compile(rf"(?<=[⌈⌉⌊⌋])\d(?!\d)|[\[\]{PROSODY}]|(?<=[^\W\d]):{{2,}}|(?<!\d)°")
+_MARKS = re.compile(rf"(?<=[⌈⌉⌊⌋])\d(?!\d)|[\[\]{PROSODY}]|{_LENGTHENING}|(?<!\d)°")
 _MARKED = re.compile(rf"[\[\]{{}}<(*°#{PROSODY}]|::")
+_RARER_MARKS = r"&#?\w+;|[a-zà-ÿ]@[a-z]"  # their first characters are too common to be looked for alone
+_IN_A_WORD = r"[^ -@\[-`{-~]([#$%&*+:<=>@\\^_|~{}])[^ -@\[-`{-~]"  # between letters
+_ROWS_SEARCHED, _COMMON, _FEWEST = 2000, 0.02, 5  # a mark is common in this share of the rows, and in so many
 _MARK_BYTES = bytes({character.encode()[0] for character in "[]{<(*°#=" + PROSODY})
 _SPACE_BYTES = b"\t\n\v\f\r\xc2\xe2"  # the last two begin the no-break space and its kin
 
@@ -76,6 +90,9 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
         # Switchboard writes `[laughter-yes]` for a word said laughing.
         if opening == "[" and content.startswith("laughter-"):
             return content.removeprefix("laughter-")
+        # A stamp stands between sentences. Inside one, `(10:30)` is a time of day that somebody typed.
+        if _TIME_OF_DAY.fullmatch(match[0]) and text[: match.start()].rstrip()[-1:] not in ".?!":
+            return match[0]
         # Where brackets mark overlap, they hold any words at all.
         if (
             is_event(content)
@@ -93,13 +110,19 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
             return "" if name.islower() and len(name) < 3 else _GAP  # `<i>` may be inside a word
         return drop(match) if rest.endswith("/") or (not closes and is_event(name + rest)) else match[0]
 
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "@" in text:
+        text = _FORM_MARKER.sub("", text)
     if notation:
         text = notation.asides.sub(drop, text)
     if "<" in text:
         tags = {(closes, name) for closes, name, _ in _TAG.findall(text)}
         paired = {name for closes, name in tags if closes and ("", name) in tags}
-        text = _TAG.sub(tag, text)
-    if "(" in text or "#" in text or "*" in text:
+        text = _OVERLAP.sub(r"\1", _TAG.sub(tag, text))
+    if "{" in text:
+        text = _FILLER.sub(rf"{_GAP}\1{_GAP}", text)
+    if "(" in text or "<" in text or "#" in text or "*" in text:
         text = _ASIDES.sub(drop, text)
     text = _BRACKETED.sub(bracketed, text)
     if notation or "))" in text or _MARKED.search(text):
@@ -128,6 +151,10 @@ def without_markup(
     removed: Counter[str] = Counter()
     kept: Counter[str] = Counter()
     suspects = rows_with(texts, _MARK_BYTES, doubled=b":")
+    rarer = rows_with(texts, b"&@")
+    if len(rarer):
+        rarer = rarer[texts.iloc[rarer].str.contains(_RARER_MARKS).to_numpy(bool)]
+        suspects = np.union1d(suspects, rarer)
     if not len(suspects):
         return texts, removed, kept
     notations = find_notations(texts, np.zeros(len(texts), int) if dialogues is None else dialogues, suspects)
@@ -136,9 +163,23 @@ def without_markup(
 
     def clean(marked: pa.Array) -> pa.Array:
         spoken = [
-            _clean(text, notation, removed, kept) if notation or _MARKED.search(text) else text
+            _clean(text, notation, removed, kept)
+            if notation or _MARKED.search(text) or "&" in text or "@" in text
+            else text
             for text, notation in zip(marked.to_pylist(), systems, strict=False)
         ]
         return pa.array(spoken, pa.large_string())
 
     return rewritten(texts, rows, clean), removed, kept
+
+
+def unknown_marks(texts: pd.Series) -> Counter[str]:
+    """The marks that often stand inside words after the clean-up, with the rows of a sample that have each."""
+    sample = strings(texts.iloc[:: len(texts) // _ROWS_SEARCHED + 1])
+    sample = sample.filter(pc.match_substring_regex(sample, _IN_A_WORD))
+    marks: Counter[str] = Counter()
+    for text in sample.to_pylist():
+        words = " ".join(word for word in text.split() if "/" not in word and "." not in word[:-1])  # no addresses
+        marks.update(set(re.findall(_IN_A_WORD, words)))
+    fewest = max(_FEWEST, _COMMON * min(len(texts), _ROWS_SEARCHED))
+    return Counter({mark: count for mark, count in marks.items() if count >= fewest})

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.corpus.account import words_left_out
 from infotalk.corpus.arrays import run_starts
 from infotalk.corpus.assembly import assemble
 from infotalk.corpus.earlier import Earlier, as_earlier
@@ -123,7 +124,11 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
     declared = [part.transcript.languages for part in parts]
     languages = list(dict.fromkeys(language for one in declared for language in one))
     units = {one.about.get("unit", "as-is") for one in earlier} if len(earlier) == len(parts) else {"as-is"}
+    left_out = words_left_out(part.transcript for part in parts)
+    for one in earlier:
+        left_out.update(one.about.get("words_left_out", {}))
     return _origin(parts, earlier) | {
+        "words_left_out": dict(left_out),
         "formats": dict(Counter(part.format for part in parts)),
         "unit": units.pop() if options.unit == "as-is" and len(units) == 1 else options.unit,
         "language": languages[0] if len(languages) == 1 and all(declared) else None,

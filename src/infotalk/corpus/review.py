@@ -1,23 +1,36 @@
 """A last look at what a reader made of a source. A result that cannot be right stops the run."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus import limits
+from infotalk.corpus.account import percent_kept, words_kept
 from infotalk.corpus.arrays import SAMPLE, first_cells, longest
+from infotalk.corpus.losses import Loss
 from infotalk.corpus.mends import DoubtError, Mend
-from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speakers
-from infotalk.corpus.readers.columns import SYNONYMS, quoted
+from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speech
+from infotalk.corpus.readers.columns import speaking_columns, quoted
+from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
+from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.errors import InputError
 
 _CROWD = 12  # rows, from which on it is odd that hardly anybody speaks twice
+_MOST_SPEAKERS, _ROWS_COUNTED = 100, 5000  # in one dialogue of a table, among its first rows
 _FASTEST, _SLOWEST = 0.02, 20  # seconds a word, for the median utterance
+_LARGE_LOSS, _FEW_WORDS = 1 / 3, 100  # a share of a file's words; fewer words are a title page at most
+_LONGEST_NAME = 4  # words
+_HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>"}
+_DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d")
+_DATA = re.compile(r"""[\[{]["']|<\w+>.*</""")
+_STATE_THE_LAYOUT = 'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"'
 
 
 def _check_text(column: pd.Series, texts: list[str], where: str) -> None:
@@ -36,74 +49,161 @@ def _check_text(column: pd.Series, texts: list[str], where: str) -> None:
         )
 
 
-def _speaker_mends(transcript: Transcript) -> Iterator[Mend]:
-    rows = transcript.utterances
-    spare = [name for name in rows if name not in SYNONYMS] if transcript.columns else []
-    for name in spare + [name for name in ("participant", "role") if name in rows and transcript.columns]:
-        if looks_like_speakers(first_cells(rows[name])):
-            own = transcript.columns.get(name, name.removesuffix("_original"))
-            yield Mend(f'If "{own}" says who speaks', {"speaker": own})
+def _doubt(transcript: Transcript, cause: str, mends: list[Mend]) -> DoubtError:
+    """A doubt that falls back on showing a table's columns, or on asking for the layout of a text's lines."""
+    if not transcript.columns:
+        return DoubtError(cause, mends, _STATE_THE_LAYOUT)
+    head = transcript.utterances.head(SAMPLE)
+    table = head.set_axis([own_name(transcript, name) for name in head], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]
+    return DoubtError(cause, mends, "Else name the right columns with --columns", table=table)
 
 
-def _check_speakers(transcript: Transcript, where: str) -> None:
-    rows, column = transcript.utterances, transcript.columns.get("speaker", "")
-    speakers = [one for one in first_cells(rows["speaker"]) if one] if "speaker" in rows else []
-    is_crowd = len(speakers) >= _CROWD and len(set(speakers)) > 0.9 * len(speakers)
+def _check_loss(transcript: Transcript, where: str) -> None:
+    """Other losses have a cause that the file itself gives. What stands above the talk may be talk in another form."""
+    lost = transcript.left_out[Loss.HEADING]
+    if lost > _FEW_WORDS and lost > _LARGE_LOSS * (lost + (kept := words_kept(transcript))):
+        mend = Mend("If the rest is no talk", line_pattern=("{speaker}: {text}",), confirms="layout")
+        cause = f"only {percent_kept(kept, lost)}% of its words would be speech, as {lost:,} stand {Loss.HEADING.value}"
+        raise _doubt(transcript, f"{where}: {cause}", [] if "start" in transcript.utterances else [mend])
+
+
+def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: list[str], where: str) -> None:
+    names = set(speakers)
+    if not (names and transcript.columns) and (mends := separator_mends(texts)):
+        if transcript.columns and not any(": " in text for text in texts):
+            mends.append(Mend("If each row is one utterance", {"speaker": ""}, confirms="speaker"))
+        raise _doubt(transcript, f"{where}: its utterances seem to hold several turns each", mends)
+    joined = " ".join(texts)
+    n_inside = sum(joined.count(f" {name}: ") for name in names) if ": " in joined and not transcript.columns else 0
+    if n_inside > max(2, _HIDDEN_TURNS * len(texts)):
+        raise _doubt(transcript, f"{where}: speakers' names stand inside the text, so turns would be joined", [])
+
+
+def _are_sentences(labels: list[str]) -> bool:
+    n_long = sum(len(label.split()) > _LONGEST_NAME or label.endswith(("?", "!", "。", "？")) for label in labels)
+    return 2 * n_long > len(labels) and looks_like_speech(labels)
+
+
+def _most_in_a_dialogue(rows: pd.DataFrame) -> int:
+    head = rows.head(_ROWS_COUNTED)
+    n_speakers = head["speaker"].nunique()
+    if n_speakers <= _MOST_SPEAKERS or "dialogue" not in head:
+        return n_speakers
+    return int(head.groupby("dialogue")["speaker"].nunique().max())
+
+
+def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
+    rows, counts = transcript.utterances, Counter(speakers)
+    examples = quoted(list(counts)[:2])
+    if transcript.has_bare_labels and (missing := _MISSING & set(counts)):
+        return f"{quoted(sorted(missing))} would be a speaker, but it usually marks a missing value"
+    if 2 * sum(count for name, count in counts.items() if _DATE_OR_TIME.search(name)) > len(speakers) > 1:
+        return f"its speakers would have dates or times in their names: {examples}"
+    if any(map(_DATA.match, counts)):
+        return f"its speakers would be data, not names: {examples}"
+    if 2 * len(counts) > len(speakers) and _are_sentences(speakers):
+        return f"its speakers would be sentences: {examples}"
+    is_crowd = len(speakers) >= _CROWD and len(counts) > 0.9 * len(speakers)
     if is_crowd and ("dialogue" not in rows or rows["dialogue"].head(SAMPLE).value_counts().max() >= _CROWD):
-        as_it_is = [Mend("If they are all different people", {"speaker": column})] * bool(column)
-        raise DoubtError(
-            f"{where}: nearly every utterance has a speaker of its own: {quoted(speakers[:3])} and so on",
-            [*_speaker_mends(transcript), *as_it_is][-3:],
-            "Give each person the same name throughout",
-        )
+        return f"nearly every utterance has a speaker of its own: {examples} and so on"
+    if transcript.columns and len(rows) > _MOST_SPEAKERS and (most := _most_in_a_dialogue(rows)) > _MOST_SPEAKERS:
+        return f"one dialogue would have {most:,} speakers or more"
+    return None
+
+
+def _speaker_mends(transcript: Transcript, names: list[str]) -> Iterator[Mend]:
+    for name in names[:2]:
+        own = own_name(transcript, name)
+        yield Mend(f'If "{own}" says who speaks', {"speaker": own})
+
+
+def _several_speak(names: list[str], table: pd.DataFrame) -> Mend:
+    return Mend("If each column is what one speaker says, in this order", {"text": speaking_columns(table[names])})
+
+
+def _check_speakers(transcript: Transcript, speakers: list[str], where: str) -> None:
+    rows, column = transcript.utterances, transcript.columns.get("speaker", "")
+    if speakers and (fault := _why_not_people(transcript, speakers)):
+        mends = list(_speaker_mends(transcript, speaker_candidates(transcript)))
+        if column and _are_sentences(speakers):
+            both = rows[["speaker", "text"]].rename(columns=transcript.columns)
+            mends.insert(0, _several_speak(list(both), both))
+        elif column:
+            mends.append(Mend("If they are people all the same", {"speaker": column}, confirms="speaker"))
+        raise _doubt(transcript, f"{where}: {fault}", mends)
+    if len(set(speakers)) > 1 and (rivals := speaker_rivals(transcript)):
+        as_it_is = Mend(f'If "{column}" does', {"speaker": column}, confirms="speaker")
+        cause = f'{where}: "{column}" and {quoted(rivals)} disagree on who speaks'
+        raise DoubtError(cause, [*_speaker_mends(transcript, rivals), as_it_is], "Remove one of them")
     # A column named for the speaker may well hold one, in a corpus of a file a speaker.
-    if len(set(speakers)) > 1 or transcript.names_speaker or not (mends := list(_speaker_mends(transcript))[:2]):
+    if len(set(speakers)) > 1 or (speakers and transcript.names_speaker):
         return
-    if not speakers or rows["speaker"].nunique() == 1:
-        raise DoubtError(
-            f"{where}: all its talk would be one speaker's, but another column looks like speakers",
-            [*mends, Mend("If there is one speaker", {"speaker": column})],
-            "Name the column: --columns speaker=COLUMN",
-        )
+    if (candidates := speaker_candidates(transcript)) and (not speakers or rows["speaker"].nunique() == 1):
+        as_it_is = Mend("If there is one speaker", {"speaker": column}, confirms="speaker")
+        cause = f"{where}: all its talk would be one speaker's, but another column looks like speakers"
+        raise _doubt(transcript, cause, [*_speaker_mends(transcript, candidates), as_it_is])
+
+
+def _check_other_speech(transcript: Transcript, where: str) -> None:
+    """Where nobody is named, a second column of speech is likely the other speaker's."""
+    if "text" in transcript.columns and (rivals := text_rivals(transcript)):
+        column, table = transcript.columns["text"], transcript.utterances
+        table = table[rivals].assign(**{column: table["text"]})
+        as_it_is = Mend(f'If only "{column}" is speech', {"text": column}, confirms="text")
+        cause = f'{where}: "{column}" would be read as speech, and {quoted(rivals)} would not'
+        raise _doubt(transcript, cause, [_several_speak([column, *rivals], table), as_it_is])
+
+
+def _check_dialogues(transcript: Transcript, where: str) -> None:
+    if rivals := [own_name(transcript, name) for name in dialogue_rivals(transcript)]:
+        mends = [Mend(f'If "{name}" names the dialogue', {"dialogue": name}) for name in rivals[:2]]
+        mends.append(Mend("If it is one dialogue", {"dialogue": ""}, confirms="dialogue"))
+        raise _doubt(transcript, f"{where}: it would be read as one dialogue, but it seems to hold several", mends)
 
 
 def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
     rows = transcript.utterances
     starts = rows["start"].to_numpy()[:SAMPLE]
+    has_unit = bool(transcript.columns) and np.nanmax(starts, initial=0) < EPOCH
     if "end" in rows:
         rate, count = seconds_a_word(rows["end"].to_numpy()[:SAMPLE] - starts, texts)
-        is_impossible = count > 2 and not _FASTEST <= rate <= _SLOWEST
+        is_impossible = not _FASTEST <= rate <= _SLOWEST
     else:
         rate, count = seconds_a_word(np.diff(starts), texts)
-        is_counted = bool(transcript.columns) and not (starts % 1 > 0).any() and np.nanmax(starts, initial=0) < EPOCH
-        is_impossible = count > 2 and is_counted and rate > SLOWEST_TYPED
-    if is_impossible:
-        has_unit = bool(transcript.columns) and np.nanmax(starts, initial=0) < EPOCH
-        units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and has_unit]
-        no_times: dict[str, str] = dict.fromkeys([name for name in ("start", "end") if name in transcript.columns], "")
-        raise DoubtError(
-            f"{where}: by its times, a word would last {rate:,.{0 if rate > 1 else 4}f} s",
-            [
-                *(Mend(f"If they are in {unit}", time_unit=unit) for unit in units),
-                *[Mend("To leave them out", no_times)] * (bool(no_times) and not units),
-                Mend("If they are right", time_unit="s"),
-            ],
-            "Check its times",
-        )
+        is_impossible = has_unit and not (starts % 1 > 0).any() and rate > SLOWEST_TYPED
+    if count < 3 or not is_impossible:
+        return
+    units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and has_unit]
+    mends = [Mend(f"If they are in {unit}", time_unit=unit) for unit in units]
+    if transcript.columns and not units:
+        mends.append(Mend("To leave them out", {name: "" for name in ("start", "end") if name in transcript.columns}))
+    mends.append(Mend("If they are right", time_unit="s", confirms="time_unit"))
+    cause = f"{where}: by its times, a word would last {rate:,.{0 if rate > 1 else 4}f} s"
+    raise DoubtError(cause, mends, "Else correct the times in the file")
 
 
-def review(transcript: Transcript, where: str) -> Transcript:
-    """The transcript, unless it is empty, too large, or plainly misread. What the user has stated is not doubted."""
-    rows = transcript.utterances
+def review(transcript: Transcript, where: str, stated: Collection[str]) -> Transcript:
+    """The transcript, unless it is empty, too large, or plainly misread. What is `stated` is not doubted."""
+    rows, stated = transcript.utterances, transcript.stated.union(stated)
     if not len(rows):
         raise NotTranscriptError(f"{where}: no utterances in it")
     if "text" not in rows:
         return transcript
     column = rows["text"]
     texts = [text or "" for text in first_cells(column)]
+    speakers = [name for name in first_cells(rows["speaker"]) if name] if "speaker" in rows else []
     _check_text(column, texts, where)
-    if "speaker" not in transcript.stated:
-        _check_speakers(transcript, where)
-    if "start" in rows and "time_unit" not in transcript.stated:
+    if transcript.is_guessed and stated.isdisjoint(["speaker", "layout"]):
+        _check_turns_are_apart(transcript, texts, speakers, where)
+    if "layout" not in stated:
+        _check_loss(transcript, where)
+    if "dialogue" not in stated:
+        _check_dialogues(transcript, where)
+    if "speaker" not in stated and transcript.is_guessed:
+        _check_speakers(transcript, speakers, where)
+    if not speakers and stated.isdisjoint(["speaker", "text"]):
+        _check_other_speech(transcript, where)
+    if "start" in rows and "time_unit" not in stated:
         _check_rate(transcript, texts, where)
     return transcript

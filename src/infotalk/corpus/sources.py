@@ -9,21 +9,23 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from infotalk.corpus.account import account_notes
+from infotalk.corpus.advice import read_or_advise
 from infotalk.corpus.audio.sound import SUFFIXES
 from infotalk.corpus.copies import without_copies
 from infotalk.corpus.earlier import Earlier
 from infotalk.corpus.files import File, Log, disk_file, files_in, user_path
-from infotalk.corpus.mends import Reading, read_or_advise
 from infotalk.corpus.naming import Part
 from infotalk.corpus.readers import find_reader
 from infotalk.corpus.readers.spreadsheet import frame_sheet
 from infotalk.corpus.readers.table import read_sheet
-from infotalk.corpus.review import review
-from infotalk.corpus.transcript import NotTranscriptError, Transcript
+from infotalk.corpus.study import agree
+from infotalk.corpus.transcript import NotTranscriptError
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
 _REASONS_SHOWN = 5
+Outcomes = list[tuple[File | None, Part | InputError]]  # each source in turn, and what came of reading it
 RECORDING = "recording"  # the format of a part that was heard, and not read
 
 
@@ -34,44 +36,44 @@ class Listener(NamedTuple):
     transcribes: bool
 
 
-def _reviewed(read: Reading, where: str, options: ReadOptions, log: Log) -> Transcript:
-    """What a reader makes of a source, after a last look at it."""
-
-    def read_and_review(options: ReadOptions) -> Transcript:
-        transcript = read(options)
-        if "speaker" in dict(options.columns) or "{speaker}" in (options.name_pattern or ""):
-            transcript.stated.add("speaker")
-        if options.time_unit:
-            transcript.stated.add("time_unit")
-        return review(transcript, where)
-
-    return read_or_advise(read_and_review, options, log)
-
-
-def _files_of(source: File, seen: set[Path], faults: list[tuple[File, InputError]]) -> Iterator[File]:
-    files = files_in(source) if source.suffix != ".zip" else _members(source, faults)
+def _files_of(source: File, seen: set[Path], outcomes: Outcomes) -> Iterator[File]:
+    files = files_in(source) if source.suffix != ".zip" else _members(source, outcomes)
     for file in files:
         if not file.named and file.suffix == ".zip" and file.path.is_file():
-            yield from _files_of(file, seen, faults)
+            yield from _files_of(file, seen, outcomes)
         elif (place := Path(os.path.realpath(file.path))) not in seen:
             seen.add(place)
             yield file
 
 
-def _part_of(file: File, options: ReadOptions, faults: list[tuple[File, InputError]]) -> Iterator[Part]:
+def _outcome(file: File, options: ReadOptions) -> Part | InputError:
     try:
-        name, reader = find_reader(file)
-        yield Part(Path(str(file)), name, _reviewed(partial(reader.read, file), str(file), options, file.log))
+        name, reader = find_reader(file, options)
+        transcript = read_or_advise(partial(reader.read, file), str(file), options, file.log)
     except InputError as error:
-        # A copy of the file, since the original holds its contents.
-        faults.append((replace(file), error.with_traceback(None)))
+        return error.with_traceback(None)
+    file.log.notes += account_notes(transcript, str(file))
+    return Part(Path(str(file)), name, transcript)
 
 
-def _members(archive: File, faults: list[tuple[File, InputError]]) -> Iterator[File]:
+def _in_one_way(outcomes: Outcomes, options: ReadOptions, log: Log) -> None:
+    """Read again the files whose reading differs from that of the study's like files."""
+    differing = agree(log)
+    # A pipe cannot be read twice.
+    again = {
+        at: file for at, (file, _) in enumerate(outcomes) if file and str(file) in differing and file.exists(file.path)
+    }
+    places = set(map(str, again.values()))
+    log.notes[:] = [note for note in log.notes if note.where not in places]
+    for at, file in again.items():
+        outcomes[at] = file, _outcome(replace(file), options)
+
+
+def _members(archive: File, outcomes: Outcomes) -> Iterator[File]:
     try:
         return files_in(archive)
     except InputError as error:
-        faults.append((archive, error))
+        outcomes.append((archive, error))
         return iter([])
 
 
@@ -108,9 +110,8 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
 
     Where they have none, or a `listener` transcribes, their recordings are the corpus.
     """
-    parts: list[Part] = []
+    outcomes: Outcomes = []
     recordings: list[File] = []
-    faults: list[tuple[File, InputError]] = []
     seen = {Path(os.path.realpath(user_path(one))) for one in options.metadata if isinstance(one, str)}
     transcribes = bool(listener and listener.transcribes)
     for number, source in enumerate(sources, 1):
@@ -118,22 +119,28 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
             given = disk_file(source, log, options.encoding)
             if not os.path.exists(given.path):  # noqa: PTH110 (pathlib raises for a name that is too long)
                 raise InputError(f"{str(given)[:200]}: no such file or folder. Check the path")
-            for file in _files_of(given, seen, faults):
+            for file in _files_of(given, seen, outcomes):
                 if file.suffix in SUFFIXES:
                     recordings.append(file)
                 elif not transcribes:
-                    parts += _part_of(file, options, faults)
+                    # A copy of the file is kept, since the original holds its contents.
+                    outcomes.append((replace(file), _outcome(file, options)))
                 elif file.suffix != ".rttm":
                     log.notes.append(Note("skipped", str(file), "it is no recording, and only those are transcribed"))
         elif transcribes:
             raise InputError("only recordings can be transcribed, and not a result or a table. Give their folder")
         elif isinstance(source, Earlier):
-            parts.append(Part(Path(source.name or f"result{number}"), "result", source.transcript(options)))
+            outcomes.append((None, Part(Path(source.name or f"result{number}"), "result", source.transcript(options))))
         elif isinstance(source, pd.DataFrame):
             read = partial(read_sheet, frame_sheet(source, "the DataFrame"), log=log)
-            parts.append(Part(Path(f"table{number}"), "table", _reviewed(read, "the DataFrame", options, log)))
+            transcript = read_or_advise(read, "the DataFrame", options, log)
+            log.notes += account_notes(transcript, "the DataFrame")
+            outcomes.append((None, Part(Path(f"table{number}"), "table", transcript)))
         else:
             raise InputError(f"an input is a path, a DataFrame or a result, and not {repr(source)[:60]}")
+    _in_one_way(outcomes, options, log)
+    parts = [outcome for _, outcome in outcomes if isinstance(outcome, Part)]
+    faults = [(file, outcome) for file, outcome in outcomes if file and isinstance(outcome, InputError)]
     faults = [(file, error) for file, error in faults if Path(os.path.normpath(file.path)) not in log.companions]
     bad = {Path(str(file)): error for file, error in faults if file.named or not isinstance(error, NotTranscriptError)}
     refuse_or_note(bad, bool(parts or (recordings and options.skip_bad)), options, log)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from infotalk.corpus.arrays import as_strings, table_of
+from infotalk.corpus.losses import LeftOut
 from infotalk.errors import InputError
 
 UNKNOWN = "unknown"  # the speaker of speech that a file gives to nobody
@@ -31,7 +32,9 @@ class Transcript:
     of `start`, `end`, `language` and `pos`. They need not agree exactly with the text: they are matched to it later.
 
     `columns` has, for a table, its own name for each of ours, and `names_speaker` says that one surely means the
-    speaker. `stated` has "speaker" and "time_unit" if the user or the source leaves no doubt of them.
+    speaker. `stated` has "speaker" and "time_unit" if the source leaves no doubt of them. `is_guessed` is true of
+    tables and running text, where no standard says who speaks. With `has_bare_labels`, nothing in the file tells a
+    speaker named NA from a missing value.
     """
 
     utterances: pd.DataFrame
@@ -43,6 +46,9 @@ class Transcript:
     dialogue: str | None = None  # the name for all rows, where the file is the dialogue
     columns: dict[str, str] = field(default_factory=dict)
     names_speaker: bool = False
+    is_guessed: bool = False
+    has_bare_labels: bool = False
+    left_out: LeftOut = field(default_factory=LeftOut)
     stated: set[str] = field(default_factory=set)
     recogniser: dict[str, Any] | None = None  # the model that wrote its text, if infotalk transcribed it
 

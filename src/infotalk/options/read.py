@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from infotalk.options.declare import FLAG, TABLES, Options, assignments, names, one_of, option, text
+from infotalk.options.declare import FLAG, TABLES, Options, assignments, names, one_of, option, text, texts
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,16 @@ class ReadOptions(Options):
     """Reading"""
 
     columns: tuple[tuple[str, str], ...] = option(
-        (), assignments("OURS=YOURS"), "Name the columns that are not recognised: dialogue=file,end=stop."
+        (),
+        assignments("OURS=YOURS"),
+        "Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.",
+    )
+    line_pattern: tuple[str, ...] = option(
+        (), texts("PATTERN"), "What a line of a transcript looks like: '{start} {speaker}: {text}'."
+    )
+    skip_lines: tuple[str, ...] = option((), texts("PATTERN"), "Drop the lines of text that fit this: 'Page * of *'.")
+    turn_separator: str | None = option(
+        None, text("PATTERN"), "What stands between turns, where a cell or a line holds a whole dialogue: __eou__."
     )
     time_unit: str | None = option(
         None, one_of("s", "ms", "cs", "min"), "The unit of times that are plain numbers, where it is not detected."

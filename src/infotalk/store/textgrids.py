@@ -9,9 +9,9 @@ import pandas as pd
 
 from infotalk.store.tables import Tables
 
-_OF_UTTERANCES = ("h_alone", "h_context", "mi", "h_alone_norm", "h_context_norm", "ig", "ig_adjusted", "value")
-_LABELS = {"topic": "topic", "topic_auto": "topic_auto", "is_peak": "peak labels"}
-_OF_WORDS = ("bits_alone", "bits_context")
+SCORES_OF_UTTERANCES = ("h_alone", "h_context", "mi", "h_alone_norm", "h_context_norm", "ig", "ig_adjusted", "value")
+LABEL_TIERS = {"topic": "topic", "topic_auto": "topic_auto", "is_peak": "peak labels"}
+SCORES_OF_WORDS = ("bits_alone", "bits_context")
 _NO_WORDS = "[unintelligible]"  # markup, so that it is read back as an utterance with no words
 _SHORTEST = 0.001  # seconds, ELAN's finest step
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -46,10 +46,10 @@ def _tiers(utterances: pd.DataFrame, words: pd.DataFrame | None) -> Iterator[tup
         texts = utterances.reindex(columns=["text"])["text"].astype("str")
         utterances = utterances.assign(text=texts.mask(texts.fillna("") == "", _NO_WORDS))
     for speaker, own in utterances.groupby("speaker", sort=False):
-        levels = [(own, {"text": "text", **{name: name for name in _OF_UTTERANCES}, **_LABELS})]
+        levels = [(own, {"text": "text", **{name: name for name in SCORES_OF_UTTERANCES}, **LABEL_TIERS})]
         if words is not None:
             said = words[words["position"].isin(own["position"])]
-            levels.append((said, {"word": "words", **{name: name for name in _OF_WORDS}}))
+            levels.append((said, {"word": "words", **{name: name for name in SCORES_OF_WORDS}}))
         for rows, names in levels:
             rows = _without_overlap(rows)
             for column in (column for column in names if column in rows):
@@ -70,7 +70,7 @@ def file_name(dialogue: str, ending: str, taken: set[str]) -> str:
 def _timed_words(tables: Tables) -> pd.DataFrame | None:
     if not {"start", "end"} <= set(columns := tables.columns("words")):
         return None
-    wanted = [name for name in ("dialogue", "position", "word", "start", "end", *_OF_WORDS) if name in columns]
+    wanted = [name for name in ("dialogue", "position", "word", "start", "end", *SCORES_OF_WORDS) if name in columns]
     return pd.concat([piece[wanted].dropna(subset="start") for piece in tables.pieces("words")], ignore_index=True)
 
 

@@ -8,6 +8,7 @@ from types import ModuleType
 
 from infotalk.corpus.files import File
 from infotalk.corpus.transcript import NotTranscriptError
+from infotalk.options.read import ReadOptions
 
 # name, module, suffixes
 FORMATS = (
@@ -17,8 +18,13 @@ FORMATS = (
     ("EXMARaLDA", "exmaralda", ".exb"),
     ("WebVTT", "captions", ".vtt"),
     ("SRT", "captions", ".srt .txt"),
+    ("Transcriber", "transcriber", ".trs .xml"),
+    ("FOLKER", "folker", ".flk .fln .xml"),
+    ("TEI", "tei", ".tei .xml"),
+    ("CoNLL-U", "conllu", ".conllu"),
     ("NXT", "nxt", ".xml"),
     ("ConvoKit", "convokit", ".jsonl .json"),
+    ("ChatGPT", "chatgpt", ".json"),
     ("speech recogniser", "recognisers", ".json"),
     ("STM", "stm", ".stm"),
     ("RTTM", "rttm", ".rttm"),
@@ -31,14 +37,17 @@ FORMATS = (
 _TO_CONVERT = {
     ".doc .rtf .odt .pdf .pages": "if it is a transcript, save it as docx or txt",
     ".ods .numbers": "if it is a transcript, save it as xlsx",
-    ".trs .flk .fln .exs .flextext .antx .xra": "export it as ELAN or TextGrid, or import it into ELAN and save it",
+    ".exs .flextext .antx .xra": "export it as ELAN or TextGrid, or import it into ELAN and save it",
     ".ass .ssa .sbv .ttml .dfxp": "save it as SRT or WebVTT",
 }
 
 
-def find_reader(file: File) -> tuple[str, ModuleType]:
+def find_reader(file: File, options: ReadOptions) -> tuple[str, ModuleType]:
     """The name of a file's format, and the module that reads it."""
     formats = [(name, module) for name, module, suffixes in FORMATS if file.suffix in suffixes.split()]
+    is_laid_out = options.line_pattern or options.turn_separator
+    if is_laid_out and (file.suffix == ".txt" or (file.named and not formats)):
+        formats = [FORMATS[-1][:2]]  # the user has said what its lines are
     for name, module in formats:
         reader = import_module(f"{__name__}.{module}")
         if (name, module) == formats[-1] or reader.recognises(file):

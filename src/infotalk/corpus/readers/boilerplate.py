@@ -2,6 +2,7 @@
 
 import re
 
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.speaker_labels import is_field
 from infotalk.corpus.readers.times import CLOCK, SPELT
 
@@ -32,7 +33,13 @@ _NO_MESSAGE = re.compile(
     r"|<(?:Medi[ae]|Multimedia|Médias|Mídia|Medien) [^<>]{1,30}>|<attached: [^<>]*>"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
     r"|(?:This message was deleted|You deleted this message)\.?|Missed (?:voice|video) call.{0,30}"
+    r"|\[(?:Photo|Sticker|Video|File|Voice message|Album|写真|スタンプ|動画|ファイル|照片|貼圖)\]"
+    r"|사진(?: \d+장)?|이모티콘|동영상"
     r"|Messages and calls are end-to-end encrypted\..*"
+)
+# In every language, WhatsApp on an iPhone puts U+200E before its own words: a notice, an attachment, a mark of editing.
+_WHATSAPP_NOTICE = re.compile(
+    r"^\u200e?\[\d[^\]\n]{8,30}\] [^:\n]{1,80}: \u200e.*| ?\u200e<[^<>\n]*>$| \u200e[^\u200e\n]* omitted$", re.MULTILINE
 )
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -49,13 +56,21 @@ def _below_heading(text: str) -> str:
     return text
 
 
-def without_boilerplate(text: str) -> str:
-    """A document without its program's headers and footers."""
-    text = _below_heading(text if text.isascii() else _DIRECTION_MARKS.sub("", text))
+def without_boilerplate(text: str, left_out: LeftOut) -> str:
+    """A document without its program's headers, footers and notices."""
+
+    def drop(notice: re.Match[str]) -> str:
+        left_out.add(Loss.NOTICES, [notice[0]])
+        return ""
+
+    if not text.isascii():
+        text = _DIRECTION_MARKS.sub("", _WHATSAPP_NOTICE.sub(drop, text))
+    rest = _below_heading(text)
+    left_out.add(Loss.FURNITURE, [text[: len(text) - len(rest)]])
     for cues, pattern in _AROUND.items():
-        if any(cue in text for cue in cues):
-            text = pattern.sub("", text)
-    return text
+        if any(cue in rest for cue in cues):
+            rest = pattern.sub(drop, rest)
+    return rest
 
 
 def own_words(message: str) -> str | None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, rows_with, strings
-from infotalk.corpus.readers.times import DayOrMonthError, date_readings, first_doubtful_date
+from infotalk.corpus.readers.times import DATE, DayOrMonthError, date_readings, first_doubtful_date
 from infotalk.errors import InputError
 
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "."])
@@ -21,7 +21,8 @@ _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _OUTLINE = re.compile(r"\d+\.([1-9]\d?)")
 # A cell that leaves no doubt, and the mark between thousands that it shows the column to have.
 _THOUSANDS = {r",\d{3}[.,]\d": ",", r"\.\d{3}[.,]\d": r"\.", r"\d[\pZ'’]\d{3}": r"[\pZ'’]"}
-_CLOCK = r"^(?:(?:(?P<h>\d+):)?(?P<m>\d+):)?(?P<s>\d+(?:[.,]\d*)?)(?: ?s)?$"
+# After a time in brackets may come a remark.
+_CLOCK = r"^[\[(]?(?:(?:(?P<h>\d+):)?(?P<m>\d+):)?(?P<s>\d+(?:[.,]\d*)?)(?: ?s)?(?:[\])].*)?$"
 _TRUE, _FALSE = pa.array(["True", "true", "TRUE"]), pa.array(["False", "false", "FALSE"])
 _SPACE_BYTES = b" \t\n\r\xa0\xc2\xe2\xe3"  # with bytes that begin or end the wider spaces
 _SAMPLE = 100  # cells that are looked at first, since most columns of text give themselves away at once
@@ -105,7 +106,9 @@ def _delocalised(cells: pa.Array, decimal_comma: bool | None) -> pa.Array | None
 
 def plain_digits(column: pd.Series) -> pd.Series:
     """Full-width digits as ordinary ones, and an accountant's `(2.5)` and `2.5-` as `-2.5`."""
-    cells = pc.utf8_normalize(strings(column), "NFKC")
+    cells = strings(column)
+    has_powers = pc.match_substring_regex(cells, r"\p{No}")  # 10² must not become 102, nor 1½ become 11⁄2
+    cells = pc.if_else(has_powers, cells, pc.utf8_normalize(cells, "NFKC"))
     return _series(pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2"), column)
 
 
@@ -217,12 +220,11 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False
         with suppress(ValueError, OverflowError):
             moments = pd.to_datetime(_series(cells, column), format="ISO8601", utc=True)
             seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    elif _any(cells[:1], r"^\d+[-/.] ?\d+[-/.] ?\d+"):
+    elif any(re.fullmatch(DATE, cell) for cell in cells[:_SAMPLE].drop_null()[:1].to_pylist()):
         readings = date_readings(dates := cells.drop_null().to_pylist())
-        if readings[1:]:
-            in_order = all(times == sorted(times) for times in readings)
-            raise DayOrMonthError(where, first_doubtful_date(dates, readings), in_order)
-        seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = readings[0] if readings else np.nan
+        if doubtful := first_doubtful_date(dates, readings):
+            raise DayOrMonthError(where, doubtful, all(times == sorted(times) for times in readings.values()))
+        seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = next(iter(readings.values()), np.nan)
     two_readings = pc.match_substring_regex(cells, _GROUPED).fill_null(False).to_numpy(zero_copy_only=False)
     bad = seconds.isna().to_numpy() & cells.is_valid().to_numpy(zero_copy_only=False)
     if (bad := bad if bad.any() else two_readings & (decimal_comma is False)).any():

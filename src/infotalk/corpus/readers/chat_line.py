@@ -65,6 +65,7 @@ class Word:
 
 @lru_cache(maxsize=1 << 16)
 def _spoken(token: str) -> tuple[str, str | None, int, str | None]:
+    token = token.removeprefix("‹") or token  # it opens a phonological group, and may stand before `&-um`
     if _UNSPOKEN.match(token):
         return "", None, 0, None
     marker = _MARKER.search(token)

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from infotalk.corpus.readers.times import CLOCK
+from infotalk.corpus.readers.times import CLOCK, DATE
 
 _SERIALISED = re.compile(
     r"""\s*(?:\[\s*)?\{\s*["'][^"']{1,80}["']\s*:|\s*\[{1,2}(["']).{0,500}?\1,\s*["'\d]""", re.DOTALL
 )
 _SEVERAL_WORDS = re.compile(r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
 _TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d+)?")
+_CLOCK_OR_DATE = re.compile(rf"[\[(]?(?:{CLOCK}|{DATE})")
 _MOST_SPEAKERS = 12
 _LONGEST_NAME = 40
 
@@ -70,6 +71,12 @@ def looks_like_dialogues(cells: Sequence[Any]) -> bool:
 def are_times(cells: Sequence[Any]) -> bool:
     texts = _filled(cells)
     return bool(texts) and all(map(_TIME.fullmatch, texts))
+
+
+def are_clock_times(cells: Sequence[Any]) -> bool:
+    """Whether most filled cells begin with a time such as `1:15`, or with a date and a time."""
+    texts = _filled(cells)
+    return 2 * sum(bool(_CLOCK_OR_DATE.match(text)) for text in texts) > len(texts)
 
 
 def lacks_header(rows: Sequence[Sequence[str]], n_known: int) -> bool:

@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, run_codes
+from infotalk.corpus.files import Log
 from infotalk.corpus.readers import column_contents as contents
 from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
-from infotalk.corpus.readers.columns import may_not_be_time, time_unit, vaguely_named
+from infotalk.corpus.readers.columns import compound_named, may_not_be_time, time_unit, vaguely_named
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, seconds_a_word
 from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.errors import InputError
 
 _MOST_TIMES = 10  # columns, among which a start and an end are looked for
+_MOST_STEPS_BACK = 0.1  # of a clock's steps; rows are logged late, or a time is mistyped
+_LONGEST_NAME = 100  # characters in a dialogue's name
 
 
 def _seconds(sheet: Sheet, name: str, may_stop: bool = False) -> pd.Series | None:
@@ -40,17 +43,18 @@ def _has_plain_unit(sheet: Sheet, name: str, times: pd.Series, ours: dict[str, s
 def _is_clock(sheet: Sheet, name: str, ours: dict[str, str]) -> bool:
     """Whether a column says when each row began. `time` may as well be how long it took, or count the rows."""
     times = _seconds(sheet, name, may_stop=True)
-    if times is None or times.notna().mean() < 0.5:
+    if times is None or times.count() < min(2, len(times)):
         return False
     dialogues = run_codes(as_labels(sheet.cells[ours["dialogue"]]).fillna("")) if "dialogue" in ours else 0 * times
-    steps = times.groupby(np.asarray(dialogues)).diff().dropna()
+    steps = times.dropna().groupby(np.asarray(dialogues)[times.notna()]).diff().dropna()
     if times.min() > EPOCH:
         if "speaker" not in ours or (steps >= 0).all() or (steps <= 0).all():
             return bool(steps.any())
         # A date that each speaker has one of, such as when they joined, must not sort the rows.
         return bool(times.groupby([np.asarray(dialogues), sheet.cells[ours["speaker"]]]).diff().dropna().any())
-    # A clock that goes back has passed midnight, and one that often stands still counts minutes.
-    runs_on = (steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any()
+    # A clock that often stands still counts minutes, and one that always adds 1 counts rows.
+    ticks = (steps > 0).mean() > 0.7 or (":" in str(sheet.cells[name].iloc[0]) and (steps > 0).mean() > 0.3)
+    runs_on = (steps < 0).sum() <= max(1, _MOST_STEPS_BACK * len(steps)) and ticks and (steps != 1).any()
     return bool(runs_on) and _has_plain_unit(sheet, name, times, ours)
 
 
@@ -108,6 +112,8 @@ def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
 def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
     """Whether a column named `dialogue` or `value` holds what is said, and not a name or a setting."""
     cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
+    if cells and len(set(cells)) == len(cells) and min(len(str(cell)) for cell in cells) > _LONGEST_NAME:
+        return True
     if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
         return False
     names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
@@ -119,8 +125,19 @@ def has_header(sheet: Sheet) -> bool:
     return not all(re.fullmatch(r"column_\d+", name) for name in sheet.cells)
 
 
-def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+def _guess(our: str, sheet: Sheet, ours: dict[str, str]) -> str | None:
+    """The first column with a vague name that fits a part, or else the only one with a compound name that does."""
+    spare = [name for name in sheet.cells if name not in ours.values()]
+    if name := next((name for name in vaguely_named(spare, our) if _fits(our, name, sheet, ours)), None):
+        return name
+    fitting = [name for name in compound_named(spare, our) if _fits(our, name, sheet, ours)]
+    # Of several speakers or times any will do, since the review weighs the others against it.
+    return fitting[0] if len(fitting) == 1 or (fitting and our in ("speaker", "start")) else None
+
+
+def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str], log: Log) -> dict[str, str]:
     """`ours`, with what more can be found. A column that `--columns` speaks of is left as it is."""
+    header = tuple(sheet.cells)
     if not has_header(sheet):
         return {our: name for our, name in _by_contents(sheet, ours).items() if our not in given} | ours
     ours = {
@@ -133,7 +150,8 @@ def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> 
         ours["text"], has_text = ours.pop(our), True
     for our in ("text", "dialogue", "speaker", "start"):
         is_wanted = not has_text and "value" not in ours if our == "text" else has_text and our not in ours
-        names = [name for name in vaguely_named(sheet.cells, our) if name not in ours.values()] if is_wanted else []
-        if our not in given and (name := next((name for name in names if _fits(our, name, sheet, ours)), None)):
-            ours[our], has_text = name, True
+        if is_wanted and our not in given and len(header) > len(set(ours.values())):
+            name = log.settle(sheet.where, (header, our), _guess(our, sheet, ours))
+            if name and name not in ours.values():
+                ours[our], has_text = name, True
     return ours

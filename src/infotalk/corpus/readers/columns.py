@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
+import pandas as pd
+
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.errors import OptionError
 
@@ -44,6 +46,29 @@ _VAGUE = {
     "speech_text mes parts",
     "start": "timestamp time_stamp ts time datetime date_time created_at create_time sent_at timecode date",
 }
+# The same for names that are put together of words, such as `playerId` or `cleaned_text`.
+_COMPOUNDS = {
+    "dialogue": re.compile(
+        r"(dialog(ue)?|conv(o|ersation)?|chat(room)?|call|interview|room|game|episode|session|meeting|transcript|dyad"
+        r"|pair|team|group|thread)_?(id|idx|index|num|number|no|name|code|key)"
+    ),
+    "speaker": re.compile(
+        r"(speaker|player|sender|author|user|worker|talker|character)s?(_?(id|name|nickname|code|label|role|type))?"
+        r"|names|nickname|roles"
+    ),
+    "text": re.compile(
+        r"(?!.*(transl|prev|next|english))(\w+_)?(text|utterance|message|transcript|content)s?|words|utt"
+    ),
+    "start": re.compile(r"(\w+_)?(timestamp|datetime)|(message|msg|sent|send|chat|elapsed)_?(time|at|date)"),
+}
+# The exports of programs that have a fixed header, which is known before anything is guessed.
+_SIGNATURES = [
+    {"dialogue": "channel", "speaker": speaker, "text": "body", "start": "timestamp"}  # oTree's chat, then and now
+    for speaker in ("participant__code", "participant_code")
+]
+# Words in the names of columns that are each one side of an exchange.
+_ASKING = re.compile(r"user|human|question|prompt|input|query|instruction")
+_ANSWERING = re.compile(r"bot|assistant|system|agent|model|gpt|answer|response|reply|output")
 _OF_TIMES = {
     "start": "st_time starttime begintime start_timestamp timestamp_start tstart tbeg beg début debut anfang inicio",
     "end": "en_time endtime end_timestamp timestamp_end tend fin ende",
@@ -53,7 +78,7 @@ _UNIT = re.compile(r"_(?:in_)?(ms|msec|millis|milliseconds|s|sec|secs|seconds|ss
 
 
 @lru_cache(maxsize=1024)
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """`Start Time (ms)` and `startTime_ms` are both `start_time_ms`."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
@@ -71,7 +96,7 @@ def meaning(name: str) -> tuple[str, int] | None:
     """Our column that a name may stand for, and how surely: 0 for our very name, more for less sure."""
     if name in SYNONYMS:
         return name, 0
-    plain = _plain(name[:100])
+    plain = plain_name(name[:100])
     without_unit, _ = _MEANINGS.get(_UNIT.sub("", plain), ("", 0))
     return _MEANINGS.get(plain) or ((without_unit, 2) if without_unit in ("start", "end") else None)
 
@@ -81,7 +106,38 @@ _VAGUE_MEANINGS = {name: (ours, rank) for ours, names in _VAGUE.items() for rank
 
 @lru_cache(maxsize=1024)
 def _vague_meaning(name: str) -> tuple[str, int] | None:
-    return _VAGUE_MEANINGS.get(_UNIT.sub("", _plain(name[:100])))
+    return _VAGUE_MEANINGS.get(_UNIT.sub("", plain_name(name[:100])))
+
+
+@lru_cache(maxsize=1024)
+def _compound_meaning(name: str) -> str | None:
+    plain = _UNIT.sub("", plain_name(name[:100]))
+    return next((ours for ours, pattern in _COMPOUNDS.items() if pattern.fullmatch(plain)), None)
+
+
+def compound_named(names: Iterable[str], ours: str) -> list[str]:
+    return [name for name in names if _compound_meaning(name) == ours and not _vague_meaning(name)]
+
+
+def possible_meaning(name: str) -> str | None:
+    """What a name could stand for, if what its column holds bears that out."""
+    return likely_meaning(name) or _compound_meaning(name)
+
+
+def by_signature(names: Collection[str]) -> dict[str, str]:
+    """Our columns in a table that a known program wrote; none in any other."""
+    return next((ours for ours in _SIGNATURES if all(name in names for name in ours.values())), {})
+
+
+def speaking_columns(said: pd.DataFrame) -> list[str]:
+    """Of several columns of speech, those that may each be a speaker's, in the order of speaking.
+
+    A column that the first row lacks comes first, since there the other side opened. Otherwise the one that asks does.
+    """
+    sides = [name for name in said if _ASKING.search(name.lower()) or _ANSWERING.search(name.lower())]
+    is_late = said.iloc[0].isna()
+    names = sides if len(sides) > 1 else list(said)
+    return sorted(names, key=lambda name: (not is_late[name], not _ASKING.search(name.lower())))
 
 
 def vaguely_named(names: Iterable[str], ours: str) -> list[str]:
@@ -99,16 +155,12 @@ def likely_meaning(name: str) -> str | None:
 
 def time_unit(name: str) -> str:
     """The unit that a column's name ends in, if any."""
-    return unit[1] if (unit := _UNIT.search(_plain(name))) else ""
+    return unit[1] if (unit := _UNIT.search(plain_name(name))) else ""
 
 
 def may_not_be_time(name: str) -> bool:
     """Whether a name for a start or an end is one such as `fin`, which may as well mean something else."""
     return meaning(name) in (("start", 4), ("end", 4))
-
-
-def in_milliseconds(name: str) -> bool:
-    return time_unit(name).startswith("m")
 
 
 def quoted(names: Iterable[object], most: int = 12) -> str:
@@ -120,8 +172,8 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
 def find_column(names: Iterable[str], wanted: str) -> str | None:
     """The column that a user means: the one so named, else the one that differs only in case and spacing."""
     names = list(names)
-    close = [name for name in names if _plain(name) == _plain(wanted)]
-    return wanted if wanted in names else close[0] if len(close) == 1 and _plain(wanted) else None
+    close = [name for name in names if plain_name(name) == plain_name(wanted)]
+    return wanted if wanted in names else close[0] if len(close) == 1 and plain_name(wanted) else None
 
 
 def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
@@ -142,7 +194,7 @@ def recognise(
         ranks = {name: rank for name, (meant, rank) in meanings.items() if meant == ours}
         best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
         if len(best) > 1:
-            mends = [Mend(f'For "{name}"', {ours: name}) for name in best[:3]]
+            mends = [Mend(f'For "{name}"', {ours: name}, confirms=ours) for name in best[:3]]
             raise DoubtError(f"{where}: {quoted(best)} could each be the {ours}", mends, "Rename all but one")
         if best:
             found[ours] = best[0]

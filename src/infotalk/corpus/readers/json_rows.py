@@ -6,14 +6,17 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from infotalk.corpus.files import File
+from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import looks_like_speech
-from infotalk.corpus.readers.columns import likely_meaning, meaning, quoted
+from infotalk.corpus.readers.columns import likely_meaning, meaning, possible_meaning, quoted
 from infotalk.corpus.readers.json_turns import Record, flat_turns, text_of, unwrapped
 from infotalk.corpus.readers.structured import at_path, parse_json
 from infotalk.corpus.transcript import NotTranscriptError
 
 Path = tuple[str | None, ...]  # keys; None stands for each item of a list, or of an object keyed by ids
 _LOOKED_AT = 30  # items of each list, while the turns are looked for
+_LARGE_LOSS = 0.5  # words in the lists that are not read, for each word in the one that is
 _OF_TALK = {"utterances", "turns", "messages", "words", "transcript", "dialogue", "dialog", "conversation", "segments"}
 _OF_ROWS = {*_OF_TALK, "data", "rows", "records"}
 
@@ -41,15 +44,26 @@ def _items(value: Any) -> dict[str, Any] | None:
     return value if all(2 * len(first & keys) > min(len(first), len(keys)) for keys in others) else None
 
 
-def _as_rows(value: Any, key: str | None) -> list[Record]:
+def _parallel_lists(value: Record, given: Collection[str]) -> list[Record]:
+    """The rows of an object that has a list of texts, and beside it others of the same length."""
+    columns = {name: list(cells.values()) if isinstance(cells, dict) else cells for name, cells in value.items()}
+    lists = {name: cells for name, cells in columns.items() if isinstance(cells, list) and cells}
+    texts = [
+        cells
+        for name, cells in lists.items()
+        if (possible_meaning(name) == "text" or name in _OF_TALK or name in given)
+        and all(isinstance(cell, str) for cell in cells)
+    ]
+    lists = {name: cells for name, cells in lists.items() if texts and len(cells) == len(texts[0])}
+    if len(lists) < 2:
+        return []
+    return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+
+
+def _as_rows(value: Any, key: str | None, given: Collection[str]) -> list[Record]:
     """A value's rows, if it is objects, a list for each column, lists of name and text, or the lines of a talk."""
-    if isinstance(value, dict):
-        columns = {name: list(one.values()) if isinstance(one, dict) else one for name, one in value.items()}
-        said = next((one for name, one in columns.items() if likely_meaning(name) == "text"), None)
-        if isinstance(said, list) and said[1:] and all(isinstance(one, str) for one in said):
-            columns = {name: one for name, one in columns.items() if isinstance(one, list) and len(one) == len(said)}
-            if len(columns) > 1:
-                return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    if isinstance(value, dict) and (rows := _parallel_lists(value, given)):
+        return rows
     items = value if isinstance(value, list) else list((_items(value) or {}).values())
     if all(isinstance(item, dict) for item in items):
         return items
@@ -59,15 +73,15 @@ def _as_rows(value: Any, key: str | None) -> list[Record]:
     return [{"text": item} for item in items] if key in _OF_TALK and all(isinstance(one, str) for one in items) else []
 
 
-def _survey(value: Any, path: Path, found: dict[Path, list[Record]]) -> None:
+def _survey(value: Any, path: Path, found: dict[Path, list[Record]], given: Collection[str]) -> None:
     """Add to `found` some rows of each list in a value."""
     value = value[:_LOOKED_AT] if isinstance(value, list) else value
-    if rows := _as_rows(value, path[-1] if path else None):
+    if rows := _as_rows(value, path[-1] if path else None, given):
         found[path] += rows[:_LOOKED_AT]
     items = _items(value)
     for key, item in islice(items.items(), _LOOKED_AT) if items is not None else value.items():
         if isinstance(item, list | dict):
-            _survey(item, (*path, key if items is None else None), found)
+            _survey(item, (*path, key if items is None else None), found, given)
 
 
 def _dotted(path: Path) -> str:
@@ -76,40 +90,54 @@ def _dotted(path: Path) -> str:
 
 def _meanings(rows: list[Record]) -> set[str | None]:
     """What the keys of some rows stand for. Text counts only where it is text, and not a further list of turns."""
-    found = set()
-    for key, value in (pair for row in rows for pair in unwrapped(row).items()):
-        meant = likely_meaning(key)
-        is_list_of_turns = isinstance(value, list) and "speaker" in map(likely_meaning, _keys(value))
-        if (meant != "text" or (text_of(value) and not is_list_of_turns)) and not (meant == "speaker" and key == "id"):
-            found.add(meant)
-    return found
+    meanings = set()
+    for row in map(unwrapped, rows):
+        for key, value in row.items():
+            meant = possible_meaning(key) if isinstance(value, str) else likely_meaning(key)
+            if meant == "text" and isinstance(value, list):
+                is_turns = "speaker" in map(likely_meaning, _keys(value)) or len(_parallel_lists(row, ())) > 1
+                meant = None if is_turns else meant
+            elif isinstance(value, list) and possible_meaning(key) == "speaker" and len(value) == 1:
+                meant = "speaker"
+            if (meant != "text" or text_of(value)) and not (meant == "speaker" and key == "id"):
+                meanings.add(meant)
+    return meanings
 
 
 def _merit(path: Path, rows: list[Record], given: Collection[str]) -> tuple[int, ...]:
     """How much a list looks like the turns."""
     wanted = [name.removeprefix(f"{_dotted(path)}.") for name in given if name]
-    named = sum(
-        any(at_path(row, name) is not None and not _keys(at_path(row, name)) for row in rows) for name in wanted
-    )
+    values = [[at_path(row, name) for row in rows] for name in wanted]
+    named = sum(any(value is not None and not _keys(value) for value in own) for own in values)
+    named_plainly = sum(any(isinstance(value, str) for value in own) for own in values)
     meanings = _meanings(rows)
     has_text, has_speaker = bool(meanings & {"text", "word"}), "speaker" in meanings
-    leaves = flat_turns(rows[:_LOOKED_AT], (), "")
-    has_speech = any(looks_like_speech([row.get(key) for row in leaves]) for key in _keys(leaves))
+    leaves = flat_turns(rows[:_LOOKED_AT], (), "", LeftOut())
+    keys = [key for key in _keys(leaves) if key not in ("name", "title")]
+    has_speech = any(looks_like_speech([row[key] for row in leaves if isinstance(row.get(key), str)]) for key in keys)
     is_named_so = bool(path and path[-1] in _OF_ROWS)
-    return named, has_text and has_speaker, has_speech * (1 + 2 * has_speaker + has_text), has_text, is_named_so
+    return named, named_plainly, has_text and has_speaker, has_speech and has_speaker, has_speech, has_text, is_named_so
 
 
-def _holders(value: Any, path: Path, around: Record, place: tuple[str, ...], key: str | None) -> Iterator[_Holder]:
+def _holders(value: Any, path: Path, given: Collection[str], above: _Holder, key: str | None) -> Iterator[_Holder]:
+    """Each list of turns at a path. `above` has the values and the place that the way down has gathered."""
+    is_items = bool(path) and path[0] is None
+    if isinstance(value, dict) and not is_items:
+        plain = {name: inner for name, inner in value.items() if not isinstance(inner, list | dict)}
+        above = above._replace(around=above.around | plain)
     if not path:
-        yield _Holder(_as_rows(value, key), around, place)
-    elif path[0] is None:
+        yield above._replace(rows=_as_rows(value, key, given))
+    elif is_items:
         is_keyed = isinstance(value, dict)
         for name, item in (value if is_keyed else _items(value) or {}).items():
             own = str(item.get("id", name)) if isinstance(item, dict) and not is_keyed else name
-            yield from _holders(item, path[1:], around, (*place, own), None)
+            yield from _holders(item, path[1:], given, above._replace(place=(*above.place, own)), key=None)
     elif isinstance(value, dict):
-        plain = {name: one for name, one in value.items() if not isinstance(one, list | dict)}
-        yield from _holders(value.get(path[0]), path[1:], around | plain, place, path[0])
+        yield from _holders(value.get(path[0]), path[1:], given, above, key=path[0])
+
+
+def _lists_at(data: Any, path: Path, given: Collection[str]) -> list[_Holder]:
+    return [holder for holder in _holders(data, path, given, _Holder([], {}, ()), key=None) if holder.rows]
 
 
 def _shared(around: Record, own: set[str | None]) -> Record:
@@ -124,7 +152,9 @@ def _shared(around: Record, own: set[str | None]) -> Record:
     return shared
 
 
-def _joined(holders: list[_Holder], own: set[str | None], given: Collection[str], path: Path) -> list[Record]:
+def _joined(
+    holders: list[_Holder], own: set[str | None], given: Collection[str], path: Path, left_out: LeftOut
+) -> list[Record]:
     """All turns, each with its dialogue's name and values."""
     surely = {one[0] for holder in holders[:1] for key in holder.around if (one := meaning(key))}
     # A list inside an object that names the speaker is that speaker's sentences, not a dialogue.
@@ -138,7 +168,7 @@ def _joined(holders: list[_Holder], own: set[str | None], given: Collection[str]
         shared = _shared(holder.around, own)
         if needs_name:
             shared = {key: value for key, value in shared.items() if key != "id"} | {"dialogue": name}
-        turns = flat_turns(holder.rows, given, _dotted(path))
+        turns = flat_turns(holder.rows, given, _dotted(path), left_out)
         records += [shared | turn for turn in turns] if shared else turns
     return records
 
@@ -152,12 +182,25 @@ def _with_attachments(records: list[Record]) -> list[Record]:
     return [{f"attached_{key}" if key in keys else key: value for key, value in row.items()} for row in records]
 
 
-def json_rows(file: File, given: Collection[str]) -> list[Record]:
+def _text_key(path: Path, rows: list[Record]) -> str:
+    """The full path of a list's text, as `--columns` takes it."""
+    key = next((key for row in rows for key in row if possible_meaning(key) == "text"), "")
+    return f"{_dotted(path)}.{key}"
+
+
+def _words_in(holders: list[_Holder]) -> LeftOut:
+    words = LeftOut()
+    rows = (row for holder in holders for row in holder.rows)
+    words.add(Loss.LISTS, (text_of(row[key]) for row in rows for key in row if possible_meaning(key) == "text"))
+    return words
+
+
+def json_rows(file: File, given: Collection[str], left_out: LeftOut) -> list[Record]:
     """The rows of the list that is most like turns, or that has the keys or dotted paths in `given`."""
     data = parse_json(file)
     found: dict[Path, list[Record]] = defaultdict(list)
     if isinstance(data, list | dict):
-        _survey(data, (), found)
+        _survey(data, (), found, given)
     merits = {path: _merit(path, rows, given) if len(found) > 1 else () for path, rows in found.items()}
     best = [path for path in merits if merits[path] == max(merits.values())]
     # Of equals, a list inside another holds that one's words or attachments.
@@ -167,8 +210,14 @@ def json_rows(file: File, given: Collection[str]) -> list[Record]:
     is_hidden = bool(path) and path[-1] not in _OF_ROWS and not own & {"speaker", "start"} and not any(given)
     if not best or (is_hidden and not file.named):
         raise NotTranscriptError(f'{file}: JSON with no list of turns, such as [{{"speaker": "A", "text": "hi"}}]')
-    if others := [_dotted(other) for other in best if other != path and "text" in own]:
-        why = f"read {quoted([_dotted(path)])}, and not {quoted(others)}. A full path in --columns chooses another"
-        file.note("lists", why)
-    holders = [holder for holder in _holders(data, path, {}, (), None) if holder.rows]
-    return _with_attachments(_joined(holders, own, given, path))
+    holders = _lists_at(data, path, given)
+    if others := [other for other in best if other != path and "text" in own]:
+        lost = _words_in([holder for other in others for holder in _lists_at(data, other, given)])
+        names = [_dotted(rival) for rival in (path, *others)]
+        if lost.total() > _LARGE_LOSS * _words_in(holders).total() and not any(given):
+            keys = [_text_key(rival, found[rival]) for rival in (path, *others)]
+            mends = [Mend(f'For "{name}"', {"text": key}) for name, key in zip(names, keys, strict=True)]
+            raise DoubtError(f"{file}: {quoted(names)} could each be the turns", mends[:3], "Save each as a file")
+        left_out.update(lost)
+        file.note("lists", f"read {quoted(names[:1])}, and not {quoted(names[1:])}. A full path in --columns chooses")
+    return _with_attachments(_joined(holders, own, given, path=path, left_out=left_out))

@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.boilerplate import own_words
-from infotalk.corpus.readers.columns import likely_meaning, meaning
+from infotalk.corpus.readers.columns import likely_meaning, meaning, possible_meaning
 from infotalk.corpus.readers.structured import at_path
 
 Record = dict[str, Any]
@@ -72,6 +73,10 @@ def _flat(row: Record) -> Record:
             flat[key] = value
         elif (meant := likely_meaning(key)) == "text":
             flat[key] = text_of(value)
+        elif isinstance(value, list) and possible_meaning(key) == "speaker" and set(map(type, value)) == {str}:
+            flat[key] = value[0]  # what several say together goes to the first
+            if value[1:]:
+                flat["said_with"] = ", ".join(value[1:])
         elif isinstance(value, list):
             flat[key] = value
         elif meant == "speaker":
@@ -102,7 +107,7 @@ def _is_notice(row: Record) -> bool:
     return any(key in row and str(row[key]) in values.split() for key, values in _NOTICES.items())
 
 
-def flat_turns(rows: list[Record], given: Collection[str], path: str) -> list[Record]:
+def flat_turns(rows: list[Record], given: Collection[str], path: str, left_out: LeftOut) -> list[Record]:
     """The rows that somebody wrote. `given` are dotted paths, from a row or through `path`, that must be columns."""
     paths = {name: name.removeprefix(f"{path}.") for name in given if "." in name}
     kinds = set(map(type, chain.from_iterable(map(dict.values, rows))))
@@ -119,4 +124,6 @@ def flat_turns(rows: list[Record], given: Collection[str], path: str) -> list[Re
             found = {name: value for name, own in paths.items() if (value := at_path(row, own)) is not None}
             asked = {name: text_of(one) if isinstance(one, dict | list) else one for name, one in found.items()}
             turns.append(turn | asked if asked else turn)
+        else:
+            left_out.add(Loss.NOTICES, [text_of(row.get("text") or row.get("content"))])
     return turns

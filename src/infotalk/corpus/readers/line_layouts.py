@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from infotalk.corpus.readers.speaker_labels import looks_like_name
-from infotalk.corpus.readers.times import CLOCK, DATE, SPELT
+from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.readers.speaker_labels import is_sentence, looks_like_name
+from infotalk.corpus.readers.times import CLOCK, DATE, DAY, SPELT, TIME_OF_DAY
 
 
 @dataclass(slots=True)
@@ -18,16 +20,19 @@ class Line:
     speaker: str = ""
     start: str = ""
     end: str = ""
+    fields: dict[str, str] | None = None  # those of the user's own patterns
 
 
 class Layout(NamedTuple):
     """A pattern with any of `Line`'s fields, and whose a line is that has a time and no name.
 
-    That is the `program`'s own notice, `nobody`'s that is known, or `unsaid` by the layout.
+    That is the `program`'s own notice, `nobody`'s that is known, or `unsaid` by the layout. Where a line gives only
+    the time of day, `day` is the pattern of the line above that gives the date.
     """
 
     pattern: re.Pattern[str]
     unnamed: Literal["program", "nobody", "unsaid"] = "unsaid"
+    day: re.Pattern[str] | None = None
 
 
 _SECONDS = r"\d{1,6}\.\d{1,9}"
@@ -38,8 +43,20 @@ _TO = r" ?(?:-->|->|[-–—]) ?"
 _SPAN = rf"[\[(]?{_START}(?:(?:{_TO}|\s{{1,9}}){_END})?[\])]?"
 
 _LAYOUTS = [
-    # 1/2/20, 09:01 - Ana: text (WhatsApp); [2020-01-02 09:01:00] Ana: text
-    Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|:)?\s+{_TEXT}"), "program"),
+    # 09:01, Ana and text with tabs between them, below "Sun, 3/4/2018" or "2018/03/04(日)" (LINE)
+    Layout(
+        re.compile(rf"(?P<start>{TIME_OF_DAY})\t(?:(?P<speaker>[^\t]*)\t)?{_TEXT}"),
+        "program",
+        day=re.compile(rf"(?=.*[^\W\d])(?P<day>{DAY})(?: ?[(（]\w{{1,3}}[)）]| \w+)?"),
+    ),
+    # [Ana] [오후 7:10] text, below "----- 2020년 3월 4일 수요일 -----" (KakaoTalk on a computer)
+    Layout(
+        re.compile(rf"\[(?P<speaker>[^\]]{{1,80}})\] \[(?P<start>{TIME_OF_DAY})\] ?{_TEXT}"),
+        "program",
+        day=re.compile(rf"-{{5,}} (?P<day>{DAY})(?: \w+)? -{{5,}}"),
+    ),
+    # 1/2/20, 09:01 - Ana: text (WhatsApp); 2020년 3월 4일 오후 7:10, Ana : text (KakaoTalk on a phone)
+    Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|[:,])?(?:\s+|$){_TEXT}"), "program"),
     # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
     Layout(re.compile(rf"{_NAME}(?: [-–—])? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
     # 09:01:00 From Ana to Everyone: text (Zoom's chat)
@@ -69,18 +86,57 @@ _LAYOUTS = [
 ]
 _JUDGED_BY = 2000  # lines
 _NO_TIMES = Layout(re.compile(_TEXT))
-_NUMBERED = re.compile(r"\d{1,5}[.)]?\s+(?:[-=]?[>→]\s*)?")
+_NUMBERED = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)(?:[-=]?[>→]\s*)?")
+_FEWEST_PAGES, _SHORTEST_PAGE = 3, 10  # pages, and lines on one
 _LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
-_HAS_TIME = re.compile(r"\d[:.]\d|\d minute|\d utt\d")
+_HAS_TIME = re.compile(r"\d[:./]\d|\d minute|\d utt\d|\d[년年]|^-----")
 _HAS_DATE = re.compile(r"\b(?:19|20)\d\d\b.{0,5}$|\d,$")
+
+
+def _parsed_under_days(layout: Layout, days: re.Pattern[str], lines: Sequence[str]) -> dict[int, Line]:
+    parsed, day = {}, ""
+    for at, line in enumerate(lines):
+        if heading := days.fullmatch(line):
+            parsed[at], day = Line(""), heading["day"]
+        elif day and (match := layout.pattern.fullmatch(line)):
+            parsed[at] = Line(match["text"], match["speaker"] or "", f"{day} {match['start']}")
+    return parsed if any(line.speaker for line in parsed.values()) else {}
+
+
+def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> list[Line]:
+    """The lines as the first of the user's patterns that fits reads each.
+
+    A pattern with neither a speaker nor text is a heading, whose fields hold for the lines below it.
+    """
+    matches = [next(filter(None, (pattern.fullmatch(line) for pattern in patterns)), None) for line in lines]
+    counts = Counter(match.groupdict().get("speaker") for match in matches if match)
+    parsed, above = [], dict[str, str]()
+    for line, match in zip(lines, matches, strict=True):
+        fields = match.groupdict("") if match else {}
+        speaker = fields.get("speaker")
+        if not match or (speaker and counts[speaker] == 1 and is_sentence(speaker)):
+            parsed.append(Line(line))
+        elif fields.keys().isdisjoint(["speaker", "text", "start"]):
+            above |= fields
+            parsed.append(Line(""))
+        else:
+            fields = above | fields
+            day = fields.pop("day", "")
+            start, end = (
+                f"{day} {time}".strip() if (time := fields.pop(name, "")) else "" for name in ("start", "end")
+            )
+            parsed.append(Line(fields.pop("text", ""), fields.pop("speaker", "").strip(), start, end, fields))
+    return parsed
 
 
 def _parsed(layout: Layout, lines: Sequence[str]) -> dict[int, Line]:
     """The lines that fit a layout. One that merely ends in a time, as a date or a sentence may, does not."""
+    if layout.day:
+        return _parsed_under_days(layout, layout.day, lines)
     found, set_apart = {}, set()
     for at, match in enumerate(map(layout.pattern.fullmatch, lines)):
         if match:
-            line = found[at] = Line(**match.groupdict(""))
+            line = found[at] = Line(**match.groupdict(""), fields=None)
             if line.speaker and (match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]):
                 set_apart.add(line.speaker)
     counts = Counter(line.speaker for line in found.values() if line.speaker)
@@ -96,6 +152,8 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     """The layout that fits most lines, and the lines as it reads them. It counts only if the file keeps to it."""
     sample = lines[:_JUDGED_BY]
     timed = [line for line in sample if _HAS_TIME.search(line)]
+    if not timed:
+        return _NO_TIMES, list(map(Line, lines))
     layout, found = max(((one, _parsed(one, timed)) for one in _LAYOUTS), key=lambda reading: len(reading[1]))
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
@@ -105,8 +163,21 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
 
 
-def without_line_numbers(lines: list[str]) -> list[str]:
+def without_line_numbers(lines: list[str], left_out: LeftOut) -> tuple[list[str], bool]:
+    """The lines without their numbers, and whether they are numbered page by page, as a court's are.
+
+    On such pages, a line without a number is a header, a footer or part of the index.
+    """
     sample = lines[:_JUDGED_BY]
-    if sum(bool(_NUMBERED.match(line)) for line in sample) <= 0.6 * len(sample):
-        return lines
-    return [line[number.end() :] if (number := _NUMBERED.match(line)) else line for line in lines]
+    if sum(bool(_NUMBERED.match(line)) for line in sample) <= len(sample) / 2:
+        return lines, False
+    numbers = list(map(_NUMBERED.match, lines))
+    counted = [int(number[1]) for number in numbers if number]
+    n_pages = sum(pair == (_SHORTEST_PAGE - 1, _SHORTEST_PAGE) for pair in pairwise(counted))
+    is_paged = n_pages >= _FEWEST_PAGES
+    if is_paged:
+        left_out.add(Loss.FURNITURE, (line for line, number in zip(lines, numbers, strict=True) if not number))
+    unnumbered = ("" if is_paged else line for line in lines)
+    return [
+        line[number.end() :] if number else rest for line, number, rest in zip(lines, numbers, unnumbered, strict=True)
+    ], is_paged

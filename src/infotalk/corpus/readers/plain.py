@@ -1,13 +1,19 @@
 """Plain transcripts and chat logs, in text, Markdown or Word files."""
 
-import math
 import re
 from collections import Counter
+from functools import partial
 
+from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
+from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.mends import DoubtError
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
-from infotalk.corpus.readers.time_units import EPOCH
+from infotalk.corpus.readers.line_patterns import without_skipped
+from infotalk.corpus.readers.separators import separator_mends
+from infotalk.corpus.readers.table_speakers import with_speakers_from_text
+from infotalk.corpus.readers.time_units import EPOCH, UNITS
 from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
@@ -18,22 +24,25 @@ from infotalk.options.read import ReadOptions
 _LOG_LEVELS = {"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL"}
 _FEW_WORDS = 10  # more lines of one word each are a list of timed words
 _MOST_FIELDS = 3
+_LONGEST_TITLE = 60  # words
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
-_DATE_IN_NAME = re.compile(r"\d[-/.]\d\d?[-/.]\d{2,4}\b.{0,30}[-–\]] ")
 _HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
 _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
 
 
-def _without_markdown(text: str) -> str:
+def _without_markdown(text: str, left_out: LeftOut) -> str:
     """A heading goes, unless it recurs: then it is a speaker's name."""
     counts = Counter(_HEADING.findall(text))
+    left_out.add(Loss.FURNITURE, (heading for heading, count in counts.items() if count == 1))
     return _MARKDOWN.sub("", _HEADING.sub(lambda heading: heading[1] if counts[heading[1]] > 1 else "", text))
 
 
 def _is_talk(turns: Turns, file: File) -> bool:
-    if not turns.text or turns.heading > max(10, turns.n_lines / 2):
-        return False
+    if not turns.text or turns.is_stated:
+        return bool(turns.text)
     counts = Counter(filter(None, turns.speaker))
+    if max(counts.values(), default=0) < 2 and turns.left_out[Loss.HEADING] > _LONGEST_TITLE:
+        return False  # prose, with a colon or a time somewhere
     if len(counts) > _MOST_FIELDS and max(counts.values()) == 1 and turns.n_lines > 1.5 * len(counts):
         return False  # the fields of a form, and below them lines of a kind that is not known
     if file.suffix == ".md" and not file.named:  # most Markdown in a folder is notes, which have colons too
@@ -42,35 +51,58 @@ def _is_talk(turns: Turns, file: File) -> bool:
         return not set(counts) <= _LOG_LEVELS
     # With no names, it takes words after times in a recording. Programs' logs have dates, and measurements no words.
     has_words = sum(any(map(str.isalpha, text)) for text in turns.text) > max(1, turns.n_lines / 4)
-    return has_words and not any(start > EPOCH for start in turns.start)
+    return has_words and not any(start > EPOCH for start in turns.columns.get("start", ()))
+
+
+def _a_dialogue_a_line(text: str, options: ReadOptions, left_out: LeftOut) -> Transcript:
+    lines = [line for line in without_skipped(text.split("\n"), options.skip_lines, left_out) if line.strip()]
+    return Transcript(
+        with_speakers_from_text(frame_of(text=lines), options, left_out), left_out=left_out, is_guessed=True
+    )
+
+
+def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
+    columns = turns.columns
+    if dict(options.columns).get("start") == "":
+        columns = {name: cells for name, cells in columns.items() if name not in ("start", "end")}
+    times = [name for name in ("start", "end") if name in columns]
+    if turns.is_stated and options.time_unit:
+        columns |= {name: [time * UNITS[options.time_unit] for time in columns[name]] for name in times}
+    if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
+        return from_words(frame_of(speaker=turns.speaker, word=turns.text, **columns), options.keep_markup)
+    order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
+    return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **columns, **order))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
     if not file.named and _DOCUMENTS.match(file.path.name):
         raise NotTranscriptError(f"{file}: not a transcript")
-    text = docx_text(file) if file.suffix == ".docx" else file.text
-    turns = split_turns(_without_markdown(text) if file.suffix == ".md" else text)
+    text, left_out = docx_text(file) if file.suffix == ".docx" else file.text, LeftOut()
+    if file.suffix == ".md":
+        text = _without_markdown(text, left_out)
+    if options.turn_separator and options.turn_separator in text:
+        return _a_dialogue_a_line(text, options, left_out)
+    turns = split_turns(text, options, partial(file.log.settle, str(file)))
     if not _is_talk(turns, file):
-        raise NotTranscriptError(
-            f"{file}: no names or times show where its turns begin. Start each with 'Name: ', "
-            "or save it as a table with the columns speaker and text"
+        lines = [line for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
+        raise DoubtError(
+            f"{file}: no names or times show where its turns begin",
+            separator_mends(lines),
+            'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"',
+            kind=NotTranscriptError,
         )
-    counts = Counter(filter(None, turns.speaker))
-    if 2 * len(dated := [name for name in counts if _DATE_IN_NAME.search(name)]) > len(counts):
-        raise InputError(
-            f"{file}: its dates are in a form that is not known, and would be part of names: {quoted(dated[:1])}. "
-            "Write them as 2020-12-31 09:01"
-        )
-    has_times = dict(options.columns).get("start") != ""
-    if turns.doubtful_date and has_times:
+    if turns.doubtful_date and dict(options.columns).get("start") != "":
         raise DayOrMonthError(str(file), turns.doubtful_date)
-    if turns.heading:
-        file.note("heading", "what stands before the first speaker is left out")
+    if "dialogue" in turns.columns and None in turns.columns["dialogue"]:
+        raise InputError(f"{file}: some turns have no dialogue. Give each --line-pattern a {{dialogue}}, or none")
+    if options.line_pattern and not turns.is_stated:
+        file.note("--line-pattern", "it fits none of the lines, so the file is read as usual")
+    counts = Counter(filter(None, turns.speaker))
     if len(once := [name for name, count in counts.items() if count == 1]) > 0 and max(counts.values()) > 2:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
-    times = {"start": turns.start, "end": turns.end}
-    times = {name: own for name, own in times.items() if has_times and not all(map(math.isnan, own))}
-    if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
-        return from_words(frame_of(speaker=turns.speaker, word=turns.text, **times), options.keep_markup)
-    order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
-    return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **times, **order))
+    transcript = _of_turns(turns, options)
+    left_out.update(turns.left_out)
+    transcript.left_out, transcript.is_guessed = left_out, True
+    if turns.is_stated:
+        transcript.stated |= {"layout", "speaker"}
+    return transcript

@@ -38,17 +38,20 @@ class _Layout(NamedTuple):
 
 
 _LAYOUTS = {
+    "Amazon, channels": _Layout(None, "results.channel_labels.channels.*.items"),
     "Amazon": _Layout(None, "results.items"),
     "Speechmatics": _Layout(None, "results", sign="results.0.alternatives.0.content"),
     "Deepgram": _Layout("results.utterances", "words"),
     "Deepgram, words": _Layout(None, "results.channels.*.alternatives.0.words"),
-    "Google": _Layout("results", "alternatives.0.words", sign="results.0.alternatives"),
+    "Google": _Layout("results", "alternatives.0.words", sign="results.*.alternatives"),
     "AssemblyAI": _Layout("utterances", "words", sign="acoustic_model", ticks=1000),
     "AssemblyAI, words": _Layout(None, "words", sign="acoustic_model", ticks=1000),
     "Azure": _Layout("recognizedPhrases", "nBest.0.words", ticks=10_000_000),
+    "Azure, fast": _Layout("phrases", "words", sign="phrases.0.offsetMilliseconds", ticks=1000),
     "Rev": _Layout("monologues", "elements", sign="monologues.0.elements"),
     "Rev's editor": _Layout("monologues", "spans"),
     "ElevenLabs": _Layout(None, "words", sign="language_probability"),
+    "ElevenLabs, channels": _Layout(None, "transcripts.*.words", sign="transcripts.0.language_probability"),
     "whisper.cpp": _Layout("transcription", "", sign="transcription.0.offsets", ticks=1000),
     "Transformers": _Layout("chunks", "", sign="chunks.0.timestamp"),
     "Whisper and its kin": _Layout("segments", "words"),
@@ -56,18 +59,24 @@ _LAYOUTS = {
 # Where a segment or a word has each of these. The first path that leads to a value counts.
 _FIELDS = {
     "text": "punctuated_word text transcript word value alternatives.0.content alternatives.0.transcript "
-    "nBest.0.display",
-    "start": "start start_time startTime startOffset ts offsets.from timestamp.0 offsetInTicks",
+    "nBest.0.display body",
+    "start": "start start_time startTime startOffset ts offsets.from timestamp.0 offsetInTicks offsetMilliseconds",
     "end": "end end_time endTime endOffset end_ts endTs offsets.to timestamp.1",
-    "length": "durationInTicks duration",
+    "length": "durationInTicks durationMilliseconds duration",
     "speaker": "speaker_name speaker.name speaker speaker_label speakerLabel speakerTag alternatives.0.speaker "
-    "speaker_id channel_label channelTag channel",
+    "speaker_id",
+    "channel": "channel_label channelTag channel_index channel",
 }
-_LANGUAGES = "language result.language language_code results.language_code metadata.transcription_config.language"
+_LANGUAGES = (
+    "language result.language language_code results.language_code metadata.transcription_config.language "
+    "results.0.alternatives.0.language transcripts.0.language_code"
+)
+_WRAPPERS = ("response", "inlineResult.transcript")  # of Google's long-running operations
 _TIME = re.compile(rf"({CLOCK}|\d{{1,15}}(?:\.\d*)?)s?")
 _ENDINGS, _OPENINGS = ".,;:?!。、，？！،؟।", ("¿", "¡")
 _NOBODY = "UU"  # Speechmatics' label for a speaker whom it does not know
 _PLAIN = {str, int, float}
+_UNSET = {"speakerTag": 0, "channelTag": 0, "speakerLabel": ""}  # Google writes these where it has no value
 _LONGEST_WORD = 100
 
 
@@ -77,6 +86,14 @@ class _Said:
     start: float | None
     end: float | None
     speaker: str | None
+    channel: str | None = None
+
+
+def _protobuf_seconds(value: Any) -> Any:
+    """Google's client libraries write a time as `{"seconds": "1", "nanos": 400000000}`."""
+    if not isinstance(value, dict):
+        return value
+    return f"{value.get('seconds', 0)}.{value.get('nanos', 0)!s:0>9}"
 
 
 @dataclass(frozen=True)
@@ -89,13 +106,16 @@ class _Reader:
     where: str
 
     def _values(self, items: list[dict[str, Any]], keys: Collection[str], field: str) -> list[Any]:
-        """A field of each item, from the first path that has it; or from any key that a table may have for it."""
-        paths = [path for path in self.paths[field] if path.partition(".")[0] in keys]
+        """A field of each item, from the first path that has it."""
         values: list[Any] = [None] * len(items)
-        for path in dict.fromkeys(paths + [key for key in keys if (meaning(key) or ("",))[0] == field]):
+        for path in (path for path in self.paths[field] if path.partition(".")[0] in keys):
             found = [at_path(item, path) for item in items] if "." in path else [item.get(path) for item in items]
+            if path in ("startTime", "endTime", "startOffset", "endOffset"):
+                found = list(map(_protobuf_seconds, found))
+            unset = _UNSET.get(path)
             values = [
-                new if old is None and type(new) in _PLAIN else old for old, new in zip(values, found, strict=True)
+                new if old is None and type(new) in _PLAIN and new != unset else old
+                for old, new in zip(values, found, strict=True)
             ]
         return values
 
@@ -114,6 +134,7 @@ class _Reader:
             [None if value is None else self._seconds(value) for value in self._values(items, keys, field)]
             for field in ("start", "end", "length")
         )
+        channels = [None if channel is None else as_label(channel) for channel in self._values(items, keys, "channel")]
         for at, length in enumerate(lengths):
             if length is not None and ends[at] is None and (start := starts[at]) is not None:
                 ends[at] = round(start + length, 7)
@@ -121,7 +142,7 @@ class _Reader:
         names = {speaker: self.names.get(label, label) or None for speaker, label in labels.items()}
         names[_NOBODY] = UNKNOWN
         texts = ["" if text is None else str(text) for text in texts]
-        return list(map(_Said, texts, starts, ends, map(names.get, speakers)))
+        return list(map(_Said, texts, starts, ends, map(names.get, speakers), channels))
 
 
 def _list_at(data: Any, path: str | None) -> list[Any]:
@@ -133,22 +154,47 @@ def _list_at(data: Any, path: str | None) -> list[Any]:
     if not star:
         return found
     return [
-        {"channel": number, **one} if found[1:] and isinstance(one, dict) else one
+        {"channel": at_path(item, "channel_label") or number, **one} if found[1:] and isinstance(one, dict) else one
         for number, item in enumerate(found)
         for one in _list_at(item, after)
     ]
 
 
+def _has_sign(data: Any, sign: str) -> bool:
+    return not sign or (bool(_list_at(data, sign)) if "*" in sign else at_path(data, sign) is not None)
+
+
 def _layout(data: Any) -> _Layout | None:
     for layout in _LAYOUTS.values():
         items = _list_at(data, layout.segments or layout.words)
-        if items and isinstance(items[0], dict) and (not layout.sign or at_path(data, layout.sign) is not None):
+        if items and isinstance(items[0], dict) and _has_sign(data, layout.sign):
             return layout
     return None
 
 
+def _unwrapped(file: File) -> Any:
+    data = parse_json(file)
+    return next(
+        (inner for path in _WRAPPERS if isinstance(at_path(inner := at_path(data, path), "results"), list)), data
+    )
+
+
+def _paths(layout: _Layout, items: list[Any]) -> dict[str, list[str]]:
+    """Where the fields may be. Many programs write `segments` with keys that are named as a table's columns are."""
+    paths = {field: own.split() for field, own in _FIELDS.items()}
+    if layout.segments == "segments":
+        for key in dict.fromkeys(key for item in items[:SAMPLE] if isinstance(item, dict) for key in item):
+            paths.get((meaning(key) or ("",))[0], []).append(key)
+    return paths
+
+
 def recognises(file: File) -> bool:
-    return file.head.lstrip().startswith("{") and _layout(parse_json(file)) is not None
+    if not file.head.lstrip().startswith("{") or not (layout := _layout(data := _unwrapped(file))):
+        return False
+    if layout.segments != "segments":
+        return True
+    items = data["segments"][:SAMPLE]
+    return any(at_path(item, path) is not None for path in [*_paths(layout, items)["text"], "words"] for item in items)
 
 
 def _whole_words(pieces: list[_Said]) -> list[_Said]:
@@ -189,7 +235,29 @@ def _by_speaker(segment: _Said, words: list[_Said]) -> Iterator[tuple[_Said, lis
         starts, ends = [segment.start] * (run is runs[0]) + starts, [segment.end] * (run is runs[-1]) + ends[::-1]
         start, end = (next((time for time in times if time is not None), None) for times in (starts, ends))
         text = segment.text if segment.text.strip() and not runs[1:] else " ".join(word.text.strip() for word in run)
-        yield _Said(text, start, end, run[0].speaker if run else segment.speaker), run
+        yield _Said(text, start, end, run[0].speaker if run else segment.speaker, segment.channel), run
+
+
+def _name_by_channel(said: list[_Said]) -> None:
+    """Where each channel numbers its speakers afresh, or has none, the channel is part of a speaker's name."""
+    pairs = {(part.channel, part.speaker) for part in said}
+    channels, speakers = {channel for channel, _ in pairs}, {speaker for _, speaker in pairs}
+    if None not in speakers and (len(channels) == 1 or len(speakers) == len(pairs)):
+        return
+    for part in (part for part in said if part.channel is not None):
+        is_alone = len(pairs) == len(channels) or part.speaker is None
+        part.speaker = part.channel if is_alone else f"{part.channel}-{part.speaker}"
+
+
+def _without_aggregated(heard: list[tuple[_Said, list[_Said]]]) -> list[tuple[_Said, list[_Said]]]:
+    """When Google tells speakers apart, a later result has every word so far again. Only the last one counts."""
+    heard = [(segment, words) for segment, words in heard if words or segment.text.strip()]
+    if len(heard) < 2 or not heard[0][1] or not any(word.speaker for word in heard[-1][1]):
+        return heard
+    (last, words), first = heard[-1], heard[0][1][0]
+    begins_again = words[0].start == first.start and first.start is not None and last.channel == heard[0][0].channel
+    has_all = not last.text.strip() and len(words) >= sum(len(own) for _, own in heard[:-1])
+    return [(replace(last, text=""), words)] if begins_again or has_all else heard
 
 
 def _columns(said: list[_Said], *fields: str) -> dict[str, list[Any]]:
@@ -203,11 +271,10 @@ def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Tra
         (segment, _whole_words(list(islice(all_words, len(own)))))
         for segment, own in zip(reader.said(segments), pieces, strict=True)
     ]
-    # Google tells speakers apart in a last result, which has every word again and no text.
-    last, earlier = heard[-1], sum(len(words) for _, words in heard[:-1])
-    if earlier and len(last[1]) >= earlier and not last[0].text.strip() and heard[0][0].text.strip():
-        heard = [last]
+    if layout is _LAYOUTS["Google"]:
+        heard = _without_aggregated(heard)
     cut = [run for segment, words in heard for run in _by_speaker(segment, words)]
+    _name_by_channel([part for part, _ in cut])
     table = frame_of(**_columns([one for one, _ in cut], "text", "start", "end", "speaker"), is_cue=[True] * len(cut))
     words = [word for _, own in cut for word in own]
     rows = [row for row, (_, own) in enumerate(cut) for _ in own]
@@ -225,6 +292,7 @@ def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) 
     for word in words:
         word.speaker = word.speaker or speakers.get(word.start)
     _fill_speakers(words, None)
+    _name_by_channel(words)
     table = frame_of(word=[word.text for word in words], **_columns(words, "start", "end", "speaker"))
     return from_words(table, keep_markup)
 
@@ -233,15 +301,15 @@ def _ticks_that_fit(items: list[Any], reader: _Reader) -> int:
     """Many programs write Whisper's layout, and some of them in milliseconds."""
     said = reader.said(items)
     starts, ends = (np.array(times, float) for times in _columns(said, "start", "end").values())
-    return parts_of_a_second(starts, ends, [one.text for one in said])
+    return parts_of_a_second(starts, ends, [one.text for one in said]) or 1
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    data = parse_json(file)
+    data = _unwrapped(file)
     layout = _layout(data)
     assert layout is not None
     items = _list_at(data, layout.segments or layout.words)
-    paths = {field: own.split() for field, own in _FIELDS.items()}
+    paths = _paths(layout, items)
     for field, path in options.columns:
         if field in paths and at_path(items[0], own := path.removeprefix(f"{layout.segments}.")) is not None:
             paths[field].insert(0, own)
@@ -256,5 +324,5 @@ def read(file: File, options: ReadOptions) -> Transcript:
         transcript = _from_segments(items, layout, reader)
     else:
         transcript = _from_words(data, layout, reader, options.keep_markup)
-    languages = [one for path in _LANGUAGES.split() if isinstance(one := at_path(data, path), str)]
+    languages = [one for path in _LANGUAGES.split() if isinstance(one := at_path(data, path), str) and one != "auto"]
     return replace(transcript, languages=[re.split("[-_]", one)[0] for one in languages[:1]])

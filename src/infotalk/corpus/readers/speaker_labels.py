@@ -14,7 +14,7 @@ Labelled = tuple[str | None, str]
 _STYLES = [
     re.compile(style)
     for style in (
-        r"(?!<\S{1,60}> )(?:>> ?)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
+        r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
         r"\[([^\[\]]{1,60})\]\s*(.*)",
         r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)",
         r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)",
@@ -29,6 +29,7 @@ _NOT_NAMES = re.compile(
     r"notes?|nb|ps|look|listen|remember|first|second|third|next|then|so|well|okay|ok|yes|no|example|warning|quote"
     r"|date|time|title|subject|topic|location|place|duration|length|file|recording|audio|setting|context|language"
     r"|participants|speakers|attendees|present|transcri\w+( by)?|interview( \w+)?|session|project|source|author"
+    r"|members|absent|agenda|appearances"
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
@@ -45,9 +46,14 @@ def is_field(line: str) -> bool:
     return bool(colon and _NOT_NAMES.fullmatch(label.strip().lower()))
 
 
+def is_sentence(label: str) -> bool:
+    """Whether a label reads as a sentence. In capitals it takes three words to tell, as `IT DESK` is a name."""
+    return bool(_SENTENCE.search(label.lower() if label.isupper() and label.count(" ") > 1 else label))
+
+
 def looks_like_name(label: str) -> bool:
     words = [word for word in re.sub(r"[(\[].*[)\]]", "", label).split() if word not in _PARTICLES] or [label]
-    if len(words) > 6 or not re.match(r"[@+(]?\w", label) or _SENTENCE.search(label):
+    if len(words) > 6 or not re.match(r"[@+(]?\w", label) or is_sentence(label):
         return False
     lower = [word.islower() for word in words]
     numbered = len(words) == 2 and (words[1].isdigit() or len(words[1]) == 1)
@@ -74,7 +80,7 @@ def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
 
 
 def _is_speech(label: str) -> bool:
-    return bool(_NOT_NAMES.fullmatch(label.lower()) or _SENTENCE.search(label))
+    return bool(_NOT_NAMES.fullmatch(label.lower()) or is_sentence(label))
 
 
 def _display_names(heads: Counter[str], unlabelled: int, is_running: bool) -> set[str]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from infotalk.corpus import limits
 from infotalk.corpus.arrays import header_index
 from infotalk.corpus.files import File, Log, disk_file
+from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_labels, as_text, first_doubtful, plain_digits, typed
 from infotalk.corpus.readers.columns import meaning, quoted
 from infotalk.corpus.readers.delimited import known_names, read_delimited
@@ -33,6 +34,7 @@ class Sheet(NamedTuple):
     where: str
     untyped: bool = False
     decimal_comma: bool | None = False
+    left_out: LeftOut | None = None
 
     def values(self, name: str) -> pd.Series:
         """A column, with numbers as numbers."""
@@ -129,7 +131,8 @@ def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
     if file.suffix in (".json", ".jsonl", ".ndjson"):
-        return frame_sheet(records_frame(json_rows(file, given)), str(file))
+        left_out = LeftOut()
+        return frame_sheet(records_frame(json_rows(file, given, left_out)), str(file))._replace(left_out=left_out)
     header, cells, decimal_comma = read_delimited(file, given)
     return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
 

@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
 from infotalk.corpus.readers.columns import (
@@ -18,11 +20,12 @@ from infotalk.corpus.readers.columns import (
     time_unit,
 )
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
+from infotalk.corpus.readers.repeated_rows import counted_once
 from infotalk.corpus.readers.row_order import in_order_of_talk
 from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet
 from infotalk.corpus.readers.table_columns import find_columns
-from infotalk.corpus.readers.table_speakers import plain_names, with_speakers_from_text
-from infotalk.corpus.readers.time_units import UNITS, parts_of_a_second
+from infotalk.corpus.readers.table_speakers import a_row_a_speaker, plain_names, with_speakers_from_text
+from infotalk.corpus.readers.time_units import EPOCH, UNITS, parts_of_a_second
 from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
@@ -32,6 +35,7 @@ _LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
+_DAY = 24 * 3600  # seconds
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
 
@@ -50,10 +54,10 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    return read_sheet(file_sheet(file, dict(options.columns).values()), options, file.log)
+    return read_sheet(file_sheet(file, [yours for _, yours in options.columns]), options, file.log)
 
 
-def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
+def _without_asides(sheet: Sheet, ours: dict[str, str], left_out: LeftOut, log: Log) -> Sheet:
     """Without rows that are no talk: the header again, a total at the foot, or neither a speaker nor anything said."""
     cells, said = sheet.cells, next((ours[name] for name in ("text", "word", "value") if name in ours), None)
     if said is None or "speaker" not in ours:
@@ -64,7 +68,8 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], log: Log) -> Sheet:
     if is_model_log and (prompts := labels & _FOR_MODELS):
         why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
         log.notes.append(Note("rows", sheet.where, why))
-        return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, log)
+        left_out.add(Loss.MODEL, cells[said][speakers.isin(prompts)])
+        return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, left_out, log)
     if labels.isdisjoint([None, ours["speaker"]]) and not any(label.lower() in TOTALS for label in labels):
         return sheet
     nobody, again = speakers.isna(), speakers == ours["speaker"]
@@ -89,13 +94,15 @@ def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> di
     if not unit and "start" in times and not any(map(time_unit, names.values())):
         said = next((first_cells(as_text(sheet.cells[ours[our]])) for our in ("word", "text") if our in ours), [])
         starts, ends = (times[our].to_numpy()[:SAMPLE] if our in times else None for our in ("start", "end"))
-        if starts is not None and (parts := parts_of_a_second(starts, ends, said)) > 1:
+        own = None if starts is None else parts_of_a_second(starts, ends, said)
+        agreed = log.settle(sheet.where, (tuple(sheet.cells), "unit"), own)
+        if (parts := own or agreed or 1) > 1:
             why = f"read as 1/{parts:,} s, since they are impossible as seconds. To overrule that, give --time-unit"
             log.notes.append(Note("times", sheet.where, why))
     for our, name in names.items():
-        own = (1000 if time_unit(name).startswith("m") else 1) if time_unit(name) else parts
-        if own != 1 and not any(":" in str(cell) for cell in first_cells(sheet.cells[name])):
-            times[our] = times[our] / own
+        divisor = (1000 if time_unit(name).startswith("m") else 1) if time_unit(name) else parts
+        if divisor != 1 and not any(":" in str(cell) for cell in first_cells(sheet.cells[name])):
+            times[our] = times[our] / divisor
     return times
 
 
@@ -132,19 +139,39 @@ def _of_words(table: pd.DataFrame, keep_markup: bool) -> Transcript:
     return from_words(table, keep_markup, None if counts_words else utterance)
 
 
-def _of_utterances(table: pd.DataFrame, may_name_speakers: bool) -> Transcript:
+def _with_steps_back(table: pd.DataFrame, where: str, log: Log) -> pd.DataFrame:
+    """A log's rows keep their order where its clock steps back. A step back of most of a day is midnight."""
+    dialogues = table["dialogue"] if "dialogue" in table else np.zeros(len(table))
+    steps = table["start"].groupby(dialogues).ffill().groupby(dialogues).diff()
+    if not (steps < 0).any():
+        return table
+    is_midnight = steps.between(-_DAY, -_DAY / 2)
+    if n_back := ((steps < 0) & ~is_midnight).sum():
+        why = f"the time steps back on {n_back:,} of its rows. They keep their times, and the file's order"
+        log.notes.append(Note("order", where, why))
+    start = table["start"] + _DAY * is_midnight.groupby(dialogues).cumsum()
+    return table.assign(start=start, position=np.arange(len(table)))
+
+
+def _of_utterances(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> Transcript:
+    if "text" in table:
+        table, repeats = counted_once(table)
+        left_out.add(Loss.REPEATS, [] if repeats is None else repeats)
     if "position" in table and not _is_order(table):
         table = table.rename(columns={"position": "position_original"})
     table = in_order_of_talk(table)
-    if "text" in table and "speaker" not in table and may_name_speakers and len(table):
-        table = with_speakers_from_text(table)
+    if "text" in table and "speaker" not in table and "speaker" not in dict(options.columns) and len(table):
+        table = with_speakers_from_text(table, options, left_out)
     return Transcript(table, is_clean="n_tokens" in table and "h_alone" in table)  # its scores are of this very text
 
 
 def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
-    given = dict(options.columns)
+    given, left_out = dict(options.columns), LeftOut(sheet.left_out or {})
+    speaking = list(dict.fromkeys(yours for our, yours in options.columns if our == "text"))
+    if len(speaking) > 1:
+        sheet, given = a_row_a_speaker(sheet, speaking), given | {"text": "text", "speaker": "speaker"}
     ours = find_columns(sheet, given, log)
-    table = _our_columns(_without_asides(sheet, ours, log), ours, options.time_unit, log)
+    table = _our_columns(_without_asides(sheet, ours, left_out, log), ours, options.time_unit, log)
     if "dialogue" in table and table["dialogue"].hasnans:
         if (blank := table["dialogue"].isna()).all():
             table = table.drop(columns="dialogue")
@@ -157,11 +184,16 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
         if "dialogue" in table and labels_recur(table):
             table = table.drop(columns="participant")  # A and B in every dialogue are not two people
     table.index = pd.RangeIndex(len(table))
-    transcript = (
-        _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, "speaker" not in given)
-    )
+    transcript = _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, options, left_out)
+    rows = transcript.utterances
+    is_log = "start" in ours and not meaning(ours["start"]) and "start" not in given and "position" not in rows
+    if is_log and "start" in rows and rows["start"].max() < EPOCH:
+        transcript.utterances = _with_steps_back(rows, sheet.where, log)
+    transcript.left_out, transcript.is_guessed = left_out, True
+    transcript.has_bare_labels = sheet.untyped and "position" not in ours  # our own tables have a position
     transcript.columns = ours
     transcript.names_speaker = meaning(ours.get("speaker", "")) in [("speaker", rank) for rank in range(3)]
-    if time_unit(ours.get("start", "")):
+    is_clock = is_log and any(":" in str(cell) for cell in first_cells(sheet.cells[ours["start"]]))
+    if is_clock or time_unit(ours.get("start", "")):
         transcript.stated.add("time_unit")
     return transcript

@@ -12,7 +12,9 @@ from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.readers.column_contents import are_times, speech_columns
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
+    by_signature,
     find_column,
+    speaking_columns,
     quoted,
     recognise,
 )
@@ -21,6 +23,7 @@ from infotalk.corpus.transcript import NotTranscriptError
 from infotalk.errors import InputError, Note
 
 _SAMPLE = 1000
+_MOST_OFFERED = 3  # columns that could be the text
 _IN_METADATA = ("participant", "role")
 
 
@@ -38,14 +41,16 @@ def _prose_columns(sheet: Sheet, ours: dict[str, str]) -> list[str]:
 
 def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
     """Ways to name the text: a column of speech, or in a table with no header, one of words after their times."""
-    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in ours.values()}
-    speech = speech_columns(columns)
-    if len(speech) > 1 and "speaker" not in ours:
-        lead = f"If {quoted(speech, 3)} are what different speakers say, give each utterance a row. If one is the text"
-        yield Mend(lead, {"text": speech[0]})
-    elif speech:
-        yield Mend("Name it", {"text": speech[0]})
-    elif not has_header(sheet):
+    # Under a name such as `user` may stand what that person says.
+    taken = [name for our, name in ours.items() if our != "speaker"]
+    columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in taken}
+    speech = [name for name in columns if name in speech_columns(columns)]
+    if len(speech) > 1 and ours.get("speaker", speech[0]) in speech:
+        names = speaking_columns(sheet.cells[speech])
+        yield Mend("If each column is what one speaker says, in this order", {"text": names})
+    for name in speech[:_MOST_OFFERED]:
+        yield Mend(f'If "{name}" is what was said', {"text": name})
+    if not speech and not has_header(sheet):
         names = list(columns)
         after_times = [
             name for before, name in pairwise(names) if are_times(columns[before]) and not are_times(columns[name])
@@ -73,8 +78,9 @@ def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
     raise DoubtError(
         f"{sheet.where}: no text column among {quoted(cells)}",
         _text_mends(sheet, ours),
-        "None looks like speech. If one is, name it: --columns text=COLUMN",
-        InputError if is_talk and prose else NotTranscriptError,
+        "Name the columns with --columns",
+        kind=InputError if is_talk and prose else NotTranscriptError,
+        table=cells,
     )
 
 
@@ -88,7 +94,7 @@ def _is_by_word(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bo
 
 def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str]:
     """For each of our columns that the table has, its name there."""
-    ours = recognise(sheet.cells, given, sheet.where)
+    ours = recognise(sheet.cells, by_signature(sheet.cells) | given, sheet.where)
     if sheet.cells.empty:
         raise NotTranscriptError(f"{sheet.where}: the table has no rows. Check that it is the right one")
     if not _is_by_word(sheet, ours, given):
@@ -97,7 +103,7 @@ def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str
         ours["utterance_id"] = ours.pop("text")
     if "speaker" not in ours and given.get("speaker") != "":
         ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
-    ours = guess_columns(sheet, ours, given)
+    ours = guess_columns(sheet, ours, given, log)
     if "text" not in ours and "word" not in ours:
         _require_series(sheet, ours)
     for our, yours in given.items():

@@ -1,42 +1,93 @@
-"""Speakers that a table does not give plainly: inside its text, or with a colon or a counter after the name."""
+"""Speakers that a table does not give in a column of names: as columns of their own, or inside its text."""
 
+import re
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import first_cells
-from infotalk.corpus.readers.speaker_labels import COUNTER, Labelled, are_counted, carry_names, split_labels
-from infotalk.corpus.readers.turns import split_turns
+from infotalk.corpus.losses import LeftOut
+from infotalk.corpus.readers.cells import as_labels
+from infotalk.corpus.readers.columns import find_column, quoted
+from infotalk.corpus.readers.separators import cut_at
+from infotalk.corpus.readers.speaker_labels import COUNTER, are_counted, carry_names, split_labels
+from infotalk.corpus.readers.spreadsheet import Sheet
+from infotalk.corpus.readers.turns import Turns, split_turns
+from infotalk.corpus.transcript import frame_of
+from infotalk.errors import InputError
+from infotalk.options.read import ReadOptions
+
+_WORD_FOR_TEXT = re.compile(r"(?i)(?:[ _.](?:text|utterance|message|transcript|turn))+$")
+_CELLS_JUDGED = 20
 
 
 def plain_names(speakers: pd.Series) -> pd.Series:
+    """Names without a colon or a counter after them."""
     labels = [label for label in first_cells(speakers) if label]
-    if labels and all(label.endswith(":") for label in labels):
+    if any(label.endswith(":") for label in labels) or (len(labels) < len(speakers) and _has_colons(speakers)):
         return speakers.str.removesuffix(":").str.strip()
     return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers
 
 
-def _turns_in(cell: str) -> list[Labelled]:
-    """A cell in which no name is found stays whole."""
-    turns = split_turns(cell)
-    return list(zip(turns.speaker, turns.text, strict=True)) or [(None, cell)]
+def _has_colons(speakers: pd.Series) -> bool:
+    return bool(speakers.str.endswith(":").any())
 
 
-def _a_dialogue_a_cell(table: pd.DataFrame) -> pd.DataFrame:
-    said = [_turns_in(text) for text in table["text"]]
+def a_row_a_speaker(sheet: Sheet, wanted: Sequence[str]) -> Sheet:
+    """A table whose `wanted` columns are what each speaker says, with a row for each filled cell of theirs."""
+    names = [find_column(sheet.cells, name) or "" for name in wanted]
+    if not all(names):
+        raise InputError(f'{sheet.where}: no column "{wanted[names.index("")]}" among {quoted(sheet.cells)}')
+    said = np.column_stack([as_labels(sheet.cells[name]).to_numpy(object) for name in names])
+    rows, columns = np.nonzero(pd.notna(said))
+    speakers = np.array([_WORD_FOR_TEXT.sub("", name) for name in names])
+    cells = sheet.cells.drop(columns=names).rename(columns={"speaker": "speaker_original", "text": "text_original"})
+    cells = cells.iloc[rows].assign(
+        speaker=pd.array(speakers[columns], "str"), text=pd.array(said[rows, columns], "str")
+    )
+    return sheet._replace(cells=cells)
+
+
+def _turns_in(cell: str, options: ReadOptions, left_out: LeftOut) -> Turns:
+    """A cell in which no name is found stays whole. Unnamed turns between separators go to A and B in turn."""
+    pieces = cut_at(cell, options.turn_separator, left_out) if options.turn_separator else [cell]
+    turns = split_turns("\n".join(pieces), options)
+    if any(turns.speaker):
+        left_out.update(turns.left_out)
+        return turns
+    speakers = ["AB"[number % 2] if options.turn_separator else None for number in range(len(pieces))]
+    return Turns(speakers, pieces)
+
+
+def _a_dialogue_a_cell(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> pd.DataFrame:
+    dialogues = [_turns_in(text, options, left_out) for text in table["text"]]
     if "dialogue" not in table and len(table) > 1:
         table = table.assign(dialogue=[str(number) for number in range(1, len(table) + 1)])
-    rows = table.drop(columns=["start", "end", "position"], errors="ignore").loc[
-        table.index.repeat(list(map(len, said)))
-    ]
-    speakers, texts = zip(*(turn for own in said for turn in own), strict=True)
-    return rows.assign(speaker=pd.array(speakers, "str"), text=pd.array(texts, "str")).reset_index(drop=True)
+    rows = table.drop(columns=["start", "end", "position"], errors="ignore")
+    rows = rows.loc[table.index.repeat([len(turns.text) for turns in dialogues])].reset_index(drop=True)
+    said = pd.DataFrame([row for turns in dialogues for row in turns.rows()], index=rows.index)
+    said = frame_of(**{name: said[name].replace({np.nan: None}).tolist() for name in said})
+    return rows.assign(**said, position=np.arange(len(rows))) if "start" in said else rows.assign(**said)
 
 
-def with_speakers_from_text(table: pd.DataFrame) -> pd.DataFrame:
+def _a_turn_a_cell(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    """Each cell as the user's patterns read it."""
+    cells = [next(split_turns(" ".join(text.split()), options).rows(), {"text": text}) for text in table["text"]]
+    names = dict.fromkeys(name for cell in cells for name in cell)
+    return table.assign(**frame_of(**{name: [cell.get(name) for cell in cells] for name in names}))
+
+
+def with_speakers_from_text(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> pd.DataFrame:
     """A table with no speaker column, if its cells are `Name: text`, or whole dialogues of such lines."""
     sample = first_cells(table["text"])
-    dialogues = [text for text in sample[:20] if "\n" in text and len(set(split_turns(text).speaker) - {None}) > 1]
-    if 2 * len(dialogues) > len(sample[:20]):
-        return _a_dialogue_a_cell(table)
+    judged = sample[:_CELLS_JUDGED]
+    dialogues = [text for text in judged if "\n" in text and len(set(split_turns(text, options).speaker) - {None}) > 1]
+    is_separated = options.turn_separator and table["text"].str.contains(options.turn_separator, regex=False).any()
+    if is_separated or 2 * len(dialogues) > len(judged):
+        return _a_dialogue_a_cell(table, options, left_out)
+    if options.line_pattern:
+        return _a_turn_a_cell(table, options)
     names = [name for name, _ in split_labels(sample, [True] * len(sample), len(sample)) if name]
     if len(names) < 0.7 * len(sample) or not 1 < len(set(names)) < len(names):
         return table

@@ -22,6 +22,7 @@ _RESPONSE = re.compile(
 )
 _ORDINAL = re.compile(r"(?:\d+|(?<![A-Za-z])[A-Z])$")
 _MOST_CODES = 12
+_UNSPACED_PHRASE = re.compile(r"[\u3040-\u9fff]{5}")  # longer than a word of Chinese or Japanese
 
 
 class Interval(NamedTuple):
@@ -42,6 +43,7 @@ class Tier:
     speaker: str | None = None
     kind: Kind | None = None
     is_dependent: bool = False
+    by_word: bool = False  # an interval is a word; set once the tier is chosen
 
 
 def are_identifiers(texts: Collection[str]) -> bool:
@@ -86,9 +88,15 @@ def described(tiers: list[Tier]) -> list[Tier]:
     return found
 
 
-def _single_words(tier: Tier) -> float:
-    """The share of a tier's labels that are one word, at least on their first line."""
-    return float(np.mean([len(one.text.strip().partition("\n")[0].split()) == 1 for one in tier.intervals]))
+def _single_words(*tiers: Tier) -> float:
+    """The share of the tiers' labels that are one word, at least on their first line."""
+    labels = [interval.text.strip().partition("\n")[0] for tier in tiers for interval in tier.intervals]
+    return float(np.mean([len(label.split()) == 1 and not _UNSPACED_PHRASE.search(label) for label in labels]))
+
+
+def _level(tier: Tier) -> str:
+    """What a tier's name says apart from its speaker: `A-utts` and `B-utts` are of one level."""
+    return tier.name.replace(read_name(tier.name)[1], "", 1) if tier.kind else ""
 
 
 def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
@@ -106,6 +114,9 @@ def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
             return speech
         shared_words = [replace(tier, speaker=talker.speaker) for talker in talkers for tier in nameless]
         speech, unknown = [tier for tier in speech if tier.speaker] + shared_words, talkers
+    if len({tier.speaker for tier in speech}) > 1:  # a person's tier would be named as theirs are, or hold sentences
+        people = {tier.speaker for tier in speech}
+        unknown = [tier for tier in unknown if tier.speaker in people or _single_words(tier) < 1]
     owners = {one[:2]: tier.name for tier in speech if tier.kind == "utterances" for one in tier.intervals}
     for tier in unknown:
         shared = sum(owners.get(one[:2], tier.name) != tier.name for one in tier.intervals)
@@ -115,12 +126,13 @@ def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     return speech
 
 
-def is_words(tier: Tier) -> bool:
-    single = _single_words(tier)
-    if tier.kind == "words":
-        return bool(single >= 0.5)
-    touching = np.mean(np.isin([one.end for one in tier.intervals], [one.start for one in tier.intervals]))
-    return bool(len(tier.intervals) > 5 and single > 0.95 and touching >= 0.5)
+def _are_words(tiers: list[Tier]) -> bool:
+    """Whether the tiers of one level have a word in each interval."""
+    if tiers[0].kind == "words":
+        return _single_words(*tiers) >= 0.5
+    intervals = [interval for tier in tiers for interval in tier.intervals]
+    touching = np.mean(np.isin([interval.end for interval in intervals], [interval.start for interval in intervals]))
+    return bool(len(intervals) > 5 and _single_words(*tiers) > 0.95 and touching >= 0.5)
 
 
 def _is_about(tier: Tier, other: Tier) -> bool:
@@ -133,12 +145,12 @@ def _is_about(tier: Tier, other: Tier) -> bool:
     return bool(np.mean((holders >= 0) & (middles < ends[holders])) > 0.5)
 
 
-def _voices(tiers: list[Tier], are_named: bool) -> list[list[Tier]]:
+def _voices(tiers: list[Tier], are_named: bool, variety: dict[str, int]) -> list[list[Tier]]:
     """The tiers that give one speaker, as one voice or several: files often give many tiers one participant."""
-    by_word = sorted((tier for tier in tiers if is_words(tier)), key=lambda tier: -len(tier.intervals))
+    by_word = sorted((tier for tier in tiers if tier.by_word), key=lambda tier: -len(tier.intervals))
     whole = sorted(
         (tier for tier in tiers if tier not in by_word),
-        key=lambda tier: (tier.kind != "utterances", tier.kind is not None, tier.is_dependent),
+        key=lambda tier: (tier.kind != "utterances", tier.kind is not None, tier.is_dependent, -variety[_level(tier)]),
     )
     main = whole[:1] + by_word[:1]
     others = [tier for tier in whole[1:] + by_word[1:] if are_named or not _is_about(tier, main[0])]
@@ -155,7 +167,13 @@ def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]
         speech = [tier if tier.kind != "other" else replace(tier, speaker=tier.speaker or tier.name) for tier in named]
     else:
         speech = _speech_tiers(tiers)
-    speakers = defaultdict(list)
+    # All speakers' tiers of one level are judged together, so that each speaker is read from the same kind.
+    levels, speakers = defaultdict(list), defaultdict(list)
     for tier in speech:
-        speakers[tier.speaker].append(tier)
-    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns))]
+        levels[_level(tier)].append(tier)
+    variety = {level: len({label.text for tier in own for label in tier.intervals}) for level, own in levels.items()}
+    by_word = {level: _are_words(own) for level, own in levels.items() if level}
+    for tier in speech:
+        is_by_word = by_word[level] if (level := _level(tier)) else _are_words([tier])
+        speakers[tier.speaker].append(replace(tier, by_word=is_by_word))
+    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns), variety)]

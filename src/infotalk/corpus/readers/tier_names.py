@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from infotalk.store.textgrids import LABEL_TIERS, SCORES_OF_UTTERANCES, SCORES_OF_WORDS
+
 Kind = Literal["utterances", "words", "other"]
 
 _TOKEN = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
@@ -24,6 +26,9 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
 _CODES: dict[str, Kind] = {"tx": "utterances", **dict.fromkeys(["ft", "fte", "ge", "mb", "ps", "nt", "kan"], "other")}
 # Words for a kind of annotation that also occur in what people are called: "Head teacher", "English speaker".
 _ALSO_OF_PEOPLE = re.compile(r"head|hands?|english|language|tasks?|trials?|acts?|activity|events?|codes?|tones?|ref")
+# The tiers that `--export textgrid` writes, as `A - text`.
+_EXPORTED: dict[str, Kind] = {"text": "utterances", "words": "words"}
+_EXPORTED |= dict.fromkeys([*SCORES_OF_UTTERANCES, *SCORES_OF_WORDS, *LABEL_TIERS.values()], "other")
 _QUALIFIERS = ("align", "aligned", "std", "faked", "custom", "mau", "tier")
 
 
@@ -41,6 +46,9 @@ def may_be_person(name: str) -> bool:
 
 def read_name(name: str) -> tuple[Kind | None, str]:
     """The kind of tier that a name gives, if any, and the rest of the name, which is the speaker."""
+    speaker, dash, last = name.rpartition(" - ")
+    if dash and speaker.strip() and last in _EXPORTED:  # the speaker's name stays as it is, whatever is in it
+        return _EXPORTED[last], speaker.strip()
     tokens = _TOKEN.findall(name)
     kinds = {_kind(token, len(tokens) == 1) for token in tokens}
     kind = next((kind for kind in _KINDS if kind in kinds), None)

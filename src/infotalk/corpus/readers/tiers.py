@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.files import File
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.structured import parse_xml
-from infotalk.corpus.readers.tier_choice import WHO, Tier, choose_tiers, described, is_words
+from infotalk.corpus.readers.tier_choice import WHO, Tier, choose_tiers, described
 from infotalk.corpus.transcript import UNKNOWN, NotTranscriptError, Transcript
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError
@@ -42,7 +43,7 @@ def _one_speaker(tiers: list[Tier], labels: Tier | None, keep_markup: bool) -> T
             table["speaker"] = names["text"].str.strip().reindex(_holding(names, table)).fillna(UNKNOWN).array
         return table
 
-    words = next(filter(is_words, tiers), None)
+    words = next((tier for tier in tiers if tier.by_word), None)
     whole = next((tier for tier in tiers if tier is not words), None)
     given = frame(words).rename(columns={"text": "word"}) if words else None
     if whole is None:
@@ -88,9 +89,13 @@ def read_tiers(file: File, tiers: list[Tier], options: ReadOptions) -> Transcrip
         before += len(transcript.utterances)
     if twice := [name for name, count in Counter(tier.name for tier in tiers).items() if count > 1 and name in used]:
         file.note("tiers", f"several are named {quoted(twice)}, and each counts as a speaker")
+    left_out, people = LeftOut(), {tier.speaker for own in voices for tier in own}
+    unread = [tier for tier in filled if tier.kind != "other" and tier.name not in used and tier.speaker not in people]
+    left_out.add(Loss.TIERS, (interval.text for tier in unread if not tier.is_dependent for interval in tier.intervals))
     return Transcript(
         pd.concat(utterances, ignore_index=True),
         pd.concat(words, ignore_index=True) if words else None,
+        left_out=left_out,
         tiers_used=used,
         tiers_ignored=[tier.name for tier in tiers if tier.name not in used],
     )

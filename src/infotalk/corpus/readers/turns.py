@@ -3,12 +3,16 @@
 import math
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
+from typing import Any
 
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.markup import F4_STAMP
 from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
-from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, without_line_numbers
+from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, stated_lines, without_line_numbers
+from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
 from infotalk.corpus.readers.speaker_labels import (
     Labelled,
     carry_names,
@@ -18,25 +22,38 @@ from infotalk.corpus.readers.speaker_labels import (
     without_counters,
 )
 from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
+from infotalk.options.read import ReadOptions
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
+_NAME_AS_VALUE = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]*(?: \((\w+)\))?")  # Ivo Lind (IL)
+_STATED = Layout(re.compile(""), "nobody")
+
+Settle = Callable[[Hashable, Any], Any]  # takes a question and this file's answer, and gives the study's
+
+
+def _own_answer(_question: Hashable, answer: Any) -> Any:
+    return answer
 
 
 @dataclass
 class Turns:
-    """Columns of equal length; and how many lines came before the first turn, of how many.
+    """Columns of equal length, and what became of the other words. `columns` has the times and any other fields.
 
     `doubtful_date` is one whose day and month cannot be told apart, where that matters.
     """
 
     speaker: list[str | None]
     text: list[str]
-    start: list[float]
-    end: list[float]
-    heading: int
-    n_lines: int
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    left_out: LeftOut = field(default_factory=LeftOut)
+    n_lines: int = 0
     doubtful_date: str = ""
+    is_stated: bool = False  # the user's patterns fit its lines
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        columns = {"speaker": self.speaker, "text": self.text, **self.columns}
+        return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
 def _find_names_alone(lines: list[Line]) -> None:
@@ -90,18 +107,39 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
         _find_names_alone(lines)
 
 
-def _without_fields(lines: list[Line]) -> list[Line]:
-    """Beside `Date: 2 May`, above the talk, `Venue: the shed` is no speaker's either."""
+def _without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
+    """Beside `Date: 2 May`, above the talk, `Venue: the shed` is no speaker's either. Nor is a court's caption."""
     counts = Counter(line.speaker for line in lines)
     top = list(takewhile(lambda line: not line.speaker or counts[line.speaker] == 1, lines))
-    if len(top) == len(lines) or not any(not line.speaker and is_field(line.text) for line in top):
+    if len(top) == len(lines) or not (is_paged or any(not line.speaker and is_field(line.text) for line in top)):
         return lines
-    heading = list(takewhile(lambda line: not line.speaker or not line.text.endswith((".", "?", "!")), top))
-    return [Line(line.speaker or line.text) for line in heading] + lines[len(heading) :]
+    if not is_paged:
+        top = list(takewhile(lambda line: not line.speaker or not line.text.endswith((".", "?", "!")), top))
+    return [Line(f"{line.speaker} {line.text}".strip()) for line in top] + lines[len(top) :]
 
 
-def _gathered(lines: list[Line], layout: Layout) -> tuple[list[Line], int]:
-    """A line for each turn, with all its text, and how many lines come before them."""
+def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
+    """Between turns may stand a heading in capitals, or a field that names a speaker: `Presenter: Ivo Lind (IL)`."""
+    speakers = {line.speaker for line in lines}
+    are_capitals_rare = 4 * sum(line.text.isupper() for line in lines) < len(lines)
+    kept = []
+    for before, line, after in zip([Line(""), *lines], lines, [*lines[1:], Line("")], strict=False):
+        if line.speaker:
+            named = line.text.endswith(")") and _NAME_AS_VALUE.fullmatch(line.text)
+            is_heading = bool(named and named[1] in speakers - {line.speaker})
+        else:
+            stands_alone = before.text.endswith((".", "?", "!")) and after.speaker and not line.start
+            is_title = line.text.isupper() and " " in line.text and line.text[0].isalpha() and line.text[-1].isalnum()
+            is_heading = bool(stands_alone and is_title and are_capitals_rare)
+        if is_heading:
+            left_out.add(Loss.FURNITURE, [line.speaker, line.text])
+        else:
+            kept.append(line)
+    return kept
+
+
+def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line]:
+    """A line for each turn, with all its text."""
     turns: list[Line] = []
     rests: dict[int, list[str]] = defaultdict(list)
     # A time now and then, as Meet gives one, marks no turn's start.
@@ -110,55 +148,91 @@ def _gathered(lines: list[Line], layout: Layout) -> tuple[list[Line], int]:
     for line in lines:
         if is_waiting and line.speaker and not line.start:
             turns[-1].speaker, turns[-1].text = line.speaker, line.text
-        elif line.speaker or (line.start and (line.text or not are_marks)):
+        elif line.speaker or (line.start and (line.text or not are_marks)) or line.fields is not None:
             turns.append(line)
         elif line.text:
             rests[len(turns) - 1].append(line.text)
         is_waiting = not (are_marks or line.speaker or line.text) and bool(line.start)
-    heading = len(rests.pop(-1, []))
+    left_out.add(Loss.HEADING, rests.pop(-1, []))
     for at, rest in rests.items():
         turns[at].text = " ".join([turns[at].text, *rest]).strip()
     is_wanted = layout.unnamed != "program" or not any(turn.speaker for turn in turns)
-    return [turn for turn in turns if turn.speaker or (is_wanted and turn.text)], heading
+    left_out.add(Loss.NOTICES, (turn.text for turn in turns if not turn.speaker and not is_wanted))
+    return [turn for turn in turns if turn.speaker or (is_wanted and turn.text)]
 
 
-def _times(texts: list[str]) -> tuple[list[float], str]:
-    written = [text for text in texts if text]
-    if not written or not re.fullmatch(DATE, written[0]):
-        return clock_times(texts), ""
-    dates = [text for text in written if re.fullmatch(DATE, text)]
+def _dated(texts: list[str], settle: Settle) -> tuple[list[float], str]:
+    dates = [text for text in texts if text and re.fullmatch(DATE, text)]
     readings = date_readings(dates)
-    moments = dict(zip(dates, next(iter(readings), []), strict=False))
+    form = re.sub(r"\d", "", dates[0])[:2]
+    order = settle(("order of dates", form), next(iter(readings)) if len(readings) == 1 else None)
+    readings = {order: readings[order]} if order in readings else readings
+    moments = dict(zip(dates, next(iter(readings.values()), []), strict=False))
     return [moments.get(text, math.nan) for text in texts], first_doubtful_date(dates, readings)
 
 
-def _are_hours(starts: list[str], seconds: list[float], texts: list[str]) -> bool:
-    """Whether times such as 12:18 are hours and minutes, as in a chat log: nobody could speak so fast."""
+def _are_hours(starts: list[str], seconds: list[float], texts: list[str]) -> bool | None:
+    """Whether times such as 12:18 are hours and minutes, as nobody could speak so fast. None if too few to tell."""
     known = [time for time in seconds if not math.isnan(time)]
-    if len(known) < _ENOUGH_TIMES or not all(re.fullmatch(r"(?:[01]?\d|2[0-3]):\d\d", one) for one in starts if one):
+    if not all(re.fullmatch(r"(?:[01]?\d|2[0-3]):\d\d", start) for start in starts if start):
         return False
+    if len(known) < _ENOUGH_TIMES:
+        return None
     passed = sum(max(0, later - time) for time, later in pairwise(known))
     return sum(len(text.split()) for text in texts[:-1]) > _MOST_WORDS_A_SECOND * (passed + 1)
 
 
-def split_turns(text: str) -> Turns:
-    written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " ")).split("\n")]
+def _add_times(turns: Turns, lines: list[Line], layout: Layout, settle: Settle) -> None:
+    starts, ends = [line.start for line in lines], [line.end for line in lines]
+    if not (first := next(filter(None, starts + ends), None)):
+        return
+    if re.fullmatch(DATE, first):
+        times, turns.doubtful_date = _dated(starts + ends, settle)
+    else:
+        times = clock_times(starts + ends)
+        are_hours = _are_hours(starts, times[: len(lines)], turns.text)
+        agreed = settle(("hours and minutes", layout.pattern.pattern), are_hours)
+        if are_hours or (are_hours is None and agreed):
+            times = [60 * time for time in times]
+    for name, own in (("start", times[: len(lines)]), ("end", times[len(lines) :])):
+        if not all(map(math.isnan, own)):
+            turns.columns[name] = own
+
+
+def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, list[Line]]:
+    """The text's lines, each with its speaker and times: by the user's patterns, or else as they seem to be."""
+    written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " "), left_out).split("\n")]
+    written = without_skipped(written, options.skip_lines, left_out)
     opens = [not before for before, line in pairwise(["", *written]) if line]
-    layout, lines = split_times(without_line_numbers([line for line in written if line]))
+    filled = [line for line in written if line]
+    if options.line_pattern:
+        lines = stated_lines(filled, list(map(line_pattern, options.line_pattern)))
+        if any(line.fields is not None for line in lines):  # other files of the study may be the ones that it fits
+            return _STATED, lines
+    unnumbered, is_paged = without_line_numbers(filled, left_out)
+    opens = [opening and not is_paged for opening, line in zip(opens, unnumbered, strict=True) if line]
+    layout, lines = split_times([line for line in unnumbered if line])
     _find_speakers(lines, opens, layout)
-    turns, heading = _gathered(_without_fields(lines), layout)
+    return layout, _without_headings(_without_title_page(lines, is_paged), left_out)
+
+
+def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -> Turns:
+    left_out = LeftOut()
+    layout, lines = _lines(text, options, left_out)
     said, texts = [], []
-    for turn in turns:
+    for turn in _gathered(lines, layout, left_out):
         # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
-        if (words := own_words(turn.text) if turn.start else turn.text) is not None:
-            said.append(turn)
-            texts.append(words)
-            if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
-                turn.end = f"{stamp[1]}.{stamp[2]}"
+        if (words := own_words(turn.text) if turn.start else turn.text) is None:
+            left_out.add(Loss.NOTICES, [turn.text])
+            continue
+        said.append(turn)
+        texts.append(words)
+        if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
+            turn.end = f"{stamp[1]}.{stamp[2]}"
     speakers = without_counters([turn.speaker or None for turn in said])
-    starts, ends = [turn.start for turn in said], [turn.end for turn in said]
-    times, doubtful = _times(starts + ends)
-    if _are_hours(starts, times[: len(said)], texts):
-        times = [60 * time for time in times]
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
-    return Turns(speakers, texts, times[: len(said)], times[len(said) :], heading, len(lines), doubtful)
+    turns = Turns(speakers, texts, left_out=left_out, n_lines=len(lines), is_stated=layout is _STATED)
+    for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
+        turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
+    _add_times(turns, said, layout, settle)
+    return turns
