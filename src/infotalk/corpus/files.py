@@ -18,6 +18,7 @@ from typing import Any, TypeVar, cast
 import chardet
 
 from infotalk.corpus import limits
+from infotalk.corpus.file_names import legible
 from infotalk.errors import InputError, Note, OptionError
 from infotalk.store.opening import RECORD, file_hash, listed_files, own_files
 
@@ -71,7 +72,7 @@ class File:
     parsed: dict[str, Any] = field(default_factory=dict, init=False, compare=False)  # kept from one reader to the next
 
     def __str__(self) -> str:
-        return str(self.path).encode(errors="replace").decode()  # a name's bytes need not be UTF-8
+        return legible(self.path)
 
     @cached_property
     def suffix(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import first_cells
+from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import Log
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.transcript import UNKNOWN, Transcript
@@ -60,8 +61,8 @@ def fields_of_names(paths: list[Path], text: str | None, log: Log) -> list[dict[
         return [{} for _ in paths]
     pattern, found = _pattern(text), []
     for path in paths:
-        whole = path.absolute()
-        match = pattern.search((whole.parent / _stem(path)).as_posix()) or pattern.search(whole.as_posix())
+        whole = Path(legible(path.absolute()))
+        match = pattern.search((whole.parent / _stem(whole)).as_posix()) or pattern.search(whole.as_posix())
         if not match:
             log.notes.append(Note("--name-pattern", str(path), "the name does not fit, so it is read as usual"))
         found.append(match.groupdict() if match else {})
@@ -149,7 +150,7 @@ def _together(name: str, parts: list[Part], rows: dict[int, pd.DataFrame], same:
 
 def _distinct_names(name: str, parts: list[Part]) -> list[str]:
     """Names that tell dialogues apart, by as little of their files' paths as it takes."""
-    paths = [part.path.absolute() for part in parts]
+    paths = [Path(legible(part.path.absolute())) for part in parts]
     named = [part.by_file_name or part.by_pattern for part in parts]
     short = [(path.parent if own else path.with_suffix("")) / name for path, own in zip(paths, named, strict=True)]
     full = [path if part.by_file_name else path / name for path, part in zip(paths, parts, strict=True)]

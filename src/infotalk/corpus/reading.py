@@ -13,6 +13,7 @@ from infotalk.corpus.account import words_left_out
 from infotalk.corpus.arrays import run_starts
 from infotalk.corpus.assembly import assemble
 from infotalk.corpus.earlier import Earlier, as_earlier
+from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import Log
 from infotalk.corpus.metadata import exclude_rows, join_metadata
 from infotalk.corpus.naming import Part, name_dialogues
@@ -170,4 +171,5 @@ def read_corpus(
     table = table[[*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]]
     words = detailed_pieces(table[["dialogue", "position", "text"]], details) if "text" in table else None
     about = {"n_dialogues": len(starts), "n_utterances": len(table), **_about(parts, earlier, options, log)}
-    return Corpus(table, words, log.notes, log.inputs, about, earlier, same_text=same_text)
+    notes = [Note(*map(legible, note)) for note in log.notes]
+    return Corpus(table, words, notes, log.inputs, about, earlier, same_text=same_text)

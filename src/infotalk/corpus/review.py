@@ -13,7 +13,7 @@ from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.losses import Loss
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speech
-from infotalk.corpus.readers.columns import speaking_columns, quoted
+from infotalk.corpus.readers.columns import quoted, speaking_columns
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals

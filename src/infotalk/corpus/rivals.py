@@ -108,7 +108,7 @@ def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
     rows, unused = transcript.utterances, {}
     if "text" not in rows or not (spare := _spare(transcript)):
         return {}
-    if "start" not in rows:
+    if "start" not in rows and "sort_time" not in rows:
         unused["start"] = [
             name
             for name in spare

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from infotalk.corpus.audio.sound import SUFFIXES
+from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.naming import fields_of_names
 from infotalk.corpus.readers import rttm
@@ -52,7 +53,7 @@ def _diarized(file: File, options: ReadOptions, log: Log) -> dict[str, pd.DataFr
                 continue
             # Diarizers write any name inside, such as `waveform`, so a file of one recording goes by its own.
             found = (
-                recordings | found | {Path(path.stem).name: one for one in recordings.values() if len(recordings) == 1}
+                recordings | found | {legible(path.stem): one for one in recordings.values() if len(recordings) == 1}
             )
     return found
 
@@ -68,7 +69,7 @@ def _together(paths: Sequence[Path], options: ReadOptions, log: Log) -> list[Tak
     """The files of one dialogue lie in one folder, or in a folder for each speaker."""
     takes: dict[tuple[str, str], Take] = {}
     for path, named in zip(paths, fields_of_names(list(paths), options.name_pattern, log), strict=True):
-        folder, dialogue = str(path.absolute().parent), named.get("dialogue", path.stem)
+        folder, dialogue = legible(path.absolute().parent), named.get("dialogue", legible(path.stem))
         if "{speaker}" in (options.name_pattern or "").rpartition("/")[0] and named:
             folder = "".join(folder.rsplit(named["speaker"], 1))
         files = takes.setdefault((folder, dialogue), Take(dialogue, {})).files
@@ -95,7 +96,7 @@ def find_takes(files: Sequence[File], options: ReadOptions, log: Log) -> list[Ta
     takes = []
     for take in _together([file.path for file in files], options, log):
         path = next(iter(take.files))
-        names = [take.dialogue, path.stem, path.name] if len(take.files) == 1 else [take.dialogue]
+        names = [take.dialogue, legible(path.stem), legible(path.name)] if len(take.files) == 1 else [take.dialogue]
         turns = next((diarized[path.parent][name] for name in names if name in diarized[path.parent]), None)
         takes.append(take._replace(turns=turns, mend=_pairing(path, stems[path.parent])))
     return takes

@@ -17,6 +17,7 @@ from infotalk.corpus.audio.recordings import Recording
 from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds
 from infotalk.corpus.audio.speech import speaking_frames
 from infotalk.corpus.audio.tracks import Track, open_tracks
+from infotalk.corpus.file_names import legible
 from infotalk.errors import InputError, Note
 
 _SLACK_SECONDS = 1.0
@@ -123,7 +124,7 @@ def _letter(number: int) -> str:
 
 
 def _source(track: Track) -> dict[str, object]:
-    return {"audio_file": str(track.recording.path.absolute()), "audio_channel": track.channel + 1}
+    return {"audio_file": legible(track.recording.path.absolute()), "audio_channel": track.channel + 1}
 
 
 def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
@@ -177,7 +178,7 @@ def listen(take: Take) -> Heard:
         raise _no_speech(take)
     tracks = pd.DataFrame(
         [
-            (number if take.turns is None else -1, str(track.recording.path.absolute()), track.channel)
+            (number if take.turns is None else -1, legible(track.recording.path.absolute()), track.channel)
             for number, track in enumerate(sound.tracks)
             if number in sound.kept
         ],
@@ -188,5 +189,7 @@ def listen(take: Take) -> Heard:
         utterances.sort_values("start", kind="stable", ignore_index=True),
         clips.reset_index(drop=True),
         tracks,
-        pd.DataFrame([*_unheard(sound), *notes], columns=Note._fields, dtype="str"),
+        pd.DataFrame(
+            [list(map(legible, note)) for note in (*_unheard(sound), *notes)], columns=Note._fields, dtype="str"
+        ),
     )

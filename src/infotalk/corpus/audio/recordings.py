@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from infotalk.corpus.audio import opensmile, sound
+from infotalk.corpus.file_names import legible
 from infotalk.errors import InputError, Note
 
 _SEPARATOR = re.compile(r"[-_. ]+")
@@ -50,7 +51,7 @@ def _files(source: str) -> list[Path]:
 
 def _composed(name: str) -> str:
     """macOS gives the accents of file names decomposed."""
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFC", legible(name))
 
 
 def _readings(path: Path) -> Iterator[tuple[str, str, bool]]:

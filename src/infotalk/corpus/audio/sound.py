@@ -1,5 +1,6 @@
 """Sound files, read a block at a time, so that memory does not grow with their length."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +27,7 @@ _UNKNOWN_SIZE = 2**31 - 2**16  # from here up, a size is what a program writes t
 def _open_sound(path: Path) -> Iterator[Any]:
     soundfile = import_extra("soundfile", "audio")
     try:
-        with soundfile.SoundFile(path) as file:
+        with soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path) as file:
             yield file
     except soundfile.LibsndfileError as error:
         raise InputError(

@@ -14,9 +14,9 @@ from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     by_signature,
     find_column,
-    speaking_columns,
     quoted,
     recognise,
+    speaking_columns,
 )
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.transcript import NotTranscriptError
