@@ -56,7 +56,7 @@ def _doubt(transcript: Transcript, cause: str, mends: list[Mend]) -> DoubtError:
     head = transcript.utterances.head(SAMPLE)
     table = head.set_axis([own_name(transcript, name) for name in head], axis=1)
     table = table.loc[:, ~table.columns.duplicated()]
-    return DoubtError(cause, mends, "Else name the right columns with --columns", table=table)
+    return DoubtError(cause, mends, "Else name the columns, as in --columns speaker=COLUMN", table=table)
 
 
 def _check_loss(transcript: Transcript, where: str) -> None:
@@ -130,7 +130,7 @@ def _check_speakers(transcript: Transcript, speakers: list[str], where: str) -> 
             both = rows[["speaker", "text"]].rename(columns=transcript.columns)
             mends.insert(0, _several_speak(list(both), both))
         elif column:
-            mends.append(Mend("If they are people all the same", {"speaker": column}, confirms="speaker"))
+            mends.append(Mend("To keep the speakers as they are", {"speaker": column}, confirms="speaker"))
         raise _doubt(transcript, f"{where}: {fault}", mends)
     if len(set(speakers)) > 1 and (rivals := speaker_rivals(transcript)):
         as_it_is = Mend(f'If "{column}" does', {"speaker": column}, confirms="speaker")

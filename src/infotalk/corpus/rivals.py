@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import first_cells
-from infotalk.corpus.readers.column_contents import are_clock_times, looks_like_speakers, speech_columns
+from infotalk.corpus.readers.column_contents import (
+    are_clock_times,
+    looks_like_speakers,
+    looks_like_speech,
+    speech_columns,
+)
 from infotalk.corpus.readers.columns import SYNONYMS, plain_name, possible_meaning
 from infotalk.corpus.transcript import Transcript
 
@@ -15,7 +20,7 @@ _SHORTEST_DIALOGUE = 3  # rows on average
 _MOST = 0.7  # of the places where a column changes
 _WITHIN_A_DIALOGUE = re.compile(r"round|trial|block|turn|scene|topic|phase|segment|question|item|task|page|part(?!i)")
 _IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
-_NO_PERSON = ("id", "name", "role")  # anything has these
+_NO_PERSON = ("id", "uid", "name", "role")  # anything has these
 
 
 def _spare(transcript: Transcript) -> list[str]:
@@ -104,7 +109,7 @@ def dialogue_rivals(transcript: Transcript) -> list[str]:
 
 
 def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
-    """For the start and the speaker, the columns that look as if they give it, and that were not used."""
+    """For the start, the speaker and the text, the columns that look as if they give it, and that were not used."""
     rows, unused = transcript.utterances, {}
     if "text" not in rows or not (spare := _spare(transcript)):
         return {}
@@ -116,4 +121,7 @@ def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
             and (possible_meaning(name) == "start" or are_clock_times(first_cells(rows[name])))
         ]
     unused["speaker"] = speaker_rivals(transcript)
+    unused["text"] = [
+        name for name in spare if possible_meaning(name) == "text" and looks_like_speech(first_cells(rows[name]))
+    ]
     return {part: [own_name(transcript, name) for name in names] for part, names in unused.items() if names}

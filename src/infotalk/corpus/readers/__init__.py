@@ -33,6 +33,7 @@ FORMATS = (
     ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),
     ("plain text", "plain", ".txt .text .trn .utt .md .docx"),
 )
+_SUFFIXES = {suffix for _, _, suffixes in FORMATS for suffix in suffixes.split()}
 # Transcripts that are not read, and what to make of them.
 _TO_CONVERT = {
     ".doc .rtf .odt .pdf .pages": "if it is a transcript, save it as docx or txt",
@@ -44,17 +45,16 @@ _TO_CONVERT = {
 
 def find_reader(file: File, options: ReadOptions) -> tuple[str, ModuleType]:
     """The name of a file's format, and the module that reads it."""
-    formats = [(name, module) for name, module, suffixes in FORMATS if file.suffix in suffixes.split()]
-    is_laid_out = options.line_pattern or options.turn_separator
-    if is_laid_out and (file.suffix == ".txt" or (file.named and not formats)):
-        formats = [FORMATS[-1][:2]]  # the user has said what its lines are
+    for suffixes, mend in _TO_CONVERT.items():
+        if file.suffix in suffixes.split():
+            raise NotTranscriptError(f"{file}: this kind is not read; {mend}")
+    # A file that the user names is meant to be read, so one with an ending of its own is taken for text.
+    suffix = ".txt" if file.named and file.suffix not in _SUFFIXES else file.suffix
+    formats = [(name, module) for name, module, suffixes in FORMATS if suffix in suffixes.split()]
+    if suffix == ".txt" and (options.line_pattern or options.turn_separator):
+        formats = formats[-1:]  # the user has said what its lines are
     for name, module in formats:
         reader = import_module(f"{__name__}.{module}")
         if (name, module) == formats[-1] or reader.recognises(file):
             return name, reader
-    for suffixes, mend in _TO_CONVERT.items():
-        if file.suffix in suffixes.split():
-            raise NotTranscriptError(f"{file}: this kind is not read; {mend}")
-    known = " ".join(dict.fromkeys(suffix for _, _, suffixes in FORMATS for suffix in suffixes.split()))
-    mend = f". The known kinds are {known}; if it is one of them, give it that ending" if file.named else ""
-    raise NotTranscriptError(f"{file}: not a transcript of a kind that is read{mend}")
+    raise NotTranscriptError(f"{file}: not a transcript of a kind that is read. If it is text, give it by its name")

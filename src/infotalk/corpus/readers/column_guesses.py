@@ -65,7 +65,7 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
         return bool(labels.notna().all() and 1 < labels.nunique() <= len(labels) / 2)
     if our == "start":
         return _is_clock(sheet, name, ours)
-    if our == "speaker" and name.lower() in ("id", "name"):  # anything has those, so they must take turns
+    if our == "speaker" and name.lower() in ("id", "uid", "name"):  # anything has those, so they must take turns
         runs = 1 + sum(one != following for one, following in pairwise(cells))
         is_brief = 1 < runs <= len(cells) <= 3 and name.lower() == "name"
         return contents.are_names(cells) and (runs > len(set(cells)) or is_brief)
@@ -131,6 +131,8 @@ def _guess(our: str, sheet: Sheet, ours: dict[str, str]) -> str | None:
     if name := next((name for name in vaguely_named(spare, our) if _fits(our, name, sheet, ours)), None):
         return name
     fitting = [name for name in compound_named(spare, our) if _fits(our, name, sheet, ours)]
+    if our == "text" and len(contents.speech_columns({name: first_cells(sheet.cells[name]) for name in spare})) > 1:
+        return None  # such a name says too little to choose between two columns of speech
     # Of several speakers or times any will do, since the review weighs the others against it.
     return fitting[0] if len(fitting) == 1 or (fitting and our in ("speaker", "start")) else None
 

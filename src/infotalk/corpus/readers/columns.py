@@ -41,7 +41,7 @@ _VAGUE = {
     "episode_id",
     "speaker": "interlocutor interlocutor_id speakername speakerid sprecher locuteur hablante parlante spreker "
     "sender_name author_name username user_name from nick character character_name actor person interviewee agent "
-    "sender_id author_id user_id userid player name id",
+    "sender_id author_id user_id userid player name uid id",
     "text": "utterances texte texto testo tekst transkript äußerung body msg message_text contents caption phrase "
     "speech_text mes parts",
     "start": "timestamp time_stamp ts time datetime date_time created_at create_time sent_at timecode date",
@@ -135,7 +135,7 @@ def speaking_columns(said: pd.DataFrame) -> list[str]:
     A column that the first row lacks comes first, since there the other side opened. Otherwise the one that asks does.
     """
     sides = [name for name in said if _ASKING.search(name.lower()) or _ANSWERING.search(name.lower())]
-    is_late = said.iloc[0].isna()
+    is_late = said.iloc[0].isna() | (said.iloc[0] == "")
     names = sides if len(sides) > 1 else list(said)
     return sorted(names, key=lambda name: (not is_late[name], not _ASKING.search(name.lower())))
 
@@ -156,6 +156,10 @@ def likely_meaning(name: str) -> str | None:
 def time_unit(name: str) -> str:
     """The unit that a column's name ends in, if any."""
     return unit[1] if (unit := _UNIT.search(plain_name(name))) else ""
+
+
+def duration_column(names: Iterable[str]) -> str | None:
+    return next((name for name in names if _UNIT.sub("", plain_name(name)) == "duration"), None)
 
 
 def may_not_be_time(name: str) -> bool:
@@ -194,7 +198,7 @@ def recognise(
         ranks = {name: rank for name, (meant, rank) in meanings.items() if meant == ours}
         best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
         if len(best) > 1:
-            mends = [Mend(f'For "{name}"', {ours: name}, confirms=ours) for name in best[:3]]
+            mends = [Mend(f'For "{name}"', {ours: name}) for name in best[:3]]
             raise DoubtError(f"{where}: {quoted(best)} could each be the {ours}", mends, "Rename all but one")
         if best:
             found[ours] = best[0]

@@ -10,7 +10,7 @@ from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import looks_like_speech
 from infotalk.corpus.readers.columns import likely_meaning, meaning, possible_meaning, quoted
-from infotalk.corpus.readers.json_turns import Record, flat_turns, text_of, unwrapped
+from infotalk.corpus.readers.json_turns import Record, flat_turns, name_of, text_of, unwrapped
 from infotalk.corpus.readers.structured import at_path, parse_json
 from infotalk.corpus.transcript import NotTranscriptError
 
@@ -18,6 +18,7 @@ Path = tuple[str | None, ...]  # keys; None stands for each item of a list, or o
 _LOOKED_AT = 30  # items of each list, while the turns are looked for
 _LARGE_LOSS = 0.5  # words in the lists that are not read, for each word in the one that is
 _OF_TALK = {"utterances", "turns", "messages", "words", "transcript", "dialogue", "dialog", "conversation", "segments"}
+_PARTS_OF_TALK = {"sections", "chapters", "pages"}  # lists whose items are no dialogues of their own
 _OF_ROWS = {*_OF_TALK, "data", "rows", "records"}
 
 
@@ -119,19 +120,25 @@ def _merit(path: Path, rows: list[Record], given: Collection[str]) -> tuple[int,
     return named, named_plainly, has_text and has_speaker, has_speech and has_speaker, has_speech, has_text, is_named_so
 
 
+def _is_person(key: str, value: Any) -> bool:
+    return isinstance(value, dict) and (meaning(key) or ("",))[0] == "speaker"
+
+
 def _holders(value: Any, path: Path, given: Collection[str], above: _Holder, key: str | None) -> Iterator[_Holder]:
     """Each list of turns at a path. `above` has the values and the place that the way down has gathered."""
     is_items = bool(path) and path[0] is None
     if isinstance(value, dict) and not is_items:
         plain = {name: inner for name, inner in value.items() if not isinstance(inner, list | dict)}
-        above = above._replace(around=above.around | plain)
+        people = {name: name_of(inner) for name, inner in value.items() if _is_person(name, inner)}
+        above = above._replace(around=above.around | plain | people)
     if not path:
         yield above._replace(rows=_as_rows(value, key, given))
     elif is_items:
         is_keyed = isinstance(value, dict)
         for name, item in (value if is_keyed else _items(value) or {}).items():
             own = str(item.get("id", name)) if isinstance(item, dict) and not is_keyed else name
-            yield from _holders(item, path[1:], given, above._replace(place=(*above.place, own)), key=None)
+            place = above.place if key in _PARTS_OF_TALK else (*above.place, own)
+            yield from _holders(item, path[1:], given, above._replace(place=place), key=None)
     elif isinstance(value, dict):
         yield from _holders(value.get(path[0]), path[1:], given, above, key=path[0])
 
@@ -160,7 +167,7 @@ def _joined(
     # A list inside an object that names the speaker is that speaker's sentences, not a dialogue.
     depth = -1 if "speaker" in surely and "speaker" not in own else None
     names = ["/".join(holder.place[:depth]) for holder in holders]
-    if depth is None and len(set(names)) < len(names):
+    if depth is None and len(set(names)) < len(names) and _PARTS_OF_TALK.isdisjoint(path):
         names = [str(number) for number in range(1, len(names) + 1)]
     needs_name = len(set(names)) > 1 and "dialogue" not in surely | own
     records = []

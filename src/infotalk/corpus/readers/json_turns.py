@@ -43,7 +43,7 @@ def text_of(value: Any) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _name_of(person: Record) -> Any:
+def name_of(person: Record) -> Any:
     return next((person[key] for key in _NAME_KEYS if isinstance(person.get(key), str | int)), None)
 
 
@@ -80,7 +80,7 @@ def _flat(row: Record) -> Record:
         elif isinstance(value, list):
             flat[key] = value
         elif meant == "speaker":
-            flat[key] = _name_of(value)
+            flat[key] = name_of(value)
         else:
             flat.update(_leaves(value, key, 1))
     return flat

@@ -26,15 +26,24 @@ _FEW_WORDS = 10  # more lines of one word each are a list of timed words
 _MOST_FIELDS = 3
 _LONGEST_TITLE = 60  # words
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
-_HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} (.*)((?:\n+[*-] [^:\n]*$)*)", re.MULTILINE)
+_LABEL = re.compile(r"^[*_]{0,2}\w[^:\n]{0,40}:", re.MULTILINE)
+_LINK_ALONE = re.compile(r"^(?:[*-] )?!?\[[^\]\n]*\]\([^()\s]*\) *$", re.MULTILINE)
 _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
 
 
 def _without_markdown(text: str, left_out: LeftOut) -> str:
-    """A heading goes, unless it recurs: then it is a speaker's name."""
-    counts = Counter(_HEADING.findall(text))
-    left_out.add(Loss.FURNITURE, (heading for heading, count in counts.items() if count == 1))
-    return _MARKDOWN.sub("", _HEADING.sub(lambda heading: heading[1] if counts[heading[1]] > 1 else "", text))
+    """A heading goes, with the list of points below it. Where no line has a label, one that recurs is a name."""
+    counts = Counter(heading for heading, _ in _HEADING.findall(text))
+    has_labels = len(_LABEL.findall(text)) > counts.total()
+
+    def replaced(heading: re.Match[str]) -> str:
+        if counts[heading[1]] > 1 and not has_labels:
+            return heading[1] + heading[2]
+        left_out.add(Loss.FURNITURE, [heading[0] if has_labels else heading[1]])
+        return "" if has_labels else heading[2]
+
+    return _MARKDOWN.sub("", _HEADING.sub(replaced, _LINK_ALONE.sub("", text)))
 
 
 def _is_talk(turns: Turns, file: File) -> bool:

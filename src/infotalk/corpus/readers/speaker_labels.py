@@ -64,7 +64,8 @@ def _is_name(label: str, count: int, expected: int) -> bool:
     if count == 1 and _NOT_NAMES.fullmatch(label.lower()):
         return False
     is_short = len(label.split()) <= 4 and not _SENTENCE.search(label)
-    return looks_like_name(label) or count >= max(2, expected / 10) or (is_short and count > 2)
+    is_unknown = not label.strip("?")  # as a transcriber writes whom they cannot tell
+    return looks_like_name(label) or is_unknown or count >= max(2, expected / 10) or (is_short and count > 2)
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """Any table of a user's, from a file or a DataFrame."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -124,13 +125,19 @@ def frame_sheet(frame: pd.DataFrame, where: str) -> Sheet:
     return Sheet(cells, where)
 
 
+def is_json(file: File) -> bool:
+    return file.suffix in (".json", ".jsonl", ".ndjson") or bool(
+        re.match(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:', file.head)
+    )
+
+
 def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     """A file's table. `given` are names that its header is expected to have."""
     if file.suffix in (".xlsx", ".xls"):
         return _workbook(file, given)
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
-    if file.suffix in (".json", ".jsonl", ".ndjson"):
+    if is_json(file):
         left_out = LeftOut()
         return frame_sheet(records_frame(json_rows(file, given, left_out)), str(file))._replace(left_out=left_out)
     header, cells, decimal_comma = read_delimited(file, given)

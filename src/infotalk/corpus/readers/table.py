@@ -13,6 +13,7 @@ from infotalk.corpus.people import labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
 from infotalk.corpus.readers.columns import (
     LABELS,
+    duration_column,
     first_column,
     likely_meaning,
     meaning,
@@ -22,7 +23,7 @@ from infotalk.corpus.readers.columns import (
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
 from infotalk.corpus.readers.repeated_rows import counted_once
 from infotalk.corpus.readers.row_order import in_order_of_talk
-from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet
+from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet, is_json
 from infotalk.corpus.readers.table_columns import find_columns
 from infotalk.corpus.readers.table_speakers import a_row_a_speaker, plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH, UNITS, parts_of_a_second
@@ -41,6 +42,8 @@ _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "s
 
 def recognises(file: File) -> bool:
     """A .txt file is a table if it has a header, as Excel's "Unicode text" does, or else three regular columns."""
+    if is_json(file):
+        return True
     lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     if not any(delimiter in line for line in lines for delimiter in "\t,;|"):
         return False
@@ -87,9 +90,11 @@ def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> di
     """Start and end in seconds. Plain numbers have the unit in their name, else of `--time-unit`, else what fits."""
     names: dict[str, str] = {our: ours[our] for our in ("start", "end") if our in ours}
     times = {our: as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma) for our, name in names.items()}
-    has_duration = "start" in times and "end" not in times and "duration" in sheet.cells
-    if has_duration and (duration := sheet.values("duration")).dtype.kind in "iuf":
-        times["end"], names["end"] = times["start"] + duration, names["start"]
+    duration = duration_column(sheet.cells) if "start" in times and "end" not in times else None
+    # A duration is in the unit of the start, unless its name says otherwise.
+    is_alike = duration and time_unit(duration)[:1] in ("", time_unit(names["start"])[:1])
+    if duration and is_alike and (lengths := sheet.values(duration)).dtype.kind in "iuf":
+        times["end"], names["end"] = times["start"] + lengths, names["start"]
     parts: float = 1 / UNITS[unit or "s"]
     if not unit and "start" in times and not any(map(time_unit, names.values())):
         said = next((first_cells(as_text(sheet.cells[ours[our]])) for our in ("word", "text") if our in ours), [])

@@ -13,7 +13,9 @@ from infotalk.corpus.readers.column_contents import are_times, speech_columns
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     by_signature,
+    duration_column,
     find_column,
+    plain_name,
     quoted,
     recognise,
     speaking_columns,
@@ -78,7 +80,7 @@ def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
     raise DoubtError(
         f"{sheet.where}: no text column among {quoted(cells)}",
         _text_mends(sheet, ours),
-        "Name the columns with --columns",
+        "Name it, as in --columns text=COLUMN",
         kind=InputError if is_talk and prose else NotTranscriptError,
         table=cells,
     )
@@ -103,6 +105,8 @@ def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str
         ours["utterance_id"] = ours.pop("text")
     if "speaker" not in ours and given.get("speaker") != "":
         ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
+    if "end" not in given and plain_name(ours.get("end", "")).startswith("offset_") and duration_column(sheet.cells):
+        del ours["end"]  # beside a duration, an offset is from the start of the recording
     ours = guess_columns(sheet, ours, given, log)
     if "text" not in ours and "word" not in ours:
         _require_series(sheet, ours)

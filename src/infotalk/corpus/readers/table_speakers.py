@@ -1,6 +1,7 @@
 """Speakers that a table does not give in a column of names: as columns of their own, or inside its text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,18 +21,15 @@ from infotalk.options.read import ReadOptions
 
 _WORD_FOR_TEXT = re.compile(r"(?i)(?:[ _.](?:text|utterance|message|transcript|turn))+$")
 _CELLS_JUDGED = 20
+_INLINE_LABEL = re.compile(r"(?:^|(?<=[.?!] ))(\w+(?: \d+)?) ?: ")
 
 
 def plain_names(speakers: pd.Series) -> pd.Series:
     """Names without a colon or a counter after them."""
     labels = [label for label in first_cells(speakers) if label]
-    if any(label.endswith(":") for label in labels) or (len(labels) < len(speakers) and _has_colons(speakers)):
+    if any(label.endswith(":") for label in labels):
         return speakers.str.removesuffix(":").str.strip()
     return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers
-
-
-def _has_colons(speakers: pd.Series) -> bool:
-    return bool(speakers.str.endswith(":").any())
 
 
 def a_row_a_speaker(sheet: Sheet, wanted: Sequence[str]) -> Sheet:
@@ -78,8 +76,19 @@ def _a_turn_a_cell(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     return table.assign(**frame_of(**{name: [cell.get(name) for cell in cells] for name in names}))
 
 
+def _with_a_line_a_turn(texts: pd.Series) -> pd.Series:
+    """Cells in which several turns follow each other on one line, `A: Hello. B: Hi.`, with a line for each."""
+    labels = [_INLINE_LABEL.findall(text) for text in first_cells(texts)[:_CELLS_JUDGED] if "\n" not in text]
+    names = [name for name, count in Counter(name for own in labels for name in own).items() if count > 1]
+    if 2 * sum(len(set(own) & set(names)) > 1 for own in labels) <= min(len(texts), _CELLS_JUDGED):
+        return texts
+    return texts.str.replace(rf" ((?:{'|'.join(names)}) ?: )", "\n\\1", regex=True)
+
+
 def with_speakers_from_text(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> pd.DataFrame:
     """A table with no speaker column, if its cells are `Name: text`, or whole dialogues of such lines."""
+    if not options.turn_separator and not options.line_pattern:
+        table = table.assign(text=_with_a_line_a_turn(table["text"]))
     sample = first_cells(table["text"])
     judged = sample[:_CELLS_JUDGED]
     dialogues = [text for text in judged if "\n" in text and len(set(split_turns(text, options).speaker) - {None}) > 1]
