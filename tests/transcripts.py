@@ -1,11 +1,14 @@
 """Small invented transcripts in each format, and short ways to read them."""
 
+import ast
 import io
 import json
+import re
 import zipfile
 from xml.sax.saxutils import escape
 
 import infotalk
+from infotalk.errors import InputError
 
 
 def write(folder, files):
@@ -18,6 +21,23 @@ def write(folder, files):
 
 def read(folder, name, content, **options):
     return infotalk.read(write(folder, {name: content}) / name, **options)
+
+
+def advice(error):
+    """The sets of options that a message suggests, as keywords."""
+    keyword = r"""(\w+)=(\{.*?\}|\[".*?"\]|'.*?'|".*?")"""
+    suggestions = [found[0] for found in re.finditer(rf":(?:,? {keyword})+", str(error))]
+    return [{name: ast.literal_eval(value) for name, value in re.findall(keyword, text)} for text in suggestions]
+
+
+def as_advised(source, **options):
+    """A source's result, after following the first suggestion if reading stops with one."""
+    try:
+        return infotalk.read(source, **options)
+    except InputError as error:
+        if not advice(error):
+            raise
+        return infotalk.read(source, **options | advice(error)[0])
 
 
 def rows(result, *columns, table="utterances"):

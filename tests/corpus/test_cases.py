@@ -4,18 +4,13 @@ import json
 import re
 
 import pytest
-from transcripts import notes, rows
+from transcripts import as_advised, notes, rows
 
 import infotalk
 from infotalk.errors import InputError
 
-# Refusals that are allowed, each with the cause that it must name.
-REFUSED = {
-    "elan_untranscribed.eaf": "no speech found in its tiers",
-    "paired_turns.json": "what different speakers say",
-    "headerless_words.csv": "no header.*columns={'word': 'column_4'}",
-    "dailydialog.txt": "no names or times show where its turns begin",
-}
+# Refusals that no option mends, each with the cause that it must name. After any other, the advice is followed.
+REFUSED = {"elan_untranscribed.eaf": "no speech found in its tiers"}
 OTHER_NAMES = {
     "amberscript.json": ["Ana", "Bo", "Ana", "Bo"],
     "elan_shared_participant.eaf": ["Child", "FA2", "MA1", "MC1"],
@@ -31,7 +26,7 @@ def fault(path, case):
     flags = case["options"]
     options = {flag.removeprefix("--"): value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
     try:
-        table = infotalk.read(path, **options).utterances
+        table = as_advised(path, **options).utterances
     except InputError as error:
         return None if re.search(REFUSED.get(path.name, "^$"), str(error)) else str(error)
     if path.suffix == ".text":  # its silences are rows with no words

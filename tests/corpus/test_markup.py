@@ -31,6 +31,11 @@ CASES = {
     ".hhh we pla:nt (0.4) >the(h)m< no:w=": "we plant them now",
     "°h <<all> das IST_s;> (--) ja:=": "das IST_s; ja",
     "{F Uh, } [ we, + we ] did <laughter>. / <<dog barks>>": "Uh, we, we did.",
+    "up&#8212;in town&hellip; you &amp; I": "up—in town… you & I",
+    "le ba<teau demain>. <Ah bon>.": "le bateau demain. Ah bon.",
+    "cool@s hola@s:spa {F euh} <v='il y a'>y a</v> non (?)": "cool hola euh y a non",
+    "(10:30) so [1:02 - 1:05] we (00:15) go <00:01:02> on. (12:40) Yes": "so we go on. Yes",
+    "so:: we::ll": "so well",
     "(H) ... we=ll, [2it's2] <X fine X> @@": "well, it's fine",
 }
 UNTOUCHED = [
@@ -39,6 +44,9 @@ UNTOUCHED = [
     "<|endoftext|>",
     "g-- go * on",
     "take (2)",
+    "use std::vector<int> or Data::Dumper",
+    "the early one (10:30) suits me",
+    "write to ana@s.org or bo@b-c.de, R&D; 10²",
     "Lehrer:innen: x = 3, a/b + c #1 (two clicks)",
     "so: hh is 5 > 4 and / or",
 ]
@@ -96,3 +104,11 @@ def test_the_original_is_kept_and_the_clean_up_can_be_turned_off():
     assert "without the brackets: [yeah] (1)" in notes(result)
     for source in (table, result):
         assert list(infotalk.read(source, keep_markup=True).utterances["text"]) == list(table["text"])
+
+
+def test_a_mark_that_is_common_inside_words_and_unknown_is_reported():
+    def noted(text):
+        return notes(infotalk.read(pd.DataFrame({"speaker": "A", "text": [f"{text} {n}" for n in range(9)]})))
+
+    assert '"^" often stands inside words' in noted("the gar^den")
+    assert not noted("it's a well-kept garden, see http://a.b/c_d")

@@ -1,11 +1,10 @@
 """A result that cannot be right stops the run, and each mend that the message gives works."""
 
-import ast
 import re
 import shlex
 
 import pytest
-from transcripts import notes, read, rows, vtt, write
+from transcripts import advice, notes, read, rows, vtt, write
 
 import infotalk
 from infotalk.errors import InputError
@@ -18,7 +17,7 @@ def table(header, row, count=12):
 DOUBTFUL = {
     "a speaker a row": (
         table("user,side,text", lambda n: f"u{n * 7},{'LR'[n % 2]},go {n}"),
-        "a speaker of its own.*--columns speaker=side. If they are all different people: --columns speaker=user",
+        "a speaker of its own.*--columns speaker=side. To keep the speakers as they are: --columns speaker=user",
     ),
     "unused speakers": (
         table("Who's talking,text", lambda n: f"{'AB'[n % 2]},go on {n}"),
@@ -27,6 +26,35 @@ DOUBTFUL = {
     "one participant": (
         table("participant,side,text", lambda n: f"p1,{'LR'[n % 2]},go on {n}"),
         "--columns speaker=side. If there is one speaker",
+    ),
+    "a mark for nobody": (
+        table("speaker,player_id,text", lambda n: f"{['NA', 'p0', 'p0'][n % 3]},p{n % 3},go on {n}"),
+        '"NA" would be a speaker.*--columns speaker=player_id',
+    ),
+    "a rival": (
+        table("role,worker_id,text", lambda n: f"{['leads', 'follows', 'follows'][n % 3]},w{n % 3},go on {n}"),
+        '"role" and "worker_id" disagree on who speaks',
+    ),
+    "sentences for speakers": (
+        table("user,text", lambda n: f"where shall we plant bean {n}?,by the fence {n}"),
+        "would be sentences.*--columns text=user,text",
+    ),
+    "times for speakers": (
+        table("speaker,side,text", lambda n: f"0:{n % 3}5,{'LR'[n % 2]},go on {n}"),
+        "dates or times.*--columns speaker=side",
+    ),
+    "hundreds": (table("speaker,text", lambda n: f"p{n // 2},go on {n}", 400), "would have 200 speakers"),
+    "a reply left out": (
+        table("text,reply", lambda n: f"where is bean {n},by the fence {n}"),
+        '"reply" would not.*--columns text=text,reply',
+    ),
+    "several dialogues": (
+        table("plot,speaker,start,text", lambda n: f"{n // 4},{'AB'[n % 2]},{n % 4}.5,go on {n}"),
+        "seems to hold several.*--columns dialogue=plot",
+    ),
+    "turns in a cell": (
+        table("n,text", lambda n: f"{n},go on {n} __eou__ all right __eou__"),
+        '--turn-separator "__eou__"',
     ),
     "centiseconds": (
         table("speaker,text,start,end", lambda n: f"{'AB'[n % 2]},go on,{100 * n},{100 * n + 70}"),
@@ -39,7 +67,7 @@ DOUBTFUL = {
     "starts alone": (table("speaker,text,start", lambda n: f"{'AB'[n % 2]},go on,{900 * n}"), "--time-unit ms"),
     "text and speaker": (
         table("key,side,words said", lambda n: f"k{n},{'LR'[n % 2]},go on {n}"),
-        'Name it: --columns "text=words said,speaker=side"',
+        'was said: --columns "text=words said,speaker=side"',
     ),
 }
 
@@ -55,10 +83,9 @@ def test_each_mend_in_a_message_works(tmp_path, cli, name):
         assert cli("read", path, *shlex.split(mend))[0] == 0
     with pytest.raises(InputError) as error:
         infotalk.read(path)
-    mends = re.findall(r": (\w+)=(\{.*?\}|'.*?')", str(error.value))
-    assert mends
-    for keyword, value in mends:
-        assert len(infotalk.read(path, **{keyword: ast.literal_eval(value)}).utterances)
+    assert advice(error.value)
+    for options in advice(error.value):
+        assert len(infotalk.read(path, **options).utterances)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +94,7 @@ def test_each_mend_in_a_message_works(tmp_path, cli, name):
         ("speaker,text\nA,\nB,...\n", "no utterance has a word"),
         ("speaker,text\nA,[silence]\nB,(0.5)\n", "no words are left"),
         ('speaker,text\nA,"[{""type"": ""text""}]"\n', "data, not speech"),
-        (table("speaker,key", lambda n: f"{'AB'[n % 2]},k{n}"), "None looks like speech"),
+        (table("speaker,key", lambda n: f"{'AB'[n % 2]},k{n}"), 'speaker has "A", "B"; key has "k0", "k1"'),
     ],
 )
 def test_no_option_is_suggested_where_none_would_help(tmp_path, content, message):

@@ -16,7 +16,7 @@ class Loss(Enum):
     NOTICES = "in a program's notices"
     MODEL = "in a chat model's instructions and tools"
     BRANCHES = "in answers that were discarded"
-    REPEATS = "in rows that repeat another"
+    REPEATS = "in rows that repeat an utterance, whose columns are empty where those rows differ"
     LISTS = "in other lists of turns"
     TIERS = "in tiers that name no speaker who was read"
     COMMENTS = "in the transcriber's comments"

@@ -16,6 +16,7 @@ from infotalk.corpus.readers.column_contents import is_serialised, looks_like_sp
 from infotalk.corpus.readers.columns import quoted, speaking_columns
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
+from infotalk.corpus.readers.times import CLOCK, DATE, DAY
 from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.errors import InputError
@@ -29,6 +30,7 @@ _HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>"}
 _DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d")
+_ONLY_DATE_OR_TIME = re.compile(rf"{DATE}[\d.:+Z]*|{DAY}|{CLOCK}")
 _DATA = re.compile(r"""[\[{]["']|<\w+>.*</""")
 _STATE_THE_LAYOUT = 'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"'
 
@@ -74,7 +76,7 @@ def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: l
         if transcript.columns and not any(": " in text for text in texts):
             mends.append(Mend("If each row is one utterance", {"speaker": ""}, confirms="speaker"))
         raise _doubt(transcript, f"{where}: its utterances seem to hold several turns each", mends)
-    joined = " ".join(texts)
+    joined = "\n".join(texts)  # a message that opens with a name speaks to that person
     n_inside = sum(joined.count(f" {name}: ") for name in names) if ": " in joined and not transcript.columns else 0
     if n_inside > max(2, _HIDDEN_TURNS * len(texts)):
         raise _doubt(transcript, f"{where}: speakers' names stand inside the text, so turns would be joined", [])
@@ -96,9 +98,11 @@ def _most_in_a_dialogue(rows: pd.DataFrame) -> int:
 def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
     rows, counts = transcript.utterances, Counter(speakers)
     examples = quoted(list(counts)[:2])
+    # In a table, a name that merely has a date in it is somebody's id. In text, it is a line that was cut wrongly.
+    is_dated = _ONLY_DATE_OR_TIME.fullmatch if transcript.columns else _DATE_OR_TIME.search
     if transcript.has_bare_labels and (missing := _MISSING & set(counts)):
         return f"{quoted(sorted(missing))} would be a speaker, but it usually marks a missing value"
-    if 2 * sum(count for name, count in counts.items() if _DATE_OR_TIME.search(name)) > len(speakers) > 1:
+    if 2 * sum(count for name, count in counts.items() if is_dated(name)) > len(speakers) > 1:
         return f"its speakers would have dates or times in their names: {examples}"
     if any(map(_DATA.match, counts)):
         return f"its speakers would be data, not names: {examples}"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,12 +36,17 @@ class Listener(NamedTuple):
     transcribes: bool
 
 
-def _files_of(source: File, seen: set[Path], outcomes: Outcomes) -> Iterator[File]:
+def _files_of(source: File, seen: set[str], outcomes: Outcomes) -> Iterator[File]:
     files = files_in(source) if source.suffix != ".zip" else _members(source, outcomes)
+    real_folder = cache(os.path.realpath)  # following every step of every file's path takes as long as a small file
     for file in files:
         if not file.named and file.suffix == ".zip" and file.path.is_file():
             yield from _files_of(file, seen, outcomes)
-        elif (place := Path(os.path.realpath(file.path))) not in seen:
+            continue
+        folder, name = os.path.split(file.path)
+        is_link = os.path.islink(file.path)  # noqa: PTH114 (pathlib raises for a name that is too long)
+        place = os.path.realpath(file.path) if is_link else os.path.join(real_folder(folder), name)  # noqa: PTH118
+        if place not in seen:
             seen.add(place)
             yield file
 
@@ -112,7 +117,7 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
     """
     outcomes: Outcomes = []
     recordings: list[File] = []
-    seen = {Path(os.path.realpath(user_path(one))) for one in options.metadata if isinstance(one, str)}
+    seen = {os.path.realpath(user_path(one)) for one in options.metadata if isinstance(one, str)}
     transcribes = bool(listener and listener.transcribes)
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | os.PathLike) and os.fspath(source):

@@ -83,6 +83,15 @@ UNTIMED = {
             )
         }
     ),
+    "parallel.jsonl": json_lines({"messages": [text for _, text in SAID], "speakers": [who for who, _ in SAID]}),
+    "lists of names.json": json.dumps({"TURNS": each(lambda who, text, _: {"NAMES": [who], "UTTERANCES": [text]})}),
+    "json as text.txt": json.dumps(each(lambda who, text, _: {"speaker": who, "text": text})),
+    "an ending of its own.log": lines("{who}: {text}"),
+    "turns on one line.csv": 'text\n"' + " ".join(f"{who}: {text}" for who, text in SAID) + '"',
+    "minutes.md": lines(
+        "## Item\nPresenter: Ana Reed (Bo)\n\n- [slides](x)\n\n{who}: {text}\n### Result\n* Agreed"
+    ).replace("Reed (Bo)\n\n- [slides](x)\n\nBo", "Reed (Ana)\n\n. Bo"),
+    "capitals.txt": lines("{who}: {text}\nREPORT ON THE POND").removesuffix("REPORT ON THE POND\n"),
     "gemini.json": json.dumps({"contents": each(lambda who, text, _: {"role": who, "parts": [{"text": text}]})}),
     "sentences.json": json.dumps(each(lambda who, text, _: {"speaker": who, "sentences": [{"text": text}]})),
 }
@@ -198,6 +207,13 @@ TIMED = {
             ],
         }
     ),
+    "speaker above the list.json": json.dumps(
+        {
+            "sections": each(
+                lambda who, text, s: {"turns": [{"speaker": {"name": who}, "blocks": [{"text": text, "start": s}]}]}
+            )
+        }
+    ),
     "two times.txt": lines("{t}\t{u}\t{who}:\t{text}"),
     "deep.json": json.dumps(
         {"a": {"b": {"turns": each(lambda who, text, s: {"speaker": {"name": who}, "text": text, "start": s})}}}
@@ -223,6 +239,22 @@ DATED = {
                 "text": text.replace("spade", "<https://example.org|spade>").replace(",", "&#44;"),
             }
         )
+    ),
+    "line.txt": lines("{t}\t{who}\t{text}", "Wed, 1/1/2020\n", "00:01\tBo\t[Sticker]\n"),
+    "line in japan.txt": lines("{t}\t{who}\t{text}", "[LINE] Boとのトーク履歴\n\n2020/01/01(水)\n"),
+    "kakaotalk.txt": lines("2020년 1월 1일 오전 12:00:{s:02}, {who} : {text}", "2020년 1월 1일 오전 12:00\n"),
+    "kakaotalk on a computer.txt": lines(
+        "[{who}] [오전 12:00:{s:02}] {text}", "------- 2020년 1월 1일 수요일 -------\n"
+    ),
+    "month by name.txt": lines("[Jan 1, 2020 {t}] {who}: {text}"),
+    "notices.txt": lines(
+        "[01.01.20, {t}] {who}: {text} \u200e<Diese Nachricht wurde bearbeitet.>",
+        "[01.01.20, 00:00:00] Beet: \u200eBo hat die Gruppe erstellt.\n",
+        "\u200e[01.01.20, 00:01:00] Bo: \u200eBild weggelassen",
+    ),
+    "otree.csv": lines(
+        's1,1,{who},1-garden-1,Player,"{text}",15778368{s:02}',
+        "session_code,id_in_session,participant_code,channel,nickname,body,timestamp\n",
     ),
     "discord.txt": lines("[01/01/2020 {t}] {who}\n{text}\n"),
     "dates.csv": lines('1/1/2020 {t},{who},"{text}"', "Date,From,Body\n"),
@@ -273,6 +305,8 @@ def dated(*dates, form="{}, 09:00 - {}: go on\n"):
         (["1/2/20", "1/2/20"], 0),
         (["1/2/20", "1/13/20"], 11),
         (["1.2.20", "1.3.20"], 29),
+        (["20/03/04", "20/03/05", "20/03/09"], 5),
+        (["Sun, 3/4/2018", "Tue, 3/6/2018"], 2),
         (["1/2/20", "2/1/20", "3/1/20"], 59),
     ],
 )
@@ -298,7 +332,7 @@ def test_dates_with_two_readings_get_a_message(tmp_path, name, content):
 
 
 def test_a_date_in_an_unknown_form_is_no_part_of_a_name(tmp_path):
-    with pytest.raises(InputError, match="dates are in a form that is not known"):
+    with pytest.raises(InputError, match="dates or times in their names"):
         read(tmp_path, "t.txt", lines("1.1.2020 kell 9.0{n} - Ana: {text}"))
 
 

@@ -200,3 +200,13 @@ def test_a_spreadsheet_has_numbers_as_numbers_and_the_rest_as_text(tmp_path):
 def test_a_name_typed_in_two_ways_in_one_dialogue_is_one_speaker(tmp_path):
     result = read(tmp_path, "t.csv", "dialogue,speaker,text\n1,Ana,a\n1,ANA,b\n1,Ana,c\n2,ana,d\n2,a,e\n2,A,f\n")
     assert list(result.utterances["speaker"]) == ["Ana", "Ana", "Ana", "ana", "a", "A"]
+
+
+def test_a_power_or_a_fraction_is_not_read_as_more_digits(tmp_path):
+    table = read_spreadsheet(write(tmp_path, {"t.csv": "dialogue,dose\n1,10²\n2,10³\n"}) / "t.csv")
+    assert table["dose"].tolist() == ["10²", "10³"]
+
+
+def test_an_offset_beside_a_duration_is_no_end(tmp_path):
+    content = "speaker,text,start_ms,offset_ms,duration_ms\nA,go on,1000,3000,500\nB,all right,2000,2000,750\n"
+    assert rows(read(tmp_path, "t.csv", content), "start", "end") == [(1, 1.5), (2, 2.75)]

@@ -41,6 +41,7 @@ _NO_MESSAGE = re.compile(
 _WHATSAPP_NOTICE = re.compile(
     r"^\u200e?\[\d[^\]\n]{8,30}\] [^:\n]{1,80}: \u200e.*| ?\u200e<[^<>\n]*>$| \u200e[^\u200e\n]* omitted$", re.MULTILINE
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -65,6 +66,8 @@ def without_boilerplate(text: str, left_out: LeftOut) -> str:
 
     if not text.isascii():
         text = _DIRECTION_MARKS.sub("", _WHATSAPP_NOTICE.sub(drop, text))
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     rest = _below_heading(text)
     left_out.add(Loss.FURNITURE, [text[: len(text) - len(rest)]])
     for cues, pattern in _AROUND.items():

@@ -2,11 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from infotalk.corpus.files import File
+from infotalk.corpus.losses import LeftOut
+from infotalk.corpus.readers.line_layouts import stated_lines
+from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
 from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels
 from infotalk.corpus.readers.times import CLOCK, clock_times
 from infotalk.corpus.transcript import UNKNOWN, Transcript, frame_of
@@ -104,20 +107,26 @@ def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
             yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)
 
 
-def _labels(lines: list[_Line]) -> list[Labelled]:
+def _labels(lines: list[_Line], patterns: Sequence[str]) -> list[Labelled]:
     if any(line.voice for line in lines):  # some editors write the name in the text as well
         return [(line.voice, line.text.removeprefix(f"{line.voice}:")) for line in lines]
+    if patterns:
+        stated = stated_lines([line.text for line in lines], list(map(line_pattern, patterns)))
+        if any(line.speaker for line in stated):
+            return [(line.speaker or None, line.text) for line in stated]
     opens = [line.opens for line in lines]
     return split_labels([line.text for line in lines], opens, sum(opens))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    cues = list(_cues(file))
+    cues, left_out = list(_cues(file)), LeftOut()
+    if options.skip_lines:
+        cues = [cue._replace(lines=without_skipped(cue.lines, options.skip_lines, left_out)) for cue in cues]
     cues = _without_rolling(_without_highlights(cues) if "<u>" in file.text else cues)
     lines = [line for number, cue in enumerate(cues) for line in _lines(number, cue)]
     has_voices = any(line.voice for line in lines)
     numbers, speakers, texts = [], [], []
-    for line, (speaker, text) in zip(lines, _labels(lines), strict=True):
+    for line, (speaker, text) in zip(lines, _labels(lines, options.line_pattern), strict=True):
         if line.opens or (speaker and not has_voices):
             numbers.append(line.cue)
             speakers.append(speaker or (UNKNOWN if line.changes else None))
@@ -132,4 +141,4 @@ def read(file: File, options: ReadOptions) -> Transcript:
         text=[" ".join(own) for own in texts],
         is_cue=[True] * len(numbers),
     )
-    return Transcript(table)
+    return Transcript(table, left_out=left_out, is_guessed=not has_voices and not options.line_pattern)

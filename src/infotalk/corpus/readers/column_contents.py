@@ -31,7 +31,8 @@ def looks_like_speech(cells: Sequence[Any]) -> bool:
     """Varied, and often of several words; so neither identifiers nor codes, nor a description that rows share."""
     texts = _filled(cells)
     is_varied = len(set(texts)) > min(20, len(texts) / 2)
-    has_words = sum(bool(_SEVERAL_WORDS.search(text)) for text in texts) > 0.3 * len(texts)
+    fewest = 0.5 if are_clock_times(texts) else 0.3  # a column of times may have remarks in it
+    has_words = sum(bool(_SEVERAL_WORDS.search(text)) for text in texts) > fewest * len(texts)
     return is_varied and has_words and not is_serialised(texts)
 
 

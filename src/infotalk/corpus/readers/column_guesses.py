@@ -141,7 +141,8 @@ def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str], log
     """`ours`, with what more can be found. A column that `--columns` speaks of is left as it is."""
     header = tuple(sheet.cells)
     if not has_header(sheet):
-        return {our: name for our, name in _by_contents(sheet, ours).items() if our not in given} | ours
+        guesses = log.settle(sheet.where, header, tuple(_by_contents(sheet, ours).items()) or None)
+        return {our: name for our, name in guesses or () if our not in given} | ours
     ours = {
         our: name
         for our, name in ours.items()

@@ -63,8 +63,7 @@ _COMPOUNDS = {
 }
 # The exports of programs that have a fixed header, which is known before anything is guessed.
 _SIGNATURES = [
-    {"dialogue": "channel", "speaker": speaker, "text": "body", "start": "timestamp"}  # oTree's chat, then and now
-    for speaker in ("participant__code", "participant_code")
+    {"dialogue": "channel", "speaker": "participant_code", "text": "body", "start": "timestamp"},  # oTree's chat
 ]
 # Words in the names of columns that are each one side of an exchange.
 _ASKING = re.compile(r"user|human|question|prompt|input|query|instruction")
@@ -126,7 +125,8 @@ def possible_meaning(name: str) -> str | None:
 
 def by_signature(names: Collection[str]) -> dict[str, str]:
     """Our columns in a table that a known program wrote; none in any other."""
-    return next((ours for ours in _SIGNATURES if all(name in names for name in ours.values())), {})
+    header = set(map(plain_name, names))
+    return next((ours for ours in _SIGNATURES if header.issuperset(ours.values())), {})
 
 
 def speaking_columns(said: pd.DataFrame) -> list[str]:

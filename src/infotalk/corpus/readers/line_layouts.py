@@ -89,7 +89,7 @@ _NO_TIMES = Layout(re.compile(_TEXT))
 _NUMBERED = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)(?:[-=]?[>→]\s*)?")
 _FEWEST_PAGES, _SHORTEST_PAGE = 3, 10  # pages, and lines on one
 _LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
-_HAS_TIME = re.compile(r"\d[:./]\d|\d minute|\d utt\d|\d[년年]|^-----")
+_HAS_TIME = re.compile(r"\d(?:[:./]\d| minute| utt\d|[년年]|, 20\d\d)")  # or a date
 _HAS_DATE = re.compile(r"\b(?:19|20)\d\d\b.{0,5}$|\d,$")
 
 

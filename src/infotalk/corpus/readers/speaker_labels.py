@@ -28,8 +28,8 @@ _STYLES = [
 _NOT_NAMES = re.compile(
     r"notes?|nb|ps|look|listen|remember|first|second|third|next|then|so|well|okay|ok|yes|no|example|warning|quote"
     r"|date|time|title|subject|topic|location|place|duration|length|file|recording|audio|setting|context|language"
-    r"|participants|speakers|attendees|present|transcri\w+( by)?|interview( \w+)?|session|project|source|author"
-    r"|members|absent|agenda|appearances"
+    r"|(\w+ )?(participants|speakers|attendees)|present|transcri\w+( by)?|interview( \w+)?|session|project"
+    r"|source|author|members|absent|agenda|appearances"
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -22,6 +23,7 @@ from infotalk.errors import InputError
 
 KEYS = ("dialogue", "speaker", "participant")
 TOTALS = ("total", "sum")
+_JSON_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 class Sheet(NamedTuple):
@@ -67,8 +69,10 @@ def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
     for name in labels:
         column = cells[name] if len(blank) == len(cells) else cells.loc[blank, name]
         column = column if column.dtype.kind in "iufb" else as_labels(column)
-        if not len(blank := blank[column.array.isna()]):
+        if not (is_blank := np.asarray(column.array.isna())).any():
+            blank = cells.index[:0]
             break
+        blank = blank[is_blank]
     nameless = [label for label, name in zip(labels, names, strict=True) if not name]
     if empty := [name for name in nameless if as_labels(cells[name]).isna().all()]:
         cells = cells.drop(columns=empty)
@@ -126,9 +130,8 @@ def frame_sheet(frame: pd.DataFrame, where: str) -> Sheet:
 
 
 def is_json(file: File) -> bool:
-    return file.suffix in (".json", ".jsonl", ".ndjson") or bool(
-        re.match(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:', file.head)
-    )
+    """Whether a file is JSON, by its ending or, in a file of text, by how it begins."""
+    return file.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_OPENING.match(file.head))
 
 
 def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:

@@ -36,6 +36,7 @@ _LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
+_OUR_HEADER = ["dialogue", "position", "speaker"]  # how a table that infotalk wrote begins
 _DAY = 24 * 3600  # seconds
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
@@ -86,7 +87,7 @@ def _without_asides(sheet: Sheet, ours: dict[str, str], left_out: LeftOut, log: 
     return sheet._replace(cells=cells[~aside])
 
 
-def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> dict[str, pd.Series]:
+def _times(sheet: Sheet, ours: dict[str, str], said: list[str], unit: str | None, log: Log) -> dict[str, pd.Series]:
     """Start and end in seconds. Plain numbers have the unit in their name, else of `--time-unit`, else what fits."""
     names: dict[str, str] = {our: ours[our] for our in ("start", "end") if our in ours}
     times = {our: as_seconds(sheet.cells[name], sheet.where, sheet.decimal_comma) for our, name in names.items()}
@@ -97,7 +98,6 @@ def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> di
         times["end"], names["end"] = times["start"] + lengths, names["start"]
     parts: float = 1 / UNITS[unit or "s"]
     if not unit and "start" in times and not any(map(time_unit, names.values())):
-        said = next((first_cells(as_text(sheet.cells[ours[our]])) for our in ("word", "text") if our in ours), [])
         starts, ends = (times[our].to_numpy()[:SAMPLE] if our in times else None for our in ("start", "end"))
         own = None if starts is None else parts_of_a_second(starts, ends, said)
         agreed = log.settle(sheet.where, (tuple(sheet.cells), "unit"), own)
@@ -113,10 +113,11 @@ def _times(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> di
 
 def _our_columns(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> pd.DataFrame:
     """The table under our names and types. Its other columns stay, renamed only if they had one of our names."""
-    columns, times = {}, _times(sheet, ours, unit, log)
+    texts = {our: as_text(sheet.cells[ours[our]]) for our in ("word", "text", "raw_text") if our in ours}
+    said = next(map(first_cells, texts.values()), []) if "start" in ours else []
+    columns, times = {}, _times(sheet, ours, said, unit=unit, log=log)
     for our, name in ours.items():
-        if our in ("text", "raw_text", "word"):
-            text = as_text(sheet.cells[name])
+        if (text := texts.get(our)) is not None:
             columns[our] = text.fillna("") if strings(text).null_count else text
         elif our == "speaker":
             columns[our] = plain_names(as_labels(sheet.cells[name]))
@@ -194,8 +195,8 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     is_log = "start" in ours and not meaning(ours["start"]) and "start" not in given and "position" not in rows
     if is_log and "start" in rows and rows["start"].max() < EPOCH:
         transcript.utterances = _with_steps_back(rows, sheet.where, log)
-    transcript.left_out, transcript.is_guessed = left_out, True
-    transcript.has_bare_labels = sheet.untyped and "position" not in ours  # our own tables have a position
+    transcript.left_out, transcript.has_bare_labels = left_out, sheet.untyped
+    transcript.is_guessed = list(sheet.cells)[: len(_OUR_HEADER)] != _OUR_HEADER
     transcript.columns = ours
     transcript.names_speaker = meaning(ours.get("speaker", "")) in [("speaker", rank) for rank in range(3)]
     is_clock = is_log and any(":" in str(cell) for cell in first_cells(sheet.cells[ours["start"]]))
