@@ -19,9 +19,7 @@ LINES = "".join(f"{who}: {text}\n" for who, text in SAID)
 def test_the_account_counts_what_was_left_out_and_puts_no_words_in_the_record(tmp_path):
     result = read(tmp_path, "t.txt", f"Allotment society\n\n{LINES}Page 1 of 9\n", skip_lines="Page * of *")
     assert rows(result) == SAID
-    assert "62% of its words became speech. Left out: 4 in lines that --skip-lines names; 2 before" in notes(
-        result
-    ).replace("skip_lines=", "--skip-lines")
+    assert "62% of its words became speech. Left out: 4 in lines that you skipped; 2 before" in notes(result)
     assert result.run["details"]["corpus"]["words_left_out"] == {"skipped": 4, "heading": 2}
     assert "Allotment" not in json.dumps(result.run)
 
@@ -41,7 +39,7 @@ def test_a_large_loss_stops_the_run_until_the_layout_is_stated(tmp_path):
 
 def test_two_lists_of_turns_stop_the_run(tmp_path):
     turns = [{"speaker": who, "text": text} for who, text in SAID]
-    path = write(tmp_path, {"t.json": json.dumps({"first": turns, "second": turns[::-1]})}) / "t.json"
+    path = write(tmp_path, {"t.json": json.dumps({"title": "beans", "first": turns, "second": turns[::-1]})}) / "t.json"
     with pytest.raises(InputError, match='"first", "second" could each be the turns'):
         infotalk.read(path)
     assert rows(infotalk.read(path, columns="text=second.text")) == SAID[::-1]
@@ -148,7 +146,7 @@ def test_a_pattern_needs_distinct_fields(tmp_path, pattern):
 def test_like_tables_get_the_same_columns(tmp_path):
     header = "name,body,time\n"
     files = {
-        "long.csv": header + "".join(f"{who},{text},0:00:{3 * n:02}\n" for n, (who, text) in enumerate(SAID * 2)),
+        "long.csv": header + "".join(f"{who},{text} {n},0:00:{3 * n:02}\n" for n, (who, text) in enumerate(SAID * 2)),
         "short.csv": header + "Cy,hi,0:00:01\n",
     }
     assert rows(infotalk.read(write(tmp_path, files)), "speaker", "text", "start")[-1] == ("Cy", "hi", 1)

@@ -12,6 +12,7 @@ from infotalk.errors import InputError
 # Refusals that no option mends, each with the cause that it must name. After any other, the advice is followed.
 REFUSED = {"elan_untranscribed.eaf": "no speech found in its tiers"}
 OTHER_NAMES = {
+    "headerless_words.csv": ["sw0001A-ms98-a-0001"],
     "amberscript.json": ["Ana", "Bo", "Ana", "Bo"],
     "elan_shared_participant.eaf": ["Child", "FA2", "MA1", "MC1"],
 }

@@ -1,4 +1,4 @@
-"""Invented files in the shapes of studies' and services' exports: each is read right, or stops with advice that does."""
+"""Invented files in the shapes of studies' and services' exports: each is read right, or stops with sound advice."""
 
 import pytest
 from transcripts import as_advised, notes

@@ -88,7 +88,7 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
         ("absent.csv", "no such file"),
         ("empty", "no transcripts"),
         ("t.csv", "no text column"),
-        ("t.xyz", "known kinds"),
+        ("t.pdf", "save it as docx"),
         ("t.wav", "cannot be read as sound"),
     ],
 )

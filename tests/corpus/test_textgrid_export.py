@@ -54,3 +54,11 @@ def test_overlap_missing_times_and_awkward_names(tmp_path):
     assert "1 of the utterances | left out" in notes(result)
     with pytest.raises(OptionError, match="needs start and end times"):
         infotalk.read(table[["speaker", "text"]], output=tmp_path, export="textgrid")
+
+
+@pytest.mark.parametrize("names", [("@ana", "bo."), ("(A)", "_B_"), ("Head - teacher", "words"), ("Text 1", "Note")])
+def test_speakers_read_back_under_their_own_names(tmp_path, names):
+    words = WORDS.assign(speaker=WORDS["speaker"].map(dict(zip("AB", names, strict=True))))
+    words = pd.concat([words.assign(dialogue="one"), words[1:].assign(dialogue="two")])
+    result = infotalk.score(words, model="ngram", output=tmp_path, export="textgrid", quiet=True, no_figures=True)
+    assert rows(infotalk.read(tmp_path / "textgrids")) == rows(result)

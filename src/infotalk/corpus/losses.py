@@ -21,7 +21,7 @@ class Loss(Enum):
     TIERS = "in tiers that name no speaker who was read"
     COMMENTS = "in the transcriber's comments"
     NOBODY = "that are given to no speaker"
-    SKIPPED = "in lines that --skip-lines names"
+    SKIPPED = "in lines that you skipped"
 
 
 class LeftOut(Counter[Loss]):

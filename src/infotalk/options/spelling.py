@@ -9,6 +9,7 @@ from infotalk.options.declare import FLAG, Kind, flag_name
 _VALUE = r"""'[^']*'|"[^"]*"|[^\s()]*[^\s().,;:]"""
 _FLAG = re.compile(rf"(?<![\w/=-])(?P<flag>--[a-z][a-z-]*[a-z]|-o)(?![\w/=]|\.\w)(?: (?!-)(?P<next>{_VALUE}))?")
 _CALL = re.compile(rf"infotalk (?P<name>[a-z]+) (?P<source>\.\.\.|[A-Z]+)(?P<flags>(?: -[a-z-]+(?: (?:{_VALUE}))?)+)")
+_REPEATED = re.compile(r'(\w+)="[^"]*"(?: \1="[^"]*")+')
 # What may follow a flag in a sentence, and is then not its value.
 _PROSE = re.compile(
     "a|adds|also|and|are|as|asks|but|can|cannot|changes|chooses|does|draws|finds|for|gives|goes|has|if|in|is|keeps|"
@@ -25,6 +26,12 @@ def _argument(keyword: str, kind: Kind, value: str) -> str:
     return f"{keyword}={value if is_bare else repr(value)}"
 
 
+def _as_list(repeated: re.Match[str]) -> str:
+    """A flag that is given several times is one keyword with a list."""
+    values = ", ".join(re.findall('"[^"]*"', repeated[0]))
+    return f"{repeated[1]}=[{values}]"
+
+
 def _keywords(text: str, kinds: Mapping[str, tuple[str, Kind]]) -> str:
     def respelt(found: re.Match[str]) -> str:
         if found["flag"] not in kinds:
@@ -34,7 +41,7 @@ def _keywords(text: str, kinds: Mapping[str, tuple[str, Kind]]) -> str:
             return _argument(keyword, kind, after)
         return f"{keyword}={'True' * (kind is FLAG)}" + (f" {after}" if after else "")
 
-    return _FLAG.sub(respelt, text)
+    return _REPEATED.sub(_as_list, _FLAG.sub(respelt, text))
 
 
 def in_python(text: str, command: Command | None = None) -> str:

@@ -33,9 +33,9 @@ _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\
 
 
 def _without_markdown(text: str, left_out: LeftOut) -> str:
-    """A heading goes, with the list of points below it. Where no line has a label, one that recurs is a name."""
+    """A heading goes, with the list of points below it. Where few lines have a label, one that recurs is a name."""
     counts = Counter(heading for heading, _ in _HEADING.findall(text))
-    has_labels = len(_LABEL.findall(text)) > counts.total()
+    has_labels = 2 * len(_LABEL.findall(text)) > counts.total()
 
     def replaced(heading: re.Match[str]) -> str:
         if counts[heading[1]] > 1 and not has_labels:

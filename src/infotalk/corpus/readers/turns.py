@@ -121,7 +121,7 @@ def _without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
 def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
     """Between turns may stand a heading in capitals, or a field that names a speaker: `Presenter: Ivo Lind (IL)`."""
     speakers = {line.speaker for line in lines}
-    are_capitals_rare = 4 * sum(line.text.isupper() for line in lines) < len(lines)
+    are_capitals_rare = 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines)
     kept = []
     for before, line, after in zip([Line(""), *lines], lines, [*lines[1:], Line("")], strict=False):
         if line.speaker:
