@@ -37,6 +37,22 @@ def test_a_large_loss_stops_the_run_until_the_layout_is_stated(tmp_path):
     assert rows(as_advised(path)) == SAID
 
 
+@pytest.mark.parametrize(("heading", "n_dialogues"), [("--- Conversation {} ---", 3), ("Page {} of 3", 1)])
+def test_lines_that_count_dialogues_or_pages_are_no_speech(tmp_path, heading, n_dialogues):
+    path = write(tmp_path, {"t.txt": "".join(f"{heading.format(n)}\n{LINES}" for n in range(3))}) / "t.txt"
+    with pytest.raises(InputError, match="would be read as speech"):
+        infotalk.read(path)
+    assert rows(result := as_advised(path)) == SAID * 3
+    assert result.utterances["dialogue"].nunique() == n_dialogues
+
+
+def test_a_list_named_dialogue_is_the_text_beside_its_speakers(tmp_path):
+    talks = [{"dialogue": [f"{text} {n}" for _, text in SAID], "speakers": ["Ana", "Bo"] * 2} for n in range(2)]
+    for options in ({}, {"columns": "text=dialogue"}):
+        result = read(tmp_path, "t.jsonl", json_lines(*talks), **options)
+        assert rows(result, "dialogue", "speaker", "text")[-1] == ("2", "Bo", "good idea 1")
+
+
 def test_two_lists_of_turns_stop_the_run(tmp_path):
     turns = [{"speaker": who, "text": text} for who, text in SAID]
     path = write(tmp_path, {"t.json": json.dumps({"title": "beans", "first": turns, "second": turns[::-1]})}) / "t.json"

@@ -93,7 +93,7 @@ def test_every_bad_file_is_named_and_skip_bad_records_them(tmp_path):
     ],
 )
 def test_a_missing_file_or_column_or_an_empty_corpus_gets_one_message(tmp_path, cli, name, message):
-    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF", "t.xyz": "A: go"})
+    write(tmp_path, {"empty/.keep": "", "t.csv": "who,said\nA,go\n", "t.wav": "RIFF", "t.pdf": "A: go"})
     status, out, err = cli("read", tmp_path / name)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err

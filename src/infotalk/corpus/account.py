@@ -28,7 +28,7 @@ def account_notes(transcript: Transcript, where: str) -> list[Note]:
         losses = "; ".join(f"{n_words:,} {reason.value}" for reason, n_words in transcript.left_out.most_common())
         notes.append(Note("words left out", where, f"{share}% of its words became speech. Left out: {losses}"))
     for part, names in unused_columns(transcript).items():
-        why = f"{quoted(names)} may give the {part}. To use one: --columns {part}=COLUMN"
+        why = f"{quoted(names)} may give the {part}, and went unused"
         notes.append(Note("unused columns", where, why))
     return notes
 

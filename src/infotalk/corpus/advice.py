@@ -48,6 +48,8 @@ def _as_typed(new: ReadOptions, old: ReadOptions) -> str:
         flags.append(f'--turn-separator "{new.turn_separator}"')
     if new.line_pattern != old.line_pattern:
         flags += [f'--line-pattern "{pattern}"' for pattern in new.line_pattern]
+    if new.skip_lines != old.skip_lines:
+        flags += [f'--skip-lines "{pattern}"' for pattern in new.skip_lines]
     return " ".join(flags)
 
 

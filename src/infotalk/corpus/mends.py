@@ -22,6 +22,7 @@ class Mend:
     time_unit: str | None = None
     turn_separator: str | None = None
     line_pattern: tuple[str, ...] = ()
+    skip_lines: tuple[str, ...] = ()
     confirms: str | None = None
 
     def applied(self, options: ReadOptions) -> ReadOptions:
@@ -34,6 +35,7 @@ class Mend:
             time_unit=self.time_unit or options.time_unit,
             turn_separator=self.turn_separator or options.turn_separator,
             line_pattern=self.line_pattern or options.line_pattern,
+            skip_lines=options.skip_lines + self.skip_lines,
         )
 
 

@@ -9,7 +9,6 @@ from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.readers.column_contents import (
     are_clock_times,
     looks_like_speakers,
-    looks_like_speech,
     speech_columns,
 )
 from infotalk.corpus.readers.columns import SYNONYMS, plain_name, possible_meaning
@@ -19,7 +18,7 @@ _HEAD = 3000  # rows, enough to hold several dialogues
 _SHORTEST_DIALOGUE = 3  # rows on average
 _MOST = 0.7  # of the places where a column changes
 _WITHIN_A_DIALOGUE = re.compile(r"round|trial|block|turn|scene|topic|phase|segment|question|item|task|page|part(?!i)")
-_IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
+_NAMES_A_TALK = re.compile(r"(id|idx|name|title|key)$|^(pair|group|team|game|chat|conv|convo|interview|room|call)$")
 _NO_PERSON = ("id", "uid", "name", "role")  # anything has these
 
 
@@ -39,7 +38,7 @@ def _longest_dialogue(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def speaker_candidates(transcript: Transcript) -> list[str]:
-    """The columns whose labels take turns. Those that are named as people are come first."""
+    """The columns whose labels take turns. If some of them are named as people are, only those."""
     rows = transcript.utterances
     names = _spare(transcript) + [name for name in ("participant", "role") if name in rows and transcript.columns]
     names = [name for name in names if own_name(transcript, name) != transcript.columns.get("speaker")]
@@ -47,7 +46,8 @@ def speaker_candidates(transcript: Transcript) -> list[str]:
         return []
     talk = _longest_dialogue(rows)
     names = [name for name in names if any(looks_like_speakers(first_cells(part[name])) for part in (talk, rows))]
-    return sorted(names, key=lambda name: name == "role" or possible_meaning(own_name(transcript, name)) != "speaker")
+    people = [name for name in names if possible_meaning(own_name(transcript, name)) == "speaker"]
+    return sorted(people or names, key=lambda name: name == "role")
 
 
 def speaker_rivals(transcript: Transcript) -> list[str]:
@@ -97,7 +97,7 @@ def _parts_dialogues(rows: pd.DataFrame, name: str) -> bool:
     if "start" in rows:
         return _restarts(rows["start"], changes)
     numbers = [other for other in rows.select_dtypes("number") if other != name]
-    return bool(_IDENTIFIER.search(plain_name(name))) or any(_restarts(rows[other], changes) for other in numbers)
+    return bool(_NAMES_A_TALK.search(plain_name(name))) or any(_restarts(rows[other], changes) for other in numbers)
 
 
 def dialogue_rivals(transcript: Transcript) -> list[str]:
@@ -121,7 +121,6 @@ def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
             and (possible_meaning(name) == "start" or are_clock_times(first_cells(rows[name])))
         ]
     unused["speaker"] = speaker_rivals(transcript)
-    unused["text"] = [
-        name for name in spare if possible_meaning(name) == "text" and looks_like_speech(first_cells(rows[name]))
-    ]
+    texts = {name: first_cells(rows[name]) for name in spare if possible_meaning(name) == "text"}
+    unused["text"] = [name for name in speech_columns(texts) if texts[name] != first_cells(rows["text"])]
     return {part: [own_name(transcript, name) for name in names] for part, names in unused.items() if names}

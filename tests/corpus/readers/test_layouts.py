@@ -92,6 +92,7 @@ UNTIMED = {
         "## Item\nPresenter: Ana Reed (Bo)\n\n- [slides](x)\n\n{who}: {text}\n### Result\n* Agreed"
     ).replace("Reed (Bo)\n\n- [slides](x)\n\nBo", "Reed (Ana)\n\n. Bo"),
     "capitals.txt": lines("{who}: {text}\nREPORT ON THE POND").removesuffix("REPORT ON THE POND\n"),
+    "labelled strings.json": json.dumps([[f"{who}: {text}" for who, text in SAID], [{"x": "Ana", "y": "Bo"}]]),
     "gemini.json": json.dumps({"contents": each(lambda who, text, _: {"role": who, "parts": [{"text": text}]})}),
     "sentences.json": json.dumps(each(lambda who, text, _: {"speaker": who, "sentences": [{"text": text}]})),
 }
@@ -214,6 +215,9 @@ TIMED = {
             )
         }
     ),
+    "nvivo.csv": lines('{t} - {u},{who},"{text}"', "Timespan,Speaker,Content\n"),
+    "any name for a clock.csv": lines('{who},0:{s:02},"{text}"', "speaker,minute,text\n"),
+    "time of day.csv": lines('{who},12:00:{s:02} AM,"{text}"', "speaker,time,text\n"),
     "two times.txt": lines("{t}\t{u}\t{who}:\t{text}"),
     "deep.json": json.dumps(
         {"a": {"b": {"turns": each(lambda who, text, s: {"speaker": {"name": who}, "text": text, "start": s})}}}

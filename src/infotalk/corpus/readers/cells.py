@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, rows_with, strings
-from infotalk.corpus.readers.times import DATE, DayOrMonthError, date_readings, first_doubtful_date
+from infotalk.corpus.readers.times import DATE, DayOrMonthError, clock_times, date_readings, first_doubtful_date
 from infotalk.errors import InputError
 
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "."])
@@ -225,6 +225,8 @@ def as_seconds(column: pd.Series, where: str, decimal_comma: bool | None = False
         if doubtful := first_doubtful_date(dates, readings):
             raise DayOrMonthError(where, doubtful, all(times == sorted(times) for times in readings.values()))
         seconds[cells.is_valid().to_numpy(zero_copy_only=False)] = next(iter(readings.values()), np.nan)
+    elif _all(cells, r"^\d\d?:\d\d(:\d\d)? ?[AP]M$"):
+        seconds[:] = clock_times(cells.to_pylist())
     two_readings = pc.match_substring_regex(cells, _GROUPED).fill_null(False).to_numpy(zero_copy_only=False)
     bad = seconds.isna().to_numpy() & cells.is_valid().to_numpy(zero_copy_only=False)
     if (bad := bad if bad.any() else two_readings & (decimal_comma is False)).any():

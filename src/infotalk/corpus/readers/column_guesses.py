@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.arrays import SAMPLE, first_cells, run_codes
+from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.readers import column_contents as contents
 from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
@@ -18,6 +18,7 @@ from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.errors import InputError
 
 _MOST_TIMES = 10  # columns, among which a start and an end are looked for
+_CELLS_JUDGED = 20
 _MOST_STEPS_BACK = 0.1  # of a clock's steps; rows are logged late, or a time is mistyped
 _LONGEST_NAME = 100  # characters in a dialogue's name
 
@@ -35,7 +36,7 @@ def _has_plain_unit(sheet: Sheet, name: str, times: pd.Series, ours: dict[str, s
     """Whether times can be taken at their word. `10:30` may be the time of day, and `2500` milliseconds."""
     cells = [str(cell) for cell in first_cells(sheet.cells[name]) if cell is not None]
     if any(":" in cell for cell in cells):
-        return times.min() < 60 or times.max() >= 24 * 60 or any(cell.count(":") > 1 for cell in cells)
+        return times.min() < 60 or times.max() >= 24 * 60 or any(re.search(r":\d+:|M$", cell) for cell in cells)
     said = first_cells(as_text(sheet.cells[ours["text"]])) if "text" in ours else []
     return bool(time_unit(name)) or not seconds_a_word(np.diff(times.to_numpy()[:SAMPLE]), said)[0] > SLOWEST_TYPED
 
@@ -117,6 +118,7 @@ def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]
     if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
         return False
     names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
+    names = names or compound_named(sheet.cells, "speaker")
     speakers = first_cells(sheet.cells[names[0]]) if names else []
     return len(set(speakers)) < len(speakers) or len(speakers) in (2, 3) or "\n" in str(cells[0])
 
@@ -125,12 +127,19 @@ def has_header(sheet: Sheet) -> bool:
     return not all(re.fullmatch(r"column_\d+", name) for name in sheet.cells)
 
 
+def _are_clock_times(column: pd.Series) -> bool:
+    return contents.are_clock_times(first_cells(column)[:_CELLS_JUDGED])
+
+
 def _guess(our: str, sheet: Sheet, ours: dict[str, str]) -> str | None:
     """The first column with a vague name that fits a part, or else the only one with a compound name that does."""
     spare = [name for name in sheet.cells if name not in ours.values()]
     if name := next((name for name in vaguely_named(spare, our) if _fits(our, name, sheet, ours)), None):
         return name
-    fitting = [name for name in compound_named(spare, our) if _fits(our, name, sheet, ours)]
+    names = compound_named(spare, our)
+    if our == "start":  # times that are written as a clock's need no telling name
+        names += [name for name in spare if is_text(sheet.cells[name]) and _are_clock_times(sheet.cells[name])]
+    fitting = [name for name in names if _fits(our, name, sheet, ours)]
     if our == "text" and len(contents.speech_columns({name: first_cells(sheet.cells[name]) for name in spare})) > 1:
         return None  # such a name says too little to choose between two columns of speech
     # Of several speakers or times any will do, since the review weighs the others against it.

@@ -40,7 +40,7 @@ _VAGUE = {
     "dialogue": "dialogueid dialogid conversationid convid chat_id call_id interview_id room_id game_id gameid "
     "episode_id",
     "speaker": "interlocutor interlocutor_id speakername speakerid sprecher locuteur hablante parlante spreker "
-    "sender_name author_name username user_name from nick character character_name actor person interviewee agent "
+    "sender_name author_name username user_name from nick character character_name actor person interviewee agent caller "
     "sender_id author_id user_id userid player name uid id",
     "text": "utterances texte texto testo tekst transkript äußerung body msg message_text contents caption phrase "
     "speech_text mes parts",
@@ -53,8 +53,8 @@ _COMPOUNDS = {
         r"|pair|team|group|thread)_?(id|idx|index|num|number|no|name|code|key)"
     ),
     "speaker": re.compile(
-        r"(speaker|player|sender|author|user|worker|talker|character)s?(_?(id|name|nickname|code|label|role|type))?"
-        r"|names|nickname|roles"
+        r"(speaker|player|sender|author|user|worker|talker|character)s?"
+        r"(_?(id|idx|name|nickname|code|label|role|type))?|names|nickname|roles"
     ),
     "text": re.compile(
         r"(?!.*(transl|prev|next|english))(\w+_)?(text|utterance|message|transcript|content)s?|words|utt"
@@ -129,14 +129,19 @@ def by_signature(names: Collection[str]) -> dict[str, str]:
     return next((ours for ours in _SIGNATURES if header.issuperset(ours.values())), {})
 
 
+def sides_of_exchange(names: Iterable[str]) -> list[str]:
+    """The columns that are named for who asks and who answers, if there are several."""
+    sides = [name for name in names if _ASKING.search(name.lower()) or _ANSWERING.search(name.lower())]
+    return sides if len(sides) > 1 else []
+
+
 def speaking_columns(said: pd.DataFrame) -> list[str]:
     """Of several columns of speech, those that may each be a speaker's, in the order of speaking.
 
     A column that the first row lacks comes first, since there the other side opened. Otherwise the one that asks does.
     """
-    sides = [name for name in said if _ASKING.search(name.lower()) or _ANSWERING.search(name.lower())]
     is_late = said.iloc[0].isna() | (said.iloc[0] == "")
-    names = sides if len(sides) > 1 else list(said)
+    names = sides_of_exchange(said) or list(said)
     return sorted(names, key=lambda name: (not is_late[name], not _ASKING.search(name.lower())))
 
 

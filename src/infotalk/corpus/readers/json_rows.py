@@ -1,5 +1,6 @@
 """The list of turns in a JSON file, at any depth, as the rows of a table."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
@@ -19,6 +20,7 @@ _LOOKED_AT = 30  # items of each list, while the turns are looked for
 _LARGE_LOSS = 0.5  # words in the lists that are not read, for each word in the one that is
 _OF_TALK = {"utterances", "turns", "messages", "words", "transcript", "dialogue", "dialog", "conversation", "segments"}
 _PARTS_OF_TALK = {"sections", "chapters", "pages"}  # lists whose items are no dialogues of their own
+_LABELLED = re.compile(r"\w[\w ,]{0,40}: ")
 _OF_ROWS = {*_OF_TALK, "data", "rows", "records"}
 
 
@@ -71,7 +73,10 @@ def _as_rows(value: Any, key: str | None, given: Collection[str]) -> list[Record
     if all(isinstance(item, list) and list(map(type, item[:2])) == [str, str] for item in items):
         turns = [{"speaker": item[0], "text": item[1]} for item in items]
         return turns if looks_like_speech([item[1] for item in items[:_LOOKED_AT]]) else []
-    return [{"text": item} for item in items] if key in _OF_TALK and all(isinstance(one, str) for one in items) else []
+    if not all(isinstance(item, str) for item in items):
+        return []
+    are_labelled = len(items) > 1 and all(map(_LABELLED.match, items))
+    return [{"text": item} for item in items] if key in _OF_TALK or are_labelled else []
 
 
 def _survey(value: Any, path: Path, found: dict[Path, list[Record]], given: Collection[str]) -> None:
@@ -89,13 +94,22 @@ def _dotted(path: Path) -> str:
     return ".".join(key for key in path if key is not None)
 
 
+def _are_turns(cells: list[Any]) -> bool:
+    """Whether the cells of a key such as `dialogue` are what is said, and not a name that rows share."""
+    return len(set(cells)) > 0.75 * len(cells) and looks_like_speech(cells) and not any("\n" in cell for cell in cells)
+
+
 def _meanings(rows: list[Record]) -> set[str | None]:
     """What the keys of some rows stand for. Text counts only where it is text, and not a further list of turns."""
     meanings = set()
+    cells = {key: [row.get(key) for row in rows] for key in ("dialogue", "dialog", "conversation")}
+    said = [key for key, own in cells.items() if set(map(type, own)) == {str} and _are_turns(own)]
     for row in map(unwrapped, rows):
         for key, value in row.items():
             meant = possible_meaning(key) if isinstance(value, str) else likely_meaning(key)
-            if meant == "text" and isinstance(value, list):
+            if key in said:
+                meant = "text"
+            elif meant == "text" and isinstance(value, list):
                 is_turns = "speaker" in map(likely_meaning, _keys(value)) or len(_parallel_lists(row, ())) > 1
                 meant = None if is_turns else meant
             elif isinstance(value, list) and possible_meaning(key) == "speaker" and len(value) == 1:
@@ -170,11 +184,12 @@ def _joined(
     if depth is None and len(set(names)) < len(names) and _PARTS_OF_TALK.isdisjoint(path):
         names = [str(number) for number in range(1, len(names) + 1)]
     needs_name = len(set(names)) > 1 and "dialogue" not in surely | own
+    name_key = "dialogue_id" if holders and "dialogue" in holders[0].rows[0] else "dialogue"
     records = []
     for holder, name in zip(holders, names, strict=True):
         shared = _shared(holder.around, own)
         if needs_name:
-            shared = {key: value for key, value in shared.items() if key != "id"} | {"dialogue": name}
+            shared = {key: value for key, value in shared.items() if key != "id"} | {name_key: name}
         turns = flat_turns(holder.rows, given, _dotted(path), left_out)
         records += [shared | turn for turn in turns] if shared else turns
     return records
@@ -218,6 +233,8 @@ def json_rows(file: File, given: Collection[str], left_out: LeftOut) -> list[Rec
     if not best or (is_hidden and not file.named):
         raise NotTranscriptError(f'{file}: JSON with no list of turns, such as [{{"speaker": "A", "text": "hi"}}]')
     holders = _lists_at(data, path, given)
+    if path[-1:] == (None,) and "text" in own:  # the items of a pair, such as turns and their labels, need not be alike
+        holders = [holder for holder in holders if "text" in _meanings(holder.rows[:_LOOKED_AT])]
     if others := [other for other in best if other != path and "text" in own]:
         lost = _words_in([holder for other in others for holder in _lists_at(data, other, given)])
         names = [_dotted(rival) for rival in (path, *others)]

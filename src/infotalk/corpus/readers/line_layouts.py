@@ -58,7 +58,7 @@ _LAYOUTS = [
     # 1/2/20, 09:01 - Ana: text (WhatsApp); 2020년 3월 4일 오후 7:10, Ana : text (KakaoTalk on a phone)
     Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|[:,])?(?:\s+|$){_TEXT}"), "program"),
     # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
-    Layout(re.compile(rf"{_NAME}(?: [-–—])? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
+    Layout(re.compile(rf"{_NAME}(?: [-–—]|,)? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
     # 09:01:00 From Ana to Everyone: text (Zoom's chat)
     Layout(re.compile(rf"{_START}\s+From\s+{_NAME}(?:\s{{1,2}}[Tt]o\s[^:]{{1,80}})? ?:\s*{_TEXT}")),
     # 09:01:00, Ana: and text, with tabs between them (Zoom's chat in a recording)

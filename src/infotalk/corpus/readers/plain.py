@@ -7,7 +7,7 @@ from functools import partial
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.mends import DoubtError
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
 from infotalk.corpus.readers.line_patterns import without_skipped
@@ -83,6 +83,15 @@ def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
     return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **columns, **order))
 
 
+def _counting_line_doubt(file: File, turns: Turns) -> DoubtError:
+    form = turns.counting_line
+    mends = [Mend("If they are no talk", skip_lines=(form,))]
+    if "start" not in turns.columns and "page" not in form.lower():
+        patterns = (form.replace("*", "{dialogue}", 1), "{speaker}: {text}")
+        mends.insert(0, Mend("If each begins a dialogue", line_pattern=patterns))
+    return DoubtError(f'{file}: lines such as "{form}" would be read as speech', mends, "Remove them")
+
+
 def read(file: File, options: ReadOptions) -> Transcript:
     if not file.named and _DOCUMENTS.match(file.path.name):
         raise NotTranscriptError(f"{file}: not a transcript")
@@ -100,6 +109,8 @@ def read(file: File, options: ReadOptions) -> Transcript:
             'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"',
             kind=NotTranscriptError,
         )
+    if turns.counting_line:
+        raise _counting_line_doubt(file, turns)
     if turns.doubtful_date and dict(options.columns).get("start") != "":
         raise DayOrMonthError(str(file), turns.doubtful_date)
     if "dialogue" in turns.columns and None in turns.columns["dialogue"]:

@@ -17,6 +17,7 @@ from infotalk.corpus.readers.columns import (
     first_column,
     likely_meaning,
     meaning,
+    plain_name,
     quoted,
     time_unit,
 )
@@ -27,6 +28,7 @@ from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet, is_js
 from infotalk.corpus.readers.table_columns import find_columns
 from infotalk.corpus.readers.table_speakers import a_row_a_speaker, plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH, UNITS, parts_of_a_second
+from infotalk.corpus.readers.times import CLOCK
 from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
@@ -37,6 +39,7 @@ _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
 _OUR_HEADER = ["dialogue", "position", "speaker"]  # how a table that infotalk wrote begins
+_SPANS = ("timespan", "time_span", "time_range")
 _DAY = 24 * 3600  # seconds
 _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "segment", "segment_id", "ipu", "turn")
 
@@ -59,6 +62,15 @@ def recognises(file: File) -> bool:
 
 def read(file: File, options: ReadOptions) -> Transcript:
     return read_sheet(file_sheet(file, [yours for _, yours in options.columns]), options, file.log)
+
+
+def _with_spans_apart(sheet: Sheet) -> Sheet:
+    """NVivo and its kin give both times in one column, as `0:02.5 - 0:04.0`."""
+    for name in (name for name in sheet.cells if plain_name(name) in _SPANS):
+        times = as_text(sheet.cells[name]).str.extract(rf"^({CLOCK}) ?(?:-+>?|–) ?({CLOCK})$")
+        if times[0].notna().any() and not {"start", "end"} & set(map(likely_meaning, sheet.cells)):
+            return sheet._replace(cells=sheet.cells.assign(start=times[0], end=times[1]))
+    return sheet
 
 
 def _without_asides(sheet: Sheet, ours: dict[str, str], left_out: LeftOut, log: Log) -> Sheet:
@@ -176,6 +188,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     speaking = list(dict.fromkeys(yours for our, yours in options.columns if our == "text"))
     if len(speaking) > 1:
         sheet, given = a_row_a_speaker(sheet, speaking), given | {"text": "text", "speaker": "speaker"}
+    sheet = _with_spans_apart(sheet)
     ours = find_columns(sheet, given, log)
     table = _our_columns(_without_asides(sheet, ours, left_out, log), ours, options.time_unit, log)
     if "dialogue" in table and table["dialogue"].hasnans:

@@ -1,5 +1,6 @@
 """Which part each column of a table of talk plays, or why it is no such table."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ from infotalk.corpus.readers.columns import (
     plain_name,
     quoted,
     recognise,
+    sides_of_exchange,
     speaking_columns,
 )
 from infotalk.corpus.readers.spreadsheet import Sheet
@@ -26,6 +28,7 @@ from infotalk.errors import InputError, Note
 
 _SAMPLE = 1000
 _MOST_OFFERED = 3  # columns that could be the text
+_SECOND_TURN = re.compile(r"\n\w[\w ]{0,30}: ")
 _IN_METADATA = ("participant", "role")
 
 
@@ -47,9 +50,12 @@ def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
     taken = [name for our, name in ours.items() if our != "speaker"]
     columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in taken}
     speech = [name for name in columns if name in speech_columns(columns)]
-    if len(speech) > 1 and ours.get("speaker", speech[0]) in speech:
+    are_dialogues = any(_SECOND_TURN.search(str(columns[name][0])) for name in speech)
+    if len(speech) > 1 and ours.get("speaker", speech[0]) in speech and not are_dialogues:
         names = speaking_columns(sheet.cells[speech])
         yield Mend("If each column is what one speaker says, in this order", {"text": names})
+        if sides_of_exchange(speech):
+            return
     for name in speech[:_MOST_OFFERED]:
         yield Mend(f'If "{name}" is what was said', {"text": name})
     if not speech and not has_header(sheet):

@@ -27,6 +27,8 @@ from infotalk.options.read import ReadOptions
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
 _NAME_AS_VALUE = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]*(?: \((\w+)\))?")  # Ivo Lind (IL)
+_COUNTING = re.compile(r"[^\W\d]{2} #?\d+\W*$")
+_LONGEST_HEADING, _FEWEST_HEADINGS = 40, 3  # characters, and different numbers
 _STATED = Layout(re.compile(""), "nobody")
 
 Settle = Callable[[Hashable, Any], Any]  # takes a question and this file's answer, and gives the study's
@@ -49,6 +51,7 @@ class Turns:
     left_out: LeftOut = field(default_factory=LeftOut)
     n_lines: int = 0
     doubtful_date: str = ""
+    counting_line: str = ""  # a line without a speaker that recurs with other numbers, which `*` stands for
     is_stated: bool = False  # the user's patterns fit its lines
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -138,6 +141,16 @@ def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
     return kept
 
 
+def _counting_line(lines: list[Line]) -> str:
+    """Such as `Page * of *` or `Conversation *`. It would join the turn before it, although nobody said it."""
+    forms = defaultdict(set)
+    for line in lines:
+        is_short = len(line.text) <= _LONGEST_HEADING and not line.text.endswith((".", "?", "!", ","))
+        if not line.speaker and not line.start and is_short and _COUNTING.search(line.text):
+            forms[re.sub(r"\d+", "*", line.text)].add(line.text)
+    return next((form for form, own in forms.items() if len(own) >= _FEWEST_HEADINGS and '"' not in form), "")
+
+
 def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line]:
     """A line for each turn, with all its text."""
     turns: list[Line] = []
@@ -219,6 +232,8 @@ def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, 
 def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -> Turns:
     left_out = LeftOut()
     layout, lines = _lines(text, options, left_out)
+    has_whole_turns = any(line.speaker and line.text for line in lines)  # else every turn is a line without a speaker
+    counting_line = _counting_line(lines) if layout.unnamed == "unsaid" and has_whole_turns else ""
     said, texts = [], []
     for turn in _gathered(lines, layout, left_out):
         # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
@@ -232,6 +247,7 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
     speakers = without_counters([turn.speaker or None for turn in said])
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
     turns = Turns(speakers, texts, left_out=left_out, n_lines=len(lines), is_stated=layout is _STATED)
+    turns.counting_line = counting_line
     for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
         turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
     _add_times(turns, said, layout, settle)
