@@ -53,6 +53,32 @@ def test_a_list_named_dialogue_is_the_text_beside_its_speakers(tmp_path):
         assert rows(result, "dialogue", "speaker", "text")[-1] == ("2", "Bo", "good idea 1")
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "names"),
+    [
+        ("group_id,speaker,text", lambda n: f"{n % 2},p{n % 4},go {n}", ["0", "1"]),
+        (
+            "session,group,speaker,text",
+            lambda n: f"s{n // 12},{n % 2},p{n % 4},go {n}",
+            ["s0/0", "s0/1", "s1/0", "s1/1"],
+        ),
+    ],
+)
+def test_groups_that_talk_at_the_same_time_are_kept_apart(tmp_path, header, row, names):
+    path = write(tmp_path, {"t.csv": "\n".join([header, *map(row, range(24))])}) / "t.csv"
+    with pytest.raises(InputError, match="seems to hold several"):
+        infotalk.read(path)
+    assert list(as_advised(path).dialogues["dialogue"]) == names
+
+
+def test_advice_does_not_join_the_episodes_of_two_seasons():
+    table = pd.DataFrame(
+        [(n // 2000, n // 1000 % 2, n % 1000, "AB"[n % 2], f"go {n}") for n in range(4000)],
+        columns=["season", "episode", "line_number", "speaker", "text"],
+    )
+    assert list(as_advised(table).dialogues["dialogue"]) == ["0/0", "0/1", "1/0", "1/1"]
+
+
 def test_two_lists_of_turns_stop_the_run(tmp_path):
     turns = [{"speaker": who, "text": text} for who, text in SAID]
     path = write(tmp_path, {"t.json": json.dumps({"title": "beans", "first": turns, "second": turns[::-1]})}) / "t.json"

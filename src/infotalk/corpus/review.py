@@ -160,10 +160,10 @@ def _check_other_speech(transcript: Transcript, where: str) -> None:
 
 
 def _check_dialogues(transcript: Transcript, where: str) -> None:
-    if rivals := [own_name(transcript, name) for name in dialogue_rivals(transcript)]:
-        mends = [Mend(f'If "{name}" names the dialogue', {"dialogue": name}) for name in rivals[:2]]
-        mends.append(Mend("If it is one dialogue", {"dialogue": ""}, confirms="dialogue"))
-        raise _doubt(transcript, f"{where}: it would be read as one dialogue, but it seems to hold several", mends)
+    if rivals := [[own_name(transcript, name) for name in names] for names in dialogue_rivals(transcript)]:
+        mends = [Mend(f'If each "{names[-1]}" is a dialogue', {"dialogue": names}) for names in rivals]
+        mends.append(Mend("If not", {"dialogue": transcript.columns.get("dialogue", "")}, confirms="dialogue"))
+        raise _doubt(transcript, f"{where}: what would be read as one dialogue seems to hold several", mends)
 
 
 def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:

@@ -18,7 +18,11 @@ _HEAD = 3000  # rows, enough to hold several dialogues
 _SHORTEST_DIALOGUE = 3  # rows on average
 _MOST = 0.7  # of the places where a column changes
 _WITHIN_A_DIALOGUE = re.compile(r"round|trial|block|turn|scene|topic|phase|segment|question|item|task|page|part(?!i)")
-_NAMES_A_TALK = re.compile(r"(id|idx|name|title|key)$|^(pair|group|team|game|chat|conv|convo|interview|room|call)$")
+_GATHERING = re.compile(
+    r"(pair|group|team|game|chat|conv|convo|interview|room|call)(_?(id|idx|num|number|no|name|code))?"
+)
+_IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
+_MOST_RIVALS = 2
 _NO_PERSON = ("id", "uid", "name", "role")  # anything has these
 
 
@@ -85,27 +89,58 @@ def _parts_dialogues(rows: pd.DataFrame, name: str) -> bool:
     """Whether a column comes in runs, and the clock, the people or a count of turns start afresh with each."""
     codes = pd.factorize(rows[name])[0]
     changes = np.flatnonzero(np.diff(codes)) + 1
-    if codes.min() < 0 or not 0 < len(changes) == codes.max() < len(rows) / _SHORTEST_DIALOGUE:
+    if codes.min() < 0 or not 0 < len(changes) < len(rows) / _SHORTEST_DIALOGUE:
         return False
     if "speaker" in rows:
         if rows["speaker"].groupby(codes).nunique().median() < min(2, rows["speaker"].nunique()):
             return False  # a run is one person's turn
-        if rows[name].groupby(rows["speaker"]).nunique().max() == 1:
+        if len(changes) == codes.max() and rows[name].groupby(rows["speaker"]).nunique().max() == 1:
             return True
     if _WITHIN_A_DIALOGUE.search(name.lower()):
         return "start" in rows and _restarts(rows["start"], changes)
     if "start" in rows:
         return _restarts(rows["start"], changes)
     numbers = [other for other in rows.select_dtypes("number") if other != name]
-    return bool(_NAMES_A_TALK.search(plain_name(name))) or any(_restarts(rows[other], changes) for other in numbers)
+    is_identifier = len(changes) == codes.max() and bool(_IDENTIFIER.search(plain_name(name)))
+    return is_identifier or any(_restarts(rows[other], changes) for other in numbers)
 
 
-def dialogue_rivals(transcript: Transcript) -> list[str]:
-    """In a table that is read as one dialogue, the columns that show it to be several."""
-    if "dialogue" in transcript.utterances or not (names := _spare(transcript)):
+def _gathers_people(rows: pd.DataFrame, name: str) -> bool:
+    """Whether a column such as `group` has several values, each with an exchange of its own. They may interleave."""
+    if not _GATHERING.fullmatch(plain_name(name)) or not 1 < rows[name].nunique() <= len(rows) / _SHORTEST_DIALOGUE:
+        return False
+    return "speaker" not in rows or bool(rows.groupby(name)["speaker"].nunique().median() > 1)
+
+
+def _n_runs(columns: pd.DataFrame) -> int:
+    return int(np.count_nonzero(np.diff(columns.groupby(list(columns), dropna=False).ngroup()))) + 1
+
+
+def _with_wider_column(transcript: Transcript, name: str) -> list[str]:
+    """A column, after the one within which it counts if its values come again: an episode is of a season."""
+    rows = transcript.utterances
+    n_runs = _n_runs(rows[[name]])
+    for wider in (wider for wider in _spare(transcript) if wider != name and n_runs > rows[name].nunique()):
+        if _n_runs(rows[[wider, name]]) == len(rows[[wider, name]].drop_duplicates()) == n_runs:
+            return [wider, name]
+    return [name]
+
+
+def dialogue_rivals(transcript: Transcript) -> list[list[str]]:
+    """The columns that show what is read as one dialogue to be several. Each list names them together."""
+    if not (names := _spare(transcript)):
         return []
-    head = transcript.utterances.head(_HEAD)
-    return [name for name in names if _parts_dialogues(head, name)]
+    if "dialogue" not in transcript.utterances:
+        head = transcript.utterances.head(_HEAD)
+        names = [name for name in names if _gathers_people(head, name) or _parts_dialogues(head, name)]
+        names.sort(key=lambda name: -_n_runs(head[[name]]))
+        return [_with_wider_column(transcript, name) for name in names[:_MOST_RIVALS]]
+    # A session may hold several groups. A column that is named for the dialogue is believed.
+    names = [name for name in names if _GATHERING.fullmatch(plain_name(name))]
+    if not names or "session" not in transcript.columns.get("dialogue", "").lower():
+        return []
+    talk = _longest_dialogue(transcript.utterances)
+    return [["dialogue", name] for name in names if _gathers_people(talk, name)]
 
 
 def unused_columns(transcript: Transcript) -> dict[str, list[str]]:

@@ -40,8 +40,8 @@ _VAGUE = {
     "dialogue": "dialogueid dialogid conversationid convid chat_id call_id interview_id room_id game_id gameid "
     "episode_id",
     "speaker": "interlocutor interlocutor_id speakername speakerid sprecher locuteur hablante parlante spreker "
-    "sender_name author_name username user_name from nick character character_name actor person interviewee agent caller "
-    "sender_id author_id user_id userid player name uid id",
+    "sender_name author_name username user_name from nick character character_name actor person interviewee agent "
+    "caller sender_id author_id user_id userid player name uid id",
     "text": "utterances texte texto testo tekst transkript äußerung body msg message_text contents caption phrase "
     "speech_text mes parts",
     "start": "timestamp time_stamp ts time datetime date_time created_at create_time sent_at timecode date",
@@ -50,7 +50,7 @@ _VAGUE = {
 _COMPOUNDS = {
     "dialogue": re.compile(
         r"(dialog(ue)?|conv(o|ersation)?|chat(room)?|call|interview|room|game|episode|session|meeting|transcript|dyad"
-        r"|pair|team|group|thread)_?(id|idx|index|num|number|no|name|code|key)"
+        r"|thread)_?(id|idx|index|num|number|no|name|code|key)"
     ),
     "speaker": re.compile(
         r"(speaker|player|sender|author|user|worker|talker|character)s?"

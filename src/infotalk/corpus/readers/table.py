@@ -25,7 +25,7 @@ from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_name
 from infotalk.corpus.readers.repeated_rows import counted_once
 from infotalk.corpus.readers.row_order import in_order_of_talk
 from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet, is_json
-from infotalk.corpus.readers.table_columns import find_columns
+from infotalk.corpus.readers.table_columns import columns_named, find_columns
 from infotalk.corpus.readers.table_speakers import a_row_a_speaker, plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH, UNITS, parts_of_a_second
 from infotalk.corpus.readers.times import CLOCK
@@ -125,7 +125,9 @@ def _times(sheet: Sheet, ours: dict[str, str], said: list[str], unit: str | None
 
 def _our_columns(sheet: Sheet, ours: dict[str, str], unit: str | None, log: Log) -> pd.DataFrame:
     """The table under our names and types. Its other columns stay, renamed only if they had one of our names."""
-    texts = {our: as_text(sheet.cells[ours[our]]) for our in ("word", "text", "raw_text") if our in ours}
+    texts: dict[str, pd.Series] = {
+        our: as_text(sheet.cells[ours[our]]) for our in ("word", "text", "raw_text") if our in ours
+    }
     said = next(map(first_cells, texts.values()), []) if "start" in ours else []
     columns, times = {}, _times(sheet, ours, said, unit=unit, log=log)
     for our, name in ours.items():
@@ -159,6 +161,8 @@ def _of_words(table: pd.DataFrame, keep_markup: bool) -> Transcript:
 
 def _with_steps_back(table: pd.DataFrame, where: str, log: Log) -> pd.DataFrame:
     """A log's rows keep their order where its clock steps back. A step back of most of a day is midnight."""
+    if table["start"].is_monotonic_increasing:
+        return table
     dialogues = table["dialogue"] if "dialogue" in table else np.zeros(len(table))
     steps = table["start"].groupby(dialogues).ffill().groupby(dialogues).diff()
     if not (steps < 0).any():
@@ -183,11 +187,26 @@ def _of_utterances(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut)
     return Transcript(table, is_clean="n_tokens" in table and "h_alone" in table)  # its scores are of this very text
 
 
+def _all_given(options: ReadOptions, part: str) -> list[str]:
+    return list(dict.fromkeys(yours for our, yours in options.columns if our == part))
+
+
+def _with_joint_names(sheet: Sheet, names: list[str]) -> Sheet:
+    """The table with a `dialogue` that is made of several columns, such as a season and an episode."""
+    first, *others = (as_labels(sheet.cells[name]) for name in names)
+    cells = sheet.cells.rename(columns={"dialogue": "dialogue_original"})
+    return sheet._replace(cells=cells.assign(dialogue=first.str.cat(others, sep="/")))
+
+
 def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     given, left_out = dict(options.columns), LeftOut(sheet.left_out or {})
-    speaking = list(dict.fromkeys(yours for our, yours in options.columns if our == "text"))
-    if len(speaking) > 1:
-        sheet, given = a_row_a_speaker(sheet, speaking), given | {"text": "text", "speaker": "speaker"}
+    if len(speaking := _all_given(options, "text")) > 1:
+        sheet, given = (
+            a_row_a_speaker(sheet, columns_named(sheet, speaking)),
+            given | {"text": "text", "speaker": "speaker"},
+        )
+    if len(naming := _all_given(options, "dialogue")) > 1:
+        sheet, given = _with_joint_names(sheet, columns_named(sheet, naming)), given | {"dialogue": "dialogue"}
     sheet = _with_spans_apart(sheet)
     ours = find_columns(sheet, given, log)
     table = _our_columns(_without_asides(sheet, ours, left_out, log), ours, options.time_unit, log)
@@ -204,15 +223,13 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
             table = table.drop(columns="participant")  # A and B in every dialogue are not two people
     table.index = pd.RangeIndex(len(table))
     transcript = _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, options, left_out)
-    rows = transcript.utterances
-    is_log = "start" in ours and not meaning(ours["start"]) and "start" not in given and "position" not in rows
-    if is_log and "start" in rows and rows["start"].max() < EPOCH:
-        transcript.utterances = _with_steps_back(rows, sheet.where, log)
-    transcript.left_out, transcript.has_bare_labels = left_out, sheet.untyped
+    transcript.columns, transcript.left_out, transcript.has_bare_labels = ours, left_out, sheet.untyped
     transcript.is_guessed = list(sheet.cells)[: len(_OUR_HEADER)] != _OUR_HEADER
-    transcript.columns = ours
     transcript.names_speaker = meaning(ours.get("speaker", "")) in [("speaker", rank) for rank in range(3)]
-    is_clock = is_log and any(":" in str(cell) for cell in first_cells(sheet.cells[ours["start"]]))
-    if is_clock or time_unit(ours.get("start", "")):
+    rows, start = transcript.utterances, ours.get("start", "")
+    is_log = bool(start) and not meaning(start) and "start" not in given  # its times have a name such as `timestamp`
+    if is_log and "start" in rows and "position" not in rows and rows["start"].max() < EPOCH:
+        transcript.utterances = _with_steps_back(rows, sheet.where, log)
+    if time_unit(start) or (is_log and any(":" in str(cell) for cell in first_cells(sheet.cells[start]))):
         transcript.stated.add("time_unit")
     return transcript

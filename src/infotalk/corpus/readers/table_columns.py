@@ -49,7 +49,7 @@ def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
     # Under a name such as `user` may stand what that person says.
     taken = [name for our, name in ours.items() if our != "speaker"]
     columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in taken}
-    speech = [name for name in columns if name in speech_columns(columns)]
+    speech = sorted(speech_columns(columns), key=sheet.cells.columns.get_loc)
     are_dialogues = any(_SECOND_TURN.search(str(columns[name][0])) for name in speech)
     if len(speech) > 1 and ours.get("speaker", speech[0]) in speech and not are_dialogues:
         names = speaking_columns(sheet.cells[speech])
@@ -98,6 +98,15 @@ def _is_by_word(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bo
         return "word" in ours and "text" not in given
     text, word = (as_text(sheet.cells[ours[name]].head(_SAMPLE)) for name in ("text", "word"))
     return bool(((text == text.shift()) & (word != word.shift())).mean() > 0.3)
+
+
+def columns_named(sheet: Sheet, wanted: list[str]) -> list[str]:
+    """The table's own names for columns that the user has asked for."""
+    names = [find_column(sheet.cells, name) or "" for name in wanted]
+    if not all(names):
+        absent = wanted[names.index("")]
+        raise InputError(f'{sheet.where}: no column "{absent}" among {quoted(sheet.cells)}. Check its spelling')
+    return names
 
 
 def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str]:

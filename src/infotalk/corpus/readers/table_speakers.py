@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,11 @@ import pandas as pd
 from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_labels
-from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.corpus.readers.separators import cut_at
 from infotalk.corpus.readers.speaker_labels import COUNTER, are_counted, carry_names, split_labels
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import frame_of
-from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 _WORD_FOR_TEXT = re.compile(r"(?i)(?:[ _.](?:text|utterance|message|transcript|turn))+$")
@@ -32,11 +29,8 @@ def plain_names(speakers: pd.Series) -> pd.Series:
     return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers
 
 
-def a_row_a_speaker(sheet: Sheet, wanted: Sequence[str]) -> Sheet:
-    """A table whose `wanted` columns are what each speaker says, with a row for each filled cell of theirs."""
-    names = [find_column(sheet.cells, name) or "" for name in wanted]
-    if not all(names):
-        raise InputError(f'{sheet.where}: no column "{wanted[names.index("")]}" among {quoted(sheet.cells)}')
+def a_row_a_speaker(sheet: Sheet, names: list[str]) -> Sheet:
+    """A table in which each of some columns is what one speaker says, with a row for each filled cell of theirs."""
     said = np.column_stack([as_labels(sheet.cells[name]).to_numpy(object) for name in names])
     rows, columns = np.nonzero(pd.notna(said))
     speakers = np.array([_WORD_FOR_TEXT.sub("", name) for name in names])
