@@ -201,10 +201,8 @@ def _with_joint_names(sheet: Sheet, names: list[str]) -> Sheet:
 def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     given, left_out = dict(options.columns), LeftOut(sheet.left_out or {})
     if len(speaking := _all_given(options, "text")) > 1:
-        sheet, given = (
-            a_row_a_speaker(sheet, columns_named(sheet, speaking)),
-            given | {"text": "text", "speaker": "speaker"},
-        )
+        sheet = a_row_a_speaker(sheet, columns_named(sheet, speaking))
+        given |= {"text": "text", "speaker": "speaker"}
     if len(naming := _all_given(options, "dialogue")) > 1:
         sheet, given = _with_joint_names(sheet, columns_named(sheet, naming)), given | {"dialogue": "dialogue"}
     sheet = _with_spans_apart(sheet)
