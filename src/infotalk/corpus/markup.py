@@ -91,7 +91,10 @@ def _clean(text: str, notation: Notation | None, removed: Counter[str], kept: Co
         if opening == "[" and content.startswith("laughter-"):
             return content.removeprefix("laughter-")
         # A stamp stands between sentences. Inside one, `(10:30)` is a time of day that somebody typed.
-        if _TIME_OF_DAY.fullmatch(match[0]) and text[: match.start()].rstrip()[-1:] not in ".?!":
+        if (
+            _TIME_OF_DAY.fullmatch(match[0])
+            and text[max(0, match.start() - 2) : match.start()].rstrip()[-1:] not in ".?!"
+        ):
             return match[0]
         # Where brackets mark overlap, they hold any words at all.
         if (

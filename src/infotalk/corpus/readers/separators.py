@@ -16,7 +16,8 @@ _OFTEN = 0.2  # of the turns
 
 def cut_at(text: str, separator: str, left_out: LeftOut) -> list[str]:
     """A dialogue's turns. Where the text has several fields in tags, the one with the separator is the dialogue."""
-    field = next((field for field in _TAGGED.finditer(text) if separator in field[2]), None)
+    fields = _TAGGED.finditer(text) if "</" in text else ()
+    field = next((field for field in fields if separator in field[2]), None)
     if field:
         left_out.add(Loss.FURNITURE, [text[: field.start()], text[field.end() :]])
         text = field[2]
