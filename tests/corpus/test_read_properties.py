@@ -83,7 +83,8 @@ SAMPLES = {
     "t.exb": '<t><tli id="a" time="0"/><tli id="b"/>'
     '<tier speaker="A" type="t"><event start="a" end="b">go</event></tier></t>',
     "tei.xml": '<TEI><timeline><when xml:id="a" interval="1.5"/></timeline><u who="#A" start="#a">go</u></TEI>',
-    "t.trs": '<Trans><Section><Turn speaker="a b" endTime="2"><Sync time="1"/>go<Who nb="2"/>ok</Turn></Section></Trans>',
+    "t.trs": '<Trans><Section><Turn speaker="a b" endTime="2">'
+    '<Sync time="1"/>go<Who nb="2"/>ok</Turn></Section></Trans>',
     "t.conllu": "# speaker = A\n1\tgo\t_\tVERB\t_\t_\t_\t_\t_\tAlignBegin=10|AlignEnd=400\n",
     "line.txt": "Sun, 3/4/2018\n09:15\tA\tgo left\n09:16\tB\tokay\n",
     "t.zip": zipped({"t.csv": CSV}),
