@@ -37,11 +37,14 @@ def as_strings(array: pa.Array | pa.ChunkedArray) -> pd.api.extensions.Extension
 
 @lru_cache(maxsize=64)
 def _header(names: tuple[str, ...]) -> pd.Index:
-    return pd.Index(names, dtype="str")
+    return pd.Index(names, dtype=object)
 
 
 def header_index(names: tuple[str, ...]) -> pd.Index:
-    """A table's column names. Many small files have the same, and making them anew takes longer than reading one."""
+    """A table's column names. Many small files have the same, and making them anew takes longer than reading one.
+
+    They are plain objects, which are far quicker to go through than pandas' text. The corpus's table gets that type.
+    """
     return _header(names).view()
 
 

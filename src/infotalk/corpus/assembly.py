@@ -22,6 +22,7 @@ _SHOWN = 8
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """The frames as one. A column of numbers in one file and of text in another is text."""
     table = pd.concat(frames, ignore_index=True)
+    table.columns = table.columns.astype("str")
     for name in (name for name, dtype in table.dtypes.items() if pd.api.types.is_object_dtype(dtype) and frames[1:]):
         column = table[name].convert_dtypes()
         table[name] = column if column.dtype.kind in "iufb" else as_text(table[name])
