@@ -4,13 +4,13 @@ A clip is a stretch of one track's speech with a little sound on each side. A pi
 order, with a short silence between them. All times here are frames.
 """
 
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from infotalk.corpus.audio import FRAME_RATE
 from infotalk.corpus.audio.sound import SPEECH_RATE, at_speech_rate, frame_samples
+from infotalk.corpus.file_names import on_disk
 
 PIECE = 29 * FRAME_RATE
 _MARGIN = 15  # of sound on each side of speech, for its faintest consonants
@@ -59,7 +59,7 @@ def piece_samples(clips: pd.DataFrame, sources: list[tuple[str, int]]) -> np.nda
     places = np.concatenate([np.arange(at, at + last - first) for first, last, at in spans])
     piece = np.zeros((places[-1] + 1, _SAMPLES), np.float32)
     for file, channel in sources:
-        samples = at_speech_rate(*frame_samples(Path(file), channel, frames))
+        samples = at_speech_rate(*frame_samples(on_disk(file), channel, frames))
         piece[places] += np.pad(samples - samples.mean(), (0, _SAMPLES))[: len(frames) * _SAMPLES].reshape(-1, _SAMPLES)
     return piece.ravel() * (0.5 / max(np.abs(piece).max(), 1e-4))
 
