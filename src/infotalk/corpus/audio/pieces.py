@@ -4,7 +4,6 @@ A clip is a stretch of one track's speech with a little sound on each side. A pi
 order, with a short silence between them. All times here are frames.
 """
 
-
 import numpy as np
 import pandas as pd
 
