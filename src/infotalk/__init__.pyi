@@ -87,6 +87,9 @@ def analyze(
     no_audio: bool = False,
     speech_model: StrPath | None = 'openai/whisper-small',
     prompt: StrPath | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     exclude: Assignments | None = None,
@@ -114,7 +117,7 @@ def analyze(
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
         default for English is gpt2. A model in memory is given as (model, tokenizer).
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop.
+        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
     metadata : Table | Sequence[Table]
         A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
     by : Names
@@ -150,6 +153,9 @@ def read(
     unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
     exclude: Assignments | None = None,
     language: str | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     skip_through: Names | None = None,
@@ -171,7 +177,7 @@ def read(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop.
+        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
     metadata : Table | Sequence[Table]
         A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
     unit : Literal["as-is", "ipu", "turn"], default 'as-is'
@@ -210,6 +216,9 @@ def transcribe(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     metadata: Table | Sequence[Table] | None = None,
     exclude: Assignments | None = None,
@@ -273,6 +282,9 @@ def train(
     device: StrPath | None = 'auto',
     precision: Literal["float32", "fast"] | None = 'float32',
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -345,6 +357,9 @@ def perplexity(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -414,6 +429,9 @@ def score(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -475,6 +493,9 @@ def topics(
     embedding_model: Model | None = None,
     device: StrPath | None = 'auto',
     precision: Literal["float32", "fast"] | None = 'float32',
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -502,7 +523,7 @@ def topics(
     topic_method : Literal["auto", "cohesion", "texttiling"], default 'auto'
         How automatic topics are found. auto is cohesion, which then learns from any labelled dialogues.
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop.
+        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
 
     Returns
     -------
@@ -548,6 +569,9 @@ def trends(
     topic_threshold: float | None = 0.2,
     embedding_model: Model | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -622,6 +646,9 @@ def spectra(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -686,6 +713,9 @@ def alignment(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -764,6 +794,9 @@ def turns(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -846,6 +879,9 @@ def peaks(
     topic_threshold: float | None = 0.2,
     embedding_model: Model | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -909,6 +945,9 @@ def similarity(
     workers: int | None = 1,
     scheduler: StrPath | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -966,6 +1005,9 @@ def couple(
     draws: int | None = 200,
     match: Names | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -1025,6 +1067,9 @@ def gain(
     scheduler: StrPath | None = None,
     undetermined: Literal["previous", "own", "first"] | None = 'previous',
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,
@@ -1120,6 +1165,9 @@ def compare(
     intensity: Literal["relative", "recorded"] | None = 'relative',
     excerpt: Assignments | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     exclude: Assignments | None = None,
@@ -1226,6 +1274,9 @@ def predict(
     intensity: Literal["relative", "recorded"] | None = 'relative',
     excerpt: Assignments | None = None,
     columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
     time_unit: Literal["s", "ms", "cs", "min"] | None = None,
     name_pattern: str | None = None,
     metadata: Table | Sequence[Table] | None = None,

@@ -10,6 +10,7 @@ import pytest
 from transcripts import as_advised, json_lines, notes, read, rows, textgrid, vtt, write
 
 import infotalk
+from infotalk.corpus.file_names import on_disk
 from infotalk.errors import InputError, OptionError
 
 SAID = [("Ana", "shall we plant"), ("Bo", "yes please"), ("Ana", "by the fence"), ("Bo", "good idea")]
@@ -21,6 +22,7 @@ def test_the_account_counts_what_was_left_out_and_puts_no_words_in_the_record(tm
     assert rows(result) == SAID
     assert "62% of its words became speech. Left out: 4 in lines that you skipped; 2 before" in notes(result)
     assert result.run["details"]["corpus"]["words_left_out"] == {"skipped": 4, "heading": 2}
+    assert "Reading left out 6 further words" in str(result.findings())
     assert "Allotment" not in json.dumps(result.run)
 
 
@@ -223,6 +225,17 @@ def test_file_names_in_latin_1_keep_their_letters(tmp_path, cli):
     result = infotalk.load(tmp_path / "out")
     assert set(result.utterances["dialogue"]) == {"café", "cafè"}
     assert "mémo.pdf" in notes(result)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_a_recording_named_in_latin_1_is_heard_and_found_again(tmp_path, shared):
+    pytest.importorskip("soundfile")
+    mono = {f"été/thé.{kind}": (shared / f"data/audio/mono/sample.{kind}").read_bytes() for kind in ("wav", "rttm")}
+    files = {os.fsdecode(name.encode("latin-1")): data for name, data in (mono | {"été/cassé.wav": b"RIFF"}).items()}
+    result = infotalk.read(write(tmp_path / "talks", files), skip_bad=True, output=tmp_path / "out", quiet=True)
+    assert set(result.utterances["dialogue"]) == {"thé"}
+    assert "cassé.wav" in notes(result)
+    assert on_disk(result.utterances["audio_file"][0]).read_bytes() == mono["été/thé.wav"]
 
 
 NAMES = [("Ana", "Bo"), ("P1", "P2"), ("Dr. Lind", "Mara Holt"), ("하늘", "바다"), ("doctor", "patient"), ("1", "2")]

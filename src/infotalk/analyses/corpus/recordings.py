@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from infotalk.corpus.audio.grouping import Take, find_takes
+from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import File, Log, hash_input
 from infotalk.corpus.naming import Part
 from infotalk.corpus.sources import RECORDING, refuse_or_note
@@ -35,7 +36,7 @@ def _listen(chunk: pd.DataFrame) -> Frames:
     try:
         return listen(Take(dialogue, named, turns and pd.DataFrame(turns), mend))._asdict()
     except InputError as error:  # so that one message can name every bad file
-        return {"fault": pd.DataFrame({"message": [str(error)]})}
+        return {"fault": pd.DataFrame({"message": [legible(error)]})}
 
 
 def hear(run: Run, transcribes: bool, files: Sequence[File], log: Log) -> list[Part]:
@@ -62,5 +63,5 @@ def hear(run: Run, transcribes: bool, files: Sequence[File], log: Log) -> list[P
     parts = []
     for (take, _), transcript in zip(heard, transcripts, strict=True):
         transcript.utterances = transcript.utterances.drop(columns="track").assign(dialogue=take.dialogue)
-        parts.append(Part(next(iter(take.files)), RECORDING, transcript, by_pattern=True))
+        parts.append(Part(Path(legible(next(iter(take.files)))), RECORDING, transcript, by_pattern=True))
     return parts

@@ -24,6 +24,11 @@ def _stored_untested(facts: Facts) -> list[str]:
     return []
 
 
+def _left_out(facts: Facts) -> str:
+    n_words = sum(facts.details["corpus"].get("words_left_out", {}).values())
+    return f" Reading left out {counted(n_words, 'further word')}, and the notes say why." if n_words else ""
+
+
 def findings(facts: Facts) -> list[str]:
     about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
     has_text = "text" in about["columns"]["utterances"]
@@ -40,7 +45,7 @@ def findings(facts: Facts) -> list[str]:
     return [
         f"Read {listed(counts)} from {listed(sources)}: "
         f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
-        f"{'' if has_text else '; no text'}.{_origin(facts)}",
+        f"{'' if has_text else '; no text'}.{_left_out(facts)}{_origin(facts)}",
         *_stored_untested(facts),
     ]
 

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.audio.recordings import Recording, match_recordings
 from infotalk.corpus.audio.sound import count_channels
 from infotalk.corpus.audio.speech import speech_spans
+from infotalk.corpus.file_names import on_disk
 from infotalk.corpus.files import hash_input
 from infotalk.engine.chunks import map_chunks
 from infotalk.engine.run import Run
@@ -80,7 +80,7 @@ def _as_heard(utterances: pd.DataFrame) -> tuple[dict[str, list[Recording]], dic
     people = people.dropna(subset="audio_file").drop_duplicates(["dialogue", "speaker"])
     recordings, tracks = {}, {}
     for dialogue, own in people.groupby("dialogue", sort=False):
-        paths = {file: Path(file) for file in sorted(own["audio_file"].unique())}
+        paths = {file: on_disk(file) for file in sorted(own["audio_file"].unique())}
         if all(path.is_file() for path in paths.values()):
             recordings[dialogue] = [Recording(path) for path in paths.values()]
             firsts = dict(zip(paths, firsts_of(np.array(list(map(count_channels, paths.values())))), strict=True))

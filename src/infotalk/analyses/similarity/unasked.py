@@ -7,6 +7,7 @@ from infotalk.analyses.analyze.spec import AnalyzeOptions
 from infotalk.analyses.similarity.spec import AudioOptions
 from infotalk.catalogue.declarations import Volunteered
 from infotalk.corpus.audio.sound import SUFFIXES
+from infotalk.corpus.file_names import on_disk
 from infotalk.engine.run import Run
 
 
@@ -14,7 +15,7 @@ def has_its_recordings(run: Run) -> bool:
     """A corpus that was made from recordings needs no `--audio`, as long as they are where they were."""
     if not run.is_from_sound or run.peek(AnalyzeOptions).no_audio:
         return False
-    return any(Path(file).is_file() for file in run.utterances["audio_file"].dropna().astype("str").unique())
+    return any(on_disk(file).is_file() for file in run.utterances["audio_file"].dropna().astype("str").unique())
 
 
 def recordings_beside(run: Run) -> Volunteered | None:

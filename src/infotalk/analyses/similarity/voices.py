@@ -16,6 +16,7 @@ from infotalk.corpus.audio.recordings import Recording
 from infotalk.corpus.audio.sound import frame_samples
 from infotalk.corpus.audio.speech import speaking_frames
 from infotalk.corpus.audio.tracks import Track, open_tracks, place_speakers
+from infotalk.corpus.file_names import legible
 from infotalk.engine.chunks import Frames
 from infotalk.errors import InputError, Note
 
@@ -154,7 +155,7 @@ def _analyse(dialogue: str, spans: pd.DataFrame, job: dict[str, Any]) -> Iterato
         for why in _doubts(speaker, said[speaker], track, lift, placed.margins[number], len(units)):
             yield _note(where, why)
         channel = {
-            "file": track.recording.path.name,
+            "file": legible(track.recording.path.name),
             "channel": track.channel + 1,
             "chosen_by": placed.how[number],
             "margin_db": placed.margins[number],
@@ -180,4 +181,4 @@ def analyse_chunk(skip_bad: bool, spans: pd.DataFrame) -> Frames:
     except InputError as error:
         if not skip_bad:
             raise InputError(f"{error}. --skip-bad goes on without this dialogue's recording") from error
-        return join_tables([_note(dialogue, str(error))])
+        return join_tables([_note(dialogue, legible(error))])
