@@ -75,7 +75,7 @@ def _as_rows(value: Any, key: str | None, given: Collection[str]) -> list[Record
         return turns if looks_like_speech([item[1] for item in items[:_LOOKED_AT]]) else []
     if not all(isinstance(item, str) for item in items):
         return []
-    are_labelled = len(items) > 1 and all(map(_LABELLED.match, items))
+    are_labelled = all(map(_LABELLED.match, items)) and len({item.partition(":")[0] for item in items}) > 1
     return [{"text": item} for item in items] if key in _OF_TALK or are_labelled else []
 
 
