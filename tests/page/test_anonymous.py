@@ -100,7 +100,7 @@ def test_the_findings_differ_only_in_their_names(analysed):
     for section in real:
         for line, hidden_line in zip(real[section], hidden[section], strict=True):
             assert line == hidden_line or MARK in line.text
-            assert re.findall(r"\d\.\d+", one) == re.findall(r"\d\.\d+", other)
+            assert re.findall(r"\d\.\d+", line.text) == re.findall(r"\d\.\d+", hidden_line.text)
 
 
 def test_the_aliases_table_is_the_key(analysed):

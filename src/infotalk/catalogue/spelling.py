@@ -12,6 +12,7 @@ _VALUE = r"""'[^']*'|"[^"]*"|[^\s()]*[^\s().,;:]"""
 _FLAG = re.compile(rf"(?<![\w/=-])(?P<flag>--[a-z][a-z-]*[a-z]|-o)(?![\w/=]|\.\w)(?: (?!-)(?P<next>{_VALUE}))?")
 _CALL = re.compile(rf"infotalk (?P<name>[a-z]+) (?P<source>\.\.\.|[A-Z]+)(?P<flags>(?: -[a-z-]+(?: (?:{_VALUE}))?)+)")
 _ASSIGNMENTS = re.compile(r"[^=,]+=[^=,]*(,[^=,]+=[^=,]*)*")
+_REPEATED = re.compile(r'(\w+)="[^"]*"(?: \1="[^"]*")+')
 _RUNS_ON = re.compile(r" [^\s(]")  # what follows a word in the middle of a clause
 
 Flags = Mapping[str, tuple[str, Keyword]]
@@ -40,6 +41,12 @@ def _argument(name: str, kind: Kind, value: str) -> str:
     return f"{name}={value if is_quoted or is_number_or_placeholder else repr(value)}"
 
 
+def _as_list(repeated: re.Match[str]) -> str:
+    """A flag that is given several times is one keyword with a list."""
+    values = ", ".join(re.findall('"[^"]*"', repeated[0]))
+    return f"{repeated[1]}=[{values}]"
+
+
 def _with_keywords(text: str, flags: Flags) -> str:
     def respelt(match: re.Match[str]) -> str:
         if match["flag"] not in flags:
@@ -50,7 +57,7 @@ def _with_keywords(text: str, flags: Flags) -> str:
         spelt = f"{name}=True" if keyword.kind is FLAG else f"{name}="
         return f"{spelt} {match['next']}" if match["next"] else spelt
 
-    return _FLAG.sub(respelt, text)
+    return _REPEATED.sub(_as_list, _FLAG.sub(respelt, text))
 
 
 def in_python(text: str, command: Command | None = None) -> str:

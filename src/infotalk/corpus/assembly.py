@@ -7,7 +7,7 @@ import pandas as pd
 
 from infotalk.corpus.arrays import SAMPLE, firsts_of, run_codes
 from infotalk.corpus.files import Log
-from infotalk.corpus.markup import even_spacing, without_markup
+from infotalk.corpus.markup import even_spacing, unknown_marks, without_markup
 from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.spellings import in_one_spelling, spelt_alike
@@ -22,6 +22,7 @@ _SHOWN = 8
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """The frames as one. A column of numbers in one file and of text in another is text."""
     table = pd.concat(frames, ignore_index=True)
+    table.columns = table.columns.astype("str")
     for name in (name for name, dtype in table.dtypes.items() if pd.api.types.is_object_dtype(dtype) and frames[1:]):
         column = table[name].convert_dtypes()
         table[name] = column if column.dtype.kind in "iufb" else as_text(table[name])
@@ -50,6 +51,9 @@ def _cleaned(table: pd.DataFrame, is_clean: np.ndarray, keep_markup: bool, log: 
             log.notes.append(Note("markup", "", f"removed {_commonest(removed)}"))
         if kept:
             log.notes.append(Note("markup", "", f"kept as speech, without the brackets: {_commonest(kept)}"))
+        if marks := unknown_marks(text):
+            why = f"{quoted(marks)} often stands inside words and stays there, as it is no mark that is known"
+            log.notes.append(Note("markup", "", f"{why}. If it is not spelling, remove it, or it will be scored"))
     table = table.assign(text=text, raw_text=raw)
     return table.drop(columns="raw_text") if text is raw or text.equals(raw) else table
 

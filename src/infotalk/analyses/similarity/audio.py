@@ -20,6 +20,7 @@ from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.audio.recordings import Recording, match_recordings
 from infotalk.corpus.audio.sound import SUFFIXES, count_channels
 from infotalk.corpus.audio.speech import speech_spans
+from infotalk.corpus.file_names import on_disk
 from infotalk.corpus.files import hash_input
 from infotalk.engine.chunks import map_chunks
 from infotalk.engine.run import Run
@@ -34,7 +35,7 @@ def has_its_recordings(run: Run) -> bool:
     """A corpus that was made from recordings needs no `--audio`, as long as they are where they were."""
     if not run.is_from_sound or run.peek(AnalyzeOptions).no_audio:
         return False
-    return any(Path(file).is_file() for file in run.utterances["audio_file"].dropna().astype("str").unique())
+    return any(on_disk(file).is_file() for file in run.utterances["audio_file"].dropna().astype("str").unique())
 
 
 def recordings_beside(run: Run) -> Volunteered | None:
@@ -102,7 +103,7 @@ def _as_heard(utterances: pd.DataFrame) -> tuple[dict[str, list[Recording]], dic
     people = people.dropna(subset="audio_file").drop_duplicates(["dialogue", "speaker"])
     recordings, tracks = {}, {}
     for dialogue, own in people.groupby("dialogue", sort=False):
-        paths = {file: Path(file) for file in sorted(own["audio_file"].unique())}
+        paths = {file: on_disk(file) for file in sorted(own["audio_file"].unique())}
         if all(path.is_file() for path in paths.values()):
             recordings[dialogue] = [Recording(path) for path in paths.values()]
             firsts = dict(zip(paths, firsts_of(np.array(list(map(count_channels, paths.values())))), strict=True))

@@ -7,16 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.corpus.arrays import SAMPLE, first_cells, run_codes
+from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, run_codes
+from infotalk.corpus.files import Log
 from infotalk.corpus.readers import column_contents as contents
 from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
-from infotalk.corpus.readers.columns import may_not_be_time, time_unit, vaguely_named
+from infotalk.corpus.readers.columns import compound_named, may_not_be_time, time_unit, vaguely_named
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, seconds_a_word
 from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.errors import InputError
 
 _MOST_TIMES = 10  # columns, among which a start and an end are looked for
+_CELLS_JUDGED = 20
+_MOST_STEPS_BACK = 0.1  # of a clock's steps; rows are logged late, or a time is mistyped
+_LONGEST_NAME = 100  # characters in a dialogue's name
 
 
 def _seconds(sheet: Sheet, name: str, may_stop: bool = False) -> pd.Series | None:
@@ -32,7 +36,7 @@ def _has_plain_unit(sheet: Sheet, name: str, times: pd.Series, ours: dict[str, s
     """Whether times can be taken at their word. `10:30` may be the time of day, and `2500` milliseconds."""
     cells = [str(cell) for cell in first_cells(sheet.cells[name]) if cell is not None]
     if any(":" in cell for cell in cells):
-        return times.min() < 60 or times.max() >= 24 * 60 or any(cell.count(":") > 1 for cell in cells)
+        return times.min() < 60 or times.max() >= 24 * 60 or any(re.search(r":\d+:|M$", cell) for cell in cells)
     said = first_cells(as_text(sheet.cells[ours["text"]])) if "text" in ours else []
     return bool(time_unit(name)) or not seconds_a_word(np.diff(times.to_numpy()[:SAMPLE]), said)[0] > SLOWEST_TYPED
 
@@ -40,17 +44,18 @@ def _has_plain_unit(sheet: Sheet, name: str, times: pd.Series, ours: dict[str, s
 def _is_clock(sheet: Sheet, name: str, ours: dict[str, str]) -> bool:
     """Whether a column says when each row began. `time` may as well be how long it took, or count the rows."""
     times = _seconds(sheet, name, may_stop=True)
-    if times is None or times.notna().mean() < 0.5:
+    if times is None or times.count() < min(2, len(times)):
         return False
     dialogues = run_codes(as_labels(sheet.cells[ours["dialogue"]]).fillna("")) if "dialogue" in ours else 0 * times
-    steps = times.groupby(np.asarray(dialogues)).diff().dropna()
+    steps = times.dropna().groupby(np.asarray(dialogues)[times.notna()]).diff().dropna()
     if times.min() > EPOCH:
         if "speaker" not in ours or (steps >= 0).all() or (steps <= 0).all():
             return bool(steps.any())
         # A date that each speaker has one of, such as when they joined, must not sort the rows.
         return bool(times.groupby([np.asarray(dialogues), sheet.cells[ours["speaker"]]]).diff().dropna().any())
-    # A clock that goes back has passed midnight, and one that often stands still counts minutes.
-    runs_on = (steps >= 0).all() and (steps > 0).mean() > 0.7 and (steps != 1).any()
+    # A clock that often stands still counts minutes, and one that always adds 1 counts rows.
+    ticks = (steps > 0).mean() > 0.7 or (":" in str(sheet.cells[name].iloc[0]) and (steps > 0).mean() > 0.3)
+    runs_on = (steps < 0).sum() <= max(1, _MOST_STEPS_BACK * len(steps)) and ticks and (steps != 1).any()
     return bool(runs_on) and _has_plain_unit(sheet, name, times, ours)
 
 
@@ -61,7 +66,7 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
         return bool(labels.notna().all() and 1 < labels.nunique() <= len(labels) / 2)
     if our == "start":
         return _is_clock(sheet, name, ours)
-    if our == "speaker" and name.lower() in ("id", "name"):  # anything has those, so they must take turns
+    if our == "speaker" and name.lower() in ("id", "uid", "name"):  # anything has those, so they must take turns
         runs = 1 + sum(one != following for one, following in pairwise(cells))
         is_brief = 1 < runs <= len(cells) <= 3 and name.lower() == "name"
         return contents.are_names(cells) and (runs > len(set(cells)) or is_brief)
@@ -108,9 +113,12 @@ def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
 def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> bool:
     """Whether a column named `dialogue` or `value` holds what is said, and not a name or a setting."""
     cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
+    if cells and len(set(cells)) == len(cells) and min(len(str(cell)) for cell in cells) > _LONGEST_NAME:
+        return True
     if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
         return False
     names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
+    names = names or compound_named(sheet.cells, "speaker")
     speakers = first_cells(sheet.cells[names[0]]) if names else []
     return len(set(speakers)) < len(speakers) or len(speakers) in (2, 3) or "\n" in str(cells[0])
 
@@ -119,10 +127,31 @@ def has_header(sheet: Sheet) -> bool:
     return not all(re.fullmatch(r"column_\d+", name) for name in sheet.cells)
 
 
-def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+def _are_clock_times(column: pd.Series) -> bool:
+    return contents.are_clock_times(first_cells(column)[:_CELLS_JUDGED])
+
+
+def _guess(our: str, sheet: Sheet, ours: dict[str, str]) -> str | None:
+    """The first column with a vague name that fits a part, or else the only one with a compound name that does."""
+    spare = [name for name in sheet.cells if name not in ours.values()]
+    if name := next((name for name in vaguely_named(spare, our) if _fits(our, name, sheet, ours)), None):
+        return name
+    names = compound_named(spare, our)
+    if our == "start":  # times that are written as a clock's need no telling name
+        names += [name for name in spare if is_text(sheet.cells[name]) and _are_clock_times(sheet.cells[name])]
+    fitting = [name for name in names if _fits(our, name, sheet, ours)]
+    if our == "text" and len(contents.speech_columns({name: first_cells(sheet.cells[name]) for name in spare})) > 1:
+        return None  # such a name says too little to choose between two columns of speech
+    # Of several speakers or times any will do, since the review weighs the others against it.
+    return fitting[0] if len(fitting) == 1 or (fitting and our in ("speaker", "start")) else None
+
+
+def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str], log: Log) -> dict[str, str]:
     """`ours`, with what more can be found. A column that `--columns` speaks of is left as it is."""
+    header = tuple(sheet.cells)
     if not has_header(sheet):
-        return {our: name for our, name in _by_contents(sheet, ours).items() if our not in given} | ours
+        guesses = log.settle(sheet.where, header, tuple(_by_contents(sheet, ours).items()) or None)
+        return {our: name for our, name in guesses or () if our not in given} | ours
     ours = {
         our: name
         for our, name in ours.items()
@@ -133,7 +162,8 @@ def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str]) -> 
         ours["text"], has_text = ours.pop(our), True
     for our in ("text", "dialogue", "speaker", "start"):
         is_wanted = not has_text and "value" not in ours if our == "text" else has_text and our not in ours
-        names = [name for name in vaguely_named(sheet.cells, our) if name not in ours.values()] if is_wanted else []
-        if our not in given and (name := next((name for name in names if _fits(our, name, sheet, ours)), None)):
-            ours[our], has_text = name, True
+        if is_wanted and our not in given and len(header) > len(set(ours.values())):
+            name = log.settle(sheet.where, (header, our), _guess(our, sheet, ours))
+            if name and name not in ours.values():
+                ours[our], has_text = name, True
     return ours

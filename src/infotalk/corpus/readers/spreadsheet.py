@@ -1,15 +1,18 @@
 """Any table of a user's, from a file or a DataFrame."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from infotalk.corpus import limits
 from infotalk.corpus.arrays import header_index
 from infotalk.corpus.files import File, Log, disk_file
+from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_labels, as_text, first_doubtful, plain_digits, typed
 from infotalk.corpus.readers.columns import meaning, quoted
 from infotalk.corpus.readers.delimited import known_names, read_delimited
@@ -20,6 +23,7 @@ from infotalk.errors import InputError
 
 KEYS = ("dialogue", "speaker", "participant")
 TOTALS = ("total", "sum")
+_JSON_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 class Sheet(NamedTuple):
@@ -33,6 +37,7 @@ class Sheet(NamedTuple):
     where: str
     untyped: bool = False
     decimal_comma: bool | None = False
+    left_out: LeftOut | None = None
 
     def values(self, name: str) -> pd.Series:
         """A column, with numbers as numbers."""
@@ -64,8 +69,10 @@ def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
     for name in labels:
         column = cells[name] if len(blank) == len(cells) else cells.loc[blank, name]
         column = column if column.dtype.kind in "iufb" else as_labels(column)
-        if not len(blank := blank[column.array.isna()]):
+        if not (is_blank := np.asarray(column.array.isna())).any():
+            blank = cells.index[:0]
             break
+        blank = blank[is_blank]
     nameless = [label for label, name in zip(labels, names, strict=True) if not name]
     if empty := [name for name in nameless if as_labels(cells[name]).isna().all()]:
         cells = cells.drop(columns=empty)
@@ -122,14 +129,20 @@ def frame_sheet(frame: pd.DataFrame, where: str) -> Sheet:
     return Sheet(cells, where)
 
 
+def is_json(file: File) -> bool:
+    """Whether a file is JSON, by its ending or, in a file of text, by how it begins."""
+    return file.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_OPENING.match(file.head))
+
+
 def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
     """A file's table. `given` are names that its header is expected to have."""
     if file.suffix in (".xlsx", ".xls"):
         return _workbook(file, given)
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
-    if file.suffix in (".json", ".jsonl", ".ndjson"):
-        return frame_sheet(records_frame(json_rows(file, given)), str(file))
+    if is_json(file):
+        left_out = LeftOut()
+        return frame_sheet(records_frame(json_rows(file, given, left_out)), str(file))._replace(left_out=left_out)
     header, cells, decimal_comma = read_delimited(file, given)
     return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
 

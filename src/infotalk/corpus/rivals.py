@@ -1,0 +1,161 @@
+"""A table's other columns that could play one of our parts: speaker, dialogue, text or start."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import first_cells
+from infotalk.corpus.readers.column_contents import (
+    are_clock_times,
+    looks_like_speakers,
+    speech_columns,
+)
+from infotalk.corpus.readers.columns import SYNONYMS, plain_name, possible_meaning
+from infotalk.corpus.transcript import Transcript
+
+_HEAD = 3000  # rows, enough to hold several dialogues
+_SHORTEST_DIALOGUE = 3  # rows on average
+_MOST = 0.7  # of the places where a column changes
+_WITHIN_A_DIALOGUE = re.compile(r"round|trial|block|turn|scene|topic|phase|segment|question|item|task|page|part(?!i)")
+_GATHERING = re.compile(
+    r"(pair|group|team|game|chat|conv|convo|interview|room|call)(_?(id|idx|num|number|no|name|code))?"
+)
+_IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
+_MOST_RIVALS = 2
+_NO_PERSON = ("id", "uid", "name", "role")  # anything has these
+
+
+def _spare(transcript: Transcript) -> list[str]:
+    """The columns that play no part. Only a table has any."""
+    return [name for name in transcript.utterances if name not in SYNONYMS] if transcript.columns else []
+
+
+def own_name(transcript: Transcript, name: str) -> str:
+    """What the file calls one of the transcript's columns."""
+    return transcript.columns.get(name, name.removesuffix("_original"))
+
+
+def _longest_dialogue(rows: pd.DataFrame) -> pd.DataFrame:
+    head = rows.head(_HEAD)
+    return head[head["dialogue"] == head["dialogue"].mode().iloc[0]] if "dialogue" in head else head
+
+
+def speaker_candidates(transcript: Transcript) -> list[str]:
+    """The columns whose labels take turns. If some of them are named as people are, only those."""
+    rows = transcript.utterances
+    names = _spare(transcript) + [name for name in ("participant", "role") if name in rows and transcript.columns]
+    names = [name for name in names if own_name(transcript, name) != transcript.columns.get("speaker")]
+    if not names:
+        return []
+    talk = _longest_dialogue(rows)
+    names = [name for name in names if any(looks_like_speakers(first_cells(part[name])) for part in (talk, rows))]
+    people = [name for name in names if possible_meaning(own_name(transcript, name)) == "speaker"]
+    return sorted(people or names, key=lambda name: name == "role")
+
+
+def speaker_rivals(transcript: Transcript) -> list[str]:
+    """The columns that are named as people are, and that tell apart rows which the speaker column gives to one."""
+    names = [
+        name
+        for name in _spare(transcript)
+        if possible_meaning(own_name(transcript, name)) == "speaker" and plain_name(name) not in _NO_PERSON
+    ]
+    if not names or "speaker" not in transcript.utterances:
+        return []
+    talk = _longest_dialogue(transcript.utterances)
+    return [
+        name
+        for name in names
+        if looks_like_speakers(first_cells(talk[name]))
+        and talk[name].nunique() >= talk["speaker"].nunique()
+        and talk.groupby("speaker", dropna=False)[name].nunique().max() > 1
+    ]
+
+
+def text_rivals(transcript: Transcript) -> list[str]:
+    """The columns of speech that change from row to row, as a reply does and a description does not."""
+    columns = {name: first_cells(transcript.utterances[name]) for name in _spare(transcript)}
+    return [name for name in speech_columns(columns) if len(set(columns[name])) > _MOST * len(columns[name])]
+
+
+def _restarts(values: pd.Series, changes: np.ndarray) -> bool:
+    """Whether some numbers go back where a column changes, and hardly anywhere else."""
+    goes_back = (values.astype(float).diff() < 0).to_numpy()
+    return bool(goes_back[changes].mean() > _MOST and goes_back.sum() * _MOST <= len(changes))
+
+
+def _parts_dialogues(rows: pd.DataFrame, name: str) -> bool:
+    """Whether a column comes in runs, and the clock, the people or a count of turns start afresh with each."""
+    codes = pd.factorize(rows[name])[0]
+    changes = np.flatnonzero(np.diff(codes)) + 1
+    if codes.min() < 0 or not 0 < len(changes) < len(rows) / _SHORTEST_DIALOGUE:
+        return False
+    if "speaker" in rows:
+        if rows["speaker"].groupby(codes).nunique().median() < min(2, rows["speaker"].nunique()):
+            return False  # a run is one person's turn
+        if len(changes) == codes.max() and rows[name].groupby(rows["speaker"]).nunique().max() == 1:
+            return True
+    if _WITHIN_A_DIALOGUE.search(name.lower()):
+        return "start" in rows and _restarts(rows["start"], changes)
+    if "start" in rows:
+        return _restarts(rows["start"], changes)
+    numbers = [other for other in rows.select_dtypes("number") if other != name]
+    is_identifier = len(changes) == codes.max() and bool(_IDENTIFIER.search(plain_name(name)))
+    return is_identifier or any(_restarts(rows[other], changes) for other in numbers)
+
+
+def _gathers_people(rows: pd.DataFrame, name: str) -> bool:
+    """Whether a column such as `group` has several values, each with an exchange of its own. They may interleave."""
+    if not _GATHERING.fullmatch(plain_name(name)) or not 1 < rows[name].nunique() <= len(rows) / _SHORTEST_DIALOGUE:
+        return False
+    return "speaker" not in rows or bool(rows.groupby(name)["speaker"].nunique().median() > 1)
+
+
+def _n_runs(columns: pd.DataFrame) -> int:
+    return int(np.count_nonzero(np.diff(columns.groupby(list(columns), dropna=False).ngroup()))) + 1
+
+
+def _with_wider_column(transcript: Transcript, name: str) -> list[str]:
+    """A column, after the one within which it counts if its values come again: an episode is of a season."""
+    rows = transcript.utterances
+    n_runs = _n_runs(rows[[name]])
+    for wider in (wider for wider in _spare(transcript) if wider != name and n_runs > rows[name].nunique()):
+        if _n_runs(rows[[wider, name]]) == len(rows[[wider, name]].drop_duplicates()) == n_runs:
+            return [wider, name]
+    return [name]
+
+
+def dialogue_rivals(transcript: Transcript) -> list[list[str]]:
+    """The columns that show what is read as one dialogue to be several. Each list names them together."""
+    if not (names := _spare(transcript)):
+        return []
+    if "dialogue" not in transcript.utterances:
+        head = transcript.utterances.head(_HEAD)
+        names = [name for name in names if _gathers_people(head, name) or _parts_dialogues(head, name)]
+        names.sort(key=lambda name: -_n_runs(head[[name]]))
+        return [_with_wider_column(transcript, name) for name in names[:_MOST_RIVALS]]
+    # A session may hold several groups. A column that is named for the dialogue is believed.
+    names = [name for name in names if _GATHERING.fullmatch(plain_name(name))]
+    if not names or "session" not in transcript.columns.get("dialogue", "").lower():
+        return []
+    talk = _longest_dialogue(transcript.utterances)
+    return [["dialogue", name] for name in names if _gathers_people(talk, name)]
+
+
+def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
+    """For the start, the speaker and the text, the columns that look as if they give it, and that were not used."""
+    rows, unused = transcript.utterances, {}
+    if "text" not in rows or not (spare := _spare(transcript)):
+        return {}
+    if "start" not in rows and "sort_time" not in rows:
+        unused["start"] = [
+            name
+            for name in spare
+            if rows[name].notna().any()
+            and (possible_meaning(name) == "start" or are_clock_times(first_cells(rows[name])))
+        ]
+    unused["speaker"] = speaker_rivals(transcript)
+    texts = {name: first_cells(rows[name]) for name in spare if possible_meaning(name) == "text"}
+    unused["text"] = [name for name in speech_columns(texts) if texts[name] != first_cells(rows["text"])]
+    return {part: [own_name(transcript, name) for name in names] for part, names in unused.items() if names}
