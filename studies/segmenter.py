@@ -27,6 +27,7 @@ import infotalk
 from infotalk.analyses.topics import cohesion
 from infotalk.analyses.topics.boundaries import evaluate
 from infotalk.analyses.topics.episodes import episodes, labelled_stretch, topic_labels
+from infotalk.analyses.topics.questions import with_unmarked_questions
 from infotalk.analyses.topics.segmenter import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from infotalk.analyses.topics.signs import usual_topic_length, without_common_part
 from infotalk.analyses.topics.stream import encode_stream
@@ -134,6 +135,8 @@ def measured_corpora():
     corpora = {name: half(table, 1) for name, table in split_corpora().items()}
     for name in ("Paco-Cheese", "Map Task"):
         corpora[f"{name}, no times"] = corpora[name].drop(columns=["start", "end"])
+    chats = corpora["Persuasion"]
+    corpora["Persuasion, no question marks"] = chats.assign(text=chats["text"].str.replace("?", ""))
     corpora |= {"Juries": juries(), "Miami": spliced(read("miami"), shortest=20, longest=60, count=20)}
     return {name: table.filter(COLUMNS).reset_index(drop=True) for name, table in corpora.items()}
 
@@ -148,6 +151,7 @@ def examples(name, table, with_meaning):
     """A corpus's signs, with whether each row is a boundary and the log odds that its dialogue's length gives it."""
     table = table.reset_index(drop=True)
     talk, spoken = encode_stream(table)
+    talk = with_unmarked_questions(talk)
     if with_meaning:
         vectors, meaning = embeddings(name, table["text"].iloc[spoken])
         talk = replace(talk, meaning=meaning, vectors=without_common_part(vectors, meaning, talk.n_words))
@@ -201,7 +205,7 @@ def agreement(name, table, found, among=True):
     true, known = labelled_starts(table)
     rows, dialogues, speakers = known & among, pd.factorize(table["dialogue"])[0], pd.factorize(table["speaker"])[0]
     scores = evaluate(found[rows], true[rows], dialogues[rows], np.random.default_rng(0), speakers=speakers[rows])
-    return scores.set_index("tolerance").loc[0 if name in SHORT else 2]
+    return scores.set_index("tolerance").loc[0 if name.startswith(SHORT) else 2]
 
 
 def right_initiators(table, found):

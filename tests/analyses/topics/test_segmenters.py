@@ -11,6 +11,7 @@ from scipy.spatial.distance import cosine
 from scipy.special import logit
 from topical import CYRILLIC, FRENCH, HAN, LATIN, topical_talk, word_vectors
 
+import infotalk
 from infotalk.analyses.topics import cohesion as module
 from infotalk.analyses.topics import stream as talk_module
 from infotalk.analyses.topics.cohesion import (
@@ -20,6 +21,7 @@ from infotalk.analyses.topics.cohesion import (
     evidence,
     questions_answered,
 )
+from infotalk.analyses.topics.questions import with_unmarked_questions
 from infotalk.analyses.topics.signs import goes_in_rounds, meaning_flow
 from infotalk.analyses.topics.stream import encode_stream
 from infotalk.analyses.topics.telling_words import telling_words
@@ -110,8 +112,9 @@ def test_reordering_keeps_utterances_whole():
 
 @pytest.mark.parametrize("encode", [encode_stream, word_vectors])
 def test_the_number_of_topics_follows_the_content_at_one_length(encode):
-    counts = [cohesion(encode(topical_talk(4, topics, 120 // topics))[0]).sum() / 4 for topics in (4, 12, 30)]
-    assert counts[:2] == pytest.approx([4, 12], abs=2) and counts[2] > counts[1]
+    counts = [cohesion(encode(topical_talk(4, topics, 120 // topics))[0]).sum() / 4 for topics in (1, 4, 12, 30)]
+    assert counts[0] < 6  # its length alone would give it nearly 9
+    assert counts[1:3] == pytest.approx([4, 12], abs=1) and counts[3] > counts[2]
 
 
 @pytest.mark.parametrize("encode", [encode_stream, word_vectors])
@@ -176,6 +179,33 @@ def test_a_topic_starts_with_the_question_that_raises_it(encode, count):
     talk = encode(consultations(count))[0]
     found = cohesion(talk) & ~talk.opens
     assert (found & talk.asks).sum() >= 0.9 * max(found.sum(), 5 * count)
+
+
+def test_wording_shows_the_questions_only_in_dialogues_without_question_marks():
+    rows = [
+        ("bare", "Okay so DO YOU smoke", True),
+        ("bare", "who lives with you", True),
+        ("bare", "my son who is ten", False),
+        ("bare", "we do", False),
+        ("bare", "you undo yours", False),
+        ("full stops", "Fine. Où est-ce que tu habites.", True),
+        ("marked", "What a day.", False),
+        ("marked", "Any pets?", True),
+        ("stray mark", "have you eaten", True),
+        ("stray mark", "the (?) one", True),
+        *[("stray mark", "yes", False)] * 100,
+    ]
+    table = pd.DataFrame(rows, columns=["dialogue", "text", "asks"]).assign(speaker="A")
+    assert with_unmarked_questions(encode_stream(table)[0]).asks.tolist() == table["asks"].tolist()
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_the_asker_opens_the_topics_of_a_transcript_without_question_marks(count):
+    table = consultations(count)
+    table["text"] = table["text"].str.replace("Any pets", "Have you any pets").str.replace("How is", "How about")
+    table["text"] = table["text"].str.replace("[?,]", "", regex=True).str.lower()
+    later_topics = infotalk.topics(table).topics_auto.query("first_position > 2")
+    assert (later_topics["speaker"] == "doctor").sum() >= 0.9 * max(len(later_topics), 5 * count)
 
 
 def test_a_reply_that_opens_as_dialogues_do_starts_its_own_topic():

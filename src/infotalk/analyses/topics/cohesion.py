@@ -15,25 +15,25 @@ from infotalk.corpus.arrays import opens_run
 # The log odds for a unit of each sign. `python studies/segmenter.py fit` prints both tables.
 WEIGHTS = {
     "links_cut": -1.8,
-    "words_taken_up": 0.3,
-    "pause": 0.29,
-    "alternation": 0.33,
-    "holds_floor": 0.38,
-    "cue_words": 1.64,
-    "opens_dialogues": 1.31,
-    "cue_moves": 1.46,
+    "words_taken_up": 0.29,
+    "pause": 0.3,
+    "alternation": 0.34,
+    "holds_floor": 0.39,
+    "cue_words": 1.59,
+    "opens_dialogues": 1.38,
+    "cue_moves": 1.16,
 }
 WEIGHTS_WITH_MEANING = {
     "links_cut": -1.14,
-    "words_taken_up": 0.29,
-    "meaning_kept": -0.56,
-    "meaning_leads": 0.1,
-    "pause": 0.28,
-    "alternation": 0.33,
-    "holds_floor": 0.39,
-    "cue_words": 1.37,
-    "opens_dialogues": 1.23,
-    "cue_moves": 1.44,
+    "words_taken_up": 0.28,
+    "meaning_kept": -0.55,
+    "meaning_leads": 0.09,
+    "pause": 0.29,
+    "alternation": 0.34,
+    "holds_floor": 0.4,
+    "cue_words": 1.28,
+    "opens_dialogues": 1.32,
+    "cue_moves": 1.09,
 }
 
 # Cues are learned from the signs that an utterance's own wording and speaker barely touch.
@@ -43,7 +43,9 @@ _FEWEST_ROWS = 4  # a shorter dialogue has no room for two topics
 _ANSWER_ROWS = 3  # after its question, within which an answer comes
 _LIKE_AN_OPENING = 0.2  # of `opens_dialogues`
 _KEPT_BY_ANSWER = 0.1  # of its chance, so that labels can still teach that answers start topics
-_POOLED = 1 / 5  # of a topic's length: the stretch whose chances a boundary gathers
+# A boundary gathers the chances of this share of a topic's length. Any stretch holds about that much chance, so the
+# share must stay well below the default threshold, or talk with no sign of a change would be divided.
+_POOLED = 1 / 7
 _LONGEST_REACH = 3  # utterances
 _NEGLIGIBLE, _SUREST = 0.005, 0.99
 

@@ -12,6 +12,7 @@ from infotalk.analyses.tags.step import corpus_language
 from infotalk.analyses.topics.cohesion import boundary_probabilities, cohesion, evidence, log_odds
 from infotalk.analyses.topics.episodes import labelled_stretch
 from infotalk.analyses.topics.learning import FEWEST_BOUNDARIES, Learned, learn
+from infotalk.analyses.topics.questions import with_unmarked_questions
 from infotalk.analyses.topics.signs import without_common_part
 from infotalk.analyses.topics.spec import SEGMENTER_VERSION, Encoder, Segmentation, TopicOptions
 from infotalk.analyses.topics.stream import Stream, encode_stream
@@ -122,7 +123,7 @@ def _talk_by_name(utterances: pd.DataFrame) -> tuple[Stream, np.ndarray]:
     """The talk with its dialogues sorted by name, so that no fold, sample or sum depends on the order they came in."""
     rows = np.argsort(pd.factorize(utterances["dialogue"], sort=True)[0], kind="stable")
     talk, spoken = encode_stream(utterances.filter(["dialogue", "speaker", "text", "start", "end"]).iloc[rows])
-    return talk, rows[spoken]
+    return with_unmarked_questions(talk), rows[spoken]
 
 
 def _learned(run: Run, talk: Stream, *, spoken: np.ndarray, signs: pd.DataFrame) -> Learned | None:

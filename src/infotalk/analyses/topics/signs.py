@@ -10,7 +10,8 @@ from infotalk.analyses.topics.stream import Stream
 from infotalk.corpus.arrays import opens_run, run_first
 from infotalk.stats.lines import centred, z_scores
 
-# In labelled corpora, from 12 utterances a dialogue to 560, a dialogue of n has about 0.7 √n changes of topic.
+# In most labelled corpora, from 12 utterances a dialogue to 560, a dialogue of n has about 0.7 √n changes of topic.
+# Labels that follow a meeting's agenda, as AMI's do, give a quarter as many or fewer.
 _CHANGES_PER_ROOT = 0.7
 _SHORTEST_TOPIC = 4  # utterances, on average
 NEARBY = 1 / 4  # of a topic's length: how far repetition and meaning are followed, and how far apart boundaries stay

@@ -23,7 +23,7 @@ class Stream:
     dialogue: np.ndarray
     speaker: np.ndarray
     pause: np.ndarray  # seconds since anyone last spoke; NaN where unknown
-    asks: np.ndarray  # whether it has a question mark
+    asks: np.ndarray  # whether it is a question; `encode_stream` goes by question marks alone
     meaning: np.ndarray  # its row in `vectors`
     n_words: np.ndarray
     words: np.ndarray  # all utterances' word forms, in order
