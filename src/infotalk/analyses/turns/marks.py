@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infotalk.analyses.alignment.items import Items
-from infotalk.analyses.turns.timing import Timing, find_transfers
+from infotalk.analyses.turns.timing import Timing, speech_timing
 from infotalk.corpus.arrays import opens_run, run_first
 from infotalk.corpus.keywords import Groups, parse_keywords
 from infotalk.store.tables import SPEAKER
@@ -77,12 +77,7 @@ class Speech:
 
     @cached_property
     def timing(self) -> Timing:
-        """The times of caption cues are not those of the speech, and count as missing."""
-        times = self.rows.reindex(columns=["start", "end"]).astype(float)
-        if "is_cue" in self.rows:
-            times = times.mask(self.rows["is_cue"].isin([True]), axis=0)
-        start, end = times["start"].to_numpy(), times["end"].to_numpy()
-        return find_transfers(start, end, self.dialogue, self.speaker)
+        return speech_timing(self.rows, self.dialogue, self.speaker)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from infotalk.analyses.tags.step import corpus_language
 from infotalk.analyses.turns.given import own_marks, own_words
 from infotalk.analyses.turns.marks import KINDS, MARKS, Speech, SpokenText, built_in_words, find_marks
 from infotalk.analyses.turns.spec import ROLE_TURNS, STRANGERS, UPTAKE, TurnsRecord
-from infotalk.analyses.turns.timing import cuts_in
+from infotalk.analyses.turns.timing import NO_OVERLAP, cuts_in
 from infotalk.analyses.turns.uptake import uptake
 from infotalk.corpus.arrays import opens_run
 from infotalk.engine.run import Run
@@ -25,7 +25,6 @@ from infotalk.store.tables import KEYS, SPEAKER
 
 _RATES = {f"is_{kind}": f"{kind}_rate" for kind in KINDS}
 _COMPARED_BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
-_NEVER_BY_CHANCE = 100  # If none of so many changes of speaker is in overlap, the transcripts cannot show overlap.
 _NO_WORDS = "there is no transcript"
 _NO_LIST = "there is no list of words for the language; give --turn-words, --acts or --language"
 _WHY_EMPTY = {
@@ -60,9 +59,8 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, record: TurnsRecor
     timing = speech.timing
     offset = pd.Series(timing.offset).round(6)
     is_timed = pd.Series(~np.isnan(timing.start + timing.end))
-    n_changes = (is_timed & opens_run(speech.speaker) & ~opens_run(speech.dialogue)).sum()
-    if n_changes >= _NEVER_BY_CHANCE and not (offset < 0).any():
-        record["left_out"]["is_interruption"] = "the times never show two speakers at once"
+    if timing.hides_overlap:
+        record["left_out"]["is_interruption"] = NO_OVERLAP
         is_timed[:] = False
         if not (offset > 0).any():  # each end is just the next start
             offset[:] = np.nan
