@@ -14,6 +14,7 @@ from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.courses import Key, Slopes
 from infotalk.analyses.trends.formulas import Course, response
 from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
+from infotalk.analyses.trends.rescoring import words_to_rescore
 from infotalk.analyses.trends.spec import TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine.run import Run
@@ -85,7 +86,7 @@ def _labels(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
 def _sample(study: _Study) -> np.ndarray:
     """Which rows are scored again: whole dialogues at random or, if too few of those would fit, their first parts."""
     run, table = study.run, study.run.utterances
-    words, asked = table["n_words"].groupby(table["dialogue"], sort=False), run.options(TrendOptions).rescore
+    words, asked = table["n_words"].groupby(table["dialogue"], sort=False), words_to_rescore(run)
     sizes = words.sum()[study.units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
     budget = sizes.sum() if asked == "all" else int(asked)
     chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_DIALOGUES)]

@@ -54,8 +54,13 @@ def slopes(trends: pd.DataFrame) -> pd.DataFrame:
     return trends[trends["term"] == asked].dropna(subset="se").set_index("model")
 
 
-def _size(row: Any, noun: str) -> str:
-    return f"{'on a sample, ' * (row.control == 'rescored shuffle')}{difference(row, noun)}"
+def _is_sampled(facts: Facts) -> bool:
+    return not facts.details.get("trends", {}).get("rescored_all")
+
+
+def _size(row: Any, facts: Facts, noun: str) -> str:
+    size = difference(row, noun)
+    return f"on a sample, {size}" if row.control == "rescored shuffle" and _is_sampled(facts) else size
 
 
 def _topic(row: Any) -> str:
@@ -69,7 +74,7 @@ def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     course = pick(way, "has a trend", f"rises {doubling}", f"falls {doubling}")
     where = _WHERE[row.claim].format(topic=_topic(row), role=row.level_a)
     return f"{measure_name(row.measure)} {course} {where.rstrip(',')}{_BEYOND.get(row.control, '')}", _size(
-        row, "slope"
+        row, facts, "slope"
     )
 
 
@@ -78,19 +83,19 @@ def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     claimed = (
         f"as {_topic(row)} goes on, {measure_name(row.measure)} {how} for the speaker who opened it than for others"
     )
-    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
 
 
 def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     slope = f"the slope of {measure_name(row.measure)} over a dialogue"
     claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
 
 
 def evenness_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = compared(way, "less even", "more even")
     claimed = f"{measure_name(row.measure)} {how} in shuffled order from one utterance to the next"
-    return claimed, _size(row, "relative change in squared steps")
+    return claimed, _size(row, facts, "relative change in squared steps")
 
 
 def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -98,7 +103,7 @@ def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         f"where {row.by} is {row.level_a}, {measure_name(row.measure)} {compared(way)} in the rest of the dialogue"
     )
     return claimed + _BEYOND.get(row.control, ""), _size(
-        row, "log ratio" if row.label.startswith("log") else "difference"
+        row, facts, "log ratio" if row.label.startswith("log") else "difference"
     )
 
 
@@ -109,7 +114,7 @@ def findings(facts: Facts) -> Lines:
         pd.concat([rows[is_main], rows[~is_main]]), facts, n_others=(is_main & (rows["verdict"] != "found")).sum()
     )
     is_open = (rows["control"] == "rescored shuffle") & (rows["verdict"] == "unclear")
-    if is_open.any() and rows["n"][is_open].max() < rows["n"].max():
+    if _is_sampled(facts) and is_open.any() and rows["n"][is_open].max() < rows["n"].max():
         lines.append(
             Line("The value in context was tested on a sample. For a surer test: --rescore all", is_aside=True)
         )
@@ -146,9 +151,9 @@ def methods(facts: Facts) -> str:
     tests += " Slopes on automatic topics were set against shuffled, re-segmented dialogues." * (
         "segmented shuffle" in controls
     )
-    tests += " Values in context were set against a sample that was shuffled and scored again." * (
-        "rescored shuffle" in controls
-    )
+    if "rescored shuffle" in controls:
+        rescored = "a sample that was" if _is_sampled(facts) else "all of the talk,"
+        tests += f" Values in context were set against {rescored} shuffled and scored again."
     return (
         f"Following Maës et al. (2022), we regressed {'the log of ' * (fitted['scale'].iloc[0] == 'log')}"
         f"{value_words(facts.details['trends']['value'])} on log position in the "

@@ -41,10 +41,11 @@ class TrendOptions(Options):
     by: tuple[str, ...] = option(
         (), names("COLS"), "Compare information between the labels of these columns: act.", elsewhere="by_label"
     )
-    rescore: int | str = option(
-        3000,
+    rescore: int | str | None = option(
+        None,
         whole(0, "all"),
-        "The words that are shuffled and scored again, to test a value in context; or all.",
+        "The words that are shuffled and scored again, to test a value in context; or all. "
+        "The default is all for an n-gram, and otherwise 3000.",
     )
     context_lengths: tuple[int, ...] = option(
         (),
@@ -56,6 +57,7 @@ class TrendOptions(Options):
 class Trends(Analysed):
     topics: str | None
     contextual: bool
+    rescored_all: bool
 
 
 def _slope(name: str, wording: str) -> ClaimKind:

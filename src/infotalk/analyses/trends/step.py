@@ -17,6 +17,7 @@ from infotalk.analyses.trends.formulas import (
     with_tests,
 )
 from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
+from infotalk.analyses.trends.rescoring import rescores_all
 from infotalk.analyses.trends.spec import TrendOptions, Trends
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
@@ -124,5 +125,6 @@ def add_trends(run: Run) -> Trends:
         "value": column,
         "topics": source,
         "contextual": is_contextual(run, column),
+        "rescored_all": rescores_all(run),
         "signature": signature,
     }
