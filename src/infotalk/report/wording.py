@@ -23,8 +23,8 @@ def interval(low: float, high: float, spec: str = ".2f") -> str:
 
 
 def listed(items: list[str]) -> str:
-    """`a, b and c`."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    """`a, b and c`, or nothing if there are no items."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def model_name(model: Mapping[str, Any]) -> str:

@@ -9,15 +9,19 @@ import pytest
 from route_talk import route_talk
 
 import infotalk
+from infotalk.analyses.corpus.report import methods
 from infotalk.analyses.information import context
 from infotalk.analyses.information.variants import control_bits
 from infotalk.errors import ModelError, NotApplicableError
 from infotalk.models.ngram.memory import USUAL_WEIGHTS
+from infotalk.report.section import Facts
 
 QUICK = {"quiet": True, "no_figures": True}
 # Each dialogue has a word of its own, which only a model that has seen the dialogue knows.
 TALK = route_talk(utterances=40).pipe(lambda talk: talk.assign(text=talk["text"] + " only" + talk["dialogue"]))
 ONE = TALK[TALK["dialogue"] == "d0-0"]
+PHRASES = ["我们先往左边走", "你看到那个房子了吗", "好的", "然后一直走到河边", "我没有看到桥"]
+CHINESE = TALK.assign(text=np.random.default_rng(0).choice(PHRASES, len(TALK)))
 
 
 @pytest.fixture(scope="module")
@@ -122,11 +126,17 @@ def test_live_gives_the_bits_of_score(model, last):
         assert rows[column].tolist() == pytest.approx(whole[column].tolist())
 
 
+def test_talk_in_which_no_kind_of_turn_can_be_marked_still_gets_its_report():
+    result = infotalk.turns(CHINESE[["dialogue", "speaker", "text"]], language="wuu", **QUICK)
+    summary = " ".join(result.findings())
+    assert "could not be marked" in summary and "As shares" not in summary
+
+
 def test_chinese_is_scored_by_default_and_told_in_characters(tmp_path):
-    phrases = ["我们先往左边走", "你看到那个房子了吗", "好的", "然后一直走到河边", "我没有看到桥"]
-    talk = TALK.assign(text=np.random.default_rng(0).choice(phrases, len(TALK)))
-    result = infotalk.score(talk, output=tmp_path, **QUICK)
-    summary = " ".join(result.findings()[1:])  # after the corpus's own sentence
+    result = infotalk.score(CHINESE, output=tmp_path, **QUICK)
+    summary = " ".join(result.findings())
+    assert f"{result.utterances['n_words'].sum():,} characters" in summary
+    assert " characters) with infotalk" in methods(Facts("corpus", result.tables, result.run))
     assert "Qwen/Qwen3-0.6B-Base" in summary and "bits a character" in summary and "word" not in summary
     with pytest.raises(ModelError, match="knows only English"):
-        infotalk.score(talk, finetune=True, **QUICK)
+        infotalk.score(CHINESE, finetune=True, **QUICK)

@@ -1,5 +1,6 @@
 """What was read."""
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, listed
 from infotalk.store.records import at_revision
@@ -10,7 +11,7 @@ _KNOWN_OF_WORDS = {"start": "word times", "pos": "parts of speech"}
 
 
 def _recognisers(facts: Facts) -> str:
-    return listed([at_revision(model) for model in facts.details["corpus"].get("recognisers", [])] or [""])
+    return listed([at_revision(model) for model in facts.details["corpus"].get("recognisers", [])])
 
 
 def _origin(facts: Facts) -> str:
@@ -28,7 +29,7 @@ def findings(facts: Facts) -> list[str]:
     about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
     has_text = "text" in about["columns"]["utterances"]
     counts = [counted(about["n_dialogues"], "dialogue"), counted(about["n_utterances"], _UNITS[about["unit"]])]
-    counts += [counted(dialogues["n_words"].sum(), "word")] if has_text else []
+    counts += [counted(dialogues["n_words"].sum(), word_noun(facts.tables, facts.details))] if has_text else []
     sources = [
         counted(n, name if name in ("table", "result", "recording") else f"{name} file")
         for name, n in about["formats"].items()
@@ -49,7 +50,9 @@ def methods(facts: Facts) -> str:
     dialogues, record = facts.tables["dialogues"], facts.record
     unit = _UNITS[facts.details["corpus"]["unit"]].replace("IPU", "inter-pausal unit")
     sizes = [counted(len(facts.tables["utterances"]), unit)]
-    sizes += [counted(dialogues["n_words"].sum(), "word")] if "n_words" in dialogues else []
+    sizes += (
+        [counted(dialogues["n_words"].sum(), word_noun(facts.tables, facts.details))] if "n_words" in dialogues else []
+    )
     dropped = {"exclude": "excluded rows", "skip_through": "scripted openings"}
     removed = [
         what for key, what in dropped.items() if any(run["settings"].get(key) for run in [*record["history"], record])
