@@ -2,8 +2,8 @@
 
 python studies/maes.py [--model MODEL] [--finetune] [--corpus FILE]
 
-The default model is an n-gram, cross-fitted by dialogue. It has no context, so H(S) stands in for H(S|C), and the
-rows for MI are left out. The paper's model is --model dbddv01/gpt2-french-small --finetune.
+The default model is an n-gram, cross-fitted by dialogue. It is run without context, so H(S) stands in for H(S|C), and
+the rows for MI are left out. The paper's model is --model dbddv01/gpt2-french-small --finetune.
 """
 
 import argparse
@@ -118,6 +118,8 @@ def main():
     parser.add_argument("--corpus", default=DATA / "paco_cheese" / "paco-cheese.csv")
     given = parser.parse_args()
     scoring = {"model": given.model, "finetune": given.finetune, "language": "fr"}
+    if given.model == "ngram":
+        scoring["context"] = "none"
     # An n-gram's tokens are words, so for it the authors' settings change nothing.
     authors = (
         {}
@@ -155,7 +157,7 @@ def main():
     for title, table in match_tables(ours, published).items():
         show(title, table)
     moves, people = DATA / "maptask" / "moves.csv", DATA / "maptask" / "participants.csv"
-    acts = infotalk.trends(moves, metadata=people, model="ngram", by="act", quiet=True)
+    acts = infotalk.trends(moves, metadata=people, model="ngram", context="none", by="act", quiet=True)
     title = f"Table 11, on Map Task acts under an n-gram. The paper's feedback types: {TABLE_11}"
     show(title, acts.by_label.drop(columns="by"))
     show("The claims about acts", acts.claims.query("claim == 'label'")[["level_a", *CLAIM]])

@@ -1,4 +1,4 @@
-"""Predicting task success with `infotalk predict` at its defaults: the Map Task, and the tangram games.
+"""Predicting task success with `infotalk predict` and an n-gram without context: the Map Task, and the tangram games.
 
 Usage: python studies/xu_reitter_prediction.py [PERMUTATIONS]
 """
@@ -16,7 +16,7 @@ MODELS = ["mean", "length", "covariates", "chen", "pso_rp", "xu_reitter", "words
 def main(permutations=999):
     outcomes = map_task_outcomes()
     outcomes["map_set"] = outcomes.groupby("quad")["map"].transform("min")  # four quads share each set of four maps
-    options = {"permutations": permutations, "draws": 0, "quiet": True}
+    options = {"permutations": permutations, "context": "none", "draws": 0, "quiet": True}
     # Measuring once spares each of the runs below the tagging.
     talk = infotalk.similarity(
         infotalk.alignment(DATA / "maptask/transcripts", draws=0, quiet=True), draws=0, quiet=True
