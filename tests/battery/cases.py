@@ -288,6 +288,12 @@ NULLS = (
     ),
     Case("shuffled talk, in a word cache's context", TRENDS, lambda rng: in_context(shuffled(talk.any_real(rng), rng))),
     Case(
+        "shuffled talk, in the n-gram's context",
+        TRENDS,
+        lambda rng: trends(shuffled(talk.any_real(rng, count=24, most=150), rng), model="ngram"),
+        slow=0.25,
+    ),
+    Case(
         "random utterances, in a word cache's context",
         "context",
         lambda rng: in_context(talk.random_utterances(talk.any_real(rng, count=24, most=40), rng)),
