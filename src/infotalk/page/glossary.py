@@ -29,7 +29,7 @@ _COMMON: tuple[Term, ...] = (
     ("bleed", r"\bbleed\b", "One speaker's voice in the other's microphone."),
     ("keywords", r"in keywords", "How far apart two speakers are in how often they use a list of words."),
     ("squared steps", r"squared steps", "The size of the jumps in value from one utterance or word to the next."),
-    ("utterances' values", r"utterances' values", "Their information, or the column that --value names."),
+    ("utterances' values", r"utterances' values", "Their information, or the column named with --value."),
     ("peak", r"\b[Pp]eaks?\b", "An utterance that is far more surprising than is usual for its dialogue and length."),
     ("spectrum", r"\bspectrum\b", "How much of a series' ups and downs is slow, and how much is quick."),
     ("white noise", r"white noise", "A series in which no value says anything about the next."),

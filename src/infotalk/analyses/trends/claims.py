@@ -14,6 +14,7 @@ from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.courses import Effects, Key, Slopes, no_effects
 from infotalk.analyses.trends.formulas import Course, response
 from infotalk.analyses.trends.reordering import Order, shuffled_orders
+from infotalk.analyses.trends.rescoring import words_to_rescore
 from infotalk.analyses.trends.spec import EVENNESS, RESCORED, SEGMENTED, TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine.run import Run
@@ -93,7 +94,7 @@ def _rescored_rows(run: Run, units: Units) -> np.ndarray:
     table = run.utterances
     words = table["n_words"].groupby(table["dialogue"], sort=False)
     sizes = words.sum()[units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
-    asked = run.options(TrendOptions).rescore
+    asked = words_to_rescore(run)
     budget = sizes.sum() if asked == "all" else int(asked)
     chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_RESCORED)]
     words_each = np.inf if sizes[chosen].sum() <= budget else budget / len(chosen)

@@ -69,8 +69,13 @@ def _a_topic(facts: Facts) -> str:
     return "a labelled topic" if _topic_kind(facts) == "labelled" else "an automatic topic"
 
 
-def _size(row: Any, noun: str) -> str:
-    return f"on a sample, {difference(row, noun)}" if row.control == RESCORED else difference(row, noun)
+def _is_sampled(facts: Facts) -> bool:
+    return not facts.details["trends"].get("rescored_all")
+
+
+def _size(row: Any, facts: Facts, noun: str) -> str:
+    size = difference(row, noun)
+    return f"on a sample, {size}" if row.control == RESCORED and _is_sampled(facts) else size
 
 
 def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -79,33 +84,33 @@ def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     doubling = f"by {amount} each time the position doubles"
     course = pick(way, "has a trend", higher=f"rises {doubling}", lower=f"falls {doubling}")
     where = _WHERE[row.claim].format(topic=_a_topic(facts), role=row.level_a)
-    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", _size(row, "slope")
+    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", _size(row, facts, "slope")
 
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "has another slope", higher="has a more upward slope", lower="has a more downward slope")
     measure = measure_name(row.measure)
     claimed = f"as {_a_topic(facts)} goes on, {measure} {how} for the speaker who opened it than for others"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
 
 
 def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     slope = f"the slope of {measure_name(row.measure)} over a dialogue"
     claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
 
 
 def evenness_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = compared(way, "less even", "more even")
     claimed = f"{measure_name(row.measure)} {how} in shuffled order from one utterance to the next"
-    return claimed, _size(row, "relative change in squared steps")
+    return claimed, _size(row, facts, "relative change in squared steps")
 
 
 def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     measure = measure_name(row.measure)
     claimed = f"where {row.by} is {row.level_a}, {measure} {compared(way)} in the rest of the dialogue"
     noun = "log ratio" if _is_logged(row, facts) else "difference"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, noun)
+    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, noun)
 
 
 def findings(facts: Facts) -> Lines:
@@ -114,7 +119,7 @@ def findings(facts: Facts) -> Lines:
     is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | is_found
     lines = claim_lines(pd.concat([rows[is_main], rows[~is_main]]), facts, n_others=(is_main & ~is_found).sum())
     is_open = (rows["control"] == RESCORED) & (rows["verdict"] == "unclear")
-    if is_open.any() and rows["n"][is_open].max() < rows["n"].max():
+    if _is_sampled(facts) and is_open.any() and rows["n"][is_open].max() < rows["n"].max():
         advice = "The value in context was tested on a sample. For a surer test: --rescore all"
         lines.append(Line(advice, is_aside=True))
     if facts.has("dialogues", "bits_per_second"):
@@ -150,7 +155,8 @@ def methods(facts: Facts) -> str:
     if SEGMENTED in set(tested["control"]):
         text += " Slopes on automatic topics were set against shuffled, re-segmented dialogues."
     if RESCORED in set(tested["control"]):
-        text += " Values in context were set against a sample that was shuffled and scored again."
+        rescored = "a sample that was" if _is_sampled(facts) else "all of the talk,"
+        text += f" Values in context were set against {rescored} shuffled and scored again."
     return text
 
 

@@ -40,8 +40,11 @@ class TrendOptions(Options):
     by: tuple[str, ...] = option(
         (), names("COLS"), "Compare information between the labels of these columns: act.", elsewhere="by_label"
     )
-    rescore: int | str = option(
-        3000, whole(0, "all"), "The words that are shuffled and scored again, to test a value in context; or all."
+    rescore: int | str | None = option(
+        None,
+        whole(0, "all"),
+        "The words that are shuffled and scored again, to test a value in context; or all. "
+        "The default is all for an n-gram, and otherwise 3000.",
     )
     context_lengths: tuple[int, ...] = option(
         (),
@@ -53,6 +56,7 @@ class TrendOptions(Options):
 class TrendsRecord(Analysed):
     topics: str | None
     contextual: bool
+    rescored_all: bool
 
 
 def _slope(name: str, wording: str) -> ClaimKind:

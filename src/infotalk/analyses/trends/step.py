@@ -9,6 +9,7 @@ from infotalk.analyses.trends import formulas
 from infotalk.analyses.trends.claims import trend_claims, without_context
 from infotalk.analyses.trends.context_lengths import add_context_lengths
 from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
+from infotalk.analyses.trends.rescoring import rescores_all
 from infotalk.analyses.trends.spec import TrendOptions, TrendsRecord
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
@@ -112,4 +113,10 @@ def add_trends(run: Run) -> TrendsRecord:
     if options.context_lengths:
         add_context_lengths(run, options.context_lengths)
     signature = {"value": column, "topics": source or "none"}
-    return {"value": column, "topics": source, "contextual": is_contextual(run, column), "signature": signature}
+    return {
+        "value": column,
+        "topics": source,
+        "contextual": is_contextual(run, column),
+        "rescored_all": rescores_all(run),
+        "signature": signature,
+    }
