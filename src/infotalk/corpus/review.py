@@ -11,9 +11,9 @@ from infotalk.corpus import limits
 from infotalk.corpus.account import percent_kept, words_kept
 from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.losses import Loss
-from infotalk.corpus.mends import DoubtError, Mend
+from infotalk.corpus.mends import NAME_AND_TEXT, DoubtError, Mend
 from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speech
-from infotalk.corpus.readers.columns import quoted, speaking_columns
+from infotalk.corpus.readers.columns import meaning, quoted, speaking_columns
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY
@@ -65,7 +65,8 @@ def _check_loss(transcript: Transcript, where: str) -> None:
     """Other losses have a cause that the file itself gives. What stands above the talk may be talk in another form."""
     lost = transcript.left_out[Loss.HEADING]
     if lost > _FEW_WORDS and lost > _LARGE_LOSS * (lost + (kept := words_kept(transcript))):
-        mend = Mend("If the rest is no talk", line_pattern=("{speaker}: {text}",), confirms="layout")
+        speakers = transcript.utterances.get("speaker", pd.Series()).dropna()
+        mend = Mend("If the rest is no talk", line_pattern=(NAME_AND_TEXT,), speakers=frozenset(speakers))
         cause = f"only {percent_kept(kept, lost)}% of its words would be speech, as {lost:,} stand {Loss.HEADING.value}"
         raise _doubt(transcript, f"{where}: {cause}", [] if "start" in transcript.utterances else [mend])
 
@@ -95,6 +96,11 @@ def _most_in_a_dialogue(rows: pd.DataFrame) -> int:
     return int(head.groupby("dialogue")["speaker"].nunique().max())
 
 
+def _names_dialogue(transcript: Transcript) -> bool:
+    """Whether a column's name leaves no doubt that it is the dialogue, as `session` does not."""
+    return meaning(transcript.columns.get("dialogue", "")) in [("dialogue", rank) for rank in range(3)]
+
+
 def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
     rows, counts = transcript.utterances, Counter(speakers)
     examples = quoted(list(counts)[:2])
@@ -111,6 +117,8 @@ def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
     is_crowd = len(speakers) >= _CROWD and len(counts) > 0.9 * len(speakers)
     if is_crowd and ("dialogue" not in rows or rows["dialogue"].head(SAMPLE).value_counts().max() >= _CROWD):
         return f"nearly every utterance has a speaker of its own: {examples} and so on"
+    if transcript.names_speaker and _names_dialogue(transcript):
+        return None  # a table that names both is believed, since a parliament does have hundreds
     if transcript.columns and len(rows) > _MOST_SPEAKERS and (most := _most_in_a_dialogue(rows)) > _MOST_SPEAKERS:
         return f"one dialogue would have {most:,} speakers or more"
     return None
@@ -133,13 +141,15 @@ def _check_speakers(transcript: Transcript, speakers: list[str], where: str) -> 
         if column and _are_sentences(speakers):
             both = rows[["speaker", "text"]].rename(columns=transcript.columns)
             mends.insert(0, _several_speak(list(both), both))
-        elif column:
+        if column:
             mends.append(Mend("To keep the speakers as they are", {"speaker": column}, confirms="speaker"))
         raise _doubt(transcript, f"{where}: {fault}", mends)
     if len(set(speakers)) > 1 and (rivals := speaker_rivals(transcript)):
-        as_it_is = Mend(f'If "{column}" does', {"speaker": column}, confirms="speaker")
+        # Each column is the other's rival, so either choice is the user's to vouch for.
+        names = [*(own_name(transcript, name) for name in rivals), column]
+        mends = [Mend(f'If "{name}" says who speaks', {"speaker": name}, confirms="speaker") for name in names]
         cause = f'{where}: "{column}" and {quoted(rivals)} disagree on who speaks'
-        raise DoubtError(cause, [*_speaker_mends(transcript, rivals), as_it_is], "Remove one of them")
+        raise DoubtError(cause, mends, "Else remove the columns that do not")
     # A column named for the speaker may well hold one, in a corpus of a file a speaker.
     if len(set(speakers)) > 1 or (speakers and transcript.names_speaker):
         return
@@ -169,13 +179,13 @@ def _check_dialogues(transcript: Transcript, where: str) -> None:
 def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
     rows = transcript.utterances
     starts = rows["start"].to_numpy()[:SAMPLE]
-    has_unit = bool(transcript.columns) and np.nanmax(starts, initial=0) < EPOCH
+    has_unit = np.nanmax(starts, initial=0) < EPOCH
     if "end" in rows:
         rate, count = seconds_a_word(rows["end"].to_numpy()[:SAMPLE] - starts, texts)
         is_impossible = not _FASTEST <= rate <= _SLOWEST
     else:
         rate, count = seconds_a_word(np.diff(starts), texts)
-        is_impossible = has_unit and not (starts % 1 > 0).any() and rate > SLOWEST_TYPED
+        is_impossible = has_unit and bool(transcript.columns) and not (starts % 1 > 0).any() and rate > SLOWEST_TYPED
     if count < 3 or not is_impossible:
         return
     units = [unit for unit, size in UNITS.items() if 0.08 < rate * size < 5 and has_unit]

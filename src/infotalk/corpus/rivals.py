@@ -17,13 +17,16 @@ from infotalk.corpus.transcript import Transcript
 _HEAD = 3000  # rows, enough to hold several dialogues
 _SHORTEST_DIALOGUE = 3  # rows on average
 _MOST = 0.7  # of the places where a column changes
-_WITHIN_A_DIALOGUE = re.compile(r"round|trial|block|turn|scene|topic|phase|segment|question|item|task|page|part(?!i)")
+_WITHIN_A_DIALOGUE = re.compile(
+    r"round|trial|block|turn|scene|topic|phase|segment|section|question|item|stim|task|activity|page|part(?!i)"
+)
+_ABOUT_THE_TEXT = re.compile(r"transl|tradu|gloss|english|note|comment|remark|summary")
 _GATHERING = re.compile(
     r"(pair|group|team|game|chat|conv|convo|interview|room|call)(_?(id|idx|num|number|no|name|code))?"
 )
 _IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
 _MOST_RIVALS = 2
-_NO_PERSON = ("id", "uid", "name", "role")  # anything has these
+_NO_PERSON = ("id", "uid", "name", "role", "agent", "person")  # anything has the first four, and grammar the others
 
 
 def _spare(transcript: Transcript) -> list[str]:
@@ -75,7 +78,8 @@ def speaker_rivals(transcript: Transcript) -> list[str]:
 
 def text_rivals(transcript: Transcript) -> list[str]:
     """The columns of speech that change from row to row, as a reply does and a description does not."""
-    columns = {name: first_cells(transcript.utterances[name]) for name in _spare(transcript)}
+    names = [name for name in _spare(transcript) if not _ABOUT_THE_TEXT.search(name.lower())]
+    columns = {name: first_cells(transcript.utterances[name]) for name in names}
     return [name for name in speech_columns(columns) if len(set(columns[name])) > _MOST * len(columns[name])]
 
 
@@ -109,6 +113,9 @@ def _gathers_people(rows: pd.DataFrame, name: str) -> bool:
     """Whether a column such as `group` has several values, each with an exchange of its own. They may interleave."""
     if not _GATHERING.fullmatch(plain_name(name)) or not 1 < rows[name].nunique() <= len(rows) / _SHORTEST_DIALOGUE:
         return False
+    has_words = all(len(label) > 1 and not re.search(r"\d", label) for label in map(str, rows[name].dropna().unique()))
+    if has_words and plain_name(name) in ("group", "team"):
+        return _parts_dialogues(rows, name)  # patients and staff, or two sides of a debate, talk to each other
     return "speaker" not in rows or bool(rows.groupby(name)["speaker"].nunique().median() > 1)
 
 

@@ -15,8 +15,10 @@ from infotalk.corpus.audio.sound import SUFFIXES
 from infotalk.corpus.copies import without_copies
 from infotalk.corpus.earlier import Earlier
 from infotalk.corpus.files import File, Log, disk_file, files_in, user_path
+from infotalk.corpus.losses import Loss
 from infotalk.corpus.naming import Part
 from infotalk.corpus.readers import find_reader
+from infotalk.corpus.readers.line_patterns import line_pattern
 from infotalk.corpus.readers.spreadsheet import frame_sheet
 from infotalk.corpus.readers.table import read_sheet
 from infotalk.corpus.study import agree
@@ -115,6 +117,8 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
 
     Where they have none, or a `listener` transcribes, their recordings are the corpus.
     """
+    for pattern in options.line_pattern:
+        line_pattern(pattern)  # a faulty one is refused whatever the files are
     outcomes: Outcomes = []
     recordings: list[File] = []
     seen = {os.path.realpath(user_path(one)) for one in options.metadata if isinstance(one, str)}
@@ -145,6 +149,9 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
             raise InputError(f"an input is a path, a DataFrame or a result, and not {repr(source)[:60]}")
     _in_one_way(outcomes, options, log)
     parts = [outcome for _, outcome in outcomes if isinstance(outcome, Part)]
+    if options.skip_lines and not any(part.transcript.left_out[Loss.SKIPPED] for part in parts):
+        why = "it fits no line of a text or a caption. A pattern must fit a whole line, and only * stands for anything"
+        log.notes.append(Note("--skip-lines", "", why))
     faults = [(file, outcome) for file, outcome in outcomes if file and isinstance(outcome, InputError)]
     faults = [(file, error) for file, error in faults if Path(os.path.normpath(file.path)) not in log.companions]
     bad = {Path(str(file)): error for file, error in faults if file.named or not isinstance(error, NotTranscriptError)}

@@ -1,7 +1,7 @@
 """The columns of a transcript that no sure name gives: by a vaguer name and what they hold, or by that alone."""
 
 import re
-from itertools import combinations, pairwise, takewhile
+from itertools import combinations, compress, pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -102,9 +102,11 @@ def _by_contents(sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
         return {}
     found = {} if "word" in ours else {"text": said}
     before = [name for name in takewhile(lambda name: name != said, columns) if name not in ours.values()]
-    if before[1:] and contents.looks_like_dialogues(columns[before[0]]) and _speakers_among(before[1:], columns):
+    # A row on which nothing is said, such as a stage direction, has no speaker either.
+    spoken = {name: list(compress(cells, columns[said])) for name, cells in columns.items()}
+    if before[1:] and contents.looks_like_dialogues(columns[before[0]]) and _speakers_among(before[1:], spoken):
         found["dialogue"] = before.pop(0)
-    if speaker := _speakers_among(before, columns):
+    if speaker := _speakers_among(before, spoken):
         found["speaker"] = speaker
     numbers = [name for name in columns if name not in found.values() and contents.are_times(columns[name])]
     return found | _span(numbers, sheet, found | ours)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.readers.speaker_labels import is_sentence, looks_like_name
+from infotalk.corpus.readers.speaker_labels import is_field, is_sentence, looks_like_name
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY, SPELT, TIME_OF_DAY
 
 
@@ -114,7 +114,7 @@ def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> l
     for line, match in zip(lines, matches, strict=True):
         fields = match.groupdict("") if match else {}
         speaker = fields.get("speaker")
-        if not match or (speaker and counts[speaker] == 1 and is_sentence(speaker)):
+        if not match or (speaker and counts[speaker] == 1 and (is_sentence(speaker) or is_field(line))):
             parsed.append(Line(line))
         elif fields.keys().isdisjoint(["speaker", "text", "start"]):
             above |= fields

@@ -7,13 +7,13 @@ from functools import partial
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.mends import DoubtError, Mend
+from infotalk.corpus.mends import NAME_AND_TEXT, DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
 from infotalk.corpus.readers.line_patterns import without_skipped
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.table_speakers import with_speakers_from_text
-from infotalk.corpus.readers.time_units import EPOCH, UNITS
+from infotalk.corpus.readers.time_units import EPOCH
 from infotalk.corpus.readers.times import DayOrMonthError
 from infotalk.corpus.readers.turns import Turns, split_turns
 from infotalk.corpus.transcript import NotTranscriptError, Transcript, frame_of
@@ -75,8 +75,6 @@ def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
     if dict(options.columns).get("start") == "":
         columns = {name: cells for name, cells in columns.items() if name not in ("start", "end")}
     times = [name for name in ("start", "end") if name in columns]
-    if turns.is_stated and options.time_unit:
-        columns |= {name: [time * UNITS[options.time_unit] for time in columns[name]] for name in times}
     if len(times) == 2 and len(turns.text) > _FEW_WORDS and not any(" " in text for text in turns.text):
         return from_words(frame_of(speaker=turns.speaker, word=turns.text, **columns), options.keep_markup)
     order = {"position": range(len(turns.text))} if times else {}  # the file's order holds, whatever its times say
@@ -86,9 +84,12 @@ def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
 def _counting_line_doubt(file: File, turns: Turns) -> DoubtError:
     form = turns.counting_line
     mends = [Mend("If they are no talk", skip_lines=(form,))]
-    if "start" not in turns.columns and "page" not in form.lower():
-        patterns = (form.replace("*", "{dialogue}", 1), "{speaker}: {text}")
-        mends.insert(0, Mend("If each begins a dialogue", line_pattern=patterns))
+    if "start" not in turns.columns:
+        speakers = frozenset(filter(None, turns.speaker))
+        mends.append(Mend("If they were said", line_pattern=(NAME_AND_TEXT,), speakers=speakers))
+        if "page" not in form.lower():
+            patterns = (form.replace("*", "{dialogue}", 1), NAME_AND_TEXT)
+            mends.insert(0, Mend("If each begins a dialogue", line_pattern=patterns, speakers=speakers))
     return DoubtError(f'{file}: lines such as "{form}" would be read as speech', mends, "Remove them")
 
 

@@ -12,6 +12,7 @@ _ROW_ID = re.compile(
 )
 _CODER = re.compile(r"(coder|annotator|rater|labell?er|judge)(_?(id|name|code))?")
 _LONG = 5  # words, which nobody repeats exactly by chance
+_NEARLY_ALL = 0.9  # of a coder's rows in a dialogue
 
 
 def _by_id(table: pd.DataFrame, name: str, said: list[str]) -> pd.Series | None:
@@ -23,15 +24,26 @@ def _by_id(table: pd.DataFrame, name: str, said: list[str]) -> pd.Series | None:
     # An id that stands for several texts numbers turns or trials, in which "yes" may well come twice.
     n_texts = len(table.drop_duplicates([*keys, "text"]))
     is_repeat = utterances.duplicated()
-    return utterances if is_repeat.any() and n_texts - (~again).sum() <= is_repeat.sum() / 10 else None
+    return utterances if n_texts - (~again).sum() <= is_repeat.sum() / 10 else None
 
 
-def _by_coder(table: pd.DataFrame, name: str, said: list[str]) -> pd.Series | None:
+def _by_coder(table: pd.DataFrame, name: str, said: list[str]) -> pd.Series:
     """The same without ids: one coder's third "yes" in a dialogue is the other coder's third."""
     nth = table.groupby([name, *said], sort=False, dropna=False).cumcount()
     utterances = table.groupby([nth, *said], sort=False, dropna=False).ngroup()
-    repeats = table["text"][utterances.duplicated()]
-    return utterances if 3 * len(repeats) > len(table) or (repeats.str.count(" ") >= _LONG - 1).any() else None
+    # Coders who split the work share a row only by chance. A second coder shares nearly all of theirs.
+    dialogues = table["dialogue"] if "dialogue" in table else np.zeros(len(table))
+    shared = utterances.duplicated(keep=False).groupby([dialogues, table[name]]).transform("mean")
+    is_coded_twice = (shared > _NEARLY_ALL).groupby(utterances).transform("any")
+    return utterances.where(is_coded_twice, -1 - np.arange(len(table)))
+
+
+def _are_copies(texts: pd.Series, utterances: pd.Series | None) -> bool:
+    """Whether the rows that come again are too many or too long to be a "yes" that was said twice."""
+    if utterances is None:
+        return False
+    repeats = texts[utterances.duplicated()]
+    return 3 * len(repeats) > len(texts) or bool((repeats.str.count(" ") >= _LONG - 1).any())
 
 
 def counted_once(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series | None]:
@@ -40,7 +52,7 @@ def counted_once(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series | None]:
     coders = [name for name in table if _CODER.fullmatch(plain_name(name))]
     said = [name for name in ("dialogue", "speaker", "text", "start") if name in table]
     numberings = [_by_id(table, name, said) for name in ids] + [_by_coder(table, name, said) for name in coders]
-    utterances = next((numbers for numbers in numberings if numbers is not None), None)
+    utterances = next((numbers for numbers in numberings if _are_copies(table["text"], numbers)), None)
     if utterances is None:
         return table, None
     is_first = ~utterances.duplicated().to_numpy()

@@ -21,6 +21,7 @@ from infotalk.corpus.readers.speaker_labels import (
     split_labels,
     without_counters,
 )
+from infotalk.corpus.readers.time_units import UNITS
 from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
 from infotalk.options.read import ReadOptions
 
@@ -144,9 +145,11 @@ def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
 def _counting_line(lines: list[Line]) -> str:
     """Such as `Page * of *` or `Conversation *`. It would join the turn before it, although nobody said it."""
     forms = defaultdict(set)
-    for line in lines:
+    for before, line in pairwise([Line(""), *lines]):
+        if line.speaker or line.start or (line.text[:1].islower() and before.text[-1:].isalpha()):
+            continue  # the last is a sentence that was wrapped
         is_short = len(line.text) <= _LONGEST_HEADING and not line.text.endswith((".", "?", "!", ","))
-        if not line.speaker and not line.start and is_short and _COUNTING.search(line.text):
+        if is_short and _COUNTING.search(line.text):
             forms[re.sub(r"\d+", "*", line.text)].add(line.text)
     return next((form for form, own in forms.items() if len(own) >= _FEWEST_HEADINGS and '"' not in form), "")
 
@@ -195,7 +198,7 @@ def _are_hours(starts: list[str], seconds: list[float], texts: list[str]) -> boo
     return sum(len(text.split()) for text in texts[:-1]) > _MOST_WORDS_A_SECOND * (passed + 1)
 
 
-def _add_times(turns: Turns, lines: list[Line], layout: Layout, settle: Settle) -> None:
+def _add_times(turns: Turns, lines: list[Line], layout: Layout, *, settle: Settle, unit: str | None) -> None:
     starts, ends = [line.start for line in lines], [line.end for line in lines]
     if not (first := next(filter(None, starts + ends), None)):
         return
@@ -207,6 +210,8 @@ def _add_times(turns: Turns, lines: list[Line], layout: Layout, settle: Settle) 
         agreed = settle(("hours and minutes", layout.pattern.pattern), are_hours)
         if are_hours or (are_hours is None and agreed):
             times = [60 * time for time in times]
+        elif unit and re.fullmatch(r"[\d.]+", first):
+            times = [UNITS[unit] * time for time in times]
     for name, own in (("start", times[: len(lines)]), ("end", times[len(lines) :])):
         if not all(map(math.isnan, own)):
             turns.columns[name] = own
@@ -221,7 +226,8 @@ def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, 
     if options.line_pattern:
         lines = stated_lines(filled, list(map(line_pattern, options.line_pattern)))
         if any(line.fields is not None for line in lines):  # other files of the study may be the ones that it fits
-            return _STATED, lines
+            is_timed = any(line.start for line in lines)  # a field of a title page has no time
+            return _STATED, lines if is_timed else _without_title_page(lines, is_paged=False)
     unnumbered, is_paged = without_line_numbers(filled, left_out)
     opens = [opening and not is_paged for opening, line in zip(opens, unnumbered, strict=True) if line]
     layout, lines = split_times([line for line in unnumbered if line])
@@ -250,5 +256,5 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
     turns.counting_line = counting_line
     for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
         turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
-    _add_times(turns, said, layout, settle)
+    _add_times(turns, said, layout, settle=settle, unit=options.time_unit)
     return turns
