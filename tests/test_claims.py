@@ -10,6 +10,7 @@ from battery import talk
 from scipy import stats
 
 import infotalk
+from infotalk.catalogue.declarations import ClaimKind
 from infotalk.stats.claims import Claim, claims_table, judged
 from infotalk.stats.units import Units, weakest
 
@@ -29,7 +30,8 @@ def mean_of(values):
 def test_verdicts_follow_from_one_correction_and_the_interval():
     noise = stats.zscore(np.arange(20.0))
     samples = [noise + 2, noise / 100, noise + 0.55, noise[:2]]
-    table = judged(claims_table([Claim("order", "s", "m", "f", "c", mean_of(one), 0.1) for one in samples]))
+    kind = ClaimKind("invented", wording=None, control="chance", negligible=0.1)
+    table = judged(claims_table([Claim(kind, "m", mean_of(sample)) for sample in samples], "section"))
     p = [stats.ttest_1samp(one, 0).pvalue for one in samples[:3]]
     assert table["q"][:3].tolist() == pytest.approx(stats.false_discovery_control(p))
     assert table["verdict"].tolist() == ["found", "absent", "found", "untested"]

@@ -89,7 +89,7 @@ def test_a_docstrings_example_runs_and_gives_its_tables(function, tmp_path, monk
         ("use --model ngram, or --allow-seen to go on", "use model='ngram', or allow_seen=True to go on"),
         ("add -o DIR (--draws 0)", "add output=DIR (draws=0)"),
         ("infotalk train CORPUS --kind gru -o DIR", "infotalk.train(CORPUS, kind='gru', output=DIR)"),
-        ("--first and --group wrangle, so --by role fails", "first= and group= wrangle, so by='role' fails"),
+        ("--first and --group wrangle here, so --by role fails", "first= and group= wrangle here, so by='role' fails"),
         ("--from needs a/--window/b--seed.csv", "from_= needs a/--window/b--seed.csv"),
     ],
 )

@@ -1,9 +1,8 @@
 """The battery's table: what each corpus is, what is run on it, and which claims must not, or must, be found."""
 
 import tempfile
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -12,8 +11,9 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from battery import own, people, talk, topic_cases, turn_cases
+from battery import own, people, talk, topic_cases
 from battery.cache_model import CacheModel
+from battery.case import Case
 from infotalk.analyses.information import step as score
 
 QUIET = {"quiet": True, "language": "en"}
@@ -21,15 +21,6 @@ PAIRS = {"draws": 19, **QUIET}
 NETWORK = "distilbert/distilgpt2"
 TRENDS = "dialogue_trend topic_trend initiator_trend responder_trend role_gap evenness"
 OF_ORDER = f"{TRENDS} order slow_changes peaks_at_boundaries"
-
-
-class Case(NamedTuple):
-    """`claims` are kinds, or `kind:measure`. A `slow` case gets that share of the runs, and no quick run."""
-
-    name: str
-    claims: str
-    run: Callable
-    slow: float = 0
 
 
 def analyze(table, **options):
@@ -424,8 +415,11 @@ PLANTS = (
     Case("an outcome that follows echoing", "prediction measures_add effect:lexical_cosine", by_echo, slow=0.1),
     *(Case(*one) for one in people.PLANTS),
 )
-NULLS += tuple(Case(*case) for case in turn_cases.NULLS)
-PLANTS += tuple(Case(*case) for case in turn_cases.PLANTS)
+# Every module named `*_cases.py` may add cases of its own.
+for path in sorted(Path(__file__).parent.glob("*_cases.py")):
+    module = import_module(f"battery.{path.stem}")
+    NULLS += tuple(Case(*case) for case in getattr(module, "NULLS", ()))
+    PLANTS += tuple(Case(*case) for case in getattr(module, "PLANTS", ()))
 
 
 def rows_of(case, seed):

@@ -110,7 +110,7 @@ def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
         return f"{quoted(sorted(missing))} would be a speaker, but it usually marks a missing value"
     if 2 * sum(count for name, count in counts.items() if is_dated(name)) > len(speakers) > 1:
         return f"its speakers would have dates or times in their names: {examples}"
-    if any(map(_DATA.match, counts)):
+    if 2 * sum(count for name, count in counts.items() if _DATA.match(name)) > len(speakers):
         return f"its speakers would be data, not names: {examples}"
     if 2 * len(counts) > len(speakers) and _are_sentences(speakers):
         return f"its speakers would be sentences: {examples}"

@@ -11,7 +11,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
-from infotalk.errors import ModelError, OptionError
+from infotalk.errors import OptionError
 from infotalk.page import explorer
 from infotalk.report.references import cited
 
@@ -102,9 +102,8 @@ def test_a_second_run_reuses_a_neural_models_scores(cli, tiny_model, tmp_path):
 
 def test_french_is_not_scored_in_english(tmp_path):
     said = ["alors tu prends la première rue à gauche après la boulangerie", "d'accord et ensuite je vais tout droit"]
-    with pytest.raises(ModelError, match=r"infotalk.analyze\(\.\.\., model='ngram'\)"):
-        infotalk.analyze(pd.DataFrame({"speaker": ["A", "B"] * 5, "text": said * 5}), output=tmp_path / "out")
-    assert not (tmp_path / "out").exists()
+    result = infotalk.analyze(pd.DataFrame({"speaker": ["A", "B"] * 5, "text": said * 5}), output=tmp_path / "out")
+    assert "ngram" in result.signature and "gpt2" not in result.signature
 
 
 def test_a_wrong_target_stops_the_run_before_a_model_is_looked_for():
