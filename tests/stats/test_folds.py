@@ -3,7 +3,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infotalk.stats.folds import group_folds, linked_groups, shuffles, stratified_folds
+from infotalk.stats.controls import shuffled_outcomes
+from infotalk.stats.folds import group_folds, linked_groups, stratified_folds
 
 GROUPS = st.lists(st.integers(0, 40), min_size=2, max_size=90).map(lambda one: pd.factorize(np.array(one))[0])
 
@@ -32,20 +33,20 @@ def test_every_stratified_fold_has_both_classes():
 
 @given(GROUPS)
 def test_a_shuffle_keeps_each_groups_outcomes_together(groups):
-    for order in shuffles(np.arange(len(groups)), [groups], 3, np.random.default_rng(0)).T:
+    for order in shuffled_outcomes(np.arange(len(groups)), [groups], 3, np.random.default_rng(0)).T:
         assert sorted(order) == list(range(len(groups)))
         assert pd.Series(groups[order]).groupby(groups).nunique().max() == 1
 
 
 def test_shuffles_are_uniform_and_keep_partners_together():
     rows = np.arange(12)
-    orders = shuffles(rows, [rows // 4, rows // 2], 2400, np.random.default_rng(0))
+    orders = shuffled_outcomes(rows, [rows // 4, rows // 2], 2400, np.random.default_rng(0))
     assert (orders[0] // 2 == orders[1] // 2).all()
     assert np.bincount(orders[0]).min() > 150
 
 
 def test_an_outcome_of_the_group_moves_between_groups_of_any_size():
     groups = np.repeat(np.arange(4), [1, 2, 3, 4])
-    shuffled = groups[shuffles(groups, [groups], 50, np.random.default_rng(0))]
+    shuffled = groups[shuffled_outcomes(groups, [groups], 50, np.random.default_rng(0))]
     assert set(shuffled[0]) == {0, 1, 2, 3}
     assert (shuffled[-1] == shuffled[-4]).all()

@@ -58,24 +58,3 @@ def _deal(counts: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndar
         folds[group] = np.argmin(held @ shares[group] + 1e-12 * held.sum(axis=1))
         held[folds[group]] += shares[group]
     return folds
-
-
-def shuffles(y: np.ndarray, levels: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:
-    """Row numbers, a column for each shuffle, that part outcomes from talk and keep their dependence on each other.
-
-    `levels` are nested labels from 0, the outermost first. Rows change places within a group, and whole groups
-    of one size with each other. An outcome that belongs to the group goes to any other group.
-    """
-    groups = levels[0]
-    if not count:
-        return np.empty((len(y), 0), int)
-    first = np.unique(groups, return_index=True)[1]
-    if (y == y[first][groups]).all():
-        return np.column_stack([rng.permutation(first)[groups] for _ in range(count)])
-    inner_first = [(labels, np.bincount(labels)[labels]) for labels in [np.arange(len(y)), *reversed(levels)]]
-
-    def order() -> np.ndarray:
-        return np.lexsort([key for labels, sizes in inner_first for key in (rng.permutation(len(y))[labels], sizes)])
-
-    places = np.argsort(order())
-    return np.column_stack([order()[places] for _ in range(count)])

@@ -5,27 +5,11 @@ import pandas as pd
 
 from infotalk.corpus.summaries import constant_columns
 from infotalk.corpus.words import split_words
+from infotalk.stats.controls import shuffled_within
 from infotalk.store.tables import SPEAKER
 
 # These belong to a place in the dialogue. Any other column that varies belongs to what is said there.
 _OF_PLACES = ("position", "start", "end", "topic", "topic_position", "topic_role", "is_cue")
-
-
-def length_classes(n_words: np.ndarray) -> np.ndarray:
-    """Lengths by quarter octaves: exact up to 7 words, and then within a fifth of each other."""
-    return np.floor(4 * np.log2(np.maximum(n_words, 0.5)) + 4).astype(int)
-
-
-def within(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Row numbers that shuffle the rows of each group among themselves."""
-    rows = np.empty(len(groups), int)
-    rows[np.argsort(groups, kind="stable")] = np.lexsort((rng.random(len(groups)), groups))
-    return rows
-
-
-def like_for_like(n_words: np.ndarray, positions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Row numbers by which utterances change places with any others as long, and as far into their dialogues."""
-    return within(length_classes(n_words) * 64 + np.log2(positions).astype(int), rng)
 
 
 def _moved(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
@@ -43,7 +27,7 @@ def without_words(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame
 
 def without_order(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """Each speaker says the same things in the same places, in a random order."""
-    return _moved(table, within(table.groupby(SPEAKER, sort=False).ngroup().to_numpy(), rng))
+    return _moved(table, shuffled_within(table.groupby(SPEAKER, sort=False).ngroup().to_numpy(), rng))
 
 
 def without_anything(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

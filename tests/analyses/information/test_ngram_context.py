@@ -15,6 +15,7 @@ from infotalk.analyses.information.variants import control_bits
 from infotalk.errors import ModelError, NotApplicableError
 from infotalk.models.ngram.memory import USUAL_WEIGHTS
 from infotalk.report.section import Facts
+from infotalk.stats.controls import stranger_dialogues
 
 QUICK = {"quiet": True, "no_figures": True}
 # Each dialogue has a word of its own, which only a model that has seen the dialogue knows.
@@ -96,7 +97,7 @@ def test_a_later_command_rescores_as_one_command_would(tmp_path):
 def test_a_stranger_has_other_people_and_is_at_the_same_point():
     sizes, people = {"a": 2, "b": 3, "c": 4}, {"a": "Ann", "b": "Ann", "c": "Cy"}
     talk = pd.DataFrame([(name, people[name]) for name in sizes for _ in range(sizes[name])])
-    others = context._strangers(talk.set_axis(["dialogue", "participant"], axis=1))
+    others = stranger_dialogues(talk.set_axis(["dialogue", "participant"], axis=1))
     assert others.tolist() == [5, 6, 5, 6, 7, 2, 3, 4, -1]
 
 

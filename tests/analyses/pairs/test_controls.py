@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from infotalk.analyses.pairs import controls
-from infotalk.analyses.pairs.chance import Cast, against_draws, find_strangers
+from infotalk.analyses.pairs.chance import against_draws
 from infotalk.analyses.pairs.formulas import PairMeasure
 from infotalk.analyses.spectra.formulas import SPECTRAL, Series
+from infotalk.stats.controls import Cast, stranger_speakers
 from infotalk.stats.multiple import q_values
 from infotalk.stats.units import Units
 
@@ -88,7 +89,7 @@ def test_z_and_p_by_hand():
 def test_strangers_are_distinct_other_people_in_the_same_role(seed, cut, limit):
     rng, pairs = np.random.default_rng(seed), np.arange(80).reshape(-1, 2)
     cast, lengths = Cast(np.arange(80) // 2, rng.integers(0, 9, 80), rng.integers(0, 2, 80)), rng.integers(5, 60, 80)
-    for (a, b), found in zip(pairs, find_strangers(cast, lengths, pairs, limit, rng, cut=cut), strict=True):
+    for (a, b), found in zip(pairs, stranger_speakers(cast, lengths, pairs, limit, rng, cut=cut), strict=True):
         allowed = [
             one
             for one in pairs[:, 1]

@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from infotalk.analyses.predict.regression.performance import cross_validate, pooled_r2, within_fold_auc
 from infotalk.analyses.predict.regression.predictors import ONE_TASK, Fold, Predictors, models, predict_fold
-from infotalk.stats.folds import shuffles
+from infotalk.stats.controls import shuffled_outcomes
 
 N, GROUPS = 40, np.repeat(np.arange(5), 8)
 NO_SHUFFLES = np.empty((N, 0), int)
@@ -86,7 +86,9 @@ def test_p_is_uniform_when_the_talk_adds_nothing(with_covariate):
         data.measures["x"] += rng.normal(size=5)[GROUPS] + age
         data = replace(data, length=None, covariates=pd.DataFrame({"age": age} if with_covariate else {}, range(N)))
         y = rng.normal(size=N) + rng.normal(size=5)[GROUPS] + age
-        predicted, tests = cross_validate(data, only(data, "default"), y, GROUPS % 2, shuffles(y, [GROUPS], 39, rng))
+        predicted, tests = cross_validate(
+            data, only(data, "default"), y, GROUPS % 2, shuffled_outcomes(y, [GROUPS], 39, rng)
+        )
         found.append(tests.loc["default", "p"])
         scores.append(r2_score(y, predicted["default"]) - r2_score(y, predicted.get("covariates", predicted["mean"])))
     assert stats.kstest(found, "uniform").pvalue > 0.01
@@ -103,7 +105,7 @@ def test_the_default_finds_a_measure_or_a_word_but_not_the_map_tasks_keywords():
     spoken = replace(invented(rng), terms=dict.fromkeys(data.terms, csr_array(counts)))
     hidden = replace(data, families=data.families | {"other": ONE_TASK})
     for one, low, high in ((data, 0.7, 1), (spoken, 0.3, 1), (hidden, -1, 0.1)):
-        predicted, tests = cross_validate(one, only(one, "default"), y, GROUPS, shuffles(y, [GROUPS], 19, rng))
+        predicted, tests = cross_validate(one, only(one, "default"), y, GROUPS, shuffled_outcomes(y, [GROUPS], 19, rng))
         assert low < r2_score(y, predicted["default"]) < high
         assert low < 0 or tests.loc["default"].tolist() == [0.05, 19]
 

@@ -18,7 +18,7 @@ from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.options.running import OutputOptions
-from infotalk.stats.surrogates import like_for_like
+from infotalk.stats.controls import like_for_like
 from infotalk.store.tables import Tables
 
 _DRAWS = 2  # Each stand-in is measured anew, which takes as long as the real corpus did.

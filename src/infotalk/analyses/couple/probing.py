@@ -11,7 +11,7 @@ import pandas as pd
 from infotalk.analyses.pairs.formulas import PairMeasure, Talk
 from infotalk.catalogue.declarations import Measure
 from infotalk.errors import OptionError
-from infotalk.stats.surrogates import within
+from infotalk.stats.controls import shuffled_within
 
 Form = Literal["order", "order of lengths", "speakers", "amounts", "one speaker"]
 PairRows = tuple[np.ndarray, np.ndarray]
@@ -92,7 +92,9 @@ class OwnMeasure:
         if not by_order:
             return "speakers" if self._changes(pairs, lambda a, b: (self.twins[a], self.twins[b])) else "amounts"
         lengths = self.table["n_words"].fillna(0).to_numpy(float)
-        beyond_lengths = self._changes(pairs, lambda a, b: (a[within(lengths[a], rng)], b[within(lengths[b], rng)]))
+        beyond_lengths = self._changes(
+            pairs, lambda a, b: (a[shuffled_within(lengths[a], rng)], b[shuffled_within(lengths[b], rng)])
+        )
         return "order" if beyond_lengths else "order of lengths"
 
     def _differs_on(self, table: pd.DataFrame, pairs: list[PairRows]) -> bool:

@@ -15,7 +15,7 @@ from infotalk.corpus.words import count_words
 from infotalk.engine.chunks import content_hash
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, OptionError
-from infotalk.stats.surrogates import within
+from infotalk.stats.controls import shuffled_within
 from infotalk.store.tables import SPEAKER
 
 FAMILY = "own"
@@ -78,7 +78,7 @@ def add_own_measures(run: Run) -> CoupleRecord:
     if not (pairs := _some_pairs(run, table)):
         raise NotApplicableError("a measure of two speakers needs two, and no dialogue has more than one")
     alike = table.filter(["role", "n_words"])
-    twins = within(alike.groupby(list(alike), dropna=False).ngroup().to_numpy(), run.rng("twins"))
+    twins = shuffled_within(alike.groupby(list(alike), dropna=False).ngroup().to_numpy(), run.rng("twins"))
     forms: dict[str, str] = {}
     of_model = []
     for name, function in functions.items():

@@ -11,9 +11,6 @@ import pandas as pd
 from infotalk.stats.intervals import mean_effect, ratio_interval
 
 AMBIGUOUS = "[&+]"  # CHAT writes eng&spa for undetermined and eng+spa for mixed.
-_OTHER_SPEAKER = (
-    0.5  # This is less than a token, so the speaker only decides among contexts that are as near in length.
-)
 _NO_SPREAD = 1e-4  # bits; below this, values differ by rounding alone
 
 
@@ -37,33 +34,6 @@ def gain_given(tokens: pd.DataFrame) -> pd.DataFrame:
     replies = tokens[tokens["speaker"] != tokens["context_speaker"]]
     given = summarise_gain(replies.assign(speaker=replies["context_speaker"]), ["dialogue", "speaker"])
     return given.rename(columns={"ig": "ig_given", "ig_adjusted": "ig_adjusted_given"})
-
-
-def draw_pseudo_contexts(
-    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, lengths: np.ndarray
-) -> np.ndarray:
-    """For each utterance of `contexts`, one from another dialogue that is as near to its length as there is."""
-    drawn = []
-    for context in contexts:
-        distance = np.where(dialogues == dialogues[context], np.inf, abs(lengths - lengths[context]))
-        drawn.append(rng.choice(np.flatnonzero(distance == distance.min())))
-    return np.array(drawn, int)
-
-
-def draw_own_contexts(
-    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray
-) -> np.ndarray:
-    """For each of `contexts`, another utterance of its dialogue: near in length, and if it can be the same speaker's.
-
-    It is never the target, and it is the context itself only if the dialogue has nothing else.
-    """
-    drawn = []
-    for context in contexts:
-        first, end = np.searchsorted(dialogues, [dialogues[context], dialogues[context] + 1])
-        others = np.setdiff1d(np.arange(first, end), [context, context + 1])
-        distance = abs(lengths[others] - lengths[context]) + _OTHER_SPEAKER * (speakers[others] != speakers[context])
-        drawn.append(rng.choice(others[distance == distance.min()]) if len(others) else context)
-    return np.array(drawn, int)
 
 
 def gain_by_switch(tokens: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

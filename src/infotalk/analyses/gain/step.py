@@ -24,6 +24,7 @@ from infotalk.models.neural.loading import find_model, model_kind
 from infotalk.models.neural.tokens import Tokens, Vocabulary
 from infotalk.options.running import DeviceOptions
 from infotalk.stats.claims import Claim
+from infotalk.stats.controls import own_utterances, stranger_utterances
 from infotalk.stats.intervals import FEWEST_RESAMPLED
 from infotalk.stats.lines import centred
 from infotalk.stats.units import Units
@@ -138,8 +139,8 @@ def add_gain(run: Run) -> GainRecord:
     lengths = tokens.counts.clip(max=MOST_TOKENS)
     speakers = pd.factorize(spoken["speaker"])[0]
     replaced = real.contexts[sample]
-    pseudo = formulas.draw_pseudo_contexts(replaced, rng, dialogues=dialogues, lengths=lengths)
-    shuffled = formulas.draw_own_contexts(replaced, rng, dialogues=dialogues, speakers=speakers, lengths=lengths)
+    pseudo = stranger_utterances(replaced, rng, dialogues=dialogues, lengths=lengths)
+    shuffled = own_utterances(replaced, rng, dialogues=dialogues, speakers=speakers, lengths=lengths)
     contexts = np.concatenate([real.contexts, pseudo, shuffled])
     all_pairs = _Pairs(tokens, contexts, np.concatenate([targets, targets[sample], targets[sample]]))
     identity = {"name": source.name, "kind": model.kind, "revision": source.revision, "precision": hardware.precision}

@@ -1,7 +1,6 @@
 """How much of what the context saves is the dialogue's own, and not the model getting used to transcripts."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError
 from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.stats.claims import TOO_FEW, Claim
+from infotalk.stats.controls import stranger_dialogues, stranger_stretches
 from infotalk.stats.units import FEWEST_UNITS
 
 _PURPOSE = "strangers' context"
@@ -49,28 +49,11 @@ def _groups(run: Run, talk: pd.DataFrame) -> Iterator[tuple[NgramScorer, pd.Data
         yield folds.scorer_without(group), talk[of_rows.isin(group)]
 
 
-def _strangers(talk: pd.DataFrame) -> np.ndarray:
-    """For each row, the row with the same number in a stranger's dialogue, or −1 if that is over by then.
-
-    The stranger is the next longer dialogue, so that both are about as far along, and has other people if any does.
-    """
-    rows = sorted(talk.groupby("dialogue", sort=False).indices.values(), key=len)
-    people = [set(talk["participant"].iloc[own].dropna()) if "participant" in talk else set() for own in rows]
-    others = np.full(len(talk), -1)
-    for number, own in enumerate(rows):
-        candidates = chain(range(number + 1, len(rows)), reversed(range(number)))
-        nearest = number + 1 if number + 1 < len(rows) else number - 1
-        stranger = rows[next((other for other in candidates if people[number].isdisjoint(people[other])), nearest)]
-        shared = min(len(own), len(stranger))
-        others[own[:shared]] = stranger[:shared]
-    return others
-
-
 def _all_of_the_talk(run: Run, talk: pd.DataFrame) -> pd.DataFrame:
     """Under an n-gram, every utterance's bits after its own dialogue and after a stranger's."""
     parts = []
     for scorer, rows in _groups(run, talk):
-        others = _strangers(rows)
+        others = stranger_dialogues(rows)
         alone, own, strangers = scorer.bits_in_place_of(rows, others)
         has_both = (others >= 0) & ~opens_run(rows["dialogue"])
         parts.append(rows.assign(bits_alone=alone, own=own, strangers=strangers)[has_both])
@@ -106,8 +89,7 @@ def _a_sample(run: Run, talk: pd.DataFrame) -> pd.DataFrame:
     """Under a network, some stretches' bits as they were said, and with each utterance after strangers' utterances."""
     blocks = _stretches(talk, run.rng(_PURPOSE))
     real = np.vstack(blocks)
-    # Each place takes its utterance from one line further on, so all that comes before an utterance is strangers'.
-    mixed = np.vstack([np.column_stack([np.roll(rows, -at) for at, rows in enumerate(block.T)]) for block in blocks])
+    mixed = np.vstack([stranger_stretches(block) for block in blocks])
     names = np.repeat([f"stretch {number}" for number in range(2 * len(real))], real.shape[1])
     texts = talk["text"].iloc[np.append(real, mixed)].array
     # The speakers stay in their places, so that they take turns alike in both.

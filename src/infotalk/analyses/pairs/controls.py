@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.pairs.chance import Cast, against_draws, correlation, find_strangers, partner_effect
+from infotalk.analyses.pairs.chance import against_draws, correlation, partner_effect
 from infotalk.analyses.pairs.formulas import PairMeasure, Talk, batches, weighted_means
+from infotalk.stats.controls import Cast, RankedUnits, nearest_units, shuffled_within, stranger_speakers
 from infotalk.stats.intervals import ROUNDING
 from infotalk.stats.units import Tested, Units
 
@@ -36,22 +37,9 @@ class Pairing:
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
 
     @cached_property
-    def _ranked(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For each speaker: their units' sort keys, their rows in that order, and the midpoints between the keys."""
+    def ranked(self) -> list[RankedUnits]:
         assert self.lengths is not None
-        ranked = []
-        for rows in self.rows:
-            # The place runs from 0 to 1, so with this factor a unit of the same length is always the nearer.
-            keys = 3 * self.lengths[rows] + np.linspace(0, 1, len(rows))
-            order = np.argsort(keys)
-            ranked.append((keys, rows[order], (keys[order][1:] + keys[order][:-1]) / 2))
-        return ranked
-
-    def nearest_units(self, speaker: int, strangers: np.ndarray) -> np.ndarray:
-        """For each stranger, their unit that is most like each of the speaker's, in length and then in place."""
-        wanted = self._ranked[speaker][0]
-        ranked = (self._ranked[stranger] for stranger in strangers)
-        return np.array([rows[midpoints.searchsorted(wanted)] for _, rows, midpoints in ranked])
+        return [RankedUnits.of(rows, self.lengths) for rows in self.rows]
 
 
 class Trial(NamedTuple):
@@ -114,9 +102,7 @@ def _permuted(pairing: Pairing, speaker: int, *, count: int, rng: np.random.Gene
     """`count` orders of a speaker's rows, in which each place keeps its class of length."""
     rows = pairing.rows[speaker]
     classes = np.zeros(len(rows)) if pairing.lengths is None else pairing.lengths[rows]
-    orders = np.empty((count, len(rows)), int)
-    orders[:, np.argsort(classes, kind="stable")] = rows[np.argsort(classes + rng.random(orders.shape), axis=1)]
-    return orders
+    return rows[shuffled_within(classes, rng, count)]
 
 
 def _shuffles(pairing: Pairing, members: np.ndarray, *, draws: int, seed: int) -> Iterator[Talk]:
@@ -172,7 +158,7 @@ def _with_strangers(trial: Trial, members: np.ndarray, strangers: np.ndarray, *,
     if measure.paced:
         return observed + _paced(trial, real, strangers)
     if pairing.turn_by_turn and pairing.lengths is not None:
-        matched = pairing.nearest_units(b, strangers)
+        matched = nearest_units(pairing.ranked[b], (pairing.ranked[stranger] for stranger in strangers))
         return trial.evaluate(real.with_partners(matched[batch]) for batch in batches(len(matched), 2 * real.b.size))
     partners = [pairing.rows[speaker] for speaker in (b, *strangers)]
     length = min(map(len, partners))
@@ -199,7 +185,7 @@ def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]
     have_met = {*map(tuple, members), *map(tuple, members[:, ::-1])}
     amounts = np.maximum(pairing.amounts, 1)
     rng = np.random.default_rng(seed)
-    candidates = find_strangers(pairing.cast, amounts, members, limit=draws, rng=rng, cut=not measure.profiles)
+    candidates = stranger_speakers(pairing.cast, amounts, members, limit=draws, rng=rng, cut=not measure.profiles)
     by_pair = np.full((3, *observed.shape), np.nan)
     values, partners = [], []
     for number, ((a, b), near) in enumerate(zip(members, candidates, strict=True)):

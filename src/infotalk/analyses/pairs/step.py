@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs import controls
-from infotalk.analyses.pairs.chance import Cast
 from infotalk.analyses.pairs.formulas import (
     MOST_SPEAKERS,
     WAYS,
@@ -25,7 +24,7 @@ from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import Note, OptionError
 from infotalk.stats.claims import Claim
-from infotalk.stats.surrogates import length_classes
+from infotalk.stats.controls import Cast, length_classes
 from infotalk.stats.units import Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
 

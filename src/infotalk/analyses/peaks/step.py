@@ -21,8 +21,8 @@ from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.stats.claims import Claim
+from infotalk.stats.controls import length_classes, stages
 from infotalk.stats.dialogue_means import repetition_changes
-from infotalk.stats.surrogates import length_classes
 
 
 def mark_peaks(run: Run) -> PeaksRecord:
@@ -75,7 +75,7 @@ def _at_boundaries(run: Run, topics: str) -> Claim:
     rows = table[["dialogue", "speaker", "is_peak"]].assign(
         near=near_boundary(starts, dialogues).astype(float),
         length=length_classes(count_words(table["text"])) if "text" in table else 0,
-        stage=np.log2(numbers(run, "position")).astype(int),  # A value in context varies more early on.
+        stage=stages(numbers(run, "position")),  # A value in context varies more early on.
     )
     rows = rows[known & table["is_peak"].notna().to_numpy() & in_the_body(dialogues)]
     rows = rows.assign(chance=rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean"))

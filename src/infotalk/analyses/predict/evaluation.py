@@ -28,7 +28,8 @@ from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import Note
-from infotalk.stats.folds import group_folds, shuffles, stratified_folds
+from infotalk.stats.controls import shuffled_outcomes
+from infotalk.stats.folds import group_folds, stratified_folds
 
 _FIRST_COLUMNS = ["model", "r2", "r", "r2_low", "r2_high", "p"]
 _THIN = 10  # if under one row in this many has a model's measures, its score says little about them
@@ -128,7 +129,7 @@ def _held_out(
     levels = [sample.groups]
     if sample.unit == "speaker":
         levels.append(pd.factorize(sample.keys["dialogue"])[0])
-    orders = shuffles(sample.y, levels, n_shuffles, rng=run.rng("permutations"))
+    orders = shuffled_outcomes(sample.y, levels, n_shuffles, rng=run.rng("permutations"))
     doing = "predicting" if opening.first == WHOLE else f"predicting from {opening.first.name}"
     with progress(run, doing, folds.max() + 1) as advance:
 

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.stats.controls import rotated
 
 TOLERANCES = (0, 1, 2)
 # A large corpus gets fewer draws, since each of them then says more and costs more.
@@ -73,23 +74,9 @@ def _kinds_of_place(true: np.ndarray, opens: np.ndarray, speakers: np.ndarray | 
 
 
 def _rotated(true: np.ndarray, opens: np.ndarray, kinds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The rows of the true boundaries, and then for each draw the same turned round their dialogue.
-
-    Each moves among the places of its own kind, and all by the same share of the way round, which keeps their spacing.
-    """
-    dialogues = np.cumsum(opens) - 1
-    groups = dialogues * (kinds.max() + 1) + kinds
-    places = np.flatnonzero(~opens)  # a dialogue's first row is no place for a boundary
-    places = places[np.argsort(groups[places], kind="stable")]
-    moving = np.flatnonzero(true[places])
-    first = run_first(opens_run(groups[places]))[moving]
-    size = np.bincount(groups[places])[groups[places[moving]]]
-
+    """The rows of the true boundaries, and then for each draw the same turned round their dialogue."""
     draws = int(np.clip(_DRAWN_ROWS // len(true), _FEWEST_DRAWS, _MOST_DRAWS))
-    shares = rng.random((1 + draws, dialogues[-1] + 1))
-    shares[0] = 0
-    steps = (shares[:, dialogues[places[moving]]] * size).astype(int)
-    return places[first + (moving - first + steps) % size]
+    return rotated(true, opens, kinds=kinds, count=draws, rng=rng)
 
 
 def evaluate(

@@ -15,6 +15,7 @@ from infotalk.analyses.trends.formulas import Course
 from infotalk.corpus.arrays import opens_run
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
+from infotalk.stats.controls import shuffled_within
 
 # The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
 _MOST_SHUFFLES, _FEWEST_SHUFFLES = 12, 4
@@ -59,7 +60,7 @@ def shuffled_orders(run: Run, real: Order, *, purpose: str, within: np.ndarray |
     blocks = talk.dialogue if within is None else np.cumsum(talk.opens | opens_run(within[spoken]))
     with progress(run, "shuffling", count) as advance:
         for _ in range(count):
-            order = np.argsort(blocks + rng.random(len(blocks)))
+            order = shuffled_within(blocks, rng)
             rows = real.rows.copy()
             rows[spoken] = spoken[order]
             moved = real.course._replace(speaker=real.course.speaker[rows])

@@ -13,8 +13,8 @@ from infotalk.corpus.words import count_words, word_forms
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.stats.claims import Claim
+from infotalk.stats.controls import length_classes
 from infotalk.stats.lines import centred
-from infotalk.stats.surrogates import length_classes
 from infotalk.stats.units import Tested, Units
 from infotalk.store.tables import KEYS
 

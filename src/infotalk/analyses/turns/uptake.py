@@ -3,18 +3,16 @@
 It is word overlap, as in Demszky et al. (2021), with weights in place of a list of words to leave out.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from infotalk.analyses.alignment.items import Items
-from infotalk.corpus.arrays import firsts_of, opens_run, run_first
+from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.stats.controls import peer_turns
 
 STEM = 4  # letters: enough to join "divide" and "dividing" in any language that inflects at the end
 ENOUGH = 8  # words: nobody repeats the whole of a long turn, so this many of them count as all
-_ALIKE = 4  # turns that count as being of like length
 
 
 def _first_places(turns: Items, forms: pd.Series) -> sparse.csr_array:
@@ -34,25 +32,6 @@ def _worth(places: sparse.csr_array) -> sparse.csr_array:
     full_marks = (worth @ rarity) * np.minimum(ENOUGH / n_stems, 1)
     worth.data = rarity[worth.indices] / np.repeat(full_marks, n_stems)
     return worth
-
-
-def _peers(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield several peers for each turn: others of its `kind` and of like length, or itself once they run out.
-
-    The turns of a kind are ranked by length and cut into groups. Turns of one length stay together, so a group can be
-    large, and then the peers are spread evenly over it.
-    """
-    lengths = pd.Series(n_words).groupby(kind)
-    last_group = np.maximum(lengths.transform("size") // _ALIKE - 1, 0)
-    rank = np.minimum((lengths.rank(method="min") - 1) // _ALIKE, last_group)
-    grouped = rank.groupby([kind, rank])
-    group, place = grouped.ngroup().to_numpy(), grouped.cumcount().to_numpy()
-    members = np.argsort(group, kind="stable")
-    sizes = np.bincount(group)
-    first, size = firsts_of(sizes)[group], sizes[group]
-    for step in range(1, _ALIKE + 1):
-        shift = np.where(step < size, step * size // np.minimum(size, _ALIKE + 1), 0)
-        yield members[first + (place + shift) % size]
 
 
 def uptake(
@@ -81,7 +60,7 @@ def uptake(
 
     def excess(kind: np.ndarray) -> pd.Series:
         excesses = []
-        for peers in (peers_of_all[replies] for peers_of_all in _peers(turns.counts, kind)):
+        for peers in (peers_of_all[replies] for peers_of_all in peer_turns(turns.counts, kind)):
             n_words = np.minimum(turns.counts[replies], turns.counts[peers])
             difference = taken_up(in_reply, n_words) - taken_up(places_in(peers), n_words)
             # The turn that the prompt answered is no peer, or a speaker who is echoed would seem to be below chance.

@@ -1,0 +1,245 @@
+"""Chance controls: what they must keep, and every way in which shuffles and strangers are drawn.
+
+A claim is credited with everything that its control destroys. So a control keeps all but the thing claimed:
+
+- who spoke, when, and how much: each speaker's places, and the length of what is said in them (`length_classes`);
+- where lines were cut;
+- spelling, and a transcriber's other conventions;
+- scripts, at either end of a dialogue, and whatever else changes as a dialogue goes on (`stages`);
+- who the people are: their roles, and that a person, or a copy of a dialogue, is no stranger to itself.
+
+A shuffle moves talk within a dialogue and asks whether the order matters. It keeps the people and their spelling, but
+not a script. Strangers come from other dialogues and ask whether the partner matters. They can keep a script, but not
+the people. A claim about what follows what must therefore pass one of each (`units.weakest`).
+
+| way | what moves | what it keeps |
+|---|---|---|
+| `shuffled_within` | rows, within groups | whatever the groups are made of |
+| `like_for_like` | utterances, anywhere in the corpus | the length and the stage of each place |
+| `rotated` | marks, round their dialogue | their number and spacing, and the kind of place |
+| `own_utterances` | one utterance, within its dialogue | its length, and its speaker where that is possible |
+| `shuffled_outcomes` | outcomes, among units | the outcomes' dependence within people and dialogues |
+| `stranger_speakers` | all of a speaker's talk | the role, the amount of talk, and other people |
+| `nearest_units` | a stranger's turns, into a speaker's places | each turn's length, and then its place |
+| `peer_turns` | a turn, among those of its kind | its length, and the speaker or the turn's number |
+| `stranger_dialogues` | all that came before an utterance | the point in the dialogue, and other people |
+| `stranger_stretches` | each utterance of a stretch | the point in the dialogue, and the sample's utterances |
+| `stranger_utterances` | one utterance | its length |
+
+Where chance can be worked out, nothing is drawn: rows are compared within the same groups that a shuffle would keep.
+`surrogates.py` makes whole corpora from these ways, and the battery's grid tries each claim against each nuisance.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from infotalk.corpus.arrays import firsts_of, opens_run, run_first
+
+_SIMILAR = 2  # lengths within this factor are similar
+_ENOUGH_STRANGERS = 19  # the fewest with which p can reach .05
+_PEERS = 4  # turns that count as being of like length
+_OTHER_SPEAKER = 0.5  # less than a word, so that the speaker only decides among utterances that are as near in length
+_STAGES = 64  # more than any dialogue has
+
+
+def length_classes(n_words: np.ndarray) -> np.ndarray:
+    """Lengths by quarter octaves: exact up to 7 words, and then within a fifth of each other."""
+    return np.floor(4 * np.log2(np.maximum(n_words, 0.5)) + 4).astype(int)
+
+
+def stages(positions: np.ndarray) -> np.ndarray:
+    """Places in a dialogue by octaves (1, 2-3, 4-7 ...), since talk changes fastest at the start."""
+    return np.log2(positions).astype(int)
+
+
+def shuffled_within(groups: np.ndarray, rng: np.random.Generator, count: int | None = None) -> np.ndarray:
+    """Row numbers that shuffle each group's rows among themselves; with `count`, a line for each of so many shuffles.
+
+    `groups` are whole numbers.
+    """
+    rows = np.empty(len(groups) if count is None else (count, len(groups)), int)
+    rows[..., np.argsort(groups, kind="stable")] = np.argsort(groups + rng.random(rows.shape), axis=-1)
+    return rows
+
+
+def like_for_like(n_words: np.ndarray, positions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Row numbers by which utterances change places with any others as long, and as far into their dialogues."""
+    return shuffled_within(length_classes(n_words) * _STAGES + stages(positions), rng)
+
+
+def rotated(
+    marked: np.ndarray, opens: np.ndarray, *, kinds: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The marked rows, and then for each of `count` draws the same turned round their dialogue.
+
+    Each moves among the places of its own kind, and all by the same share of the way round, which keeps their spacing.
+    A row that `opens` a dialogue is no place for a mark.
+    """
+    dialogues = np.cumsum(opens) - 1
+    groups = dialogues * (kinds.max() + 1) + kinds
+    places = np.flatnonzero(~opens)
+    places = places[np.argsort(groups[places], kind="stable")]
+    moving = np.flatnonzero(marked[places])
+    first = run_first(opens_run(groups[places]))[moving]
+    size = np.bincount(groups[places])[groups[places[moving]]]
+
+    shares = rng.random((1 + count, dialogues[-1] + 1))
+    shares[0] = 0
+    steps = (shares[:, dialogues[places[moving]]] * size).astype(int)
+    return places[first + (moving - first + steps) % size]
+
+
+def own_utterances(
+    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray
+) -> np.ndarray:
+    """For each of `contexts`, another utterance of its dialogue: near in length, and if it can be the same speaker's.
+
+    It is never the target, and it is the context itself only if the dialogue has nothing else.
+    """
+    drawn = []
+    for context in contexts:
+        first, end = np.searchsorted(dialogues, [dialogues[context], dialogues[context] + 1])
+        others = np.setdiff1d(np.arange(first, end), [context, context + 1])
+        distance = abs(lengths[others] - lengths[context]) + _OTHER_SPEAKER * (speakers[others] != speakers[context])
+        drawn.append(rng.choice(others[distance == distance.min()]) if len(others) else context)
+    return np.array(drawn, int)
+
+
+def shuffled_outcomes(y: np.ndarray, levels: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:
+    """Row numbers, a column for each shuffle, that part outcomes from talk and keep their dependence on each other.
+
+    `levels` are nested labels from 0, the outermost first. Rows change places within a group, and whole groups
+    of one size with each other. An outcome that belongs to the group goes to any other group.
+    """
+    groups = levels[0]
+    if not count:
+        return np.empty((len(y), 0), int)
+    first = np.unique(groups, return_index=True)[1]
+    if (y == y[first][groups]).all():
+        return np.column_stack([rng.permutation(first)[groups] for _ in range(count)])
+    inner_first = [(labels, np.bincount(labels)[labels]) for labels in [np.arange(len(y)), *reversed(levels)]]
+
+    def order() -> np.ndarray:
+        return np.lexsort([key for labels, sizes in inner_first for key in (rng.permutation(len(y))[labels], sizes)])
+
+    places = np.argsort(order())
+    return np.column_stack([order()[places] for _ in range(count)])
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Integer codes, one for each speaker of each dialogue. Speakers of one `kind` can replace each other."""
+
+    dialogue: np.ndarray
+    person: np.ndarray
+    kind: np.ndarray
+
+
+def stranger_speakers(
+    cast: Cast, lengths: np.ndarray, pairs: np.ndarray, limit: int, rng: np.random.Generator, *, cut: bool
+) -> Iterator[np.ndarray]:
+    """For each pair (a, b), up to `limit` distinct speakers to put in b's place, the best first.
+
+    They are second speakers of other dialogues, of b's kind, neither a nor b in person, and the nearest
+    to b in length. If they will be `cut` to b's length, those who are at least as long come first.
+    """
+    seconds = rng.permutation(np.unique(pairs[:, 1]))  # ties in length fall at random
+    pool = seconds[np.lexsort((lengths[seconds], cast.kind[seconds]))]
+    place = np.zeros(len(lengths), int)
+    place[pool] = np.arange(len(pool))
+    kinds = cast.kind[pool]
+    by_person = np.bincount(cast.person[pool], minlength=len(lengths))
+    by_dialogue = np.bincount(cast.dialogue[pool], minlength=len(lengths))
+    for a, b in pairs:
+        first, last = np.searchsorted(kinds, [cast.kind[b], cast.kind[b] + 1])
+        reach = limit + by_person[cast.person[a]] + by_person[cast.person[b]] + by_dialogue[cast.dialogue[b]]
+        near = pool[max(place[b] - reach, first) : min(place[b] + reach + 1, last)]
+        people = cast.person[near]
+        near = near[(cast.dialogue[near] != cast.dialogue[b]) & (people != cast.person[a]) & (people != cast.person[b])]
+        relative = lengths[near] / lengths[b]
+        similar = (relative >= (1 if cut else 1 / _SIMILAR)) & (relative <= _SIMILAR)
+        order = np.lexsort((np.abs(place[near] - place[b]), np.abs(np.log(relative)), cut & (relative < 1)))
+        if cut:
+            order = order[relative[order] >= 1 / _SIMILAR]
+        yield near[order[: min(max(np.count_nonzero(similar), _ENOUGH_STRANGERS), limit)]]
+
+
+class RankedUnits(NamedTuple):
+    """A speaker's units by class of length and then by place: their keys, the rows in order, and the keys between."""
+
+    keys: np.ndarray
+    rows: np.ndarray
+    midpoints: np.ndarray
+
+    @classmethod
+    def of(cls, rows: np.ndarray, lengths: np.ndarray) -> "RankedUnits":
+        # The place runs from 0 to 1, so with this factor a unit of the same length is always the nearer.
+        keys = 3 * lengths[rows] + np.linspace(0, 1, len(rows))
+        order = np.argsort(keys)
+        return cls(keys, rows[order], (keys[order][1:] + keys[order][:-1]) / 2)
+
+
+def nearest_units(speaker: RankedUnits, strangers: Iterable[RankedUnits]) -> np.ndarray:
+    """For each stranger, their unit that is most like each of the speaker's, in length and then in place."""
+    return np.array([stranger.rows[stranger.midpoints.searchsorted(speaker.keys)] for stranger in strangers])
+
+
+def peer_turns(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield several peers for each turn: others of its `kind` and of like length, or itself once they run out.
+
+    The turns of a kind are ranked by length and cut into groups. Turns of one length stay together, so a group can be
+    large, and then the peers are spread evenly over it.
+    """
+    lengths = pd.Series(n_words).groupby(kind)
+    last_group = np.maximum(lengths.transform("size") // _PEERS - 1, 0)
+    rank = np.minimum((lengths.rank(method="min") - 1) // _PEERS, last_group)
+    grouped = rank.groupby([kind, rank])
+    group, place = grouped.ngroup().to_numpy(), grouped.cumcount().to_numpy()
+    members = np.argsort(group, kind="stable")
+    sizes = np.bincount(group)
+    first, size = firsts_of(sizes)[group], sizes[group]
+    for step in range(1, _PEERS + 1):
+        shift = np.where(step < size, step * size // np.minimum(size, _PEERS + 1), 0)
+        yield members[first + (place + shift) % size]
+
+
+def stranger_dialogues(talk: pd.DataFrame) -> np.ndarray:
+    """For each row, the row with the same number in a stranger's dialogue, or −1 if that is over by then.
+
+    The stranger is the next longer dialogue, so that both are about as far along, and has other people if any does.
+    """
+    rows = sorted(talk.groupby("dialogue", sort=False).indices.values(), key=len)
+    people = [set(talk["participant"].iloc[own].dropna()) if "participant" in talk else set() for own in rows]
+    others = np.full(len(talk), -1)
+    for number, own in enumerate(rows):
+        candidates = chain(range(number + 1, len(rows)), reversed(range(number)))
+        nearest = number + 1 if number + 1 < len(rows) else number - 1
+        stranger = rows[next((other for other in candidates if people[number].isdisjoint(people[other])), nearest)]
+        shared = min(len(own), len(stranger))
+        others[own[:shared]] = stranger[:shared]
+    return others
+
+
+def stranger_stretches(block: np.ndarray) -> np.ndarray:
+    """Stretches in which all that comes before an utterance is strangers'.
+
+    Each line of `block` has the rows of another dialogue, from the same point. Each place takes its utterance from
+    one line further on.
+    """
+    return np.column_stack([np.roll(rows, -place) for place, rows in enumerate(block.T)])
+
+
+def stranger_utterances(
+    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, lengths: np.ndarray
+) -> np.ndarray:
+    """For each utterance of `contexts`, one from another dialogue that is as near to its length as there is."""
+    drawn = []
+    for context in contexts:
+        distance = np.where(dialogues == dialogues[context], np.inf, abs(lengths - lengths[context]))
+        drawn.append(rng.choice(np.flatnonzero(distance == distance.min())))
+    return np.array(drawn, int)
