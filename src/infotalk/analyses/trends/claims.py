@@ -8,48 +8,77 @@ import pandas as pd
 
 from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers, utterance_lengths
-from infotalk.analyses.information.variants import control_bits
 from infotalk.analyses.roles.step import claimed_roles
 from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.courses import Effects, Key, Slopes, no_effects
-from infotalk.analyses.trends.formulas import Course, response
+from infotalk.analyses.trends.formulas import response
 from infotalk.analyses.trends.reordering import Order, shuffled_orders
-from infotalk.analyses.trends.rescoring import words_to_rescore
-from infotalk.analyses.trends.spec import EVENNESS, RESCORED, SEGMENTED, TrendOptions
+from infotalk.analyses.trends.rescoring import less_control, rescore
+from infotalk.analyses.trends.spec import CONVERGENCE, EVENNESS, RESCORED, SAME_CONTEXT, SEGMENTED, TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError
 from infotalk.stats.claims import Claim
-from infotalk.stats.units import Units, weakest
+from infotalk.stats.units import Tested, Units, weakest
 
-_FEWEST_RESCORED = 6  # A test across fewer dialogues than this would have almost no power.
 _MOST_LABELS = 30  # Rarer labels of a column would only weaken the correction for many tests.
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
-_NEEDS_TEXT = "its control has to be scored too: give the transcripts, or the folder that score wrote"
+
+
+def _signed(test: Tested, factor: float) -> Tested:
+    """The same test, of the effect times a factor."""
+    effect = test.effect
+    low, high = sorted([factor * effect.low, factor * effect.high])
+    scaled = effect._replace(difference=factor * effect.difference, low=low, high=high, z=np.sign(factor) * effect.z)
+    return test._replace(effect=scaled, sd=abs(factor) * test.sd)
+
+
+def _closing(claim: Claim, difference: Tested, total: Tested) -> Claim:
+    """The claim that a gap is smaller late than early, from the tests of the two gaps' difference and of their sum.
+
+    Their sizes are equal if either is 0, so both must be found: a gap that only changes sides has not closed.
+    """
+    early, late = (abs(total.effect.difference + sign * difference.effect.difference) / 2 for sign in (1, -1))
+    weaker = max(difference, total, key=lambda test: np.nan_to_num(test.effect.p, nan=2))
+    if weaker.effect.difference != 0:
+        weaker = _signed(weaker, (early - late) / weaker.effect.difference)
+    return claim._replace(test=weaker, observed=early, expected=late)
 
 
 @dataclass(frozen=True)
 class _Study:
-    """What all the claims of a run share."""
+    """What all the claims of a run share. `shuffles` are orders in which automatic topics were found again."""
 
     run: Run
     real: Order
+    shuffles: Sequence[Order]
     units: Units
     labels: Mapping[Key, np.ndarray]
     roles: Mapping[str, np.ndarray]
     opening: float = OPENING
+    holds_context: bool = False
 
-    def slopes(self, course: Course) -> Slopes:
-        names = pd.Index(self.run.utterances["dialogue"].unique())
-        return Slopes(course, names, units=self.units, opening=self.opening)
+    def slopes(self, order: Order, values: np.ndarray) -> Slopes:
+        names, context = pd.Index(self.run.utterances["dialogue"].unique()), None
+        if self.holds_context:
+            words = pd.Series(np.nan_to_num(numbers(self.run, "n_words"))[order.rows])
+            context = np.log1p(words.groupby(order.course.dialogue).cumsum() - words).to_numpy()
+        return Slopes(order.of(values), names, units=self.units, opening=self.opening, context=context)
 
-    def effects(self, order: Order, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Effects:
-        """The effects of the values in some order. An utterance takes its speaker's role along."""
-        part = Course(*(column[rows] for column in order.of(values)))
-        labels = {key: has_label[rows] for key, has_label in self.labels.items()}
-        roles = {role: has_role[order.rows][rows] for role, has_role in self.roles.items()}
-        return self.slopes(part).effects(labels, roles)
+    def needing_a_shuffle(self, order: Order, values: np.ndarray) -> Effects:
+        """The effects that the growth of context, or the segmenter, can make. An utterance takes its role along."""
+        slopes = self.slopes(order, values)
+        effects = slopes.over_dialogues({role: has_role[order.rows] for role, has_role in self.roles.items()})
+        return effects | (slopes.within_topics() if self.shuffles else {})
+
+    def needing_no_shuffle(self, values: np.ndarray) -> Effects:
+        slopes = self.slopes(self.real, values)
+        return ({} if self.shuffles else slopes.within_topics()) | slopes.by_label(self.labels)
+
+    def segmented(self, values: np.ndarray) -> list[Effects]:
+        """Automatic boundaries fall on particular utterances, which makes a slope out of noise: these slopes."""
+        return [self.slopes(order, values).within_topics() for order in self.shuffles]
 
     def values(self, column: str) -> tuple[np.ndarray, str]:
         """The values as they are tested, less their mean at each length, and the scale that they are on."""
@@ -57,7 +86,7 @@ class _Study:
         return beyond_length(y, utterance_lengths(self.run, column)), scale
 
     def claims(
-        self, column: str, effects: Effects, *, control: str, versions: Sequence[Effects] = (), why: str | None = None
+        self, column: str, effects: Effects, *, control: str | None = None, versions: Sequence[Effects] = ()
     ) -> Iterator[Claim]:
         """A claim for each effect, less its mean in those shuffled `versions` of the talk that have the effect."""
         y, scale = self.values(column)
@@ -66,16 +95,18 @@ class _Study:
             shuffled = [version[key] for version in versions if key in version]
             chance = [pd.concat(parts, axis=1) for parts in zip(*shuffled, strict=True)]
             tests = map(self.units.beyond, real, chance) if shuffled else map(self.units.mean, real)
-            yield Claim(
+            claim = Claim(
                 kind=CLAIM_KINDS[name],
                 measure=column,
-                test=weakest(*tests),
-                control=control if shuffled or why else None,
+                control=control or (SEGMENTED if shuffled else None),
                 scale=1 if name == EVENNESS.name else np.nanstd(y),
                 label=f"{scale}, {self.real.source}",  # This is only for people who read the table.
-                why=why,
                 levels=dict(zip(("by", "level_a"), level, strict=False)),
             )
+            yield _closing(claim, *tests) if name == CONVERGENCE.name else claim._replace(test=weakest(*tests))
+
+    def untested(self, column: str, why: str) -> list[Claim]:
+        return [claim._replace(why=why) for claim in self.claims(column, no_effects(), control=RESCORED)]
 
 
 def _label_indicators(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
@@ -89,42 +120,48 @@ def _label_indicators(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.nd
     return indicators
 
 
-def _rescored_rows(run: Run, units: Units) -> np.ndarray:
-    """Which rows are scored again: whole dialogues at random or, if too few of those would fit, their first parts."""
-    table = run.utterances
-    words = table["n_words"].groupby(table["dialogue"], sort=False)
-    sizes = words.sum()[units.dialogues].sample(frac=1, random_state=run.rng("rescored sample"))
-    asked = words_to_rescore(run)
-    budget = sizes.sum() if asked == "all" else int(asked)
-    chosen = sizes.index[: max((sizes.cumsum() <= budget).sum(), _FEWEST_RESCORED)]
-    words_each = np.inf if sizes[chosen].sum() <= budget else budget / len(chosen)
-    rows = (table["dialogue"].isin(chosen) & (words.cumsum() <= words_each)).to_numpy()
-    if not table["n_words"][rows].any():
-        raise NotApplicableError("--rescore leaves no words to score again as a control")
-    return rows
+def _rescored_values(study: _Study, column: str, bits_ratio: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values as they are tested, once their bits have changed by a ratio, and what the real ones foretell of them.
 
-
-def _against_rescored(study: _Study, column: str) -> tuple[Effects, Effects]:
-    """The effects in a sample, and in the same utterances once they are shuffled and scored in that order."""
-    run, table = study.run, study.run.utterances
-    if not is_contextual(run, column):
-        raise NotApplicableError(_BUILDS_UP)
-    rows = _rescored_rows(run, study.units)
-    if "text" not in table:
-        raise NotApplicableError(_NEEDS_TEXT)
-    (order,) = shuffled_orders(run, study.real, purpose="rescored", within=rows)
-    moved = order.rows[rows]
-    bits_ratio = np.ones(len(table))
-    bits_ratio[moved] = control_bits(run, table.iloc[moved], "a shuffle") / numbers(run, "bits_context")[moved]
+    The foretold part belongs to the utterance, wherever it stands. What a shuffle does to it is known without scoring,
+    so only the rest brings error into the control.
+    """
+    run = study.run
     y, scale = study.values(column)
     before = numbers(run, column)
-    if column == "mi":
-        change = before + numbers(run, "h_context") * (1 - bits_ratio) - before
-    elif scale == "log":
-        change = np.log(bits_ratio)
-    else:
-        change = before * bits_ratio - before
-    return study.effects(study.real, y, rows), study.effects(order, y + change, rows)
+    after = before + numbers(run, "h_context") * (1 - bits_ratio) if column == "mi" else before * bits_ratio
+    rescored = y + (np.log(np.where(after > 0, after / before, np.nan)) if scale == "log" else after - before)
+    known = np.column_stack([np.ones(len(y)), y, np.nan_to_num(study.values("h_alone")[0])])
+    rows = np.isfinite(rescored)
+    return rescored, known @ np.linalg.lstsq(known[rows], rescored[rows], rcond=None)[0]
+
+
+def _against_rescored(study: _Study, column: str) -> tuple[list[Claim], int]:
+    """The claims that are set against shuffled talk that is scored again, and the number of dialogues that were."""
+    (order,) = study.shuffles[:1] or shuffled_orders(study.run, study.real, purpose="rescored", count=1)
+    real = study.needing_a_shuffle(study.real, study.values(column)[0])
+
+    def control_of(bits_ratio: np.ndarray) -> Effects:
+        rescored, foretold = _rescored_values(study, column, bits_ratio)
+        whole = study.needing_a_shuffle(order, rescored)
+        part = study.needing_a_shuffle(order, np.where(np.isnan(rescored), np.nan, foretold))
+        return {key: [a - b for a, b in zip(whole[key], part[key], strict=True)] for key in whole}
+
+    bits_ratio, n_rescored = rescore(study.run, order, real=real, control_of=control_of)
+    control = control_of(bits_ratio)
+    beyond = {key: list(map(less_control, real[key], control[key])) for key in real if key in control}
+    versions = study.segmented(_rescored_values(study, column, bits_ratio)[1])
+    return list(study.claims(column, beyond, control=RESCORED, versions=versions)), n_rescored
+
+
+def _in_context(study: _Study, column: str) -> tuple[list[Claim], int]:
+    study = replace(study, holds_context=True)
+    try:
+        claims, n_rescored = _against_rescored(study, column)
+    except NotApplicableError as error:
+        claims, n_rescored = study.untested(column, str(error)), 0
+    held = study.needing_no_shuffle(study.values(column)[0])
+    return [*claims, *study.claims(column, held, control=SAME_CONTEXT)], n_rescored
 
 
 def without_context(run: Run, column: str) -> str:
@@ -132,22 +169,18 @@ def without_context(run: Run, column: str) -> str:
     return column.replace("_context", "_alone") if is_contextual(run, column) else column
 
 
-def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> Iterator[Claim]:
-    """A value in context is tested on a sample that is scored again, and its twin without context on all the talk."""
+def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> tuple[list[Claim], int]:
+    """The claims about a value and about its twin without context, and the number of dialogues that were rescored."""
     labels = _label_indicators(run.utterances, run.options(TrendOptions).by)
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
-    study = _Study(run, real, units=independent_units(run), labels=labels, roles=roles)
-    alone = without_context(run, column)
+    study = _Study(run, real, shuffles, units=independent_units(run), labels=labels, roles=roles)
+    alone, claims = without_context(run, column), []
     if not follows_order(run, alone):
         y, _ = study.values(alone)
-        study = replace(study, opening=study.slopes(real.of(y)).opening())
-        # Automatic boundaries fall on particular utterances, which makes a slope out of noise.
-        shuffled_slopes = (study.slopes(order.of(y)) for order in shuffles)
-        segmented = [slopes.within_topics() for slopes in shuffled_slopes if slopes.body.any()]
-        yield from study.claims(alone, study.effects(real, y), control=SEGMENTED, versions=segmented)
-    if follows_order(run, column):
-        try:
-            effects, rescored = _against_rescored(study, column)
-            yield from study.claims(column, effects, control=RESCORED, versions=[rescored])
-        except NotApplicableError as error:
-            yield from study.claims(column, no_effects(), control=RESCORED, why=str(error))
+        study = replace(study, opening=study.slopes(real, y).opening())
+        effects = study.needing_a_shuffle(real, y) | study.needing_no_shuffle(y)
+        claims = list(study.claims(alone, effects, versions=study.segmented(y)))
+    if is_contextual(run, column):
+        in_context, n_rescored = _in_context(study, column)
+        return in_context + claims, n_rescored
+    return (study.untested(column, _BUILDS_UP) if follows_order(run, column) else claims), 0

@@ -4,6 +4,7 @@ Each effect is a slope within dialogues, pooled over them. Openings and closes a
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ Key = tuple[str, ...]  # a kind of claim, followed by the column and the value o
 Effects = dict[Key, list[pd.Series]]  # for each claim, the effects that must all hold, each with a value by dialogue
 
 _BEND_LEVEL = 0.2  # This two-sided test is lenient, because a longer opening than is needed only costs some power.
+_MOST_KNOTS = 6  # of the curve in the amount of context
+_ROWS_A_KNOT = 200  # With fewer, the curve would begin to follow single topics.
 
 
 def no_effects() -> Effects:
@@ -25,18 +28,40 @@ def no_effects() -> Effects:
     return {("dialogue_trend",): [pd.Series(dtype=float)]}
 
 
-class Slopes:
-    """The effects in one course of values. `names` has the dialogue's name for each of the course's dialogue codes."""
+def _beyond_curve(residuals: np.ndarray, amounts: np.ndarray, *, x: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """What is left of the `residuals` of each group's line in `x`, once a curve in `amounts` is fitted to them all."""
+    n_knots = min(len(amounts) // _ROWS_A_KNOT, _MOST_KNOTS)
+    knots = np.quantile(amounts, np.arange(n_knots + 1) / (n_knots + 1))
+    curve = np.column_stack([fit_lines(x, (amounts - knot).clip(0), groups)[1] for knot in knots])
+    return residuals - curve @ np.linalg.lstsq(curve, residuals, rcond=None)[0]
 
-    def __init__(self, course: Course, names: pd.Index, *, units: Units, opening: float) -> None:
-        self.course, self.names, self.units = course, names, units
+
+class Slopes:
+    """The effects in one course of values. `names` has the dialogue's name for each of the course's dialogue codes.
+
+    `context` is the log of the amount of talk before each row, for a value that changes as that builds up.
+    """
+
+    def __init__(
+        self, course: Course, names: pd.Index, *, units: Units, opening: float, context: np.ndarray | None = None
+    ) -> None:
+        self.course, self.names, self.units, self.context = course, names, units, context
         self.known = np.isfinite(course.value)
-        self.body = body = self.known & in_the_body(course.dialogue, opening)
+        self.body = self.known & in_the_body(course.dialogue, opening)
         self.log_position = np.log(np.arange(len(course.value)) - run_first(opens_run(course.dialogue)) + 1)
         # Speakers differ in level, so who speaks when would otherwise pass for a trend.
         self.speaker = course.speakers_within(course.dialogue)
-        self.detrended = np.full(len(course.value), np.nan)
-        self.detrended[body] = fit_lines(self.log_position[body], course.value[body], course.dialogue[body])[1]
+
+    @cached_property
+    def detrended(self) -> np.ndarray:
+        """The body's values, less their dialogue's own trend and what the amount of context accounts for."""
+        log_position, dialogues = self.log_position[self.body], self.course.dialogue[self.body]
+        residuals = fit_lines(log_position, self.course.value[self.body], dialogues)[1]
+        if self.context is not None:
+            residuals = _beyond_curve(residuals, self.context[self.body], x=log_position, groups=dialogues)
+        detrended = np.full(len(self.body), np.nan)
+        detrended[self.body] = residuals
+        return detrended
 
     def _pooled(self, totals: np.ndarray, sizes: np.ndarray, dialogues: np.ndarray) -> pd.Series:
         sums = (pd.Series(np.bincount(dialogues, terms, len(self.names)), self.names) for terms in (totals, sizes))
@@ -49,7 +74,7 @@ class Slopes:
     def _position_slope(self, rows: np.ndarray) -> pd.Series:
         return self._slope(self.course.value, self.log_position, rows=rows, groups=self.speaker)
 
-    def over_dialogues(self, among: np.ndarray | bool = True) -> list[pd.Series]:
+    def _trend(self, among: np.ndarray | bool = True) -> list[pd.Series]:
         """The slope on position with the opening and without it, since a trend must show in both."""
         return [self._position_slope(self.known & among), self._position_slope(self.body & among)]
 
@@ -60,26 +85,18 @@ class Slopes:
         bend = self.units.mean(whole_body - late).effect
         return LONG_OPENING if bend.p < _BEND_LEVEL and bend.difference * whole_body.mean() > 0 else OPENING
 
-    def within_topics(self) -> Effects:
-        """Slopes within one speaker's part of one topic, so that neither speakers' nor topics' levels make one."""
-        course = self.course
-        starts = course.topic_position == 1
-        later = self.body & np.isfinite(course.topic_position) & course.after_first_topic()
-        parts = course.speakers_within(np.cumsum(starts | opens_run(course.dialogue)))
-        log_position = np.log(course.topic_position)
+    def _early_change(self) -> list[pd.Series]:
+        """The later values less those of the first third, and the part of that which the later slope does not explain.
 
-        def slope(rows: np.ndarray) -> pd.Series:
-            return self._slope(self.detrended, log_position, rows=rows, groups=parts)
-
-        initiators = later & (course.initiator == 1)
-        responders_slope = slope(later & (course.initiator == 0))
-        return {
-            ("topic_trend",): [slope(later)],
-            ("initiator_trend",): [slope(initiators)],
-            ("responder_trend",): [responders_slope],
-            # A topic's first utterance is always the initiator's, so it would pass for a difference between the roles.
-            ("role_gap",): [slope(initiators & ~starts) - responders_slope],
-        }
+        The first tenth is left out, so that greetings alone make no change.
+        """
+        rows = self.known & in_the_body(self.course.dialogue, OPENING)
+        is_late = in_the_body(self.course.dialogue, LONG_OPENING)
+        change, distance = (
+            self._slope(y, is_late.astype(float), rows=rows, groups=self.speaker)
+            for y in (self.course.value, self.log_position)
+        )
+        return [change, change - distance.mean() * self._position_slope(rows & is_late)]
 
     def evenness(self) -> pd.Series:
         """By what share squared steps between neighbours exceed their mean over all orders of each speaker's values."""
@@ -92,20 +109,60 @@ class Slopes:
         is_step = np.diff(dialogue) == 0
         return self._pooled((np.diff(y) ** 2 - chance)[is_step], chance[is_step], dialogue[1:][is_step])
 
-    def effects(self, labels: Mapping[Key, np.ndarray], roles: Mapping[str, np.ndarray]) -> Effects:
-        """Every claim's effects. A label's array is 1 for its utterances, 0 for other labelled ones, and else NaN."""
+    def over_dialogues(self, roles: Mapping[str, np.ndarray]) -> Effects:
+        """The effects that run through a whole dialogue. A role's array marks its utterances."""
         if not self.body.any():
             return no_effects()
-        effects: Effects = {("dialogue_trend",): self.over_dialogues()}
+        effects: Effects = {("dialogue_trend",): self._trend(), ("early_change",): self._early_change()}
         for number, (role, has_role) in enumerate(roles.items()):
-            effects["role_trend", "role", role] = own = self.over_dialogues(has_role)
+            effects["role_trend", "role", role] = own = self._trend(has_role)
             if len(roles) > 2 or number == 0:  # With two roles, the second gap only mirrors the first.
-                others = self.over_dialogues(~has_role)
+                others = self._trend(~has_role)
                 effects["role_trend_gap", "role", role] = [a - b for a, b in zip(own, others, strict=True)]
-        if np.isfinite(self.course.topic_position).any():
-            effects |= self.within_topics()
         effects["evenness",] = [self.evenness()]
-        for key, has_label in labels.items():
+        return effects
+
+    def _gap_at_the_ends(self, rows: np.ndarray, topics: np.ndarray, slope: pd.Series) -> list[pd.Series]:
+        """The initiator's lead at a topic's second utterance and at its last: their difference, and their sum.
+
+        The lead changes by `slope` with log position, and passes through its mean at the mean position of the `rows`.
+        """
+        log_position = pd.Series(np.log(self.course.topic_position[rows]))
+        middle, last = log_position.mean(), log_position.groupby(topics[rows]).transform("max").mean()
+        lead = self._slope(self.detrended, self.course.initiator, rows=rows, groups=topics)
+        early, late = (lead + slope * (place - middle) for place in (np.log(2), last))
+        return [early - late, early + late]
+
+    def within_topics(self) -> Effects:
+        """Slopes within one speaker's part of one topic, so that neither speakers' nor topics' levels make one."""
+        course = self.course
+        if not self.body.any() or not np.isfinite(course.topic_position).any():
+            return {}
+        starts = course.topic_position == 1
+        later = self.body & np.isfinite(course.topic_position) & course.after_first_topic()
+        topics = np.cumsum(starts | opens_run(course.dialogue))
+        parts = course.speakers_within(topics)
+        log_position = np.log(course.topic_position)
+
+        def slope(rows: np.ndarray) -> pd.Series:
+            return self._slope(self.detrended, log_position, rows=rows, groups=parts)
+
+        initiators, responders = later & (course.initiator == 1), later & (course.initiator == 0)
+        responders_slope = slope(responders)
+        # A topic's first utterance is always the initiator's, so it would pass for a difference between the roles.
+        gap = slope(initiators & ~starts) - responders_slope
+        return {
+            ("topic_trend",): [slope(later)],
+            ("initiator_trend",): [slope(initiators)],
+            ("responder_trend",): [responders_slope],
+            ("role_gap",): [gap],
+            ("convergence",): self._gap_at_the_ends((initiators | responders) & ~starts, topics, gap),
+        }
+
+    def by_label(self, labels: Mapping[Key, np.ndarray]) -> Effects:
+        """A label's array is 1 for its utterances, 0 for other labelled ones, and else NaN."""
+        effects: Effects = {}
+        for key, has_label in labels.items() if self.body.any() else ():
             labelled = self.body & np.isfinite(has_label)
             effects[key] = [self._slope(self.detrended, has_label, rows=labelled, groups=self.course.dialogue)]
         return effects

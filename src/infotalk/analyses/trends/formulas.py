@@ -56,6 +56,11 @@ def position_model(y: np.ndarray, x: np.ndarray, dialogues: np.ndarray, *, with_
     return pd.DataFrame(columns).astype({"singular": "boolean", "fit": "str"})
 
 
+def main_terms(models: pd.DataFrame) -> pd.DataFrame:
+    """For each model, the row of its slope."""
+    return models[models["term"] == np.where(models["model"] == "interaction", TERMS[3], TERMS[1])]
+
+
 def log_design(positions: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(positions)), np.log(positions)])
 

@@ -12,7 +12,6 @@ from infotalk.analyses.topics.segmenter import same_segmenter
 from infotalk.analyses.topics.step import dialogue_codes
 from infotalk.analyses.topics.stream import encode_stream
 from infotalk.analyses.trends.formulas import Course
-from infotalk.corpus.arrays import opens_run
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.stats.controls import shuffled_within
@@ -49,18 +48,14 @@ def real_order(run: Run, source: str | None) -> Order:
     return Order(np.arange(len(table)), course, source)
 
 
-def shuffled_orders(run: Run, real: Order, *, purpose: str, within: np.ndarray | None = None) -> Iterator[Order]:
-    """Each dialogue's utterances in random orders. Automatic topics are found again, and labelled ones stay in place.
-
-    With `within`, there is one order, and rows move only among neighbours that have the same value of it.
-    """
+def shuffled_orders(run: Run, real: Order, *, purpose: str, count: int | None = None) -> Iterator[Order]:
+    """Each dialogue's utterances in random orders. Automatic topics are found again, and labelled ones stay put."""
     talk, spoken = encode_stream(run.utterances)
     rng = run.rng(purpose)
-    count = int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _MOST_SHUFFLES)) if within is None else 1
-    blocks = talk.dialogue if within is None else np.cumsum(talk.opens | opens_run(within[spoken]))
+    count = count or int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
     with progress(run, "shuffling", count) as advance:
         for _ in range(count):
-            order = shuffled_within(blocks, rng)
+            order = shuffled_within(talk.dialogue, rng)
             rows = real.rows.copy()
             rows[spoken] = spoken[order]
             moved = real.course._replace(speaker=real.course.speaker[rows])

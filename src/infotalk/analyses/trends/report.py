@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.trends.spec import RESCORED, SEGMENTED
+from infotalk.analyses.trends.formulas import main_terms
+from infotalk.analyses.trends.spec import CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
 from infotalk.catalogue.measures import measure_label, measure_name
 from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Plot, Section
-from infotalk.report.wording import value_words
+from infotalk.report.section import COLOURS, Facts, Line, Lines, Plot, Section
+from infotalk.report.wording import listed, value_words
+from infotalk.stats.claims import LEVEL
 from infotalk.stats.dialogue_means import over_dialogues
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -29,27 +31,52 @@ _WHERE = {
     "initiator_trend": "within {topic}, for the speaker who opens it",
     "responder_trend": "within {topic}, for those who respond",
 }
-_BEYOND = {SEGMENTED: ", beyond shuffled talk", RESCORED: ", beyond shuffled talk that is scored again"}
+_BEYOND = {
+    SEGMENTED: ", beyond shuffled talk",
+    RESCORED: ", beyond shuffled talk that is scored again",
+    SAME_CONTEXT: ", allowing for the amount of context",
+}
+_MAIN_CLAIMS = ("dialogue_trend", "topic_trend", "initiator_trend", "responder_trend", "convergence")
 _FITS = {
     "mixed": "linear mixed models with a random intercept and slope by dialogue (REML, Satterthwaite's degrees "
     "of freedom)",
     "least squares": "least squares where there were too few dialogues for random effects",
 }
 _TESTS = {
+    "early_change": " An early change was the difference between the first third (less the first tenth) and the rest, "
+    "which also had to exceed what the later slope would give.",
     "role_trend_gap": " Each role's slope was also set against that of the other speakers.",
     "role_gap": " The slope of the speaker who opened a topic was set against that of the others.",
+    "convergence": " Convergence was the size of the fitted gap between them at a topic's second utterance, less its "
+    "size at the last.",
     "evenness": " Evenness was the squared steps between neighbouring utterances, relative to their mean over all "
     "orders of each speaker's values.",
     "label": " Each label's utterances were set against the other labelled ones of their dialogue.",
 }
 _MODELS = {
-    "dialogue": "in the dialogue",
-    "dialogue_alone": "in the dialogue, without context",
-    "topic": "in the topic",
-    "topic_later": "in topics after the first",
-    "initiator": "in the topic: its opener",
-    "responder": "in the topic: the others",
-    "interaction": "the opener less the others",
+    "dialogue": "over the dialogue",
+    "dialogue_alone": "over the dialogue without context",
+    "topic": "within a topic",
+    "topic_later": "within topics after the first",
+    "initiator": "for a topic's opener",
+    "responder": "for those who respond",
+    "interaction": "for the opener less the others",
+}
+# Under the label of each panel's axis, the claims that it draws.
+_PANELS = {
+    "Slope of {value} on log position": {
+        "dialogue_trend": "over a dialogue",
+        "role_trend": "over a dialogue: {role}",
+        "role_trend_gap": "over a dialogue: {role} less the others",
+        "topic_trend": "within a topic",
+        "initiator_trend": "within a topic: its opener",
+        "responder_trend": "within a topic: the others",
+        "role_gap": "within a topic: its opener less the others",
+    },
+    "Change in {value}": {
+        "early_change": "early change that levels off",
+        "convergence": "narrowing of the gap within a topic",
+    },
 }
 
 
@@ -69,59 +96,83 @@ def _a_topic(facts: Facts) -> str:
     return "a labelled topic" if _topic_kind(facts) == "labelled" else "an automatic topic"
 
 
-def _is_sampled(facts: Facts) -> bool:
-    return not facts.details["trends"].get("rescored_all")
-
-
-def _size(row: Any, facts: Facts, noun: str) -> str:
-    size = difference(row, noun)
-    return f"on a sample, {size}" if row.control == RESCORED and _is_sampled(facts) else size
+def _amount(change: float, row: Any, facts: Facts) -> str:
+    return f"{abs(np.expm1(change)):.1%}" if _is_logged(row, facts) else f"{abs(change):.3g}"
 
 
 def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    change = np.log(2) * row.estimate
-    amount = f"{abs(np.expm1(change)):.1%}" if _is_logged(row, facts) else f"{abs(change):.3g}"
-    doubling = f"by {amount} each time the position doubles"
+    doubling = f"by {_amount(np.log(2) * row.estimate, row, facts)} each time the position doubles"
     course = pick(way, "has a trend", higher=f"rises {doubling}", lower=f"falls {doubling}")
     where = _WHERE[row.claim].format(topic=_a_topic(facts), role=row.level_a)
-    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", _size(row, facts, "slope")
+    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", difference(row, "slope")
+
+
+def early_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    amount = _amount(row.estimate, row, facts)
+    course = pick(way, "changes", higher=f"rises by {amount}", lower=f"falls by {amount}")
+    claimed = f"{measure_name(row.measure)} {course} over the first third of a dialogue and then levels off"
+    noun = "log ratio" if _is_logged(row, facts) else "difference"
+    return claimed + _BEYOND.get(row.control, ""), difference(row, f"in the weaker test, {noun}")
+
+
+def convergence_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+    course = pick(way, "narrows or widens", higher="narrows", lower="widens")
+    gap = f"the gap in {measure_name(row.measure)} between the speaker who opened it and the others"
+    claimed = f"as {_a_topic(facts)} goes on, {gap} {course}{_BEYOND.get(row.control, '')}"
+    ends = f"the gap{' in logs' if _is_logged(row, facts) else ''} early against late"
+    return claimed, difference(row) if pd.isna(row.observed) else f"{ends} is {difference(row)}"
 
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "has another slope", higher="has a more upward slope", lower="has a more downward slope")
     measure = measure_name(row.measure)
     claimed = f"as {_a_topic(facts)} goes on, {measure} {how} for the speaker who opened it than for others"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), difference(row, "difference in slopes")
 
 
 def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     slope = f"the slope of {measure_name(row.measure)} over a dialogue"
     claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, "difference in slopes")
+    return claimed + _BEYOND.get(row.control, ""), difference(row, "difference in slopes")
 
 
 def evenness_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = compared(way, "less even", "more even")
     claimed = f"{measure_name(row.measure)} {how} in shuffled order from one utterance to the next"
-    return claimed, _size(row, facts, "relative change in squared steps")
+    return claimed, difference(row, "relative change in squared steps")
 
 
 def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     measure = measure_name(row.measure)
     claimed = f"where {row.by} is {row.level_a}, {measure} {compared(way)} in the rest of the dialogue"
     noun = "log ratio" if _is_logged(row, facts) else "difference"
-    return claimed + _BEYOND.get(row.control, ""), _size(row, facts, noun)
+    return claimed + _BEYOND.get(row.control, ""), difference(row, noun)
+
+
+def _against_the_table(facts: Facts, claims: pd.DataFrame) -> Lines:
+    """What a reader of the table `trends` needs to know if a slope there points the other way than its claim."""
+    fits = main_terms(facts.tables["trends"]).assign(claim=lambda rows: rows["model"].map(CLAIM_OF_MODEL))
+    fits = fits[(fits["p"] < LEVEL) & (fits["model"] != "topic_later")]
+    pairs = fits.merge(claims.dropna(subset="p"), left_on=["claim", "value"], right_on=["claim", "measure"])
+    opposed = pairs[pairs["estimate_x"] * pairs["estimate_y"] < 0]
+    if opposed.empty:
+        return []
+    slopes = listed([f"{row.estimate_x:+.3f} {_MODELS[row.model]}" for row in opposed.itertuples()])
+    return [
+        f"The table trends has slopes of the other sign: {slopes}. Those are Maës et al.'s models, which keep the "
+        "openings and lack the controls of the tests above."
+    ]
 
 
 def findings(facts: Facts) -> Lines:
     rows = claims_of(facts.tables, "trends")
     is_found = rows["verdict"] == "found"
-    is_main = rows["claim"].isin(["dialogue_trend", "topic_trend"]) | is_found
+    is_twin = rows["measure"].isin(facts.tables["trends"].query("model == 'dialogue_alone'")["value"])
+    # The twin without context answers a main question only where the value itself could not be tested.
+    is_answered = rows["claim"].isin(rows["claim"][~is_twin & rows["p"].notna()])
+    is_main = (rows["claim"].isin(_MAIN_CLAIMS) & ~(is_twin & is_answered)) | is_found
     lines = claim_lines(pd.concat([rows[is_main], rows[~is_main]]), facts, n_others=(is_main & ~is_found).sum())
-    is_open = (rows["control"] == RESCORED) & (rows["verdict"] == "unclear")
-    if _is_sampled(facts) and is_open.any() and rows["n"][is_open].max() < rows["n"].max():
-        advice = "The value in context was tested on a sample. For a surer test: --rescore all"
-        lines.append(Line(advice, is_aside=True))
+    lines += _against_the_table(facts, rows)
     if facts.has("dialogues", "bits_per_second"):
         rates = facts.tables["dialogues"]["bits_per_second"].dropna()
         spread = f" ({rates.min():.1f} to {rates.max():.1f} by dialogue)" if len(rates) > 1 else ""
@@ -154,10 +205,23 @@ def methods(facts: Facts) -> str:
     text += "".join(sentence for kind, sentence in _TESTS.items() if kind in set(tested["claim"]))
     if SEGMENTED in set(tested["control"]):
         text += " Slopes on automatic topics were set against shuffled, re-segmented dialogues."
+    if SAME_CONTEXT in set(tested["control"]):
+        text += " Within topics, a value in context was taken less a curve in the log of the amount of earlier talk."
     if RESCORED in set(tested["control"]):
-        rescored = "a sample that was" if _is_sampled(facts) else "all of the talk,"
-        text += f" Values in context were set against {rescored} shuffled and scored again."
+        text += f" Slopes that the growth of context can make were set against {_rescored(facts)}."
     return text
+
+
+def _rescored(facts: Facts) -> str:
+    n_rescored, n_dialogues = facts.details["trends"].get("n_rescored"), len(facts.tables["dialogues"])
+    if n_rescored is None:
+        return "talk that was shuffled and scored again"
+    if n_rescored == n_dialogues:
+        return "all of the talk, shuffled and scored again"
+    return (
+        f"{n_rescored:,} of the {n_dialogues:,} dialogues, shuffled and scored again; the real slopes were those of "
+        "all the talk, and the intervals include the error of both"
+    )
 
 
 def _band(axes: "Axes", x: pd.Series, rows: pd.DataFrame, *, label: str | None = None) -> str:
@@ -175,10 +239,8 @@ def _intervals(axes: "Axes", rows: pd.DataFrame, *, middle: str, names: list[str
     axes.set_ylim(len(rows) - 0.5, -0.5)
 
 
-def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
-    trends = tables["trends"]
-    main_term = np.where(trends["model"] == "interaction", "initiator:log_position", "log_position")
-    rows = trends[trends["term"] == main_term].dropna(subset="se").set_index("model")
+def _papers_slopes(figure: "Figure", tables: Tables, details: Details) -> None:
+    rows = main_terms(tables["trends"]).dropna(subset="se").set_index("model")
     rows = rows.loc[[model for model in _MODELS if model in rows.index]]
     if rows.empty:
         return
@@ -188,7 +250,40 @@ def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.plot(rows["shuffled"], np.arange(len(rows)), "x", label="shuffled talk")
         figure.legend(loc="outside upper right")
     scale = "log " if rows["scale"].iloc[0] == "log" else ""
+    axes.set_title("Maës et al.'s models, openings included. No claim was tested.", loc="left", fontsize="medium")
     axes.set_xlabel(f"Slope of {scale}{value_words(details['trends']['value'])} on log position")
+
+
+def _claimed(axes: "Axes", claims: pd.DataFrame, names: dict[str, str], measures: list[str]) -> None:
+    """A line for each claim that is named, with a dot and an interval for each measure. A found claim's dot is full."""
+    claims = claims.iloc[np.argsort(claims["claim"].map(list(names).index), kind="stable")]
+    places, lines = pd.factorize(np.array([names[row.claim].format(role=row.level_a) for row in claims.itertuples()]))
+    axes.axvline(0, color="grey", linewidth=0.8)
+    for number, (measure, colour) in enumerate(zip(measures, COLOURS, strict=False)):
+        is_own = (claims["measure"] == measure).to_numpy()
+        rows, heights = claims[is_own], places[is_own] + 0.3 * (number - (len(measures) - 1) / 2)
+        axes.hlines(heights, rows["low"], rows["high"], color=colour, label=measure_label(measure))
+        faces = np.where(rows["verdict"] == "found", colour, "white")
+        axes.scatter(rows["estimate"], heights, s=25, facecolors=faces, edgecolors=colour, zorder=3)
+    axes.set_yticks(range(len(lines)), [line[:50] for line in lines])
+    axes.set_ylim(len(lines) - 0.5, -0.5)
+
+
+def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
+    claims = claims_of(tables, "trends").dropna(subset="p").sort_index()
+    panels = [(claims[claims["claim"].isin(names)], names, label) for label, names in _PANELS.items()]
+    panels = [panel for panel in panels if len(panel[0])]
+    if not panels:
+        _papers_slopes(figure, tables, details)
+        return
+    heights = [len(rows.drop_duplicates(["claim", "level_a"])) for rows, _, _ in panels]
+    grid = figure.subplots(len(panels), height_ratios=heights, squeeze=False)[:, 0]
+    value = "the log of the value" if (tables["trends"]["scale"] == "log").all() else "the value"
+    for axes, (rows, names, label) in zip(grid, panels, strict=True):
+        _claimed(axes, rows, names, measures=list(claims["measure"].unique()))
+        axes.set_xlabel(label.format(value=value))
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper right")
+    figure.set_figheight(0.6 + 0.6 * len(panels) + 0.33 * sum(heights))
 
 
 def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -247,8 +342,8 @@ SECTION = Section(
     plots=(
         Plot(
             "trend_slopes",
-            "How fast the value rises or falls with position, in Maës et al.'s models, with 95% intervals. The dots "
-            "include the openings and have no control taken off, so they may show a trend that the claims do not.",
+            "How fast the value rises or falls with position: the claims' estimates, with 95% intervals. A full dot is "
+            "a claim that was found. If no claim could be tested, the figure shows the paper's models, and says so.",
             ("trends",),
             _slopes,
         ),
@@ -272,7 +367,7 @@ SECTION = Section(
         ("surprisal_, value_", r"surprisal_|value_", "How uneven information is over words, or over utterances."),
     ),
     ours={
-        "trends": "model term fit value scale topics",
+        "trends": "model term fit value scale topics claim",
         "topic_curve": "role",
         "uniformity": "level",
         "by_label": "by",

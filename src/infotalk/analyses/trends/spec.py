@@ -1,7 +1,7 @@
 """The course of information over a dialogue and its topics, and how evenly it comes."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired
 
 from infotalk.analyses.information.spec import Analysed, ValueOptions
 from infotalk.analyses.topics.spec import TOPIC_STEPS
@@ -20,9 +20,20 @@ from infotalk.options.declare import FLAG, Kind, Options, names, option, whole
 
 lazy = lazily_from(__package__)
 
-# These take the place of a kind's own control in the claims that are set against shuffled talk.
+# These take the place of a kind's own control, on automatic topics and for a value in context.
 SEGMENTED = "segmented shuffle"
 RESCORED = "rescored shuffle"
+SAME_CONTEXT = "as much context"
+# For each of the paper's models in the table `trends`, the claim that tests its slope.
+CLAIM_OF_MODEL = {
+    "dialogue": "dialogue_trend",
+    "dialogue_alone": "dialogue_trend",
+    "topic": "topic_trend",
+    "topic_later": "topic_trend",
+    "initiator": "initiator_trend",
+    "responder": "responder_trend",
+    "interaction": "role_gap",
+}
 
 
 def _lengths(value: Any) -> tuple[int, ...]:
@@ -43,8 +54,8 @@ class TrendOptions(Options):
     rescore: int | str | None = option(
         None,
         whole(0, "all"),
-        "The words that are shuffled and scored again, to test a value in context; or all. "
-        "The default is all for an n-gram, and otherwise 3000.",
+        "About how many words are shuffled and scored again, as the control of a value in context; or all. "
+        "The default is all for an n-gram, and otherwise as many as the intervals need.",
     )
     context_lengths: tuple[int, ...] = option(
         (),
@@ -56,7 +67,12 @@ class TrendOptions(Options):
 class TrendsRecord(Analysed):
     topics: str | None
     contextual: bool
-    rescored_all: bool
+    n_rescored: NotRequired[int]  # the dialogues that were shuffled and scored again
+
+
+def _is_of_a_sample(record: TrendsRecord) -> bool:
+    """Its effects in context were estimated on a sample of the talk, and not only their control."""
+    return "n_rescored" not in record
 
 
 def _slope(name: str, wording: str) -> ClaimKind:
@@ -68,14 +84,24 @@ def _slope(name: str, wording: str) -> ClaimKind:
 EVENNESS = ClaimKind(
     "evenness", wording=lazy("report:evenness_wording"), control="shuffle", negligible=0.02, family="uniformity"
 )
+
+
+def _level(name: str, wording: str) -> ClaimKind:
+    """A kind of claim about a difference in level, whose negligible size is in SDs of the value."""
+    return ClaimKind(name, wording=lazy(wording), control="no change", negligible=0.1, family="trend")
+
+
+CONVERGENCE = _level("convergence", "report:convergence_wording")
 _CLAIMS = (
     _slope("dialogue_trend", "report:trend_wording"),
+    _level("early_change", "report:early_change_wording"),
     _slope("topic_trend", "report:trend_wording"),
     _slope("initiator_trend", "report:trend_wording"),
     _slope("responder_trend", "report:trend_wording"),
     _slope("role_trend", "report:trend_wording"),
     _slope("role_gap", "report:role_gap_wording"),
     _slope("role_trend_gap", "report:role_trend_gap_wording"),
+    CONVERGENCE,
     EVENNESS,
     # Its negligible size is in SDs of the value.
     ClaimKind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend"),
@@ -101,7 +127,7 @@ _TRENDS = Command(
     steps=("flow", "roles", "trends"),
     prints=("trends",),
     main=("model", "value", "by"),
-    tables={"trends": "slopes over dialogues and topics, with intervals", **CLAIMS_TABLE},
+    tables={"trends": "the slopes in Maës et al.'s models, each beside its claim's", **CLAIMS_TABLE},
     example="""
     >>> result = infotalk.trends("examples/talks", model="ngram")
     >>> "dialogue_trend" in result.claims["claim"].tolist()
@@ -131,6 +157,7 @@ ANALYSIS = Analysis(
             reads=PEOPLE,
             tables=("trends", "topic_curve", "uniformity", "by_label", "context_lengths"),
             claims=_CLAIMS,
+            is_outdated=_is_of_a_sample,
             hint=NEEDS_VALUES,
         ),
     ),

@@ -9,10 +9,10 @@ from infotalk.analyses.trends import formulas
 from infotalk.analyses.trends.claims import trend_claims, without_context
 from infotalk.analyses.trends.context_lengths import add_context_lengths
 from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orders
-from infotalk.analyses.trends.rescoring import rescores_all
-from infotalk.analyses.trends.spec import TrendOptions, TrendsRecord
+from infotalk.analyses.trends.spec import CLAIM_OF_MODEL, TrendOptions, TrendsRecord
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
+from infotalk.stats.claims import Claim
 from infotalk.stats.dialogue_means import label_contrasts, step_ratios
 from infotalk.stats.mixed import FEWEST_GROUPS
 
@@ -43,6 +43,14 @@ def _dialogue_trend(run: Run, column: str, model: str) -> pd.DataFrame:
     y, scale = formulas.response(numbers(run, column))
     fit = formulas.position_model(y, formulas.log_design(numbers(run, "position")), dialogue_codes(run))
     return formulas.with_tests(fit).assign(model=model, value=column, scale=scale)
+
+
+def _beside_claims(trends: pd.DataFrame, claims: list[Claim]) -> pd.DataFrame:
+    """The paper's slopes, each with the claim that tests it, since openings and context can even turn their sign."""
+    estimates = {(claim.kind.name, claim.measure): claim.test.effect.difference for claim in claims}
+    names = formulas.main_terms(trends)["model"].map(CLAIM_OF_MODEL).reindex(trends.index).astype("str")
+    claimed = [estimates.get(key, np.nan) for key in zip(names, trends["value"], strict=True)]
+    return trends.assign(claim=names, claim_estimate=claimed)
 
 
 def _topic_source(run: Run) -> str | None:
@@ -102,12 +110,13 @@ def add_trends(run: Run) -> TrendsRecord:
     shuffles = list(shuffled_orders(run, real, purpose="topic shuffles")) if source == "automatic" else []
     if source:
         models.append(_topic_trends(run, column, real=real, shuffles=shuffles))
-    run.claim(trend_claims(run, column, real=real, shuffles=shuffles))
+    claims, n_rescored = trend_claims(run, column, real=real, shuffles=shuffles)
+    run.claim(claims)
     # Context builds up early in a dialogue, which lowers a contextual value whatever the speakers do.
     if (alone := without_context(run, column)) != column:
         models.append(_dialogue_trend(run, alone, "dialogue_alone"))
     trends = pd.concat(models, ignore_index=True).reindex(columns=_COLUMNS)
-    run.put("trends", trends.astype({"topics": "str"}))
+    run.put("trends", _beside_claims(trends.astype({"topics": "str"}), claims))
     _note_fits(run, trends)
     run.put("uniformity", _uniformity(run))
     if options.context_lengths:
@@ -117,6 +126,6 @@ def add_trends(run: Run) -> TrendsRecord:
         "value": column,
         "topics": source,
         "contextual": is_contextual(run, column),
-        "rescored_all": rescores_all(run),
+        "n_rescored": n_rescored,
         "signature": signature,
     }
