@@ -35,8 +35,8 @@ def test_verdicts_follow_from_one_correction_and_the_interval():
     p = [stats.ttest_1samp(one, 0).pvalue for one in samples[:3]]
     assert table["q"][:3].tolist() == pytest.approx(stats.false_discovery_control(p))
     assert table["verdict"].tolist() == ["found", "absent", "found", "untested"]
-    crowd = [Claim("order", "s", "m", "f", "c", mean_of(one), 0.1) for one in [noise + 0.55, noise, noise, noise]]
-    assert set(judged(claims_table(crowd))["verdict"]) == {"unclear"}
+    crowd = [Claim(kind, "m", mean_of(one)) for one in [noise + 0.55, noise, noise, noise]]
+    assert set(judged(claims_table(crowd, "section"))["verdict"]) == {"unclear"}
 
 
 def test_two_controls_that_disagree_support_nothing():

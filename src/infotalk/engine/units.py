@@ -22,3 +22,11 @@ def independent_units(run: Run) -> Units:
         return Units.of(dialogues, people.set_index("dialogue")["participant"])
 
     return run.kept(Units, build)
+
+
+def units_within_dialogues(run: Run) -> tuple[Units, pd.Series]:
+    """The units for a claim that is fair within one dialogue, and the name of each utterance's unit.
+
+    They are the dialogues, or stretches of the talk if there are few dialogues.
+    """
+    return independent_units(run).in_stretches(run.utterances["dialogue"])

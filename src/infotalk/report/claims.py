@@ -8,6 +8,7 @@ import pandas as pd
 
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.report.faults import left_out_on_a_fault
+from infotalk.report.reach import reach_methods, reach_words, sample_size
 from infotalk.report.section import Facts, Line, Lines
 from infotalk.report.wording import counted, interval, listed, p_value
 from infotalk.store.tables import Tables
@@ -48,19 +49,23 @@ def _worded(row: Any, facts: Facts) -> tuple[str, str]:
 def question(row: Any, facts: Facts) -> str:
     """What a claim that was not found asked, without its figures."""
     claimed, _ = _worded(row, facts)
-    return f"whether {claimed}, since {row.why}" if row.verdict == "untested" else f"whether {claimed}"
+    if row.verdict == "untested":
+        return f"whether {claimed}, since {row.why}"
+    reach = reach_words(row, facts)
+    return f"whether, {reach}, {claimed}" if reach else f"whether {claimed}"
 
 
 def sentence(row: Any, facts: Facts) -> str:
     if row.verdict == "untested":
         return f"Not tested: {question(row, facts)}."
     claimed, size = _worded(row, facts)
-    reach = ", all with one person in common" if row.one_person else ""
-    figures = f"({size}; n = {row.n:,}{reach}; {p_value(row.q, 'q')})."
+    figures = f"({size}; {sample_size(row)}; {p_value(row.q, 'q')})."
     if row.verdict == "unclear":
-        return f"It is unclear whether {claimed} {figures}"
+        return f"It is unclear {question(row, facts)} {figures}"
     if row.verdict == "absent":
-        return f"Any effect is negligible, in the test of whether {claimed} {figures}"
+        return f"Any effect is negligible, in the test of {question(row, facts)} {figures}"
+    if reach := reach_words(row, facts):
+        return f"{reach.capitalize()}, {claimed} {figures}"
     opens_with_column = claimed.startswith(f"{row.measure} ") and not str(row.label).lower().startswith(row.measure)
     return f"{claimed if opens_with_column else claimed[0].upper() + claimed[1:]} {figures}"
 
@@ -91,3 +96,19 @@ def claim_lines(rows: pd.DataFrame, facts: Facts, *, n_found: int = 12, n_others
         summary = f"The claims table has {counted(len(rest), 'more', 'more')} of these: {listed(counts)}."
         lines.append(Line(summary, is_aside=True))
     return lines
+
+
+def claim_methods(facts: Facts) -> str:
+    """How the claims were tested, as a paper's methods say it."""
+    if not facts.has("claims", "p"):
+        return ""
+    claims = facts.tables["claims"]
+    # Results that were stored without a threshold had one weight for every test.
+    weights = ", with equal weight for each section (Genovese et al., 2006)" if "threshold" in claims else ""
+    return (
+        "Unless stated otherwise, each effect was taken beyond its control in each dialogue and tested across "
+        "dialogues by a t test, counting copies once and allowing for participants known to recur. "
+        f"{reach_methods(claims)}The false discovery rate was controlled at .05 over "
+        f"all {counted(claims['p'].count(), 'test')} (Benjamini & Hochberg, 1995){weights}. An effect "
+        "was called negligible if its whole 95% interval lay within a limit fixed for its kind of claim."
+    )

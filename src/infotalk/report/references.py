@@ -88,6 +88,8 @@ WORKS = (
          "Proceedings of NAACL-HLT", pages="4171–4186"),
     Work("Dubuisson Duplessis, G.; Clavel, C.; Landragin, F.", "2017",
          "Automatic measures to characterise verbal alignment in human-agent interaction", "Proceedings of SIGDIAL"),
+    Work("Genovese, C. R.; Roeder, K.; Wasserman, L.", "2006", "False discovery control with p-value weighting",
+         "Biometrika", "article", "93", "509–524"),
     Work("Hearst, M. A.", "1997", "TextTiling: Segmenting text into multi-paragraph subtopic passages",
          "Computational Linguistics", "article", "23", "33–64"),
     Work("Honnibal, M.; Montani, I.; Van Landeghem, S.; Boyd, A.", "2020",

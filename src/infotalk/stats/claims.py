@@ -5,17 +5,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from infotalk.catalogue.declarations import ClaimKind
-from infotalk.stats.multiple import q_values
-from infotalk.stats.units import FEWEST_UNITS, Tested
+from infotalk.stats.intervals import detectable_effect
+from infotalk.stats.multiple import thresholds, weighted_q_values
+from infotalk.stats.units import FEWEST_STRETCHES, FEWEST_UNITS, NEW_PEOPLE, THESE_DIALOGUES, Tested
 
 LEVEL = 0.05
 TOO_FEW = f"it takes {FEWEST_UNITS} or more dialogues of different people, each with enough of what is tested"
+TOO_SHORT = f"it takes {FEWEST_STRETCHES} or more stretches of the talk, each with enough of what is tested"
+NO_SPREAD = "the values vary too little to show what chance would give"
 _TEXTS = ["section", "measure", "family", "control"]
 _ABOUT = ["claim", "label", "why", "by", "level_a", "level_b", "within_a", "within_b", "role"]
 _TYPES = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(["estimate", "low", "high"], "float") | {"n": "int"}
-_TYPES |= {"p": "float", "q": "float", "verdict": "str", "sentence": "str"}
+_TYPES |= {"p": "float", "q": "float", "verdict": "str", "sentence": "str", "holds_for": "str"}
+_TYPES |= dict.fromkeys(["detectable", "threshold", "df"], "float")
 _TYPES |= dict.fromkeys(["observed", "expected", "negligible"], "float") | dict.fromkeys(_ABOUT, "str")
 
 
@@ -40,6 +45,14 @@ class Claim(NamedTuple):
     levels: dict[str, Any] | None = None
 
 
+def _obstacle(test: Tested) -> str | None:
+    if test.holds_for == THESE_DIALOGUES and test.n < FEWEST_STRETCHES:
+        return TOO_SHORT
+    if test.n < FEWEST_UNITS:
+        return TOO_FEW
+    return NO_SPREAD if np.isnan(test.effect.p) else None
+
+
 def _row(claim: Claim, section: str) -> dict[str, Any]:
     kind, effect = claim.kind, claim.test.effect
     row = claim._asdict() | (claim.levels or {})
@@ -53,18 +66,42 @@ def _row(claim: Claim, section: str) -> dict[str, Any]:
     }
     if claim.why:
         return row
-    if claim.test.n < FEWEST_UNITS or np.isnan(effect.p):
-        return row | {"estimate": effect.difference, "why": TOO_FEW}
-    return row | {"estimate": effect.difference, **effect.test}
+    if why := _obstacle(claim.test):
+        return row | {"estimate": effect.difference, "why": why}
+    return row | {"estimate": effect.difference, **effect.test, "holds_for": claim.test.holds_for, "df": claim.test.df}
 
 
 def claims_table(claims: Sequence[Claim], section: str) -> pd.DataFrame:
     return pd.DataFrame([_row(claim, section) for claim in claims]).reindex(columns=list(_TYPES)).astype(_TYPES)
 
 
+def _corrected(tested: pd.DataFrame) -> pd.DataFrame:
+    """The columns that follow from one correction over all tests.
+
+    Every section has the same share of the false discovery rate, so one that tests hundreds of claims does not drown
+    the others.
+    """
+    sections = tested.groupby("section")["p"]
+    shares = 1 / (sections.ngroups * sections.transform("size").to_numpy())
+    p = tested["p"].to_numpy()
+    threshold = thresholds(p, shares, LEVEL)
+    df = tested["df"].fillna(tested["n"] - 1)
+    # An interval may be lopsided, or cut off at a bound, so its longer arm stands for the error.
+    margin = np.maximum(tested["high"] - tested["estimate"], tested["estimate"] - tested["low"])
+    columns = {
+        "q": weighted_q_values(p, shares),
+        "holds_for": tested["holds_for"].fillna(NEW_PEOPLE),
+        "detectable": detectable_effect(margin / stdtrit(df, 0.975), df, level=threshold),
+        "threshold": threshold,
+        "df": df,
+    }
+    return pd.DataFrame(columns, tested.index)
+
+
 def judged(claims: pd.DataFrame) -> pd.DataFrame:
-    """The claims with their q and their verdict."""
-    q = q_values(claims["p"])
+    """The claims with their q, their verdict and the effect that they could detect. Stored rows may lack columns."""
+    claims = claims.reindex(columns=pd.Index(_TYPES).union(claims.columns, sort=False)).astype({"holds_for": "str"})
+    claims = claims.assign(**_corrected(claims[claims["p"].notna()]).reindex(claims.index))
     is_small = (claims["low"] > -claims["negligible"]) & (claims["high"] < claims["negligible"])
-    verdict = np.select([claims["p"].isna(), q < LEVEL, is_small], ["untested", "found", "absent"], "unclear")
-    return claims.assign(q=q, verdict=pd.array(verdict, "str"))
+    verdict = np.select([claims["p"].isna(), claims["q"] < LEVEL, is_small], ["untested", "found", "absent"], "unclear")
+    return claims.assign(verdict=pd.array(verdict, "str"))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import nctdtrinc, stdtr, stdtrit
 
 ROUNDING = 1e-10
 FEWEST_RESAMPLED = 5  # clusters; with fewer, resampling them says nothing of the spread
@@ -38,6 +38,11 @@ def mean_effect(values: np.ndarray) -> Effect:
     if len(values) < 2:
         return Effect(values.mean()) if len(values) else Effect()
     return t_effect(values.mean(), values.std(ddof=1) / np.sqrt(len(values)), len(values) - 1)
+
+
+def detectable_effect(se: Any, df: Any, *, level: Any, power: float = 0.8) -> Any:
+    """The true effect that a two-sided t test at some `level` finds in that share of studies."""
+    return se * nctdtrinc(df, 1 - power, -stdtrit(df, level / 2))
 
 
 def resamples(n_clusters: int, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -1,5 +1,7 @@
 """How much of a measure's variance goes with people: one test over a role's people, and the social relations split."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -95,7 +97,9 @@ def _tested(share: float, errors: pd.Series, *, couples: pd.Series, n_pairs: int
 
     A share may rest on a few pairs of a large corpus. So it is never surer than with those pairs as its units.
     """
-    overall = units.mean((share + errors * len(errors)).set_axis(units.dialogues[errors.index]))
+    overall = replace(units, given_them=None).mean(
+        (share + errors * len(errors)).set_axis(units.dialogues[errors.index])
+    )
     by_pair = np.linalg.norm(errors.groupby(couples).sum()) * n_pairs / (n_pairs - 1)
     n = min(overall.n, n_pairs)
     effect = t_effect(max(share, 0), np.maximum(share / (overall.effect.z or np.nan), by_pair), n - 1)

@@ -79,7 +79,11 @@ SECTION = Section(
     findings,
     methods,
     terms=(
-        ("n", r"\bn = ", "The independent units behind a claim: dialogues, or groups of them that share people."),
+        (
+            "n",
+            r"\bn = ",
+            "The independent units behind a claim: dialogues, groups of them that share people, or stretches of talk.",
+        ),
         ("95% CI", r"95% CI", "The range of values that the data do not rule out, at the usual 5% level."),
         ("p", r"\bp [=<]", "How often chance alone would give a result as strong. It is not corrected for many tests."),
         (
@@ -89,6 +93,6 @@ SECTION = Section(
             "corrected, so one may leave out 0 where q does not.",
         ),
     ),
-    ours={"claims": "section measure family control verdict claim label why by"},
+    ours={"claims": "section measure family control verdict claim label why by holds_for"},
     lead=2,
 )

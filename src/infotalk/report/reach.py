@@ -1,0 +1,55 @@
+"""How far a claim reaches, in words."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from infotalk.report.section import Facts
+from infotalk.stats.units import NEW_PEOPLE, THESE_DIALOGUES, THESE_PEOPLE
+
+# Roles that are nouns with a plain plural, such as doctor, therapist or nurse. Any other is called "person".
+_PLAIN_NOUN = re.compile(r"[a-z]{2,}(er|or|ist|ant|ent|ian|ee|se)")
+_METHODS = {
+    THESE_PEOPLE: "A few people who were in most of the dialogues were held fixed, so those claims hold for them. ",
+    THESE_DIALOGUES: (
+        "With so few dialogues, effects that have a control within a dialogue were tested across consecutive stretches "
+        "of the talk, allowing for likeness between neighbours, and those claims hold for these dialogues only. "
+    ),
+}
+
+
+def _holds_for(row: Any) -> str:
+    """A row that was stored without `holds_for` says only whether one person is in every dialogue."""
+    return getattr(row, "holds_for", THESE_PEOPLE if row.one_person else NEW_PEOPLE)
+
+
+def _those_who_recur(facts: Facts) -> str:
+    """`this doctor`, `these doctors` or `these people`: those who are in the most dialogues, and their colleagues."""
+    speakers = facts.tables.get("speakers", pd.DataFrame()).reindex(columns=["participant", "role"])
+    seen = speakers.groupby("participant")["participant"].transform("size")
+    roles = speakers["role"][2 * seen > seen.max()].dropna().astype("str").unique()
+    if len(roles) == 1 and _PLAIN_NOUN.fullmatch(noun := roles[0].lower()):
+        is_one = speakers["participant"][speakers["role"] == roles[0]].nunique() == 1
+        return f"this {noun}" if is_one else f"these {noun}s"
+    return "these people"
+
+
+def reach_words(row: Any, facts: Facts) -> str:
+    """What limits a claim, such as `in this conversation`. It is empty for a claim about new people."""
+    if _holds_for(row) == THESE_DIALOGUES:
+        return "in this conversation" if len(facts.tables["dialogues"]) == 1 else "in these conversations"
+    if _holds_for(row) == THESE_PEOPLE:
+        return f"with {_those_who_recur(facts)}"
+    return ""
+
+
+def sample_size(row: Any) -> str:
+    if _holds_for(row) == THESE_DIALOGUES:
+        return f"n = {row.n:,} stretches"
+    return f"n = {row.n:,}, all with one person in common" if row.one_person else f"n = {row.n:,}"
+
+
+def reach_methods(claims: pd.DataFrame) -> str:
+    used = set(claims.get("holds_for", ()))
+    return "".join(sentence for reach, sentence in _METHODS.items() if reach in used)
