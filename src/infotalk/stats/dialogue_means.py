@@ -35,15 +35,3 @@ def step_ratios(steps: pd.DataFrame) -> pd.DataFrame:
     tests = over_dialogues(steps, ["level"]).rename(columns={"mean": "ratio"})
     tests[["ratio", "low", "high"]] += 1
     return steps.groupby("level")[["step", "step_shuffled"]].mean().join(tests).reset_index()
-
-
-def repetition_changes(words: pd.DataFrame) -> pd.DataFrame:
-    """Over dialogues: the bits of a peak word's later uses less its bits at the peak.
-
-    A word picked for being costly is cheaper anywhere else, so its earlier uses are the control.
-    """
-    changes = [
-        words[["dialogue"]].assign(uses=uses, value=words[f"bits_{uses}"] - words["bits"])
-        for uses in ("later", "earlier")
-    ]
-    return over_dialogues(pd.concat(changes), ["uses"]).rename(columns={"mean": "change"}).reset_index()

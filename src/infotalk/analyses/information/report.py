@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from infotalk.analyses.information.default_model import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN
+from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN, gains_nothing
 from infotalk.analyses.information.formulas import BIN_SIZE, length_bins
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training import report as training
@@ -25,6 +25,9 @@ def context_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     claimed = (
         f"a dialogue's own context saves {pick(way, 'more or less', 'more', 'less')} than strangers' talk in its place"
     )
+    if row.observed <= 0:
+        cost = pick(way, "more or less", higher="less", lower="more")
+        claimed = f"a dialogue's own context, which saves this model nothing, costs it {cost} than strangers' talk does"
     sample = _TESTED_ON[facts.details.get("context", {}).get("tested_on")]
     return claimed, f"in bits a {word_noun(facts.tables, facts.details)} on {sample}, {difference(row)}"
 
@@ -48,10 +51,12 @@ def findings(facts: Facts) -> Lines:
     if means["h_context"].notna().any():
         alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
         opening += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
-        saved = (
-            f"Those means count each utterance once, and short ones cost most a {word}. "
-            f"Over all {word}s, the context saves {(alone - after) / words:.2f} bits a {word}, of {alone / words:.2f}."
-        )
+        saved = f"Those means count each utterance once, and short ones cost most a {word}. Over all {word}s, "
+        if gains_nothing(facts):
+            saved += f"the model needs {after / words:.2f} bits a {word} in context and {alone / words:.2f} without."
+            opening += " This model gains nothing from context, so no claim takes mi as a measure of the talk."
+        else:
+            saved += f"the context saves {(alone - after) / words:.2f} bits a {word}, of {alone / words:.2f}."
         lines += [saved, *claim_lines(claims_of(facts.tables, "information"), facts)]
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
         opening += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.formulas import COLUMNS
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.peaks.formulas import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
 from infotalk.analyses.topics.report import draw_matches, topic_sources
 from infotalk.catalogue.measures import measure_label, measure_name
@@ -43,10 +44,10 @@ def _allows_for_length(facts: Facts) -> bool:
     return facts.details["peaks"]["method"] == "high" and facts.details["peaks"]["value"] in COLUMNS
 
 
-def _word_lines(words: pd.DataFrame) -> Lines:
+def _word_lines(words: pd.DataFrame, word: str) -> Lines:
     lines: Lines = [
-        f"A peak's costliest word carries {words['share'].mean():.0%} of its bits, and "
-        f"{(words['n_later'] == 0).mean():.0%} of such words are not said again in the dialogue."
+        f"A peak's costliest {word} carries {words['share'].mean():.0%} of its bits, and "
+        f"{(words['n_later'] == 0).mean():.0%} of such {word}s are not said again in the dialogue."
     ]
     if "pos" in words and words["pos"].notna().any():
         shares = words["pos"].value_counts(normalize=True).head(3)
@@ -72,7 +73,7 @@ def findings(facts: Facts) -> Lines:
     ]
     lines += claim_lines(claims_of(facts.tables, "peaks"), facts)
     if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
-        lines += _word_lines(facts.tables["peak_words"])
+        lines += _word_lines(facts.tables["peak_words"], word_noun(facts.tables, facts.details))
     return lines
 
 

@@ -81,7 +81,8 @@ ANALYSIS = Analysis(
             options=(TagOptions,),
             needs=("peak_marks", *TOPIC_STEPS, "tags"),
             reads=PEOPLE,
-            tables=("peak_boundaries", "peak_words", "peak_repetition"),
+            tables=("peak_boundaries", "peak_words"),
+            rare_tables=("peak_repetition",),  # only in stored results: no fair control for its change is known
             claims=(PEAKS_AT_BOUNDARIES,),
             hint=NEEDS_VALUES,
         ),

@@ -22,7 +22,6 @@ from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import length_classes, stages
-from infotalk.stats.dialogue_means import repetition_changes
 
 
 def mark_peaks(run: Run) -> PeaksRecord:
@@ -47,7 +46,7 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
         positions["labels"] = "topic_position"
     if ensure_automatic(run):
         positions["automatic"] = "topic_auto_position"
-    dialogues = dialogue_codes(run)
+    dialogues, speakers = dialogue_codes(run), pd.factorize(run.utterances["speaker"])[0]
     judged = np.bincount(dialogues, run.utterances["is_peak"].notna())[dialogues] > 0
     matches = {}
     for topics, position in positions.items():
@@ -58,7 +57,9 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
         for method in METHODS:
             is_peak = run.utterances[f"is_peak_{method}"].to_numpy(bool, na_value=False)
             rng = run.rng(f"peaks {method} {topics}")
-            matches[method, topics] = evaluate(is_peak[rows], starts[rows], dialogues[rows], rng=rng)
+            matches[method, topics] = evaluate(
+                is_peak[rows], starts[rows], dialogues[rows], rng=rng, speakers=speakers[rows]
+            )
     if not matches:
         return None
     return pd.concat(matches, names=["method", "topics"]).reset_index([0, 1]).reset_index(drop=True)
@@ -126,7 +127,5 @@ def add_peaks(run: Run) -> PeaksRecord:
     if (bits := word_bits(run, record["value"])) is None:
         run.note([Note("peak_words", "", UNSCORED_WORDS)])
     else:
-        words = _peak_words(run, bits)
-        run.put("peak_words", words)
-        run.put("peak_repetition", repetition_changes(words))
+        run.put("peak_words", _peak_words(run, bits))
     return record

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.pairs.formulas import participation_equality
 from infotalk.catalogue.measures import measure_words
 from infotalk.report.claims import claim_lines, claims_of, pick
@@ -34,6 +35,10 @@ _STRETCHES = {
 }
 
 
+def _words(tables: Tables, details: Details) -> str:
+    return f"{word_noun(tables, details)}s"
+
+
 def _points(row: Any, noun: str = "difference") -> str:
     bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
     return f"{row.observed:.0%} against {row.expected:.0%}; {noun} {100 * row.estimate:+z.1f} points{bounds}"
@@ -41,12 +46,15 @@ def _points(row: Any, noun: str = "difference") -> str:
 
 def share_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
-    return f"the role {row.level_a} has {how} than an equal share of the words", _points(row)
+    return (
+        f"the role {row.level_a} has {how} than an equal share of the {_words(facts.tables, facts.details)}",
+        _points(row),
+    )
 
 
 def share_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
-    claimed = f"the role {row.level_a} has {how} of the words {_STRETCHES[row.label]}"
+    claimed = f"the role {row.level_a} has {how} of the {_words(facts.tables, facts.details)} {_STRETCHES[row.label]}"
     return claimed, _points(row, "in the weaker test, with or without the first and last turn,")
 
 
@@ -89,10 +97,10 @@ def _if_absent(row: pd.Series, n_dialogues: int) -> str:
     return f" in the {counted(n, 'dialogue')} with that role" if n < n_dialogues else ""
 
 
-def _who_says_what(course: pd.DataFrame) -> str:
+def _who_says_what(course: pd.DataFrame, words: str) -> str:
     shares = _overall(course).dropna(subset="share_of_words")  # A role may come only in dialogues without words.
     if shares.empty:
-        return "The dialogues that have roles have no words, so no role has a share of them."
+        return f"The dialogues that have roles have no {words}, so no role has a share of them."
     # In each dialogue the shares add up to 1, so this is the number of dialogues.
     n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
     (name, first), *others = shares.head(_NAMED).iterrows()
@@ -103,8 +111,8 @@ def _who_says_what(course: pd.DataFrame) -> str:
         rest.append(f"{len(shares) - _NAMED:,} more")
     by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     return (
-        f"{opening} {name} has {first['share_of_words']:.0%} of the words{bits}{_if_absent(first, n_dialogues)}; "
-        f"the other words go to {listed(rest) if rest else 'speakers without a role'}. "
+        f"{opening} {name} has {first['share_of_words']:.0%} of the {words}{bits}{_if_absent(first, n_dialogues)}; "
+        f"the other {words} go to {listed(rest) if rest else 'speakers without a role'}. "
         f"The share of {name} is {by_tenth[1]:.0%} in the first tenth and {by_tenth[10]:.0%} in the last; "
         f"in between it {_span(by_tenth.iloc[1:-1])}."
     )
@@ -114,11 +122,11 @@ def _span(body: pd.Series) -> str:
     """The extremes of a share in the inner tenths. The ends alone would often show only who opens and who closes."""
     if f"{body.min():.0%}" == f"{body.max():.0%}":
         return f"stays at {body.max():.0%}"
-    extremes = [f"{body[tenth]:.0%} (the {_ORDINALS[tenth - 1]})" for tenth in sorted([body.idxmax(), body.idxmin()])]
-    return f"ranges from {' to '.join(extremes)}"
+    lowest, highest = (_ORDINALS[tenth - 1] for tenth in (body.idxmin(), body.idxmax()))
+    return f"is lowest in the {lowest} ({body.min():.0%}) and highest in the {highest} ({body.max():.0%})"
 
 
-def _dominant(speakers: pd.DataFrame, by_role: bool) -> str:
+def _dominant(speakers: pd.DataFrame, words: str, *, by_role: bool) -> str:
     leaders = speakers.drop_duplicates("dialogue")
     equality = participation_equality(speakers)
     scale = "where 0 is a monologue and 1 is equal shares"
@@ -129,21 +137,21 @@ def _dominant(speakers: pd.DataFrame, by_role: bool) -> str:
     if by_role and len(counts := leaders["role"].value_counts()):
         leading = f"The role {counts.index[0]} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
     return (
-        f"{leading}A dialogue's most talkative speaker has {leaders['share'].mean():.0%} of the words on average, and "
-        f"at most {top['share']:.0%}: {top['speaker']} in {top['dialogue']}. "
+        f"{leading}A dialogue's most talkative speaker has {leaders['share'].mean():.0%} of the {words} on average, "
+        f"and at most {top['share']:.0%}: {top['speaker']} in {top['dialogue']}. "
         f"Equality is {equality.mean():.2f} on average, {scale}."
     )
 
 
 def findings(facts: Facts) -> Lines:
-    course = facts.tables["course"]
+    course, words = facts.tables["course"], _words(facts.tables, facts.details)
     if not facts.has("dialogues", "top_share"):
         return ["The input has no words to share out. The course table has the value in each tenth of a dialogue."]
     if (speakers := _speakers(facts.tables)).empty:
-        return ["No dialogue has words from more than one speaker."]
-    dominant = _dominant(speakers, by_role=_who(course) == "role" and "role" in speakers)
+        return [f"No dialogue has {words} from more than one speaker."]
+    dominant = _dominant(speakers, words, by_role=_who(course) == "role" and "role" in speakers)
     why_not = _FEW_ROLES if facts.has("speakers", "role") else _NO_ROLES
-    lines: Lines = [_who_says_what(course), dominant] if _is_one_course(course) else [dominant, why_not]
+    lines: Lines = [_who_says_what(course, words), dominant] if _is_one_course(course) else [dominant, why_not]
     return lines + claim_lines(claims_of(facts.tables, "roles"), facts, n_others=4)
 
 
@@ -158,8 +166,9 @@ def methods(facts: Facts) -> str:
         "dominance": " Dominance was the share, in one half of the turns, of whoever said most in the other half.",
     }
     return (
-        f"Each dialogue was cut into tenths of its words, and each {_who(facts.tables['course'])}'s share was taken in "
-        "each. Equality was the entropy of the speakers' shares over its maximum."
+        f"Each dialogue was cut into tenths of its {_words(facts.tables, facts.details)}, and each "
+        f"{_who(facts.tables['course'])}'s share was taken in each. Equality was the entropy of the speakers' shares "
+        "over its maximum."
     ) + "".join(sentence for kind, sentence in tests.items() if kind in kinds)
 
 
@@ -182,7 +191,7 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
     course = tables["course"]
     analysed = details["roles"]["value"]
     value = (measure_words(analysed) or analysed).removeprefix("length-")
-    titles = {"share_of_words": "Share of the words", "share_of_bits": "Share of the information"}
+    titles = {"share_of_words": f"Share of the {_words(tables, details)}", "share_of_bits": "Share of the information"}
     titles["value"] = fill(value.capitalize() if " " in value else value, 25)
     titles = {column: title for column, title in titles.items() if course[column].count() > 1}
     if not titles or not _is_one_course(course):
@@ -213,7 +222,7 @@ def _courses(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.set_title(dialogue[:_LONGEST_NAME], fontsize="medium")
         axes.legend(fontsize="x-small", ncols=2)
     figure.supxlabel("Tenth of the dialogue", fontsize="medium")
-    figure.supylabel("Share of the words", fontsize="medium")
+    figure.supylabel(f"Share of the {_words(tables, details)}", fontsize="medium")
     figure.set_figheight(0.6 + 2 * n_rows)
 
 
@@ -243,7 +252,7 @@ def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
             label = label if len(label) <= room else f"{row.share:.0%}"
             axes.text(start + 0.008, place, label, va="center", color="white", fontsize=7, fontweight="bold")
     axes.set_yticks(range(len(shown)), [name[:_LONGEST_NAME] for name in shown], fontsize="small")
-    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the words")
+    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel=f"Share of the {_words(tables, details)}")
     axes.xaxis.set_major_formatter("{x:.0%}")
     figure.set_figheight(1.1 + 0.2 * len(shown))
 
@@ -255,20 +264,20 @@ SECTION = Section(
     plots=(
         Plot(
             "course",
-            "The course of a dialogue, in tenths of its words. Where there are bands, lines are means over dialogues "
+            "The course of a dialogue, in tenths of its talk. Where there are bands, lines are means over dialogues "
             "and bands are 95% intervals. If the value is in context, it starts high in any talk.",
             ("course",),
             _course,
         ),
         Plot(
             "course_by_speaker",
-            f"The speakers' shares in each tenth of a dialogue's words, for up to the first {_PANELS} dialogues.",
+            f"The speakers' shares in each tenth of a dialogue's talk, for up to the first {_PANELS} dialogues.",
             ("course",),
             _courses,
         ),
         Plot(
             "dominance",
-            f"Each speaker's share of the words. At most {_BARS} dialogues are shown, at even steps "
+            f"Each speaker's share of the talk. At most {_BARS} dialogues are shown, at even steps "
             "from the most dominated to the least.",
             ("course", "speakers"),
             _dominance_bars,
@@ -279,7 +288,7 @@ SECTION = Section(
         (
             "of the information",
             r"% of the information",
-            "A share of the bits: of how much the words surprise the model.",
+            "A share of the bits: of how much the talk surprises the model.",
         ),
     ),
     lead=2,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.formulas import main_terms
 from infotalk.analyses.trends.spec import CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
 from infotalk.catalogue.measures import measure_label, measure_name
@@ -110,7 +111,9 @@ def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 def early_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     amount = _amount(row.estimate, row, facts)
     course = pick(way, "changes", higher=f"rises by {amount}", lower=f"falls by {amount}")
-    claimed = f"{measure_name(row.measure)} {course} over the first third of a dialogue and then levels off"
+    claimed = (
+        f"{measure_name(row.measure)} {course} over a dialogue's first third, greetings aside, and then levels off"
+    )
     noun = "log ratio" if _is_logged(row, facts) else "difference"
     return claimed + _BEYOND.get(row.control, ""), difference(row, f"in the weaker test, {noun}")
 
@@ -150,17 +153,18 @@ def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 
 def _against_the_table(facts: Facts, claims: pd.DataFrame) -> Lines:
-    """What a reader of the table `trends` needs to know if a slope there points the other way than its claim."""
+    """What a reader of the table `trends` needs to know if a slope there seems to contradict its claim."""
     fits = main_terms(facts.tables["trends"]).assign(claim=lambda rows: rows["model"].map(CLAIM_OF_MODEL))
     fits = fits[(fits["p"] < LEVEL) & (fits["model"] != "topic_later")]
-    pairs = fits.merge(claims.dropna(subset="p"), left_on=["claim", "value"], right_on=["claim", "measure"])
-    opposed = pairs[pairs["estimate_x"] * pairs["estimate_y"] < 0]
+    fits = fits[["claim", "model"]].assign(measure=fits["value"], slope=fits["estimate"])
+    pairs = fits.merge(claims.dropna(subset="p"), on=["claim", "measure"])
+    opposed = pairs[(pairs["slope"] * pairs["estimate"] < 0) | ~pairs["slope"].between(pairs["low"], pairs["high"])]
     if opposed.empty:
         return []
-    slopes = listed([f"{row.estimate_x:+.3f} {_MODELS[row.model]}" for row in opposed.itertuples()])
+    slopes = listed([f"{row.slope:+.3f} {_MODELS[row.model]}" for row in opposed.itertuples()])
     return [
-        f"The table trends has slopes of the other sign: {slopes}. Those are Maës et al.'s models, which keep the "
-        "openings and lack the controls of the tests above."
+        f"The table trends has other slopes than these: {slopes}. They are from Maës et al.'s models, which keep "
+        "the openings and lack these tests' controls."
     ]
 
 
@@ -286,6 +290,24 @@ def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
     figure.set_figheight(0.6 + 0.6 * len(panels) + 0.33 * sum(heights))
 
 
+def _claimed_slope(
+    axes: "Axes", tables: Tables, claim: str, *, value: str, curve: pd.Series, shift: int = 0, **style: Any
+) -> None:
+    """Draw a claim's slope, and the two ends of its interval, through the middle of some means.
+
+    The `curve` has them by position, which is drawn less `shift`.
+    """
+    rows = claims_of(tables, "trends").dropna(subset="p").query("claim == @claim and measure == @value")
+    if rows.empty or len(curve) < 2:
+        return
+    log_position = np.log(curve.index.to_numpy(float))
+    changes = np.outer(rows.iloc[0][["estimate", "low", "high"]].to_numpy(float), log_position - log_position.mean())
+    is_logged = tables["trends"]["scale"].iloc[0] == "log"
+    line, *ends = curve.mean() * np.exp(changes) if is_logged else curve.mean() + changes
+    axes.plot(curve.index - shift, line, "--", **style)
+    axes.plot(curve.index - shift, np.transpose(ends), color=style["color"], linewidth=0.5)
+
+
 def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     table = tables["utterances"]
     value = details["trends"]["value"]
@@ -297,7 +319,13 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     curve = over_dialogues(rows.astype({"value": float}), ["position"]).reset_index()
     if len(curve) > 1:
         axes = figure.subplots()
-        _band(axes, curve["position"], curve)
+        _band(axes, curve["position"], curve, label="plain mean, with no control")
+        axes.axvspan(0, OPENING * reach, color="grey", alpha=0.15, linewidth=0, label="a typical opening")
+        body = curve.set_index("position")["mean"].loc[lambda means: means.index > OPENING * reach]
+        _claimed_slope(
+            axes, tables, "dialogue_trend", value=value, curve=body, color="black", label="the claim's slope"
+        )
+        figure.legend(loc="outside upper right", ncols=3)
         axes.locator_params("x", integer=True)
         axes.set(xlabel="Position in the dialogue", ylabel=fill(measure_label(value), 32))
 
@@ -308,13 +336,16 @@ def _around_starts(figure: "Figure", tables: Tables, details: Details) -> None:
     axes = figure.subplots()
     axes.axvline(0, color="grey", linewidth=0.8)
     for role, rows in tables["topic_curve"].groupby("role"):
-        colour = _band(axes, rows["offset"], rows, label=str(role))
+        colour = _band(axes, rows["offset"], rows, label=f"{role}, plain mean")
+        means = rows["mean"].set_axis(rows["offset"] + 1).loc[lambda means: means.index > 0]
+        style = {"color": colour, "label": f"{role}, the claim's slope"}
+        _claimed_slope(axes, tables, f"{role}_trend", value=details["trends"]["value"], curve=means, shift=1, **style)
         if rows["shuffled"].notna().any():
             axes.plot(rows["offset"], rows["shuffled"], ":", color=colour, label=f"{role}, shuffled talk")
     axes.locator_params("x", integer=True)
     axes.set_xlabel("Utterances from the start of a new topic")
     axes.set_ylabel(fill(measure_label(details["trends"]["value"]), 32))
-    axes.legend()
+    figure.legend(loc="outside upper right", ncols=2)
 
 
 def _by_label(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -349,13 +380,17 @@ SECTION = Section(
         ),
         Plot(
             "trend_dialogue",
-            "The mean value by position, as far as half of the dialogues go, with its 95% interval.",
+            "The mean value by position, as far as half of the dialogues go, with its 95% interval. The dashed line is "
+            "the slope of the claim, and the thin ones are its interval. The claim allows for the opening and for the "
+            "growth of context, and the plain means do not.",
             ("utterances",),
             _over_dialogue,
         ),
         Plot(
             "topic_curve",
-            "The mean value around topic starts, with 95% intervals. The initiator is the speaker who opens the topic.",
+            "The mean value around topic starts, with 95% intervals. The initiator is the speaker who opens the topic. "
+            "Dashed lines are the slopes of the claims, which have controls that the plain means lack, and thin lines "
+            "are their intervals.",
             ("topic_curve",),
             _around_starts,
         ),
@@ -364,7 +399,7 @@ SECTION = Section(
     ),
     terms=(
         ("slope", r"slope [+-]", "How much one thing changes with another; in a trend, log value with log position."),
-        ("surprisal_, value_", r"surprisal_|value_", "How uneven information is over words, or over utterances."),
+        ("surprisal_, value_", r"surprisal_|value_", "How uneven information is within utterances, or between them."),
     ),
     ours={
         "trends": "model term fit value scale topics claim",
