@@ -14,6 +14,7 @@ FOLDERS = (
     "tags",
     "alignment",
     "turns",
+    "codes",
     "peaks",
     "similarity",
     "couple",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from infotalk.options.declare import Options
 
@@ -42,6 +42,18 @@ class Measure:
     unit: str = field(kw_only=True)
     family: str | None = field(kw_only=True)
     is_amount: bool = field(default=False, kw_only=True)
+
+
+class LabelMeasure(TypedDict):
+    """A measure that is made for one label of a user's column, so that its name depends on the data.
+
+    `measure` is the name of a declared `Measure`, in whose name and words COL and LEVEL stand for the other two.
+    A step lists those that it makes, by their names, under `label_measures` in its record.
+    """
+
+    measure: str
+    column: str
+    label: str
 
 
 @dataclass(frozen=True)

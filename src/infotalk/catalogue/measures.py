@@ -1,8 +1,12 @@
 """From a column's name to the measure that it holds, and to its words for sentences and figures."""
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
-from infotalk.catalogue.declarations import Measure
+from infotalk.catalogue.declarations import LabelMeasure, Measure
 from infotalk.catalogue.registry import MEASURES
 
 # A column that is made of another: the pattern of its name, and its words around the other's.
@@ -15,11 +19,37 @@ _DERIVED = {
     r"partner_(?P<of>.+)": "{of}, the partner's",
 }
 
+# A label's measure cannot be told by its name, since `heart_beat_rate` may as well be the user's own column.
+_OF_THE_RESULT: ContextVar[Mapping[str, LabelMeasure]] = ContextVar("label measures")
+
+
+def label_measures(details: Mapping[str, Any]) -> dict[str, LabelMeasure]:
+    """By name, the measures that a result's steps have made for the user's labels."""
+    return {name: made for record in details.values() for name, made in record.get("label_measures", {}).items()}
+
+
+@contextmanager
+def knowing_labels(details: Mapping[str, Any]) -> Iterator[None]:
+    """While a result is worded or drawn, the functions below also know the measures of its labels."""
+    token = _OF_THE_RESULT.set(label_measures(details))
+    try:
+        yield
+    finally:
+        _OF_THE_RESULT.reset(token)
+
+
+def filled(template: str, column: str, label: str) -> str:
+    """The name or the words of a declared measure, for one label of one column."""
+    return re.sub("COL|LEVEL", lambda blank: column if blank[0] == "COL" else label, template)
+
 
 def _described(column: str) -> tuple[Measure, str] | None:
     """The declared measure that a column holds or is made of, and the column's own words."""
     if column in MEASURES:
         return MEASURES[column], MEASURES[column].words
+    if made := _OF_THE_RESULT.get({}).get(column):
+        measure = MEASURES[made["measure"]]
+        return measure, filled(measure.words, made["column"], made["label"])
     for pattern, template in _DERIVED.items():
         parts = re.fullmatch(pattern, column)
         if parts and (inner := _described(parts["of"])):

@@ -212,7 +212,7 @@ class Run:
         self.made.columns.append((name, columns, dict.fromkeys(_added(name, columns))))
 
     def add_measures(self, name: str, columns: Table, *, family: str | None = None) -> None:
-        """Add columns that hold declared measures. Only the user's own, which nobody declares, are given a `family`."""
+        """Add columns that hold declared measures. Only those named by the user's input are given a `family`."""
         families = {column: family or _declared_family(column) for column in _added(name, columns)}
         self.made.columns.append((name, columns, families))
 

@@ -112,7 +112,7 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
     if hides_names(record):
         from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 
-        aliases = Aliases(tables["utterances"])
+        aliases = Aliases(tables["utterances"], record["details"])
         tables, record = anonymous_tables(tables, aliases), anonymous_record(record)
     if not options.no_figures:
         contents.save_figures(tables, record, folder / "figures")

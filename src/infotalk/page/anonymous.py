@@ -4,6 +4,7 @@ Sentences and figures are made from these copies, so they cannot show what is no
 text is replaced unless its section lists it as holding only infotalk's own terms.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from functools import partial
@@ -12,6 +13,8 @@ from typing import Any
 import pandas as pd
 
 from infotalk.catalogue.commands import groups_of
+from infotalk.catalogue.declarations import LabelMeasure
+from infotalk.catalogue.measures import filled, label_measures
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.report.contents import every_section
 from infotalk.store.tables import Tables
@@ -27,8 +30,16 @@ _COMMIT_LENGTH = 40  # a hub model's revision; that of a file or folder is a lon
 class Aliases:
     """`speaker 1`, `speaker 2` ... for each kind of label, in the order met."""
 
-    def __init__(self, utterances: pd.DataFrame) -> None:
+    def __init__(self, utterances: pd.DataFrame, details: Mapping[str, Any] | None = None) -> None:
         self.known: dict[str, dict[str, str]] = {}
+        # These come first, so that their aliases follow from the record alone.
+        self.label_measures: dict[str, tuple[str, LabelMeasure]] = {}
+        for name, made in label_measures(details or {}).items():
+            alias = self.of(made["column"], pd.Series([made["label"]])).iloc[0]
+            hidden_name = filled(made["measure"], made["column"], alias.split()[-1])
+            self.label_measures[name] = hidden_name, made | {"label": alias}
+        longest_first = "|".join(map(re.escape, sorted(self.label_measures, key=len, reverse=True)))
+        self._of_a_label = re.compile(f"(?<![^_])(?:{longest_first})(?![^_])")
         for kind in _NAMES:
             if kind in utterances:
                 self.of(kind, utterances[kind].drop_duplicates())
@@ -41,7 +52,9 @@ class Aliases:
         return labels.map(known).astype("str")
 
     def measure(self, name: str) -> str:
-        """A measure of one role is named after it: `h_alone_by_giver`."""
+        """A measure of one role is named after it: `h_alone_by_giver`. So is one of a label: `act_check_rate`."""
+        if self.label_measures:
+            name = self._of_a_label.sub(lambda match: self.label_measures[match[0]][0], name)
         roles = sorted(self.known.get("role", {}).items(), key=lambda pair: -len(pair[0]))
         return next((name.removesuffix(role) + alias for role, alias in roles if name.endswith(f"_by_{role}")), name)
 
@@ -65,9 +78,9 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
     if name == "comparisons" and len(table):
         first, second = (hidden[f"{side}_a"] + " - " + hidden[f"{side}_b"] for side in ("level", "within"))
         hidden["contrast"] = ("(" + first + ") × (" + second + ")").fillna(first)
-    if name in ("effects", "claims", "drivers"):
+    if "measure" in ours and "measure" in table:
         hidden["measure"] = table["measure"].map(aliases.measure, na_action="ignore")
-    return hidden.rename(columns=aliases.measure) if name == "features" else hidden
+    return hidden.rename(columns=aliases.measure) if name in ("features", "speakers", "dialogues") else hidden
 
 
 def _pieces(tables: Tables, name: str, aliases: Aliases) -> Iterator[pd.DataFrame]:
@@ -108,6 +121,14 @@ def _public(settings: Mapping[str, Any]) -> dict[str, Any]:
 def anonymous_record(record: Mapping[str, Any]) -> dict[str, Any]:
     """What the report needs of `run.json`. A setting that is free text may be a path or a name, and is withheld."""
     details = _without_paths(record["details"])
+    aliases = Aliases(pd.DataFrame(), details)
+    for of_step in details.values():
+        if "label_measures" in of_step:
+            of_step["label_measures"] = dict(aliases.label_measures[name] for name in of_step["label_measures"])
+
+    def renamed(columns: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+        return {table: {aliases.measure(name): of[name] for name in of} for table, of in columns.items()}
+
     if labels := details.get("prediction", {}).get("labels"):
         details["prediction"]["labels"] = [f"outcome {number}" for number in range(1, len(labels) + 1)]
     changed = [f"{key}:{value}" for key, value in _public(record["changed"]).items()]
@@ -117,7 +138,9 @@ def anonymous_record(record: Mapping[str, Any]) -> dict[str, Any]:
         "signature": "|".join([f"infotalk:{record['version']}", record["command"], *changed, f"seed:{record['seed']}"]),
         "settings": _public(record["settings"]),
         "history": [{"settings": _public(earlier["settings"])} for earlier in record["history"]],
-        "measures": record["measures"],
+        "measures": renamed(record["measures"]),
         "details": details,
-        "steps": {name: {"told": done["told"], "columns": done["columns"]} for name, done in record["steps"].items()},
+        "steps": {
+            name: {"told": done["told"], "columns": renamed(done["columns"])} for name, done in record["steps"].items()
+        },
     }

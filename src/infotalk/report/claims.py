@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.measures import knowing_labels
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.section import Facts, Line, Lines
@@ -40,7 +41,7 @@ def difference(row: Any, noun: str = "difference") -> str:
 def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
     wording: Wording = CLAIM_KINDS[row.claim].wording
-    with left_out_on_a_fault(f"the wording of a claim {row.claim}"):
+    with left_out_on_a_fault(f"the wording of a claim {row.claim}"), knowing_labels(facts.details):
         return wording(row._replace(estimate=np.nan_to_num(row.estimate)), way, facts)
     return f"there is an effect of the kind {row.claim} in {row.measure}", f"estimate {row.estimate:.3g}"
 

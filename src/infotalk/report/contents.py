@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from infotalk.catalogue.measures import knowing_labels
 from infotalk.catalogue.registry import CORPUS, STEPS, of_kind
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.section import Facts, Line, Plot, Section
@@ -43,7 +44,7 @@ def findings(tables: Tables, record: Record) -> dict[str, list[Line]]:
     sections = {}
     for step in present(record):
         lines: Sequence[str | Line] = ["This section could not be worded. Its tables have the results."]
-        with left_out_on_a_fault(f"the wording of {step}"):
+        with left_out_on_a_fault(f"the wording of {step}"), knowing_labels(record["details"]):
             lines = section_of(step).findings(Facts(step, tables, record))
         sections[step] = [line if isinstance(line, Line) else Line(line) for line in lines]
     return sections
@@ -56,7 +57,7 @@ def plots(step: str, tables: Tables) -> list[Plot]:
 def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
     from infotalk.report.style import finish_labels, new_figure, styled
 
-    with styled():
+    with styled(), knowing_labels(details):
         figure = new_figure()
         plot.draw(figure, tables, details)
         finish_labels(figure)

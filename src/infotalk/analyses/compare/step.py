@@ -14,11 +14,13 @@ from infotalk.analyses.compare.formulas import between_cells
 from infotalk.analyses.compare.spec import CompareOptions, CompareRecord
 from infotalk.analyses.compare.variance import seats_of, split, variance_table
 from infotalk.analyses.information.spec import ValueOptions
+from infotalk.catalogue.measures import label_measures
 from infotalk.engine.measuring import default_measures, ensure_measures
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, Note, OptionError
 from infotalk.stats.compare import contrast
 from infotalk.stats.multiple import q_values
+from infotalk.stats.screening import screened_labels
 
 _COLUMNS = ["measure", "contrast", "estimate", "low", "high", "p", "q", "t", "df", "sd", "n_dialogues", "by"]
 _COLUMNS += ["level_a", "level_b", "mean_a", "mean_b", "within_a", "within_b", "unit", "family", "role"]
@@ -55,7 +57,8 @@ def add_comparisons(run: Run) -> CompareRecord:
     run.put("group_means", pd.DataFrame(means).reindex(columns=_MEANS).astype({"role": "str"}))
     if "participant" in options.by:
         run.put("variance", variance_table(split(run, run.tables, measures)))
-    run.claim(contrast_claims(run, designs, measures))
+    claims = contrast_claims(run, designs, measures)
+    run.claim(claims if options.measures else screened_labels(claims, label_measures(run.details)))
     return {
         "participants": "participant" in run.utterances and bool(run.utterances["participant"].notna().any()),
         "people": [design.by[0] for design in designs if design.of_people],

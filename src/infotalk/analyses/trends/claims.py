@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.codes.by_label import label_indicators
 from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers, utterance_lengths
 from infotalk.analyses.information.variants import control_bits
@@ -24,7 +25,6 @@ from infotalk.stats.claims import Claim
 from infotalk.stats.units import Units, weakest
 
 _FEWEST_RESCORED = 6  # A test across fewer dialogues than this would have almost no power.
-_MOST_LABELS = 30  # Rarer labels of a column would only weaken the correction for many tests.
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
 _NEEDS_TEXT = "its control has to be scored too: give the transcripts, or the folder that score wrote"
 
@@ -78,17 +78,6 @@ class _Study:
             )
 
 
-def _label_indicators(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
-    indicators: dict[Key, np.ndarray] = {}
-    for name in by:
-        labels = table[name].astype("str")
-        commonest = labels.value_counts().index
-        n_tested = _MOST_LABELS if len(commonest) > 2 else 1  # With two labels, the second only mirrors the first.
-        for label in commonest[:n_tested]:
-            indicators["label", name, label] = np.where(labels.isna(), np.nan, labels == label)
-    return indicators
-
-
 def _rescored_rows(run: Run, units: Units) -> np.ndarray:
     """Which rows are scored again: whole dialogues at random or, if too few of those would fit, their first parts."""
     table = run.utterances
@@ -134,7 +123,7 @@ def without_context(run: Run, column: str) -> str:
 
 def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> Iterator[Claim]:
     """A value in context is tested on a sample that is scored again, and its twin without context on all the talk."""
-    labels = _label_indicators(run.utterances, run.options(TrendOptions).by)
+    labels = label_indicators(run.utterances, run.options(TrendOptions).by)
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
     study = _Study(run, real, units=independent_units(run), labels=labels, roles=roles)
     alone = without_context(run, column)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.codes.by_label import by_label, with_labels_screened
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers
 from infotalk.analyses.topics.step import dialogue_codes, ensure_automatic, ensure_labelled
 from infotalk.analyses.trends import formulas
@@ -12,8 +13,8 @@ from infotalk.analyses.trends.reordering import Order, real_order, shuffled_orde
 from infotalk.analyses.trends.rescoring import rescores_all
 from infotalk.analyses.trends.spec import TrendOptions, TrendsRecord
 from infotalk.engine.run import Run
-from infotalk.errors import Note, OptionError
-from infotalk.stats.dialogue_means import label_contrasts, step_ratios
+from infotalk.errors import Note
+from infotalk.stats.dialogue_means import step_ratios
 from infotalk.stats.mixed import FEWEST_GROUPS
 
 _COLUMNS = ["model", "term", "estimate", "se", "df", "p", "n", "singular", "low", "high", "shuffled", "p_uncontrolled"]
@@ -74,21 +75,6 @@ def _uniformity(run: Run) -> pd.DataFrame:
     return step_ratios(pd.concat(steps, names=["level"]).reset_index())
 
 
-def _by_label(run: Run, column: str, by: tuple[str, ...]) -> pd.DataFrame:
-    table = run.utterances
-    contrasts = {}
-    rows = pd.DataFrame({"dialogue": dialogue_codes(run), "value": numbers(run, column)})
-    for name in by:
-        if name not in table:
-            raise OptionError(f"--by names {name!r}, which is no column. There are {', '.join(map(str, table))}")
-        labels = table[name].astype("str")
-        contrasts[name] = label_contrasts(rows.assign(label=labels, n_words=table.get("n_words", np.nan)))
-        if untested := int(contrasts[name]["p"].isna().sum()):
-            why = "a test needs two dialogues that have both the label and another; `compare` contrasts dialogues"
-            run.note([Note("by_label", f"{untested:,} labels of {name}", why)])
-    return pd.concat(contrasts, names=["by"]).reset_index("by").reset_index(drop=True)
-
-
 def add_trends(run: Run) -> TrendsRecord:
     """Fit the position models, and add the curve around topic starts, uniformity and the contrasts asked for."""
     run.need("flow")
@@ -98,11 +84,11 @@ def add_trends(run: Run) -> TrendsRecord:
     real = real_order(run, source)
     models = [_dialogue_trend(run, column, "dialogue")]
     if options.by:
-        run.put("by_label", _by_label(run, column, options.by))
+        run.put("by_label", by_label(run, column, options.by))
     shuffles = list(shuffled_orders(run, real, purpose="topic shuffles")) if source == "automatic" else []
     if source:
         models.append(_topic_trends(run, column, real=real, shuffles=shuffles))
-    run.claim(trend_claims(run, column, real=real, shuffles=shuffles))
+    run.claim(with_labels_screened(trend_claims(run, column, real=real, shuffles=shuffles)))
     # Context builds up early in a dialogue, which lowers a contextual value whatever the speakers do.
     if (alone := without_context(run, column)) != column:
         models.append(_dialogue_trend(run, alone, "dialogue_alone"))

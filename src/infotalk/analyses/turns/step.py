@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment.items import Items, word_items
+from infotalk.analyses.codes.rates import mark_rates
 from infotalk.analyses.predict.features import task_roles
 from infotalk.analyses.tags.step import corpus_language
 from infotalk.analyses.turns.given import own_marks, own_words
@@ -96,9 +97,11 @@ def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_bac
 
 def _summary(values: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
     """For each group of utterances: its rates, its replies' mean uptake, and its median gap and overlap."""
-    groups = values.astype(float).groupby(keys, sort=False)
-    means = groups[[*MARKS, "uptake", "in_overlap"]].mean().rename(columns=_RATES | {"in_overlap": "overlap_rate"})
-    return means.join(groups[["gap_seconds", "overlap_seconds"]].median())
+    values = values.astype(float)
+    groups = values.groupby(keys, sort=False)
+    rates = mark_rates(values[MARKS].rename(columns=_RATES), keys)
+    means = groups[["uptake", "in_overlap"]].mean().rename(columns={"in_overlap": "overlap_rate"})
+    return rates.join(means).join(groups[["gap_seconds", "overlap_seconds"]].median())
 
 
 def _by_role(values: pd.DataFrame, roles: pd.Series) -> pd.DataFrame:

@@ -1,0 +1,113 @@
+"""The `codes` step: each label's rate, for speakers, dialogues and roles."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import pandas as pd
+
+from infotalk.analyses.codes.codebook import Codebook, spellings, typed_labels
+from infotalk.analyses.codes.rates import mark_rates, progress_in, rate_table
+from infotalk.analyses.codes.spec import DEFAULT_COLUMN, RATE, CodeOptions, CodesRecord
+from infotalk.analyses.turns.marks import MARKS
+from infotalk.catalogue.declarations import LabelMeasure
+from infotalk.catalogue.registry import CORPUS, MEASURES
+from infotalk.corpus.readers.columns import SYNONYMS, find_column, plain_name, quoted
+from infotalk.engine.run import Run
+from infotalk.errors import Note, OptionError
+from infotalk.stats.amounts import task_roles
+from infotalk.store.tables import KEYS
+
+_NO_CODES = ("dialogue", "position", "speaker", "text", "raw_text", "start", "end")
+_MOST_POOLED = 0.5  # If more of a column's rows than this have a rare label, it holds comments or numbers.
+_MOST_NAMED = 40  # of the rare labels, in a note; `run.json` has them all
+
+
+def named_columns(run: Run) -> list[str]:
+    """The columns that `--codes` names: the user's own, or marks of `turns`."""
+    named = run.peek(CodeOptions).codes
+    if "utterances" not in run.tables or named == ("none",):
+        return []
+    usable = [name for name in run.details[CORPUS]["columns"]["utterances"] if name not in _NO_CODES]
+    columns = []
+    for name in named:
+        column = name if name in MARKS else find_column(usable, run.name_now(name))
+        if column is None and plain_name(name) in map(plain_name, SYNONYMS[DEFAULT_COLUMN].split()):
+            column = find_column(usable, DEFAULT_COLUMN)  # Reading has renamed it.
+        if column is None:
+            there_are = f"There are: {quoted(usable, 20)}" if usable else "Add one to the transcripts' table"
+            raise OptionError(f"--codes names {name!r}, which is no column of labels. {there_are}")
+        columns.append(column)
+    return list(dict.fromkeys(columns))
+
+
+def _fault(column: pd.Series, book: Codebook) -> str | None:
+    """Why a column cannot serve as codes, if it cannot."""
+    numbers = book.numbers(column)
+    if not book.rates:
+        return "it is empty"
+    if book.rare and (numbers == len(book.rates) - 1).sum() > _MOST_POOLED * (numbers >= 0).sum():
+        return f"most of its rows have one of {len(book.rare):,} rare values. Group them in a column of your own"
+    return None
+
+
+def _notes(column: pd.Series, book: Codebook) -> Iterator[Note]:
+    typed = typed_labels(column)
+    if len(respelled := [text for text, label in spellings(typed)["label"].items() if text != label]):
+        why = "each counts as the label that differs from it only in case"
+        yield Note(f"spellings in {book.column}", quoted(respelled, _MOST_NAMED), why)
+    if len(blanks := column[typed.isna()].dropna().astype("str").str.strip().loc[lambda cells: cells != ""].unique()):
+        yield Note(f"cells of {book.column}", quoted(blanks), "their utterances count as not coded")
+    if book.rare:
+        why = f"they are pooled as {book.labels[-1]!r}, in {book.rates[book.labels[-1]]}"
+        yield Note(f"rare labels of {book.column}", quoted(book.rare, _MOST_NAMED), why)
+
+
+def _codebooks(run: Run) -> Iterator[Codebook]:
+    is_named = bool(run.options(CodeOptions).codes)
+    taken = set(MEASURES)
+    for name in named_columns(run) if is_named else run.utterances.columns.intersection([DEFAULT_COLUMN]):
+        if name in MARKS:
+            run.need("turns")
+        book = Codebook.of(run.utterances[name], taken)
+        if not (fault := _fault(run.utterances[name], book)):
+            taken.update(book.rates.values())
+            yield book
+        elif is_named and not run.purpose:  # An opening may well have no coded row.
+            raise OptionError(f"--codes names {name!r}, but {fault}")
+        else:
+            run.note([Note("codes", name, fault)])
+
+
+def codebooks(run: Run) -> list[Codebook]:
+    """Those that the `codes` step has learnt."""
+    return [Codebook(**fields) for fields in run.details["codes"]["codebooks"]]
+
+
+def role_labels(utterances: pd.DataFrame) -> pd.Series | None:
+    """Each utterance's role, if the dialogues have a few roles in common."""
+    roles = list(map(str, task_roles(utterances)))
+    return utterances["role"].astype("str").where(lambda role: role.isin(roles)) if roles else None
+
+
+def add_codes(run: Run) -> CodesRecord:
+    """Add `COL_LEVEL_rate` to `speakers` and `dialogues`, and make `code_rates`. Without codes it adds nothing."""
+    table = run.utterances
+    record = CodesRecord(codebooks=[], label_measures={})
+    rate_tables = {}
+    for book in _codebooks(run):
+        column = table[book.column]
+        record["codebooks"].append(asdict(book))
+        run.note(_notes(column, book))
+        labels = pd.Categorical.from_codes(book.numbers(column), book.labels)
+        rate_tables[book.column] = rate_table(labels, roles=role_labels(table), progress=progress_in(table["dialogue"]))
+        if book.column in MARKS:  # `turns` has added its rate.
+            continue
+        marks = book.marks(column)
+        for name in ("speakers", "dialogues"):
+            rates = mark_rates(marks, [table[key] for key in KEYS[name]])
+            run.add_measures(name, rates.reset_index(), family=RATE.family)
+        for label, name in book.rates.items():
+            record["label_measures"][name] = LabelMeasure(measure=RATE.name, column=book.column, label=label)
+    if rate_tables:
+        run.put("code_rates", pd.concat(rate_tables, names=["by"]).reset_index("by").reset_index(drop=True))
+    return record

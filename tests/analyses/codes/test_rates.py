@@ -1,0 +1,125 @@
+"""`--codes`: labels as people type them, their rates, and the commands that take the rates up."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.multitest import multipletests
+
+import infotalk
+from infotalk.analyses.codes.codebook import MOST_LABELS, Codebook
+from infotalk.catalogue.measures import knowing_labels, measure_words
+from infotalk.stats.screening import holm
+
+
+def sessions(count=16, length=40, seed=0):
+    """Therapists reflect far more in good sessions. Each role has a column of codes, and there is no text."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"dialogue": np.arange(count * length) // length, "turn": np.arange(count * length)})
+    table["speaker"] = np.resize(["therapist", "client"], len(table))
+    table["quality"] = np.where(table["dialogue"] % 2, "good", "poor")
+    reflects = rng.random(len(table)) < np.where(table["quality"] == "good", 0.5, 0.05)
+    behaviour = np.where(reflects, "Reflection", rng.choice(["open question", "advice", "fact"], len(table)))
+    is_therapist = table["speaker"] == "therapist"
+    table["behaviour"] = pd.Series(behaviour).where(is_therapist, "n/a")
+    table["stance"] = pd.Series(rng.choice(["change+", "change-", "neutral"], len(table))).mask(is_therapist)
+    return table
+
+
+@pytest.fixture(scope="module")
+def compared():
+    return infotalk.compare(sessions(), codes="behaviour,stance", by="quality", quiet=True)
+
+
+def book_of(cells, name="act", **options):
+    return Codebook.of(pd.Series(cells, name=name), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "rates"),
+    [
+        (["Open question", " open  Question", "Open question"], {"Open question": "act_open_question_rate"}),
+        (["change+", "change-"], {"change+": "act_change_plus_rate", "change-": "act_change_minus_rate"}),
+        (["%", "qy^d", "na", "NA", ""], {"%": "act_percent_sign_rate", "qy^d": "act_qy_d_rate", "na": "act_na_rate"}),
+        (["a_b", "a_b", "a b"], {"a_b": "act_a_b_2_rate", "a b": "act_a_b_rate"}),
+        ([1.0, -1.0, np.nan], {"1": "act_1_rate", "-1": "act_minus_1_rate"}),
+        (["提问", "Réponse"], {"提问": "act_提问_rate", "Réponse": "act_réponse_rate"}),
+        ([None, None], {}),
+    ],
+)
+def test_each_label_gets_a_name_of_its_own(cells, rates):
+    assert book_of(cells).rates == rates
+
+
+def test_no_rate_takes_the_name_of_another_measure():
+    assert book_of(["self"], "lexrep", taken={"lexrep_self_rate"}).rates == {"self": "lexrep_self_2_rate"}
+
+
+def test_rare_labels_are_pooled_apart_from_a_label_that_is_called_other():
+    book = book_of(["Other"] * 300 + ["ask"] * 200 + ["x", "y"])
+    assert book.labels == ["Other", "ask", "other rare"] and book.rare == ["x", "y"]
+    assert book.numbers(pd.Series(["ASK", "x", "new", None])).tolist() == [1, 2, 2, -1]
+    assert book_of(["ask"] * 300 + ["x"]).labels == ["ask", "x"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_coded_row_has_exactly_one_mark_whatever_was_typed(seed):
+    rng = np.random.default_rng(seed)
+    cells = pd.Series(["".join(rng.choice(list("aA _+-%é"), rng.integers(4))) for _ in range(600)], name="my code")
+    book = Codebook.of(cells)
+    marks = book.marks(cells)
+    assert marks.columns.is_unique and len(book.rates) <= MOST_LABELS + 1
+    assert all(re.fullmatch(r"my_code_\w+_rate", name) for name in marks)
+    assert marks.sum(axis=1, min_count=1).fillna(0).tolist() == (cells.str.strip() != "").tolist()
+
+
+def test_rates_are_shares_of_the_coded_utterances(compared):
+    table = sessions().query("speaker == 'therapist'")
+    plain = pd.crosstab(table["dialogue"], table["behaviour"], normalize="index")
+    assert compared.dialogues["behaviour_reflection_rate"].tolist() == pytest.approx(plain["Reflection"].tolist())
+    speakers = compared.speakers.set_index("speaker")["behaviour_open_question_rate"]
+    assert speakers["therapist"].tolist() == pytest.approx(plain["open question"].tolist())
+    assert speakers["client"].isna().all()
+    rates = compared.code_rates.query("by == 'behaviour' and role == 'therapist' and level == 'advice'")
+    last_fifth = table[table.index % 40 >= 32]
+    assert rates["share"][rates["part"].isna()].item() == pytest.approx((table["behaviour"] == "advice").mean())
+    assert rates.query("part == 5")["n"].item() == (last_fifth["behaviour"] == "advice").sum()
+
+
+def test_compare_tells_the_label_that_differs_and_one_claim_for_a_column_that_does_not(compared):
+    claims = compared.claims.query("family == 'codes'").set_index("measure")
+    assert claims["sentence"]["behaviour_reflection_rate"].startswith(
+        "The share of utterances whose behaviour is Reflection (behaviour_reflection_rate) is higher for quality good"
+    )
+    assert claims["verdict"].filter(like="stance").tolist() == ["unclear"]
+    assert compared.comparisons["measure"].str.startswith("stance").sum() == 3
+
+
+def test_only_its_own_result_knows_a_rate(compared):
+    with knowing_labels(compared.run["details"]):
+        assert measure_words("own_stance_neutral_rate").startswith("the share of utterances whose stance is neutral")
+        assert measure_words("heart_beat_rate") is None
+    assert measure_words("stance_neutral_rate") is None
+
+
+def test_act_is_the_default_and_predict_takes_it_up():
+    table = sessions().rename(columns={"behaviour": "act"})
+    options = {"target": "quality", "permutations": 0, "quiet": True}
+    assert "act_reflection_rate" in infotalk.predict(table, first="30u", **options).effects["measure"].tolist()
+    assert "act_advice_rate" not in infotalk.compare(table, codes="none", by="quality", quiet=True).dialogues
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("behavior", 'no column of labels.*"behaviour"'), ("comment", "640 rare values"), ("blank", "it is empty")],
+)
+def test_a_column_that_holds_no_codes_is_refused(name, message):
+    table = sessions().assign(comment=lambda rows: "n" + rows.index.astype("str"), blank="n/a")
+    with pytest.raises(infotalk.InfotalkError, match=message):
+        infotalk.compare(table, codes=name, by="quality", quiet=True)
+
+
+def test_holm_agrees_with_statsmodels():
+    p = np.random.default_rng(0).random(20) ** 4
+    assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
