@@ -93,11 +93,11 @@ def rows_with(
         for byte in (byte for byte in doubled if byte in data):
             same = codes == byte
             places.append(np.flatnonzero(same[1:] & same[:-1]))
-        rows = [np.searchsorted(offsets, one, side="right") - 1 for one in places]
+        rows = [np.searchsorted(offsets, marks, side="right") - 1 for marks in places]
         if any(byte in data for byte in at_edge):
             ends = is_edge.take(codes.take(offsets[:-1], mode="clip")) | is_edge.take(codes.take(offsets[1:] - 1))
             rows.append(np.flatnonzero(ends))
-        found += [row + one for one in rows]
+        found += [row + in_chunk for in_chunk in rows]
     return np.unique(np.concatenate(found))
 
 

@@ -129,20 +129,24 @@ def _note_copies(table: pd.DataFrame, log: Log) -> None:
 
 
 def _given_words(transcripts: list[Transcript], sizes: np.ndarray) -> pd.DataFrame | None:
-    given = [one.words for one in transcripts if one.words is not None]
+    given = [transcript.words for transcript in transcripts if transcript.words is not None]
     if not given:
         return None
     words = _stacked(given)
-    befores = firsts_of(sizes)[[one.words is not None for one in transcripts]]
+    befores = firsts_of(sizes)[[transcript.words is not None for transcript in transcripts]]
     return words.assign(row=words["row"] + np.repeat(befores, list(map(len, given))))
 
 
 def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """All utterances, and the words that the sources give, whose `row` refers to the utterances' index."""
-    table = _stacked([one.utterances for one in transcripts])
-    sizes = np.array([len(one.utterances) for one in transcripts])
-    if any(one.dialogue for one in transcripts):
-        names = pd.Series([one.dialogue for one in transcripts], dtype="str").repeat(sizes).set_axis(table.index)
+    table = _stacked([transcript.utterances for transcript in transcripts])
+    sizes = np.array([len(transcript.utterances) for transcript in transcripts])
+    if any(transcript.dialogue for transcript in transcripts):
+        names = (
+            pd.Series([transcript.dialogue for transcript in transcripts], dtype="str")
+            .repeat(sizes)
+            .set_axis(table.index)
+        )
         table["dialogue"] = table["dialogue"].fillna(names) if "dialogue" in table else names
     if table["speaker"].hasnans:
         table["speaker"] = table["speaker"].fillna(UNKNOWN)
@@ -156,7 +160,7 @@ def assemble(transcripts: list[Transcript], keep_markup: bool, log: Log) -> tupl
         table["is_cue"] = table["is_cue"].isin([True])
     if "language" in table and table["language"].isna().all():
         table = table.drop(columns="language")
-    is_clean = np.repeat([one.is_clean for one in transcripts], sizes)
+    is_clean = np.repeat([transcript.is_clean for transcript in transcripts], sizes)
     if "text" in table:
         table = _cleaned(table, is_clean, keep_markup, log)
     words = _given_words(transcripts, sizes)

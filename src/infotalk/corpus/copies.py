@@ -30,7 +30,7 @@ def _copies(group: list[Part]) -> dict[int, Part]:
     copies = {}
     for part in sorted(group, key=_detail, reverse=True):
         words = _words(part)
-        others = (one for name, own in kept.items() if name != part.path.name for one in own)
+        others = (earlier for name, own in kept.items() if name != part.path.name for earlier in own)
         for other, theirs in others:
             if (words & theirs).total() >= _SHARED * max(words.total(), theirs.total()):
                 copies[id(part)] = other

@@ -45,7 +45,9 @@ class Earlier:
 
     def measured(self) -> set[str]:
         """The columns that commands added to any table."""
-        return {name for done in self.record["steps"].values() for one in done["columns"].values() for name in one}
+        return {
+            name for done in self.record["steps"].values() for columns in done["columns"].values() for name in columns
+        }
 
     def new_columns(self, options: ReadOptions) -> dict[str, str]:
         """`--columns`, but for what was applied when the transcripts were first read."""

@@ -87,7 +87,7 @@ def join_metadata(table: pd.DataFrame, options: ReadOptions, log: Log) -> pd.Dat
     """The utterances with the columns of each `--metadata` table."""
     tables = [_read(source, options, log) for source in options.metadata]
     # One table may say who the participants are, and another what is known of them.
-    for metadata, where in sorted(tables, key=lambda one: "participant" in one[0] and "speaker" not in one[0]):
+    for metadata, where in sorted(tables, key=lambda keyed: "participant" in keyed[0] and "speaker" not in keyed[0]):
         table = _join(table, metadata, where, log)
     return table
 

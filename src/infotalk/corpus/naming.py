@@ -118,7 +118,7 @@ def _require_pairing(parts: list[Part]) -> None:
 
 
 def _are_channels(rows: list[pd.DataFrame]) -> bool:
-    return all(map(_is_one_voice, rows)) and len({one["speaker"].iloc[0] for one in rows}) == len(rows)
+    return all(map(_is_one_voice, rows)) and len({channel["speaker"].iloc[0] for channel in rows}) == len(rows)
 
 
 def _together(name: str, parts: list[Part], rows: dict[int, pd.DataFrame], same: list[int]) -> list[list[int]]:

@@ -104,10 +104,12 @@ def _was_excluded(assignment: str, earlier: Earlier) -> bool:
 
 def _origin(parts: list[Part], earlier: list[Earlier]) -> dict[str, Any]:
     """Whether utterances were found in sound, and which models wrote their text. Later results go on saying so."""
-    if not any(part.format == RECORDING for part in parts) and not any("from_sound" in one.about for one in earlier):
+    if not any(part.format == RECORDING for part in parts) and not any(
+        "from_sound" in result.about for result in earlier
+    ):
         return {}
     models = [part.transcript.recogniser for part in parts if part.transcript.recogniser]
-    models += [model for one in earlier for model in one.about.get("recognisers", [])]
+    models += [model for result in earlier for model in result.about.get("recognisers", [])]
     models = list({model["revision"]: model for model in models}.values())
     signature = {"text": ",".join(map(at_revision, models))} if models else {}
     return {"from_sound": True, "recognisers": models, "signature": signature}
@@ -119,15 +121,17 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
             log.notes.append(Note(f"tiers {what}", "", quoted(tiers, 30)))
     tiers_seen = [tier for part in parts for tier in (*part.transcript.tiers_used, *part.transcript.tiers_ignored)]
     if tiers_seen and (
-        absent := [one for one in options.tiers if one not in tiers_seen and not matching(tiers_seen, one)]
+        absent := [
+            pattern for pattern in options.tiers if pattern not in tiers_seen and not matching(tiers_seen, pattern)
+        ]
     ):
         raise OptionError(f"--tiers names {quoted(absent)}, which no file has. They have {quoted(set(tiers_seen), 30)}")
     declared = [part.transcript.languages for part in parts]
-    languages = list(dict.fromkeys(language for one in declared for language in one))
-    units = {one.about.get("unit", "as-is") for one in earlier} if len(earlier) == len(parts) else {"as-is"}
+    languages = list(dict.fromkeys(language for own in declared for language in own))
+    units = {result.about.get("unit", "as-is") for result in earlier} if len(earlier) == len(parts) else {"as-is"}
     left_out = words_left_out(part.transcript for part in parts)
-    for one in earlier:
-        left_out.update(one.about.get("words_left_out", {}))
+    for result in earlier:
+        left_out.update(result.about.get("words_left_out", {}))
     return _origin(parts, earlier) | {
         "words_left_out": dict(left_out),
         "formats": dict(Counter(part.format for part in parts)),
@@ -151,19 +155,21 @@ def read_corpus(
     are_named = len(earlier) == len(sources) or parts[0].format == RECORDING
     name_dialogues(parts, None if are_named else options.name_pattern, log)
     table, given = assemble([part.transcript for part in parts], options.keep_markup, log)
-    computed = {name for one in earlier for name in one.computed()} | set(scores if set(scores) <= set(table) else ())
+    computed = {name for result in earlier for name in result.computed()} | set(
+        scores if set(scores) <= set(table) else ()
+    )
     rows, table = table.index, _labelled(table, computed, options, log)
     absent = [f"{ours}={yours}" for ours, yours in options.columns if yours and ours not in log.columns_found]
     if absent and not earlier:
         raise OptionError(f"--columns {absent[0]}: no table has that column. Check its spelling")
     details = None if given is None else match_words(table["text"], given)
-    same_text = all(_keeps_text(one, options) for one in earlier) and not (
+    same_text = all(_keeps_text(result, options) for result in earlier) and not (
         options.keep_markup and any("raw_text" in part.rows for part in parts)
     )
     if options.unit != "as-is" and not (same_text and len(earlier) == len(parts)):
         table, details, lost = regroup(table, details, options.unit, pd.Series(~rows.isin(table.index), rows).cumsum())
         same_text = False
-        if lost := [name for name in lost if not any(name in one.computed() for one in earlier)]:
+        if lost := [name for name in lost if not any(name in result.computed() for result in earlier)]:
             log.notes.append(Note(f"--unit {options.unit}", quoted(lost), "empty where the merged rows differ"))
     table = table.reset_index(drop=True)
     starts = run_starts(table["dialogue"])

@@ -26,7 +26,7 @@ def _overlaps(utterances: pd.DataFrame, owner: np.ndarray) -> pd.DataFrame:
     runs["first"] = runs.groupby("run")["later"].transform("first")
     shared = runs[runs["first"] < runs["later"]].groupby(["later", "first"]).size().reset_index(name="n")
     shared = shared[shared["n"] >= _FEWEST_RUNS]
-    return shared.assign(**{f"of_{one}": shared["n"] / totals[shared[one]] for one in ("later", "first")})
+    return shared.assign(**{f"of_{side}": shared["n"] / totals[shared[side]] for side in ("later", "first")})
 
 
 def _glance(starts: np.ndarray, sizes: np.ndarray, places: tuple[float, ...]) -> np.ndarray:

@@ -121,7 +121,7 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
         line_pattern(pattern)  # a faulty one is refused whatever the files are
     outcomes: Outcomes = []
     recordings: list[File] = []
-    seen = {os.path.realpath(user_path(one)) for one in options.metadata if isinstance(one, str)}
+    seen = {os.path.realpath(user_path(sheet)) for sheet in options.metadata if isinstance(sheet, str)}
     transcribes = bool(listener and listener.transcribes)
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | os.PathLike) and os.fspath(source):

@@ -45,8 +45,8 @@ def match_words(texts: pd.Series, given: pd.DataFrame) -> pd.DataFrame:
             at, their_at = starts[row], their_starts[row]
             found[at : at + counts[row]] = -1
             lists = ours.slice(at, counts[row]).to_pylist(), theirs.slice(their_at, their_counts[row]).to_pylist()
-            for one, other in _pairs(*lists):
-                found[at + one] = source[their_at + other]
+            for our_word, their_word in _pairs(*lists):
+                found[at + our_word] = source[their_at + their_word]
     details = given.drop(columns=["row", "word"]).reset_index(drop=True).reindex(found).reset_index(drop=True)
     return details.drop(columns=[name for name in _WHERE_KNOWN if name in details and details[name].isna().all()])
 

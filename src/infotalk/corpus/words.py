@@ -112,7 +112,9 @@ def word_forms(words: pa.Array) -> pa.Array:
     forms = pc.replace_substring(forms, "’", "'")
     # Trimming the characters that occur is quicker than a pattern of Unicode classes, which takes 5 ms to compile.
     kinds = {character: unicodedata.category(character)[0] for character in set("".join(forms.to_pylist()))}
-    before, after = ("".join(one for one, kind in kinds.items() if kind not in kept) for kept in ("LN", "LNM"))
+    before, after = (
+        "".join(character for character, kind in kinds.items() if kind not in kept) for kept in ("LN", "LNM")
+    )
     return pc.utf8_rtrim(pc.utf8_ltrim(forms, before), after).take(encoded.indices)
 
 

@@ -51,7 +51,7 @@ def _below_heading(text: str) -> str:
     for rule in reversed(rules[:5]):
         labels, rest = _LABEL.findall(text, 0, rule.start()), text[rule.end() :]
         below = _LABEL.findall(rest, 0, _LONGEST_HEADING)
-        are_fields = len(set(labels)) == len(labels) > 1 and not any(f"\n{one}" in rest for one in labels)
+        are_fields = len(set(labels)) == len(labels) > 1 and not any(f"\n{label}" in rest for label in labels)
         if are_fields and (len(set(below)) < len(below) or (below and any(map(is_field, labels)))):
             return rest
     return text

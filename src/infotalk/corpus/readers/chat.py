@@ -84,20 +84,20 @@ def _roles(label: str, content: str) -> dict[str, str]:
 
 def _transcript(said: list[_Utterance], declared: list[str], roles: dict[str, str], is_tagged: bool) -> Transcript:
     columns = {
-        "speaker": [one.speaker for one in said],
-        "text": [" ".join([word.text for word in one.words]) for one in said],
-        "raw_text": [one.line for one in said],
-        "start": [one.start for one in said],
-        "end": [one.end for one in said],
-        "language": [one.language for one in said],
-        "topic": [one.topic for one in said],
-        "declared_role": [roles.get(one.speaker) for one in said],
+        "speaker": [utterance.speaker for utterance in said],
+        "text": [" ".join([word.text for word in utterance.words]) for utterance in said],
+        "raw_text": [utterance.line for utterance in said],
+        "start": [utterance.start for utterance in said],
+        "end": [utterance.end for utterance in said],
+        "language": [utterance.language for utterance in said],
+        "topic": [utterance.topic for utterance in said],
+        "declared_role": [roles.get(utterance.speaker) for utterance in said],
     }
-    words = [(row, word, one) for row, one in enumerate(said) for word in one.words]
+    words = [(row, word, utterance) for row, utterance in enumerate(said) for word in utterance.words]
     details = {
         "row": [row for row, _, _ in words],
         "word": [word.text for _, word, _ in words],
-        "language": [_language(word, one.language, declared) for _, word, one in words],
+        "language": [_language(word, utterance.language, declared) for _, word, utterance in words],
         "pos": [word.pos for _, word, _ in words] if is_tagged else [],
         "start": [word.start for _, word, _ in words],
         "end": [word.end for _, word, _ in words],

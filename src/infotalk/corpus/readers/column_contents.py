@@ -56,7 +56,7 @@ def looks_like_speakers(cells: Sequence[Any]) -> bool:
         return False
     if max(map(len, distinct)) > _LONGEST_NAME or distinct & {"True", "False"}:
         return False
-    changes = sum(one != following for one, following in pairwise(labels))
+    changes = sum(label != following for label, following in pairwise(labels))
     if all(map(_TIME.fullmatch, distinct)):
         return len(distinct) == 2 and changes > 0.7 * (len(labels) - 1)
     return changes >= max(len(distinct), 0.3 * len(labels))
@@ -65,7 +65,7 @@ def looks_like_speakers(cells: Sequence[Any]) -> bool:
 def looks_like_dialogues(cells: Sequence[Any]) -> bool:
     """Labels that each come in one long run."""
     labels = _filled(cells)
-    runs = 1 + sum(one != following for one, following in pairwise(labels))
+    runs = 1 + sum(label != following for label, following in pairwise(labels))
     return len(labels) == len(cells) and 1 < runs == len(set(labels)) <= len(labels) / 2
 
 

@@ -67,7 +67,7 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
     if our == "start":
         return _is_clock(sheet, name, ours)
     if our == "speaker" and name.lower() in ("id", "uid", "name"):  # anything has those, so they must take turns
-        runs = 1 + sum(one != following for one, following in pairwise(cells))
+        runs = 1 + sum(label != following for label, following in pairwise(cells))
         is_brief = 1 < runs <= len(cells) <= 3 and name.lower() == "name"
         return contents.are_names(cells) and (runs > len(set(cells)) or is_brief)
     return contents.are_names(cells) if our == "speaker" else contents.looks_like_speech(cells)
@@ -82,8 +82,8 @@ def _speakers_among(names: list[str], columns: dict[str, list[Any]]) -> str | No
 
 def _span(names: list[str], sheet: Sheet, ours: dict[str, str]) -> dict[str, str]:
     """Among columns of numbers, a start and the end that follows it; or a start alone, if it is written as a time."""
-    times = {name: one.head(SAMPLE) for name in names if (one := _seconds(sheet, name)) is not None}
-    steps = {name: one.diff().iloc[1:] for name, one in times.items()}
+    times = {name: seconds.head(SAMPLE) for name in names if (seconds := _seconds(sheet, name)) is not None}
+    steps = {name: seconds.diff().iloc[1:] for name, seconds in times.items()}
     rising = [name for name, own in steps.items() if (own >= 0).mean() > 0.6 and (own != 1).any()]
     for start, end in combinations(rising[:_MOST_TIMES], 2):
         durations = times[end] - times[start]
@@ -117,7 +117,7 @@ def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]
     cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
     if cells and len(set(cells)) == len(cells) and min(len(str(cell)) for cell in cells) > _LONGEST_NAME:
         return True
-    if not contents.looks_like_speech(cells) or sum(one == other for one, other in pairwise(cells)) >= len(cells) / 4:
+    if not contents.looks_like_speech(cells) or sum(cell == other for cell, other in pairwise(cells)) >= len(cells) / 4:
         return False
     names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
     names = names or compound_named(sheet.cells, "speaker")

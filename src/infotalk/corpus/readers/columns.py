@@ -147,7 +147,7 @@ def speaking_columns(said: pd.DataFrame) -> list[str]:
 
 def vaguely_named(names: Iterable[str], ours: str) -> list[str]:
     """The columns whose names could mean one of ours, the likeliest first."""
-    ranks = {name: one[1] for name in names if (one := _vague_meaning(name)) and one[0] == ours}
+    ranks = {name: meant[1] for name in names if (meant := _vague_meaning(name)) and meant[0] == ours}
     return sorted(ranks, key=ranks.__getitem__)
 
 
@@ -187,7 +187,7 @@ def find_column(names: Iterable[str], wanted: str) -> str | None:
 
 def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
     """The first of some columns that a table has."""
-    return next(filter(None, (find_column(names, one) for one in wanted)), None)
+    return next(filter(None, (find_column(names, name) for name in wanted)), None)
 
 
 def recognise(
@@ -198,7 +198,7 @@ def recognise(
         raise OptionError(f"--columns takes OURS=YOURS, and {quoted(unknown)} is not one of {', '.join(SYNONYMS)}")
     names, wanted = list(names), list(wanted)
     found = {ours: name for ours, yours in given.items() if ours in wanted and (name := find_column(names, yours))}
-    meanings = {name: one for name in names if name not in found.values() and (one := meaning(name))}
+    meanings = {name: meant for name in names if name not in found.values() and (meant := meaning(name))}
     for ours in (ours for ours in wanted if ours not in found and given.get(ours) != ""):
         ranks = {name: rank for name, (meant, rank) in meanings.items() if meant == ours}
         best = [name for name, rank in ranks.items() if rank == min(ranks.values())]

@@ -24,7 +24,8 @@ def recognises(file: File) -> bool:
 
 def _plain_values(meta: Any) -> dict[str, Any]:
     """Parses and vectors are left out."""
-    return {key: one for key, one in meta.items() if not isinstance(one, list | dict)} if isinstance(meta, dict) else {}
+    pairs = meta.items() if isinstance(meta, dict) else ()
+    return {key: value for key, value in pairs if not isinstance(value, list | dict)}
 
 
 def _metadata(file: File, name: str) -> dict[str, dict[str, Any]]:
@@ -47,15 +48,15 @@ def read(file: File, options: ReadOptions) -> Transcript:
     for name in ("index.json", "corpus.json"):
         file.beside(name)
     rows = []
-    for one in objects(parse_json(file), file, "the whole"):
-        dialogue, speaker = one.get("conversation_id", one.get("root")), one.get("speaker", one.get("user"))
+    for record in objects(parse_json(file), file, "the whole"):
+        dialogue, speaker = record.get("conversation_id", record.get("root")), record.get("speaker", record.get("user"))
         own = {
-            "id": one.get("id"),
-            "reply_to": one.get("reply_to", one.get("reply-to")),
-            "timestamp": one.get("timestamp"),
+            "id": record.get("id"),
+            "reply_to": record.get("reply_to", record.get("reply-to")),
+            "timestamp": record.get("timestamp"),
         }
-        meta = conversations.get(str(dialogue), {}) | speakers.get(str(speaker), {}) | _plain_values(one.get("meta"))
-        rows.append(meta | own | {"dialogue": dialogue, "speaker": speaker, "text": one.get("text") or ""})
+        meta = conversations.get(str(dialogue), {}) | speakers.get(str(speaker), {}) | _plain_values(record.get("meta"))
+        rows.append(meta | own | {"dialogue": dialogue, "speaker": speaker, "text": record.get("text") or ""})
     sheet = frame_sheet(records_frame(rows).dropna(axis=1, how="all"), str(file))
     if not any((meaning(name) or ("",))[0] == "start" for name in sheet.cells):
         # A timestamp here may be any number that orders the utterances, so it is no start unless the user says so.

@@ -60,7 +60,7 @@ def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[
     """The delimiter, and the header's line (from 0) and cells."""
     lines = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     readings = []
-    for delimiter in [one for one in _DELIMITERS if any(one in line for line in lines)] or ["\t"]:
+    for delimiter in [mark for mark in _DELIMITERS if any(mark in line for line in lines)] or ["\t"]:
         rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
         number = header_row(rows, given)
         width = len(rows[number])

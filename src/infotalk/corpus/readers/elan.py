@@ -55,13 +55,13 @@ def _speaker(lineage: list[Element]) -> str | None:
 
 def _tiers(root: Element) -> Iterator[Tier]:
     slots = _slots(root)
-    annotations = {one.attrib["ANNOTATION_ID"]: one for one in root.iterfind("TIER/ANNOTATION/*")}
-    types = {one.attrib["LINGUISTIC_TYPE_ID"]: one for one in root.iter("LINGUISTIC_TYPE")}
-    tiers = {one.attrib["TIER_ID"]: one for one in root.iter("TIER")}
+    annotations = {annotation.attrib["ANNOTATION_ID"]: annotation for annotation in root.iterfind("TIER/ANNOTATION/*")}
+    types = {kind.attrib["LINGUISTIC_TYPE_ID"]: kind for kind in root.iter("LINGUISTIC_TYPE")}
+    tiers = {tier.attrib["TIER_ID"]: tier for tier in root.iter("TIER")}
     segmenting = {
         name
         for name, tier in tiers.items()
-        if are_identifiers([one.text or "" for one in tier.iter("ANNOTATION_VALUE")])
+        if are_identifiers([value.text or "" for value in tier.iter("ANNOTATION_VALUE")])
     }
     for tier in root.iter("TIER"):
         intervals = []

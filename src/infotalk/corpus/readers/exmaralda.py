@@ -39,7 +39,7 @@ def _utterances(tier: Element, points: dict[str, tuple[float, float]]) -> Iterat
 
 def _tiers(root: Element) -> Iterator[Tier]:
     points = _timeline(root)
-    speakers = {one.get("id"): (one.findtext("abbreviation") or "").strip() for one in root.iter("speaker")}
+    speakers = {person.get("id"): (person.findtext("abbreviation") or "").strip() for person in root.iter("speaker")}
     for tier in root.iter("tier"):
         speaker = speakers.get(tier.get("speaker")) or tier.get("speaker", "")
         name = tier.get("display-name") or f"{speaker} [{tier.get('category', '')}]"

@@ -177,7 +177,7 @@ def _joined(
     holders: list[_Holder], own: set[str | None], given: Collection[str], path: Path, left_out: LeftOut
 ) -> list[Record]:
     """All turns, each with its dialogue's name and values."""
-    surely = {one[0] for holder in holders[:1] for key in holder.around if (one := meaning(key))}
+    surely = {meant[0] for holder in holders[:1] for key in holder.around if (meant := meaning(key))}
     # A list inside an object that names the speaker is that speaker's sentences, not a dialogue.
     depth = -1 if "speaker" in surely and "speaker" not in own else None
     names = ["/".join(holder.place[:depth]) for holder in holders]

@@ -53,17 +53,17 @@ def unwrapped(row: Record) -> Record:
         if isinstance(value, dict) and key in ("message", "msg", "turn", "utterance", "data"):
             meanings = {likely_meaning(name) for name in value if name not in ("id", "name")}
             if {"speaker", "text"} <= meanings:
-                return {name: one for name, one in row.items() if name != key} | value
+                return {name: cell for name, cell in row.items() if name != key} | value
     return row
 
 
 def _leaves(value: Record, prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
-    for key, one in value.items() if len(value) <= _WIDEST else ():
+    for key, inner in value.items() if len(value) <= _WIDEST else ():
         name = f"{prefix}.{key}"
-        if isinstance(one, dict) and depth < _DEEPEST:
-            yield from _leaves(one, name, depth + 1)
-        elif not isinstance(one, dict | list) and not meaning(name):  # `file.id` names no dialogue
-            yield name, one
+        if isinstance(inner, dict) and depth < _DEEPEST:
+            yield from _leaves(inner, name, depth + 1)
+        elif not isinstance(inner, dict | list) and not meaning(name):  # `file.id` names no dialogue
+            yield name, inner
 
 
 def _flat(row: Record) -> Record:
@@ -122,7 +122,7 @@ def flat_turns(rows: list[Record], given: Collection[str], path: str, left_out: 
             turn = _from_slack(turn or {})
         if turn is not None and not _is_notice(row):
             found = {name: value for name, own in paths.items() if (value := at_path(row, own)) is not None}
-            asked = {name: text_of(one) if isinstance(one, dict | list) else one for name, one in found.items()}
+            asked = {name: text_of(value) if isinstance(value, dict | list) else value for name, value in found.items()}
             turns.append(turn | asked if asked else turn)
         else:
             left_out.add(Loss.NOTICES, [text_of(row.get("text") or row.get("content"))])

@@ -154,7 +154,9 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     timed = [line for line in sample if _HAS_TIME.search(line)]
     if not timed:
         return _NO_TIMES, list(map(Line, lines))
-    layout, found = max(((one, _parsed(one, timed)) for one in _LAYOUTS), key=lambda reading: len(reading[1]))
+    layout, found = max(
+        ((candidate, _parsed(candidate, timed)) for candidate in _LAYOUTS), key=lambda reading: len(reading[1])
+    )
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
     if not found or not (are_alone or (len(found) > labelled / 2 and len(found) > len(sample) / 50)):

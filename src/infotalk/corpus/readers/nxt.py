@@ -37,14 +37,14 @@ def read(file: File, options: ReadOptions) -> Transcript:
             own = [unit for first, last in ranges for unit in units[places[first] : places[last or first] + 1]]
             said = [unit for unit in own if unit.tag == "tu"]
             words += [
-                (len(moves), one.text or "", float(one.attrib["start"]), float(one.attrib["end"])) for one in said
+                (len(moves), unit.text or "", float(unit.attrib["start"]), float(unit.attrib["end"])) for unit in said
             ]
             if len(words) > 2 * len(units):
                 raise ValueError("moves that share their words")
             start, end = float((said or own)[0].attrib["start"]), float((said or own)[-1].attrib["end"])
             # The corpus orders moves by their first unit, even if that is a breath.
             first = float(own[0].attrib["start"])
-            moves.append((" ".join(one.text or "" for one in said), start, end, move.get("label"), first))
+            moves.append((" ".join(unit.text or "" for unit in said), start, end, move.get("label"), first))
     except (KeyError, IndexError, ValueError) as error:
         raise InputError(
             f"{file}: move {len(moves) + 1} does not fit the timed units ({error}). Fetch both again"

@@ -154,9 +154,11 @@ def _list_at(data: Any, path: str | None) -> list[Any]:
     if not star:
         return found
     return [
-        {"channel": at_path(item, "channel_label") or number, **one} if found[1:] and isinstance(one, dict) else one
+        {"channel": at_path(item, "channel_label") or number, **entry}
+        if found[1:] and isinstance(entry, dict)
+        else entry
         for number, item in enumerate(found)
-        for one in _list_at(item, after)
+        for entry in _list_at(item, after)
     ]
 
 
@@ -275,7 +277,9 @@ def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Tra
         heard = _without_aggregated(heard)
     cut = [run for segment, words in heard for run in _by_speaker(segment, words)]
     _name_by_channel([part for part, _ in cut])
-    table = frame_of(**_columns([one for one, _ in cut], "text", "start", "end", "speaker"), is_cue=[True] * len(cut))
+    table = frame_of(
+        **_columns([segment for segment, _ in cut], "text", "start", "end", "speaker"), is_cue=[True] * len(cut)
+    )
     words = [word for _, own in cut for word in own]
     rows = [row for row, (_, own) in enumerate(cut) for _ in own]
     given = frame_of(word=[word.text for word in words], **_columns(words, "start", "end"), row=rows) if words else None
@@ -284,11 +288,11 @@ def _from_segments(segments: list[Any], layout: _Layout, reader: _Reader) -> Tra
 
 def _from_words(data: Any, layout: _Layout, reader: _Reader, keep_markup: bool) -> Transcript:
     # ElevenLabs lists sounds such as `(footsteps)` among the words.
-    pieces = [one for one in _list_at(data, layout.words) if at_path(one, "type") != "audio_event"]
+    pieces = [word for word in _list_at(data, layout.words) if at_path(word, "type") != "audio_event"]
     words = _whole_words(reader.said(pieces))
     # Amazon's older files say in a list apart who speaks at each word's start.
     apart = _list_at(data, "results.speaker_labels.segments.*.items")
-    speakers = {one.start: one.speaker for one in reader.said(apart)}
+    speakers = {word.start: word.speaker for word in reader.said(apart)}
     for word in words:
         word.speaker = word.speaker or speakers.get(word.start)
     _fill_speakers(words, None)
@@ -301,7 +305,7 @@ def _ticks_that_fit(items: list[Any], reader: _Reader) -> int:
     """Many programs write Whisper's layout, and some of them in milliseconds."""
     said = reader.said(items)
     starts, ends = (np.array(times, float) for times in _columns(said, "start", "end").values())
-    return parts_of_a_second(starts, ends, [one.text for one in said]) or 1
+    return parts_of_a_second(starts, ends, [segment.text for segment in said]) or 1
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -314,8 +318,8 @@ def read(file: File, options: ReadOptions) -> Transcript:
         if field in paths and at_path(items[0], own := path.removeprefix(f"{layout.segments}.")) is not None:
             paths[field].insert(0, own)
             file.log.columns_found.add(field)
-    people = [one for one in _list_at(data, "speakers") if isinstance(one, dict) and one.get("name")]
-    names = {str(one.get("id", one.get("spkid"))): str(one["name"]) for one in people}
+    people = [person for person in _list_at(data, "speakers") if isinstance(person, dict) and person.get("name")]
+    names = {str(person.get("id", person.get("spkid"))): str(person["name"]) for person in people}
     reader = _Reader(paths, layout.ticks, names if len(set(names.values())) == len(names) else {}, str(file))
     if layout.ticks == 1:
         ticks = 1 / UNITS[options.time_unit] if options.time_unit else _ticks_that_fit(items[:SAMPLE], reader)
@@ -324,5 +328,5 @@ def read(file: File, options: ReadOptions) -> Transcript:
         transcript = _from_segments(items, layout, reader)
     else:
         transcript = _from_words(data, layout, reader, options.keep_markup)
-    languages = [one for path in _LANGUAGES.split() if isinstance(one := at_path(data, path), str) and one != "auto"]
-    return replace(transcript, languages=[re.split("[-_]", one)[0] for one in languages[:1]])
+    languages = [code for path in _LANGUAGES.split() if isinstance(code := at_path(data, path), str) and code != "auto"]
+    return replace(transcript, languages=[re.split("[-_]", code)[0] for code in languages[:1]])

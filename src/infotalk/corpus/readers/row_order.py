@@ -13,7 +13,7 @@ _PARENTS = ("reply_to", "reply_to_id", "in_reply_to", "parent_id")
 
 def _replies_last(ids: list[str], parents: list[str]) -> list[int]:
     """The rows in their own order, but each after the one that it replies to."""
-    places = {one: place for place, one in enumerate(ids) if isinstance(one, str)}
+    places = {row_id: place for place, row_id in enumerate(ids) if isinstance(row_id, str)}
     order: list[int] = []
     placed = [False] * len(ids)
     for row in range(len(ids)):

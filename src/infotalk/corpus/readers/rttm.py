@@ -30,7 +30,7 @@ def _time_given_twice(turns: pd.DataFrame) -> float:
 
 def read(file: File, options: ReadOptions) -> Transcript:
     rows = {}
-    for number, line in enumerate((" ".join(one.split()) for one in file.text.split("\n")), 1):
+    for number, line in enumerate((" ".join(line.split()) for line in file.text.split("\n")), 1):
         if turn := _TURN.fullmatch(line):
             rows[number] = turn.groups()
         elif not _OTHER_LINE.match(line):

@@ -128,7 +128,7 @@ def split_labels(
         names = _names(found, opens, expected, is_running)
         if style is not _STYLES[0]:
             names = {name for name in names if not is_event(name) and not is_direction(name)}
-        labelled = [one if one[0] in names else (None, line) for one, line in zip(found, lines, strict=True)]
+        labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
         count = sum(label is not None for label, _ in labelled)
         if count > _BETTER * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
             best, most = labelled, count
@@ -159,7 +159,7 @@ def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     follow themselves, or in how few stretches have none.
     """
     unnamed = speakers.count(None)
-    repeats = sum(one == following for one, following in pairwise(speakers) if one)
+    repeats = sum(speaker == following for speaker, following in pairwise(speakers) if speaker)
     if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
         return list(speakers)
     carried = list(speakers)

@@ -80,7 +80,7 @@ def _named(header: list[str], cells: pd.DataFrame, where: str) -> pd.DataFrame:
 
 
 def _meanings(names: Iterable[str]) -> set[str]:
-    return {one[0] for name in names if (one := meaning(name))}
+    return {meant[0] for name in names if (meant := meaning(name))}
 
 
 def _workbook(file: File, given: Collection[str]) -> Sheet:

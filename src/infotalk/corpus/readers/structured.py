@@ -37,7 +37,7 @@ def _parsed_json(file: File) -> Any:
             json.dumps(values, ensure_ascii=False).encode()
         level = [value for value in values if type(value) in _HOLDERS]
         for _ in range(limits.NESTING):
-            inner = chain.from_iterable(one.values() if type(one) is dict else one for one in level)
+            inner = chain.from_iterable(holder.values() if type(holder) is dict else holder for holder in level)
             if not (level := [value for value in inner if type(value) in _HOLDERS]):
                 break
         else:
@@ -77,7 +77,7 @@ def records_frame(records: list[dict[str, Any]]) -> pd.DataFrame:
         values = [record.get(name) for record in records]
         kinds = set(map(type, values))
         if kinds & _HOLDERS:
-            values = [json.dumps(one, ensure_ascii=False) if type(one) in _HOLDERS else one for one in values]
+            values = [json.dumps(value, ensure_ascii=False) if type(value) in _HOLDERS else value for value in values]
         return pd.Series(values, dtype="str" if kinds == {str} else object)
 
     names = dict.fromkeys(chain.from_iterable(records))

@@ -53,7 +53,7 @@ def are_identifiers(texts: Collection[str]) -> bool:
 
 def _are_codes(tier: Tier, names: Collection[str]) -> bool:
     """Whether a tier's labels come from a small set, as a coder's do and a speaker's do not."""
-    labels = [one.text.strip() for one in tier.intervals]
+    labels = [interval.text.strip() for interval in tier.intervals]
     distinct = set(labels)
     if len(distinct) > _MOST_CODES or sum(bool(_RESPONSE.match(label)) for label in labels) > 0.3 * len(labels):
         return False
@@ -83,7 +83,7 @@ def described(tiers: list[Tier]) -> list[Tier]:
         seen[tier.name] += 1
         if seen[tier.name] > 1:
             speaker = f"{speaker or UNKNOWN} ({seen[tier.name]})"
-        filled = [one for one in tier.intervals if not _SILENCE.fullmatch(one.text.strip())]
+        filled = [interval for interval in tier.intervals if not _SILENCE.fullmatch(interval.text.strip())]
         found.append(replace(tier, intervals=filled, speaker=speaker, kind=tier.kind or kind))
     return found
 
@@ -102,7 +102,7 @@ def _level(tier: Tier) -> str:
 def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     """The tiers that may hold speech. One whose name says nothing does, unless it annotates another."""
     names = {tier.name for tier in tiers}
-    tiers = [tier for tier in tiers if not are_identifiers([one.text for one in tier.intervals])]
+    tiers = [tier for tier in tiers if not are_identifiers([interval.text for interval in tier.intervals])]
     speech = [tier for tier in tiers if tier.kind in ("utterances", "words")]
     unnamed = [tier for tier in tiers if tier.kind is None and not tier.is_dependent]
     varied = [tier for tier in unnamed if not _are_codes(tier, names)]
@@ -117,12 +117,12 @@ def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     if len({tier.speaker for tier in speech}) > 1:  # a person's tier would be named as theirs are, or hold sentences
         people = {tier.speaker for tier in speech}
         unknown = [tier for tier in unknown if tier.speaker in people or _single_words(tier) < 1]
-    owners = {one[:2]: tier.name for tier in speech if tier.kind == "utterances" for one in tier.intervals}
+    owners = {interval[:2]: tier.name for tier in speech if tier.kind == "utterances" for interval in tier.intervals}
     for tier in unknown:
-        shared = sum(owners.get(one[:2], tier.name) != tier.name for one in tier.intervals)
+        shared = sum(owners.get(interval[:2], tier.name) != tier.name for interval in tier.intervals)
         if shared < max(2, 0.8 * len(tier.intervals)):
             speech.append(tier)
-            owners.update({one[:2]: tier.name for one in tier.intervals})
+            owners.update({interval[:2]: tier.name for interval in tier.intervals})
     return speech
 
 
@@ -139,8 +139,8 @@ def _is_about(tier: Tier, other: Tier) -> bool:
     """Whether a tier annotates another of the same speaker: it is named after it, or lies mostly within it."""
     if tier.is_dependent or other.name in tier.name or read_name(other.name)[1] == read_name(tier.name)[1]:
         return True
-    starts, ends = np.array(sorted((one.near, one.end) for one in other.intervals)).T
-    middles = np.array([(one.near + one.end) / 2 for one in tier.intervals])
+    starts, ends = np.array(sorted((interval.near, interval.end) for interval in other.intervals)).T
+    middles = np.array([(interval.near + interval.end) / 2 for interval in tier.intervals])
     holders = np.searchsorted(starts, middles) - 1
     return bool(np.mean((holders >= 0) & (middles < ends[holders])) > 0.5)
 
@@ -157,13 +157,20 @@ def _voices(tiers: list[Tier], are_named: bool, variety: dict[str, int]) -> list
     if not others:
         return [main]
     own_name = read_name(main[0].name)[1] or main[0].name
-    return [[replace(tier, speaker=own_name) for tier in main], *([replace(one, speaker=one.name)] for one in others)]
+    return [
+        [replace(tier, speaker=own_name) for tier in main],
+        *([replace(other, speaker=other.name)] for other in others),
+    ]
 
 
 def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]:
     """For each voice a tier of utterances, one of words, or both: of those named, or else those that look like it."""
     if patterns:
-        named = [tier for tier in tiers if any(tier.name == one or fnmatchcase(tier.name, one) for one in patterns)]
+        named = [
+            tier
+            for tier in tiers
+            if any(tier.name == pattern or fnmatchcase(tier.name, pattern) for pattern in patterns)
+        ]
         speech = [tier if tier.kind != "other" else replace(tier, speaker=tier.speaker or tier.name) for tier in named]
     else:
         speech = _speech_tiers(tiers)
