@@ -62,11 +62,6 @@ def test_both_columns_are_offered_where_they_disagree_on_who_speaks():
     assert speakers == [{"p0", "p1"}, {"A", "B"}]
 
 
-def test_long_titles_can_be_kept_as_speakers():
-    titles = ["The Secretary of State for Health", "The Minister for the Cabinet Office", "The Leader of the House"]
-    assert {"columns": {"speaker": "speaker"}} in offered(table(4, titles))
-
-
 def test_a_wrapped_sentence_that_ends_in_a_number_is_speech(tmp_path):
     content = "".join(f"{TALK}Ana: we sowed them\nin {year}\n" for year in (1990, 1995, 2001))
     assert rows(read(tmp_path, "t.txt", content))[4] == ("Ana", "we sowed them in 1990")
@@ -81,8 +76,7 @@ def test_advice_makes_no_speakers_of_a_title_page(tmp_path):
     write(tmp_path, {"a.txt": f"Date: 2 May\nShed: north\n{HEADING}{TALK}"})
     assert [who for who, _ in rows(as_advised(tmp_path / "a.txt"))] == ["Ana", "Bo"] * 2
     write(tmp_path, {"b.txt": HEADING + "[Ana] one thing: beans\n[Bo] yes please\n" + "[Ana] go on\n[Bo] fine\n" * 3})
-    with pytest.raises(InputError, match=r"before the first speaker\. Say what a line looks like"):
-        infotalk.read(tmp_path / "b.txt")
+    assert rows(as_advised(tmp_path / "b.txt"))[:2] == [("Ana", "one thing: beans"), ("Bo", "yes please")]
 
 
 def test_a_unit_of_time_holds_for_plain_numbers_in_text_and_not_for_clocks(tmp_path):

@@ -8,6 +8,7 @@ from infotalk.corpus.rivals import unused_columns
 from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.words import count_words
 from infotalk.errors import Note
+from infotalk.options.read import ReadOptions
 
 
 def words_kept(transcript: Transcript) -> int:
@@ -20,7 +21,7 @@ def percent_kept(n_kept: int, n_left_out: int) -> int:
     return 100 * n_kept // (n_kept + n_left_out)
 
 
-def account_notes(transcript: Transcript, where: str) -> list[Note]:
+def account_notes(transcript: Transcript, where: str, options: ReadOptions) -> list[Note]:
     """The notes on one source. A source that was used whole has none."""
     notes = []
     if transcript.left_out:
@@ -30,6 +31,12 @@ def account_notes(transcript: Transcript, where: str) -> list[Note]:
     for part, names in unused_columns(transcript).items():
         why = f"{quoted(names)} may give the {part}, and went unused"
         notes.append(Note("unused columns", where, why))
+    if options.line_pattern and "line_pattern" not in transcript.stated:
+        why = "it fits none of the lines" if not transcript.columns else "it fits too few of the cells of text"
+        notes.append(Note("--line-pattern", where, f"{why}, so the file is read as usual"))
+    if options.turn_separator and "turn_separator" not in transcript.stated:
+        why = "it is not in the text, or the file names its speakers in another way, so the file is read as usual"
+        notes.append(Note("--turn-separator", where, why))
     return notes
 
 

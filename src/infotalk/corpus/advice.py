@@ -82,7 +82,7 @@ def _tried(
         return working[0] if working else None
     except InfotalkError:
         return None
-    if mend.speakers and mend.speakers != set(transcript.utterances.get("speaker", pd.Series()).dropna()):
+    if mend.speakers and mend.speakers != tuple(transcript.utterances.get("speaker", pd.Series()).dropna()):
         return None
     return None if _has_no_exchange(transcript) and mend.confirms in (None, "text") else options
 

@@ -1,5 +1,6 @@
 """Transcripts put together as one table: cleaned, checked and in order."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,13 +11,14 @@ from infotalk.corpus.files import Log
 from infotalk.corpus.markup import even_spacing, unknown_marks, without_markup
 from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.readers.columns import quoted
-from infotalk.corpus.spellings import in_one_spelling, spelt_alike
+from infotalk.corpus.spellings import spelt_alike
 from infotalk.corpus.transcript import UNKNOWN, Transcript
 from infotalk.corpus.words import count_words
 from infotalk.errors import InputError, Note
 
 _SORTING = ["sort_file", "position", "sort_time"]
 _SHOWN = 8
+_INITIALS = re.compile(r"[A-Z](?:\.?[A-Z\d])?\.?|[a-z]\.?[a-z\d]\.?")  # `a` beside `A`, or `Aa` beside `AA`, may be two
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -93,12 +95,18 @@ def _checked_times(table: pd.DataFrame, log: Log) -> pd.DataFrame:
 
 
 def _unify_speakers(table: pd.DataFrame, log: Log) -> None:
-    """`Ana` and `ANA` in one dialogue are one speaker."""
-    alike = [label for group in spelt_alike(table["speaker"].unique().tolist()) for label in group]
-    if not alike:
+    """`Ana` and `ANA` in one dialogue are one speaker, and so are `jk`, `JK` and `J.K.`."""
+    labels = table["speaker"].unique().tolist()
+    initials = {label: ".".join(label.replace(".", "").upper()) + "." for label in labels if _INITIALS.fullmatch(label)}
+    keys = {label: initials.get(label, label) for label in labels}
+    groups = {key: group[0] for group in spelt_alike(dict.fromkeys(keys.values())) for key in group}
+    keys = {label: groups.get(key, key) for label, key in keys.items()}
+    n_spellings = Counter(keys.values())
+    if not (alike := [label for label, key in keys.items() if n_spellings[key] > 1]):
         return
     rows = table.loc[table["speaker"].isin(alike), ["dialogue", "speaker"]]
-    unified = rows.groupby("dialogue")["speaker"].transform(in_one_spelling)
+    people = rows.groupby(["dialogue", rows["speaker"].map(keys)])["speaker"]
+    unified = people.transform(lambda spellings: Counter(spellings).most_common(1)[0][0])
     if len(changed := rows["speaker"][unified != rows["speaker"]].unique()):
         log.notes.append(Note("speaker", quoted(changed), "read as the same name spelt in another way"))
         table.loc[rows.index, "speaker"] = unified

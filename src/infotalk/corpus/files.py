@@ -32,6 +32,7 @@ _SAMPLE_BYTES = 100_000
 _HIDDEN = (".", "~$", "__MACOSX")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError, ValueError)
 Answer = TypeVar("Answer", bound=Hashable)
+Settle = Callable[[Hashable, Any], Any]  # `Log.settle` for one file: from a question and its answer to the study's
 
 
 def _with_line_feeds(text: str) -> str:

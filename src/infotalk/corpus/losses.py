@@ -13,6 +13,7 @@ class Loss(Enum):
 
     HEADING = "before the first speaker"
     FURNITURE = "in headings, headers and footers"
+    DIRECTIONS = "in scene headings and stage directions"
     NOTICES = "in a program's notices"
     MODEL = "in a chat model's instructions and tools"
     BRANCHES = "in answers that were discarded"

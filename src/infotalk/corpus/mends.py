@@ -8,15 +8,13 @@ import pandas as pd
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
-NAME_AND_TEXT = "{speaker}: {text}"
-
 
 @dataclass(frozen=True)
 class Mend:
     """Options to add, and the words that lead up to them.
 
     A mend that `confirms` something, such as "speaker", asks the user to vouch for it. Any other mend is a
-    suggestion of ours, and must pass every check. A pattern must also find the `speakers` that were found without it.
+    suggestion of ours, and must pass every check. A pattern must also find the same `speakers`, turn by turn.
     """
 
     lead: str
@@ -26,7 +24,7 @@ class Mend:
     line_pattern: tuple[str, ...] = ()
     skip_lines: tuple[str, ...] = ()
     confirms: str | None = None
-    speakers: frozenset[str] = frozenset()
+    speakers: tuple[str, ...] = ()
 
     def applied(self, options: ReadOptions) -> ReadOptions:
         columns = [(ours, yours) for ours, yours in options.columns if ours not in self.columns]

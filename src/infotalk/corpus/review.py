@@ -11,20 +11,24 @@ from infotalk.corpus import limits
 from infotalk.corpus.account import percent_kept, words_kept
 from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.losses import Loss
-from infotalk.corpus.mends import NAME_AND_TEXT, DoubtError, Mend
-from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speech
+from infotalk.corpus.mends import DoubtError, Mend
+from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speakers, looks_like_speech
 from infotalk.corpus.readers.columns import meaning, quoted, speaking_columns
 from infotalk.corpus.readers.separators import separator_mends
+from infotalk.corpus.readers.speaker_labels import looks_like_name
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY
 from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.errors import InputError
 
+_OPENING = 40  # rows, in which a dialogue's speakers are seen to take turns
 _CROWD = 12  # rows, from which on it is odd that hardly anybody speaks twice
 _MOST_SPEAKERS, _ROWS_COUNTED = 100, 5000  # in one dialogue of a table, among its first rows
 _FASTEST, _SLOWEST = 0.02, 20  # seconds a word, for the median utterance
 _LARGE_LOSS, _FEW_WORDS = 1 / 3, 100  # a share of a file's words; fewer words are a title page at most
+_LONG_PREAMBLE = 1 / 2  # the share that may stand above a talk of many turns
+_REAL_SHARE = 0.2  # of the rows; fewer with `NA` are rather those whose speaker is not known
 _LONGEST_NAME = 4  # words
 _HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -61,14 +65,31 @@ def _doubt(transcript: Transcript, cause: str, mends: list[Mend]) -> DoubtError:
     return DoubtError(cause, mends, "Else name the columns, as in --columns speaker=COLUMN", table=table)
 
 
+def _as_it_was_read(transcript: Transcript, lead: str) -> list[Mend]:
+    """The way to vouch for a reading of running text: to state the layout that was found."""
+    speakers = tuple(transcript.utterances.get("speaker", pd.Series()).dropna())
+    return [Mend(lead, line_pattern=(transcript.line_pattern,), speakers=speakers)] if transcript.line_pattern else []
+
+
 def _check_loss(transcript: Transcript, where: str) -> None:
     """Other losses have a cause that the file itself gives. What stands above the talk may be talk in another form."""
     lost = transcript.left_out[Loss.HEADING]
-    if lost > _FEW_WORDS and lost > _LARGE_LOSS * (lost + (kept := words_kept(transcript))):
-        speakers = transcript.utterances.get("speaker", pd.Series()).dropna()
-        mend = Mend("If the rest is no talk", line_pattern=(NAME_AND_TEXT,), speakers=frozenset(speakers))
+    most = _LARGE_LOSS if len(transcript.utterances) < _CROWD else _LONG_PREAMBLE
+    if lost > _FEW_WORDS and lost > most * (lost + (kept := words_kept(transcript))):
         cause = f"only {percent_kept(kept, lost)}% of its words would be speech, as {lost:,} stand {Loss.HEADING.value}"
-        raise _doubt(transcript, f"{where}: {cause}", [] if "start" in transcript.utterances else [mend])
+        raise _doubt(transcript, f"{where}: {cause}", _as_it_was_read(transcript, "If the rest is no talk"))
+
+
+def _hides_turns(texts: list[str], names: set[str]) -> bool:
+    """Whether names often stand inside the text: after the end of a sentence, or anywhere if several do.
+
+    A message that opens with a name speaks to that person, and `I told Ann: no` quotes what was said to her.
+    """
+    joined = "\n".join(texts)
+    inside = Counter({name: joined.count(f" {name}: ") for name in names} if ": " in joined else {})
+    if len(+inside) == 1:
+        inside = Counter({name: len(re.findall(rf"[.?!…] {re.escape(name)}: ", joined)) for name in +inside})
+    return inside.total() > max(2, _HIDDEN_TURNS * len(texts))
 
 
 def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: list[str], where: str) -> None:
@@ -77,14 +98,16 @@ def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: l
         if transcript.columns and not any(": " in text for text in texts):
             mends.append(Mend("If each row is one utterance", {"speaker": ""}, confirms="speaker"))
         raise _doubt(transcript, f"{where}: its utterances seem to hold several turns each", mends)
-    joined = "\n".join(texts)  # a message that opens with a name speaks to that person
-    n_inside = sum(joined.count(f" {name}: ") for name in names) if ": " in joined and not transcript.columns else 0
-    if n_inside > max(2, _HIDDEN_TURNS * len(texts)):
-        raise _doubt(transcript, f"{where}: speakers' names stand inside the text, so turns would be joined", [])
+    if not transcript.columns and _hides_turns(texts, names):
+        cause = f"{where}: speakers' names stand inside the text, so turns would be joined"
+        raise _doubt(transcript, cause, _as_it_was_read(transcript, "If those names were said"))
 
 
 def _are_sentences(labels: list[str]) -> bool:
-    n_long = sum(len(label.split()) > _LONGEST_NAME or label.endswith(("?", "!", "。", "？")) for label in labels)
+    n_long = sum(
+        label.endswith(("?", "!", "。", "？")) or (len(label.split()) > _LONGEST_NAME and not looks_like_name(label))
+        for label in labels
+    )
     return 2 * n_long > len(labels) and looks_like_speech(labels)
 
 
@@ -101,14 +124,31 @@ def _names_dialogue(transcript: Transcript) -> bool:
     return meaning(transcript.columns.get("dialogue", "")) in [("dialogue", rank) for rank in range(3)]
 
 
+def _marks_for_nobody(counts: Counter[str]) -> set[str]:
+    """Labels such as `NA`, unless they speak often and are written as the others are, like `JK` or `bob`."""
+    marks = _MISSING & set(counts)
+    others = [name for name in counts if name not in marks]
+    for mark, form in (("NA", "[A-Z]{2,3}"), ("nan", "[a-z]{2,4}")):
+        if others and all(re.fullmatch(form, name) for name in others) and counts[mark] > _REAL_SHARE * counts.total():
+            marks.discard(mark)
+    return marks
+
+
+def _are_dates(transcript: Transcript, speakers: list[str]) -> bool:
+    """In text, a name with a date in it is a line that was cut wrongly. In a table, it may be somebody's id."""
+    is_dated = _ONLY_DATE_OR_TIME.fullmatch if transcript.columns else _DATE_OR_TIME.search
+    if not 2 * sum(count for name, count in Counter(speakers).items() if is_dated(name)) > len(speakers) > 1:
+        return False
+    take_turns = looks_like_speakers([f"id {name}" for name in speakers[:_OPENING]])
+    return not (transcript.names_speaker and take_turns and not speaker_candidates(transcript))
+
+
 def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
     rows, counts = transcript.utterances, Counter(speakers)
     examples = quoted(list(counts)[:2])
-    # In a table, a name that merely has a date in it is somebody's id. In text, it is a line that was cut wrongly.
-    is_dated = _ONLY_DATE_OR_TIME.fullmatch if transcript.columns else _DATE_OR_TIME.search
-    if transcript.has_bare_labels and (missing := _MISSING & set(counts)):
+    if transcript.has_bare_labels and (missing := _marks_for_nobody(counts)):
         return f"{quoted(sorted(missing))} would be a speaker, but it usually marks a missing value"
-    if 2 * sum(count for name, count in counts.items() if is_dated(name)) > len(speakers) > 1:
+    if _are_dates(transcript, speakers):
         return f"its speakers would have dates or times in their names: {examples}"
     if 2 * sum(count for name, count in counts.items() if _DATA.match(name)) > len(speakers):
         return f"its speakers would be data, not names: {examples}"
@@ -208,9 +248,9 @@ def review(transcript: Transcript, where: str, stated: Collection[str]) -> Trans
     texts = [text or "" for text in first_cells(column)]
     speakers = [name for name in first_cells(rows["speaker"]) if name] if "speaker" in rows else []
     _check_text(column, texts, where)
-    if transcript.is_guessed and stated.isdisjoint(["speaker", "layout"]):
+    if transcript.is_guessed and "speaker" not in stated:
         _check_turns_are_apart(transcript, texts, speakers, where)
-    if "layout" not in stated:
+    if "line_pattern" not in stated:
         _check_loss(transcript, where)
     if "dialogue" not in stated:
         _check_dialogues(transcript, where)

@@ -8,6 +8,7 @@ import pandas as pd
 from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.readers.column_contents import (
     are_clock_times,
+    are_turns,
     looks_like_speakers,
     speech_columns,
 )
@@ -25,6 +26,7 @@ _GATHERING = re.compile(
     r"(pair|group|team|game|chat|conv|convo|interview|room|call)(_?(id|idx|num|number|no|name|code))?"
 )
 _IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
+_OF_PEOPLE = re.compile(r"(?:\w+_)?(?:gender|sex|age|age_group|ethnicity|handedness)")  # rows may be sorted by them
 _MOST_RIVALS = 2
 _NO_PERSON = ("id", "uid", "name", "role", "agent", "person")  # anything has the first four, and grammar the others
 
@@ -77,10 +79,9 @@ def speaker_rivals(transcript: Transcript) -> list[str]:
 
 
 def text_rivals(transcript: Transcript) -> list[str]:
-    """The columns of speech that change from row to row, as a reply does and a description does not."""
+    """The columns of speech that may be replies to the text."""
     names = [name for name in _spare(transcript) if not _ABOUT_THE_TEXT.search(name.lower())]
-    columns = {name: first_cells(transcript.utterances[name]) for name in names}
-    return [name for name in speech_columns(columns) if len(set(columns[name])) > _MOST * len(columns[name])]
+    return [name for name in names if are_turns(first_cells(transcript.utterances[name]))]
 
 
 def _restarts(values: pd.Series, changes: np.ndarray) -> bool:
@@ -93,7 +94,11 @@ def _parts_dialogues(rows: pd.DataFrame, name: str) -> bool:
     """Whether a column comes in runs, and the clock, the people or a count of turns start afresh with each."""
     codes = pd.factorize(rows[name])[0]
     changes = np.flatnonzero(np.diff(codes)) + 1
-    if codes.min() < 0 or not 0 < len(changes) < len(rows) / _SHORTEST_DIALOGUE:
+    if (
+        _OF_PEOPLE.fullmatch(plain_name(name))
+        or codes.min() < 0
+        or not 0 < len(changes) < len(rows) / _SHORTEST_DIALOGUE
+    ):
         return False
     if "speaker" in rows:
         if rows["speaker"].groupby(codes).nunique().median() < min(2, rows["speaker"].nunique()):

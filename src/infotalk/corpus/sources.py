@@ -59,7 +59,7 @@ def _outcome(file: File, options: ReadOptions) -> Part | InputError:
         transcript = read_or_advise(partial(reader.read, file), str(file), options, file.log)
     except InputError as error:
         return error.with_traceback(None)
-    file.log.notes += account_notes(transcript, str(file))
+    file.log.notes += account_notes(transcript, str(file), options)
     return Part(Path(str(file)), name, transcript)
 
 
@@ -143,7 +143,7 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
         elif isinstance(source, pd.DataFrame):
             read = partial(read_sheet, frame_sheet(source, "the DataFrame"), log=log)
             transcript = read_or_advise(read, "the DataFrame", options, log)
-            log.notes += account_notes(transcript, "the DataFrame")
+            log.notes += account_notes(transcript, "the DataFrame", options)
             outcomes.append((None, Part(Path(f"table{number}"), "table", transcript)))
         else:
             raise InputError(f"an input is a path, a DataFrame or a result, and not {repr(source)[:60]}")

@@ -32,9 +32,9 @@ class Transcript:
     of `start`, `end`, `language` and `pos`. They need not agree exactly with the text: they are matched to it later.
 
     `columns` has, for a table, its own name for each of ours, and `names_speaker` says that one surely means the
-    speaker. `stated` has "speaker" and "time_unit" if the source leaves no doubt of them. `is_guessed` is true of
-    tables and running text, where no standard says who speaks. With `has_bare_labels`, nothing in the file tells a
-    speaker named NA from a missing value.
+    speaker. `stated` has "speaker" and "time_unit" if the source leaves no doubt of them, and "line_pattern" and
+    "turn_separator" if those options fit it. `is_guessed` is true of tables and running text, where no standard says
+    who speaks. With `has_bare_labels`, nothing in the file tells a speaker named NA from a missing value.
     """
 
     utterances: pd.DataFrame
@@ -49,6 +49,7 @@ class Transcript:
     is_guessed: bool = False
     has_bare_labels: bool = False
     left_out: LeftOut = field(default_factory=LeftOut)
+    line_pattern: str = ""  # the layout that was found in running text, as the user would state it
     stated: set[str] = field(default_factory=set)
     recogniser: dict[str, Any] | None = None  # the model that wrote its text, if infotalk transcribed it
 

@@ -30,6 +30,7 @@ FORMATS = (
     ("RTTM", "rttm", ".rttm"),
     ("timed words", "timed_words", ".words"),
     ("Map Task text", "maptask", ".txt"),
+    ("ParlAI", "parlai", ".txt"),
     ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),
     ("plain text", "plain", ".txt .text .trn .utt .md .docx"),
 )

@@ -107,13 +107,15 @@ def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
             yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)
 
 
-def _labels(lines: list[_Line], patterns: Sequence[str]) -> list[Labelled]:
+def _stated_labels(lines: list[_Line], patterns: Sequence[str]) -> list[Labelled]:
+    """The lines as the user's patterns read them; none if those find no speaker."""
+    stated = stated_lines([line.text for line in lines], list(map(line_pattern, patterns))) if patterns else []
+    return [(line.speaker or None, line.text) for line in stated] if any(line.speaker for line in stated) else []
+
+
+def _labels(lines: list[_Line]) -> list[Labelled]:
     if any(line.voice for line in lines):  # some editors write the name in the text as well
         return [(line.voice, line.text.removeprefix(f"{line.voice}:")) for line in lines]
-    if patterns:
-        stated = stated_lines([line.text for line in lines], list(map(line_pattern, patterns)))
-        if any(line.speaker for line in stated):
-            return [(line.speaker or None, line.text) for line in stated]
     opens = [line.opens for line in lines]
     return split_labels([line.text for line in lines], opens, sum(opens))
 
@@ -125,8 +127,9 @@ def read(file: File, options: ReadOptions) -> Transcript:
     cues = _without_rolling(_without_highlights(cues) if "<u>" in file.text else cues)
     lines = [line for number, cue in enumerate(cues) for line in _lines(number, cue)]
     has_voices = any(line.voice for line in lines)
+    stated = [] if has_voices else _stated_labels(lines, options.line_pattern)
     numbers, speakers, texts = [], [], []
-    for line, (speaker, text) in zip(lines, _labels(lines, options.line_pattern), strict=True):
+    for line, (speaker, text) in zip(lines, stated or _labels(lines), strict=True):
         if line.opens or (speaker and not has_voices):
             numbers.append(line.cue)
             speakers.append(speaker or (UNKNOWN if line.changes else None))
@@ -141,4 +144,5 @@ def read(file: File, options: ReadOptions) -> Transcript:
         text=[" ".join(own) for own in texts],
         is_cue=[True] * len(numbers),
     )
-    return Transcript(table, left_out=left_out, is_guessed=not has_voices and not options.line_pattern)
+    fitting = {"line_pattern"} if stated else set()
+    return Transcript(table, left_out=left_out, is_guessed=not has_voices and not stated, stated=fitting)

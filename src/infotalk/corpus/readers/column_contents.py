@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import groupby
 from typing import Any
 
 from infotalk.corpus.readers.times import CLOCK, DATE
@@ -15,10 +15,16 @@ _TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d+)?")
 _CLOCK_OR_DATE = re.compile(rf"[\[(]?(?:{CLOCK}|{DATE})")
 _MOST_SPEAKERS = 12
 _LONGEST_NAME = 40
+_MOSTLY = 0.75
 
 
 def _filled(cells: Sequence[Any]) -> list[str]:
     return [text for cell in cells if cell is not None and (text := str(cell).strip())]
+
+
+def n_runs(cells: Sequence[Any]) -> int:
+    """How many stretches of equal cells there are."""
+    return sum(1 for _ in groupby(cells))
 
 
 def is_serialised(cells: Sequence[Any]) -> bool:
@@ -34,6 +40,11 @@ def looks_like_speech(cells: Sequence[Any]) -> bool:
     fewest = 0.5 if are_clock_times(texts) else 0.3  # a column of times may have remarks in it
     has_words = sum(bool(_SEVERAL_WORDS.search(text)) for text in texts) > fewest * len(texts)
     return is_varied and has_words and not is_serialised(texts)
+
+
+def are_turns(cells: Sequence[Any]) -> bool:
+    """Speech that changes from row to row, as a reply does. A title or a description is shared by many rows."""
+    return n_runs(cells) > _MOSTLY * len(cells) and looks_like_speech(cells)
 
 
 def speech_columns(columns: Mapping[str, Sequence[Any]]) -> list[str]:
@@ -56,7 +67,7 @@ def looks_like_speakers(cells: Sequence[Any]) -> bool:
         return False
     if max(map(len, distinct)) > _LONGEST_NAME or distinct & {"True", "False"}:
         return False
-    changes = sum(label != following for label, following in pairwise(labels))
+    changes = n_runs(labels) - 1
     if all(map(_TIME.fullmatch, distinct)):
         return len(distinct) == 2 and changes > 0.7 * (len(labels) - 1)
     return changes >= max(len(distinct), 0.3 * len(labels))
@@ -65,8 +76,7 @@ def looks_like_speakers(cells: Sequence[Any]) -> bool:
 def looks_like_dialogues(cells: Sequence[Any]) -> bool:
     """Labels that each come in one long run."""
     labels = _filled(cells)
-    runs = 1 + sum(label != following for label, following in pairwise(labels))
-    return len(labels) == len(cells) and 1 < runs == len(set(labels)) <= len(labels) / 2
+    return len(labels) == len(cells) and 1 < n_runs(labels) == len(set(labels)) <= len(labels) / 2
 
 
 def are_times(cells: Sequence[Any]) -> bool:

@@ -1,7 +1,7 @@
 """The columns of a transcript that no sure name gives: by a vaguer name and what they hold, or by that alone."""
 
 import re
-from itertools import combinations, compress, pairwise, takewhile
+from itertools import combinations, compress, takewhile
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.readers import column_contents as contents
 from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
-from infotalk.corpus.readers.columns import compound_named, may_not_be_time, time_unit, vaguely_named
+from infotalk.corpus.readers.columns import COMPOUND, hinting_at, may_not_be_time, time_unit
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, seconds_a_word
 from infotalk.corpus.readers.times import DayOrMonthError
@@ -67,7 +67,7 @@ def _fits(our: str, name: str, sheet: Sheet, ours: dict[str, str]) -> bool:
     if our == "start":
         return _is_clock(sheet, name, ours)
     if our == "speaker" and name.lower() in ("id", "uid", "name"):  # anything has those, so they must take turns
-        runs = 1 + sum(label != following for label, following in pairwise(cells))
+        runs = contents.n_runs(cells)
         is_brief = 1 < runs <= len(cells) <= 3 and name.lower() == "name"
         return contents.are_names(cells) and (runs > len(set(cells)) or is_brief)
     return contents.are_names(cells) if our == "speaker" else contents.looks_like_speech(cells)
@@ -117,10 +117,9 @@ def _is_said(our: str, sheet: Sheet, ours: dict[str, str], given: dict[str, str]
     cells = first_cells(sheet.cells[ours[our]]) if our in ours and our not in given else []
     if cells and len(set(cells)) == len(cells) and min(len(str(cell)) for cell in cells) > _LONGEST_NAME:
         return True
-    if not contents.looks_like_speech(cells) or sum(cell == other for cell, other in pairwise(cells)) >= len(cells) / 4:
+    if not contents.are_turns(cells):
         return False
-    names = [ours["speaker"]] if "speaker" in ours else vaguely_named(sheet.cells, "speaker")
-    names = names or compound_named(sheet.cells, "speaker")
+    names = [ours["speaker"]] if "speaker" in ours else list(hinting_at(sheet.cells, "speaker"))
     speakers = first_cells(sheet.cells[names[0]]) if names else []
     return len(set(speakers)) < len(speakers) or len(speakers) in (2, 3) or "\n" in str(cells[0])
 
@@ -136,16 +135,18 @@ def _are_clock_times(column: pd.Series) -> bool:
 def _guess(our: str, sheet: Sheet, ours: dict[str, str]) -> str | None:
     """The first column with a vague name that fits a part, or else the only one with a compound name that does."""
     spare = [name for name in sheet.cells if name not in ours.values()]
-    if name := next((name for name in vaguely_named(spare, our) if _fits(our, name, sheet, ours)), None):
-        return name
-    names = compound_named(spare, our)
+    ranks = hinting_at(spare, our)
     if our == "start":  # times that are written as a clock's need no telling name
-        names += [name for name in spare if is_text(sheet.cells[name]) and _are_clock_times(sheet.cells[name])]
-    fitting = [name for name in names if _fits(our, name, sheet, ours)]
+        clocks = (name for name in spare if is_text(sheet.cells[name]) and _are_clock_times(sheet.cells[name]))
+        ranks |= {name: COMPOUND for name in clocks if name not in ranks}
+    fitting = (name for name in ranks if _fits(our, name, sheet, ours))
+    first = next(fitting, None)
+    # Of several speakers or times any will do, since the review weighs the others against it.
+    if first is None or ranks[first] < COMPOUND or our in ("speaker", "start"):
+        return first
     if our == "text" and len(contents.speech_columns({name: first_cells(sheet.cells[name]) for name in spare})) > 1:
         return None  # such a name says too little to choose between two columns of speech
-    # Of several speakers or times any will do, since the review weighs the others against it.
-    return fitting[0] if len(fitting) == 1 or (fitting and our in ("speaker", "start")) else None
+    return None if next(fitting, None) else first
 
 
 def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str], log: Log) -> dict[str, str]:

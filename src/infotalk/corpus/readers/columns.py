@@ -101,26 +101,34 @@ def meaning(name: str) -> tuple[str, int] | None:
 
 
 _VAGUE_MEANINGS = {name: (ours, rank) for ours, names in _VAGUE.items() for rank, name in enumerate(names.split())}
+COMPOUND = len(_VAGUE_MEANINGS)  # the rank of a compound name, which comes after all the vague ones
 
 
 @lru_cache(maxsize=1024)
-def _vague_meaning(name: str) -> tuple[str, int] | None:
-    return _VAGUE_MEANINGS.get(_UNIT.sub("", plain_name(name[:100])))
-
-
-@lru_cache(maxsize=1024)
-def _compound_meaning(name: str) -> str | None:
+def hint(name: str) -> tuple[str, int] | None:
+    """Our column that a vague or compound name stands for if its contents bear that out, and the name's rank."""
     plain = _UNIT.sub("", plain_name(name[:100]))
-    return next((ours for ours, pattern in _COMPOUNDS.items() if pattern.fullmatch(plain)), None)
+    compounds = ((ours, COMPOUND) for ours, pattern in _COMPOUNDS.items() if pattern.fullmatch(plain))
+    return _VAGUE_MEANINGS.get(plain) or next(compounds, None)
 
 
-def compound_named(names: Iterable[str], ours: str) -> list[str]:
-    return [name for name in names if _compound_meaning(name) == ours and not _vague_meaning(name)]
+def hinting_at(names: Iterable[str], ours: str) -> dict[str, int]:
+    """The columns whose names hint at one of ours, with their ranks, the likeliest first."""
+    ranked = [(name, meant[1]) for name in names if (meant := hint(name)) and meant[0] == ours]
+    return dict(sorted(ranked, key=lambda pair: pair[1]))
 
 
+@lru_cache(maxsize=1024)
 def possible_meaning(name: str) -> str | None:
     """What a name could stand for, if what its column holds bears that out."""
-    return likely_meaning(name) or _compound_meaning(name)
+    ours = (meaning(name) or hint(name) or (None,))[0]
+    return {"role": "speaker", "participant": "speaker", "value": "text"}.get(ours or "", ours)
+
+
+@lru_cache(maxsize=1024)
+def likely_meaning(name: str) -> str | None:
+    """What a name would stand for in a transcript that has nothing better. A compound name says too little."""
+    return possible_meaning(name) if (meaning(name) or hint(name) or ("", COMPOUND))[1] < COMPOUND else None
 
 
 def by_signature(names: Collection[str]) -> dict[str, str]:
@@ -143,19 +151,6 @@ def speaking_columns(said: pd.DataFrame) -> list[str]:
     is_late = said.iloc[0].isna() | (said.iloc[0] == "")
     names = sides_of_exchange(said) or list(said)
     return sorted(names, key=lambda name: (not is_late[name], not _ASKING.search(name.lower())))
-
-
-def vaguely_named(names: Iterable[str], ours: str) -> list[str]:
-    """The columns whose names could mean one of ours, the likeliest first."""
-    ranks = {name: meant[1] for name in names if (meant := _vague_meaning(name)) and meant[0] == ours}
-    return sorted(ranks, key=ranks.__getitem__)
-
-
-@lru_cache(maxsize=1024)
-def likely_meaning(name: str) -> str | None:
-    """What a name would stand for in a transcript that has nothing better."""
-    ours = (meaning(name) or _vague_meaning(name) or (None,))[0]
-    return {"role": "speaker", "participant": "speaker", "value": "text"}.get(ours or "", ours)
 
 
 def time_unit(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.mends import DoubtError, Mend
-from infotalk.corpus.readers.column_contents import looks_like_speech
+from infotalk.corpus.readers.column_contents import are_turns, looks_like_speech
 from infotalk.corpus.readers.columns import likely_meaning, meaning, possible_meaning, quoted
 from infotalk.corpus.readers.json_turns import Record, flat_turns, name_of, text_of, unwrapped
 from infotalk.corpus.readers.structured import at_path, parse_json
@@ -94,16 +94,15 @@ def _dotted(path: Path) -> str:
     return ".".join(key for key in path if key is not None)
 
 
-def _are_turns(cells: list[Any]) -> bool:
-    """Whether the cells of a key such as `dialogue` are what is said, and not a name that rows share."""
-    return len(set(cells)) > 0.75 * len(cells) and looks_like_speech(cells) and not any("\n" in cell for cell in cells)
-
-
 def _meanings(rows: list[Record]) -> set[str | None]:
     """What the keys of some rows stand for. Text counts only where it is text, and not a further list of turns."""
     meanings = set()
     cells = {key: [row.get(key) for row in rows] for key in ("dialogue", "dialog", "conversation")}
-    said = [key for key, own in cells.items() if set(map(type, own)) == {str} and _are_turns(own)]
+    said = [
+        key
+        for key, own in cells.items()
+        if set(map(type, own)) == {str} and are_turns(own) and "\n" not in "".join(own)
+    ]
     for row in map(unwrapped, rows):
         for key, value in row.items():
             meant = possible_meaning(key) if isinstance(value, str) else likely_meaning(key)

@@ -85,7 +85,7 @@ _LAYOUTS = [
     ),
 ]
 _JUDGED_BY = 2000  # lines
-_NO_TIMES = Layout(re.compile(_TEXT))
+NO_TIMES = Layout(re.compile(_TEXT))
 _NUMBERED = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)(?:[-=]?[>→]\s*)?")
 _FEWEST_PAGES, _SHORTEST_PAGE = 3, 10  # pages, and lines on one
 _LABELLED = re.compile(r"[^:\d]{1,60}\d{0,3}:\s")
@@ -153,14 +153,14 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     sample = lines[:_JUDGED_BY]
     timed = [line for line in sample if _HAS_TIME.search(line)]
     if not timed:
-        return _NO_TIMES, list(map(Line, lines))
+        return NO_TIMES, list(map(Line, lines))
     layout, found = max(
         ((candidate, _parsed(candidate, timed)) for candidate in _LAYOUTS), key=lambda reading: len(reading[1])
     )
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
     if not found or not (are_alone or (len(found) > labelled / 2 and len(found) > len(sample) / 50)):
-        return _NO_TIMES, list(map(Line, lines))
+        return NO_TIMES, list(map(Line, lines))
     found = _parsed(layout, lines)
     return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
 

@@ -7,7 +7,7 @@ from functools import partial
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.mends import NAME_AND_TEXT, DoubtError, Mend
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
 from infotalk.corpus.readers.line_patterns import without_skipped
@@ -65,9 +65,9 @@ def _is_talk(turns: Turns, file: File) -> bool:
 
 def _a_dialogue_a_line(text: str, options: ReadOptions, left_out: LeftOut) -> Transcript:
     lines = [line for line in without_skipped(text.split("\n"), options.skip_lines, left_out) if line.strip()]
-    return Transcript(
-        with_speakers_from_text(frame_of(text=lines), options, left_out), left_out=left_out, is_guessed=True
-    )
+    transcript = with_speakers_from_text(Transcript(frame_of(text=lines), left_out=left_out), options)
+    transcript.is_guessed = True
+    return transcript
 
 
 def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
@@ -84,11 +84,11 @@ def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
 def _counting_line_doubt(file: File, turns: Turns) -> DoubtError:
     form = turns.counting_line
     mends = [Mend("If they are no talk", skip_lines=(form,))]
-    if "start" not in turns.columns:
-        speakers = frozenset(filter(None, turns.speaker))
-        mends.append(Mend("If they were said", line_pattern=(NAME_AND_TEXT,), speakers=speakers))
+    if turns.line_pattern:
+        speakers = tuple(filter(None, turns.speaker))
+        mends.append(Mend("If they were said", line_pattern=(turns.line_pattern,), speakers=speakers))
         if "page" not in form.lower():
-            patterns = (form.replace("*", "{dialogue}", 1), NAME_AND_TEXT)
+            patterns = (form.replace("*", "{dialogue}", 1), turns.line_pattern)
             mends.insert(0, Mend("If each begins a dialogue", line_pattern=patterns, speakers=speakers))
     return DoubtError(f'{file}: lines such as "{form}" would be read as speech', mends, "Remove them")
 
@@ -116,14 +116,12 @@ def read(file: File, options: ReadOptions) -> Transcript:
         raise DayOrMonthError(str(file), turns.doubtful_date)
     if "dialogue" in turns.columns and None in turns.columns["dialogue"]:
         raise InputError(f"{file}: some turns have no dialogue. Give each --line-pattern a {{dialogue}}, or none")
-    if options.line_pattern and not turns.is_stated:
-        file.note("--line-pattern", "it fits none of the lines, so the file is read as usual")
     counts = Counter(filter(None, turns.speaker))
     if len(once := [name for name, count in counts.items() if count == 1]) > 0 and max(counts.values()) > 2:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
     transcript = _of_turns(turns, options)
     left_out.update(turns.left_out)
-    transcript.left_out, transcript.is_guessed = left_out, True
+    transcript.left_out, transcript.is_guessed, transcript.line_pattern = left_out, True, turns.line_pattern
     if turns.is_stated:
-        transcript.stated |= {"layout", "speaker"}
+        transcript.stated |= {"line_pattern", "speaker"}
     return transcript

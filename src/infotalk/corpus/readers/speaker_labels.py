@@ -22,19 +22,30 @@ _STYLES = [
         r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
         r"([QA])\.\s+(.*)",
         r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
+        r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)",
     )
 ]
+# Ways to begin a sentence. They are names only where they begin many turns, as So and Will may.
+_OPENERS = re.compile(
+    r"notes?|nb|ps|look|listen|remember|first(ly)?|second(ly)?|third(ly)?|next|then|so|well|okay|ok|yes|no|yeah|sure|oh"
+    r"|right|alright|fine|good|great|sorry|thanks|please|now|also|again|and|but|or|however|anyway|instead|plus|like"
+    r"|wait|see|here|maybe|one|two|three|of course|for (example|instance)|in (short|fact)|example|warning|quote|edit"
+    r"|(actual|basic|honest|serious|final|last|absolute|exact|certain|obvious|frank|specific)(al)?ly"
+)
 # Said once, these are headings or ways to begin a sentence.
 _NOT_NAMES = re.compile(
-    r"notes?|nb|ps|look|listen|remember|first|second|third|next|then|so|well|okay|ok|yes|no|example|warning|quote"
+    rf"{_OPENERS.pattern}"
     r"|date|time|title|subject|topic|location|place|duration|length|file|recording|audio|setting|context|language"
     r"|(\w+ )?(participants|speakers|attendees)|present|transcri\w+( by)?|interview( \w+)?|session|project"
     r"|source|author|members|absent|agenda|appearances"
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
+_WITHIN_TITLES = re.compile(r"(?<=\w) (?:(?:of|for|and|the|to) )+(?=[A-Z])")  # Leader of the House
+_WITH_ASIDE = re.compile(r"(.+?) ?[(\[][^\d()\[\]]+[)\]]")  # Ana (laughing)
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
 _SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
 COUNTER = re.compile(r"\.\d{1,6}$")  # `F001` and `Student_1` are how people are numbered
+_LONGEST_NAME = 7  # words, as in a minister's title
 _BETTER = 1.5  # times as many names
 _NEARLY_ALL = 0.85
 _ENOUGH = 6  # places for a name, to see that a file has one at nearly all
@@ -52,8 +63,9 @@ def is_sentence(label: str) -> bool:
 
 
 def looks_like_name(label: str) -> bool:
-    words = [word for word in re.sub(r"[(\[].*[)\]]", "", label).split() if word not in _PARTICLES] or [label]
-    if len(words) > 6 or not re.match(r"[@+(]?\w", label) or is_sentence(label):
+    bare = _WITHIN_TITLES.sub(" ", re.sub(r"[(\[].*[)\]]", "", label))
+    words = [word for word in bare.split() if word not in _PARTICLES] or [label]
+    if len(words) > _LONGEST_NAME or not re.match(r"[@+(]?\w", label) or is_sentence(label):
         return False
     lower = [word.islower() for word in words]
     numbered = len(words) == 2 and (words[1].isdigit() or len(words[1]) == 1)
@@ -61,11 +73,12 @@ def looks_like_name(label: str) -> bool:
 
 
 def _is_name(label: str, count: int, expected: int) -> bool:
-    if count == 1 and _NOT_NAMES.fullmatch(label.lower()):
+    is_frequent = count >= max(2, expected / 10)
+    if not is_frequent and (_NOT_NAMES if count == 1 else _OPENERS).fullmatch(label.lower()):
         return False
     is_short = len(label.split()) <= 4 and not _SENTENCE.search(label)
     is_unknown = not label.strip("?")  # as a transcriber writes whom they cannot tell
-    return looks_like_name(label) or is_unknown or count >= max(2, expected / 10) or (is_short and count > 2)
+    return looks_like_name(label) or is_unknown or is_frequent or (is_short and count > 2)
 
 
 @lru_cache(maxsize=1024)
@@ -111,6 +124,33 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     if len(set(labels)) == 1 and _is_speech(labels[0]):  # well - so they begin
         return False
     return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
+
+
+def with_known_names(lines: Sequence[str], labelled: list[Labelled], opens: Sequence[bool]) -> list[Labelled]:
+    """The lines of running text, judged again by the names that recur in it.
+
+    `Ana (laughing)` is Ana, and `WALKER` begins a turn even where the colon was forgotten. A label that comes once is
+    speech if it lacks the capital that all the others have.
+    """
+    counts = Counter(label for label, _ in labelled if label)
+    cast = [name for name, count in counts.items() if count > 1]
+    has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
+    in_capitals = sorted((name for name in cast if name.isupper() and len(name) > 1), key=len, reverse=True)
+    bare_name = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![(:])(.*)")
+    begin_in_lower_case = 4 * sum(text[:1].islower() for label, text in labelled if label) > counts.total()
+    judged: list[Labelled] = []
+    for line, (label, text), is_opening in zip(lines, labelled, opens, strict=True):
+        is_doubtful = label is None or (counts[label] == 1 and not line.startswith(f"{label}:"))
+        if is_doubtful and in_capitals and is_opening and (turn := bare_name.fullmatch(line)):
+            is_turn = begin_in_lower_case or not turn[2][0].islower()
+            judged.append((turn[1], turn[2]) if is_turn else (label, text))
+        elif label and counts[label] == 1 and has_capitals and label[0].islower():
+            judged.append((None, line))
+        elif label and label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)) and aside[1] in counts:
+            judged.append((aside[1], text))
+        else:
+            judged.append((label, text))
+    return judged
 
 
 def split_labels(

@@ -182,9 +182,9 @@ def _of_utterances(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut)
     if "position" in table and not _is_order(table):
         table = table.rename(columns={"position": "position_original"})
     table = in_order_of_talk(table)
-    if "text" in table and "speaker" not in table and "speaker" not in dict(options.columns) and len(table):
-        table = with_speakers_from_text(table, options, left_out)
-    return Transcript(table, is_clean="n_tokens" in table and "h_alone" in table)  # its scores are of this very text
+    is_scored = "n_tokens" in table and "h_alone" in table  # its scores are of this very text
+    transcript = Transcript(table, is_clean=is_scored, left_out=left_out)
+    return with_speakers_from_text(transcript, options) if "text" in table and len(table) else transcript
 
 
 def _all_given(options: ReadOptions, part: str) -> list[str]:

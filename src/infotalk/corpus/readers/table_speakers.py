@@ -9,11 +9,12 @@ import pandas as pd
 from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_labels
+from infotalk.corpus.readers.line_patterns import line_pattern
 from infotalk.corpus.readers.separators import cut_at
 from infotalk.corpus.readers.speaker_labels import COUNTER, are_counted, carry_names, split_labels
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.turns import Turns, split_turns
-from infotalk.corpus.transcript import frame_of
+from infotalk.corpus.transcript import Transcript, frame_of
 from infotalk.options.read import ReadOptions
 
 _WORD_FOR_TEXT = re.compile(r"(?i)(?:[ _.](?:text|utterance|message|transcript|turn))+$")
@@ -52,8 +53,10 @@ def _turns_in(cell: str, options: ReadOptions, left_out: LeftOut) -> Turns:
     return Turns(speakers, pieces)
 
 
-def _a_dialogue_a_cell(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> pd.DataFrame:
-    dialogues = [_turns_in(text, options, left_out) for text in table["text"]]
+def _a_dialogue_a_cell(table: pd.DataFrame, options: ReadOptions, transcript: Transcript) -> pd.DataFrame:
+    dialogues = [_turns_in(text, options, transcript.left_out) for text in table["text"]]
+    if any(turns.is_stated for turns in dialogues):
+        transcript.stated.add("line_pattern")
     if "dialogue" not in table and len(table) > 1:
         table = table.assign(dialogue=[str(number) for number in range(1, len(table) + 1)])
     rows = table.drop(columns=["start", "end", "position"], errors="ignore")
@@ -66,8 +69,11 @@ def _a_dialogue_a_cell(table: pd.DataFrame, options: ReadOptions, left_out: Left
 def _a_turn_a_cell(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     """Each cell as the user's patterns read it."""
     cells = [next(split_turns(" ".join(text.split()), options).rows(), {"text": text}) for text in table["text"]]
-    names = dict.fromkeys(name for cell in cells for name in cell)
-    return table.assign(**frame_of(**{name: [cell.get(name) for cell in cells] for name in names}))
+    names = dict.fromkeys(name for cell in cells for name, value in cell.items() if value is not None)
+    fields = frame_of(**{name: [cell.get(name) for cell in cells] for name in names})
+    replaced = [name for name in names if name in table and name != "text"]
+    filled = {name: fields[name].fillna(table[name]) for name in replaced if fields[name].dtype == table[name].dtype}
+    return table.rename(columns={name: f"{name}_original" for name in replaced}).assign(**{**fields, **filled})
 
 
 def _with_a_line_a_turn(texts: pd.Series) -> pd.Series:
@@ -79,18 +85,9 @@ def _with_a_line_a_turn(texts: pd.Series) -> pd.Series:
     return texts.str.replace(rf" ((?:{'|'.join(names)}) ?: )", "\n\\1", regex=True)
 
 
-def with_speakers_from_text(table: pd.DataFrame, options: ReadOptions, left_out: LeftOut) -> pd.DataFrame:
-    """A table with no speaker column, if its cells are `Name: text`, or whole dialogues of such lines."""
-    if not options.turn_separator and not options.line_pattern:
-        table = table.assign(text=_with_a_line_a_turn(table["text"]))
+def _with_labels_apart(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a speaker, if most of its cells are `Name: text`."""
     sample = first_cells(table["text"])
-    judged = sample[:_CELLS_JUDGED]
-    dialogues = [text for text in judged if "\n" in text and len(set(split_turns(text, options).speaker) - {None}) > 1]
-    is_separated = options.turn_separator and table["text"].str.contains(options.turn_separator, regex=False).any()
-    if is_separated or 2 * len(dialogues) > len(judged):
-        return _a_dialogue_a_cell(table, options, left_out)
-    if options.line_pattern:
-        return _a_turn_a_cell(table, options)
     names = [name for name, _ in split_labels(sample, [True] * len(sample), len(sample)) if name]
     if len(names) < 0.7 * len(sample) or not 1 < len(set(names)) < len(names):
         return table
@@ -98,3 +95,36 @@ def with_speakers_from_text(table: pd.DataFrame, options: ReadOptions, left_out:
     speakers, texts = zip(*split_labels(lines, [True] * len(lines), len(lines)), strict=True)
     speakers = speakers if "dialogue" in table else tuple(carry_names(speakers))
     return table.assign(speaker=pd.array(speakers, "str"), text=pd.array(texts, "str"))
+
+
+def _share_that_fits(texts: list[str], patterns: tuple[str, ...]) -> float:
+    lines = [" ".join(text.split()) for text in texts]
+    return sum(any(line_pattern(pattern).fullmatch(line) for pattern in patterns) for line in lines) / len(lines)
+
+
+def with_speakers_from_text(transcript: Transcript, options: ReadOptions) -> Transcript:
+    """A table with no speaker column, if its cells are `Name: text`, or whole dialogues of such lines.
+
+    A table that has one stays as it is, unless the user's patterns fit most of its cells. They may be meant for the
+    study's other files, and a colon is common in speech.
+    """
+    table, separator, patterns = transcript.utterances, options.turn_separator, options.line_pattern
+    if "speaker" in table or "speaker" in dict(options.columns):
+        if patterns and _share_that_fits(first_cells(table["text"]), patterns) > 0.5:
+            transcript.utterances = _a_turn_a_cell(table, options)
+            transcript.stated.add("line_pattern")
+        return transcript
+    if not separator and not patterns:
+        table = table.assign(text=_with_a_line_a_turn(table["text"]))
+    judged = first_cells(table["text"])[:_CELLS_JUDGED]
+    dialogues = [text for text in judged if "\n" in text and len(set(split_turns(text, options).speaker) - {None}) > 1]
+    if separator and table["text"].str.contains(separator, regex=False).any():
+        transcript.stated.add("turn_separator")
+    if "turn_separator" in transcript.stated or 2 * len(dialogues) > len(judged):
+        transcript.utterances = _a_dialogue_a_cell(table, options, transcript)
+    elif patterns and _share_that_fits(first_cells(table["text"]), patterns):
+        transcript.utterances = _a_turn_a_cell(table, options)
+        transcript.stated.add("line_pattern")
+    else:
+        transcript.utterances = _with_labels_apart(table)
+    return transcript

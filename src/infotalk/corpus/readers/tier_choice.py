@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from infotalk.corpus.files import Settle
 from infotalk.corpus.readers.tier_names import Kind, may_be_person, read_name
 from infotalk.corpus.transcript import UNKNOWN
 
@@ -99,13 +100,19 @@ def _level(tier: Tier) -> str:
     return tier.name.replace(read_name(tier.name)[1], "", 1) if tier.kind else ""
 
 
-def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
+def _speech_tiers(tiers: list[Tier], settle: Settle) -> list[Tier]:
     """The tiers that may hold speech. One whose name says nothing does, unless it annotates another."""
     names = {tier.name for tier in tiers}
     tiers = [tier for tier in tiers if not are_identifiers([interval.text for interval in tier.intervals])]
     speech = [tier for tier in tiers if tier.kind in ("utterances", "words")]
     unnamed = [tier for tier in tiers if tier.kind is None and not tier.is_dependent]
-    varied = [tier for tier in unnamed if not _are_codes(tier, names)]
+    # A short file cannot show that a tier's labels come from a small set. The study's other files can.
+    are_codes = {tier.name: _are_codes(tier, names) for tier in unnamed}
+    for tier in unnamed:
+        can_tell = are_codes[tier.name] or len({interval.text for interval in tier.intervals}) > _MOST_CODES
+        agreed = settle(("codes", frozenset(names), tier.name), are_codes[tier.name] if can_tell else None)
+        are_codes[tier.name] = are_codes[tier.name] if can_tell else bool(agreed)
+    varied = [tier for tier in unnamed if not are_codes[tier.name]]
     unknown = [tier for tier in unnamed if tier in varied or _is_peer(tier, varied)]
     if nameless := [tier for tier in speech if not tier.speaker]:
         # The tiers are levels of one speaker's speech, unless only the words tier says so and others hold sentences.
@@ -145,12 +152,17 @@ def _is_about(tier: Tier, other: Tier) -> bool:
     return bool(np.mean((holders >= 0) & (middles < ends[holders])) > 0.5)
 
 
-def _voices(tiers: list[Tier], are_named: bool, variety: dict[str, int]) -> list[list[Tier]]:
+def _voices(tiers: list[Tier], are_named: bool, ranks: tuple[str, ...]) -> list[list[Tier]]:
     """The tiers that give one speaker, as one voice or several: files often give many tiers one participant."""
     by_word = sorted((tier for tier in tiers if tier.by_word), key=lambda tier: -len(tier.intervals))
     whole = sorted(
         (tier for tier in tiers if tier not in by_word),
-        key=lambda tier: (tier.kind != "utterances", tier.kind is not None, tier.is_dependent, -variety[_level(tier)]),
+        key=lambda tier: (
+            tier.kind != "utterances",
+            tier.kind is not None,
+            tier.is_dependent,
+            ranks.index(_level(tier)),
+        ),
     )
     main = whole[:1] + by_word[:1]
     others = [tier for tier in whole[1:] + by_word[1:] if are_named or not _is_about(tier, main[0])]
@@ -163,7 +175,7 @@ def _voices(tiers: list[Tier], are_named: bool, variety: dict[str, int]) -> list
     ]
 
 
-def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]:
+def choose_tiers(tiers: list[Tier], patterns: Sequence[str], settle: Settle) -> list[list[Tier]]:
     """For each voice a tier of utterances, one of words, or both: of those named, or else those that look like it."""
     if patterns:
         named = [
@@ -173,14 +185,20 @@ def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]
         ]
         speech = [tier if tier.kind != "other" else replace(tier, speaker=tier.speaker or tier.name) for tier in named]
     else:
-        speech = _speech_tiers(tiers)
+        speech = _speech_tiers(tiers, settle)
     # All speakers' tiers of one level are judged together, so that each speaker is read from the same kind.
+    # So are those of all the files that have the same levels.
     levels, speakers = defaultdict(list), defaultdict(list)
     for tier in speech:
         levels[_level(tier)].append(tier)
     variety = {level: len({label.text for tier in own for label in tier.intervals}) for level, own in levels.items()}
-    by_word = {level: _are_words(own) for level, own in levels.items() if level}
+    own_ranks = tuple(sorted(levels, key=lambda level: -variety[level]))
+    is_tie = len(set(variety.values())) < len(variety)
+    ranks = settle(("levels", frozenset(levels)), None if is_tie else own_ranks) or own_ranks
+    by_word = {
+        level: settle(("by word", frozenset(levels), level), _are_words(own)) for level, own in levels.items() if level
+    }
     for tier in speech:
         is_by_word = by_word[level] if (level := _level(tier)) else _are_words([tier])
         speakers[tier.speaker].append(replace(tier, by_word=is_by_word))
-    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns), variety)]
+    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns), ranks)]

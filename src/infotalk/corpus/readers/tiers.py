@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -71,7 +72,7 @@ def read_tiers(file: File, tiers: list[Tier], options: ReadOptions) -> Transcrip
     """The speech in a file's tiers: in those that `--tiers` names, or else those that look like it."""
     tiers = described(tiers)
     filled = [tier for tier in tiers if tier.intervals]
-    voices = choose_tiers(filled, options.tiers)
+    voices = choose_tiers(filled, options.tiers, partial(file.log.settle, str(file)))
     if not voices:
         raise (InputError if filled else NotTranscriptError)(
             f"{file}: no speech found in its tiers, {quoted(tier.name for tier in tiers)}. They hold codes, numbers "

@@ -3,22 +3,25 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from typing import Any
 
+from infotalk.corpus.files import Settle
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.markup import F4_STAMP
 from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
-from infotalk.corpus.readers.line_layouts import Layout, Line, split_times, stated_lines, without_line_numbers
+from infotalk.corpus.readers.line_layouts import NO_TIMES, Layout, Line, split_times, stated_lines, without_line_numbers
 from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
+from infotalk.corpus.readers.scripts import screenplay_speeches, without_directions
 from infotalk.corpus.readers.speaker_labels import (
     Labelled,
     carry_names,
     is_field,
     looks_like_name,
     split_labels,
+    with_known_names,
     without_counters,
 )
 from infotalk.corpus.readers.time_units import UNITS
@@ -31,8 +34,6 @@ _NAME_AS_VALUE = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]*(?: \((\w+)\))?
 _COUNTING = re.compile(r"[^\W\d]{2} #?\d+\W*$")
 _LONGEST_HEADING, _FEWEST_HEADINGS = 40, 3  # characters, and different numbers
 _STATED = Layout(re.compile(""), "nobody")
-
-Settle = Callable[[Hashable, Any], Any]  # takes a question and this file's answer, and gives the study's
 
 
 def _own_answer(_question: Hashable, answer: Any) -> Any:
@@ -53,6 +54,7 @@ class Turns:
     n_lines: int = 0
     doubtful_date: str = ""
     counting_line: str = ""  # a line without a speaker that recurs with other numbers, which `*` stands for
+    line_pattern: str = ""  # the layout that was found, as the user would state it
     is_stated: bool = False  # the user's patterns fit its lines
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -103,6 +105,8 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
     expected = max(2, sum(timed) or len(lines) // 4)
     texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
     labels = split_labels(texts, opens, expected, is_running=not any(timed))
+    if not any(line.start for line in lines):
+        labels = with_known_names(texts, labels, opens)
     cast = _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
         if label and label in cast and not line.speaker:
@@ -219,8 +223,9 @@ def _add_times(turns: Turns, lines: list[Line], layout: Layout, *, settle: Settl
 
 def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, list[Line]]:
     """The text's lines, each with its speaker and times: by the user's patterns, or else as they seem to be."""
-    written = [line.strip() for line in without_boilerplate(text.replace("\xa0", " "), left_out).split("\n")]
-    written = without_skipped(written, options.skip_lines, left_out)
+    indented = without_boilerplate(text.replace("\xa0", " "), left_out).split("\n")
+    indented = without_skipped(indented, options.skip_lines, left_out)
+    written = [line.strip() for line in indented]
     opens = [not before for before, line in pairwise(["", *written]) if line]
     filled = [line for line in written if line]
     if options.line_pattern:
@@ -228,11 +233,27 @@ def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, 
         if any(line.fields is not None for line in lines):  # other files of the study may be the ones that it fits
             is_timed = any(line.start for line in lines)  # a field of a title page has no time
             return _STATED, lines if is_timed else _without_title_page(lines, is_paged=False)
+    if speeches := screenplay_speeches("\n".join(indented), left_out):
+        return NO_TIMES, speeches
     unnumbered, is_paged = without_line_numbers(filled, left_out)
     opens = [opening and not is_paged for opening, line in zip(opens, unnumbered, strict=True) if line]
     layout, lines = split_times([line for line in unnumbered if line])
+    if layout is NO_TIMES:
+        lines = without_directions(lines, left_out)
     _find_speakers(lines, opens, layout)
     return layout, _without_headings(_without_title_page(lines, is_paged), left_out)
+
+
+def _as_pattern(turn: Line, text: str) -> str:
+    """The line that begins a turn, with a field in place of each of its parts."""
+    parts = {"speaker": turn.speaker, "start": turn.start, "end": turn.end}
+    holds_turn = (line.strip() for line in text.split("\n") if turn.text in line and turn.speaker in line)
+    pattern = next((line for line in holds_turn if turn.start in line), "")
+    if turn.text:
+        pattern = pattern.rpartition(turn.text)[0] + "{text}"
+    for name, part in parts.items():
+        pattern = pattern.replace(part, f"{{{name}}}", 1) if part else pattern
+    return " ".join(re.sub(r"\d+", "*", pattern).split())
 
 
 def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -> Turns:
@@ -240,6 +261,8 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
     layout, lines = _lines(text, options, left_out)
     has_whole_turns = any(line.speaker and line.text for line in lines)  # else every turn is a line without a speaker
     counting_line = _counting_line(lines) if layout.unnamed == "unsaid" and has_whole_turns else ""
+    first = next((line for line in lines if line.speaker and layout.unnamed != "program"), None)
+    pattern = _as_pattern(first, text) if first else ""
     said, texts = [], []
     for turn in _gathered(lines, layout, left_out):
         # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
@@ -253,7 +276,7 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
     speakers = without_counters([turn.speaker or None for turn in said])
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
     turns = Turns(speakers, texts, left_out=left_out, n_lines=len(lines), is_stated=layout is _STATED)
-    turns.counting_line = counting_line
+    turns.counting_line, turns.line_pattern = counting_line, pattern
     for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
         turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
     _add_times(turns, said, layout, settle=settle, unit=options.time_unit)

@@ -1,0 +1,91 @@
+"""Screenplays and plays, in which scene headings and stage directions stand between the speeches."""
+
+import re
+from collections import Counter
+
+from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.readers.line_layouts import Line
+
+_SCENE = re.compile(r"(?:\d+[A-Z]?\.?\s+)?(?:INT|EXT|I/E|INTERIOR|EXTERIOR)[. /-][^a-z?]*")
+_INTERVIEWER = re.compile(r"INT\.? .*[a-z]")
+_DIVISION = re.compile(
+    r"(?:ACT|SCENE) (?:[IVX]+|\d+|ONE|TWO|THREE|FOUR|FIVE)\b.*|(?:Act|Scene) [IVX]+\b(?:[.:,].*)?|(?:Scene|SCENE): .*"
+    r"|(?:[A-Z]+ ){1,3}TO:|FADE (?:IN|OUT|TO BLACK)\W*|THE END\W*|\(?CONTINUED\W*"
+)
+_ENTRANCE = re.compile(r"(?:Enter|Re-enter|Exit|Exeunt)(?: [A-Za-z].*|\.)?")
+_IN_BRACKETS = re.compile(r"\[(?=[^\[\]]* [a-z])_?[A-Z][^\[\]]*\]\.?|\((?=[^()]* [a-z])[A-Z][^()]*\)\.?")
+_OF_TALKERS = re.compile(r"\b(?:I|[Yy]ou|[Ww]e|[Mm]y)\b")  # a direction speaks of people, and not to them
+_CHARACTER = re.compile(r"([^\W\d_][^a-z():!?,]{0,30}?)(?<![.-])(?: *\([^()]*\))*")
+_PAGE_NUMBER = re.compile(r"\d+\.?")
+_FEWEST_SPEECHES = 4
+_INDENT = 3  # characters, from which on a line is set in from another
+
+
+def has_scenes(lines: list[str]) -> bool:
+    """Whether some lines are such as `INT. SHED - DAY`. In interviews, `INT` is the interviewer."""
+    lines = [line for line in lines if "INT" in line or "EXT" in line]
+    return any(map(_SCENE.fullmatch, lines)) and not any(map(_INTERVIEWER.match, lines))
+
+
+def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
+    """The lines, with a blank one in place of each heading of a scene and each direction on a line of its own."""
+    texts = [line.text for line in lines]
+    forms = [_DIVISION, _SCENE] if has_scenes(texts) else [_DIVISION]
+    directions = {text for form in forms for text in filter(form.fullmatch, texts)}
+    if directions:
+        directions.update(filter(_ENTRANCE.fullmatch, texts))
+    directions.update(text for text in filter(_IN_BRACKETS.fullmatch, texts) if not _OF_TALKERS.search(text))
+    if not directions:
+        return lines
+    left_out.add(Loss.DIRECTIONS, (text for text in texts if text in directions))
+    return [Line("") if line.text in directions else line for line in lines]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _character(line: str) -> str:
+    """The name on a line such as `IVO (V.O.)`, or nothing."""
+    name = _CHARACTER.fullmatch(line.strip())
+    is_heading = _SCENE.fullmatch(line.strip()) or _DIVISION.fullmatch(line.strip())
+    return name[1].strip() if name and name[1].isupper() and not is_heading else ""
+
+
+def _speech_below(lines: list[str], at: int, margin: int | None) -> range:
+    """The lines of the paragraph under a name. Where speech is set in, it ends at the `margin` of the action."""
+    first = end = at + 1 + (at + 2 < len(lines) and not lines[at + 1].strip())
+    while end < len(lines) and lines[end].strip():
+        is_action = margin is not None and _indent(lines[end]) < margin + _INDENT
+        is_next_name = _character(lines[end]) and _indent(lines[end]) >= _indent(lines[at])
+        if is_action or is_next_name or _SCENE.fullmatch(lines[end].strip()):
+            break
+        end += 1
+    return range(first, end)
+
+
+def screenplay_speeches(text: str, left_out: LeftOut) -> list[Line]:
+    """The speeches of a screenplay, each a paragraph under a name in capitals. Any other text has none."""
+    lines = text.expandtabs().split("\n") if "INT" in text or "EXT" in text else []
+    if not has_scenes([line.strip() for line in lines]):
+        return []
+    names = {at: name for at, line in enumerate(lines) if (name := _character(line))}
+    counts = Counter(names.values())
+    indents = Counter(_indent(lines[at]) for at, name in names.items() if counts[name] > 1)
+    if indents.total() < _FEWEST_SPEECHES:
+        return []
+    scene = next(line for line in lines if _SCENE.fullmatch(line.strip()))
+    margin = len(scene) - len(scene.lstrip(" .0123456789"))
+    is_set_in = indents.most_common(1)[0][0] >= margin + _INDENT
+    speeches, spoken = [], set[int]()
+    for at, name in names.items():
+        below = _speech_below(lines, at, margin if is_set_in else None)
+        # Capitals also mark a shot or a sound, which stands at the margin or has a blank line under it.
+        is_name = _indent(lines[at]) >= margin + _INDENT if is_set_in else counts[name] > 1 or below.start == at + 1
+        if is_name and below and at not in spoken:
+            speech = " ".join(lines[row].strip() for row in below if not _PAGE_NUMBER.fullmatch(lines[row].strip()))
+            speeches.append(Line(re.sub(r"\([^()]*\)", "", speech).strip(), name))
+            left_out.add(Loss.DIRECTIONS, re.findall(r"\([^()]*\)", speech))
+            spoken.update([at, *below])
+    left_out.add(Loss.DIRECTIONS, (line for at, line in enumerate(lines) if at not in spoken))
+    return speeches
