@@ -115,7 +115,7 @@ def test_act_is_the_default_and_predict_takes_it_up():
     [("behavior", 'no column of labels.*"behaviour"'), ("comment", "640 rare values"), ("blank", "it is empty")],
 )
 def test_a_column_that_holds_no_codes_is_refused(name, message):
-    table = sessions().assign(comment=lambda rows: "n" + rows.index.astype("str"), blank="n/a")
+    table = sessions().assign(comment=lambda rows: "n" + rows.index.astype("str"), blank="n/a", text="go on")
     with pytest.raises(infotalk.InfotalkError, match=message):
         infotalk.compare(table, codes=name, by="quality", quiet=True)
 
