@@ -296,3 +296,28 @@ def test_the_methods_and_references_are_copied_or_else_selected(page, allowed):
     works, entries = [line for line in texts["references"].splitlines() if line], texts["bibtex"].split("\n\n")
     assert len(works) == len({entry.partition(",")[0] for entry in entries}) > 5
     assert all(entry.startswith("@") and entry.count("{") == entry.count("}") for entry in entries)
+
+
+def test_the_chosen_claims_are_copied_as_a_table_and_as_latex(visit, analysed):
+    path, result = analysed
+    page = visit(path)
+    page.evaluate("""() => { navigator.clipboard.write = async ([item]) => {
+        const texts = item.types.map(async (type) => [type, await (await item.getType(type)).text()]);
+        window.copied = Object.fromEntries(await Promise.all(texts));
+    } }""")
+    page.locator("#paper summary").click()
+    expect(page.locator("#paper tbody tr")).to_have_count(int((result.claims["verdict"] != "untested").sum()))
+    page.get_by_label("All claims").check()
+    page.get_by_label("All claims").uncheck()
+    page.locator("#paper tbody input").nth(1).check()
+    cells = page.locator("#paper tbody tr").nth(1).locator("td").all_text_contents()[1:]
+
+    page.locator("#copy-table").click()
+    expect(page.locator("#copy-table")).to_have_text("Copied")
+    copied = page.evaluate("window.copied")
+    assert [line.split("\t") for line in copied["text/plain"].splitlines()][1:] == [cells]
+    assert copied["text/html"].count("<tr>") == 2 and "<input" not in copied["text/html"]
+
+    page.locator("#copy-latex").click()
+    expect(page.locator("#copy-latex")).to_have_text("Copied")
+    assert page.evaluate("window.copied")["text/plain"].count("Whether") == 1

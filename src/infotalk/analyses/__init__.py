@@ -20,4 +20,5 @@ FOLDERS = (
     "gain",
     "compare",
     "predict",
+    "robustness",
 )

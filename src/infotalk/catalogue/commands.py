@@ -49,7 +49,8 @@ def groups_of(command: Command) -> list[type[Options]]:
     if command.streams:
         return list(command.options)
     of_steps = [group for step in with_needs(steps_of(command)) for group in step.options]
-    return list(dict.fromkeys([*of_steps, *command.options, *COMMON]))
+    common = COMMON if command.reads_corpus else (OutputOptions,)
+    return list(dict.fromkeys([*of_steps, *command.options, *common]))
 
 
 def keyword_for(command: Command, group: type[Options], declared: Field[Any]) -> str:

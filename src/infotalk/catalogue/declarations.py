@@ -58,6 +58,8 @@ class ClaimKind:
     control: str = field(kw_only=True)
     negligible: float = field(kw_only=True)
     family: str | None = field(default=None, kw_only=True)
+    # False if a claim's `label` only says how it was tested, so that another result may have it under another.
+    is_named_by_label: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class Command:
     options: tuple[type[Options], ...] = ()  # beside those of its steps
     read: Lazy | None = None  # takes a `Start`, in place of the corpus step's function
     takes_every_step: bool = False  # whatever the input allows, and then it writes the report
+    reads_corpus: bool = True  # if not, its step opens the sources itself
     keeps_corpus: bool = True  # if not, its result has only its own step's tables
     python_only: bool = False
     streams: bool = False  # it reads no corpus, so it has only its own `options`

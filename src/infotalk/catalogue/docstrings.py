@@ -7,6 +7,7 @@ from infotalk.catalogue.declarations import Command
 from infotalk.catalogue.spelling import in_python
 
 _SOURCES = "*sources : Source\n    Files, folders, zips, DataFrames, or an earlier result."
+_RESULTS = "*sources : Source\n    Results, or their folders."
 _RESULT = "Result\n    Its tables are attributes, and `findings()` has the sentences. The main tables:"
 
 
@@ -31,7 +32,7 @@ def docstring(command: Command, *, whole: bool = True) -> str:
     """In numpydoc's sections. If not `whole`, it has the main options only."""
     entries = [_entry(name, keyword) for name, keyword in keywords_of(command).items()]
     sections = {
-        "Parameters": "\n".join([_SOURCES, *entries[: len(command.main)]]),
+        "Parameters": "\n".join([_SOURCES if command.reads_corpus else _RESULTS, *entries[: len(command.main)]]),
         "Returns": "\n".join([_RESULT, *(f"    `{name}`: {what}." for name, what in command.tables.items())]),
         "Examples": _example(command),
     }

@@ -18,6 +18,7 @@ from infotalk.options.declare import FLAG, flag_name
 from infotalk.version import __version__
 
 _SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
+_RESULTS = typer.Argument(metavar="RESULT...", help="Folders that other commands wrote with -o.")
 _HELP_ALL = "--help-all"
 _MOST_IN_HELP = 12
 _OFTEN_NEEDED = ("output", "columns", "metadata", "language", "unit", "format", "seed", "quiet")  # by every command
@@ -63,7 +64,8 @@ def _callback(command: Command, shown: Sequence[str]) -> Callable[..., None]:
 
         return show(execute(command, sources, named), command, named.get("output"), typed["quiet"])
 
-    sources = inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[list[str], _SOURCES])
+    described = _SOURCES if command.reads_corpus else _RESULTS
+    sources = inspect.Parameter("sources", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[list[str], described])
     parameters = [] if command.streams else [sources]
     parameters += [_parameter(name, keyword, hidden=name not in shown) for name, keyword in flags_of(command).items()]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

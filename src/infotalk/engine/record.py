@@ -14,7 +14,7 @@ from infotalk.store.records import plain
 from infotalk.version import __version__
 
 
-def _word(value: Any) -> str:
+def setting_word(value: Any) -> str:
     """A setting as the signature has it."""
     if isinstance(value, list):
         return ",".join("=".join(item) if isinstance(item, list) else str(item) for item in value)
@@ -56,7 +56,7 @@ def _signature(job: Job, changed: dict[str, Any]) -> str:
         for key, value in job.ledger.records.get(name, {}).get("signature", {}).items():
             _state(stated, name, key, value)
     parts = first_read | changed | stated | {"seed": job.output.seed}
-    words = [f"{key}:{_word(value)}" for key, value in parts.items()]
+    words = [f"{key}:{setting_word(value)}" for key, value in parts.items()]
     return "|".join([f"infotalk:{__version__}", job.command.name, *words])
 
 

@@ -106,6 +106,8 @@ class Start:
 
 def read_input(job: Job) -> None:
     """Read a job's sources, and see which optional steps they ask for."""
+    if not job.command.reads_corpus:
+        return
     start = Start(job)
     (job.command.read or STEPS[CORPUS].function)(start)
     job.implied.update(name for name, step in STEPS.items() if step.is_implied and step.is_implied(start.run))

@@ -14,6 +14,8 @@ from infotalk.errors import SKIPPED, Note
 from infotalk.options.running import OutputOptions, ReportOptions
 from infotalk.report import contents
 from infotalk.report.faults import left_out_on_a_fault
+from infotalk.report.paper_table import latex_table, rows_for_paper
+from infotalk.report.section import Facts
 from infotalk.store import publishing
 from infotalk.store.bids import export_events
 from infotalk.store.opening import file_hash, open_folder, stored_tables
@@ -22,13 +24,14 @@ from infotalk.store.tables import Tables
 from infotalk.store.writers import write_table
 
 REPORT = "report.html"
+LATEX = "claims.tex"
 
 
 def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None:
     """Before any work, see that the results can be written. Returns the result that the folder has."""
     options = job.output
     asked = [name for name in steps_of(job.command) if job.command.steps or job.asks_for(STEPS[name])]
-    steps = with_needs([CORPUS, *asked])
+    steps = with_needs([CORPUS, *asked] if job.command.reads_corpus else asked)
     tables = {*job.ledger.tables, *(table for step in steps for table in step.tables)}
     if any(step.claims for step in steps):
         tables.add("claims")
@@ -38,6 +41,8 @@ def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None
     if (output / "figures").exists() and not options.no_figures:
         plots = [plot for step in steps if step.section for plot in contents.section_of(step.name).plots]
         names += [f"figures/{plot.name}.{suffix}" for plot in plots for suffix in ("png", "pdf")]
+    if options.export == "latex":
+        names.append(LATEX)
     if options.export == "textgrid" and "dialogues" in job.ledger.tables:
         names += [f"textgrids/{name}.TextGrid" for name in job.ledger.tables["dialogues"]["dialogue"].str[:60]]
     extra = open_folder(output)
@@ -82,6 +87,9 @@ def skipped_notes(record: dict[str, Any], *, quoting: bool = True) -> list[Note]
 def _write_exports(result: Result, folder: Path) -> None:
     if "bids" in _exports(result.run) and "events" in result.tables:
         export_events(result.tables["events"], folder / "bids")
+    if "latex" in _exports(result.run):
+        rows = rows_for_paper(Facts(CORPUS, result.tables, result.run))
+        (folder / LATEX).write_text(latex_table(rows), encoding="utf-8", newline="\n")
     if "textgrid" in _exports(result.run):
         from infotalk.store.textgrids import export_textgrids
 

@@ -13,8 +13,9 @@ class OutputOptions(Options):
     format: str = option("csv", one_of("csv", "parquet", "xlsx"), "The tables' format.", recorded=False)
     export: str | None = option(
         None,
-        one_of("textgrid", "bids"),
-        "Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.",
+        one_of("textgrid", "bids", "latex"),
+        "Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the claims "
+        "as a LaTeX table.",
         recorded=False,
     )
     no_figures: bool = option(False, FLAG, "Write no PNG and PDF figures.", recorded=False)

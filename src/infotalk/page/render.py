@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from infotalk.catalogue.registry import STEPS
+from infotalk.catalogue.registry import CORPUS, STEPS
 from infotalk.errors import Note
 from infotalk.page.explorer import explorer_data
 from infotalk.page.glossary import glossed, terms_in
 from infotalk.page.methods import methods_paragraph
-from infotalk.report import contents
+from infotalk.report import contents, paper_table
 from infotalk.report.claims import VERDICTS
 from infotalk.report.overview import Found, overview
 from infotalk.report.references import cited
-from infotalk.report.section import Line
+from infotalk.report.section import Facts, Line
 from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
-_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js", "copy.js")
+_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js", "copy.js", "paper.js")
 _MOST_NOTES = 60  # The notes table has the rest.
 _NAMED = 3  # A note names this many measures or places, and counts the others.
 # The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
@@ -142,6 +142,8 @@ def render(page: Page) -> str:
         input_notes=_grouped([note for note in page.notes if note in first])[:_MOST_NOTES],
         n_notes=len(notes),
         explorer=explorer,
+        paper_rows=paper_table.rows_for_paper(Facts(CORPUS, page.tables, page.record)),
+        paper_table=paper_table,
         methods=methods,
         references=cited(methods),
         style=_asset("report.css") + _asset("explorer.css"),

@@ -45,6 +45,21 @@ def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     return f"there is an effect of the kind {row.claim} in {row.measure}", f"estimate {row.estimate:.3g}"
 
 
+def asked(row: Any, facts: Facts) -> str:
+    """What a claim would say, with its direction left open."""
+    return _worded(row._replace(verdict="unclear"), facts)[0]
+
+
+def statement(row: Any, facts: Facts) -> str:
+    """What a claim says, in its direction if it was found."""
+    return _worded(row, facts)[0]
+
+
+def effect(row: Any, facts: Facts) -> str:
+    """A claim's size and interval, as its sentence gives them."""
+    return _worded(row, facts)[1]
+
+
 def question(row: Any, facts: Facts) -> str:
     """What a claim that was not found asked, without its figures."""
     claimed, _ = _worded(row, facts)

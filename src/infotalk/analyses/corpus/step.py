@@ -11,6 +11,7 @@ from infotalk.analyses.corpus.spec import TranscribeOptions
 from infotalk.analyses.information.columns import adopt_input_scores, has_usable_scores
 from infotalk.analyses.information.formulas import COLUMNS
 from infotalk.catalogue.commands import steps_of
+from infotalk.catalogue.registry import with_needs
 from infotalk.corpus.reading import Corpus, read_corpus
 from infotalk.corpus.repeats import find_copies
 from infotalk.corpus.sources import Listener
@@ -58,8 +59,12 @@ def _read(start: Start, *, transcribes: bool) -> None:
 
 
 def _check_export(run: Run, utterances: pd.DataFrame) -> None:
-    """Tiers and events need times. Say so now, and not after the scoring."""
+    """Tiers and events need times, and a table needs claims. Say so now, and not after the scoring."""
     kind = run.peek(OutputOptions).export
+    if kind == "latex":
+        if not any(step.claims for step in with_needs(steps_of(run.command))):
+            raise OptionError(f"--export latex writes the claims, and {run.command.name} makes none. Give it to analyze")
+        return
     untimed = utterances.reindex(columns=["start", "end"]).isna().any(axis=1)
     if untimed.all():
         raise OptionError(f"--export {kind} needs start and end times, and the input has none. Leave it out")

@@ -1,0 +1,158 @@
+"""The sentences and the figure of `robustness`. They treat all results alike, and never pick one."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from infotalk.report.claims import VERDICTS
+from infotalk.report.section import COLOURS, GREY, Facts, Lines, Plot, Section
+from infotalk.report.wording import counted, listed
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_TOLD = 12
+_MOST_DRAWN = 8
+_LABEL_WIDTH = 36  # characters
+
+
+def _tested_by_several(table: pd.DataFrame) -> list[pd.DataFrame]:
+    tested = table[(table["n_tested"] > 1) & (table["verdict"] != "untested")]
+    return [rows for _, rows in tested.groupby("number")]
+
+
+def _is_untouched(rows: pd.DataFrame) -> bool:
+    """Whether the results only repeat one test, as two models do for a claim that uses no model."""
+    return bool(np.allclose(rows[["estimate", "p"]], rows[["estimate", "p"]].iloc[0], rtol=1e-9, atol=0))
+
+
+def _compared(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The tested rows of each claim that the results test in different ways. Claims whose verdict flips come first."""
+    claims = [rows for rows in _tested_by_several(table) if not _is_untouched(rows)]
+    return sorted(claims, key=lambda rows: (not _is_found(rows).any(), _is_found(rows).all()))
+
+
+def _is_found(rows: pd.DataFrame) -> pd.Series:
+    return rows["verdict"] == "found"
+
+
+def _what_is_compared(table: pd.DataFrame) -> Lines:
+    results = table.drop_duplicates("result")
+    n_corpora = results["corpus"].nunique()
+    if n_corpora == 1:
+        kind = "variants of one corpus. They rest on the same talk, so their agreement is not a replication"
+    elif n_corpora == len(results):
+        kind = "replications: no two of them have a dialogue in common"
+    else:
+        kind = f"of {n_corpora} corpora. Those of one corpus are variants, and only other corpora replicate them"
+    return [f"These {len(results)} results are {kind}.", *(f"{row.result}: {row.differs}." for row in results.itertuples())]
+
+
+def _how_often(rows: pd.DataFrame) -> str:
+    """`2 of 3 variants`, `both corpora`, `3 of 4 results, from 1 of 2 corpora`."""
+
+    def share(part: int, whole: int, noun: str) -> str:
+        if part == whole:
+            return f"both {noun}" if whole == 2 else f"all {whole} {noun}"
+        return f"{part} of {whole} {noun}"
+
+    found, n_corpora = rows[_is_found(rows)], rows["corpus"].nunique()
+    if n_corpora in (1, len(rows)):
+        return share(len(found), len(rows), "variants" if n_corpora == 1 else "corpora")
+    return f"{share(len(found), len(rows), 'results')}, from {share(found['corpus'].nunique(), n_corpora, 'corpora')}"
+
+
+def _claim_sentence(rows: pd.DataFrame) -> str:
+    found = rows[_is_found(rows)]
+    if found["estimate"].min() < 0 < found["estimate"].max():
+        opening = f"Found in opposite directions, in {_how_often(rows)}: whether {rows['question'].iloc[0]}."
+    else:
+        opening = f"Found in {_how_often(rows)}: {found['finding'].iloc[0]}."
+    others = [
+        f"{VERDICTS[verdict]} in {listed(missed['result'].tolist())}"
+        for verdict, missed in rows[~_is_found(rows)].groupby("verdict")
+    ]
+    n_above, n_below = (rows["estimate"] > 0).sum(), (rows["estimate"] < 0).sum()
+    signs = f"disagree: {n_above} positive and {n_below} negative" if n_above and n_below else "agree"
+    rest = f" It is {', and '.join(others)}." if others else ""
+    return f"{opening}{rest} The signs {signs}."
+
+
+def _tally(compared: list[pd.DataFrame]) -> str:
+    if not compared:
+        return "No claim is tested in more than one way, so there is nothing to compare."
+    n_always = sum(_is_found(rows).all() and rows["signs_agree"].iloc[0] for rows in compared)
+    n_never = sum(not _is_found(rows).any() for rows in compared)
+    return (
+        f"{counted(len(compared), 'claim')} could be compared: {n_always} found wherever tested, "
+        f"{len(compared) - n_always - n_never} with mixed verdicts, and {n_never} found nowhere."
+    )
+
+
+def _findings(facts: Facts) -> Lines:
+    table = facts.tables["robustness"]
+    compared = _compared(table)
+    found = [rows for rows in compared if _is_found(rows).any()]
+    lines = [*_what_is_compared(table), _tally(compared), *map(_claim_sentence, found[:_MOST_TOLD])]
+    if n_more := len(found[_MOST_TOLD:]):
+        lines.append(f"The robustness table has {n_more} more that were found.")
+    if n_untouched := len(_tested_by_several(table)) - len(compared):
+        lines.append(f"Left out: {counted(n_untouched, 'claim')} whose test these settings do not change at all.")
+    if n_single := table["number"][table["n_tested"] == 1].nunique():
+        lines.append(f"Left out: {counted(n_single, 'claim')} that only one result tests.")
+    return lines
+
+
+def _draw_intervals(axes: "Axes", rows: pd.DataFrame, labels: list[str]) -> None:
+    """Estimates in one unit. Zero is in the middle of every such axis, so that signs can be read down the figure."""
+    for place, row in enumerate(rows.itertuples()):
+        colour = COLOURS[0] if row.verdict == "found" else GREY
+        axes.plot([row.low, row.high], [place, place], color=colour)
+        axes.plot(row.estimate, place, "o", color=colour, markerfacecolor=colour if row.verdict == "found" else "white")
+    reach = 1.08 * rows[["estimate", "low", "high"]].abs().max(axis=None) or 1
+    axes.axvline(0, color="black", linewidth=0.6)
+    axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.4, -0.6))
+    axes.set_yticks(range(len(rows)), labels)
+    axes.tick_params(labelsize=7.5)
+
+
+def _names(results: pd.DataFrame, *, is_hidden: bool) -> dict[str, str]:
+    """The results' labels: their settings if those are short and tell them apart, and otherwise their folders."""
+    if is_hidden:
+        labels = [f"result {number + 1}" for number in range(len(results))]
+    elif results["differs"].is_unique and results["differs"].str.len().max() <= _LABEL_WIDTH:
+        labels = results["differs"].tolist()
+    else:
+        labels = results["result"].str[-_LABEL_WIDTH:].tolist()
+    return dict(zip(results["result"], labels, strict=True))
+
+
+def _draw(figure: "Figure", tables: Tables, details: Details) -> None:
+    table, is_hidden = tables["robustness"], details["robustness"]["hides_names"]
+    results = table.drop_duplicates("result")
+    names = _names(results, is_hidden=is_hidden)
+    panels = [part for rows in _compared(table)[:_MOST_DRAWN] for _, part in rows.groupby("scale")]
+    if not panels:
+        return
+    heights = [0.17 * len(rows) + 0.06 for rows in panels]
+    figure.set_size_inches(7, 0.3 + sum(heights) + 0.55 * len(panels))
+    titled = None
+    for axes, rows in zip(figure.subplots(len(panels), squeeze=False, height_ratios=heights).flat, panels, strict=True):
+        _draw_intervals(axes, rows, [names[result] for result in rows["result"]])
+        first = rows.iloc[0]
+        if first["number"] != titled:
+            titled, words = first["number"], first["claim"] if is_hidden else f"Whether {first['question']}"
+            axes.set_title(textwrap.fill(f"{titled}. {words}", 72), loc="left", fontsize=8.5)
+    figure.supxlabel("Estimates and 95% intervals; filled if found. Each unit has an axis of its own.", fontsize=8)
+
+
+SECTION = Section(
+    findings=_findings,
+    question="Does a claim hold under other settings, or in other corpora?",
+    plots=(Plot("robustness", "Each result's estimate of a claim, with its 95% interval.", ("robustness",), _draw),),
+)

@@ -1,0 +1,123 @@
+"""The `robustness` step: several results' claims, lined up."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infotalk.analyses.information.word_noun import word_noun
+from infotalk.analyses.robustness.differences import corpus_numbers, differing_settings
+from infotalk.analyses.robustness.spec import Robustness
+from infotalk.catalogue.measures import measure_of
+from infotalk.catalogue.registry import CLAIM_KINDS, CORPUS
+from infotalk.engine.result import Result, open_result
+from infotalk.engine.run import Run
+from infotalk.errors import InputError
+from infotalk.report.claims import asked, statement
+from infotalk.report.section import Facts
+from infotalk.store.opening import RECORD, file_hash
+from infotalk.store.records import hides_names
+
+# What makes two rows the same claim. Its control is no part of that, since another model may need another.
+_SUBJECT = ["claim", "measure", "label", "by", "level_a", "level_b", "within_a", "within_b", "role"]
+# The units that a setting changes: bits may be per word or per token, and counts and totals of utterances or of turns.
+_SETTING_OF_UNIT = {"bits a word": "per", "utterances": "unit", "bits": "unit", "tokens": "unit"}
+_UNITS_OF_WORDS = ("bits a word", "words")  # in a script without spaces, these count characters
+
+
+def _opened(run: Run) -> dict[str, Result]:
+    """The results by their names: a folder's as it was typed, and a number for one in memory."""
+    results = {}
+    for number, source in enumerate(run.sources, 1):
+        if isinstance(source, Result):
+            name, result = f"result {number}", source
+        elif isinstance(source, str | os.PathLike):
+            name, result = os.path.normpath(source), open_result(source)
+            run.inputs[str(Path(name, RECORD))] = file_hash(Path(source).expanduser() / RECORD)
+        else:
+            raise InputError(f"robustness compares results, and input {number} is not one. Give result folders")
+        if "claims" not in result.tables:
+            raise InputError(f"{name} has no claims. Give the result of a command that tests something, as analyze does")
+        if name in results:
+            raise InputError(f"{name} is given twice, and would count twice. Leave one out")
+        results[name] = result
+    if len(results) < 2:
+        raise InputError("robustness compares results, so it needs two or more: give each one's folder")
+    return results
+
+
+def _refuse_repeats(results: dict[str, Result], differing: list[dict[str, str]]) -> None:
+    """One run that is given twice would pass for a claim that holds twice."""
+    seen: dict[Any, str] = {}
+    for (name, result), settings in zip(results.items(), differing, strict=True):
+        key = (*settings.items(), result.claims[["estimate", "p"]].round(9).to_csv())
+        if seen.setdefault(key, name) != name:
+            raise InputError(f"{seen[key]} and {name} have the same talk, settings and estimates. Leave one out")
+
+
+def _subjects(result: Result, settings: dict[str, str]) -> pd.Series:
+    """A text for each claim, which is the same for the same claim in another result."""
+    claims = result.claims
+    subjects = claims.reindex(columns=_SUBJECT).astype("str").fillna("")
+    is_named = [kind not in CLAIM_KINDS or CLAIM_KINDS[kind].is_named_by_label for kind in claims["claim"]]
+    subjects["label"] = subjects["label"].where(is_named, "")
+    if "value" in result.run["changed"] and "value" in settings:  # the choice of a column is then what is varied
+        subjects["measure"] = subjects["measure"].replace(result.run["changed"]["value"], "")
+    subjects["nth"] = subjects.groupby(_SUBJECT).cumcount().astype("str")
+    return subjects.agg("\n".join, axis=1)
+
+
+def _unit(column: str, settings: dict[str, str], word: str) -> str:
+    """A text that is the same for a claim's estimates only if they can share an axis."""
+    unit = measure.unit if (measure := measure_of(column)) else ""
+    setting = settings.get(_SETTING_OF_UNIT.get(unit, ""), "")
+    return "\n".join([column, setting, word if unit in _UNITS_OF_WORDS else ""])
+
+
+def _rows(name: str, result: Result, settings: dict[str, str]) -> pd.DataFrame:
+    facts = Facts(CORPUS, result.tables, result.run)
+    word = word_noun(result.tables, result.run["details"])
+    return result.claims.assign(
+        result=name,
+        differs="; ".join(f"{setting}: {value}" for setting, value in settings.items()) or "the input files",
+        question=[asked(row, facts) for row in result.claims.itertuples()],
+        finding=[statement(row, facts) if row.verdict == "found" else None for row in result.claims.itertuples()],
+        subject=_subjects(result, settings),
+        scale=[_unit(column, settings, word) for column in result.claims["measure"]],
+    )
+
+
+def lined_up(rows: pd.DataFrame) -> pd.DataFrame:
+    """Number the claims and, within each, the units of its estimates. Count how each fared over the results."""
+    number = pd.Series(pd.factorize(rows["subject"])[0] + 1, rows.index)
+    is_tested = rows["verdict"] != "untested"
+    signs = np.sign(rows["estimate"].where(is_tested & (rows["estimate"] != 0))).groupby(number)
+    table = rows.drop(columns="subject").assign(
+        number=number,
+        scale=rows["scale"].groupby(number).transform(lambda scales: pd.factorize(scales)[0] + 1).astype(int),
+        n_tested=is_tested.groupby(number).transform("sum"),
+        n_found=(rows["verdict"] == "found").groupby(number).transform("sum"),
+        signs_agree=(signs.transform("nunique") == 1).astype("boolean").where(signs.transform("count") > 1),
+    )
+    first = ["number", "question", "result", "corpus", "differs", "n_tested", "n_found", "signs_agree"]
+    table = table[[*first, *table.columns.drop(first)]].astype({"finding": "str"})
+    return table.sort_values("number", kind="stable", ignore_index=True)
+
+
+def add_robustness(run: Run) -> Robustness:
+    results = _opened(run)
+    corpora = corpus_numbers(list(results.values()))
+    differing = differing_settings(list(results.values()), corpora)
+    _refuse_repeats(results, differing)
+    parts = [
+        _rows(name, result, settings).assign(corpus=corpus)
+        for (name, result), settings, corpus in zip(results.items(), differing, corpora, strict=True)
+    ]
+    run.put("robustness", lined_up(pd.concat(parts, ignore_index=True)))
+    return {
+        "n_results": len(results),
+        "n_corpora": int(corpora.max()),
+        "hides_names": any(hides_names(result.run) for result in results.values()),
+    }
