@@ -100,7 +100,7 @@ def analyze(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -165,7 +165,7 @@ def read(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -210,7 +210,7 @@ def transcribe(
     model: StrPath | None = 'openai/whisper-small',
     language: str | None = None,
     name_pattern: str | None = None,
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     prompt: StrPath | None = None,
     device: StrPath | None = 'auto',
     workers: int | None = 1,
@@ -247,8 +247,9 @@ def transcribe(
         The corpus's language, such as en or fr.
     name_pattern : str
         What file names say, to pair a file a speaker: '{dialogue}_{speaker}'.
-    export : Literal["textgrid", "bids"]
-        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+    export : Literal["textgrid", "bids", "latex"]
+        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
+        claims as a LaTeX table.
 
     Returns
     -------
@@ -297,7 +298,7 @@ def train(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -373,7 +374,7 @@ def perplexity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -444,7 +445,7 @@ def score(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -509,7 +510,7 @@ def topics(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -585,7 +586,7 @@ def trends(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -662,7 +663,7 @@ def spectra(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -728,7 +729,7 @@ def alignment(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -773,7 +774,7 @@ def turns(
     turn_words: StrPath | None = None,
     language: str | None = None,
     model: Model | None = None,
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
     context: int | Literal["all", "none"] | None = 'all',
@@ -829,8 +830,9 @@ def turns(
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
         default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
-    export : Literal["textgrid", "bids"]
-        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+    export : Literal["textgrid", "bids", "latex"]
+        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
+        claims as a LaTeX table.
 
     Returns
     -------
@@ -895,7 +897,7 @@ def peaks(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -961,7 +963,7 @@ def similarity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1021,7 +1023,7 @@ def couple(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1083,7 +1085,7 @@ def gain(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1180,7 +1182,7 @@ def compare(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1289,7 +1291,7 @@ def predict(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1338,4 +1340,35 @@ def predict(
     ... )
     >>> result.predictions["dialogue"].nunique()
     12
+    """
+
+def robustness(
+    *sources: Source | Sequence[Source],
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    no_figures: bool = False,
+    quiet: bool = False,
+) -> Result:
+    """Line up the claims of several results, and say in how many each is found.
+
+    Parameters
+    ----------
+    *sources : Source
+        Results, or their folders.
+    output : StrPath
+        The folder for the tables, figures and run.json.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `robustness`: a row for each claim and result, with the settings that set that result apart.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> as_typed = infotalk.turns("examples/talks")
+    >>> by_turn = infotalk.turns("examples/talks", unit="turn")
+    >>> infotalk.robustness(as_typed, by_turn).robustness["differs"].unique().tolist()
+    ['unit: as-is', 'unit: turn']
     """

@@ -108,7 +108,8 @@ def test_each_word_shows_its_own_bits(page, analysed):
         shown = page.locator("#utterance-7 .word")
         expect(shown).to_have_text(own["word"].tolist())
         shown.last.hover()
-        expect(page.locator("#tip")).to_have_text(f"{own['bits_alone'].iloc[-1]:.1f} bits alone")
+        in_context, alone = own[["bits_context", "bits_alone"]].iloc[-1]
+        expect(page.locator("#tip")).to_have_text(f"{in_context:.1f} bits in context, {alone:.1f} bits alone")
         depths = shown.evaluate_all("all => all.map(one => Number(one.style.getPropertyValue('--depth')))")
         assert depths == pytest.approx(0.85 * own["bits_alone"].clip(upper=20) / 20, abs=0.003)
 

@@ -25,7 +25,7 @@ def test_no_text_is_left_with_a_sign_that_latex_acts_on(text):
 
 def test_the_export_has_a_line_for_each_tested_claim(tmp_path):
     table = pd.concat([pd.read_csv(path).assign(dialogue=path.stem) for path in sorted(TALKS.glob("*.csv"))])
-    table = table.replace({"role": {"giver": ROLE}})
+    table = table.replace({"speaker": {"giver": ROLE}})
     claims = infotalk.turns(table, output=tmp_path, export="latex", no_figures=True, quiet=True).claims
     tested = claims[claims["verdict"] != "untested"]
     written = (tmp_path / "claims.tex").read_text("utf-8")

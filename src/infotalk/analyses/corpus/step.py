@@ -63,7 +63,9 @@ def _check_export(run: Run, utterances: pd.DataFrame) -> None:
     kind = run.peek(OutputOptions).export
     if kind == "latex":
         if not any(step.claims for step in with_needs(steps_of(run.command))):
-            raise OptionError(f"--export latex writes the claims, and {run.command.name} makes none. Give it to analyze")
+            raise OptionError(
+                f"--export latex writes the claims, and {run.command.name} makes none. Give it to analyze"
+            )
         return
     untimed = utterances.reindex(columns=["start", "end"]).isna().any(axis=1)
     if untimed.all():

@@ -57,7 +57,7 @@ def _have_talk_in_common(first: pd.DataFrame, second: pd.DataFrame) -> bool:
 
 
 def _settings(record: Record) -> Settings:
-    """Each step's options. Where a step worked one out, as the default model, its own value takes the option's place."""
+    """Each step's options. Where a step worked one out, as the default model, that is its value."""
     settings = {(CORPUS, "release"): record["version"], (CORPUS, "seed"): record["seed"]}
     for step, done in record["steps"].items():
         worked_out = record["details"].get(step, {}).get("signature", {})

@@ -50,7 +50,10 @@ def _what_is_compared(table: pd.DataFrame) -> Lines:
         kind = "replications: no two of them have a dialogue in common"
     else:
         kind = f"of {n_corpora} corpora. Those of one corpus are variants, and only other corpora replicate them"
-    return [f"These {len(results)} results are {kind}.", *(f"{row.result}: {row.differs}." for row in results.itertuples())]
+    return [
+        f"These {len(results)} results are {kind}.",
+        *(f"{row.result}: {row.differs}." for row in results.itertuples()),
+    ]
 
 
 def _how_often(rows: pd.DataFrame) -> str:
@@ -136,7 +139,8 @@ def _draw(figure: "Figure", tables: Tables, details: Details) -> None:
     table, is_hidden = tables["robustness"], details["robustness"]["hides_names"]
     results = table.drop_duplicates("result")
     names = _names(results, is_hidden=is_hidden)
-    panels = [part for rows in _compared(table)[:_MOST_DRAWN] for _, part in rows.groupby("scale")]
+    claims = _compared(table) or _tested_by_several(table)
+    panels = [part for rows in claims[:_MOST_DRAWN] for _, part in rows.groupby("scale")]
     if not panels:
         return
     heights = [0.17 * len(rows) + 0.06 for rows in panels]

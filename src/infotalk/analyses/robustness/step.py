@@ -39,7 +39,9 @@ def _opened(run: Run) -> dict[str, Result]:
         else:
             raise InputError(f"robustness compares results, and input {number} is not one. Give result folders")
         if "claims" not in result.tables:
-            raise InputError(f"{name} has no claims. Give the result of a command that tests something, as analyze does")
+            raise InputError(
+                f"{name} has no claims. Give the result of a command that tests something, as analyze does"
+            )
         if name in results:
             raise InputError(f"{name} is given twice, and would count twice. Leave one out")
         results[name] = result
