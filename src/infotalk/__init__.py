@@ -26,6 +26,7 @@ _ELSEWHERE = {
     "live": "infotalk.analyses.live.call:live",
     "measures": "infotalk.measures",
     "surrogate": "infotalk.analyses.corpus.surrogate:surrogate",
+    "units_needed": "infotalk.analyses.robustness.planning:units_needed",
     "unload": "infotalk.models.kept:unload",
 }
 

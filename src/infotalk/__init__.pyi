@@ -11,6 +11,7 @@ from infotalk.models.scorer import Scores as Scores
 from infotalk.analyses.live.call import live as live
 from infotalk import measures as measures
 from infotalk.analyses.corpus.surrogate import surrogate as surrogate
+from infotalk.analyses.robustness.planning import units_needed as units_needed
 from infotalk.models.kept import unload as unload
 from infotalk.types import Assignments, Measures, Model, Names, Source, StrPath, Table
 

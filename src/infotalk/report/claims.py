@@ -47,13 +47,13 @@ def _worded(row: Any, facts: Facts) -> tuple[str, str]:
 
 
 def asked(row: Any, facts: Facts) -> str:
-    """What a claim would say, with its direction left open."""
-    return _worded(row._replace(verdict="unclear"), facts)[0]
+    """`whether` and what a claim would say, with its direction left open whatever its verdict."""
+    return question(row._replace(verdict="unclear"), facts)
 
 
 def statement(row: Any, facts: Facts) -> str:
-    """What a claim says, in its direction if it was found."""
-    return _worded(row, facts)[0]
+    """What a claim that was found says, without its figures."""
+    return ", ".join(filter(None, [reach_words(row, facts), _worded(row, facts)[0]]))
 
 
 def effect(row: Any, facts: Facts) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from infotalk.report.claims import VERDICTS, asked, effect
+from infotalk.report.reach import sample_size
 from infotalk.report.section import Facts
-from infotalk.report.wording import p_value
+from infotalk.report.wording import capitalised, p_value
 
 HEADINGS = ("Tested", "Effect and 95% interval", "n", "q", "Verdict")
 LATEX_OPENING = "\n".join(
@@ -53,16 +54,16 @@ def as_latex(text: str) -> str:
 
 
 def rows_for_paper(facts: Facts) -> list[Row]:
-    """Each tested claim, with the words and digits of its sentence. One row starts like any other, with `Whether`."""
+    """Each tested claim, with the words and digits of its sentence."""
     if "claims" not in facts.tables:
         return []
     claims = facts.tables["claims"]
     return [
         Row(
             cells=(
-                f"Whether {asked(row, facts)}",
+                capitalised(asked(row, facts)),
                 _HYPHEN_AS_MINUS.sub("−", effect(row, facts)),
-                f"{row.n:,}",
+                sample_size(row).removeprefix("n = "),
                 p_value(row.q, "").removeprefix(" = ").strip(),
                 VERDICTS[row.verdict],
             ),

@@ -12,6 +12,11 @@ def counted(n: float, noun: str, plural: str | None = None) -> str:
     return f"{n:,.0f} {noun if n == 1 else plural or noun + 's'}"
 
 
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def p_value(p: float, name: str = "p") -> str:
     """`p = .032`, `p < .001`."""
     return f"{name} < .001" if p < 0.001 else f"{name} = " + f"{p:.3f}".removeprefix("0")

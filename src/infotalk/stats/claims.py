@@ -75,6 +75,11 @@ def claims_table(claims: Sequence[Claim], section: str) -> pd.DataFrame:
     return pd.DataFrame([_row(claim, section) for claim in claims]).reindex(columns=list(_TYPES)).astype(_TYPES)
 
 
+def standard_error(estimate: Any, low: Any, high: Any, df: Any) -> Any:
+    """An interval may be lopsided, or cut off at a bound, so its longer arm stands for the error."""
+    return np.maximum(high - estimate, estimate - low) / stdtrit(df, 0.975)
+
+
 def _corrected(tested: pd.DataFrame) -> pd.DataFrame:
     """The columns that follow from one correction over all tests.
 
@@ -86,12 +91,11 @@ def _corrected(tested: pd.DataFrame) -> pd.DataFrame:
     p = tested["p"].to_numpy()
     threshold = thresholds(p, shares, LEVEL)
     df = tested["df"].fillna(tested["n"] - 1)
-    # An interval may be lopsided, or cut off at a bound, so its longer arm stands for the error.
-    margin = np.maximum(tested["high"] - tested["estimate"], tested["estimate"] - tested["low"])
+    error = standard_error(tested["estimate"], tested["low"], tested["high"], df)
     columns = {
         "q": weighted_q_values(p, shares),
         "holds_for": tested["holds_for"].fillna(NEW_PEOPLE),
-        "detectable": detectable_effect(margin / stdtrit(df, 0.975), df, level=threshold),
+        "detectable": detectable_effect(error, df, level=threshold),
         "threshold": threshold,
         "df": df,
     }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.report.claims import VERDICTS
 from infotalk.report.section import COLOURS, GREY, Facts, Lines, Plot, Section
-from infotalk.report.wording import counted, listed
+from infotalk.report.wording import capitalised, counted, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -73,7 +73,7 @@ def _how_often(rows: pd.DataFrame) -> str:
 def _claim_sentence(rows: pd.DataFrame) -> str:
     found = rows[_is_found(rows)]
     if found["estimate"].min() < 0 < found["estimate"].max():
-        opening = f"Found in opposite directions, in {_how_often(rows)}: whether {rows['question'].iloc[0]}."
+        opening = f"Found in opposite directions, in {_how_often(rows)}: {rows['question'].iloc[0]}."
     else:
         opening = f"Found in {_how_often(rows)}: {found['finding'].iloc[0]}."
     others = [
@@ -150,7 +150,7 @@ def _draw(figure: "Figure", tables: Tables, details: Details) -> None:
         _draw_intervals(axes, rows, [names[result] for result in rows["result"]])
         first = rows.iloc[0]
         if first["number"] != titled:
-            titled, words = first["number"], first["claim"] if is_hidden else f"Whether {first['question']}"
+            titled, words = first["number"], first["claim"] if is_hidden else capitalised(first["question"])
             axes.set_title(textwrap.fill(f"{titled}. {words}", 72), loc="left", fontsize=8.5)
     figure.supxlabel("Estimates and 95% intervals; filled if found. Each unit has an axis of its own.", fontsize=8)
 
