@@ -21,4 +21,5 @@ FOLDERS = (
     "gain",
     "compare",
     "predict",
+    "robustness",
 )

@@ -47,6 +47,21 @@ def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     return f"there is an effect of the kind {row.claim} in {row.measure}", f"estimate {row.estimate:.3g}"
 
 
+def asked(row: Any, facts: Facts) -> str:
+    """`whether` and what a claim would say, with its direction left open whatever its verdict."""
+    return question(row._replace(verdict="unclear"), facts)
+
+
+def statement(row: Any, facts: Facts) -> str:
+    """What a claim that was found says, without its figures."""
+    return ", ".join(filter(None, [reach_words(row, facts), _worded(row, facts)[0]]))
+
+
+def effect(row: Any, facts: Facts) -> str:
+    """A claim's size and interval, as its sentence gives them."""
+    return _worded(row, facts)[1]
+
+
 def question(row: Any, facts: Facts) -> str:
     """What a claim that was not found asked, without its figures."""
     claimed, _ = _worded(row, facts)
