@@ -108,7 +108,8 @@ def test_each_word_shows_its_own_bits(page, analysed):
         shown = page.locator("#utterance-7 .word")
         expect(shown).to_have_text(own["word"].tolist())
         shown.last.hover()
-        expect(page.locator("#tip")).to_have_text(f"{own['bits_alone'].iloc[-1]:.1f} bits alone")
+        in_context, alone = own[["bits_context", "bits_alone"]].iloc[-1]
+        expect(page.locator("#tip")).to_have_text(f"{in_context:.1f} bits in context, {alone:.1f} bits alone")
         depths = shown.evaluate_all("all => all.map(one => Number(one.style.getPropertyValue('--depth')))")
         assert depths == pytest.approx(0.85 * own["bits_alone"].clip(upper=20) / 20, abs=0.003)
 
@@ -296,3 +297,28 @@ def test_the_methods_and_references_are_copied_or_else_selected(page, allowed):
     works, entries = [line for line in texts["references"].splitlines() if line], texts["bibtex"].split("\n\n")
     assert len(works) == len({entry.partition(",")[0] for entry in entries}) > 5
     assert all(entry.startswith("@") and entry.count("{") == entry.count("}") for entry in entries)
+
+
+def test_the_chosen_claims_are_copied_as_a_table_and_as_latex(visit, analysed):
+    path, result = analysed
+    page = visit(path)
+    page.evaluate("""() => { navigator.clipboard.write = async ([item]) => {
+        const texts = item.types.map(async (type) => [type, await (await item.getType(type)).text()]);
+        window.copied = Object.fromEntries(await Promise.all(texts));
+    } }""")
+    page.locator("#paper summary").click()
+    expect(page.locator("#paper tbody tr")).to_have_count(int((result.claims["verdict"] != "untested").sum()))
+    page.get_by_label("All claims").check()
+    page.get_by_label("All claims").uncheck()
+    page.locator("#paper tbody input").nth(1).check()
+    cells = page.locator("#paper tbody tr").nth(1).locator("td").all_text_contents()[1:]
+
+    page.locator("#copy-table").click()
+    expect(page.locator("#copy-table")).to_have_text("Copied")
+    copied = page.evaluate("window.copied")
+    assert [line.split("\t") for line in copied["text/plain"].splitlines()][1:] == [cells]
+    assert copied["text/html"].count("<tr>") == 2 and "<input" not in copied["text/html"]
+
+    page.locator("#copy-latex").click()
+    expect(page.locator("#copy-latex")).to_have_text("Copied")
+    assert page.evaluate("window.copied")["text/plain"].count("Whether") == 1

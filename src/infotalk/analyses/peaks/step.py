@@ -17,7 +17,7 @@ from infotalk.analyses.trends.flow import UNSCORED_WORDS, add_summaries, analyse
 from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.words import count_words, split_words, word_pieces
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import units_within_dialogues
 from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.stats.claims import Claim
@@ -68,20 +68,21 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
 def _at_boundaries(run: Run, topics: str) -> Claim:
     """The share of peaks near a boundary, beside that of the same speaker's utterances of the same length."""
     if topics != "labels":
-        why = "automatic topics come from the same words as peaks, so it takes labelled topics"
+        why = "automatic topics come from the same text as peaks, so it takes labelled topics"
         return Claim(PEAKS_AT_BOUNDARIES, "is_peak", scale=np.nan, why=why)
     table = run.utterances
     dialogues = dialogue_codes(run)
     starts, known = starts_of(run, "topic_position")
-    rows = table[["dialogue", "speaker", "is_peak"]].assign(
+    units, unit = units_within_dialogues(run)
+    rows = table[["speaker", "is_peak"]].assign(
+        unit=unit,
         near=near_boundary(starts, dialogues).astype(float),
         length=length_classes(count_words(table["text"])) if "text" in table else 0,
         stage=stages(numbers(run, "position")),  # A value in context varies more early on.
     )
     rows = rows[known & table["is_peak"].notna().to_numpy() & in_the_body(dialogues)]
-    rows = rows.assign(chance=rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean"))
-    peaks = rows[rows["is_peak"].astype(bool)].groupby("dialogue")
-    units = independent_units(run)
+    rows = rows.assign(chance=rows.groupby(["unit", "speaker", "length", "stage"])["near"].transform("mean"))
+    peaks = rows[rows["is_peak"].astype(bool)].groupby("unit")
     real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
     test = units.mean(real - chance)
     return Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())

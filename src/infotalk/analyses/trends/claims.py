@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.codes.by_label import label_indicators
 from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers, utterance_lengths
 from infotalk.analyses.roles.step import claimed_roles
 from infotalk.analyses.topics.episodes import OPENING
-from infotalk.analyses.trends.courses import Effects, Key, Slopes, no_effects
+from infotalk.analyses.trends.courses import WITHIN_TOPICS, Effects, Key, Pool, Slopes, no_effects
 from infotalk.analyses.trends.formulas import response
 from infotalk.analyses.trends.reordering import Order, shuffled_orders
 from infotalk.analyses.trends.rescoring import less_control, rescore
 from infotalk.analyses.trends.spec import CONVERGENCE, EVENNESS, RESCORED, SAME_CONTEXT, SEGMENTED, TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import independent_units, units_within_dialogues
 from infotalk.errors import NotApplicableError
 from infotalk.stats.claims import Claim
-from infotalk.stats.units import Tested, Units, weakest
+from infotalk.stats.units import Tested, weakest
 
-_MOST_LABELS = 30  # Rarer labels of a column would only weaken the correction for many tests.
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
 
 
@@ -53,32 +53,33 @@ class _Study:
     run: Run
     real: Order
     shuffles: Sequence[Order]
-    units: Units
+    dialogues: Pool
+    stretches: Pool  # These are the dialogues too, unless there are few of them.
     labels: Mapping[Key, np.ndarray]
     roles: Mapping[str, np.ndarray]
     opening: float = OPENING
     holds_context: bool = False
 
     def slopes(self, order: Order, values: np.ndarray) -> Slopes:
-        names, context = pd.Index(self.run.utterances["dialogue"].unique()), None
+        context = None
         if self.holds_context:
             words = pd.Series(np.nan_to_num(numbers(self.run, "n_words"))[order.rows])
             context = np.log1p(words.groupby(order.course.dialogue).cumsum() - words).to_numpy()
-        return Slopes(order.of(values), names, units=self.units, opening=self.opening, context=context)
+        return Slopes(order.of(values), self.dialogues, opening=self.opening, context=context)
 
     def needing_a_shuffle(self, order: Order, values: np.ndarray) -> Effects:
         """The effects that the growth of context, or the segmenter, can make. An utterance takes its role along."""
         slopes = self.slopes(order, values)
         effects = slopes.over_dialogues({role: has_role[order.rows] for role, has_role in self.roles.items()})
-        return effects | (slopes.within_topics() if self.shuffles else {})
+        return effects | (slopes.within_topics(self.stretches) if self.shuffles else {})
 
     def needing_no_shuffle(self, values: np.ndarray) -> Effects:
         slopes = self.slopes(self.real, values)
-        return ({} if self.shuffles else slopes.within_topics()) | slopes.by_label(self.labels)
+        return ({} if self.shuffles else slopes.within_topics(self.stretches)) | slopes.by_label(self.labels)
 
     def segmented(self, values: np.ndarray) -> list[Effects]:
         """Automatic boundaries fall on particular utterances, which makes a slope out of noise: these slopes."""
-        return [self.slopes(order, values).within_topics() for order in self.shuffles]
+        return [self.slopes(order, values).within_topics(self.stretches) for order in self.shuffles]
 
     def values(self, column: str) -> tuple[np.ndarray, str]:
         """The values as they are tested, less their mean at each length, and the scale that they are on."""
@@ -94,7 +95,8 @@ class _Study:
             name, *level = key
             shuffled = [version[key] for version in versions if key in version]
             chance = [pd.concat(parts, axis=1) for parts in zip(*shuffled, strict=True)]
-            tests = map(self.units.beyond, real, chance) if shuffled else map(self.units.mean, real)
+            units = (self.stretches if name in WITHIN_TOPICS else self.dialogues).units
+            tests = map(units.beyond, real, chance) if shuffled else map(units.mean, real)
             claim = Claim(
                 kind=CLAIM_KINDS[name],
                 measure=column,
@@ -107,17 +109,6 @@ class _Study:
 
     def untested(self, column: str, why: str) -> list[Claim]:
         return [claim._replace(why=why) for claim in self.claims(column, no_effects(), control=RESCORED)]
-
-
-def _label_indicators(table: pd.DataFrame, by: Sequence[str]) -> dict[Key, np.ndarray]:
-    indicators: dict[Key, np.ndarray] = {}
-    for name in by:
-        labels = table[name].astype("str")
-        commonest = labels.value_counts().index
-        n_tested = _MOST_LABELS if len(commonest) > 2 else 1  # With two labels, the second only mirrors the first.
-        for label in commonest[:n_tested]:
-            indicators["label", name, label] = np.where(labels.isna(), np.nan, labels == label)
-    return indicators
 
 
 def _rescored_values(study: _Study, column: str, bits_ratio: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -171,9 +162,11 @@ def without_context(run: Run, column: str) -> str:
 
 def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> tuple[list[Claim], int]:
     """The claims about a value and about its twin without context, and the number of dialogues that were rescored."""
-    labels = _label_indicators(run.utterances, run.options(TrendOptions).by)
+    labels = label_indicators(run.utterances, run.options(TrendOptions).by)
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
-    study = _Study(run, real, shuffles, units=independent_units(run), labels=labels, roles=roles)
+    dialogues = Pool.of(independent_units(run), run.utterances["dialogue"])
+    stretches = Pool.of(*units_within_dialogues(run))
+    study = _Study(run, real, shuffles, dialogues=dialogues, stretches=stretches, labels=labels, roles=roles)
     alone, claims = without_context(run, column), []
     if not follows_order(run, alone):
         y, _ = study.values(alone)
