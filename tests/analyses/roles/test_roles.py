@@ -172,3 +172,18 @@ def test_roles_that_come_only_in_wordless_dialogues_have_no_share(roles, words):
     table = pd.concat([spoken.assign(dialogue="d", role=spoken["speaker"].map(roles)), *wordless], ignore_index=True)
     findings = " ".join(infotalk.trends(table.assign(value=1.0 + table.index % 7), value="value").findings())
     assert words in findings and "nan%" not in findings
+
+
+def test_talk_without_spaces_is_shared_out_in_characters():
+    rng = np.random.default_rng(0)
+    table = chat(6, (60, 70), speakers="CB")
+    lengths = rng.integers(2, 12, len(table))
+    table["text"] = ["".join(rng.choice(list("我你他好的是不了在有人这"), length)) for length in lengths]
+    result = infotalk.peaks(infotalk.trends(table, model="ngram"), peak_method="top", tagger="none")
+    sections = contents.findings(result.tables, result.run)
+    told = [line.text for name in ("roles", "trends", "peaks") for line in sections[name]]
+    told += [
+        axes.get_title() + axes.get_xlabel() for name in ("course", "dominance") for axes in result.plot(name).axes
+    ]
+    assert "of the characters" in told[0] and "costliest character" in " ".join(told)
+    assert "word" not in " ".join([*told, *result.claims["sentence"]])

@@ -1,45 +1,82 @@
-"""How much talk is scored again as a control, and what the report says of that."""
+"""Effects in context are those of all the talk. Only their control is a sample, whose error they carry."""
 
 from unittest import mock
 
+import numpy as np
+import pandas as pd
 import pytest
 from battery.cache_model import CacheModel
 from route_talk import route_talk
+from scipy import stats
 
 import infotalk
 from infotalk.analyses.information import step
+from infotalk.analyses.trends import rescoring
 from infotalk.analyses.trends.report import methods
 from infotalk.report.section import Facts
+from infotalk.stats.intervals import mean_effect
 
 QUICK = {"quiet": True, "no_figures": True, "language": "en"}
-TALK = route_talk(dialogues=12, utterances=80)
+N_DIALOGUES = 30
+TALK = route_talk(dialogues=N_DIALOGUES, utterances=60).assign(topic=lambda rows: np.arange(len(rows)) // 10)
 
 
-def trend_in_context(result):
-    return result.claims.query("claim == 'dialogue_trend' and measure == 'h_context_norm'").iloc[0]
+def in_context(result):
+    claims = result.claims.query("section == 'trends' and measure == 'h_context_norm'")
+    return claims.drop_duplicates("claim").set_index("claim")
+
+
+def methods_of(result):
+    return methods(Facts("trends", result.tables, result.run))
+
+
+def under_a_network(**options):
+    with mock.patch.object(step, "choose_scorer", lambda *_, **__: CacheModel()):
+        return infotalk.trends(TALK, model="cache", **QUICK | options)
 
 
 @pytest.fixture(scope="module")
-def scored():
-    return infotalk.score(TALK, model="ngram", **QUICK)
+def default():
+    return under_a_network()
 
 
-def test_an_ngram_rescores_all_of_the_talk_by_default(scored):
-    result = infotalk.trends(scored, **QUICK)
-    default = trend_in_context(result)
-    whole = trend_in_context(infotalk.trends(scored, rescore="all", **QUICK))
-    assert default["n"] == TALK["dialogue"].nunique() and default["estimate"] == whole["estimate"]
-    assert "on a sample" not in " ".join(result.findings())
-    assert "set against all of the talk, shuffled" in methods(Facts("trends", result.tables, result.run))
+def test_an_ngram_rescores_all_of_the_talk_by_default():
+    result = infotalk.trends(TALK, model="ngram", **QUICK)
+    assert result.run["details"]["trends"]["n_rescored"] == N_DIALOGUES
+    assert "set against all of the talk, shuffled" in methods_of(result)
 
 
-@pytest.mark.parametrize(("words", "is_sample"), [(3000, True), (10**7, False)])
-def test_only_a_part_of_the_talk_is_called_a_sample(scored, words, is_sample):
-    claim = trend_in_context(infotalk.trends(scored, rescore=words, **QUICK))
-    assert ("on a sample" in claim["sentence"]) == is_sample == (claim["n"] < TALK["dialogue"].nunique())
+def test_a_network_rescores_a_part_and_tests_all_of_the_talk(default):
+    n_rescored = default.run["details"]["trends"]["n_rescored"]
+    assert 8 <= n_rescored <= 0.8 * N_DIALOGUES and set(in_context(default)["n"]) == {N_DIALOGUES}
+    assert f"{n_rescored} of the {N_DIALOGUES} dialogues, shuffled" in methods_of(default)
+    assert not in_context(default)["sentence"].str.contains("sample").any()
 
 
-def test_any_other_model_rescores_a_sample_by_default():
-    with mock.patch.object(step, "choose_scorer", lambda *_, **__: CacheModel()):
-        claim = trend_in_context(infotalk.trends(TALK, model="cache", **QUICK))
-    assert "on a sample" in claim["sentence"] and claim["n"] < TALK["dialogue"].nunique()
+def test_the_default_is_nearly_as_sure_as_rescoring_everything(default):
+    claims = (in_context(result).loc["dialogue_trend"] for result in (default, under_a_network(rescore="all")))
+    width, least = (claim["high"] - claim["low"] for claim in claims)
+    assert width < 1.25 * least
+
+
+def test_labelled_topics_need_no_rescoring(default):
+    with mock.patch.object(rescoring, "control_bits", side_effect=AssertionError):
+        claims = in_context(under_a_network(rescore=0))
+    assert claims.loc["dialogue_trend", "verdict"] == "untested"
+    within = ["topic_trend", "role_gap", "convergence"]
+    assert claims.loc[within, "p"].tolist() == in_context(default).loc[within, "p"].tolist()
+
+
+def test_a_sampled_control_has_the_error_of_a_difference_of_two_means():
+    rng = np.random.default_rng(0)
+    real, control = pd.Series(rng.normal(1, 1, 4000)), pd.Series(rng.normal(0, 2, 500))
+    ours = mean_effect(rescoring.less_control(real, control).to_numpy())
+    assert ours.difference == pytest.approx(real.mean() - control.mean())
+    assert ours.z == pytest.approx(stats.ttest_ind(real, control, equal_var=False).statistic, rel=0.03)
+
+
+def test_intervals_hold_where_a_small_control_brings_most_of_the_error():
+    rng = np.random.default_rng(0)
+    pairs = ((pd.Series(rng.normal(size=200)), pd.Series(rng.normal(0, 3, 8))) for _ in range(400))
+    p = np.array([mean_effect(rescoring.less_control(*pair).to_numpy()).p for pair in pairs])
+    assert 0.02 < (p < 0.05).mean() < 0.08

@@ -1,0 +1,27 @@
+"""What is said of a model that gains nothing from context."""
+
+from dataclasses import replace
+from unittest import mock
+
+from battery.cache_model import CacheModel
+from route_talk import route_talk
+
+import infotalk
+from infotalk.analyses.information import step
+
+
+class DistractedModel(CacheModel):
+    def score(self, utterances):
+        scores = super().score(utterances)
+        return replace(scores, bits_context=scores.bits_alone + scores.bits_context / 10)
+
+
+def test_mi_supports_no_claim_if_the_context_saves_nothing():
+    talk = route_talk(dialogues=8, utterances=40).assign(topic=lambda rows: rows.groupby("dialogue").cumcount() // 8)
+    with mock.patch.object(step, "choose_scorer", lambda *_, **__: DistractedModel()):
+        scored = infotalk.score(talk, model="distracted", language="en")
+        of_mi, of_bits = (infotalk.trends(scored, value=value).claims for value in ("mi", "h_context"))
+    assert "gains nothing from context" in " ".join(scored.findings())
+    assert "which saves this model nothing" in scored.claims["sentence"].iloc[0]
+    assert of_mi.query("section == 'trends'")["why"].str.contains("gains nothing").all()
+    assert of_bits.query("section == 'trends'")["p"].notna().all()
