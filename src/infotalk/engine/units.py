@@ -1,8 +1,12 @@
 """The independent units of a run's corpus, which every test takes from here."""
 
+from typing import NamedTuple
+
+import numpy as np
 import pandas as pd
 
 from infotalk.catalogue.registry import CORPUS
+from infotalk.corpus.conventions import convention_sets
 from infotalk.corpus.repeats import find_copies
 from infotalk.engine.run import Run
 from infotalk.stats.units import Units
@@ -10,6 +14,16 @@ from infotalk.stats.units import Units
 
 def copied_dialogues(run: Run) -> pd.Series:
     return find_copies(run.utterances[run.details[CORPUS]["columns"]["utterances"]])
+
+
+class _Conventions(NamedTuple):
+    of_dialogues: pd.Series
+
+
+def conventions_of(run: Run, dialogues: pd.Series) -> np.ndarray:
+    """For rows with these dialogues, a number that those share which were written down alike. Strangers share it."""
+    sets = run.kept(_Conventions, lambda: _Conventions(convention_sets(run.utterances))).of_dialogues
+    return sets.to_numpy()[sets.index.get_indexer(dialogues)]
 
 
 def independent_units(run: Run) -> Units:

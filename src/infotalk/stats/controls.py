@@ -4,7 +4,7 @@ A claim is credited with everything that its control destroys. So a control keep
 
 - who spoke, when, and how much: each speaker's places, and the length of what is said in them (`length_classes`);
 - where lines were cut;
-- spelling, and a transcriber's other conventions;
+- spelling, and a transcriber's other conventions (`corpus/conventions.py`);
 - scripts, at either end of a dialogue, and whatever else changes as a dialogue goes on (`stages`);
 - who the people are: their roles, and that a person, or a copy of a dialogue, is no stranger to itself.
 
@@ -19,10 +19,10 @@ the people. A claim about what follows what must therefore pass one of each (`un
 | `rotated` | marks, round their dialogue | their number and spacing, and the kind of place |
 | `own_utterances` | one utterance, within its dialogue | its length, and its speaker where that is possible |
 | `shuffled_outcomes` | outcomes, among units | the outcomes' dependence within people and dialogues |
-| `stranger_speakers` | all of a speaker's talk | the role, the amount of talk, and other people |
+| `stranger_speakers` | all of a speaker's talk | the role, the amount of talk, the conventions, and other people |
 | `nearest_units` | a stranger's turns, into a speaker's places | each turn's length, and then its place |
 | `peer_turns` | a turn, among those of its kind | its length, and the speaker or the turn's number |
-| `stranger_dialogues` | all that came before an utterance | the point in the dialogue, and other people |
+| `stranger_dialogues` | all that came before an utterance | the point, the conventions, and other people |
 | `stranger_stretches` | each utterance of a stretch | the point in the dialogue, and the sample's utterances |
 | `stranger_utterances` | one utterance | its length |
 
@@ -30,6 +30,7 @@ Where chance can be worked out, nothing is drawn: rows are compared within the s
 `surrogates.py` makes whole corpora from these ways, and the battery's grid tries each claim against each nuisance.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -209,19 +210,23 @@ def peer_turns(n_words: np.ndarray, kind: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def stranger_dialogues(talk: pd.DataFrame) -> np.ndarray:
-    """For each row, the row with the same number in a stranger's dialogue, or −1 if that is over by then.
+    """For each row, the row with the same number in a stranger's dialogue, or −1 if there is none by then.
 
-    The stranger is the next longer dialogue, so that both are about as far along, and has other people if any does.
+    The stranger is the next longer dialogue with the same `convention`, so that both are about as far along, and has
+    other people if any does.
     """
-    rows = sorted(talk.groupby("dialogue", sort=False).indices.values(), key=len)
-    people = [set(talk["participant"].iloc[own].dropna()) if "participant" in talk else set() for own in rows]
     others = np.full(len(talk), -1)
-    for number, own in enumerate(rows):
-        candidates = chain(range(number + 1, len(rows)), reversed(range(number)))
-        nearest = number + 1 if number + 1 < len(rows) else number - 1
-        stranger = rows[next((other for other in candidates if people[number].isdisjoint(people[other])), nearest)]
-        shared = min(len(own), len(stranger))
-        others[own[:shared]] = stranger[:shared]
+    by_convention = defaultdict(list)
+    for own in sorted(talk.groupby("dialogue", sort=False).indices.values(), key=len):
+        by_convention[talk["convention"].iloc[own[0]] if "convention" in talk else 0].append(own)
+    for rows in (rows for rows in by_convention.values() if len(rows) > 1):
+        people = [set(talk["participant"].iloc[own].dropna()) if "participant" in talk else set() for own in rows]
+        for number, own in enumerate(rows):
+            candidates = chain(range(number + 1, len(rows)), reversed(range(number)))
+            nearest = number + 1 if number + 1 < len(rows) else number - 1
+            stranger = rows[next((other for other in candidates if people[number].isdisjoint(people[other])), nearest)]
+            shared = min(len(own), len(stranger))
+            others[own[:shared]] = stranger[:shared]
     return others
 
 

@@ -1,6 +1,7 @@
 """How much of what the context saves is the dialogue's own, and not the model getting used to transcripts."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from infotalk.analyses.information.spec import CONTEXT, ContextControl
 from infotalk.analyses.information.variants import control_bits, folds_again, ngram_again
 from infotalk.corpus.arrays import opens_run
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import NotApplicableError
 from infotalk.models.ngram.scoring import NgramScorer
 from infotalk.stats.claims import TOO_FEW, Claim
@@ -70,8 +71,9 @@ def _stretches(talk: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]
     depth = max(depth, 2)
     width = max(2 * depth - 2, FEWEST_UNITS)
     candidates = []
-    for start in range(0, lengths.max(), depth):
-        long_enough = rng.permutation(np.flatnonzero(lengths >= start + depth))
+    conventions = talk["convention"].to_numpy()[[rows[0] for rows in dialogues]]
+    for start, convention in product(range(0, lengths.max(), depth), np.unique(conventions)):
+        long_enough = rng.permutation(np.flatnonzero((lengths >= start + depth) & (conventions == convention)))
         if len(long_enough) >= max(depth, FEWEST_UNITS):
             candidates += [(start, lines) for lines in np.array_split(long_enough, max(len(long_enough) // width, 1))]
     if not candidates:
@@ -109,6 +111,7 @@ def _claim(run: Run, claim: Claim) -> Claim:
     talk = utterances[(utterances["n_words"] > 0) & utterances["dialogue"].isin(units.dialogues)]
     if talk["dialogue"].nunique() < FEWEST_UNITS:
         raise NotApplicableError(TOO_FEW)
+    talk = talk.assign(convention=conventions_of(run, talk["dialogue"]))
     scored = _all_of_the_talk(run, talk) if _is_ngram(run) else _a_sample(run, talk)
     sums = scored.groupby("dialogue")[["n_words", "bits_alone", "own", "strangers"]].sum()
     own, others = (units.shares(sums["bits_alone"] - sums[name], sums["n_words"]) for name in ("own", "strangers"))

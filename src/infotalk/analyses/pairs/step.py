@@ -21,7 +21,7 @@ from infotalk.analyses.pairs.tables import add_controls, add_values, control_col
 from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import Note, OptionError
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
@@ -67,11 +67,17 @@ def add_pairs(run: Run) -> None:
     run.note(Note("pair measures", name, "it has only one speaker") for name in sizes.index[sizes < 2])
     crowded = f"only its {MOST_SPEAKERS} most talkative speakers are paired"
     run.note(Note("pair measures", name, crowded) for name in sizes.index[sizes > MOST_SPEAKERS])
+    if last_set := conventions_of(run, speakers["dialogue"]).max(initial=0):
+        why = (
+            f"the dialogues fall into {last_set + 1} sets that differ in common words, as with different transcribers "
+            "or tasks, so each pair's strangers come from its own set"
+        )
+        run.note([Note("strangers", "", why)])
 
 
 def _cast(run: Run, speakers: pd.DataFrame, units: Units) -> Cast:
     matched = [speaker_attribute(run, name, "--match") for name in run.options(ControlOptions).match]
-    traits = pd.DataFrame(dict(enumerate([speakers["role"], *matched])))
+    traits = pd.DataFrame(dict(enumerate([speakers["role"], conventions_of(run, speakers["dialogue"]), *matched])))
     kind = traits.groupby(list(traits), dropna=False).ngroup().to_numpy()
     own_code = len(speakers) + np.arange(len(speakers))
     person = pd.factorize(speakers["participant"])[0]

@@ -6,21 +6,24 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.spec import ModelOptions
+from infotalk.analyses.pairs.formulas import ratio
 from infotalk.analyses.turns.marks import Speech
 from infotalk.analyses.turns.spec import BEFORE_EVENT, DURATION, REPLY_DELAY, WINSORISED, EventsRecord
-from infotalk.corpus.arrays import opens_run, strings
+from infotalk.analyses.turns.spelt_length import spelt_length
+from infotalk.corpus.arrays import firsts_of, opens_run, ranges, strings
 from infotalk.corpus.words import count_words, word_forms
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import length_classes
 from infotalk.stats.lines import centred
-from infotalk.stats.units import Tested, Units
+from infotalk.stats.units import Tested, Units, weakest
 from infotalk.store.tables import KEYS
 
 _BITS_OF = {"h_alone": "bits_alone", "h_context": "bits_context"}  # the words' column behind each of the utterances'
 _BITS = list(_BITS_OF.values())
 _TYPES = ("repair", "backchannel", "interruption", "question")  # An utterance is the first of these that it can be.
+_SHORTEST_OPENING = 3  # words; a line that is cut any sooner may well pass for a backchannel, and be left out
 _NO_TIMES = "it takes start and end times of the speech"
 
 
@@ -75,21 +78,55 @@ def _described(speech: Speech, value: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _before(signal: str, rows: pd.DataFrame, *, value: str, speech: Speech, units: Units) -> Claim:
+def _openings(run: Run, speech: Speech, value: str) -> pd.DataFrame | None:
+    """Each utterance as far as each of its words: its `row`, and the `value` that it would have if it were cut there.
+
+    A word's bits do not depend on what follows it, so nothing has to be scored again.
+    """
+    keys, bits = KEYS["utterances"], _BITS_OF[value]
+    if bits not in run.tables.columns("words"):
+        return None
+    n_words = speech.rows["n_words"].to_numpy(int)
+    rows, index = np.repeat(np.arange(len(n_words)), n_words), ranges(np.ones_like(n_words), n_words)
+    words = pd.concat(piece[[*keys, "word_index", bits]] for piece in run.tables.pieces("words"))
+    wanted = speech.rows[keys].take(rows).assign(word_index=index)
+    so_far = wanted.merge(words, "left")[bits].astype(float).groupby(rows).cumsum().to_numpy() / index
+    # The value may be by tokens or characters, of which each word is taken to have its utterance's mean.
+    whole = so_far[(firsts_of(n_words) + n_words - 1)[rows]]
+    values = ratio(so_far, whole) * speech.rows[value].to_numpy(float, na_value=np.nan)[rows]
+    openings = pd.DataFrame({"row": rows, "n_words": index, "value": values, "is_whole": index == n_words[rows]})
+    return openings[index >= _SHORTEST_OPENING]
+
+
+def _before(
+    signal: str, rows: pd.DataFrame, *, openings: pd.DataFrame | None, value: str, speech: Speech, units: Units
+) -> Claim:
     """Compare the utterances that a partner's signal follows with their speaker's others of that length.
 
     No backchannel follows a question, so questions are compared with questions. Backchannels are left out, and they
     are cheap and mostly come straight after a partner, so the utterances in that place are compared apart too.
+
+    Many transcripts break a line wherever the signal falls. What resumes after it starts in mid-sentence and is
+    costly, so it is compared only with other talk that resumes. What comes before it is no whole utterance, so it
+    must also differ from the same number of words at the opening of longer ones, as if those were cut by chance.
     """
     marks = speech.rows[f"is_{signal}"]
     if marks.isna().all():
         return Claim(BEFORE_EVENT, value, scale=np.nan, label=signal, why="those could not be marked in this corpus")
-    opens = opens_run(speech.speaker)
-    is_before = marks.where(opens, False).mask(opens_run(speech.dialogue)).shift(-1)
-    rows = rows.assign(is_before=is_before.array, opens=opens)[~rows["is_backchannel"]]
-    alike = ["speaker", "length", "asks", "opens"]
+    opens, opens_dialogue = opens_run(speech.speaker), opens_run(speech.dialogue)
+    is_before = marks.where(opens, False).mask(opens_dialogue).shift(-1)
+    is_signal = speech.rows[["is_backchannel", "is_repair"]].any(axis=1)
+    resumes = is_signal.shift(fill_value=False).to_numpy(bool) & opens & ~opens_dialogue
+    rows = rows.assign(is_before=is_before.array, opens=opens, resumes=resumes)
+    alike = ["speaker", "asks", "opens", "resumes"]
+    whole = rows[~rows["is_backchannel"]]
     held = ["log_words", "log_position"]
-    test, scale = partial_slope(rows, "is_before", "value", alike=alike, held=held, units=units)
+    test, scale = partial_slope(whole, "is_before", "value", alike=[*alike, "length"], held=held, units=units)
+    if openings is not None:
+        cut = openings.join(rows[["dialogue", *alike, "is_before", "is_backchannel", "log_position"]], on="row")
+        cut = cut.assign(is_before=cut["is_before"].where(cut["is_whole"], False))[~cut["is_backchannel"]]
+        if_cut, _ = partial_slope(cut, "is_before", "value", alike=[*alike, "n_words"], held=held[1:], units=units)
+        test = weakest(test, if_cut)
     return Claim(BEFORE_EVENT, value, test, scale=scale, label=signal)
 
 
@@ -113,12 +150,14 @@ def _word_duration(words: pd.DataFrame, bits: str, units: Units) -> Claim:
     return Claim(DURATION, bits, test, scale=scale, label="word", control="the same word")
 
 
-def _utterance_duration(rows: pd.DataFrame, value: str, units: Units) -> Claim:
+def _utterance_duration(rows: pd.DataFrame, *, value: str, speech: Speech, units: Units) -> Claim:
+    """Rare words have more syllables for their letters, so all that spelling shows of length is held."""
     if rows["log_seconds"].isna().all():
         return Claim(DURATION, value, scale=np.nan, label="utterance", why=_NO_TIMES)
     alike = ["speaker", "length", "letters"]
-    held = ["log_words", "log_letters", "log_position"]
-    test, scale = partial_slope(rows, "value", "log_seconds", alike=alike, held=held, units=units)
+    spelt = spelt_length(speech.rows["text"]) if "text" in speech.rows else rows[[]]
+    held = ["log_words", "log_letters", "log_position", *spelt]
+    test, scale = partial_slope(rows.join(spelt), "value", "log_seconds", alike=alike, held=held, units=units)
     return Claim(DURATION, value, test, scale=scale, label="utterance")
 
 
@@ -145,10 +184,11 @@ def _claims(run: Run, speech: Speech, *, words: pd.DataFrame | None, value: str)
     """`value` is the utterances' column of information, and `words` are those with times, if any have them."""
     units = independent_units(run)
     rows = _described(speech, value)
+    openings = _openings(run, speech, value)
     for signal in ("backchannel", "repair"):
-        yield _before(signal, rows, value=value, speech=speech, units=units)
+        yield _before(signal, rows, openings=openings, value=value, speech=speech, units=units)
     if words is None:
-        yield _utterance_duration(rows, value, units)
+        yield _utterance_duration(rows, value=value, speech=speech, units=units)
     else:
         yield _word_duration(words, _BITS_OF[value], units)
     yield _reply_delay(rows, value=value, speech=speech, units=units)

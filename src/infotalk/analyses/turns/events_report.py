@@ -27,7 +27,7 @@ def duration_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         claimed = f"a speaker takes {how} over the same word where it costs more bits"
     else:
         information = measure_name(row.measure)
-        claimed = f"an utterance with more {information} takes {how} than others with as many words and letters"
+        claimed = f"an utterance with more {information} takes {how} than others with as many words and syllables"
     return claimed, f"in percent for each bit, {_slope(row, 100)}"
 
 
@@ -59,6 +59,13 @@ def methods(facts: Facts) -> str:
         "Among each speaker's utterances of like length, and with log position held constant, "
         f"{value_words(facts.details['events']['value'])} was related to {'; to '.join(names)}."
     )
+    if "before_event" in set(tested["claim"]):
+        text += (
+            " Talk that resumed after a signal was compared apart, and the utterance before a signal had to differ "
+            "both from whole utterances and from as many opening words of longer ones."
+        )
+    if "utterance" in set(tested["label"]):
+        text += " For durations, letters, runs of vowels and the commonest word endings were held constant too."
     if "word" in set(tested["label"]):
         text += " Durations were compared among a speaker's uses of one word."
     return text
