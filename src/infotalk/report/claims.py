@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.measures import knowing_labels
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.reach import reach_methods, reach_words, sample_size
@@ -41,9 +42,24 @@ def difference(row: Any, noun: str = "difference") -> str:
 def _worded(row: Any, facts: Facts) -> tuple[str, str]:
     way = int(np.sign(row.estimate)) if row.verdict == "found" else 0
     wording: Wording = CLAIM_KINDS[row.claim].wording
-    with left_out_on_a_fault(f"the wording of a claim {row.claim}"):
+    with left_out_on_a_fault(f"the wording of a claim {row.claim}"), knowing_labels(facts.details):
         return wording(row._replace(estimate=np.nan_to_num(row.estimate)), way, facts)
     return f"there is an effect of the kind {row.claim} in {row.measure}", f"estimate {row.estimate:.3g}"
+
+
+def asked(row: Any, facts: Facts) -> str:
+    """`whether` and what a claim would say, with its direction left open whatever its verdict."""
+    return question(row._replace(verdict="unclear"), facts)
+
+
+def statement(row: Any, facts: Facts) -> str:
+    """What a claim that was found says, without its figures."""
+    return ", ".join(filter(None, [reach_words(row, facts), _worded(row, facts)[0]]))
+
+
+def effect(row: Any, facts: Facts) -> str:
+    """A claim's size and interval, as its sentence gives them."""
+    return _worded(row, facts)[1]
 
 
 def question(row: Any, facts: Facts) -> str:
