@@ -14,7 +14,9 @@ from infotalk.corpus.words import split_words, word_forms
 
 _VOWELS = "aeiouyæøœıəαεηιουωаеиоуыэюяієъ"  # Latin, Greek and Cyrillic, once their accents are taken off
 _SIGNS = {"vowels": f"[{_VOWELS}]", "digits": r"\pN", "ideographs": r"\p{Han}", "marks": r"\pM"}
-_ENDINGS = 10  # the commonest; those that are silent, as -e, -es and -ed in English or -ent in French, are among them
+# The commonest endings from the last vowel on, and as many of two letters. Those that are silent, as -e and -es in
+# English or -ent in French, are among them, and so are the exceptions, as -le.
+_ENDINGS = 12
 
 
 def spelt_length(texts: pd.Series) -> pd.DataFrame:
@@ -27,11 +29,12 @@ def spelt_length(texts: pd.Series) -> pd.DataFrame:
     forms = pd.Series(pc.utf8_normalize(encoded.dictionary, "NFD"), dtype="str")
     bare = forms.str.replace(r"\pM", "", regex=True)
     runs = bare.str.count(f"[{_VOWELS}]+")
-    # A word's only vowel is never silent.
-    endings = bare.str.extract(f"([{_VOWELS}]+[^{_VOWELS}]*)$", expand=False).where(runs > 1)
-    commonest = pd.Series(uses.sum(axis=0)).groupby(endings).sum().nlargest(_ENDINGS).index
     kinds = {name: forms.str.count(pattern) for name, pattern in _SIGNS.items()}
-    kinds |= {f"ending_{number}": endings == ending for number, ending in enumerate(commonest)}
+    totals = pd.Series(uses.sum(axis=0))
+    for pattern in (f"([{_VOWELS}]+[^{_VOWELS}]*)$", "(..)$"):
+        endings = bare.str.extract(pattern, expand=False).where(runs > 1)  # a word's only vowel is never silent
+        for ending in totals.groupby(endings).sum().nlargest(_ENDINGS).index:
+            kinds[f"ending_{len(kinds)}"] = endings == ending
     syllables = np.where(counts > 0, uses @ runs.clip(lower=1).to_numpy(float), np.nan)
     shares = {name: uses @ values.to_numpy(float) / syllables for name, values in kinds.items()}
     return pd.DataFrame({"log_syllables": np.log(syllables), **shares})
