@@ -53,7 +53,12 @@ class Earlier:
 
     def utterances_only(self, options: ReadOptions) -> Transcript:
         rows = self.tables["utterances"].copy(deep=False)
+        if self.about.get("people_recognised"):  # They are recognised afresh, among the rows that are now read.
+            rows = rows.drop(columns="participant")
         for ours, yours in self.new_columns(options).items():
+            if (ours, yours) == ("participant", ""):
+                rows = rows.drop(columns=ours, errors="ignore")
+                continue
             if (name := find_column(rows, yours)) is None:
                 raise InputError(f'{self.name or "the result"}: no column "{yours}" among {quoted(rows, 40)}')
             rows[ours] = as_labels(rows[name]) if ours in LABELS else rows[name]

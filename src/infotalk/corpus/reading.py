@@ -17,10 +17,11 @@ from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import Log
 from infotalk.corpus.metadata import exclude_rows, join_metadata
 from infotalk.corpus.naming import Part, name_dialogues
-from infotalk.corpus.people import labels_recur
+from infotalk.corpus.people import labels_recur, recognise_people
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.scripted import skip_opening
 from infotalk.corpus.sources import RECORDING, Listener, gather
+from infotalk.corpus.transcript import UNKNOWN
 from infotalk.corpus.units import regroup
 from infotalk.corpus.word_details import detailed_pieces, match_words
 from infotalk.errors import Note, OptionError
@@ -66,13 +67,32 @@ def _with_metadata(table: pd.DataFrame, computed: Collection[str], options: Read
 
 
 def _labelled(table: pd.DataFrame, computed: Collection[str], options: ReadOptions, log: Log) -> pd.DataFrame:
-    """The rows that stay, with their metadata and roles."""
+    """The rows that stay, with their metadata."""
     table = _with_metadata(table, computed, options, log)
     if "role" not in table and any(name == "role" for name, _ in options.exclude):
         table = table.assign(role=table["speaker"])
     table = skip_opening(table, options.skip_through, log)
-    table = exclude_rows(table, options.exclude, log)
-    return table.assign(role=table["speaker"]) if "role" not in table and labels_recur(table) else table
+    return exclude_rows(table, options.exclude, log)
+
+
+def _with_people(
+    table: pd.DataFrame, earlier: Sequence[Earlier], options: ReadOptions, log: Log
+) -> tuple[pd.DataFrame, bool]:
+    """The rows with their participants and roles, and whether the participants were recognised by their names.
+
+    `--columns participant=speaker` takes every label for a person, and `--columns participant=` takes none.
+    """
+    assignments = [pair for result in earlier for pair in result.changed("columns")]
+    stated = dict([*assignments, *options.columns]).get("participant")
+    people = None
+    if stated == "speaker" and "participant" not in table:
+        log.columns_found.add("participant")
+        table = table.assign(participant=table["speaker"].mask(table["speaker"] == UNKNOWN))
+    elif stated is None and "participant" not in table and (people := recognise_people(table)) is not None:
+        table = table.assign(participant=people)
+    if "role" not in table and people is None and labels_recur(table):
+        table = table.assign(role=table["speaker"])
+    return table, people is not None
 
 
 def _keeps_text(earlier: Earlier, options: ReadOptions) -> bool:
@@ -91,11 +111,15 @@ def _unchanged(earlier: Earlier, options: ReadOptions, log: Log) -> Corpus | Non
     table = _labelled(before, earlier.measured() - set(earlier.about["columns"]["utterances"]), options, trial)
     if len(table) < len(before):
         return None
+    table, are_recognised = _with_people(table, [earlier], options, trial)
+    if "participant" not in table and "participant" in earlier.tables.columns("utterances"):
+        return None
+    about = earlier.about | {"people_recognised": are_recognised}
     notes = [note for note in trial.notes if note.what != "--exclude" or not _was_excluded(note.where, earlier)]
     words = earlier.tables.held.get("words")
     if words is None and "text" in table:  # `perplexity` stored none in format 1
         return None
-    return Corpus(table, words, notes, log.inputs | trial.inputs, earlier.about, [earlier], same_rows=True)
+    return Corpus(table, words, notes, log.inputs | trial.inputs, about, [earlier], same_rows=True)
 
 
 def _was_excluded(assignment: str, earlier: Earlier) -> bool:
@@ -153,6 +177,7 @@ def read_corpus(
     table, given = assemble([part.transcript for part in parts], options.keep_markup, log)
     computed = {name for one in earlier for name in one.computed()} | set(scores if set(scores) <= set(table) else ())
     rows, table = table.index, _labelled(table, computed, options, log)
+    table, are_recognised = _with_people(table, earlier, options, log)
     absent = [f"{ours}={yours}" for ours, yours in options.columns if yours and ours not in log.columns_found]
     if absent and not earlier:
         raise OptionError(f"--columns {absent[0]}: no table has that column. Check its spelling")
@@ -171,5 +196,6 @@ def read_corpus(
     table = table[[*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]]
     words = detailed_pieces(table[["dialogue", "position", "text"]], details) if "text" in table else None
     about = {"n_dialogues": len(starts), "n_utterances": len(table), **_about(parts, earlier, options, log)}
+    about["people_recognised"] = are_recognised
     notes = [Note(*map(legible, note)) for note in log.notes]
     return Corpus(table, words, notes, log.inputs, about, earlier, same_text=same_text)

@@ -96,6 +96,9 @@ class Start:
             about["language"] = language
             self._job.outdate(self._job.ledger.steps, ["language"])
 
+    def set_people_recognised(self, are_recognised: bool) -> None:
+        self._job.ledger.records[CORPUS]["people_recognised"] = are_recognised
+
     def set_word_count(self, n_words: int | None) -> None:
         self._job.ledger.records[CORPUS]["n_words"] = n_words
 

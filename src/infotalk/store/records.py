@@ -41,6 +41,7 @@ class CorpusRecord(Signed):
     columns: dict[str, list[str]]  # of `utterances` and `words`, as they were read
     n_words: int | None
     words_left_out: NotRequired[dict[str, int]]  # by the reason, as `corpus.losses.Loss` names it
+    people_recognised: NotRequired[bool]  # whether `participant` comes from speakers' names that recur
     from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
     recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
 

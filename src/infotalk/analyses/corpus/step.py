@@ -48,6 +48,7 @@ def _read(start: Start, *, transcribes: bool) -> None:
         start.remember(earlier.record)
     if corpus.same_rows:
         start.resume(corpus.earlier[0].tables, corpus.earlier[0].record, corpus.utterances)
+        start.set_people_recognised(corpus.about["people_recognised"])
     else:
         _begin(start, corpus)
     if options.language:
