@@ -30,22 +30,21 @@ def _left_out(facts: Facts) -> str:
     return f" Reading left out {counted(n_words, 'further word')}, and the notes say why." if n_words else ""
 
 
-def _people(facts: Facts) -> list[str]:
+def _people(facts: Facts) -> str:
     """What was assumed about labels that are in several dialogues, and how to say otherwise."""
     speakers = facts.tables["speakers"]
     if facts.details["corpus"].get("people_recognised"):
         n_people = (speakers["participant"].value_counts() > 1).sum()
-        return [
-            f"{counted(n_people, 'name is', 'names are')} in several dialogues, and each name is taken for one person. "
-            "If they are different people, add --columns participant= (with nothing after it), or name the "
-            "participants with --metadata."
-        ]
+        return (
+            f" {counted(n_people, 'name is', 'names are')} in several dialogues, and each name is taken for one "
+            "person. If they are different people, add --columns participant= with nothing after it."
+        )
     if facts.has("claims", "p") and "participant" not in speakers and speakers["speaker"].duplicated().any():
-        return [
-            "The speakers' labels are not taken for names, so each dialogue has its own people. If a label is always "
-            "the same person, add --columns participant=speaker."
-        ]
-    return []
+        return (
+            " Each dialogue is taken to have its own people. If a speaker's label is always the same person, add "
+            "--columns participant=speaker."
+        )
+    return ""
 
 
 def findings(facts: Facts) -> list[str]:
@@ -64,9 +63,8 @@ def findings(facts: Facts) -> list[str]:
     return [
         f"Read {listed(counts)} from {listed(sources)}: "
         f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
-        f"{'' if has_text else '; no text'}.{_left_out(facts)}{_origin(facts)}",
+        f"{'' if has_text else '; no text'}.{_left_out(facts)}{_origin(facts)}{_people(facts)}",
         *_stored_untested(facts),
-        *_people(facts),
     ]
 
 
