@@ -11,6 +11,7 @@ from infotalk.models.scorer import Scores as Scores
 from infotalk.analyses.live.call import live as live
 from infotalk import measures as measures
 from infotalk.analyses.corpus.surrogate import surrogate as surrogate
+from infotalk.analyses.robustness.planning import units_needed as units_needed
 from infotalk.models.kept import unload as unload
 from infotalk.types import Assignments, Measures, Model, Names, Source, StrPath, Table
 
@@ -57,6 +58,7 @@ def analyze(
     tagger: StrPath | None = 'auto',
     acts: Assignments | None = None,
     turn_words: StrPath | None = None,
+    codes: Names | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -100,7 +102,7 @@ def analyze(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -165,7 +167,7 @@ def read(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -210,7 +212,7 @@ def transcribe(
     model: StrPath | None = 'openai/whisper-small',
     language: str | None = None,
     name_pattern: str | None = None,
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     prompt: StrPath | None = None,
     device: StrPath | None = 'auto',
     workers: int | None = 1,
@@ -247,8 +249,9 @@ def transcribe(
         The corpus's language, such as en or fr.
     name_pattern : str
         What file names say, to pair a file a speaker: '{dialogue}_{speaker}'.
-    export : Literal["textgrid", "bids"]
-        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+    export : Literal["textgrid", "bids", "latex"]
+        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
+        claims as a LaTeX table.
 
     Returns
     -------
@@ -297,7 +300,7 @@ def train(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -373,7 +376,7 @@ def perplexity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -444,7 +447,7 @@ def score(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -509,7 +512,7 @@ def topics(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -585,7 +588,7 @@ def trends(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -662,7 +665,7 @@ def spectra(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -728,7 +731,7 @@ def alignment(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -773,7 +776,7 @@ def turns(
     turn_words: StrPath | None = None,
     language: str | None = None,
     model: Model | None = None,
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
     context: int | Literal["all", "none"] | None = 'all',
@@ -829,8 +832,9 @@ def turns(
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
         default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
-    export : Literal["textgrid", "bids"]
-        Also write the results as tiers, for Praat and ELAN, or the events that turns finds as BIDS files.
+    export : Literal["textgrid", "bids", "latex"]
+        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
+        claims as a LaTeX table.
 
     Returns
     -------
@@ -895,7 +899,7 @@ def peaks(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -961,7 +965,7 @@ def similarity(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1021,7 +1025,7 @@ def couple(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1083,7 +1087,7 @@ def gain(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1156,6 +1160,7 @@ def compare(
     tagger: StrPath | None = 'auto',
     acts: Assignments | None = None,
     turn_words: StrPath | None = None,
+    codes: Names | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -1180,7 +1185,7 @@ def compare(
     skip_bad: bool = False,
     output: StrPath | None = None,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1265,6 +1270,7 @@ def predict(
     tagger: StrPath | None = 'auto',
     acts: Assignments | None = None,
     turn_words: StrPath | None = None,
+    codes: Names | None = None,
     peak_method: Literal["high", "lof", "top"] | None = 'high',
     keywords: StrPath | None = None,
     role: StrPath | None = None,
@@ -1289,7 +1295,7 @@ def predict(
     keep_markup: bool = False,
     skip_bad: bool = False,
     format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
-    export: Literal["textgrid", "bids"] | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
     no_figures: bool = False,
     quiet: bool = False,
     seed: int | None = 0,
@@ -1338,4 +1344,35 @@ def predict(
     ... )
     >>> result.predictions["dialogue"].nunique()
     12
+    """
+
+def robustness(
+    *sources: Source | Sequence[Source],
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    no_figures: bool = False,
+    quiet: bool = False,
+) -> Result:
+    """Line up the claims of several results, and say in how many each is found.
+
+    Parameters
+    ----------
+    *sources : Source
+        Results, or their folders.
+    output : StrPath
+        The folder for the tables, figures and run.json.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `robustness`: a row for each claim and result, with the settings that set that result apart.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> as_typed = infotalk.turns("examples/talks")
+    >>> by_turn = infotalk.turns("examples/talks", unit="turn")
+    >>> infotalk.robustness(as_typed, by_turn).robustness["differs"].unique().tolist()
+    ['unit: as-is', 'unit: turn']
     """
