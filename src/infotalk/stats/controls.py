@@ -17,14 +17,14 @@ the people. A claim about what follows what must therefore pass one of each (`un
 | `shuffled_within` | rows, within groups | whatever the groups are made of |
 | `like_for_like` | utterances, anywhere in the corpus | the length and the stage of each place |
 | `rotated` | marks, round their dialogue | their number and spacing, and the kind of place |
-| `own_utterances` | one utterance, within its dialogue | its length, and its speaker where that is possible |
+| `own_utterances` | one utterance, within its dialogue | its speaker, and nearly its length |
 | `shuffled_outcomes` | outcomes, among units | the outcomes' dependence within people and dialogues |
 | `stranger_speakers` | all of a speaker's talk | the role, the amount of talk, the conventions, and other people |
 | `nearest_units` | a stranger's turns, into a speaker's places | each turn's length, and then its place |
 | `peer_turns` | a turn, among those of its kind | its length, and the speaker or the turn's number |
 | `stranger_dialogues` | all that came before an utterance | the point, the conventions, and other people |
 | `stranger_stretches` | each utterance of a stretch | the point in the dialogue, and the sample's utterances |
-| `stranger_utterances` | one utterance | its length |
+| `stranger_utterances` | one utterance | its length and conventions, and then its place from either end |
 
 Where chance can be worked out, nothing is drawn: rows are compared within the same groups that a shuffle would keep.
 `surrogates.py` makes whole corpora from these ways, and the battery's grid tries each claim against each nuisance.
@@ -44,7 +44,6 @@ from infotalk.corpus.arrays import firsts_of, opens_run, run_first
 _SIMILAR = 2  # lengths within this factor are similar
 _ENOUGH_STRANGERS = 19  # the fewest with which p can reach .05
 _PEERS = 4  # turns that count as being of like length
-_OTHER_SPEAKER = 0.5  # less than a word, so that the speaker only decides among utterances that are as near in length
 _STAGES = 64  # more than any dialogue has
 
 
@@ -95,20 +94,22 @@ def rotated(
     return places[first + (moving - first + steps) % size]
 
 
-def own_utterances(
-    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, speakers: np.ndarray, lengths: np.ndarray
-) -> np.ndarray:
-    """For each of `contexts`, another utterance of its dialogue: near in length, and if it can be the same speaker's.
+def own_utterances(speakers: np.ndarray, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each utterance, the one that it changes places with: its speaker's next in length, or itself if none is.
 
-    It is never the target, and it is the context itself only if the dialogue has nothing else.
+    Every utterance stands in once. If each took its nearest, the longest would be replaced and never stand in, and
+    the control would be shorter than the talk. `speakers` are numbers that no two dialogues share.
     """
-    drawn = []
-    for context in contexts:
-        first, end = np.searchsorted(dialogues, [dialogues[context], dialogues[context] + 1])
-        others = np.setdiff1d(np.arange(first, end), [context, context + 1])
-        distance = abs(lengths[others] - lengths[context]) + _OTHER_SPEAKER * (speakers[others] != speakers[context])
-        drawn.append(rng.choice(others[distance == distance.min()]) if len(others) else context)
-    return np.array(drawn, int)
+    ranked = np.lexsort((rng.random(len(lengths)), lengths, speakers))
+    place = np.arange(len(ranked)) - run_first(opens_run(speakers[ranked]))
+    size = np.bincount(speakers)[speakers[ranked]]
+    step = np.where(place % 2, -1, 1)
+    # With an odd number, the last three go round in a ring.
+    from_end = np.where(size % 2, size - place, 0)
+    step = np.select([size == 1, from_end == 1, from_end == 2], [0, -2, 1], step)
+    others = np.empty_like(ranked)
+    others[ranked] = ranked[np.arange(len(ranked)) + step]
+    return others
 
 
 def shuffled_outcomes(y: np.ndarray, levels: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:
@@ -240,11 +241,20 @@ def stranger_stretches(block: np.ndarray) -> np.ndarray:
 
 
 def stranger_utterances(
-    contexts: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, lengths: np.ndarray
+    rows: np.ndarray, rng: np.random.Generator, *, dialogues: np.ndarray, lengths: np.ndarray, conventions: np.ndarray
 ) -> np.ndarray:
-    """For each utterance of `contexts`, one from another dialogue that is as near to its length as there is."""
+    """For each of `rows`, an utterance from another dialogue with the same conventions.
+
+    It is as near in length as there is, and then as near in place, counted from either end: a line of a script gets
+    the same line. Each dialogue's rows are together, and each set of conventions has several dialogues.
+    """
+    from_start = np.arange(len(dialogues)) - run_first(opens_run(dialogues))
+    from_end = np.bincount(dialogues)[dialogues] - from_start
     drawn = []
-    for context in contexts:
-        distance = np.where(dialogues == dialogues[context], np.inf, abs(lengths - lengths[context]))
-        drawn.append(rng.choice(np.flatnonzero(distance == distance.min())))
+    for row in rows:
+        is_stranger = (dialogues != dialogues[row]) & (conventions == conventions[row])
+        distance = np.where(is_stranger, abs(lengths - lengths[row]), np.inf)
+        near = np.flatnonzero(distance == distance.min())
+        apart = np.minimum(abs(from_start[near] - from_start[row]), abs(from_end[near] - from_end[row]))
+        drawn.append(rng.choice(near[apart == apart.min()]))
     return np.array(drawn, int)

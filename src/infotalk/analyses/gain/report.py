@@ -24,8 +24,8 @@ _READINGS = {
 
 def reply_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = pick(way, "more or less", "more", "less")
-    claimed = f"the previous utterance helps {how} than another of its length from the same dialogue"
-    return claimed, f"in bits a token on a sample, {difference(row)}"
+    claimed = f"the previous utterance helps {how} than another of its speaker's, and than a stranger's"
+    return claimed, f"in bits a token on a sample, in the weaker test, {difference(row)}"
 
 
 def switch_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -53,7 +53,7 @@ def findings(facts: Facts) -> Lines:
 def methods(facts: Facts) -> str:
     tested = set(claims_of(facts.tables, "gain").dropna(subset="p")["claim"])
     tests = {
-        "gain": " It was tested against the gain from another utterance of the same dialogue.",
+        "gain": " It had to differ from the gain after another utterance of the same speaker, and after a stranger's.",
         "switch": " Words at a switch of language were set against words in like places that did not switch.",
     }
     return (

@@ -47,7 +47,9 @@ class GainRecord(Signed):
 
 
 # The negligible size is in bits a token for the first, and in SDs of gain for the second.
-GAIN = ClaimKind("gain", wording=lazy("report:reply_wording"), control="shuffle", negligible=0.03, family="gain")
+GAIN = ClaimKind(
+    "gain", wording=lazy("report:reply_wording"), control="shuffle and pseudo", negligible=0.03, family="gain"
+)
 SWITCH = ClaimKind("switch", wording=lazy("report:switch_wording"), control="no switch", negligible=0.05, family="gain")
 
 

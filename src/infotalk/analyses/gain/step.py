@@ -16,7 +16,7 @@ from infotalk.catalogue.declarations import NEEDS_TEXT
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.engine.chunks import Frames, map_chunks
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import NeedsTextError, NotApplicableError, Note
 from infotalk.models.neural.causal import shared_tokenizer
 from infotalk.models.neural.gain import MOST_TOKENS, GainModel
@@ -27,9 +27,9 @@ from infotalk.stats.claims import Claim
 from infotalk.stats.controls import own_utterances, stranger_utterances
 from infotalk.stats.intervals import FEWEST_RESAMPLED
 from infotalk.stats.lines import centred
-from infotalk.stats.units import Units
+from infotalk.stats.units import Units, weakest
 from infotalk.store.records import at_revision
-from infotalk.store.tables import KEYS
+from infotalk.store.tables import KEYS, SPEAKER
 
 _CHUNK_POSITIONS = 150_000  # about a minute of two cores
 
@@ -137,10 +137,11 @@ def add_gain(run: Run) -> GainRecord:
     n_sampled = options.pseudo_pairs if dialogues.any() else 0  # A pseudo context comes from a second dialogue.
     sample = np.sort(rng.permutation(len(targets))[:n_sampled])
     lengths = tokens.counts.clip(max=MOST_TOKENS)
-    speakers = pd.factorize(spoken["speaker"])[0]
     replaced = real.contexts[sample]
-    pseudo = stranger_utterances(replaced, rng, dialogues=dialogues, lengths=lengths)
-    shuffled = own_utterances(replaced, rng, dialogues=dialogues, speakers=speakers, lengths=lengths)
+    conventions = conventions_of(run, spoken["dialogue"])
+    pseudo = stranger_utterances(replaced, rng, dialogues=dialogues, lengths=lengths, conventions=conventions)
+    shuffled = own_utterances(spoken.groupby(SPEAKER, sort=False).ngroup().to_numpy(), lengths, rng)[replaced]
+    shuffled = np.where(shuffled == targets[sample], replaced, shuffled)  # a target is no context for itself
     contexts = np.concatenate([real.contexts, pseudo, shuffled])
     all_pairs = _Pairs(tokens, contexts, np.concatenate([targets, targets[sample], targets[sample]]))
     identity = {"name": source.name, "kind": model.kind, "revision": source.revision, "precision": hardware.precision}
@@ -174,13 +175,17 @@ def decline_unasked(run: Run) -> None:
 
 
 def _reply_claim(tokens: pd.DataFrame, units: Units) -> Claim:
-    """Any utterance of the dialogue shows its subject and its language. Does the one just before help more?"""
+    """Does the utterance just before help more than another of its speaker's, and than a stranger's in its place?
+
+    The first shows the dialogue's subject and language just as well, and the second follows any script.
+    """
     claim = Claim(GAIN, "ig")
     if "ig_shuffled" not in tokens or tokens["ig_shuffled"].isna().all():
         return claim._replace(why="it takes a sample with other contexts (--pseudo-pairs), from several dialogues")
     sample = tokens.dropna(subset="ig_shuffled").groupby("dialogue")
-    real, other = (units.shares(sample[name].sum(), sample.size()) for name in ("ig", "ig_shuffled"))
-    return claim._replace(test=units.mean(real - other), observed=real.mean(), expected=other.mean())
+    real, *controls = (units.shares(sample[name].sum(), sample.size()) for name in ("ig", "ig_shuffled", "ig_pseudo"))
+    test = weakest(*(units.mean(real - control) for control in controls))
+    return claim._replace(test=test, observed=real.mean(), expected=real.mean() - test.effect.difference)
 
 
 def _switch_claims(run: Run, units: Units) -> Iterator[Claim]:
