@@ -148,3 +148,12 @@ def test_overlap_is_empty_just_where_turns_finds_that_the_times_cannot_show_it(n
     )
     assert (aligned.pairs[["overlapping_transfers", "overlap"]].isna() == is_empty).all(axis=None)
     assert aligned.notes["why"].str.contains("never show two speakers").any() == is_empty
+
+
+def test_sentences_say_character_where_a_word_is_one():
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("我你他是不在有这那好去来"), 6)) for _ in range(120)]
+    table = pd.DataFrame({"dialogue": np.arange(120) // 24, "speaker": ["A", "B"] * 60, "text": texts})
+    claims = infotalk.alignment(table, tagger="none", draws=19, quiet=True).claims.set_index("measure")
+    assert "share of characters that the partner had used" in claims.loc["lexrep_partner_rate", "sentence"]
+    assert "likeness in characters" in claims.loc["lexical_cosine", "sentence"]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from infotalk.analyses.alignment.spec import SYNTAX
 from infotalk.analyses.alignment.table import MEASURES
+from infotalk.analyses.information.word_noun import with_word_noun, word_noun
 from infotalk.analyses.pairs.formulas import WAYS
 from infotalk.analyses.pairs.report import draw_differences, measured, no_pairs, pair_findings
 from infotalk.report.section import GREY, Facts, Lines, Plot, Section
@@ -52,7 +53,7 @@ def methods(facts: Facts) -> str:
         "coordination_ab": "function-word coordination (Danescu-Niculescu-Mizil et al., 2012)",
         "recurrence_rate": "cross-recurrence (Dale & Spivey, 2006)",
     }
-    return measured(facts, "Alignment was measured as", measures)
+    return with_word_noun(measured(facts, "Alignment was measured as", measures), facts.tables, facts.details)
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -69,7 +70,8 @@ def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
     for source, label in (("", "by anyone"), ("_self", "by the same speaker"), ("_partner", "by a partner")):
         rates = table[f"lexrep{source}_count"].groupby(step).sum() / words.groupby(step).sum()
         axes.plot((rates.index + 0.5) / _STEPS, rates.astype(float), label=label)
-    axes.set(xlabel="Share of the dialogue's words gone by", ylabel="Share of words used before", ylim=(0, 1))
+    noun = word_noun(tables, details)
+    axes.set(xlabel=f"Share of the dialogue's {noun}s gone by", ylabel=f"Share of {noun}s used before", ylim=(0, 1))
     axes.legend(loc="lower right")
 
 

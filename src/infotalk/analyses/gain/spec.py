@@ -1,7 +1,7 @@
 """Contextual information gain, and switches of language."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from infotalk.catalogue.declarations import PEOPLE, Analysis, ClaimKind, Command, Measure, Step, lazily_from
 from infotalk.options.declare import Options, one_of, option, text, whole
@@ -44,6 +44,11 @@ class LanguagesRecord(TypedDict):
 
 class GainRecord(Signed):
     model: Identity
+    controls: NotRequired[str]  # how the other contexts were drawn; older results do not say
+
+
+def _has_older_controls(record: GainRecord) -> bool:
+    return "controls" not in record
 
 
 # The negligible size is in bits a token for the first, and in SDs of gain for the second.
@@ -93,6 +98,7 @@ ANALYSIS = Analysis(
             name="gain",
             title="Information gain",
             function=lazy("step:add_gain"),
+            is_outdated=_has_older_controls,
             kind="analysis",
             section=lazy("report:SECTION"),
             options=(GainOptions, DeviceOptions, WorkerOptions),

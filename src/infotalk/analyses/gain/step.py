@@ -162,7 +162,7 @@ def add_gain(run: Run) -> GainRecord:
         run.add_measures(name, formulas.summarise_gain(table, KEYS[name]))
     run.add_measures("speakers", formulas.gain_given(table))
     run.put("tokens", table.drop(columns=["word", "context_speaker"]))
-    return {"model": identity, "signature": {"gain_model": at_revision(identity)}}
+    return {"model": identity, "controls": "swapped", "signature": {"gain_model": at_revision(identity)}}
 
 
 def decline_unasked(run: Run) -> None:

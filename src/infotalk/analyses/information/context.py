@@ -71,7 +71,7 @@ def _stretches(talk: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]
     depth = max(depth, 2)
     width = max(2 * depth - 2, FEWEST_UNITS)
     candidates = []
-    conventions = talk["convention"].to_numpy()[[rows[0] for rows in dialogues]]
+    conventions = np.asarray(talk.get("convention", np.zeros(len(talk))))[[rows[0] for rows in dialogues]]
     for start, convention in product(range(0, lengths.max(), depth), np.unique(conventions)):
         long_enough = rng.permutation(np.flatnonzero((lengths >= start + depth) & (conventions == convention)))
         if len(long_enough) >= max(depth, FEWEST_UNITS):

@@ -1,5 +1,7 @@
 """What a sentence calls the thing that `n_words` counts."""
 
+import re
+
 from infotalk.corpus.words import has_characters_for_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -11,3 +13,9 @@ def word_noun(tables: Tables, details: Details) -> str:
         return str(recorded)
     has_text = "utterances" in tables and "text" in tables.columns("utterances")
     return "character" if has_text and has_characters_for_words(tables["utterances"]["text"]) else "word"
+
+
+def with_word_noun(phrase: str, tables: Tables, details: Details) -> str:
+    """One of our own phrases about words, with "character" for "word" where that is what is counted."""
+    pattern = r"(?<!function.)\bword(?=s?\b)"
+    return re.sub(pattern, word_noun(tables, details), phrase) if re.search(pattern, phrase) else phrase

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from infotalk.analyses.information.word_noun import with_word_noun
 from infotalk.analyses.pairs.formulas import pair_label
 from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER
 from infotalk.analyses.pairs.tables import control_column
@@ -27,26 +28,27 @@ _NAMES = {"shuffle": "after shuffling", "pseudo": "with strangers", "length": "o
 _MOST_VECTOR_POINTS = 2000  # more would make a figure's file large and slow to open
 
 
-def _subject(row: Any) -> str:
+def _subject(row: Any, facts: Facts) -> str:
     """A claim's label as it stands within a sentence. An abbreviation keeps its capital."""
-    if row.label[1:2].islower():
-        return str(row.label[0].lower() + row.label[1:])
-    return str(row.label or row.measure)
+    label = with_word_noun(row.label, facts.tables, facts.details) if measure_words(row.measure) else str(row.label)
+    if label[1:2].islower():
+        return label[0].lower() + label[1:]
+    return label or str(row.measure)
 
 
 def order_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     how = "depends on the order and on the partner"
     if way:
         how = f"{compared(way)} after shuffling, and than with strangers"
-    return f"{_subject(row)} {how}", f"in the weaker test, {difference(row)}"
+    return f"{_subject(row, facts)} {how}", f"in the weaker test, {difference(row)}"
 
 
 def partner_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     others = "with matched strangers" if row.control == MATCHED_PSEUDO else "with strangers"
     if not way:
-        return f"{_subject(row)} differs from its value {others}", difference(row)
+        return f"{_subject(row, facts)} differs from its value {others}", difference(row)
     cause = "" if row.control == MATCHED_PSEUDO else ", whether through the partner or a shared subject"
-    return f"{_subject(row)} {compared(way)} {others}{cause}", difference(row)
+    return f"{_subject(row, facts)} {compared(way)} {others}{cause}", difference(row)
 
 
 def pair_findings(facts: Facts, columns: Sequence[str], most: int = 3) -> Lines:
@@ -59,7 +61,8 @@ def pair_findings(facts: Facts, columns: Sequence[str], most: int = 3) -> Lines:
     for name in columns:
         if facts.has("pairs", name):
             values = facts.tables["pairs"][name].dropna()
-            means.append(f"{pair_label(name)} is {values.mean():.3g} on average over {counted(len(values), 'pair')}.")
+            label = with_word_noun(pair_label(name), facts.tables, facts.details)
+            means.append(f"{label} is {values.mean():.3g} on average over {counted(len(values), 'pair')}.")
     return means + claim_lines(rows, facts, n_others=1)
 
 
@@ -86,7 +89,8 @@ def control_methods(facts: Facts) -> str:
     ways = [how.format(draws=settings["draws"], matched=matched) for name, how in _CONTROLS.items() if name in used]
     return (
         f"As chance controls, pair measures were computed again {listed(ways)}, where each applies. "
-        "A measure of order had to differ both from the shuffles and from the other partners."
+        "A measure of order had to differ both from the shuffles and from the other partners. "
+        "If sets of dialogues differed in common words, as between transcribers, partners came from the same set."
     )
 
 
@@ -120,7 +124,7 @@ def draw_differences(figure: "Figure", tables: Tables, columns: Sequence[str]) -
         axes.plot(middle, places, "os"[number], markersize=4, color=COLOURS[number], label=_NAMES[control])
     axes.axvline(0, color=GREY, linewidth=0.8)
     labels = [measure_label(name) if measure_words(name) else pair_label(name) for name in names]
-    axes.set_yticks(range(len(names)), labels)
+    axes.set_yticks(range(len(names)), [with_word_noun(label, tables, {}) for label in labels])
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Real minus control (SDs of dialogues, 95% CI)")
     figure.legend(loc="outside upper right", ncols=2)
     figure.set_figheight(1.2 + 0.27 * len(names))
