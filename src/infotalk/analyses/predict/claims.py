@@ -8,40 +8,59 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from infotalk.analyses.predict.outcomes import Sample
-from infotalk.analyses.predict.regression.performance import (
-    BASELINES,
-    FEWEST_GROUPS,
-    FEWEST_ROWS,
-    error_left,
-    explained,
-)
+from infotalk.analyses.predict.regression.confounds import Confounds
+from infotalk.analyses.predict.regression.effects import effects
+from infotalk.analyses.predict.regression.performance import BASELINES, SAVED, TOO_FEW, error_left, explained
 from infotalk.analyses.predict.regression.predictors import WITHOUT_MEASURES
 from infotalk.analyses.predict.spec import EFFECT, MEASURES_ADD, PREDICTION
 from infotalk.catalogue.measures import is_amount
-from infotalk.stats.claims import Claim
+from infotalk.stats.claims import LEVEL, Claim
 from infotalk.stats.intervals import Effect
 from infotalk.stats.units import Tested
 
-_TOO_FEW = f"it takes {FEWEST_ROWS} outcomes, in {FEWEST_GROUPS} independent groups"
+_CONFOUNDED = (
+    "the talk and the outcome both differ by that, and the result is not shown to hold apart from it: name it in "
+    "--covariates, or in --group"
+)
+_NO_BASELINE = "the predictor was saved by an older release, without that baseline: fit it anew"
 
 
-def _control(*, length: bool, covariates: bool) -> str | None:
+def control_name(*, length: bool, covariates: bool) -> str | None:
     """Return the claim's `control`, or None where the kind's own applies."""
     return " and ".join(name for name, is_held in (("length", length), ("covariates", covariates)) if is_held) or None
 
 
+def _unless_confounded(
+    claim: Claim, confounds: Confounds, predicted: pd.Series, *, y: np.ndarray, held: np.ndarray, groups: np.ndarray
+) -> Claim:
+    """Withhold a model's claim if it would be found, and the confounds could be all that the model knows."""
+    if claim.why or not confounds.codes or not claim.test.effect.p < LEVEL:
+        return claim
+    is_explained = confounds.account_for(predicted.to_numpy(), y, held=held, groups=groups)
+    return claim._replace(why=_CONFOUNDED if is_explained else None, levels={"by": " and ".join(confounds.codes)})
+
+
 def model_claims(
-    sample: Sample, predicted: pd.DataFrame, *, weights: np.ndarray, p: float, label: str
+    sample: Sample,
+    predicted: pd.DataFrame,
+    *,
+    weights: np.ndarray,
+    p: float,
+    held: np.ndarray,
+    confounds: Confounds,
+    label: str,
 ) -> Iterator[Claim]:
     """Test the default model. Each estimate is the share of its best rival's squared error that it explains.
 
-    `p` is that of the permutation test. The `label` is only for those who read the claims table.
+    `p` is that of the permutation test, and `held` has the amounts and the covariates. The `label` is only for those
+    who read the claims table.
     """
-    n_groups = sample.groups.max() + 1
+    y, groups, default = sample.y, sample.groups, predicted["default"]
+    n_groups = groups.max() + 1
 
     def gain_over_best(rivals: list[str]) -> Effect:
-        left = (error_left(sample.y, predicted["default"], predicted[rival], weights=weights) for rival in rivals)
-        return min((explained(share, sample.groups) for share in left), key=lambda effect: effect.difference)
+        left = (error_left(y, default, predicted[rival], weights=weights) for rival in rivals)
+        return min((explained(share, y, groups) for share in left), key=lambda effect: effect.difference)
 
     why = "--permutations 0 turns its test off" if np.isnan(p) else None
     baselines = [name for name in BASELINES if name in predicted]
@@ -51,12 +70,50 @@ def model_claims(
         p = np.maximum(p, 1)
     elif gain.low <= 0:
         p = np.maximum(p, gain.p)
-    control = _control(length="amounts" in baselines, covariates="covariates" in baselines)
-    yield Claim(PREDICTION, sample.target, Tested(gain._replace(p=p), n_groups), control=control, label=label, why=why)
+    control = control_name(length="amounts" in baselines, covariates="covariates" in baselines)
+    claim = Claim(
+        PREDICTION, sample.target, Tested(gain._replace(p=p), n_groups), control=control, label=label, why=why
+    )
+    yield _unless_confounded(claim, confounds, default, y=y, held=held, groups=groups)
     if WITHOUT_MEASURES in predicted:
         added = gain_over_best(["words", WITHOUT_MEASURES, *baselines])
         test = Tested(added if added.difference > 0 else added._replace(p=1), n_groups)
-        yield Claim(MEASURES_ADD, sample.target, test, label=label, why=_TOO_FEW if np.isnan(added.low) else None)
+        claim = Claim(MEASURES_ADD, sample.target, test, label=label, why=TOO_FEW if np.isnan(added.low) else None)
+        with_words = np.column_stack([held, predicted[WITHOUT_MEASURES]])
+        yield _unless_confounded(claim, confounds, default, y=y, held=with_words, groups=groups)
+
+
+def saved_claim(
+    target: str,
+    predicted: pd.DataFrame,
+    *,
+    y: np.ndarray,
+    groups: np.ndarray,
+    weights: np.ndarray,
+    held: np.ndarray,
+    confounds: Confounds,
+    control: str | None,
+) -> Claim:
+    """Test a saved predictor on new rows, against the best of the baselines that were saved with it.
+
+    A baseline that was fitted on few rows can lose to a model that knows no more. So the predictor must also go with
+    the outcome beside those baselines and `held`, the amounts and the covariates, when all are fitted to the new rows.
+    """
+    rivals = predicted.drop(columns=SAVED)
+    claim = Claim(PREDICTION, target, Tested(n=groups.max() + 1), control=control, label="saved")
+    if control and list(rivals) == ["mean"]:
+        return claim._replace(why=_NO_BASELINE)
+    if len(weights) == 1:
+        return claim._replace(why=TOO_FEW)
+    left = (error_left(y, predicted[SAVED], rivals[name], weights=weights) for name in rivals)
+    gain = min((explained(share, y, groups, wider=1) for share in left), key=lambda effect: effect.difference)
+    held = np.column_stack([held, rivals])
+    slope = effects(predicted[[SAVED]], y=y, held=held, groups=groups).iloc[0]
+    p = max(gain.p, slope["p"], slope["p_plain"]) if gain.difference > 0 and slope["estimate"] > 0 else 1
+    if p >= LEVEL:
+        gain = gain._replace(low=min(gain.low, 0))
+    claim = claim._replace(test=Tested(gain._replace(p=p), claim.test.n))
+    return _unless_confounded(claim, confounds, predicted[SAVED], y=y, held=held, groups=groups)
 
 
 def _cautious(row: Any) -> Effect:
@@ -66,9 +123,9 @@ def _cautious(row: Any) -> Effect:
     return Effect(row.beta, row.beta - margin, row.beta + margin, p=max(row.p, row.p_plain))
 
 
-def effect_claims(effects: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
+def effect_claims(slopes: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
     """Test each measure. A search of many finds the robust errors that are too small, so the plain ones count too."""
-    rows = effects[effects["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
+    rows = slopes[slopes["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
     labels = sample.labels or ()
     for row in rows.itertuples():
         measures_amount = is_amount(row.measure, row.family)
@@ -77,7 +134,7 @@ def effect_claims(effects: pd.DataFrame, sample: Sample, *, with_length: bool) -
             row.measure,
             Tested(_cautious(row), int(row.df) + 1),
             family="amount" if measures_amount else row.family,
-            control=_control(length=with_length and not measures_amount, covariates=not sample.covariates.empty),
+            control=control_name(length=with_length and not measures_amount, covariates=not sample.covariates.empty),
             label=sample.target,
             levels={"by": sample.target, "level_a": labels[1]} if len(labels) == 2 else None,
         )

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.predict.claims import model_claims
-from infotalk.analyses.predict.features import GIVEN, Features, talk_amounts
+from infotalk.analyses.predict.features import GIVEN, Features, row_amounts
 from infotalk.analyses.predict.openings import WHOLE, Opening, in_opening
 from infotalk.analyses.predict.outcomes import MIN_ROWS, Sample
 from infotalk.analyses.predict.predictor.fitting import StageFit
 from infotalk.analyses.predict.predictor.likeness import Usual, usual
 from infotalk.analyses.predict.predictor.rows import Reader, row_extents, talk_measures
 from infotalk.analyses.predict.predictor.saved import Stage
+from infotalk.analyses.predict.regression.confounds import Confounds, find_confounds
+from infotalk.analyses.predict.regression.encoding import main_components
 from infotalk.analyses.predict.regression.performance import (
     BEYOND,
     NO_INTERVALS,
@@ -27,27 +29,29 @@ from infotalk.analyses.predict.spec import PredictOptions
 from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
-from infotalk.errors import Note
+from infotalk.errors import Note, OptionError
 from infotalk.stats.controls import shuffled_outcomes
 from infotalk.stats.folds import group_folds, stratified_folds
 
 _FIRST_COLUMNS = ["model", "r2", "r", "r2_low", "r2_high", "p"]
 _THIN = 10  # if under one row in this many has a model's measures, its score says little about them
+_USUAL_CELLS, _MOST_CELLS = 2_000_000, 10_000_000  # rows × shuffles, which are held in memory together
+_USUAL_SHUFFLES = 99, 999  # the fewest and the most
+_WORD_COMPONENTS = 5  # of each view of the text; a site's wording is among the largest differences
 _COPY = 1 - 1e-12  # a correlation that is perfect but for rounding
 
 
 class MeasuredOpening(NamedTuple):
-    """An opening, the run that has only that much of each dialogue, its rows with an outcome, and all measures."""
+    """An opening, the run that has only that much of each dialogue, and all measures.
+
+    `everyone` has all rows with an outcome, and `sample` those of them whose talk goes on after the opening.
+    """
 
     first: Opening
     talk: Run
+    everyone: Sample
     sample: Sample
     features: Features
-
-    def amounts(self) -> np.ndarray:
-        """Count the words and utterances of each row with an outcome, and add the logs of those counts."""
-        counts = talk_amounts(self.talk, self.sample).to_numpy()
-        return np.hstack([counts, np.log1p(counts)])
 
 
 class Evaluated(NamedTuple):
@@ -58,11 +62,13 @@ class Evaluated(NamedTuple):
     features: Features
     stage: Stage
     drivers: pd.DataFrame | None
+    data: Predictors
+    confounds: Confounds
 
 
 def _reserved_names(sample: Sample, options: PredictOptions) -> set[str]:
     """The outcome, its group and the covariates must not come back as measures, in whatever case they are written."""
-    names = [sample.target, f"own_{sample.target}", options.group or "", *options.covariates]
+    names = [sample.target, f"own_{sample.target}", options.group or "", *sample.covariates]
     return {name.casefold() for name in names}
 
 
@@ -86,15 +92,16 @@ def _usable(features: Features, sample: Sample, options: PredictOptions) -> tupl
 def _predictors(
     opening: MeasuredOpening, features: Features, *, reader: Reader, talk: pd.DataFrame | None
 ) -> Predictors:
-    sample, amounts = opening.sample, opening.amounts()
+    sample = opening.sample
+    amounts = None if talk is None else row_amounts(talk, sample.keys, reader.roles)
     return Predictors(
         measures=features.table[list(features.families)],
         families=features.families,
-        length=amounts[:, 0] if amounts.size else None,
+        length=None if amounts is None else amounts.iloc[:, 0].to_numpy(),
         covariates=sample.covariates,
         terms=reader.terms(talk, sample.keys),
         groups=sample.groups,
-        amounts=amounts if amounts.size else None,
+        amounts=amounts,
     )
 
 
@@ -117,12 +124,33 @@ def _for_the_predictor(
     return data, usual(lengths.to_numpy(), running, words=data.terms.get("words"), groups=sample.groups)
 
 
+def shuffle_count(options: PredictOptions, n_rows: int) -> int:
+    """By default many rows get fewer shuffles, which bounds the memory. A p past all of them comes from their tail."""
+    if options.permutations is None:
+        return int(np.clip(_USUAL_CELLS // n_rows - 1, *_USUAL_SHUFFLES))
+    if n_rows * options.permutations > _MOST_CELLS:
+        raise OptionError(f"--permutations is above the limit for so many rows: {_MOST_CELLS // n_rows:,}")
+    return options.permutations
+
+
+def _confounds(sample: Sample, data: Predictors, *, fit: StageFit, predicted: pd.Series) -> Confounds:
+    """Look for confounds in the measures, and in the main ways in which the rows' words differ."""
+    unused = sample.unused.drop(columns=list(data.families), errors="ignore")
+    if unused.empty:
+        return Confounds()
+    of_words = [main_components(view.features, _WORD_COMPONENTS) for view in fit.every_row.views.values()]
+    talk = np.hstack([data.measures.to_numpy(float), *of_words])
+    return find_confounds(
+        unused, sample.y, predicted=predicted.to_numpy(), talk=talk, held=data.held(), groups=sample.groups
+    )
+
+
 def _held_out(
     run: Run, opening: MeasuredOpening, data: Predictors, *, fit: StageFit
 ) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
     """Return the folds, each model's predictions, and their tests. The predictor is fitted along the way."""
     sample = opening.sample
-    n_shuffles = run.options(PredictOptions).permutations
+    n_shuffles = shuffle_count(run.options(PredictOptions), len(sample.y))
     rng = run.rng("folds")
     two_valued = sample.labels is not None and len(sample.labels) == 2
     folds = stratified_folds(sample.groups, sample.y, rng) if two_valued else group_folds(sample.groups, rng)
@@ -159,7 +187,7 @@ def evaluate(
 
     *others, default = models(data)
     scored = [*others, replace(default, name=SAVED, kind="saved"), default]
-    weights = resampled_rows(sample.groups, run.rng("intervals"))
+    weights = resampled_rows(sample.y, sample.groups, run.rng("intervals"))
     table = performance(data, scored, predicted, y=sample.y, folds=folds, weights=weights).join(tests, on="model")
     is_thin = table["n"] < max(MIN_ROWS, len(sample.y) / _THIN)
     table.loc[is_thin, table.select_dtypes("float").columns] = np.nan
@@ -168,7 +196,9 @@ def evaluate(
         notes.append(NO_INTERVALS)
     if last:
         run.note(notes)
-    run.claim(model_claims(sample, predicted, weights=weights, p=tests["p"].get(BEYOND, np.nan), label=label))
+    confounds = _confounds(sample, data, fit=fit, predicted=predicted["default"])
+    p = tests["p"].get(BEYOND, np.nan)
+    run.claim(model_claims(sample, predicted, weights=weights, p=p, held=data.held(), confounds=confounds, label=label))
 
     rows = sample.keys.assign(
         group=sample.groups + 1, fold=folds + 1, observed=sample.y, predicted=predicted["default"]
@@ -180,6 +210,8 @@ def evaluate(
         performance=table[list(dict.fromkeys([*_FIRST_COLUMNS, *table]))].assign(first=opening.first.name),
         predictions=rows.assign(first=opening.first.name),
         features=features,
-        stage=fit.finish(opening.first, usual=usual_talk, given=given, score=score),
+        stage=fit.finish(opening.first, held_out=predicted, usual=usual_talk, given=given, score=score),
         drivers=fit.drivers and fit.drivers.table(),
+        data=replace(data, terms={}),
+        confounds=confounds,
     )

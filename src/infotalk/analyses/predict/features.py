@@ -10,15 +10,15 @@ from scipy.sparse import csr_array, hstack
 
 from infotalk.analyses.couple import step as couple
 from infotalk.analyses.pairs.tables import CONTROLS, control_column
-from infotalk.analyses.predict.outcomes import UNITS, Keyed, Sample, read_keyed
+from infotalk.analyses.predict.outcomes import UNITS, Keyed, read_keyed
 from infotalk.analyses.predict.terms import KINDS, TermIndex
 from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.engine.measuring import default_measures
 from infotalk.engine.run import Run
 from infotalk.errors import InputError, Note, OptionError
+from infotalk.stats.amounts import dialogue_amounts, speaker_amounts, task_roles, voice_counts
 from infotalk.store.tables import SPEAKER
 
-MAX_ROLES = 4  # each role multiplies the speakers' measures and the counts of terms
 MAX_FEATURES = 2000  # each of the user's columns is refitted in every fold
 USERS = "features"  # the family of the user's own columns
 GIVEN = (USERS, couple.FAMILY)  # the families that a predictor cannot work out, and must be given again
@@ -39,20 +39,11 @@ def _measures(run: Run, table: str) -> dict[str, str]:
     return {name: family for name, family in default_measures(run, table).items() if name in numeric}
 
 
-def task_roles(run: Run) -> list[str]:
-    """List the roles that most dialogues have, if they are few. Only those mean the same in each dialogue."""
-    if "role" not in run.utterances:
-        return []
-    n_dialogues = run.utterances[["dialogue", "role"]].drop_duplicates()["role"].value_counts()
-    roles = sorted(n_dialogues.index[n_dialogues > len(run.tables["dialogues"]) / 2])
-    return roles if 1 < len(roles) <= MAX_ROLES else []
-
-
 def _by_role(run: Run, own: pd.DataFrame, families: dict[str, str]) -> dict[str, tuple[pd.Series, str]]:
     """Each speaker's measure for each role, unless a directed column of `dialogues` already says it."""
     speakers, dialogues = run.tables["speakers"], run.tables["dialogues"]
     columns = {}
-    for role in task_roles(run) if "role" in speakers else []:
+    for role in task_roles(run.utterances) if "role" in speakers else []:
         means = own[speakers["role"] == role].groupby(speakers["dialogue"]).mean().reindex(dialogues["dialogue"])
         for name in (name for name in own if f"{name}_ab" not in dialogues):
             columns[f"{name}_by_{role}"] = means[name].reset_index(drop=True), families[name]
@@ -145,14 +136,13 @@ def joined(built_in: Features, added: Features, unit: str) -> Features:
     return Features(table, built_in.families | added.families, built_in.controls)
 
 
-def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
-    """Count each row's utterances and, if there is text, its words. Without transcripts there are no columns."""
-    if "utterances" not in run.tables:
-        return pd.DataFrame(index=sample.keys.index)
-    table = run.tables["dialogues" if sample.unit == "dialogue" else "speakers"]
-    names = ["n_words", "n_utterances"] if "text" in run.utterances else ["n_utterances"]
-    means = table.groupby(UNITS[sample.unit])[names].mean().reset_index()
-    return sample.keys.merge(means, "left")[names].astype(float)
+def row_amounts(utterances: pd.DataFrame, keys: pd.DataFrame, roles: Sequence[str]) -> pd.DataFrame:
+    """The amounts of talk of each row of `keys`. A participant has the means over their dialogues."""
+    voices = voice_counts(utterances)
+    amounts = dialogue_amounts(voices, roles) if list(keys) == UNITS["dialogue"] else speaker_amounts(voices)
+    if list(keys) == UNITS["participant"]:
+        amounts = amounts.groupby(utterances.groupby(SPEAKER)["participant"].first().reindex(amounts.index)).mean()
+    return keys.merge(amounts.reset_index(), "left", on=list(keys))[list(amounts)]
 
 
 def side_of(roles: Sequence[str], speaker: str, role: Any) -> int:

@@ -73,6 +73,12 @@ def in_opening(utterances: pd.DataFrame, size: float, unit: str) -> pd.Series:
     return (_over(utterances).groupby(dialogues).bfill() <= size).groupby(dialogues).cummin()
 
 
+def ended_within(utterances: pd.DataFrame, opening: Opening) -> pd.Index:
+    """The dialogues of which nothing comes after the opening. Their "opening" has their end, which tells too much."""
+    is_over = in_opening(utterances, *opening).groupby(utterances["dialogue"]).all() & (opening != WHOLE)
+    return is_over.index[is_over]
+
+
 def _until(last: pd.Series, words: pd.DataFrame) -> pd.DataFrame:
     return words[words["position"] <= last.reindex(words["dialogue"]).to_numpy()].reset_index(drop=True)
 

@@ -1,7 +1,7 @@
 """The outcome, its group and its covariates, joined to the corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from infotalk.corpus.readers.spreadsheet import read_spreadsheet
 from infotalk.engine.run import Run
 from infotalk.engine.units import copied_dialogues
 from infotalk.errors import InputError, NotApplicableError, Note, OptionError
+from infotalk.options.covariates import CovariateOptions
 from infotalk.options.read import ReadOptions
 from infotalk.stats.folds import linked_groups
 from infotalk.store.opening import file_hash
@@ -24,6 +25,7 @@ from infotalk.store.tables import SPEAKER
 MIN_ROWS = 10  # with fewer outcomes, a fold has too little to learn from
 MAX_ROWS = 25_000  # every fold is refitted to every shuffle, which limits the size
 MAX_LABELS = 100  # of a covariate, since each label takes a column
+_OF_UTTERANCES = ("position", "text", "start", "end")
 UNITS = {"speaker": SPEAKER, "dialogue": ["dialogue"], "participant": ["participant"]}
 
 
@@ -53,6 +55,14 @@ class Sample:
     groups: np.ndarray
     group_labels: pd.Series | None  # of `--group`
     unknown: pd.DataFrame  # the keys and covariates of the rows that have no outcome
+    unused: pd.DataFrame  # the user's other columns that may be labels
+
+    def part(self, kept: np.ndarray) -> "Sample":
+        """The same for some of the rows."""
+        tables = {"keys": self.keys, "covariates": self.covariates, "unused": self.unused}
+        rows = {name: table[kept].reset_index(drop=True) for name, table in tables.items()}
+        labels = None if self.group_labels is None else self.group_labels[kept].reset_index(drop=True)
+        return replace(self, y=self.y[kept], groups=pd.factorize(self.groups[kept])[0], group_labels=labels, **rows)
 
 
 def read_keyed(run: Run, source: Any, what: str, *, preferred: str | None = None) -> Keyed:
@@ -141,7 +151,8 @@ def read_outcomes(run: Run, options: PredictOptions, preferred: str | None = Non
         if unit == "speaker" and options.target in run.tables["speakers"] and "participant" in run.tables["speakers"]:
             unit = "participant" if options.target in corpus_rows(run, "participant", "") else unit
         outcomes = Keyed(corpus_rows(run, unit, ""), unit, "the corpus")
-    others = [name for name in outcomes.table if name not in {*UNITS, options.group, *options.covariates}]
+    named = {*UNITS, options.group, *run.peek(CovariateOptions).covariates}
+    others = [name for name in outcomes.table if name not in named]
     only_choice = others[0] if len(others) == 1 else None
     target = find_column(others, options.target) if options.target else only_choice
     if target is None:
@@ -183,6 +194,22 @@ def named_column(name: str, option: str, tables: Sequence[pd.DataFrame]) -> pd.S
     )
 
 
+def unused_labels(run: Run, outcomes: pd.DataFrame, rows: pd.DataFrame, *, used: Sequence[str]) -> pd.DataFrame:
+    """The user's columns beside the outcomes and in the input whose values recur, as those of a site or a team do."""
+    if "utterances" in run.tables:
+        read = run.details["corpus"]["columns"]["utterances"]
+        rows = rows.filter(read)
+        if run.peek(PredictOptions).outcomes is None:  # They came from the corpus, with our measures beside them.
+            outcomes = rows
+    taken = {name.casefold() for name in (*UNITS, *_OF_UTTERANCES, *used)}
+    columns: dict[str, pd.Series] = {}
+    for name, column in (*outcomes.items(), *rows.items()):
+        is_measurement = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
+        if str(name).casefold() not in taken and not is_measurement and 1 < column.nunique() <= len(column) / 2:
+            columns.setdefault(str(name), column)
+    return pd.DataFrame(columns, outcomes.index).reset_index(drop=True)
+
+
 def dependent_rows(run: Run, rows: pd.DataFrame, *, unit: str, group: pd.Series | None) -> np.ndarray:
     """Rows go together if they share `--group`, a dialogue (or a copy of it) or a participant."""
     links = [rows[name] for name in ("dialogue", "participant") if name in rows]
@@ -221,7 +248,9 @@ def join_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame, *, target: str)
     values, labels = _as_numbers(outcomes.table[target], options.levels, outcomes.where)
     y = np.append(values, np.nan)[places]
     group = None if options.group is None else named_column(options.group, "--group", [joined, talk])
-    named = {name: named_column(name, "--covariates", [joined, talk]) for name in options.covariates}
+    named = {
+        name: named_column(name, "--covariates", [joined, talk]) for name in run.options(CovariateOptions).covariates
+    }
     covariates = pd.DataFrame(named, talk.index)
     kept = np.ones(len(talk), bool)
     for why, known in (
@@ -244,12 +273,13 @@ def join_outcomes(run: Run, outcomes: Keyed, talk: pd.DataFrame, *, target: str)
         groups=dependent_rows(run, rows[kept].reset_index(drop=True), unit=outcomes.unit, group=group),
         group_labels=group,
         unknown=unknown,
+        unused=unused_labels(run, joined[kept], talk[kept], used=[target, *named]),
     )
-    _check(sample, outcomes.where)
+    check_sample(sample, outcomes.where)
     return sample
 
 
-def _check(sample: Sample, where: str) -> None:
+def check_sample(sample: Sample, where: str) -> None:
     n = len(sample.y)
     name = f'{where}: "{sample.target}"'
     if n < MIN_ROWS:

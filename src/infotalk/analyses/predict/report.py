@@ -57,13 +57,22 @@ def _from_opening(claim: Any, facts: Facts, model: str) -> str:
     return f" from {_opening_words(performance['first'][performance['model'] == model].iloc[place])}"
 
 
+def _within_confounds(claim: Any) -> str:
+    return "" if pd.isna(claim.by) else f", and among those of the same {claim.by}"
+
+
 def prediction_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = f"the default model predicts {row.measure}{_from_opening(row, facts, 'default')} "
+    is_saved = "applied" in facts.details["prediction"]
+    model = "predictor" if is_saved else "default"
+    claimed = f"{model_words(model)} predicts {row.measure}{_from_opening(row, facts, model)} "
     claimed += f"better than {_CONTROLS[row.control]} alone, "
-    if "participant" in facts.tables.columns("utterances") or facts.record["settings"].get("group"):
+    if is_saved:
+        claimed += f"for these {facts.details['prediction']['unit']}s"
+    elif "participant" in facts.tables.columns("utterances") or facts.record["settings"].get("group"):
         claimed += "for new groups of people"
     else:
         claimed += "in new dialogues, perhaps of the same people"
+    claimed += _within_confounds(row)
     if way and not row.low > 0:
         claimed += ", though the gain may be too small to use"
     return claimed, difference(row, "share of the best baseline's error explained")
@@ -72,6 +81,8 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 def measures_add_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     source = _from_opening(row, facts, "words_and_amounts")
     claimed = f"the measures add to what the words and the amount of talk predict{source}"
+    if pd.notna(row.by):
+        claimed += f", allowing for {row.by}"
     return claimed, difference(row, "share of their error explained")
 
 
@@ -81,9 +92,26 @@ def effect_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     if pd.notna(row.level_a):
         outcome = f"a {how} chance that {row.label} is {row.level_a}"
     claimed = f"higher values of {measure_name(row.measure)} go with {outcome}"
-    if row.control in _CONTROLS:
-        claimed += f", allowing for {_CONTROLS[row.control]}"
+    held = _CONTROLS[row.control].split(" and ") if row.control in _CONTROLS else []
+    if held := [*held, *facts.details["prediction"].get("confounds", ())]:
+        claimed += f", allowing for {listed(held)}"
     return claimed, difference(row, "in SDs of both, slope")
+
+
+def _ended(about: Mapping[str, Any]) -> Lines:
+    """Say how many rows each opening is not judged on."""
+    counts = [f"{n:,} had ended within {_opening_words(name)}" for name, n in about.get("ended", {}).items() if n]
+    if not counts:
+        return []
+    return [f"An opening is judged only on talk that goes on after it. Of the {about['unit']}s, {listed(counts)}."]
+
+
+def _confounds(about: Mapping[str, Any]) -> Lines:
+    return [
+        f"The talk and {about['target']} both differ by the column {name}. The claims allow for it, but the scores "
+        f"do not: name it in {'--covariates' if how == 'covariate' else '--group'} for scores that do."
+        for name, how in about.get("confounds", {}).items()
+    ]
 
 
 def _claims_of_kind(tables: Tables, kind: str) -> pd.DataFrame:
@@ -213,13 +241,14 @@ def _saved(facts: Facts) -> Lines:
 
 
 def _test_of_saved(facts: Facts) -> Lines:
-    """Give a saved predictor's score on new outcomes, beside that of its cross-validation."""
+    """Give a saved predictor's score on new outcomes, beside that of its cross-validation, and its claim."""
     if "performance" not in facts.tables:
         return []
     about, performance = facts.details["prediction"], facts.tables["performance"]
     column, score = main_score(performance)
     lines: Lines = []
-    for _, row in performance.query("model == 'predictor'").iterrows():
+    claims = list(_claims_of_kind(facts.tables, "prediction").itertuples())
+    for number, (_, row) in enumerate(performance.query("model == 'predictor'").iterrows()):
         used = [row["first"]] if "first" in row else list(judged_rows(facts.tables)["first"].unique())
         source = _opening_words(used[0]) if len(used) == 1 else "openings of several lengths"
         line = f"On {counted(row['n'], about['unit'])}, the saved predictor gives {about['target']} from {source} "
@@ -228,7 +257,8 @@ def _test_of_saved(facts: Facts) -> Lines:
             line += f" Its cross-validation on {about['applied']['n']:,} had {_with_interval(promised, column)}."
         if "covered" in row:
             line += f" Its intervals cover {row['covered']:.0%} of them."
-        lines.append(line)
+        lines.append(claim_line(claims[number], facts).after(line) if claims else line)
+        lines += _rivals(performance[performance["first"] == row["first"]] if "first" in row else performance, row["n"])
     return lines
 
 
@@ -237,12 +267,15 @@ def findings(facts: Facts) -> Lines:
     codes = ", ".join(f"{label} = {code}" for code, label in enumerate(about["labels"] or ()))
     coding = [f"{about['target']} is coded {codes}."] if codes else []
     if "applied" in about:
-        return [*_test_of_saved(facts), *_predicted_rows(tables["predictions"].tail(about["n"]), about), *coding]
+        predicted = _predicted_rows(tables["predictions"].tail(about["n"]), about)
+        return [*_test_of_saved(facts), *_ended(about), *predicted, *coding]
     performance = longest_opening(tables["performance"])
     headline = _headline(performance, about)
     claims = _claims(facts)
     return [
         claims[0].after(headline) if claims and isinstance(claims[0], Line) else headline,
+        *_confounds(about),
+        *_ended(about),
         *_rivals(performance, about["n"]),
         *coding,
         *_how_early(facts),
@@ -257,7 +290,11 @@ def methods(facts: Facts) -> str:
     text = f"We predicted {about['target']} for {counted(about['n'], about['unit'])}"
     if "applied" in about:
         trained_on = counted(about["applied"]["n"], about["unit"])
-        return f"{text} with a ridge regression that had been fitted before, on {trained_on}."
+        text += f" with a ridge regression that had been fitted before, on {trained_on}."
+        if _claims_of_kind(facts.tables, "prediction")["p"].notna().any():
+            text += " Its errors were tested against those of the best baseline from the same training rows, and its"
+            text += " predictions by regression beside the amounts of talk and any covariates."
+        return text
     performance = facts.tables["performance"]
     models = longest_opening(performance).set_index("model")
     sources = [counted(about["n_measures"], "measure")]
@@ -267,7 +304,8 @@ def methods(facts: Facts) -> str:
         sources.append(f"the covariates ({', '.join(about['covariates'])})")
     text += f" from {listed(sources)}"
     if about["first"]:
-        text += f", using the first {counted(*about['first'])} of each dialogue,"
+        went_on = " that went on after them" if "ended" in about else ""
+        text += f", using the first {counted(*about['first'])} of each dialogue{went_on},"
     text += (
         f" by ridge regression, tuned inside the training folds. It was judged out of sample in {about['n_folds']} "
         f"folds, which kept each of {counted(about['n_groups'], 'independent group')} together"
@@ -283,6 +321,10 @@ def methods(facts: Facts) -> str:
     if facts.has("effects", "p"):
         text += " Single measures were tested by regression beside the amounts of talk and any covariates, with "
         text += "jackknife errors over those groups."
+    if confounds := about.get("confounds"):
+        text += (
+            f" The tests also allowed for {listed(list(confounds))}, by which both the talk and the outcome differed."
+        )
     return text
 
 

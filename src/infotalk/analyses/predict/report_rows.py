@@ -48,9 +48,9 @@ def longest_opening(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def judged_rows(tables: Tables) -> pd.DataFrame:
-    """Return the predictions that have an outcome beside them."""
+    """Return the predictions that were judged against an outcome."""
     rows = tables["predictions"].reindex(columns=dict.fromkeys([*tables["predictions"], "observed"]))
-    rows = rows.dropna(subset=["observed", "predicted"])
+    rows = rows[rows["in_test"]] if "in_test" in rows else rows.dropna(subset=["observed", "predicted"])
     return longest_opening(rows) if len(rows) and "first" in tables.columns("performance") else rows
 
 

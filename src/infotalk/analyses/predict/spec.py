@@ -6,6 +6,7 @@ from os.path import expanduser, isfile
 from typing import Any, NotRequired
 
 from infotalk.catalogue.declarations import CLAIMS_TABLE, PEOPLE, Analysis, ClaimKind, Command, Step, lazily_from
+from infotalk.options.covariates import CovariateOptions
 from infotalk.options.declare import TABLE, Kind, Options, names, option, text, whole
 from infotalk.store.records import Identity, Signed
 
@@ -43,7 +44,6 @@ class PredictOptions(Options):
     group: str | None = option(
         None, text("COL"), "Dialogues that share this column's value are held out together, such as a team's."
     )
-    covariates: tuple[str, ...] = option((), names("COLS"), "What is known beside the talk, such as the condition.")
     features: Any = option(None, TABLE, "A spreadsheet of your own measures, in place of the built-in ones.")
     add_features: Any = option(
         None,
@@ -60,12 +60,18 @@ class PredictOptions(Options):
             annotation="str | float | Sequence[str | float]",
         ),
         "Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the "
-        "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.",
+        "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known. "
+        "Dialogues that are over by then are left out.",
     )
     predictor: str | None = option(
         None, text("DIR"), "Apply the predictor that an earlier run saved in its folder. With --outcomes, test it."
     )
-    permutations: int = option(999, whole(0), "Shuffles of the outcome, each with a full refit, for the models' p.")
+    permutations: int | None = option(
+        None,
+        whole(0),
+        "Shuffles of the outcome, each with a full refit, for the models' p. The default is 999, and fewer above "
+        "2,000 outcomes.",
+    )
 
 
 class PredictionRecord(Signed):
@@ -73,6 +79,8 @@ class PredictionRecord(Signed):
     unit: str
     labels: list[str] | None
     n: int
+    ended: NotRequired[dict[str, int]]  # by opening, the rows with an outcome whose dialogue was over by then
+    confounds: NotRequired[dict[str, str]]  # the columns that nobody named, each held as a "covariate" or a "group"
     # Of a fit:
     n_groups: NotRequired[int]
     n_measures: NotRequired[int]
@@ -130,12 +138,13 @@ ANALYSIS = Analysis(
             function=lazy("step:add_prediction"),
             kind="conclusion",
             section=lazy("report:SECTION"),
-            options=(PredictOptions,),
+            options=(PredictOptions, CovariateOptions),
             reads=PEOPLE,
             tables=("performance", "predictions", "effects", "features", "drivers"),
             claims=(PREDICTION, MEASURES_ADD, EFFECT),
             optional=True,
             hint="it needs the outcomes of ten or more dialogues: --outcomes FILE --target COL",
+            is_outdated=lambda record: "ended" not in record,
             check=lazy("step:check_before_work"),
         ),
     ),

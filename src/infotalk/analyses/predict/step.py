@@ -10,7 +10,7 @@ import pandas as pd
 from infotalk.analyses.corpus.step import read_input
 from infotalk.analyses.pairs.spec import ControlOptions
 from infotalk.analyses.predict.claims import effect_claims
-from infotalk.analyses.predict.evaluation import MeasuredOpening, evaluate
+from infotalk.analyses.predict.evaluation import Evaluated, MeasuredOpening, evaluate, shuffle_count
 from infotalk.analyses.predict.features import (
     Features,
     added_features,
@@ -19,9 +19,11 @@ from infotalk.analyses.predict.features import (
     joined,
     user_features,
 )
-from infotalk.analyses.predict.openings import WHOLE, opening_run, openings
+from infotalk.analyses.predict.openings import WHOLE, Opening, ended_within, opening_run, openings
 from infotalk.analyses.predict.outcomes import (
+    MIN_ROWS,
     Sample,
+    check_sample,
     corpus_rows,
     featured_rows,
     join_outcomes,
@@ -31,7 +33,7 @@ from infotalk.analyses.predict.outcomes import (
 from infotalk.analyses.predict.predictor.applying import apply_predictor, predict_rows
 from infotalk.analyses.predict.predictor.fitting import learn_reader, without_unused_terms
 from infotalk.analyses.predict.predictor.likeness import Memory
-from infotalk.analyses.predict.predictor.rows import Reader
+from infotalk.analyses.predict.predictor.rows import Reader, takes_part
 from infotalk.analyses.predict.predictor.saved import FILES, FOLDER, Predictor, Stage, save_predictor
 from infotalk.analyses.predict.regression.effects import MIN_GROUPS, cautious_q, effects
 from infotalk.analyses.predict.regression.encoding import design, is_categorical
@@ -42,11 +44,9 @@ from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.measuring import ensure_measures
 from infotalk.engine.run import Run
 from infotalk.engine.start import Start
-from infotalk.errors import InputError, Note, OptionError, OutputError
+from infotalk.errors import InputError, NotApplicableError, Note, OptionError, OutputError
 from infotalk.store.opening import read_record
 from infotalk.store.tables import SPEAKER
-
-MAX_CELLS = 50_000_000  # rows × shuffles, which are held in memory together
 
 
 def _is_keyed_table(run: Run) -> bool:
@@ -95,13 +95,15 @@ def _features(talk: Run, unit: str, options: PredictOptions) -> Features:
     return joined(features, added, unit) if added else features
 
 
-def _effects(run: Run, features: Features, sample: Sample, *, amounts: np.ndarray) -> pd.DataFrame:
-    """Regress the outcome on each measure and on its controls, alone and beside the amounts and covariates."""
-    covariates = design(sample.covariates)
+def _effects(run: Run, evaluated: Evaluated, sample: Sample) -> pd.DataFrame:
+    """Regress the outcome on each measure and on its controls: alone, and beside amounts, covariates and confounds."""
+    features, confounds = evaluated.features, evaluated.confounds
+    of_confounds = confounds.columns(len(sample.y))
+    covariates = np.column_stack([design(sample.covariates), of_confounds])
     held_constant = {"alone": covariates[:, :0]}
-    if covariates.size or amounts.size:
-        held_constant["adjusted"] = np.column_stack([covariates, amounts])
-    slopes_on = partial(effects, y=sample.y, groups=sample.groups)
+    if (everything := np.column_stack([evaluated.data.held(), of_confounds])).size:
+        held_constant["adjusted"] = everything
+    slopes_on = partial(effects, y=sample.y, groups=confounds.linked(sample.groups))
     parts = []
     for model, held in held_constant.items():
         for control, columns in {"none": {name: name for name in features.families}, **features.controls}.items():
@@ -117,7 +119,10 @@ def _effects(run: Run, features: Features, sample: Sample, *, amounts: np.ndarra
             parts.append(pd.DataFrame(about, dtype="str").assign(model=model, control=control).join(slopes))
     table = pd.concat(parts, ignore_index=True)
     if len(empty := table["measure"][table["estimate"].isna() & (table["control"] == "none")].unique()):
-        why = f"they need {MIN_GROUPS} independent groups, with variation in two that length and the covariates leave"
+        why = (
+            f"they need {MIN_GROUPS} independent groups, and more rows and variation than the amounts of talk and "
+            "the covariates use up"
+        )
         run.note([Note("some effects", quoted(empty, 5), why)])
     order = pd.Index(list(features.families)).get_indexer(table["measure"]).argsort(kind="stable")
     return table.take(order).reset_index(drop=True)
@@ -139,6 +144,25 @@ def _check(run: Run, options: PredictOptions) -> None:
         )
 
 
+def _still_running(run: Run, everyone: Sample, first: Opening) -> Sample:
+    """Leave out the rows whose dialogue is over within the opening."""
+    if first == WHOLE:
+        return everyone
+    has_ended = takes_part(run.utterances, everyone.keys, ended_within(run.utterances, first))
+    if not has_ended.any():
+        return everyone
+    count = f"{has_ended.sum():,} of the {len(has_ended):,} {everyone.unit}s"
+    if (~has_ended).sum() < MIN_ROWS:
+        raise NotApplicableError(
+            f"--first {first.name}: the talk of {count} is over by then, and prediction needs {MIN_ROWS} whose talk "
+            "goes on. Give a shorter opening, or all"
+        )
+    run.note([Note("prediction", count, f"left out of --first {first.name}, since their talk is over by then")])
+    sample = everyone.part(~has_ended)
+    check_sample(sample, f"of the talk that goes on after --first {first.name}")
+    return sample
+
+
 def _openings(run: Run, options: PredictOptions) -> list[MeasuredOpening]:
     """Measure the openings, and list the shortest first. Each is cut from the next, whose scores it keeps."""
     outcomes, target = read_outcomes(run, options)
@@ -152,11 +176,11 @@ def _openings(run: Run, options: PredictOptions) -> list[MeasuredOpening]:
         # The controls serve the effects, which are those of the longest opening.
         talk = opening_run(longer, first, {ControlOptions: {"draws": 0}} if measured else None)
         rows = corpus_rows(talk, outcomes.unit, outcomes.where) if has_talk else None
-        sample = join_outcomes(run, outcomes, featured_rows(run, rows, given), target=target)
-        if len(sample.y) * options.permutations > MAX_CELLS:
-            raise OptionError(f"--permutations is above the limit for so many rows: {MAX_CELLS // len(sample.y):,}")
+        everyone = join_outcomes(run, outcomes, featured_rows(run, rows, given), target=target)
+        sample = _still_running(run, everyone, first)
+        shuffle_count(options, len(everyone.y))  # Too many are refused before the talk is measured.
         features = own_features or _features(talk, sample.unit, options)
-        measured.insert(0, MeasuredOpening(first, talk, sample=sample, features=features))
+        measured.insert(0, MeasuredOpening(first, talk, everyone=everyone, sample=sample, features=features))
         longer = talk
     if (talk := measured[-1].talk) is not run:
         if "couple" in run.steps and "couple" not in talk.steps:
@@ -168,7 +192,7 @@ def _openings(run: Run, options: PredictOptions) -> list[MeasuredOpening]:
 
 
 def _predictor(run: Run, last: MeasuredOpening, *, reader: Reader, stages: list[Stage]) -> Predictor:
-    sample = last.sample
+    sample = last.everyone
     talk = run.tables.get("utterances")
     given = sample.keys.merge(last.features.table, "left")[stages[-1].given]
     predictor = Predictor(
@@ -202,8 +226,8 @@ def _with_new_rows(
     return pd.concat([held_out, new_rows]).astype({"group": "Int64", "fold": "Int64"})
 
 
-def _record(longest: MeasuredOpening, features: Features, n_folds: int) -> PredictionRecord:
-    first, talk, sample, _ = longest
+def _record(measured: list[MeasuredOpening], evaluated: Evaluated) -> PredictionRecord:
+    first, talk, sample = measured[-1].first, measured[-1].talk, measured[-1].sample
     signatures = [details.get("signature", {}) for details in talk.details.values() if first != WHOLE]
     return {
         "target": sample.target,
@@ -211,12 +235,14 @@ def _record(longest: MeasuredOpening, features: Features, n_folds: int) -> Predi
         "labels": sample.labels,
         "n": len(sample.y),
         "n_groups": sample.groups.max() + 1,
-        "n_measures": len(features.families),
+        "n_measures": len(evaluated.features.families),
         "covariates": {
             name: "categories" if is_categorical(column) else "line" for name, column in sample.covariates.items()
         },
         "model": talk.details["information"]["model"] if "information" in talk.details else None,
-        "n_folds": n_folds,
+        "n_folds": int(evaluated.predictions["fold"].max()),
+        "ended": {opening.first.name: len(opening.everyone.y) - len(opening.sample.y) for opening in measured},
+        "confounds": evaluated.confounds.treatments,
         "first": None if first == WHOLE else first,
         "signature": {key: value for signature in signatures for key, value in signature.items()},
     }
@@ -230,7 +256,7 @@ def add_prediction(run: Run) -> PredictionRecord:
         return apply_predictor(run, options)
     measured = _openings(run, options)
     longest = measured[-1]
-    reader, talk = learn_reader(run, longest.talk, longest.sample, measured=options.features is None)
+    reader, talk = learn_reader(run, longest.talk, longest.everyone, measured=options.features is None)
     people = "named" if "participant" in run.tables.columns("utterances") or options.group else "unnamed"
     evaluated = []
     for opening in measured:
@@ -245,12 +271,12 @@ def add_prediction(run: Run) -> PredictionRecord:
     for name, table in tables.items():
         run.put(name, table.drop(columns=[] if options.first else "first").reset_index(drop=True))
     features = evaluated[-1].features
-    slopes = _effects(run, features, longest.sample, amounts=longest.amounts())
+    slopes = _effects(run, evaluated[-1], longest.sample)
     run.put("effects", slopes)
     run.claim(effect_claims(slopes, longest.sample, with_length=talk is not None))
     run.put("features", longest.sample.keys.join(features.table[list(features.families)]))
     run.put("drivers", evaluated[-1].drivers)
-    record = _record(longest, features, n_folds=int(evaluated[-1].predictions["fold"].max()))
+    record = _record(measured, evaluated[-1])
     if longest.talk is not run and (scoring := longest.talk.steps.get("information")):
         record["assumes"] = {"information": scoring["options"]}  # The openings may have been scored apart.
     if run.staging:

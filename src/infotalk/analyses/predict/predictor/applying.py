@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +20,12 @@ from infotalk.analyses.predict.outcomes import (
     named_column,
     read_keyed,
     read_outcomes,
-    row_names,
+    unused_labels,
 )
 from infotalk.analyses.predict.predictor.rows import BITS, ngram_bits, row_extents, talk_measures, with_forms
 from infotalk.analyses.predict.predictor.saved import FILES, Predictor, Stage, find_predictor, load_predictor
+from infotalk.analyses.predict.predictor.testing import NewRows, add_test
 from infotalk.analyses.predict.regression.additive import ModelInputs
-from infotalk.analyses.predict.regression.performance import NO_INTERVALS, SAVED, resampled_rows, scores
 from infotalk.analyses.predict.spec import PredictionRecord, PredictOptions
 from infotalk.catalogue.commands import Given
 from infotalk.corpus.readers.cells import as_labels
@@ -35,11 +34,10 @@ from infotalk.corpus.words import word_pieces
 from infotalk.engine.run import Run
 from infotalk.errors import InputError, ModelError, Note, OptionError
 from infotalk.options.context import ContextOptions
+from infotalk.options.covariates import CovariateOptions
 from infotalk.options.running import DeviceOptions
 from infotalk.store.opening import file_hash
 from infotalk.store.records import at_revision
-
-_SETTLED_OPTIONS = ("levels", "covariates")
 
 
 def check_model(predictor: Predictor, identity: Mapping[str, Any]) -> None:
@@ -233,46 +231,10 @@ def _observed(predictor: Predictor, column: pd.Series, where: str) -> np.ndarray
     return np.where(codes < 0, np.nan, codes)
 
 
-def _tested(run: Run, predictor: Predictor, rows: pd.DataFrame, *, groups: np.ndarray) -> pd.DataFrame:
-    """Score the training mean and the predictor on some rows."""
-    y = rows["observed"].to_numpy()
-    groups = pd.factorize(groups)[0]
-    weights = resampled_rows(groups, run.rng("intervals"))
-    if len(weights) == 1:
-        run.note([NO_INTERVALS])
-    is_two_valued = len(predictor.labels or ()) == 2
-    score = partial(scores, y, groups=groups, folds=np.zeros(len(y)), weights=weights, auc=is_two_valued)
-    baseline = {"model": "mean", "kind": "baseline", "n": len(y)} | score(np.full(len(y), predictor.mean))
-    saved = {"model": SAVED, "kind": "saved", "n": len(y)} | score(rows["predicted"].to_numpy())
-    if not is_two_valued:
-        saved["covered"] = rows["observed"].between(rows["predicted_low"], rows["predicted_high"]).mean()
-    return pd.DataFrame([baseline, saved])
-
-
-def _add_test(
-    run: Run, predictor: Predictor, predictions: pd.DataFrame, *, is_seen: np.ndarray, groups: np.ndarray, each: bool
-) -> None:
-    """Add `performance`, over the rows that have an outcome and a prediction and are new to the predictor."""
-    left_out = (
-        is_seen[predictions.index] & predictions["observed"].notna() & (not run.options(ContextOptions).allow_seen)
-    )
-    why = "left out of the test, since the predictor was trained on it or its people. --allow-seen keeps it"
-    run.note(Note("prediction", name, why) for name in row_names(predictions[UNITS[predictor.reader.unit]][left_out]))
-    usable = predictions[predictions[["observed", "predicted"]].notna().all(axis=1) & ~left_out]
-    parts = []
-    for first, rows in usable.groupby("first", sort=False) if each else [(None, usable)]:
-        if rows["observed"].nunique() > 1:
-            tested = _tested(run, predictor, rows, groups=groups[rows.index])
-            parts.append(tested.assign(first=first) if each else tested)
-    if parts:
-        run.put("performance", pd.concat(parts, ignore_index=True))
-    else:
-        run.note([Note("performance", "", "a test needs new rows, with more than one value of the outcome")])
-
-
 def apply_predictor(run: Run, options: PredictOptions) -> PredictionRecord:
-    """Add `predictions` and, with outcomes, `performance`."""
-    if named := [name for name in _SETTLED_OPTIONS if getattr(options, name)]:
+    """Add `predictions` and, with outcomes, `performance` and the claim."""
+    settled = {"levels": options.levels, "covariates": run.options(CovariateOptions).covariates}
+    if named := [name for name, value in settled.items() if value]:
         raise OptionError(f"--{named[0]} was settled when the predictor was fitted. Leave it out beside --predictor")
     folder = find_predictor(str(options.predictor))
     predictor = load_predictor(folder)
@@ -301,17 +263,20 @@ def apply_predictor(run: Run, options: PredictOptions) -> PredictionRecord:
     known = {number: _given(run, predictor.stages[number], rows, unit=unit).assign(**covariates) for number in numbers}
     same_group = group if group_name == predictor.group else None
     predictions, is_seen = predict_rows(run, predictor, known, scored=run, group=same_group, each=bool(asked))
+    record: PredictionRecord = {"target": predictor.target, "unit": unit, "labels": predictor.labels, "n": len(keys)}
+    record["ended"] = {}
     if y is not None:
         predictions.insert(len(keys.columns), "observed", y[predictions.index])
-        groups = dependent_rows(run, rows.filter(["dialogue", "participant"]), unit=unit, group=group)
-        _add_test(run, predictor, predictions, is_seen=is_seen, groups=groups, each=bool(asked))
+        new = NewRows(
+            keys=keys,
+            covariates=pd.DataFrame(covariates, keys.index),
+            unused=unused_labels(run, tables[0], rows, used=[target, *covariates, *predictor.stages[-1].given]),
+            groups=dependent_rows(run, rows.filter(["dialogue", "participant"]), unit=unit, group=group),
+            is_seen=is_seen,
+        )
+        predictions, record["ended"] = add_test(run, predictor, predictions, new=new, each=bool(asked))
     run.put("predictions", predictions.reset_index(drop=True))
     stages = [predictor.stages[number] for number in numbers]
-    return {
-        "target": predictor.target,
-        "unit": unit,
-        "labels": predictor.labels,
-        "n": len(keys),
-        "applied": {"n": predictor.n, "cross_validated": {stage.opening.name: stage.score for stage in stages}},
-        "signature": {"predictor_revision": run.inputs[str(folder / FILES[0])][:10]},
-    }
+    record["applied"] = {"n": predictor.n, "cross_validated": {stage.opening.name: stage.score for stage in stages}}
+    record["signature"] = {"predictor_revision": run.inputs[str(folder / FILES[0])][:10]}
+    return record

@@ -10,13 +10,12 @@ import pandas as pd
 from infotalk.analyses.alignment.coordination import built_in_lists
 from infotalk.analyses.information.formulas import length_bins
 from infotalk.analyses.information.spec import TrainingOptions
-from infotalk.analyses.predict.features import task_roles
 from infotalk.analyses.predict.openings import Opening
 from infotalk.analyses.predict.outcomes import Sample
 from infotalk.analyses.predict.predictor.likeness import Usual
 from infotalk.analyses.predict.predictor.rows import BITS, Reader, dialogues_of, ngram_bits, with_forms
-from infotalk.analyses.predict.predictor.saved import Predictor, Stage
-from infotalk.analyses.predict.regression.additive import Additive, fit_additive, rows_of
+from infotalk.analyses.predict.predictor.saved import Baseline, Predictor, Stage
+from infotalk.analyses.predict.regression.additive import Additive, fit_additive, fit_baseline, rows_of
 from infotalk.analyses.predict.regression.calibration import calibrate
 from infotalk.analyses.predict.regression.drivers import Drivers
 from infotalk.analyses.predict.regression.predictors import VIEWS, Fold, Predictors
@@ -29,6 +28,7 @@ from infotalk.models.ngram.estimate import index_grams, kneser_ney
 from infotalk.models.ngram.model import Ngram
 from infotalk.models.vocabulary import word_ids
 from infotalk.options.context import ContextOptions
+from infotalk.stats.amounts import task_roles
 from infotalk.stats.folds import dealt_folds
 
 
@@ -90,7 +90,7 @@ def learn_reader(run: Run, scored: Run, sample: Sample, *, measured: bool) -> tu
     table = scored.utterances
     table = table[table["dialogue"].isin(dialogues_of(table, sample.keys)["dialogue"])]
     talk = with_forms(table)
-    reader = Reader(sample.unit, roles=task_roles(run))
+    reader = Reader(sample.unit, roles=task_roles(run.utterances))
     if not talk["forms"].any():
         return reader, talk
     reader = replace(reader, vocabulary=TermIndex.of(talk["forms"].tolist()))
@@ -116,6 +116,7 @@ class StageFit:
     def __init__(self, reader: Reader, data: Predictors, y: np.ndarray, *, with_drivers: bool) -> None:
         self.data, self.y = data, y
         self.held_out = np.empty(len(y))
+        self.every_row = Fold(data, np.ones(len(y), bool))
         by_role = reader.unit == "dialogue"
         sides: Sequence[str | None] = [*reader.roles, None] if by_role else ["own", "partner"]
         own = [by_role or side == "own" for side in sides]
@@ -131,10 +132,25 @@ class StageFit:
         fold = Fold(self.data, like.train, like)
         self.held_out[~fold.train] = self._fit(fold).predict(rows_of(fold, ~fold.train))
 
-    def finish(self, opening: Opening, *, usual: Usual | None, given: list[str], score: dict[str, float]) -> Stage:
-        model = self._fit(Fold(self.data, np.ones(len(self.y), bool)))
-        calibration = calibrate(self.y, self.held_out)
-        return Stage(opening, model, calibration, usual=usual, given=given, score=score)
+    def _baseline(self, held_out: pd.DataFrame) -> Baseline | None:
+        name = next((name for name in ("amounts", "covariates") if name in held_out), None)
+        if name is None:
+            return None
+        return Baseline(name, fit_baseline(self.data, self.y), calibrate(self.y, held_out[name].to_numpy()))
+
+    def finish(
+        self,
+        opening: Opening,
+        *,
+        held_out: pd.DataFrame,
+        usual: Usual | None,
+        given: list[str],
+        score: dict[str, float],
+    ) -> Stage:
+        """Fit the stage and its baseline to all rows. `held_out` has every model's cross-validated predictions."""
+        model, calibration = self._fit(self.every_row), calibrate(self.y, self.held_out)
+        baseline = self._baseline(held_out)
+        return Stage(opening, model, calibration, baseline=baseline, usual=usual, given=given, score=score)
 
 
 def without_unused_terms(predictor: Predictor) -> Predictor:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from infotalk.analyses.predict.predictor.rows import dialogues_of
+from infotalk.analyses.predict.predictor.rows import dialogues_of, takes_part
 from infotalk.analyses.predict.terms import forms_of
 from infotalk.models.training.fingerprints import Seen, fingerprint, recognise
 from infotalk.models.vocabulary import word_ids
@@ -178,6 +178,5 @@ class Memory:
             is_opening = np.isin([hashes[-1] for hashes in _openings(talk)], self.dialogues)
             is_alike = recognise(Seen(self.dialogues, self.runs), talk, word_ids(talk["text"]))
             seen = talk["dialogue"].unique()[is_opening | is_alike]
-            present = dialogues_of(talk, keys)
-            is_seen = np.isin(rows, present["row"][present["dialogue"].isin(seen)])
+            is_seen = takes_part(talk, keys, pd.Index(seen))
         return np.select([is_seen, np.isin(rows, people.index[people.isin(self.people)])], [SEEN_TALK, SEEN_PEOPLE], "")

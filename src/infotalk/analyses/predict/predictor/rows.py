@@ -32,6 +32,7 @@ class Reader:
     norms: np.ndarray = field(default_factory=lambda: np.full((1, len(BITS)), np.nan))
     ngram: Ngram | None = None
     model: dict[str, Any] | None = None  # its `identity`, and the `options` of score that give it
+    trusts_times: bool = False  # in format 1, times that showed no overlap meant that there was none
 
     def terms(self, talk: pd.DataFrame | None, keys: pd.DataFrame) -> dict[str, csr_array]:
         """Count the terms of each row of `keys`. There are none if the training talk had no words."""
@@ -48,7 +49,7 @@ class Reader:
 
     def measures(self, running: Running, side: Mapping[str, int]) -> dict[str | None, Measures]:
         """Return the dialogue's row under None, or else a row for each speaker. `side` has the speakers' roles."""
-        dialogue, speakers = running.measures()
+        dialogue, speakers = running.measures(trusts_times=self.trusts_times)
         dialogue["is timed"] = running.first_start < np.inf
         dialogue["has other roles"] = bool(self.roles) and len(self.roles) in side.values()
 
@@ -84,7 +85,7 @@ class Reader:
 
 def with_forms(utterances: pd.DataFrame) -> pd.DataFrame:
     """The columns that a predictor reads, and each utterance's `forms`."""
-    table = utterances.filter(["dialogue", "speaker", "role", "participant", "text", "start", "end"])
+    table = utterances.filter(["dialogue", "speaker", "role", "participant", "text", "start", "end", "is_cue"])
     forms = forms_of(table["text"]) if "text" in table else [[]] * len(table)
     return table.assign(forms=pd.Series(forms, table.index, object))
 
@@ -108,7 +109,8 @@ def _utterances(reader: Reader, talk: pd.DataFrame) -> list[Said]:
     forms = talk["forms"].tolist()
     numbers = talk.reindex(columns=[*BITS, "start", "end"]).astype(float)
     marks = function_marks(forms, reader.function_words)
-    unscored = list(map(Said, talk["speaker"].tolist(), forms, marks, numbers["start"], numbers["end"]))
+    is_cue = talk.reindex(columns=["is_cue"])["is_cue"].isin([True]) & (not reader.trusts_times)
+    unscored = list(map(Said, talk["speaker"].tolist(), forms, marks, numbers["start"], numbers["end"], is_cue))
     return reader.scored(unscored, numbers[BITS].to_numpy())
 
 
@@ -137,3 +139,9 @@ def dialogues_of(utterances: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
     key = "dialogue" if "dialogue" in keys else "participant"
     present = utterances[list(dict.fromkeys([key, "dialogue"]))].drop_duplicates()
     return keys[[key]].assign(row=np.arange(len(keys))).merge(present, on=key)[["row", "dialogue"]]
+
+
+def takes_part(utterances: pd.DataFrame, keys: pd.DataFrame, dialogues: pd.Index) -> np.ndarray:
+    """Mark the rows of `keys` that take part in any of some dialogues."""
+    present = dialogues_of(utterances, keys)
+    return np.isin(np.arange(len(keys)), present["row"][present["dialogue"].isin(dialogues)])

@@ -1,7 +1,8 @@
 """The measures of one dialogue that can be kept up as its utterances arrive.
 
 Each is a ratio of sums, so an utterance costs the same however long the dialogue has gone on. At every point they
-equal the columns of the same names that the commands give for the dialogue so far.
+equal the columns of the same names that the commands give for the dialogue so far. The one exception is
+overlap: a single dialogue cannot tell whether its times could show any, so it is empty until they have.
 """
 
 import math
@@ -41,6 +42,7 @@ class Said(NamedTuple):
     marks: np.ndarray
     start: float = NAN
     end: float = NAN
+    is_cue: bool = False  # A caption's times are those of its display, and say nothing of overlap.
     scores: Sequence[float] = (NAN,) * len(SCORES)
     bits: float = NAN
 
@@ -118,6 +120,7 @@ class Running:
         self.towards: defaultdict[tuple[str, str], defaultdict[str, Any]] = defaultdict(lambda: defaultdict(int))
         self.turn: _Turn | None = None
         self.floor: Said | None = None  # the utterance that lasts longest so far
+        self.shows_overlap = False
         self.first_start, self.last_end = math.inf, -math.inf
 
     def add(self, utterance: Said) -> None:
@@ -169,7 +172,7 @@ class Running:
 
     def _take_floor(self, utterance: Said) -> None:
         holder = self.floor
-        if math.isnan(utterance.start + utterance.end):
+        if utterance.is_cue or math.isnan(utterance.start + utterance.end):
             self.floor = None
         elif holder is None or utterance.end > holder.end:
             self.floor = utterance
@@ -177,8 +180,9 @@ class Running:
                 sums = self.towards[utterance.speaker, holder.speaker]
                 sums["transfers"] += 1
                 sums["overlapping"] += utterance.start < holder.end
+                self.shows_overlap |= round(utterance.start - holder.end, 6) < 0
 
-    def _directed(self, speaker: str, partner: str) -> Measures:
+    def _directed(self, speaker: str, partner: str, *, trusts_times: bool) -> Measures:
         """What a speaker does towards a partner."""
         sums = self.towards[speaker, partner]
         measures = dict.fromkeys(PAIR_MEASURES, NAN)
@@ -193,11 +197,11 @@ class Running:
             measures["lexical_cosine"] = float(replies[1] / replies[0])
             echoed, prompted, replied = replies[2:].reshape(3, -1)
             measures["coordination"] = mean_of(coordination(echoed, prompted, replied, replies[0]).tolist())
-        if sums["transfers"] >= FEWEST_REPLIES:
+        if sums["transfers"] >= FEWEST_REPLIES and (trusts_times or self.shows_overlap):
             measures["overlapping_transfers"] = sums["overlapping"] / sums["transfers"]
         return measures
 
-    def measures(self) -> tuple[Measures, dict[str, Measures]]:
+    def measures(self, *, trusts_times: bool = False) -> tuple[Measures, dict[str, Measures]]:
         """The dialogue's measures and each speaker's. Pairs weigh by their talk, as in `dialogues` and `speakers`."""
         totals: Counter[str] = Counter()
         for sums in self.sums.values():
@@ -207,7 +211,7 @@ class Running:
         talk = {name: sums["n_words" if totals["n_words"] else "n_utterances"] for name, sums in self.sums.items()}
         paired = sorted(talk, key=lambda name: -talk[name])[:MOST_SPEAKERS]
         pairs = list(combinations(paired, 2))
-        ways = {way: self._directed(*way) for a, b in pairs for way in ((a, b), (b, a))}
+        ways = {way: self._directed(*way, trusts_times=trusts_times) for a, b in pairs for way in ((a, b), (b, a))}
         for name in PAIR_MEASURES:
             both_ways = (mean_of([ways[a, b][name], ways[b, a][name]]) for a, b in pairs)
             dialogue[name] = mean_of(both_ways, [talk[a] + talk[b] for a, b in pairs])

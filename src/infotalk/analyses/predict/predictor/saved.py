@@ -27,13 +27,26 @@ from infotalk.store.opening import file_hash
 from infotalk.store.records import plain
 from infotalk.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOLDER = "predictor"
 FILES = MANIFEST, WORDS, ARRAYS = "predictor.json", "words.json", "weights.safetensors"
 _NOTICE = f"{WORDS} holds words from the training transcripts, and {ARRAYS} short runs of them. Guard them as those."
 # These fields of a predictor and of its reader are saved as they are.
 _PREDICTOR_FIELDS = ("target", "labels", "n", "mean", "covariates", "group", "utterance")
-_READER_FIELDS = ("unit", "roles", "function_words", "model")
+_READER_FIELDS = ("unit", "roles", "function_words", "model", "trusts_times")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The model of the amounts of talk and the covariates, under its `name` in `performance`."""
+
+    name: str
+    model: Additive
+    calibration: Calibration
+
+    def predict(self, known: pd.DataFrame) -> np.ndarray:
+        rows = ModelInputs({str(name): values.to_numpy() for name, values in known.items()}, {}, len(known))
+        return np.asarray(self.calibration(self.model.predict(rows))["predicted"])
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Stage:
     opening: Opening
     model: Additive
     calibration: Calibration
+    baseline: Baseline | None  # None in format 1, and if there is neither talk nor a covariate
     usual: Usual | None  # None without transcripts
     given: list[str]
     score: dict[str, float]
@@ -110,21 +124,30 @@ class Predictor:
         return max(reached, default=0)
 
 
-def _stage_record(stage: Stage, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
-    model, name = stage.model, stage.opening.name
-    arrays[f"{name}/outcomes"] = model.outcomes
+def _model_record(fitted: Stage | Baseline, arrays: dict[str, np.ndarray], prefix: str) -> dict[str, Any]:
+    """Describe a model and its calibration, and add its arrays under names that start with `prefix`."""
+    model = fitted.model
+    arrays[f"{prefix}/outcomes"] = model.outcomes
     for part in ("scales", "weights", "curves"):
-        arrays |= {f"{name}/{part}/{key}": values for key, values in getattr(model, part).items()}
+        arrays |= {f"{prefix}/{part}/{key}": values for key, values in getattr(model, part).items()}
     return {
-        "first": None if stage.opening == WHOLE else stage.opening,
-        "cross_validated": stage.score,
         "views": list(model.weights),
         "measures": list(model.curves),
-        "given": stage.given,
         "constant": model.constant.tolist(),
         "categories": model.categories,
         "error": model.error,
-        "calibration": vars(stage.calibration),
+        "calibration": vars(fitted.calibration),
+    }
+
+
+def _stage_record(stage: Stage, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    name, baseline = stage.opening.name, stage.baseline
+    return {
+        "first": None if stage.opening == WHOLE else stage.opening,
+        "cross_validated": stage.score,
+        "given": stage.given,
+        **_model_record(stage, arrays, name),
+        "baseline": baseline and {"name": baseline.name, **_model_record(baseline, arrays, f"{name}/baseline")},
         "usual": stage.usual and vars(stage.usual),
     }
 
@@ -150,20 +173,39 @@ def save_predictor(predictor: Predictor, folder: Path) -> None:
     (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _read_stage(record: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Stage:
-    opening = Opening(*record["first"]) if record["first"] else WHOLE
+def _read_model(
+    record: Mapping[str, Any], arrays: Mapping[str, np.ndarray], prefix: str
+) -> tuple[Additive, Calibration]:
     model = Additive(
         constant=np.array(record["constant"]),
-        scales={view: arrays[f"{opening.name}/scales/{view}"] for view in record["views"]},
-        weights={view: arrays[f"{opening.name}/weights/{view}"] for view in record["views"]},
-        curves={measure: arrays[f"{opening.name}/curves/{measure}"] for measure in record["measures"]},
+        scales={view: arrays[f"{prefix}/scales/{view}"] for view in record["views"]},
+        weights={view: arrays[f"{prefix}/weights/{view}"] for view in record["views"]},
+        curves={measure: arrays[f"{prefix}/curves/{measure}"] for measure in record["measures"]},
         categories=record["categories"],
         error=record["error"],
-        outcomes=arrays[f"{opening.name}/outcomes"],
+        outcomes=arrays[f"{prefix}/outcomes"],
     )
+    return model, Calibration(**record["calibration"])
+
+
+def _read_stage(record: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Stage:
+    opening = Opening(*record["first"]) if record["first"] else WHOLE
+    model, calibration = _read_model(record, arrays, opening.name)
+    baseline = None
+    if of_baseline := record["baseline"]:
+        baseline = Baseline(of_baseline["name"], *_read_model(of_baseline, arrays, f"{opening.name}/baseline"))
     score = {name: math.nan if value is None else value for name, value in record["cross_validated"].items()}
     usual = record["usual"] and Usual(**record["usual"])
-    return Stage(opening, model, Calibration(**record["calibration"]), usual=usual, given=record["given"], score=score)
+    return Stage(opening, model, calibration, baseline=baseline, usual=usual, given=record["given"], score=score)
+
+
+def _migrate_format_1(manifest: dict[str, Any]) -> None:
+    """Format 1 has no baselines, and its models learnt from an overlap of 0 wherever the times showed none."""
+    manifest["trusts_times"] = True
+    for stage in manifest["stages"]:
+        stage["baseline"] = None
+    if (model := manifest["model"]) and model["identity"]["kind"] == "ngram" and "memory" not in model["identity"]:
+        model["options"]["context"] = "none"  # it was fitted before n-grams had a memory, so on bits without context
 
 
 @lru_cache(maxsize=4)  # so that many calls share one
@@ -174,8 +216,8 @@ def _read(folder: Path, text: bytes) -> Predictor:
     for name in (WORDS, ARRAYS):
         if file_hash(folder / name) != manifest["sha256"][name]:
             raise ValueError(f"{name} has changed")
-    if (model := manifest["model"]) and model["identity"]["kind"] == "ngram" and "memory" not in model["identity"]:
-        model["options"]["context"] = "none"  # it was fitted before n-grams had a memory, so on bits without context
+    if manifest["format_version"] == 1:
+        _migrate_format_1(manifest)
     words, arrays = json.loads((folder / WORDS).read_bytes()), load((folder / ARRAYS).read_bytes())
     levels = tuple(
         Level(*(arrays[f"ngram/{length + 1}/{name}"] for name in ("keys", "probabilities", "backoffs")))

@@ -5,7 +5,7 @@ So a prediction is a sum of parts that need nothing but the row itself. There ar
 ridge's two scales, which lie along the last axis throughout.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,8 +14,15 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from infotalk.analyses.predict.regression.encoding import row_numbers
-from infotalk.analyses.predict.regression.predictors import CATEGORIES, VIEWS, Fold, default_mixes
-from infotalk.analyses.predict.regression.ridge import CONSTANT, from_two_scales, on_two_scales, ridge_weights
+from infotalk.analyses.predict.regression.predictors import (
+    CATEGORIES,
+    VIEWS,
+    Fold,
+    Predictors,
+    baseline_mixes,
+    default_mixes,
+)
+from infotalk.analyses.predict.regression.ridge import CONSTANT, Mix, from_two_scales, on_two_scales, ridge_weights
 
 
 class ModelInputs(NamedTuple):
@@ -83,8 +90,19 @@ def rows_of(fold: Fold, which: np.ndarray) -> ModelInputs:
 
 def fit_additive(fold: Fold, y: np.ndarray) -> Additive:
     """The default model, fitted to a fold's training rows, whose outcomes are `y`."""
+    return _fit(fold, y, default_mixes(fold.data))
+
+
+def fit_baseline(data: Predictors, y: np.ndarray) -> Additive:
+    """The baseline of the amounts of talk and the covariates, fitted to all rows."""
+    amounts = data.measures[[]] if data.amounts is None else data.amounts
+    alone = replace(data, measures=amounts, families={}, terms={})
+    return _fit(Fold(alone, np.ones(len(y), bool)), y, baseline_mixes(data))
+
+
+def _fit(fold: Fold, y: np.ndarray, mixes: Sequence[Mix]) -> Additive:
     train, rows = fold.train, rows_of(fold, fold.train)
-    mixes = fold.shares(default_mixes(fold.data))
+    mixes = fold.shares(mixes)
     weights, errors = ridge_weights(fold.blocks, mixes, on_two_scales(y[:, None]), train, fold.data.groups[train])
     added: dict[tuple[bool, str], Any] = {}
     for name, block in fold.columns_in_blocks.items():

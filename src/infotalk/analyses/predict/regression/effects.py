@@ -13,11 +13,16 @@ MIN_GROUPS = 3
 _TINY = 1e-9
 
 
-def _slopes(x: np.ndarray, y: np.ndarray, held: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The least-squares slope on each column of `x` beside `held`, its jackknife error, and its ordinary p."""
-    lengths = np.linalg.norm(held, axis=0)
-    basis = orth(held / np.where(lengths > 0, lengths, 1), _TINY)
-    # Without group g, the sums of products lose its rows, and the fit on `held` moves by a term in these inverses.
+def _basis(held: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the constant and `held`, whose own may be sums of each other."""
+    columns = np.column_stack([np.ones(len(held)), held])
+    lengths = np.linalg.norm(columns, axis=0)
+    return orth(columns / np.where(lengths > 0, lengths, 1), _TINY)
+
+
+def _slopes(x: np.ndarray, y: np.ndarray, basis: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The least-squares slope on each column of `x` beside the `basis`, its jackknife error, and its ordinary p."""
+    # Without group g, the sums of products lose its rows, and the fit on the basis moves by a term in these inverses.
     inverses = np.linalg.pinv(
         np.eye(basis.shape[1]) - np.stack([group_sums(basis * vector[:, None], groups) for vector in basis.T], axis=1),
         hermitian=True,
@@ -56,9 +61,11 @@ def effects(measures: pd.DataFrame, y: np.ndarray, held: np.ndarray, groups: np.
         rows = known[:, columns[0]]
         x, used = values[rows][:, columns], pd.factorize(groups[rows])[0]
         n_groups[columns] = used.max(initial=-1) + 1
-        if n_groups[columns[0]] >= MIN_GROUPS and rows.sum() > held.shape[1] + 3 and np.ptp(y[rows]) > 0:
-            beside = np.column_stack([np.ones(len(x)), held[rows]])
-            slope[columns], se[columns], plain[columns] = _slopes(x, y[rows], beside, used)
+        if n_groups[columns[0]] < MIN_GROUPS or np.ptp(y[rows]) == 0:
+            continue
+        basis = _basis(held[rows])
+        if len(x) > basis.shape[1] + 2:
+            slope[columns], se[columns], plain[columns] = _slopes(x, y[rows], basis, used)
             scale[columns] = x.std(axis=0) / y[rows].std()
     df = np.where(np.isnan(slope), np.nan, n_groups - 1)
     _, low, high, _, p = t_effect(slope, se, df)

@@ -11,8 +11,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import ndtri
 
+from infotalk.stats.amounts import covariate_columns
+
 MAX_RANK = 300  # a text is cut to this many principal components, so that time grows linearly with the rows
-_MAX_CODES = 20
+MAX_CODES = 20  # a column with more distinct whole numbers is no set of categories
 _DENSE = 1 / 16  # the share of rows from which a term counts as frequent
 
 Weigh = Callable[[csr_array, np.ndarray], np.ndarray]
@@ -81,6 +83,11 @@ def _components(matrix: csr_array | np.ndarray, train: np.ndarray) -> tuple[np.n
         columns = products[train] @ rotation
         rotation = rotation @ np.linalg.eigh(columns.T @ columns)[1][:, ::-1][:, :MAX_RANK]
     return products @ rotation, basis @ rotation
+
+
+def main_components(centred: np.ndarray, count: int) -> np.ndarray:
+    """The rows' values along the few directions in which they differ most."""
+    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, -count:]
 
 
 def row_numbers(counts: csr_array) -> np.ndarray:
@@ -156,7 +163,7 @@ def is_categorical(column: pd.Series) -> bool:
     """Labels, or a few whole numbers that each recur: those may be codes, and categories can follow a line too."""
     if column.dtype.kind not in "iuf":
         return True
-    return bool((column % 1 == 0).all() and column.nunique() <= min(_MAX_CODES, len(column) / 5))
+    return bool((column % 1 == 0).all() and column.nunique() <= min(MAX_CODES, len(column) / 5))
 
 
 def indicators(column: pd.Series) -> np.ndarray:
@@ -166,8 +173,5 @@ def indicators(column: pd.Series) -> np.ndarray:
 
 def design(covariates: pd.DataFrame) -> np.ndarray:
     """Covariates for least squares, without the constant."""
-    parts = [
-        indicators(column)[:, 1:] if is_categorical(column) else column.to_numpy(float)[:, None]
-        for _, column in covariates.items()
-    ]
-    return np.hstack([np.empty((len(covariates), 0)), *parts])
+    labels = {name: column.astype("str") for name, column in covariates.items() if is_categorical(column)}
+    return covariate_columns(covariates.assign(**labels)).to_numpy(float)

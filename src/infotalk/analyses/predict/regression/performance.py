@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from threadpoolctl import ThreadpoolController
 
 from infotalk.analyses.pairs.formulas import ratio
@@ -23,16 +24,22 @@ BEYOND = "default, beyond amounts"
 SAVED = "predictor"  # the name of the model that is saved
 BASELINES = ("mean", "length", "amounts", "covariates")
 FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
-NO_INTERVALS = Note("the intervals of performance", "", f"they need {FEWEST_ROWS} rows, in {FEWEST_GROUPS} groups")
+FEWEST_EVENTS = 10  # outcomes other than the commonest; a score rests on those, however many rows there are
+TOO_FEW = (
+    f"it takes {FEWEST_ROWS} outcomes, of which {FEWEST_EVENTS} in {FEWEST_GROUPS} independent groups "
+    "differ from the commonest"
+)
+NO_INTERVALS = Note("the intervals of performance", "", TOO_FEW)
 # Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
 _WIDER = np.sqrt(2)
+_TIE = 1e-10  # predictions that differ by less are equal but for rounding
 
 
 def pooled_r2(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """1 − SSE / SST over all rows, for each row of `weights`."""
-    mean = weights @ y / weights.sum(axis=1)
-    total = (weights * np.square(y - mean[:, None])).sum(axis=1)
-    return 1 - ratio(weights @ np.square(y - predicted), np.where(total > 1e-12 * y.var(), total, 0))
+    centred = y - y.mean()
+    total = weights @ np.square(centred) - np.square(weights @ centred) / weights.sum(axis=1)
+    return 1 - ratio(weights @ np.square(y - predicted), np.where(total > 1e-9 * y.var(), total, 0))
 
 
 def within_fold_auc(y: np.ndarray, predicted: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -42,10 +49,12 @@ def within_fold_auc(y: np.ndarray, predicted: np.ndarray, folds: np.ndarray, wei
     """
     ordered, pairs = np.zeros((2, len(weights)))
     for fold in np.unique(folds):
-        ones, zeros = (folds == fold) & (y == 1), (folds == fold) & (y == 0)
-        right = (1 + np.sign((predicted[ones, None] - predicted[zeros]).round(10))) / 2
-        ordered += ((weights[:, ones] @ right) * weights[:, zeros]).sum(axis=1)
-        pairs += weights[:, ones].sum(axis=1) * weights[:, zeros].sum(axis=1)
+        ones, zeros = (np.flatnonzero((folds == fold) & (y == value)) for value in (1, 0))
+        zeros = zeros[np.argsort(predicted[zeros])]
+        lowest = np.pad(weights[:, zeros].cumsum(axis=1), ((0, 0), (1, 0)))  # the weight of the k lowest zeros
+        below, up_to = (np.searchsorted(predicted[zeros], predicted[ones] + tie) for tie in (-_TIE, _TIE))
+        ordered += (weights[:, ones] * (lowest[:, below] + lowest[:, up_to])).sum(axis=1) / 2
+        pairs += weights[:, ones].sum(axis=1) * lowest[:, -1]
     return ratio(ordered, pairs)
 
 
@@ -102,7 +111,7 @@ def cross_validate(
     by_name = {model.name: model for model in models}
     covariates = design(data.covariates)
     kept = {"mean": covariates[:, :0], "covariates": covariates}
-    kept |= {} if data.amounts is None else {"amounts": np.hstack([data.amounts, covariates])}
+    kept |= {} if data.amounts is None else {"amounts": data.held()}
     nulls = {name: null_outcomes(y, columns, orders) for name, columns in kept.items() if name in by_name}
     jobs = [(name, name) for name in nulls] + [(model.name, model.baseline) for model in models if model.baseline]
     held, rivals = list(nulls)[-1], [name for name in BASELINES if name in by_name]
@@ -137,23 +146,46 @@ def cross_validate(
     return pd.DataFrame(predictions), tests
 
 
-def resampled_rows(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _groups_with_events(y: np.ndarray, groups: np.ndarray) -> int:
+    """Count the groups that have another outcome than the commonest, or those that have either of two values."""
+    values, counts = np.unique(y, return_counts=True)
+    is_event = y != values[counts.argmax()]
+    if len(values) == 2:
+        return min(len(np.unique(groups[rows])) for rows in (is_event, ~is_event))
+    return len(np.unique(groups[is_event] if counts.max() > len(y) / 2 else groups))
+
+
+def resampled_rows(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's weight: first in the sample itself, then in each resample of whole groups, if there are enough."""
-    n_groups = groups.max() + 1
-    count = _RESAMPLES if len(groups) >= FEWEST_ROWS and n_groups >= FEWEST_GROUPS else 0
-    return np.vstack([np.ones(n_groups), *resamples(n_groups, count, rng)])[:, groups]
+    n_groups, n_events = groups.max() + 1, len(y) - np.unique(y, return_counts=True)[1].max()
+    has_enough = len(y) >= FEWEST_ROWS and n_events >= FEWEST_EVENTS and _groups_with_events(y, groups) >= FEWEST_GROUPS
+    return np.vstack([np.ones(n_groups), *resamples(n_groups, _RESAMPLES if has_enough else 0, rng)])[:, groups]
 
 
-def _widened(scores: np.ndarray, groups: np.ndarray, wider: float) -> Effect:
+def _widened(scores: np.ndarray, y: np.ndarray, groups: np.ndarray, wider: float) -> Effect:
     """A t interval from the resamples' spread. The error of the training mean, of order 1 / rows, is added."""
-    n_groups = groups.max() + 1
-    return t_effect(scores[0], np.hypot(wider * pd.Series(scores[1:]).std(), 2 / len(groups)), n_groups - 1)
+    error = np.hypot(wider * pd.Series(scores[1:]).std(), 2 / len(groups))
+    return t_effect(scores[0], error, _groups_with_events(y, groups) - 1)
 
 
-def explained(left: np.ndarray, groups: np.ndarray, wider: float = _WIDER) -> Effect:
+def explained(left: np.ndarray, y: np.ndarray, groups: np.ndarray, wider: float = _WIDER) -> Effect:
     """The share of squared error explained, with its interval, from the share that is `left` in each resample."""
-    log = _widened(np.log(np.maximum(left, 1e-12)), groups, wider)
+    log = _widened(np.log(np.maximum(left, 1e-12)), y, groups, wider)
     return Effect(1 - left[0], -np.expm1(log.high), -np.expm1(log.low), -log.z, log.p)
+
+
+def _auc_interval(aucs: np.ndarray, y: np.ndarray, groups: np.ndarray, wider: float) -> Effect:
+    """The resamples' interval, joined with a score interval (Newcombe 2006).
+
+    A few events that happen to rank alike make the resamples agree too well. The score interval has every AUC from
+    which the observed one could have come by chance, given only the numbers of ones and zeros.
+    """
+    resampled = _widened(aucs, y, groups, wider)
+    tried, ones, zeros = np.linspace(0, 1, 2001), y.sum(), len(y) - y.sum()
+    dependence = 1 + (len(y) / 2 - 1) * ((1 - tried) / (2 - tried) + tried / (1 + tried))
+    possible = tried[np.abs(tried - aucs[0]) <= ndtri(0.975) * np.sqrt(tried * (1 - tried) * dependence / ones / zeros)]
+    low, high = np.minimum(resampled.low, possible.min(initial=1)), np.maximum(resampled.high, possible.max(initial=0))
+    return Effect(*np.clip([aucs[0], low, high], 0, 1))
 
 
 def error_left(y: np.ndarray, predicted: pd.Series, rival: pd.Series, weights: np.ndarray) -> np.ndarray:
@@ -170,11 +202,10 @@ def scores(
 ) -> dict[str, float]:
     """R², r and, for outcomes of 0 and 1, the AUC. With one fold the model was fixed, and intervals are not widened."""
     wider = _WIDER if np.ptp(folds) else 1
-    row = _with_interval("r2", explained(1 - pooled_r2(y, predicted, weights), groups, wider))
+    row = _with_interval("r2", explained(1 - pooled_r2(y, predicted, weights), y, groups, wider))
     row["r"] = np.corrcoef(y, predicted)[0, 1] if np.ptp(predicted) > 1e-9 * np.ptp(y) > 0 else np.nan
     if auc:
-        effect = _widened(within_fold_auc(y, predicted, folds, weights), groups, wider)
-        row |= _with_interval("auc", Effect(*np.clip(effect[:3], 0, 1)))
+        row |= _with_interval("auc", _auc_interval(within_fold_auc(y, predicted, folds, weights), y, groups, wider))
     return row
 
 
@@ -194,6 +225,6 @@ def performance(
         row |= scores(y, predictions[model.name].to_numpy(), data.groups, folds, weights, auc=two_valued)
         if model.baseline == "covariates":
             left = error_left(y, predictions[model.name], predictions["covariates"], weights)
-            row |= _with_interval("r2_partial", explained(left, data.groups))
+            row |= _with_interval("r2_partial", explained(left, y, data.groups))
         rows.append(row)
     return pd.DataFrame(rows)

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from infotalk.analyses.predict.regression import encoding
 from infotalk.analyses.predict.regression.ridge import Mix, ridge_predictions
+from infotalk.stats.amounts import with_logs
 
 _CHEN = ("keyword_distance", "pos_kl2", "prosody_kl2", "prosody_llr")
 _SPECTRAL = ("pso", "rp_mean", "rp_median", "rp_max")
@@ -20,6 +21,7 @@ _REPETITION = ("lexrep_count", "charrep_count", "synrep_count")
 _SVM_SHUFFLES, _SVM_ROWS = 199, 500
 
 _MEASURES, _LINES, CATEGORIES = "all measures", "covariates as lines", "covariates as categories"
+_AMOUNTS = "amounts of talk"
 _COVARIATE_WEIGHTS = {_LINES: (1 / 16, 1 / 2), CATEGORIES: (1 / 32, 1 / 4)}  # beside 1 for the talk
 VIEWS = {
     "words": encoding.View("words", encoding.inverse_frequencies, encoding.tf_idf),
@@ -43,7 +45,16 @@ class Predictors:
     covariates: pd.DataFrame
     terms: Mapping[str, csr_array]
     groups: np.ndarray
-    amounts: np.ndarray | None = None  # words, utterances and their logs
+    amounts: pd.DataFrame | None = None  # those of `stats.amounts`
+
+    def held(self) -> np.ndarray:
+        """The amounts of talk, their logs and the covariates, for least squares."""
+        return held_columns(self.amounts, self.covariates)
+
+
+def held_columns(amounts: pd.DataFrame | None, covariates: pd.DataFrame) -> np.ndarray:
+    of_talk = [] if amounts is None else [with_logs(amounts).to_numpy(float)]
+    return np.hstack([*of_talk, encoding.design(covariates)])
 
 
 class Block(NamedTuple):
@@ -98,6 +109,8 @@ class Fold:
         }
         blocks[CATEGORIES] = self._together(Block(marks, [name] * marks.shape[1]) for name, marks in labels.items())
         blocks[_LINES] = self._ranked(data.covariates.select_dtypes("number"))
+        if data.amounts is not None:
+            blocks[_AMOUNTS] = self._ranked(data.amounts)
         return blocks
 
     @property
@@ -172,6 +185,11 @@ def _text_mixes(data: Predictors) -> list[Mix]:
     return [*({name: 1} for name in VIEWS), dict.fromkeys(VIEWS, 1 / len(VIEWS))] if data.terms else []
 
 
+def baseline_mixes(data: Predictors) -> list[Mix]:
+    """The amounts of talk, if there is talk. Like all mixes, these get the covariates beside them."""
+    return [{} if data.amounts is None else {_AMOUNTS: 1}]
+
+
 def default_mixes(data: Predictors) -> list[Mix]:
     """Each view of the text, by itself and with measures beside it; the measures alone; and each family alone."""
     families = _general_families(data)
@@ -191,7 +209,7 @@ def models(data: Predictors) -> list[Model]:
             Model("length", "baseline", partial(_least_squares, np.log1p(data.length), covariates=False), "mean")
         )
     if data.amounts is not None:
-        allowed.append(Model("amounts", "baseline", partial(_least_squares, data.amounts), None))
+        allowed.append(Model("amounts", "baseline", baseline_mixes(data), None))
     if len(data.covariates.columns):
         allowed.append(Model("covariates", "baseline", [{}], "mean"))
     base = "covariates" if len(data.covariates.columns) else "mean"
