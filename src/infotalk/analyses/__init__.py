@@ -14,10 +14,12 @@ FOLDERS = (
     "tags",
     "alignment",
     "turns",
+    "codes",
     "peaks",
     "similarity",
     "couple",
     "gain",
     "compare",
     "predict",
+    "robustness",
 )
