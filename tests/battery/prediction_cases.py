@@ -60,7 +60,9 @@ def named_pairs(rng):
     pair = table.index // 40
     table["speaker"] = "P" + pair.astype(str) + np.where(table["speaker"] == "agent", "a", "b")
     table["text"] += " " + np.array([letter * 4 for letter in "bcdfghjklm"], object)[pair]
-    return predict(table, following(pd.Series(rng.normal(size=10)[pair], table["dialogue"]).groupby(level=0).first(), rng))
+    return predict(
+        table, following(pd.Series(rng.normal(size=10)[pair], table["dialogue"]).groupby(level=0).first(), rng)
+    )
 
 
 def told_by_the_last_line(rng):

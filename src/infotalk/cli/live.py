@@ -11,7 +11,7 @@ from infotalk.corpus.readers.columns import meaning, vaguely_named
 from infotalk.errors import InfotalkError, InputError
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
-_SAID = ("speaker", "text", "start", "end", "role", "known")
+_SAID = ("speaker", "text", "start", "end", "role", "known", "codes")
 
 
 def _parsed(line: bytes) -> dict[str, Any]:
@@ -44,6 +44,8 @@ def _answer(message: dict[str, Any], calls: dict[str, Live], options: Mapping[st
     if "text" in message:
         call = calls.get(name) or Live(options)
         given: dict[str, Any] = {key: message.get(key) for key in _SAID}
+        if given["codes"] is None:  # A line may have them as a table's row does, under their columns' names.
+            given["codes"] = {column: message[column] for column in call.code_columns if column in message}
         row, calls[name] = call.add(**given), call
     if message.get("done"):
         calls.pop(name, None)

@@ -33,10 +33,10 @@ def model(tmp_path_factory):
 def test_running_measures_equal_the_commands_for_two_speakers_and_for_three(tiny_model):
     options = {"draws": 0, "tagger": "none", "language": "en", "quiet": True}
     result = infotalk.alignment(infotalk.peaks(TALK, model=tiny_model()[0], tagger="none", quiet=True), **options)
-    talk = with_forms(result.utterances).join(result.utterances[BITS])
     for unit, prefix in (("dialogue", ""), ("speaker", "own_")):
         expected = result.tables[f"{unit}s"]
         reader = Reader(unit, [], function_words("en"), None, np.ones((1, 2)))
+        talk = with_forms(result.utterances, reader).join(result.utterances[BITS])
         found = talk_measures(reader, talk, expected.filter(["dialogue", "speaker"]))
         names = [name for name in FAMILIES if name in expected and not name.endswith("_norm")]
         assert len(names) >= 18 and expected[names].notna().any().all()

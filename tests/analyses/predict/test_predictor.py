@@ -102,8 +102,8 @@ def test_training_dialogues_and_people_are_recognised_and_left_out_of_the_test(f
     result = applied(talk, fitted[1], outcomes=outcomes)
     flags = result.predictions["flag"].str.extract("trained on (this dialogue|these people)")[0].dropna()
     assert flags.to_dict() == {0: "this dialogue", 1: "these people"}
-    assert result.performance["n"].tolist() == [29, 29]
-    assert applied(talk, fitted[1], outcomes=outcomes, allow_seen=True).performance["n"].tolist() == [31, 31]
+    assert result.performance["n"].tolist() == [29] * 3
+    assert applied(talk, fitted[1], outcomes=outcomes, allow_seen=True).performance["n"].tolist() == [31] * 3
 
 
 def test_openings_of_training_dialogues_are_recognised_also_live(fitted):
@@ -226,7 +226,7 @@ def test_a_predictor_from_before_ngrams_had_a_memory_still_gets_bits_without_con
     manifest = json.loads(path.read_text())
     del manifest["model"]["identity"]["memory"], manifest["model"]["identity"]["context"]
     manifest["model"]["options"] = {"model": manifest["model"]["options"]["model"]}
-    path.write_text(json.dumps(manifest))
+    path.write_text(json.dumps(manifest | {"format_version": 1}))
     pd.testing.assert_frame_equal(applied(ONE, tmp_path / "fit").predictions[NUMBERS], expected)
     assert follow(infotalk.live(predictor=tmp_path / "fit"), ONE)["bits_context"].isna().all()
 

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +24,7 @@ from infotalk.analyses.predict.terms import forms_of
 from infotalk.analyses.spectra.formulas import MIN_LENGTH, Series, spectral_measures
 from infotalk.catalogue.commands import parse
 from infotalk.corpus.markup import even_spacing, without_markup
+from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.api import naming_keywords
 from infotalk.engine.objects import with_named_models
 from infotalk.errors import InputError, ModelError
@@ -99,7 +101,7 @@ class Live:
         self._function_words = (predictor and predictor.reader.function_words) or function_words(
             language_code(language)
         )
-        self._running = Running()
+        self._running = Running(predictor and predictor.reader.rates)
         self._position = 0
         self._forecast = predictor and Forecast(predictor, self._running)
         self._known = dict(known if isinstance(known, Mapping) else own.known)
@@ -115,11 +117,13 @@ class Live:
         *,
         role: str | None = None,
         known: Mapping[str, Any] | None = None,
+        codes: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
         """The next utterance's row: the columns of `score`, the pair measures so far, and any forecast.
 
         Times are in seconds. `role` is needed if the speaker's label is not it, and `known` adds to what the predictor
-        knows beside the talk. None is "not computed". An utterance that raises an error leaves no trace.
+        knows beside the talk. `codes` has the utterance's label in each column that the predictor was fitted with.
+        None is "not computed". An utterance that raises an error leaves no trace.
         """
         speaker = _label("speaker", speaker)
         role = None if role is None else _label("role", role)
@@ -133,9 +137,10 @@ class Live:
         whose = speaker if self._forecast and self._forecast.by_speaker else None
         known = self._known_of.get(whose, self._known) | dict(known or {})
         values = self._forecast.checked(known, start) if self._forecast else {}
+        coded = self._coded({} if codes is None else codes)
 
         scores = self._shown.add(speaker, texts[0])
-        said = Said(speaker, forms[0], function_marks(forms, self._function_words)[0], start, end)
+        said = Said(speaker, forms[0], function_marks(forms, self._function_words)[0], start, end, codes=coded)
         if self._forecast:
             if self._fitted:
                 fitted = scores if self._fitted is self._shown else self._fitted.add(speaker, texts[0])
@@ -149,6 +154,23 @@ class Live:
         row |= self._forecast.predict(speaker, values) if self._forecast else {}
         return {name: _plain(value) for name, value in row.items()}
 
+    @property
+    def code_columns(self) -> list[str]:
+        """The columns of codes that the predictor was fitted with."""
+        return [book.column for book in self._forecast.reader.codebooks] if self._forecast else []
+
+    def _coded(self, codes: Any) -> Sequence[tuple[str, str | None]]:
+        if not isinstance(codes, Mapping):
+            raise InputError(f'codes is {codes!r}; it takes columns with their labels, as {{"act": "question"}}')
+        if unused := [name for name in codes if name not in self.code_columns]:
+            raise InputError(f"codes has {quoted(unused)}, which no predictor here was fitted with. Leave it out")
+        labels = {name: label for name, label in codes.items() if label is not None and label is not pd.NA}
+        if odd := [name for name, label in labels.items() if not np.isscalar(label)]:
+            raise InputError(f"codes {quoted(odd)} takes one label")
+        for label in labels.values():
+            _characters("codes", str(label))
+        return self._forecast.reader.codes(pd.DataFrame([labels]))[0] if self._forecast and labels else ()
+
     def _cleaned(self, text: Any) -> pd.Series:
         """The text as `read` leaves it."""
         if text is None or text is pd.NA or text != text:  # an empty cell of a table
@@ -161,14 +183,15 @@ class Live:
     def _so_far(self, speaker: str) -> dict[str, float]:
         dialogue, speakers = self._running.measures()
         so_far = {f"{name}_so_far": dialogue[name] for name in (*PAIR_MEASURES, "participation_equality")}
-        return so_far | {"talk_share_so_far": speakers[speaker]["talk_share"]}
+        share = speakers.values[self._running.numbers[speaker], speakers.measures.index("talk_share")]
+        return so_far | {"talk_share_so_far": share}
 
     def _overlap(self, speaker: str, value: float | None) -> float:
         """Spectral overlap of the latest utterances of this speaker and of the last other one."""
         self._recent[speaker] = own = self._recent.pop(speaker, None) or deque(maxlen=RECENT)
         if value is not None:
             own.append(value)
-        *_, other, _ = [deque[float](), *self._recent.values()]
+        other = next(islice(reversed(self._recent.values()), 1, None), deque[float]())
         if min(len(own), len(other)) < MIN_LENGTH:
             return math.nan
         a, b = np.arange(len(own)), len(own) + np.arange(len(other))

@@ -12,6 +12,7 @@ from infotalk.analyses.couple import step as couple
 from infotalk.analyses.pairs.tables import CONTROLS, control_column
 from infotalk.analyses.predict.outcomes import UNITS, Keyed, read_keyed
 from infotalk.analyses.predict.terms import KINDS, TermIndex
+from infotalk.catalogue.measures import label_measures
 from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.engine.measuring import default_measures
 from infotalk.engine.run import Run
@@ -33,20 +34,24 @@ class Features:
     controls: dict[str, dict[str, str]]  # by control, each measure's column of `table`
 
 
-def _measures(run: Run, table: str) -> dict[str, str]:
-    """List our own measures only, because the user's columns may hold the outcome."""
+def _measures(run: Run, table: str, target: str | None) -> dict[str, str]:
+    """List our own measures only, because the user's columns may hold the outcome. So do the rates of its labels."""
     numeric = run.tables[table].select_dtypes(["number", "bool"])
-    return {name: family for name, family in default_measures(run, table).items() if name in numeric}
+    of_outcome = {name for name, made in label_measures(run.details).items() if made["column"] == target}
+    measures = default_measures(run, table)
+    return {name: family for name, family in measures.items() if name in numeric and name not in of_outcome}
 
 
 def _by_role(run: Run, own: pd.DataFrame, families: dict[str, str]) -> dict[str, tuple[pd.Series, str]]:
     """Each speaker's measure for each role, unless a directed column of `dialogues` already says it."""
     speakers, dialogues = run.tables["speakers"], run.tables["dialogues"]
-    columns = {}
+    columns, labels = {}, label_measures(run.details)
     for role in task_roles(run.utterances) if "role" in speakers else []:
         means = own[speakers["role"] == role].groupby(speakers["dialogue"]).mean().reindex(dialogues["dialogue"])
         for name in (name for name in own if f"{name}_ab" not in dialogues):
-            columns[f"{name}_by_{role}"] = means[name].reset_index(drop=True), families[name]
+            of_role = means[name].reset_index(drop=True)
+            if name not in labels or not of_role.equals(dialogues[name]):  # A column of codes may be for one role.
+                columns[f"{name}_by_{role}"] = of_role, families[name]
     return columns
 
 
@@ -57,10 +62,10 @@ def _own_and_partners(run: Run, own: pd.DataFrame, families: dict[str, str]) -> 
     return {f"{side}_{name}": (table[name], families[name]) for side, table in sides.items() for name in own}
 
 
-def corpus_features(run: Run, unit: str) -> Features:
+def corpus_features(run: Run, unit: str, target: str | None = None) -> Features:
     """Every measure of the run. A speaker has their own, their partners' and the dialogue's; a person, the means."""
     dialogues, speakers = run.tables["dialogues"], run.tables["speakers"]
-    families, of_speakers = _measures(run, "dialogues"), _measures(run, "speakers")
+    families, of_speakers = _measures(run, "dialogues", target), _measures(run, "speakers", target)
     controls = {
         control: {
             name: control_column(name, control) for name in families if control_column(name, control) in dialogues

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from os.path import expanduser, isfile
 from typing import Any, NotRequired
 
-from infotalk.catalogue.declarations import CLAIMS_TABLE, PEOPLE, Analysis, ClaimKind, Command, Step, lazily_from
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    PEOPLE,
+    Analysis,
+    ClaimKind,
+    Command,
+    LabelMeasure,
+    Step,
+    lazily_from,
+)
 from infotalk.options.covariates import CovariateOptions
 from infotalk.options.declare import TABLE, Kind, Options, names, option, text, whole
 from infotalk.store.records import Identity, Signed
@@ -88,6 +97,7 @@ class PredictionRecord(Signed):
     covariates: NotRequired[dict[str, str]]
     first: NotRequired[tuple[float, str] | None]  # the longest opening
     model: NotRequired[Identity | None]
+    label_measures: NotRequired[dict[str, LabelMeasure]]  # the rates of codes, as the longest opening has them
     # Of a saved predictor: its `n`, and by opening its `cross_validated` scores
     applied: NotRequired[dict[str, Any]]
 

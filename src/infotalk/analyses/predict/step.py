@@ -39,12 +39,13 @@ from infotalk.analyses.predict.regression.effects import MIN_GROUPS, cautious_q,
 from infotalk.analyses.predict.regression.encoding import design, is_categorical
 from infotalk.analyses.predict.regression.predictors import ONE_TASK
 from infotalk.analyses.predict.spec import PredictionRecord, PredictOptions
-from infotalk.catalogue.measures import is_amount
+from infotalk.catalogue.measures import is_amount, label_measures
 from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.measuring import ensure_measures
 from infotalk.engine.run import Run
 from infotalk.engine.start import Start
 from infotalk.errors import InputError, NotApplicableError, Note, OptionError, OutputError
+from infotalk.stats.screening import screened_labels
 from infotalk.store.opening import read_record
 from infotalk.store.tables import SPEAKER
 
@@ -85,11 +86,12 @@ def check_before_work(run: Run) -> None:
         read_outcomes(run, options)
 
 
-def _features(talk: Run, unit: str, options: PredictOptions) -> Features:
+def _features(talk: Run, sample: Sample, options: PredictOptions) -> Features:
     """The built-in measures, and those of `--add-features`."""
+    unit = sample.unit
     added = None if options.add_features is None else added_features(talk, options.add_features, unit)
     ensure_measures(talk)
-    features = corpus_features(talk, unit)
+    features = corpus_features(talk, unit, sample.target)
     if "keyword_distance" in features.families and not talk.details["similarity"]["own_keywords"]:
         features.families["keyword_distance"] = ONE_TASK
     return joined(features, added, unit) if added else features
@@ -179,7 +181,7 @@ def _openings(run: Run, options: PredictOptions) -> list[MeasuredOpening]:
         everyone = join_outcomes(run, outcomes, featured_rows(run, rows, given), target=target)
         sample = _still_running(run, everyone, first)
         shuffle_count(options, len(everyone.y))  # Too many are refused before the talk is measured.
-        features = own_features or _features(talk, sample.unit, options)
+        features = own_features or _features(talk, sample, options)
         measured.insert(0, MeasuredOpening(first, talk, everyone=everyone, sample=sample, features=features))
         longer = talk
     if (talk := measured[-1].talk) is not run:
@@ -242,6 +244,7 @@ def _record(measured: list[MeasuredOpening], evaluated: Evaluated) -> Prediction
         "model": talk.details["information"]["model"] if "information" in talk.details else None,
         "n_folds": int(evaluated.predictions["fold"].max()),
         "ended": {opening.first.name: len(opening.everyone.y) - len(opening.sample.y) for opening in measured},
+        "label_measures": label_measures(talk.details),
         "confounds": evaluated.confounds.treatments,
         "first": None if first == WHOLE else first,
         "signature": {key: value for signature in signatures for key, value in signature.items()},
@@ -273,7 +276,8 @@ def add_prediction(run: Run) -> PredictionRecord:
     features = evaluated[-1].features
     slopes = _effects(run, evaluated[-1], longest.sample)
     run.put("effects", slopes)
-    run.claim(effect_claims(slopes, longest.sample, with_length=talk is not None))
+    of_effects = effect_claims(slopes, longest.sample, with_length=talk is not None)
+    run.claim(screened_labels(of_effects, label_measures(longest.talk.details)))
     run.put("features", longest.sample.keys.join(features.table[list(features.families)]))
     run.put("drivers", evaluated[-1].drivers)
     record = _record(measured, evaluated[-1])

@@ -69,7 +69,7 @@ def _model_bits(run: Run, predictor: Predictor, table: pd.DataFrame) -> pd.DataF
 
 def _with_bits(run: Run, predictor: Predictor, table: pd.DataFrame) -> pd.DataFrame:
     """Give some of the run's utterances their forms and the predictor's bits."""
-    talk = with_forms(table)
+    talk = with_forms(table, predictor.reader)
     reader = predictor.reader
     if reader.ngram:
         return talk.assign(bits_alone=ngram_bits(reader.ngram, talk))

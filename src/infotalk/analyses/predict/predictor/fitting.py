@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment.coordination import built_in_lists
+from infotalk.analyses.codes.codebook import Codebook
+from infotalk.analyses.codes.step import codebooks
 from infotalk.analyses.information.formulas import length_bins
 from infotalk.analyses.information.spec import TrainingOptions
 from infotalk.analyses.predict.openings import Opening
@@ -21,6 +23,7 @@ from infotalk.analyses.predict.regression.drivers import Drivers
 from infotalk.analyses.predict.regression.predictors import VIEWS, Fold, Predictors
 from infotalk.analyses.predict.terms import KINDS, TermIndex
 from infotalk.analyses.tags.step import corpus_language
+from infotalk.catalogue.measures import label_measures
 from infotalk.corpus.files import Log, disk_file, user_path
 from infotalk.corpus.keywords import parse_keywords
 from infotalk.engine.run import Run
@@ -80,6 +83,11 @@ def _norms(talk: pd.DataFrame) -> np.ndarray:
     return means.reindex(range(lengths.max() + 1), method="bfill").to_numpy()
 
 
+def _has_rates(run: Run, book: Codebook, sample: Sample) -> bool:
+    """Whether a column's rates are measures. The marks of `turns` have none, and the outcome's would give it away."""
+    return book.column != sample.target and set(book.rates.values()) <= set(label_measures(run.details))
+
+
 def learn_reader(run: Run, scored: Run, sample: Sample, *, measured: bool) -> tuple[Reader, pd.DataFrame | None]:
     """What the predictor has to know of the training talk, and that talk with its bits.
 
@@ -89,8 +97,13 @@ def learn_reader(run: Run, scored: Run, sample: Sample, *, measured: bool) -> tu
         return Reader(sample.unit, roles=[]), None
     table = scored.utterances
     table = table[table["dialogue"].isin(dialogues_of(table, sample.keys)["dialogue"])]
-    talk = with_forms(table)
-    reader = Reader(sample.unit, roles=task_roles(run.utterances))
+    books = (
+        [book for book in codebooks(scored) if _has_rates(scored, book, sample)]
+        if measured and "codes" in scored.details
+        else []
+    )
+    reader = Reader(sample.unit, roles=task_roles(run.utterances), codebooks=books)
+    talk = with_forms(table, reader)
     if not talk["forms"].any():
         return reader, talk
     reader = replace(reader, vocabulary=TermIndex.of(talk["forms"].tolist()))

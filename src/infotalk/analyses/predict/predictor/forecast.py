@@ -35,6 +35,7 @@ class Forecast:
         self.by_speaker = self.reader.unit != "dialogue"
         self.side: dict[str, int] = {}
         self.counts: dict[str | int, dict[str, np.ndarray]] = {}  # by speaker, or else by role
+        self.all_counts = self._zero_counts()
         self.closed: list[dict[str | None, _Row]] = []
         self.beginning: list[str] = []
         self.extent = {"utterance": 0.0, "second": math.nan}
@@ -74,7 +75,9 @@ class Forecast:
             if key not in self.counts:
                 self.counts[key] = self._zero_counts()
             for kind, counts in self.counts[key].items():
-                np.add.at(counts, list(vocabulary.encode(utterance.forms, kind)), 1)
+                terms = list(vocabulary.encode(utterance.forms, kind))
+                np.add.at(counts, terms, 1)
+                np.add.at(self.all_counts[kind], terms, 1)
 
     def _zero_counts(self) -> dict[str, np.ndarray]:
         vocabulary = self.reader.vocabulary
@@ -89,13 +92,12 @@ class Forecast:
             parts = own = [self.counts.get(side, zeros) for side in range(len(self.reader.roles) + 1)]
         else:
             own = [self.counts[speaker]]
-            others = [counts for name, counts in self.counts.items() if name != speaker]
-            parts = [*own, {kind: sum((counts[kind] for counts in others), zeros[kind]) for kind in KINDS}]
+            parts = [*own, {kind: self.all_counts[kind] - own[0][kind] for kind in KINDS}]
         apart = {f"{kind} by speaker": _one_row(np.concatenate([counts[kind] for counts in parts])) for kind in KINDS}
         return {"words": _one_row(sum((counts["words"] for counts in own), zeros["words"])), **apart}
 
     def _rows(self, speakers: Sequence[str | None]) -> dict[str | None, _Row]:
-        measures = self.reader.measures(self.running, self.side)
+        measures = self.reader.measures(self.running, list(self.side.values()), filter(None, speakers))
         return {speaker: _Row(measures[speaker], self._terms(speaker)) for speaker in speakers}
 
     def predict(self, speaker: str, known: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,11 @@ BEGINNING = 500  # the words of a dialogue by which its openings are known again
 _TELLING = 16  # fewer words recur by chance, and count only under the same name
 _PARTS = 16  # of the training dialogues; a run of words that two of them have is from a script
 _FAR = 2  # talk is far from the training talk if its length is beyond theirs by this factor
-_FACTS = {"n_speakers": "another number of speakers", "has ": "other roles"}
+_FACTS = {
+    "n_speakers": "another number of speakers",
+    "has ": "other roles",
+    "is coded": "coded otherwise than the training talk",
+}
 
 
 @dataclass(frozen=True)

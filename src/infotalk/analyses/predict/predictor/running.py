@@ -1,18 +1,19 @@
 """The measures of one dialogue that can be kept up as its utterances arrive.
 
-Each is a ratio of sums, so an utterance costs the same however long the dialogue has gone on. At every point they
+Each is a ratio of sums, so an utterance costs the same however long the dialogue has gone on, and however many
+have spoken. At every point they
 equal the columns of the same names that the commands give for the dialogue so far. The one exception is
 overlap: a single dialogue cannot tell whether its times could show any, so it is empty until they have.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from infotalk.analyses.alignment.coordination import coordination, markers
 from infotalk.analyses.alignment.items import Items
@@ -45,6 +46,14 @@ class Said(NamedTuple):
     is_cue: bool = False  # A caption's times are those of its display, and say nothing of overlap.
     scores: Sequence[float] = (NAN,) * len(SCORES)
     bits: float = NAN
+    codes: Sequence[tuple[str, str | None]] = ()  # each column that it is coded in, with its label's rate if any
+
+
+class Speakers(NamedTuple):
+    """The speakers' measures: a row of `values` for each speaker, in the order in which they first spoke."""
+
+    measures: list[str]
+    values: np.ndarray
 
 
 def function_marks(utterances: Sequence[Sequence[str]], categories: Mapping[str, Sequence[str]]) -> np.ndarray:
@@ -61,15 +70,14 @@ def _share(part: float, whole: float) -> float:
     return part / whole if whole else NAN
 
 
-def mean_of(values: Iterable[float], weights: Iterable[float] | None = None) -> float:
-    """Return the mean of the values that are not NaN."""
-    values = list(values)
-    weighted = zip(values, weights or [1] * len(values), strict=True)
-    known = [(value, weight) for value, weight in weighted if not math.isnan(value)]
-    return _share(sum(value * weight for value, weight in known), sum(weight for _, weight in known))
+def known_means(values: np.ndarray, weights: Any = 1.0, axis: Any = 0) -> np.ndarray:
+    """The weighted means of the values that are not NaN, and NaN where there are none."""
+    weights = np.where(np.isnan(values), 0, weights)
+    total = weights.sum(axis=axis)
+    return np.asarray(np.where(weights > 0, values * weights, 0).sum(axis=axis) / np.where(total > 0, total, NAN))
 
 
-def _summary(sums: Mapping[str, float]) -> Measures:
+def _summary(sums: Mapping[Any, float], rates: Mapping[str, str]) -> Measures:
     """The measures that a speaker and a dialogue both have, from a Counter of their sums."""
     measures = {name: sums[name] for name in ("n_utterances", "n_words", *_COUNTS)}
     measures |= {name: _share(sums[name], sums[f"n {name}"]) for name in SCORES}
@@ -77,6 +85,7 @@ def _summary(sums: Mapping[str, float]) -> Measures:
         n = sums[f"n {name}"]
         squares = sums[f"squares {name}"] - sums[name] * measures[name]
         measures[f"{name}_sd"] = math.sqrt(max(squares, 0) / (n - 1)) if n > 1 else NAN
+    measures |= {rate: _share(sums["rate", rate], sums["coded", column]) for rate, column in rates.items()}
     return measures | {
         "seconds": sums["seconds"] if sums["timed"] else NAN,
         "bits_per_second": _share(sums["timed bits"], sums["scored seconds"]),
@@ -85,10 +94,26 @@ def _summary(sums: Mapping[str, float]) -> Measures:
     }
 
 
+def _own_sums(utterance: Said) -> dict[Any, float]:
+    """What an utterance adds to the sums, whatever came before it."""
+    sums: dict[Any, float] = {"n_utterances": 1, "n_words": len(utterance.forms), "spoken": bool(utterance.forms)}
+    seconds = utterance.end - utterance.start
+    if not math.isnan(seconds):
+        sums |= {"timed": 1, "seconds": seconds}
+    if seconds > 0 and not math.isnan(utterance.bits):
+        sums |= {"timed bits": utterance.bits, "scored seconds": seconds}
+    for name, value in zip(SCORES, utterance.scores, strict=True):
+        if not math.isnan(value):
+            sums |= {f"n {name}": 1, name: value, f"squares {name}": value**2}
+    for column, rate in utterance.codes:
+        sums["coded", column] = sums["rate", rate] = 1
+    return sums
+
+
 class _Turn:
     """A speaker's run of utterances, and how it stands to the turn before."""
 
-    def __init__(self, speaker: str, before: "_Turn | None") -> None:
+    def __init__(self, speaker: int, before: "_Turn | None") -> None:
         self.speaker, self.before = speaker, before
         self.words: dict[str, int] = {}
         self.marks: Any = False
@@ -112,120 +137,136 @@ class _Turn:
 
 
 class Running:
-    """One dialogue so far. Beside its sums it holds the last two turns, and the set of words of each speaker."""
+    """One dialogue so far. Beside its sums it holds the last two turns, and for each word the speakers who used it.
 
-    def __init__(self) -> None:
-        self.sums: dict[str, defaultdict[str, float]] = {}
-        self.used: dict[str, set[str]] = {}
-        self.towards: defaultdict[tuple[str, str], defaultdict[str, Any]] = defaultdict(lambda: defaultdict(int))
+    `rates` has, by the name of each label's rate, its column of codes. Speakers go by their `numbers`.
+    """
+
+    def __init__(self, rates: Mapping[str, str] | None = None) -> None:
+        self.rates = rates or {}
+        self.numbers: dict[str, int] = {}
+        self.sums: list[Counter[Any]] = []
+        self.totals: Counter[Any] = Counter()
+        self.users: dict[str, int] = {}  # by word, a bit for each speaker who has used it
+        self.repeated: list[np.ndarray] = []  # for each speaker, how many of their words each partner had used
+        self.towards: defaultdict[tuple[int, int], defaultdict[str, Any]] = defaultdict(lambda: defaultdict(int))
         self.turn: _Turn | None = None
         self.floor: Said | None = None  # the utterance that lasts longest so far
         self.shows_overlap = False
         self.first_start, self.last_end = math.inf, -math.inf
+        # A speaker's own measures, and theirs towards each partner, stand until they speak again.
+        self._names = [*_summary(self.totals, self.rates), "spoken", "turns"]
+        self._own = np.empty((0, len(self._names)))
+        self._ways: dict[int, dict[int, list[float]]] = {}
+        self._changed: set[int] = set()
 
     def add(self, utterance: Said) -> None:
-        if utterance.speaker not in self.sums:
-            self.sums[utterance.speaker], self.used[utterance.speaker] = defaultdict(int), set()
-        sums = self.sums[utterance.speaker]
-        seconds = utterance.end - utterance.start
-        sums["n_utterances"] += 1
+        speaker = self.numbers.setdefault(utterance.speaker, len(self.numbers))
+        if speaker == len(self.sums):
+            self.sums.append(Counter())
+            self.repeated.append(np.zeros(0, int))
+        self._changed.add(speaker)
         self.first_start, self.last_end = min(self.first_start, utterance.start), max(self.last_end, utterance.end)
-        if not math.isnan(seconds):
-            sums["timed"] += 1
-            sums["seconds"] += seconds
-        if seconds > 0 and not math.isnan(utterance.bits):
-            sums["timed bits"] += utterance.bits
-            sums["scored seconds"] += seconds
-        for name, value in zip(SCORES, utterance.scores, strict=True):
-            if not math.isnan(value):
-                sums[f"n {name}"] += 1
-                sums[name] += value
-                sums[f"squares {name}"] += value**2
+        added = _own_sums(utterance)
         if utterance.forms:
-            sums["spoken"] += 1
-            sums["n_words"] += len(utterance.forms)
-            self._repeat(utterance)
-            self._answer(utterance)
-            self._take_floor(utterance)
+            added |= self._repeat(speaker, utterance.forms)
+            added["turns"] = self._answer(speaker, utterance)
+            self._take_floor(speaker, utterance)
+        self.sums[speaker].update(added)
+        self.totals.update(added)
 
-    def _repeat(self, utterance: Said) -> None:
-        sums, own = self.sums[utterance.speaker], self.used[utterance.speaker]
-        of_partners: set[str] = set()
-        for partner, words in self.used.items():
-            if partner != utterance.speaker and (shared := words.intersection(utterance.forms)):
-                self.towards[utterance.speaker, partner]["repeated"] += sum(map(shared.__contains__, utterance.forms))
-                of_partners |= shared
-        of_own = own.intersection(utterance.forms)
-        for name, words in zip(_COUNTS, (of_own | of_partners, of_own, of_partners), strict=True):
-            sums[name] += sum(map(words.__contains__, utterance.forms))
-        own.update(utterance.forms)
+    def _repeat(self, speaker: int, forms: Sequence[str]) -> dict[str, float]:
+        """Enter some words, and return the `_COUNTS` of those that were used before."""
+        own, n_speakers = 1 << speaker, len(self.sums)
+        users = [self.users.get(form, 0) for form in forms]
+        self.users.update((form, before | own) for form, before in zip(forms, users, strict=True))
+        packed = np.frombuffer(b"".join([bits.to_bytes(n_speakers // 8 + 1, "little") for bits in users]), np.uint8)
+        repeated = np.unpackbits(packed.reshape(len(users), -1), 1, n_speakers, "little").sum(axis=0, dtype=int)
+        of_own = int(repeated[speaker])
+        repeated[: len(self.repeated[speaker])] += self.repeated[speaker]
+        self.repeated[speaker] = repeated
+        of_anyone = len(users) - users.count(0)
+        return dict(zip(_COUNTS, (of_anyone, of_own, of_anyone - users.count(own)), strict=True))
 
-    def _answer(self, utterance: Said) -> None:
+    def _answer(self, speaker: int, utterance: Said) -> bool:
+        """Add an utterance to its turn, and return whether it opens one."""
         turn = self.turn
-        if turn is None or turn.speaker != utterance.speaker:
-            if turn and turn.before:
-                self.towards[turn.speaker, turn.before.speaker]["replies"] += turn.as_reply(turn.before)
-                turn.before = None
-            self.turn = turn = _Turn(utterance.speaker, turn)
-            self.sums[utterance.speaker]["turns"] += 1
-        turn.add(utterance)
+        if turn and turn.speaker == speaker:
+            turn.add(utterance)
+            return False
+        if turn and turn.before:
+            self.towards[turn.speaker, turn.before.speaker]["replies"] += turn.as_reply(turn.before)
+            turn.before = None
+        self.turn = _Turn(speaker, turn)
+        self.turn.add(utterance)
+        return True
 
-    def _take_floor(self, utterance: Said) -> None:
+    def _take_floor(self, speaker: int, utterance: Said) -> None:
         holder = self.floor
         if utterance.is_cue or math.isnan(utterance.start + utterance.end):
             self.floor = None
         elif holder is None or utterance.end > holder.end:
             self.floor = utterance
             if holder and holder.speaker != utterance.speaker:
-                sums = self.towards[utterance.speaker, holder.speaker]
+                sums = self.towards[speaker, self.numbers[holder.speaker]]
                 sums["transfers"] += 1
                 sums["overlapping"] += utterance.start < holder.end
                 self.shows_overlap |= round(utterance.start - holder.end, 6) < 0
 
-    def _directed(self, speaker: str, partner: str, *, trusts_times: bool) -> Measures:
-        """What a speaker does towards a partner."""
-        sums = self.towards[speaker, partner]
-        measures = dict.fromkeys(PAIR_MEASURES, NAN)
-        least = {name: min(self.sums[speaker][name], self.sums[partner][name]) for name in ("spoken", "turns")}
-        if least["spoken"] >= MINIMUM:
-            measures["lexrep_partner_rate"] = sums["repeated"] / self.sums[speaker]["n_words"]
-        replies = np.atleast_1d(sums["replies"])
-        turn = self.turn
-        if turn and turn.before and (turn.speaker, turn.before.speaker) == (speaker, partner):
-            replies = replies + turn.as_reply(turn.before)
-        if least["turns"] >= MINIMUM and replies[0] >= FEWEST_REPLIES:
-            measures["lexical_cosine"] = float(replies[1] / replies[0])
-            echoed, prompted, replied = replies[2:].reshape(3, -1)
-            measures["coordination"] = mean_of(coordination(echoed, prompted, replied, replies[0]).tolist())
-        if sums["transfers"] >= FEWEST_REPLIES and (trusts_times or self.shows_overlap):
-            measures["overlapping_transfers"] = sums["overlapping"] / sums["transfers"]
-        return measures
+    def _directed(self, speaker: int, partner: int) -> list[float]:
+        """The `PAIR_MEASURES` of a speaker towards a partner, however little either has said."""
+        repeated = self.repeated[speaker]
+        repetition = _share(repeated[partner] if partner < len(repeated) else 0, self.sums[speaker]["n_words"])
+        cosine = echoing = overlapping = NAN
+        if sums := self.towards.get((speaker, partner)):
+            replies = np.atleast_1d(sums["replies"])
+            turn = self.turn
+            if turn and turn.before and (turn.speaker, turn.before.speaker) == (speaker, partner):
+                replies = replies + turn.as_reply(turn.before)
+            if replies[0] >= FEWEST_REPLIES:
+                cosine = replies[1] / replies[0]
+                echoed, prompted, replied = replies[2:].reshape(3, -1)
+                echoing = float(known_means(coordination(echoed, prompted, replied, replies[0])))
+            if sums["transfers"] >= FEWEST_REPLIES:
+                overlapping = sums["overlapping"] / sums["transfers"]
+        return [repetition, cosine, echoing, overlapping]
 
-    def measures(self, *, trusts_times: bool = False) -> tuple[Measures, dict[str, Measures]]:
+    def _refresh(self) -> None:
+        if n_new := len(self.sums) - len(self._own):
+            self._own = np.vstack([self._own, np.empty((n_new, len(self._names)))])
+        for speaker in self._changed:
+            sums = self.sums[speaker]
+            self._own[speaker] = [*_summary(sums, self.rates).values(), sums["spoken"], sums["turns"]]
+            self._ways[speaker] = {speaker: [NAN] * len(PAIR_MEASURES)}
+        self._changed.clear()
+
+    def _between(self, paired: np.ndarray, *, trusts_times: bool) -> np.ndarray:
+        """The pair measures by speaker, partner and measure. They are empty where one of the two has said too little."""
+        speakers, rows = paired.tolist(), []
+        for speaker in speakers:
+            ways = self._ways[speaker]
+            ways.update({partner: self._directed(speaker, partner) for partner in speakers if partner not in ways})
+            rows.append([ways[partner] for partner in speakers])
+        has_spoken, has_turns = self._own[paired, -2:].T >= MINIMUM
+        shows_overlap = np.full(len(paired), trusts_times or self.shows_overlap)
+        has_enough = np.column_stack([has_spoken, has_turns, has_turns, shows_overlap])
+        return np.where(has_enough[:, None] & has_enough, rows, NAN)
+
+    def measures(self, *, trusts_times: bool = False) -> tuple[Measures, Speakers]:
         """The dialogue's measures and each speaker's. Pairs weigh by their talk, as in `dialogues` and `speakers`."""
-        totals: Counter[str] = Counter()
-        for sums in self.sums.values():
-            totals.update(sums)
-        dialogue = _summary(totals)
-        speakers = {name: _summary(sums) for name, sums in self.sums.items()}
-        talk = {name: sums["n_words" if totals["n_words"] else "n_utterances"] for name, sums in self.sums.items()}
-        paired = sorted(talk, key=lambda name: -talk[name])[:MOST_SPEAKERS]
-        pairs = list(combinations(paired, 2))
-        ways = {way: self._directed(*way, trusts_times=trusts_times) for a, b in pairs for way in ((a, b), (b, a))}
-        for name in PAIR_MEASURES:
-            both_ways = (mean_of([ways[a, b][name], ways[b, a][name]]) for a, b in pairs)
-            dialogue[name] = mean_of(both_ways, [talk[a] + talk[b] for a, b in pairs])
-            for speaker, own in speakers.items():
-                partners = [partner for partner in paired if (speaker, partner) in ways]
-                weights = [talk[speaker] + talk[partner] for partner in partners]
-                own[name] = mean_of((ways[speaker, partner][name] for partner in partners), weights)
-        shares = [_share(amount, sum(talk.values())) for amount in talk.values()]
-        for own, share in zip(speakers.values(), shares, strict=True):
-            own["talk_share"] = share
-        entropy = -sum(share * math.log(share) for share in shares if share)
-        span = self.last_end - self.first_start
-        return dialogue | {
-            "n_speakers": len(speakers),
+        self._refresh()
+        talk = self._own[:, self._names.index("n_words" if self.totals["n_words"] else "n_utterances")]
+        paired = np.argsort(-talk, kind="stable")[:MOST_SPEAKERS]
+        ways, weights = self._between(paired, trusts_times=trusts_times), (talk[paired, None] + talk[paired])[..., None]
+        of_pairs = known_means(known_means(np.stack([ways, ways.transpose(1, 0, 2)])), weights, axis=(0, 1))
+        towards_partners = np.full((len(talk), len(PAIR_MEASURES)), NAN)
+        towards_partners[paired] = known_means(ways, weights, axis=1)
+        shares, span = talk / talk.sum(), self.last_end - self.first_start
+        dialogue = _summary(self.totals, self.rates) | dict(zip(PAIR_MEASURES, of_pairs.tolist(), strict=True))
+        dialogue |= {
+            "n_speakers": len(talk),
             "seconds": span if math.isfinite(span) else NAN,
-            "participation_equality": _share(entropy, math.log(len(shares))),
-        }, speakers
+            "participation_equality": _share(float(entr(shares).sum()), math.log(len(talk))),
+        }
+        values = np.column_stack([self._own[:, :-2], towards_partners, shares])
+        return dialogue, Speakers([*self._names[:-2], *PAIR_MEASURES, "talk_share"], values)

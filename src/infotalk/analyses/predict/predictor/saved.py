@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from infotalk.analyses.codes.codebook import Codebook
 from infotalk.analyses.predict.openings import WHOLE, Opening
 from infotalk.analyses.predict.predictor.likeness import TOO_SHORT, Memory, Usual
 from infotalk.analyses.predict.predictor.rows import Reader
@@ -168,6 +169,7 @@ def save_predictor(predictor: Predictor, folder: Path) -> None:
     manifest = {"format_version": FORMAT_VERSION, "version": __version__, "notice": words["terms"] and _NOTICE}
     manifest |= {name: getattr(predictor, name) for name in _PREDICTOR_FIELDS}
     manifest |= {name: getattr(reader, name) for name in _READER_FIELDS}
+    manifest["codebooks"] = [asdict(book) for book in reader.codebooks]
     manifest |= {"ngram_order": len(ngram.levels) if ngram else 0, "stages": stages}
     manifest["sha256"] = {name: file_hash(folder / name) for name in (WORDS, ARRAYS)}
     (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
@@ -200,8 +202,8 @@ def _read_stage(record: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> 
 
 
 def _migrate_format_1(manifest: dict[str, Any]) -> None:
-    """Format 1 has no baselines, and its models learnt from an overlap of 0 wherever the times showed none."""
-    manifest["trusts_times"] = True
+    """Format 1 has no baselines or codes, and its models learnt from an overlap of 0 wherever the times showed none."""
+    manifest |= {"trusts_times": True, "codebooks": []}
     for stage in manifest["stages"]:
         stage["baseline"] = None
     if (model := manifest["model"]) and model["identity"]["kind"] == "ngram" and "memory" not in model["identity"]:
@@ -226,6 +228,7 @@ def _read(folder: Path, text: bytes) -> Predictor:
     reader = Reader(
         vocabulary=words["terms"] and TermIndex(words["terms"]),
         norms=arrays["norms"],
+        codebooks=[Codebook(**fields) for fields in manifest["codebooks"]],
         ngram=Ngram(pa.array(words["ngram"], pa.large_string()), levels) if levels else None,
         **{name: manifest[name] for name in _READER_FIELDS},
     )

@@ -19,6 +19,7 @@ from infotalk.stats.claims import LEVEL
 from infotalk.stats.folds import group_sums, linked_groups
 
 _DECISIVE = 20  # the talk's p for the column must be this many times smaller than its p for the outcome
+_LINE_DOUBT = 100  # talk that rises evenly with a column of numbers needs this much more, since that may be a rating
 _FOLLOWS_OUTCOME = 0.01  # talk with a smaller p than this within the column's values is no sign of a confound
 _FEWEST_TEAMS = 8  # fewer labels, each with a single outcome, are other words for the outcome
 _TINY = 1e-9
@@ -102,12 +103,17 @@ def _recodes_outcome(column: pd.Series, codes: np.ndarray, y: np.ndarray) -> boo
     return column.dtype.kind in "iuf" and (in_order.is_monotonic_increasing or in_order.is_monotonic_decreasing)
 
 
-def _confounds(codes: np.ndarray, y: np.ndarray, *, talk: np.ndarray, held: np.ndarray, n_tried: np.ndarray) -> bool:
+def _is_confound(column: pd.Series, y: np.ndarray, *, talk: np.ndarray, held: np.ndarray, n_tried: np.ndarray) -> bool:
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
     if not _p_of_gain(_fit(y, held), _fit(y, held, codes))[0] < LEVEL:
         return False
     with_outcome = np.column_stack([held, y, normal_scores(y, np.ones(len(y), bool))])
     full = _fit(talk, with_outcome, codes)
     of_column, of_outcome = _p_of_gain(_fit(talk, with_outcome), full), _p_of_gain(_fit(talk, held, codes), full)
+    if column.dtype.kind in "iuf" and column.nunique() > 2:
+        line = column.astype(float).fillna(column.mean()).to_numpy()
+        off_the_line = _p_of_gain(_fit(talk, np.column_stack([with_outcome, line])), full)
+        of_column = np.minimum(off_the_line, _LINE_DOUBT * of_column)
     return bool(((of_outcome > _FOLLOWS_OUTCOME) & (_DECISIVE * n_tried * of_column < of_outcome)).any())
 
 
@@ -135,14 +141,15 @@ def find_confounds(
     confounds = {}
     for name, column in unused.items():
         codes = pd.factorize(column, use_na_sentinel=False)[0]
-        if _recodes_outcome(column, codes, y):
+        is_within_groups = not _within(
+            groups[:, None].astype(float), codes
+        ).any()  # The folds keep it together already.
+        if is_within_groups or _recodes_outcome(column, codes, y):
             continue
         is_of_groups = not _within(codes[:, None].astype(float), groups).any()
         units = groups if is_of_groups else np.arange(len(y))
-        of_units = codes[np.unique(units, return_index=True)[1]]
-        if not _within(groups[:, None].astype(float), codes).any():  # The folds and the tests keep it together already.
-            continue
+        of_units = column.iloc[np.unique(units, return_index=True)[1]]
         scaled = _means(outcome / y.std(), units)
-        if _confounds(of_units, scaled, talk=_means(talk, units), held=_means(held, units), n_tried=n_tried):
+        if _is_confound(of_units, scaled, talk=_means(talk, units), held=_means(held, units), n_tried=n_tried):
             confounds[str(name)] = codes
     return Confounds(confounds)
