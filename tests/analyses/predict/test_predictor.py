@@ -70,8 +70,14 @@ def test_outcomes_make_it_a_test_on_each_opening(fitted, cli, tmp_path):
     assert rows.loc["all", "r2"] == pytest.approx(1 - (errors**2).mean() / NEW_OUTCOMES["score"].var(ddof=0))
     assert status == 0 and rows.loc["4u", "r2"] < rows.loc["all", "r2"] > 0.6 and rows.loc["all", "covered"] > 0.85
     assert "Its cross-validation on 40 had" in summary
+    assert "saved predictor predicts score from the whole talk better than the amount of talk alone" in summary
     with pytest.raises(InfotalkError, match="4u,8u,all"):
         applied(NEW, fitted[1], first="2u")
+
+
+def test_its_claim_on_new_rows_is_found(fitted):
+    claims = applied(NEW, fitted[1], outcomes=NEW_OUTCOMES, first="all").claims
+    assert claims[["claim", "control", "verdict", "n"]].to_numpy().tolist() == [["prediction", "length", "found", 30]]
 
 
 def test_a_list_of_openings_gives_a_curve_and_the_drivers_have_the_planted_word(fitted):
@@ -179,7 +185,7 @@ def test_a_stored_predictor_gives_its_numbers(sample):
     assert len(STORED) == saved.FORMAT_VERSION
     expected, found = pd.read_csv(sample / "expected.csv"), applied(sample / "talk.csv", sample).predictions
     assert found[NUMBERS].to_numpy() == pytest.approx(expected[NUMBERS].to_numpy())
-    assert found["flag"].fillna("").tolist() == expected["flag"].fillna("").tolist()
+    assert found["flag"].fillna("").tolist() == expected["flag"].astype("str").fillna("").tolist()
 
 
 def test_the_predictor_stays_with_its_prediction_and_both_go_when_the_folder_is_rescored(tmp_path):

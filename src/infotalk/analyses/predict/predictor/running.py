@@ -241,7 +241,7 @@ class Running:
         self._changed.clear()
 
     def _between(self, paired: np.ndarray, *, trusts_times: bool) -> np.ndarray:
-        """The pair measures by speaker, partner and measure. They are empty where one of the two has said too little."""
+        """The pair measures by speaker, partner and measure. They are empty where either has said too little."""
         speakers, rows = paired.tolist(), []
         for speaker in speakers:
             ways = self._ways[speaker]
