@@ -75,12 +75,12 @@ def analyze(
     of_role: StrPath | None = None,
     levels: Names | None = None,
     group: str | None = None,
-    covariates: Names | None = None,
     features: Table | None = None,
     add_features: Table | Names | None = None,
     first: str | float | Sequence[str | float] | None = None,
     predictor: StrPath | None = None,
-    permutations: int | None = 999,
+    permutations: int | None = None,
+    covariates: Names | None = None,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
     no_text: bool = False,
@@ -1239,7 +1239,7 @@ def predict(
     output: StrPath | None = None,
     levels: Names | None = None,
     features: Table | None = None,
-    permutations: int | None = 999,
+    permutations: int | None = None,
     model: Model | None = None,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
@@ -1313,7 +1313,7 @@ def predict(
     group : str
         Dialogues that share this column's value are held out together, such as a team's.
     covariates : Names
-        What is known beside the talk, such as the condition.
+        What is known beside the talk and is held equal, such as the site or the age.
     add_features : Table | Names
         Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.
     couple : Measures
@@ -1321,6 +1321,7 @@ def predict(
     first : str | float | Sequence[str | float]
         Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the
         transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.
+        Dialogues that are over by then are left out.
     predictor : StrPath
         Apply the predictor that an earlier run saved in its folder. With outcomes=, test it.
     output : StrPath

@@ -7,7 +7,7 @@ from typing import Any
 
 from infotalk.analyses.live.call import Live
 from infotalk.cli.stdout import writing_to_stdout
-from infotalk.corpus.readers.columns import meaning, vaguely_named
+from infotalk.corpus.readers.columns import likely_meaning
 from infotalk.errors import InfotalkError, InputError
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
@@ -30,7 +30,7 @@ def _check(message: dict[str, Any]) -> None:
     """Other keys are passed over, but for those that `read` would take for one that is missing."""
     wanted = ("dialogue", *_SAID) if "text" in message else ("dialogue",)
     for ours in (name for name in wanted if name not in message):
-        if others := [key for key in message if (meaning(key) or [""])[0] == ours] + vaguely_named(message, ours):
+        if others := [key for key in message if likely_meaning(key) == ours]:
             raise InputError(f'"{others[0]}" is not read. Call it "{ours}", or add "{ours}": null if it is not that')
     if not isinstance(message.get("done"), bool | None):
         raise InputError("done takes true or false")

@@ -133,3 +133,16 @@ def test_too_many_rows_or_shuffles_are_refused_before_any_scoring(monkeypatch):
     monkeypatch.setattr("infotalk.analyses.predict.outcomes.MAX_ROWS", 11)
     with pytest.raises(InfotalkError, match="above the limit of 11"):
         infotalk.predict(talk, outcomes=outcomes, **QUICK)
+
+
+def test_recurring_names_are_held_out_together_and_known_again_in_one_new_call(tmp_path):
+    def named(talk, pair):
+        return talk.assign(speaker=np.where(talk["speaker"] == "agent", "Ana", "Ben") + np.array(list("qrst"))[pair])
+
+    talk, outcomes = calls(12, turns=6)
+    talk = named(talk, pd.factorize(talk["dialogue"])[0] % 3)
+    result = infotalk.predict(talk, outcomes=outcomes, output=tmp_path, no_figures=True, **QUICK)
+    assert result.predictions["fold"].tolist() == [1, 2, 3] * 4 and prediction(result)["n"] == 3
+    for pair, is_known in ((0, True), (3, False)):
+        flag = infotalk.predict(named(calls(1, 1, 6)[0], pair), predictor=tmp_path, quiet=True).predictions["flag"]
+        assert ("these people" in str(flag[0])) == is_known

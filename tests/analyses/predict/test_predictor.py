@@ -109,7 +109,8 @@ def test_training_dialogues_and_people_are_recognised_and_left_out_of_the_test(f
     flags = result.predictions["flag"].str.extract("trained on (this dialogue|these people)")[0].dropna()
     assert flags.to_dict() == {0: "this dialogue", 1: "these people"}
     assert result.performance["n"].tolist() == [29] * 3
-    assert applied(talk, fitted[1], outcomes=outcomes, allow_seen=True).performance["n"].tolist() == [31] * 3
+    kept = applied(talk, fitted[1], outcomes=outcomes, allow_seen=True)
+    assert kept.performance["n"].tolist() == [31] * 3 and "was fitted on" in kept.claims["why"].item()
 
 
 def test_openings_of_training_dialogues_are_recognised_also_live(fitted):

@@ -295,7 +295,7 @@ def check_sample(sample: Sample, where: str) -> None:
         raise NotApplicableError(
             f"shared participants and --group link all {n:,} {sample.unit}s into one block, so none can be held out "
             "from the rest. If one person is in every dialogue, such as an interviewer, leave their participant empty; "
-            "or choose a finer --group"
+            "or choose a finer --group. If the speakers' labels name no people, add --columns participant="
         )
     values = np.unique(sample.y)
     if len(values) == 2 and any(np.ptp(sample.groups[sample.y == value]) == 0 for value in values):

@@ -67,7 +67,7 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     claimed = f"{model_words(model)} predicts {row.measure}{_from_opening(row, facts, model)} "
     claimed += f"better than {_CONTROLS[row.control]} alone, "
     if is_saved:
-        claimed += f"for these {facts.details['prediction']['unit']}s"
+        claimed += f"for new {facts.details['prediction']['unit']}s"
     elif "participant" in facts.tables.columns("utterances") or facts.record["settings"].get("group"):
         claimed += "for new groups of people"
     else:

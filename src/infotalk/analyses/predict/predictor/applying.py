@@ -103,8 +103,8 @@ def predict_rows(
     """Predict every row with `each` of some stages, or with the stage that suits the row's length.
 
     `known` has, by the stage's number, the same rows' keys, covariates and own measures. `scored` is the run, or an
-    opening of it that is long enough. The predictions are indexed by row. Beside them comes a mask of the rows
-    whose talk or people the predictor was trained on.
+    opening of it that is long enough. The predictions are indexed by row. Beside them comes each row's flag
+    for talk or people that the predictor was trained on.
     """
     last = max(known)
     keys = known[last][UNITS[predictor.reader.unit]]
@@ -129,7 +129,7 @@ def predict_rows(
             flags = ["; ".join(filter(None, both)) for both in zip(seen[rows], part["flag"].fillna(""), strict=True)]
             parts.append(part.assign(flag=pd.array([flag or None for flag in flags], "str")).set_axis(rows))
     predictions = pd.concat(parts) if each else pd.concat(parts).sort_index()
-    return predictions, seen != ""
+    return predictions, seen
 
 
 def _stage_for(run: Run, predictor: Predictor, opening: Opening) -> int:
@@ -262,7 +262,7 @@ def apply_predictor(run: Run, options: PredictOptions) -> PredictionRecord:
     covariates = _covariates(predictor, tables)
     known = {number: _given(run, predictor.stages[number], rows, unit=unit).assign(**covariates) for number in numbers}
     same_group = group if group_name == predictor.group else None
-    predictions, is_seen = predict_rows(run, predictor, known, scored=run, group=same_group, each=bool(asked))
+    predictions, seen = predict_rows(run, predictor, known, scored=run, group=same_group, each=bool(asked))
     record: PredictionRecord = {"target": predictor.target, "unit": unit, "labels": predictor.labels, "n": len(keys)}
     record["ended"] = {}
     if y is not None:
@@ -272,7 +272,7 @@ def apply_predictor(run: Run, options: PredictOptions) -> PredictionRecord:
             covariates=pd.DataFrame(covariates, keys.index),
             unused=unused_labels(run, tables[0], rows, used=[target, *covariates, *predictor.stages[-1].given]),
             groups=dependent_rows(run, rows.filter(["dialogue", "participant"]), unit=unit, group=group),
-            is_seen=is_seen,
+            seen=seen,
         )
         predictions, record["ended"] = add_test(run, predictor, predictions, new=new, each=bool(asked))
     run.put("predictions", predictions.reset_index(drop=True))

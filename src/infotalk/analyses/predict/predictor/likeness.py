@@ -101,12 +101,20 @@ def _contents(utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.Dat
     return _hashes(map("\t".join, np.hstack([keys, numbers])))
 
 
-def _people(utterances: pd.DataFrame | None, keys: pd.DataFrame, group: pd.Series | None) -> pd.Series:
-    """Under each row's number, the hashes of its `--group` and of all who take part in its dialogues."""
+def _people(utterances: pd.DataFrame | None, keys: pd.DataFrame, group: pd.Series | None, *, is_new: bool) -> pd.Series:
+    """Under each row's number, the hashes of its `--group` and of all who take part in its dialogues.
+
+    In a few new dialogues no name recurs, so there any speaker's label may be one that named a person in training.
+    """
     parts = [pd.Series(dtype="str"), *("participant " + keys[name] for name in keys if name == "participant")]
     if utterances is not None and "participant" in utterances:
         present = dialogues_of(utterances, keys).merge(utterances[["dialogue", "participant"]].drop_duplicates())
         parts.append("participant " + present.set_index("row")["participant"].dropna().astype("str"))
+    if utterances is not None:
+        seats = utterances.reindex(columns=["dialogue", "speaker", "participant"]).drop_duplicates().astype("str")
+        present = dialogues_of(utterances, keys).merge(seats).set_index("row")
+        name, participant = present["speaker"].str.lower(), present["participant"].str.lower()
+        parts.append("name " + name[(name == participant) | (participant.isna() & is_new)].dropna())
     if group is not None:
         parts.append("group " + group.dropna().astype("str").str.removesuffix(".0"))
     labels = pd.concat(parts)
@@ -160,7 +168,7 @@ class Memory:
     def of(
         cls, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
     ) -> "Memory":
-        people = np.unique(_people(utterances, keys, group))
+        people = np.unique(_people(utterances, keys, group, is_new=False))
         if (talk := _spoken(utterances, keys)) is None:
             return cls(np.unique(_contents(utterances, keys, given)), people[:0], people)
         return cls(**vars(_fingerprint(talk)), people=people)
@@ -174,7 +182,7 @@ class Memory:
         self, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
     ) -> np.ndarray:
         """Say for each row whether its talk or its people were trained on. The flag is empty if neither was."""
-        people = _people(utterances, keys, group)
+        people = _people(utterances, keys, group, is_new=True)
         rows = np.arange(len(keys))
         if (talk := _spoken(utterances, keys)) is None:
             is_seen = np.isin(_contents(utterances, keys, given), self.dialogues)

@@ -9,6 +9,7 @@ from infotalk.analyses.predict.claims import control_name, saved_claim
 from infotalk.analyses.predict.features import row_amounts
 from infotalk.analyses.predict.openings import ended_within, in_opening
 from infotalk.analyses.predict.outcomes import row_names
+from infotalk.analyses.predict.predictor.likeness import SEEN_PEOPLE, SEEN_TALK
 from infotalk.analyses.predict.predictor.rows import takes_part
 from infotalk.analyses.predict.predictor.saved import Predictor, Stage
 from infotalk.analyses.predict.regression.confounds import find_confounds
@@ -18,16 +19,17 @@ from infotalk.analyses.predict.regression.predictors import held_columns
 from infotalk.engine.run import Run
 from infotalk.errors import Note
 from infotalk.options.context import ContextOptions
+from infotalk.stats.units import THESE_PEOPLE
 
 
 class NewRows(NamedTuple):
-    """What a test knows of the input's rows beside their predictions. `is_seen` marks those that were trained on."""
+    """What a test knows of the input's rows beside their predictions. `seen` has the flags of `Memory`."""
 
     keys: pd.DataFrame
     covariates: pd.DataFrame
     unused: pd.DataFrame
     groups: np.ndarray
-    is_seen: np.ndarray
+    seen: np.ndarray
 
 
 class _Rivals(NamedTuple):
@@ -85,6 +87,10 @@ def _tested(run: Run, predictor: Predictor, judged: pd.DataFrame, *, rivals: _Ri
         confounds=confounds,
         control=control,
     )
+    if SEEN_TALK in new.seen[rows]:
+        claim = claim._replace(why="--allow-seen keeps dialogues in the test that it was fitted on")
+    elif SEEN_PEOPLE in new.seen[rows]:
+        claim = claim._replace(test=claim.test._replace(holds_for=THESE_PEOPLE))
     run.claim([claim])
     return pd.DataFrame(table)
 
@@ -105,7 +111,7 @@ def add_test(
     ]
     rivals = _Rivals(*(pd.concat(parts).sort_index() for parts in zip(*by_stage, strict=True)))
     has_outcome = table["observed"].notna()
-    is_seen = has_outcome & new.is_seen[table["row"]] & (not run.options(ContextOptions).allow_seen)
+    is_seen = has_outcome & (new.seen[table["row"]] != "") & (not run.options(ContextOptions).allow_seen)
     why = "left out of the test, since the predictor was trained on it or its people. --allow-seen keeps it"
     run.note(Note("prediction", name, why) for name in row_names(table[list(new.keys)][is_seen]))
     ended = (rivals.has_ended & has_outcome & ~is_seen).groupby(table["first"], sort=False).sum()
