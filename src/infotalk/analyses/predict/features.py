@@ -10,15 +10,16 @@ from scipy.sparse import csr_array, hstack
 
 from infotalk.analyses.couple import step as couple
 from infotalk.analyses.pairs.tables import CONTROLS, control_column
-from infotalk.analyses.predict.outcomes import UNITS, Keyed, Sample, read_keyed
+from infotalk.analyses.predict.outcomes import UNITS, Keyed, read_keyed
 from infotalk.analyses.predict.terms import KINDS, TermIndex
+from infotalk.catalogue.measures import label_measures
 from infotalk.corpus.readers.columns import find_column, quoted
 from infotalk.engine.measuring import default_measures
 from infotalk.engine.run import Run
 from infotalk.errors import InputError, Note, OptionError
+from infotalk.stats.amounts import dialogue_amounts, speaker_amounts, task_roles, voice_counts
 from infotalk.store.tables import SPEAKER
 
-MAX_ROLES = 4  # each role multiplies the speakers' measures and the counts of terms
 MAX_FEATURES = 2000  # each of the user's columns is refitted in every fold
 USERS = "features"  # the family of the user's own columns
 GIVEN = (USERS, couple.FAMILY)  # the families that a predictor cannot work out, and must be given again
@@ -33,29 +34,24 @@ class Features:
     controls: dict[str, dict[str, str]]  # by control, each measure's column of `table`
 
 
-def _measures(run: Run, table: str) -> dict[str, str]:
-    """List our own measures only, because the user's columns may hold the outcome."""
+def _measures(run: Run, table: str, target: str | None) -> dict[str, str]:
+    """List our own measures only, because the user's columns may hold the outcome. So do the rates of its labels."""
     numeric = run.tables[table].select_dtypes(["number", "bool"])
-    return {name: family for name, family in default_measures(run, table).items() if name in numeric}
-
-
-def task_roles(run: Run) -> list[str]:
-    """List the roles that most dialogues have, if they are few. Only those mean the same in each dialogue."""
-    if "role" not in run.utterances:
-        return []
-    n_dialogues = run.utterances[["dialogue", "role"]].drop_duplicates()["role"].value_counts()
-    roles = sorted(n_dialogues.index[n_dialogues > len(run.tables["dialogues"]) / 2])
-    return roles if 1 < len(roles) <= MAX_ROLES else []
+    of_outcome = {name for name, made in label_measures(run.details).items() if made["column"] == target}
+    measures = default_measures(run, table)
+    return {name: family for name, family in measures.items() if name in numeric and name not in of_outcome}
 
 
 def _by_role(run: Run, own: pd.DataFrame, families: dict[str, str]) -> dict[str, tuple[pd.Series, str]]:
     """Each speaker's measure for each role, unless a directed column of `dialogues` already says it."""
     speakers, dialogues = run.tables["speakers"], run.tables["dialogues"]
-    columns = {}
-    for role in task_roles(run) if "role" in speakers else []:
+    columns, labels = {}, label_measures(run.details)
+    for role in task_roles(run.utterances) if "role" in speakers else []:
         means = own[speakers["role"] == role].groupby(speakers["dialogue"]).mean().reindex(dialogues["dialogue"])
         for name in (name for name in own if f"{name}_ab" not in dialogues):
-            columns[f"{name}_by_{role}"] = means[name].reset_index(drop=True), families[name]
+            of_role = means[name].reset_index(drop=True)
+            if name not in labels or not of_role.equals(dialogues[name]):  # A column of codes may be for one role.
+                columns[f"{name}_by_{role}"] = of_role, families[name]
     return columns
 
 
@@ -66,10 +62,10 @@ def _own_and_partners(run: Run, own: pd.DataFrame, families: dict[str, str]) -> 
     return {f"{side}_{name}": (table[name], families[name]) for side, table in sides.items() for name in own}
 
 
-def corpus_features(run: Run, unit: str) -> Features:
+def corpus_features(run: Run, unit: str, target: str | None = None) -> Features:
     """Every measure of the run. A speaker has their own, their partners' and the dialogue's; a person, the means."""
     dialogues, speakers = run.tables["dialogues"], run.tables["speakers"]
-    families, of_speakers = _measures(run, "dialogues"), _measures(run, "speakers")
+    families, of_speakers = _measures(run, "dialogues", target), _measures(run, "speakers", target)
     controls = {
         control: {
             name: control_column(name, control) for name in families if control_column(name, control) in dialogues
@@ -145,14 +141,13 @@ def joined(built_in: Features, added: Features, unit: str) -> Features:
     return Features(table, built_in.families | added.families, built_in.controls)
 
 
-def talk_amounts(run: Run, sample: Sample) -> pd.DataFrame:
-    """Count each row's utterances and, if there is text, its words. Without transcripts there are no columns."""
-    if "utterances" not in run.tables:
-        return pd.DataFrame(index=sample.keys.index)
-    table = run.tables["dialogues" if sample.unit == "dialogue" else "speakers"]
-    names = ["n_words", "n_utterances"] if "text" in run.utterances else ["n_utterances"]
-    means = table.groupby(UNITS[sample.unit])[names].mean().reset_index()
-    return sample.keys.merge(means, "left")[names].astype(float)
+def row_amounts(utterances: pd.DataFrame, keys: pd.DataFrame, roles: Sequence[str]) -> pd.DataFrame:
+    """The amounts of talk of each row of `keys`. A participant has the means over their dialogues."""
+    voices = voice_counts(utterances)
+    amounts = dialogue_amounts(voices, roles) if list(keys) == UNITS["dialogue"] else speaker_amounts(voices)
+    if list(keys) == UNITS["participant"]:
+        amounts = amounts.groupby(utterances.groupby(SPEAKER)["participant"].first().reindex(amounts.index)).mean()
+    return keys.merge(amounts.reset_index(), "left", on=list(keys))[list(amounts)]
 
 
 def side_of(roles: Sequence[str], speaker: str, role: Any) -> int:
