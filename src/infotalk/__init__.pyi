@@ -611,7 +611,7 @@ def trends(
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `trends`: slopes over dialogues and topics, with intervals.
+        `trends`: the slopes in Maës et al.'s models, each beside its claim's.
         `claims`: each statement that was tested, with its verdict.
 
     Examples

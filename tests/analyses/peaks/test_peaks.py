@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import pytest
 from topical import topical_talk
 
 import infotalk
@@ -13,7 +15,16 @@ def test_peaks_at_topic_starts_match_them_beyond_chance():
     assert result.utterances["is_peak"].tolist() == starts.tolist()
     assert result.dialogues["peak_rate"].tolist() == [0.02] * 4
     exact = result.peak_boundaries.set_index(["method", "topics", "tolerance"]).loc["top", "labels", 0]
-    assert exact["f1"] == 1 and exact["f1_chance"] < 0.05
+    assert exact["f1"] == 1 and exact["p"] < 0.01
+
+
+def test_peaks_and_labels_that_only_share_turn_starts_match_by_chance():
+    rng, rows = np.random.default_rng(0), np.arange(6000)
+    labelled, high = (rows % 5 == 0) & (rng.random((2, len(rows))) < [[0.3], [0.1]])
+    columns = {"dialogue": rows // 300, "speaker": rows // 5 % 2, "topic": np.cumsum(labelled)}
+    result = infotalk.peaks(pd.DataFrame(columns).assign(value=rng.random(len(rows)) + 9 * high))
+    exact = result.peak_boundaries.set_index(["method", "topics", "tolerance"]).loc["high", "labels", 0]
+    assert exact["f1"] > 0.1 and exact["f1_chance"] == pytest.approx(exact["f1"], abs=0.05)
 
 
 def test_a_peak_word_is_the_costliest_of_its_utterance_and_has_the_transcripts_tag():

@@ -78,11 +78,11 @@ def test_the_growth_of_context_makes_no_slope_within_topics():
 
 @pytest.fixture(scope="module")
 def after_a_script():
-    """The first topic is long and cheap, which turns the paper's slope upward, although the value falls in topics."""
+    """The first topic is long and costly, which turns the paper's slope upward, although the value falls in topics."""
     table = talk.series(np.random.default_rng(0), size=240)
-    table["topic"] = np.where(table["place"] <= 20, -1, table["place"] // 8)
+    table["topic"] = np.where(table["place"] <= 20, -1, table["place"] // 5)
     into = table.groupby(["dialogue", "topic"]).cumcount() + 1
-    value = table["value"] * np.where(table["topic"] < 0, into / 20, into**-0.05)
+    value = table["value"] * np.where(table["topic"] < 0, 4, into**-0.05)
     return infotalk.trends(table.assign(value=value), quiet=True)
 
 

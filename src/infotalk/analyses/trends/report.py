@@ -154,6 +154,8 @@ def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 def _against_the_table(facts: Facts, claims: pd.DataFrame) -> Lines:
     """What a reader of the table `trends` needs to know if a slope there seems to contradict its claim."""
+    if claims.empty:
+        return []
     fits = main_terms(facts.tables["trends"]).assign(claim=lambda rows: rows["model"].map(CLAIM_OF_MODEL))
     fits = fits[(fits["p"] < LEVEL) & (fits["model"] != "topic_later")]
     fits = fits[["claim", "model"]].assign(measure=fits["value"], slope=fits["estimate"])
