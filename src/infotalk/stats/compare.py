@@ -1,9 +1,9 @@
 """Contrasts between groups of dialogues or speakers, with errors that allow for people who recur.
 
-An estimate is a plain difference of means. Its variance is a sandwich, in which any two values may be
-correlated if their dialogues have a person in common (Aronow, Samii and Assenova 2015). The correction
-for small samples and the degrees of freedom are Bell and McCaffrey's (2002). Where nobody recurs, that is
-Welch's standard error between dialogues, and the paired t test within them.
+An estimate is a difference of means, by least squares if other columns are held equal. Its variance is a sandwich,
+in which any two values may be correlated if their dialogues have a person in common (Aronow, Samii and Assenova
+2015). The correction for small samples and the degrees of freedom are Bell and McCaffrey's (2002). Where nobody
+recurs, that is Welch's standard error between dialogues, and the paired t test within them.
 
 A small pool of people who are paired every which way leaves a sandwich next to no degrees of freedom.
 There the variance comes from a model with random effects for people, teams and dialogues.
@@ -23,6 +23,9 @@ from infotalk.stats.lines import centred
 _ENOUGH_GROUPS = 6  # of dialogues that nobody connects, for those groups to be the units
 _MOST_MODELLED = 300  # values; the model's time grows with their cube
 _STEPS = 5  # of Fisher scoring, in the fit of the variance components
+_LOPSIDED = 2  # A group with at most half of another's values is not trusted to show its own spread.
+_UNBALANCED = 2  # standard errors: a measure that only followed a column with a smaller gap would not reach p = .05
+_ROUNDING = 1e-9
 
 
 class Dependence(NamedTuple):
@@ -88,14 +91,13 @@ def _kernels(rows: Rows, links: Dependence) -> np.ndarray:
 
 
 def _modelled_variance(
-    values: np.ndarray, cells: np.ndarray, loads: np.ndarray, kernels: np.ndarray
+    values: np.ndarray, design: np.ndarray, loads: np.ndarray, kernels: np.ndarray
 ) -> tuple[float, float]:
     """The variance of `loads @ values` and its Satterthwaite df, from variance components fitted by REML."""
-    design = np.eye(cells.max() + 1)[cells]
     scale = values.std()
     components = np.full(len(kernels), 1 / len(kernels))
     for _ in range(_STEPS):  # Fisher scoring, kept from negative variances
-        inverse = np.linalg.inv(np.tensordot(components, kernels, 1) + 1e-3 * np.eye(len(cells)))
+        inverse = np.linalg.inv(np.tensordot(components, kernels, 1) + 1e-3 * np.eye(len(values)))
         fitted = inverse @ design
         residual = inverse - fitted @ np.linalg.solve(design.T @ fitted, fitted.T)
         products = residual @ kernels
@@ -110,49 +112,104 @@ def _modelled_variance(
     return variance * scale**2, df
 
 
-def contrast(rows: Rows, signs: np.ndarray, links: Dependence) -> tuple[Effect, float]:
-    """The sum of the cells' means, each times its sign, and its degrees of freedom.
+class LinearFit(NamedTuple):
+    """A contrast is `weights @ values`. `basis` spans the cells and whatever is held, in orthonormal columns."""
+
+    weights: np.ndarray
+    basis: np.ndarray
+
+    def residuals(self, values: np.ndarray) -> np.ndarray:
+        return values - self.basis @ (self.basis.T @ values)
+
+
+def linear_fit(cells: np.ndarray, signs: np.ndarray, held: np.ndarray | None = None) -> LinearFit | None:
+    """The least-squares contrast at equal values of the columns of `held`, by their slopes within the cells.
+
+    It is None if the cells differ in some way in which no cell varies, so that the two cannot be told apart.
+    """
+    sizes = np.bincount(cells)
+    weights, basis = (signs / sizes)[cells], np.diag(sizes**-0.5)[cells]
+    if held is None or not (varies := np.ptp(held, axis=0) > _ROUNDING * np.abs(held).max(axis=0)).any():
+        return LinearFit(weights, basis)
+    held = (held[:, varies] - held[:, varies].mean(axis=0)) / held[:, varies].std(axis=0)
+    scores, lengths, directions = np.linalg.svd(held - basis @ (basis.T @ held), full_matrices=False)
+    is_seen = lengths**2 > _ROUNDING
+    gap = weights @ held
+    seen_gap = directions[is_seen] @ gap
+    if gap @ gap - seen_gap @ seen_gap > _ROUNDING:
+        return None
+    scores = scores[:, is_seen]
+    return LinearFit(weights - scores @ (seen_gap / lengths[is_seen]), np.hstack([basis, scores]))
+
+
+def _spread_of_flat_cells(rows: Rows, weights: np.ndarray) -> float:
+    """What cells whose values are all the same add to a contrast's variance.
+
+    A rare event's rate only seems steady until the event is seen. So such a cell is given the spread of all values
+    together, as a permutation test would give it.
+    """
+    is_flat = np.bincount(rows.cell, centred(rows.value, rows.cell) ** 2) <= _ROUNDING**2 * (rows.value @ rows.value)
+    return float(rows.value.var(ddof=1) * (weights[is_flat[rows.cell]] ** 2).sum())
+
+
+def _gain_from_pooling(cells: np.ndarray, weights: np.ndarray, residuals: np.ndarray) -> tuple[float, float]:
+    """The factors by which a contrast's variance and degrees of freedom change if its cells have one spread."""
+    free, squares, parts = np.bincount(cells) - 1, np.bincount(cells, residuals**2), np.bincount(cells, weights**2)
+    separate_df = parts.sum() ** 2 / (parts**2 / free).sum()
+    return squares.sum() / free.sum() * parts.sum() / (squares / free @ parts), free.sum() / separate_df
+
+
+def contrast(rows: Rows, signs: np.ndarray, links: Dependence, held: np.ndarray | None = None) -> tuple[Effect, float]:
+    """The sum of the cells' means, each times its sign, and its degrees of freedom. `held` is as in `linear_fit`.
 
     A dialogue has at most one value in a cell. There is no test if a cell has a single value, or if the
-    cells differ only as a few people do.
+    cells differ only as a few people do. Lopsided cells must also pass the test with their spread pooled.
     """
-    values, cells = rows.value, rows.cell
-    sizes = np.bincount(cells)
-    means = np.bincount(cells, values) / sizes
-    estimate = float(means @ signs)
-    if sizes.min() < 2:
+    values, sizes = rows.value, np.bincount(rows.cell)
+    if (fit := linear_fit(rows.cell, signs, held)) is None:
+        return Effect(), np.nan
+    estimate, residuals = float(fit.weights @ values), fit.residuals(values)
+    rounding = 1e-20 * np.abs(values).max() ** 2
+    if sizes.min() < 2 or residuals @ residuals <= rounding:
         return Effect(estimate), np.nan
-    loads = (signs / np.sqrt(sizes * (sizes - 1)))[cells]
+    unfitted = 1 - (fit.basis**2).sum(axis=1)
+    loads = fit.weights / np.sqrt(np.where(unfitted > _ROUNDING, unfitted, np.inf))
     clusters = links.members[rows.dialogue].multiply(loads[:, None]).tocsr()
-    residuals = values - means[cells]
     variance = links.weights @ (residuals @ clusters) ** 2
     # The mean and spread of that variance for independent errors, from gram - fitted @ fitted.T, which is never built.
     gram = clusters.T @ clusters
-    fitted = (clusters.T @ indicator(cells, sizes[cells] ** -0.5)).toarray()
+    fitted = clusters.T @ fit.basis
     signed = links.weights[:, None] * fitted
     mean = links.weights @ gram.diagonal() - (signed * fitted).sum()
     spread = links.weights @ gram.power(2) @ links.weights - 2 * (signed * (gram @ signed)).sum()
     spread += ((fitted.T @ signed) ** 2).sum()
-    true = (signs**2 / sizes).sum()
-    rounding = 1e-20 * np.abs(values).max() ** 2
-    if mean < 1e-9 * true or residuals @ residuals <= rounding:
+    true = fit.weights @ fit.weights
+    if mean < _ROUNDING * true:
         return Effect(estimate), np.nan
     if links.n_people and len(values) <= _MOST_MODELLED:
-        variance, df = _modelled_variance(residuals, cells, loads=(signs / sizes)[cells], kernels=_kernels(rows, links))
+        variance, df = _modelled_variance(residuals, fit.basis, loads=fit.weights, kernels=_kernels(rows, links))
     else:
         variance, df = variance * true / mean, mean**2 / spread
-    return (t_effect(estimate, np.sqrt(variance), df), df) if variance > rounding else (Effect(estimate), np.nan)
+    if variance <= rounding:
+        return Effect(estimate), np.nan
+    errors = [(variance + _spread_of_flat_cells(rows, fit.weights), df)]
+    if sizes.max() >= _LOPSIDED * sizes.min():
+        more_variance, more_df = _gain_from_pooling(rows.cell, fit.weights, residuals)
+        errors.append((variance * more_variance, df * more_df))
+    return max(((t_effect(estimate, np.sqrt(variance), df), df) for variance, df in errors), key=lambda test: test[0].p)
 
 
-def contrast_beside(rows: Rows, held: np.ndarray, signs: np.ndarray, links: Dependence) -> tuple[Effect, float]:
-    """The same at equal values of `held`, by its slope within the cells. That slope's own error is added."""
-    x, y = centred(held, rows.cell), centred(rows.value, rows.cell)
-    spare = len(x) - len(signs) - 1
-    if x @ x < 1e-12 or spare < 1:
-        return contrast(rows, signs, links)
-    slope = x @ y / (x @ x)
-    scores = np.bincount(rows.dialogue, x * (y - slope * x)) / (x @ x)
-    gap = np.bincount(rows.cell, held) / np.bincount(rows.cell) @ signs
-    effect, df = contrast(rows._replace(value=rows.value - slope * held), signs, links)
-    variance = (effect.difference / (effect.z or np.nan)) ** 2 + gap**2 * (scores @ scores) * len(x) / spare
-    return t_effect(effect.difference, np.sqrt(variance), df), df
+def unbalanced(rows: Rows, signs: np.ndarray, held: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """`held`, and then one by one the `candidates` in which the cells still differ at equal values of those.
+
+    A column in which they do not differ can make no finding, and holding it would only cost degrees of freedom.
+    """
+    left = list(candidates.T)
+    while left and (fit := linear_fit(rows.cell, signs, held)):
+        columns = np.column_stack(left)
+        errors = np.linalg.norm(indicator(rows.dialogue, fit.weights).T @ fit.residuals(columns), axis=0)
+        t = np.abs(fit.weights @ columns) / np.where(errors > _ROUNDING, errors, np.inf)
+        if t.max() < _UNBALANCED:
+            break
+        held = np.column_stack([held, left.pop(t.argmax())])
+    return held
