@@ -65,7 +65,7 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
     if name == "comparisons" and len(table):
         first, second = (hidden[f"{side}_a"] + " - " + hidden[f"{side}_b"] for side in ("level", "within"))
         hidden["contrast"] = ("(" + first + ") × (" + second + ")").fillna(first)
-    if name in ("effects", "claims", "drivers"):
+    if name in ("effects", "claims", "drivers", "comparisons", "group_means", "variance"):
         hidden["measure"] = table["measure"].map(aliases.measure, na_action="ignore")
     return hidden.rename(columns=aliases.measure) if name == "features" else hidden
 

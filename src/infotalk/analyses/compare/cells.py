@@ -7,24 +7,31 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.compare.designs import LEVELS, Design, LabelPairs, home_of, labels_of
+from infotalk.analyses.compare.held import at_level, log_amounts
+from infotalk.stats.amounts import covariate_columns
 from infotalk.stats.compare import Rows
 from infotalk.stats.lines import centred
 from infotalk.store.tables import KEYS
 
-# Each combination of labels has its values, which are indexed by the numbers of the dialogue and of the person.
-Cells = dict[tuple[str, ...], pd.Series]
+Key = tuple[str, ...]  # a label from each column that is contrasted
+Cells = dict[Key, pd.Series]  # The values are indexed by the numbers of the dialogue and of the person.
 
 SIGNS = np.array([1, -1, -1, 1])  # A mean takes the first of these, a difference two, and an interaction all four.
 _ROUNDING = 1e-12
 
 
 class GroupedMeasure(NamedTuple):
-    """A measure's cells, with the table that they come from and the role whose own values they are."""
+    """A measure's cells, with the table that they come from and the role whose own values they are.
+
+    The `covariates` and the logs of the `amounts` of talk are indexed as the cells are.
+    """
 
     name: str
     level: str
     role: str | None
     cells: Cells
+    covariates: dict[Key, pd.DataFrame]
+    amounts: dict[Key, pd.DataFrame]
 
 
 def grouped(tables: Mapping[str, pd.DataFrame], design: Design, measures: Iterable[str]) -> Iterator[GroupedMeasure]:
@@ -45,16 +52,34 @@ def grouped(tables: Mapping[str, pd.DataFrame], design: Design, measures: Iterab
         people = pd.Series(-1, table.index)
         if "participant" in table and (role or "dialogues" not in usable):
             people = pd.Series(pd.factorize(table["participant"])[0], table.index)
-        # A value is a person's own only if all the rows behind it are theirs.
-        lowest, highest = people.groupby(keys).min(), people.groupby(keys).max()
-        means = table[names].astype(float).where(np.isfinite).groupby(keys).mean()
-        means = means.set_index(lowest.where(lowest == highest, -1), append=True)
-        label_levels = list(range(len(homes)))
-        by_labels = means.groupby([means.index.get_level_values(number) for number in label_levels])
-        parts = {labels: part.droplevel(label_levels) for labels, part in by_labels}
+        talk = log_amounts(tables, of_whole_dialogues="dialogues" in usable and not role)
+        columns = {
+            "values": table[names].astype(float).where(np.isfinite),
+            "covariates": at_level(covariate_columns(design.covariates), table, level),
+            "amounts": at_level(talk, table, level),
+        }
+        if level == "utterances" and "n_words" in table:
+            columns["amounts"].insert(0, "length", np.log1p(table["n_words"].astype(float)))
+        means = _by_labels(pd.concat(columns, axis=1), keys=keys, people=people)
+        values, covariates, amounts = (
+            {labels: part.loc[:, part.columns.get_level_values(0) == kind] for labels, part in means.items()}
+            for kind in columns
+        )
+        for labels, part in values.items():
+            values[labels] = part.droplevel(0, axis=1)[covariates[labels].notna().all(axis=1)]
         for name in names:
-            cells = {labels: part[name].dropna() for labels, part in parts.items() if part[name].count()}
-            yield GroupedMeasure(name, level, role=role, cells=cells)
+            cells = {labels: part[name].dropna() for labels, part in values.items() if part[name].count()}
+            yield GroupedMeasure(name, level, role=role, cells=cells, covariates=covariates, amounts=amounts)
+
+
+def _by_labels(columns: pd.DataFrame, *, keys: list[pd.Series], people: pd.Series) -> dict[Key, pd.DataFrame]:
+    """For each combination of labels, each dialogue's means. The last of the `keys` is the dialogue's number."""
+    # A value is a person's own only if all the rows behind it are theirs.
+    lowest, highest = people.groupby(keys).min(), people.groupby(keys).max()
+    means = columns.groupby(keys).mean().set_index(lowest.where(lowest == highest, -1), append=True)
+    label_levels = list(range(len(keys) - 1))
+    by_labels = means.groupby([means.index.get_level_values(number) for number in label_levels])
+    return {labels: part.droplevel(label_levels) for labels, part in by_labels}
 
 
 def _row_labels(table: pd.DataFrame, source: pd.DataFrame, *, home: str, column: str) -> pd.Series:

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from infotalk.analyses.compare.held import Confounder, confounders, dialogue_labels, named_covariates
 from infotalk.analyses.compare.spec import CompareOptions
+from infotalk.analyses.compare.transcription import Sign, differing_habits, signs_of
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import Note, OptionError
@@ -29,7 +32,15 @@ class Design(NamedTuple):
     contrasts: list[LabelPairs]
     role: str | None
     units: Units
+    fixed_people: np.ndarray  # whether each of the units' dialogues has each of the few people in `units.fixed`
+    covariates: pd.DataFrame  # by dialogue and speaker, as the user gave them
+    confounders: list[Confounder]
+    habits: frozenset[str]  # of transcription, in which the groups differ
     of_people: bool = False
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.by)
 
 
 def home_of(tables: Mapping[str, pd.DataFrame], name: str, levels: Sequence[str] = LEVELS) -> str | None:
@@ -80,29 +91,64 @@ def _distinct_labels(run: Run, name: str, most: int) -> list[str]:
     return list(labels_of(values.sort_values()))
 
 
-def _units(run: Run, people_columns: Mapping[str, str | None], compared: str) -> Units:
-    """The units for contrasting a column. `people_columns` has each column that names a role's people, with the role.
+def _people(run: Run, people_columns: Mapping[str, str | None], compared: str) -> pd.Series:
+    """Who links dialogues in a column's contrast. `people_columns` has each column that names a role's people.
 
     Such people link their dialogues as participants do, so a site is not credited with what its doctors differ in.
     Where they are themselves compared, only the other people link dialogues.
     """
-    if not people_columns:
-        return independent_units(run)
     speakers = _speakers(run)
     people = speakers["participant"].astype("str")
     for name, role in people_columns.items():
         people = people.fillna((f"{name} " + labels_of(run.tables["speakers"][name])).where(speakers["role"] == role))
     if compared in people_columns:
         people = people.mask(speakers["role"] == people_columns[compared])
-    return Units.of(independent_units(run).dialogues, people.set_axis(speakers["dialogue"]))
+    return people.set_axis(speakers["dialogue"])
 
 
-def _one_column(run: Run, name: str, role: str | None, people_columns: Mapping[str, str | None]) -> Design:
+def _one_column(
+    run: Run,
+    name: str,
+    *,
+    role: str | None,
+    people_columns: Mapping[str, str | None],
+    covariates: pd.DataFrame,
+    signs: list[Sign],
+) -> Design:
     of_people = name in people_columns
     labels = _distinct_labels(run, name, _MOST_PEOPLE if of_people else _MOST_LABELS)
     is_overall = (of_people and len(labels) > 2) or (role and len(labels) > _MOST_PAIRED)
-    contrasts: list[LabelPairs] = [] if is_overall else [(pair,) for pair in combinations(labels, 2)]
-    return Design((name,), contrasts, role=role, units=_units(run, people_columns, name), of_people=of_people)
+    people, units = _people(run, people_columns, name), independent_units(run)
+    if people_columns:
+        units = Units.of(units.dialogues, people)
+    present = [units.dialogues.isin(people.index[people == str(person)]) for person in units.fixed]
+    groups = dialogue_labels(run, name, units.dialogues)
+    others = [] if groups is None or is_overall else confounders(run, groups, units.dialogues)
+    return Design(
+        (name,),
+        [] if is_overall else [(pair,) for pair in combinations(labels, 2)],
+        role=role,
+        units=units,
+        fixed_people=np.array(present, float).reshape(-1, len(units.dialogues)).T,
+        covariates=covariates.drop(columns=name, errors="ignore"),
+        confounders=[other for other in others if other.name not in {*covariates, *people_columns}],
+        habits=frozenset(() if groups is None else differing_habits(signs, groups)),
+        of_people=of_people,
+    )
+
+
+def _interaction(first: Design, second: Design, contrasts: list[LabelPairs]) -> Design:
+    by = first.by + second.by
+    others = {other.name: other for other in first.confounders + second.confounders if other.name not in by}
+    return (first if first.of_people else second)._replace(
+        by=by,
+        contrasts=contrasts,
+        role=None if "role" in by else (first.role or second.role),
+        covariates=first.covariates.drop(columns=list(by), errors="ignore"),
+        confounders=list(others.values()),
+        habits=first.habits | second.habits,
+        of_people=False,
+    )
 
 
 def _check_role(run: Run, options: CompareOptions) -> None:
@@ -121,17 +167,18 @@ def designs_of(run: Run) -> Iterator[Design]:
         _check_role(run, options)
     owners = {name: _owner(run, name) for name in options.by if name != "participant"}
     people_columns = {name: owner for name, (owner, of_people) in owners.items() if of_people}
+    covariates, signs = named_covariates(run), signs_of(run)
     singles = [
-        _one_column(run, name, role=options.of_role or owner, people_columns=people_columns)
+        _one_column(
+            run, name, role=options.of_role or owner, people_columns=people_columns, covariates=covariates, signs=signs
+        )
         for name, (owner, _) in owners.items()
     ]
     yield from singles
     for first, second in combinations(singles, 2):
-        by = first.by + second.by
         contrasts = [a + b for a, b in product(first.contrasts, second.contrasts)]
         if 0 < len(contrasts) <= _MOST_INTERACTIONS:
-            role = None if "role" in by else (first.role or second.role)
-            yield Design(by, contrasts, role=role, units=first.units if first.of_people else second.units)
+            yield _interaction(first, second, contrasts)
         else:
             why = f"it has more than {_MOST_INTERACTIONS} contrasts" if contrasts else "a column has one overall test"
-            run.note([Note("interaction", " and ".join(by), why)])
+            run.note([Note("interaction", " and ".join(first.by + second.by), why)])

@@ -11,11 +11,12 @@ from scipy.special import fdtrc, fdtri
 from infotalk.stats.compare import Rows, indicator, separate_groups
 from infotalk.stats.folds import linked_groups
 from infotalk.stats.intervals import Effect, t_effect
-from infotalk.stats.lines import centred, z_scores
+from infotalk.stats.lines import z_scores
 from infotalk.stats.units import Tested, Units
 
 PARTS = ("speaker", "partner", "pair")
 _FEWEST_PAIRS = 6  # A part of the variance that rests on fewer pairs is not estimated.
+_CLEARLY = 3  # standard errors
 _ROUNDING = 1e-9
 
 
@@ -39,25 +40,32 @@ def _noise(residuals: np.ndarray, cell: np.ndarray, df: int) -> tuple[float, flo
     return parts.sum() / weights.sum(), parts.sum() ** 2 / (parts**2 / cell_df).sum()
 
 
+def _rank_beside(held: np.ndarray, columns: list[sparse.csr_array]) -> int:
+    """The degrees of freedom that the standardised columns of `held` take beyond the others."""
+    left = [_residuals(column, columns) for column in held.T]
+    return int(np.linalg.matrix_rank(np.array(left), tol=1e-6)) if left else 0
+
+
 def between_cells(rows: Rows, units: Units, held: np.ndarray | None = None) -> Tested:
     """The share of the variance that lies between the cells (an intraclass correlation), with its F test.
 
     A cell's dialogues that share other people count as one. If most such groups reach into several cells, as patients
-    who see several doctors do, their own effects are taken out first. So is the slope on `held`.
+    who see several doctors do, their own effects are taken out first. So are the slopes on `held`.
     """
-    table = pd.DataFrame({"y": rows.value, "held": 0.0 if held is None else held})
+    table = pd.DataFrame(rows.value if held is None else np.column_stack([rows.value, held]))
     table = table.groupby([rows.cell, separate_groups(units.links)[rows.dialogue]]).mean()
     cell, block = (pd.factorize(table.index.get_level_values(level))[0] for level in range(2))
     if (np.bincount(block)[block] > 1).mean() < 0.5:
         block = np.zeros(len(table), int)
-    y, x = (z_scores(table[name].to_numpy(), np.zeros(len(table), int)) for name in table)
-    beside = [indicator(block)]
-    if centred(x, cell).std() > _ROUNDING:
-        beside.append(sparse.csr_array(x[:, None]))
+    scores = np.column_stack([z_scores(table[name].to_numpy(), np.zeros(len(table), int)) for name in table])
+    y, x = scores[:, 0], scores[:, 1:]
+    beside = [indicator(block), sparse.csr_array(x)]
     n_cells, n_blocks = cell.max() + 1, block.max() + 1
     # Cells can be told apart only where blocks connect them.
     df_between = n_cells - (linked_groups([pd.Series(block, cell)], n_cells).max() + 1)
-    df_within = len(y) - n_blocks - df_between - (len(beside) - 1)
+    n_slopes = _rank_beside(x, [indicator(block), indicator(cell)])
+    df_within = len(y) - n_blocks - df_between - n_slopes
+    df_between -= _rank_beside(x, [indicator(block)]) - n_slopes  # those that lie wholly between the cells
     if df_between < 1 or df_within < 2 or not y.any():
         return Tested(n=len(y))
     without, within = _residuals(y, beside), _residuals(y, [*beside, indicator(cell)])
@@ -107,13 +115,20 @@ def _tested(share: float, errors: pd.Series, *, couples: pd.Series, n_pairs: int
     return Tested(Effect(share, low, high, p=effect.p), n)
 
 
+def _is_negative(shares: dict[str, float], errors: dict[str, pd.Series], *, couples: pd.Series) -> bool:
+    """Whether the speaker's and the partner's shares together lie clearly below 0."""
+    error = errors["speaker"].add(errors["partner"], fill_value=0).groupby(couples).sum()
+    return bool(shares["speaker"] + shares["partner"] < -_CLEARLY * np.linalg.norm(error))
+
+
 def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:
     """The shares of the variance of `z` that go with the speaker, the partner and the pair, where they can be told.
 
     `rows` has a standardised value `z` for a speaker of a dialogue, the dialogue's number, and the numbers of the
     `speaker` and the `partner` as people. The speaker's share is the covariance of a person's values with different
     partners, and the partner's that of different speakers' values with one partner. The pair's is what the
-    covariance of the same two people's values has beyond both.
+    covariance of the same two people's values has beyond both. A clearly negative covariance shows that something else
+    changes with the partner, such as the stage of the study, and the pair's share cannot be told from that.
     """
     people = np.sort(rows[["speaker", "partner"]].to_numpy(), axis=1)
     couple = np.unique(people, axis=0, return_inverse=True)[1]
@@ -131,12 +146,14 @@ def variance_parts(rows: pd.DataFrame, units: Units) -> dict[str, Tested]:
         if n_pairs[part] >= _FEWEST_PAIRS and squares.sum() > _ROUNDING:
             shares[part] = products.sum() / squares.sum()
             errors[part] = ((products - shares[part] * squares) / squares.sum()).groupby(rows["dialogue"]).sum()
-    if len(shares) == len(PARTS):
-        shares["pair"] -= shares["speaker"] + shares["partner"]
-        errors["pair"] = errors["pair"].sub(errors["speaker"], fill_value=0).sub(errors["partner"], fill_value=0)
+    couples = rows.groupby("dialogue")["couple"].first()
+    if len(shares) == len(PARTS) and not _is_negative(shares, errors, couples=couples):
+        for part in ("speaker", "partner"):
+            if shares[part] > 0:  # A variance is never negative, and taking one off would only inflate the rest.
+                shares["pair"] -= shares[part]
+                errors["pair"] = errors["pair"].sub(errors[part], fill_value=0)
     else:
         shares.pop("pair", None)
-    couples = rows.groupby("dialogue")["couple"].first()
     return {
         part: _tested(share, errors[part], couples=couples, n_pairs=n_pairs[part], units=units)
         for part, share in shares.items()

@@ -1,13 +1,15 @@
 """Which measures differ between conditions, roles or people."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.compare.spec import BETWEEN_PEOPLE, VARIANCE, CompareRecord
+from infotalk.analyses.compare.spec import BETWEEN_PEOPLE, VARIANCE, CompareRecord, HeldRecord
+from infotalk.analyses.compare.transcription import FILLERS, LINES, habits_in_words
+from infotalk.catalogue.declarations import SMALL
 from infotalk.catalogue.measures import measure_label, measure_name
 from infotalk.report.claims import claim_lines, claims_of, difference
 from infotalk.report.section import COLOURS, GREY, Facts, Lines, Plot, Section
@@ -32,17 +34,32 @@ _PARTS = {
     "person": "each of the two people, whoever the other is",
     "pair": "which two people meet, beyond each one's own part",
 }
-_KEYS = ["measure", "by", "level_a", "level_b", "within_a", "within_b"]
+_NOTHING_HELD = HeldRecord(covariates=[], crossed=[], nested=[], habits=[])
 _PANELS, _LINES = 4, 10  # A figure with more would not fit on a page.
 
 
 def _strongest(tables: Tables) -> pd.DataFrame:
-    """The plain contrasts: first those that were `found` beyond their controls, with amounts last among them."""
-    as_text = dict.fromkeys(_KEYS, "str")
-    claims = claims_of(tables, "comparisons").reindex(columns=[*_KEYS, "verdict", "family", "p"]).astype(as_text)
-    rows = tables["comparisons"].astype(as_text).merge(claims, "left", on=_KEYS, suffixes=("_plain", ""))
+    """The claims that were tested: first those that were `found`, with amounts last among them."""
+    rows = claims_of(tables, "comparisons").dropna(subset="p")
     rows = rows.assign(found=rows["verdict"] == "found", amount=rows["family"] == "amount")
     return rows.sort_values(["found", "amount", "p"], ascending=[False, True, True])
+
+
+def _held(facts: Facts) -> Mapping[str, HeldRecord]:
+    """Older results have no such record."""
+    held: Mapping[str, HeldRecord] = facts.details["comparisons"].get("held", {})
+    return held
+
+
+def _conditions(row: Any, facts: Facts) -> str:
+    """What a claim holds beyond, as the end of its sentence."""
+    held = _held(facts).get(row.by, _NOTHING_HELD)
+    text = _BEYOND.get(row.control, "")
+    if columns := held["covariates"] + held["crossed"]:
+        text += f", allowing for {listed(columns)}"
+    if held["habits"] and row.family != "input" and row.verdict != "untested":
+        text += ", with a line for each turn" if held["habits"] == [LINES] else ", in transcripts made alike"
+    return text
 
 
 def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
@@ -52,14 +69,14 @@ def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
 
 
 def contrast_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    beyond = _BEYOND.get(row.control, "")
+    beyond = _conditions(row, facts)
     if pd.notna(row.within_a):
         gap = f"the gap in {_whose(row)} ({row.level_a} minus {row.level_b})"
         return f"{gap} is {_HOW[way]} for {row.within_a} than for {row.within_b} ({row.by}){beyond}", difference(row)
     size = difference(row)
-    if beyond:
+    if not np.isclose(row.observed - row.expected, row.estimate):
         plain = f"plain means {row.observed:.4g} and {row.expected:.4g}; "
-        size = plain + difference(row._replace(expected=np.nan), "difference beyond that")
+        size = plain + difference(row._replace(expected=np.nan), "adjusted difference")
     return f"{_whose(row)} is {_HOW[way]} for {row.by} {row.level_a} than for {row.level_b}{beyond}", size
 
 
@@ -69,7 +86,7 @@ def _of_the_variance(row: Any) -> str:
 
 
 def people_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = f"{_whose(row)} differs from one {row.by} to another{_BEYOND.get(row.control, '')}"
+    claimed = f"{_whose(row)} differs from one {row.by} to another{_conditions(row, facts)}"
     return claimed, f"in one overall test, {_of_the_variance(row)}"
 
 
@@ -77,7 +94,7 @@ def variance_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
         claimed = f"{measure_name(row.measure)} depends on who has the role {row.role}"
-    return claimed + _BEYOND.get(row.control, ""), _of_the_variance(row)
+    return claimed + _conditions(row, facts), _of_the_variance(row)
 
 
 def _on_the_split(variance: pd.DataFrame) -> Lines:
@@ -96,18 +113,42 @@ def _on_people(record: CompareRecord) -> str:
     return f"{opening} dialogue is taken to have its own people. If some recur, name them in a participant column."
 
 
+def _on_what_is_held(by: str, held: HeldRecord) -> Lines:
+    """What else differs between the groups of one column, and what was done about it."""
+    lines: Lines = []
+    if habits := held["habits"]:
+        times = "" if habits == [FILLERS] else ", and without their times"
+        lines.append(
+            f"The transcripts of the {by} groups differ in {habits_in_words(habits)}. The claims are therefore "
+            f"measured on transcripts made alike in that{times}. The tables of plain values are not."
+        )
+    if held["crossed"]:
+        names = listed(held["crossed"])
+        lines.append(f"The {by} groups also differ in {names}, so each difference had to hold at equal {names} too.")
+    lines += [
+        f"Each {name} lies within one {by} group. Where a measure differs by {name}, those are the units of its test."
+        for name in held["nested"]
+    ]
+    return lines
+
+
 def findings(facts: Facts) -> Lines:
     if facts.tables["comparisons"].empty and "variance" not in facts.tables:
         return ["No measure has values in two of the groups, so nothing could be contrasted."]
     lines: Lines = []
-    for _, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
+    for by, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
         names = rows["measure"].unique()  # The first is the number of words, or else of utterances.
         is_amount = rows["family"] == "amount"
         amounts, others = rows[is_amount].sort_values("p"), rows[~is_amount].sort_values("p")
         for name in names if len(names) <= _FEW_MEASURES else names[:1]:
             lines += claim_lines(amounts[amounts["measure"] == name], facts, n_others=1, n_found=_MOST_TOLD)
+        if len(names) > _FEW_MEASURES:  # Two roles' shares say the same, so the surest is enough.
+            shares = amounts[amounts["measure"].str.startswith("talk_share_by_") & (amounts["verdict"] == "found")]
+            lines += claim_lines(shares.head(1), facts)
         n_others = 0 if (others["verdict"] == "found").any() else 1
         lines += claim_lines(others, facts, n_others=n_others, n_found=_MOST_TOLD)
+        if (rows["within_a"].isna()).all():  # An interaction holds what its two columns do.
+            lines += _on_what_is_held(str(by), _held(facts).get(str(by), _NOTHING_HELD))
     if "variance" in facts.tables:
         return lines + _on_the_split(facts.tables["variance"])
     return [*lines, _on_people(facts.details["comparisons"])]
@@ -121,7 +162,18 @@ def methods(facts: Facts) -> str:
     if (rows["control"] == "like utterances").any():
         text += (
             " Each was first taken less its value on two corpora in which utterances of like length and position had "
-            "changed places, and a difference also had to hold at equal amounts of talk."
+            "changed places, and a difference also had to hold at equal amounts of talk: the logs of the words, and "
+            "of each side's words and utterances and the number of speakers where the groups differed in those."
+        )
+    held = _held(facts).values()
+    if covariates := list(dict.fromkeys(name for record in held for name in record["covariates"])):
+        text += f" The contrasts were adjusted for {listed(covariates)} by least squares."
+    if others := list(dict.fromkeys(name for record in held for name in record["crossed"] + record["nested"])):
+        text += f" They also had to hold when allowing for {listed(others)}, in which the groups differed."
+    if habits := {habit for record in held for habit in record["habits"]}:
+        text += (
+            f" Since the groups' transcripts differed in {habits_in_words(habits)}, "
+            "the measures were taken again on transcripts made alike in that."
         )
     if (rows["claim"] == BETWEEN_PEOPLE.name).any():
         text += (
@@ -131,35 +183,51 @@ def methods(facts: Facts) -> str:
     if (rows["claim"] == VARIANCE.name).any():
         text += (
             " Variance was split into speaker, partner and pair by the covariances of values that share them, less the "
-            "covariance with other people's values."
+            "covariance with other people's values, after allowing for how many dialogues each person had had."
         )
     return text
 
 
+def _contrast_title(row: Any) -> str:
+    title = f"{row.by}: {row.level_a} minus {row.level_b}"
+    return title if pd.isna(row.within_a) else f"{title}, in {row.within_a} minus in {row.within_b}"
+
+
 def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = _strongest(tables)
-    shown = [rows.head(_LINES) for _, rows in table[table["sd"] > 0].groupby("contrast", sort=False)][:_PANELS]
+    claims = _strongest(tables)
+    if claims.empty:
+        return
+    claims = claims[claims["level_a"].notna() & (claims["negligible"] > 0)]
+    titles = pd.Series([_contrast_title(row) for row in claims.itertuples()], claims.index, dtype="str")
+    shown = [(title, rows.head(_LINES)) for title, rows in claims.groupby(titles, sort=False)][:_PANELS]
     if not shown:
         return
-    heights = [len(rows) + 1 for rows in shown]
+    heights = [len(rows) + 1 for _, rows in shown]
     panels = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, rows in zip(panels, shown, strict=True):
-        places = np.arange(len(rows))
+    for axes, (title, rows) in zip(panels, shown, strict=True):
+        places, sd = np.arange(len(rows)), rows["negligible"] / SMALL
         colours = np.where(rows["found"], COLOURS[0], GREY)
-        axes.hlines(places, rows["low"] / rows["sd"], rows["high"] / rows["sd"], colors=colours)
-        axes.scatter(rows["estimate"] / rows["sd"], places, s=14, c=colours)
+        axes.hlines(places, rows["low"] / sd, rows["high"] / sd, colors=colours)
+        axes.scatter(rows["estimate"] / sd, places, s=14, c=colours)
         axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set_yticks(places, rows["measure"].map(measure_label).str[:70])
-        axes.set(ylim=(len(rows) - 0.5, -0.5), title=shorten(rows["contrast"].iloc[0], 70))
-    figure.supxlabel("Difference (SDs within groups, 95% CI; blue: found beyond its control)", fontsize="medium")
-    figure.set_figheight(0.6 + 0.5 * len(shown) + 0.17 * sum(heights))
+        axes.set_yticks(places, [fill(_whose(row, measure_label)[:90], 48) for row in rows.itertuples()], fontsize=8)
+        axes.set(ylim=(len(rows) - 0.5, -0.5), title=shorten(title, 60))
+        figures = [difference(row._replace(expected=np.nan), "").replace(", 95% CI", ",") for row in rows.itertuples()]
+        beside = axes.secondary_yaxis("right")
+        beside.set_yticks(places, figures, fontsize=8)
+        beside.tick_params(length=0)
+        beside.spines["right"].set_visible(False)
+    figure.supxlabel("Difference in SDs within groups, with its 95% CI (blue: found)", fontsize="medium")
+    figure.set_figheight(0.6 + 0.5 * len(shown) + 0.27 * sum(heights))
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     means = tables["group_means"]
-    if means.empty or tables["comparisons"].empty:
+    # The measures of the strongest claims come first. A measure that has no test still has its means.
+    best = pd.concat([_strongest(tables), means])[["by", "measure"]].drop_duplicates()
+    best = best.merge(means[["by", "measure"]].drop_duplicates())
+    if best.empty:
         return
-    best = _strongest(tables).loc[lambda rows: rows["within_a"].isna()].drop_duplicates(["by", "measure"])
     columns = list(best.groupby("by", sort=False))[:_PANELS]
     width = min(3, max((len(rows) for _, rows in columns), default=0))
     for line, (by, rows) in enumerate(columns):
@@ -176,17 +244,18 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _variance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["variance"].dropna(subset="low")
+    table = _strongest(tables).loc[lambda rows: rows["claim"] == VARIANCE.name]
+    if table.empty:
+        return
     table = table.assign(name=[_whose(row, measure_label)[:80] for row in table.itertuples()])
     names = list(table.groupby("name")["low"].sum().nlargest(_LINES).index)
-    if not names:
-        return
+    parts = table["label"].replace("person", "speaker")
     axes = figure.subplots()
     for number, part in enumerate(("speaker", "partner", "pair")):
-        if len(rows := table[table["name"].isin(names) & (table["part"] == part)]):
+        if len(rows := table[table["name"].isin(names) & (parts == part)]):
             places = rows["name"].map(names.index).to_numpy(float) + 0.22 * (number - 1)
             axes.hlines(places, rows["low"], rows["high"], color=COLOURS[number])
-            axes.plot(rows["share"], places, "os^"[number], markersize=4, color=COLOURS[number], label=part)
+            axes.plot(rows["estimate"], places, "os^"[number], markersize=4, color=COLOURS[number], label=part)
     axes.set_yticks(range(len(names)), names)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Share of the variance (95% CI)")
     axes.xaxis.set_major_formatter("{x:.0%}")
@@ -201,19 +270,19 @@ SECTION = Section(
     plots=(
         Plot(
             "comparisons",
-            "Plain differences in the measures that differ most surely beyond their controls.",
-            needs=("comparisons",),
+            "The surest differences beyond their controls. On the right, each is given in its measure's own unit.",
+            needs=("comparisons", "claims"),
             draw=_contrasts,
         ),
         Plot(
             "group_means",
-            "Group means of the measures that differ most, with 95% intervals.",
+            "Plain group means, before any control, of the measures that differ most surely, with 95% intervals.",
             needs=("group_means",),
             draw=_means,
         ),
         Plot(
             "variance",
-            "The parts of the variance, before any control, for the measures that go most surely with people.",
+            "The parts of the variance, beyond the controls, for the measures that go most surely with people.",
             needs=("variance",),
             draw=_variance_bars,
         ),

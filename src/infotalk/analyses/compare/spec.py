@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict
 
 from infotalk.analyses.information.spec import ValueOptions
 from infotalk.catalogue.declarations import CLAIMS_TABLE, PEOPLE, SMALL, Analysis, ClaimKind, Command, Step, lazily_from
+from infotalk.options.covariates import CovariateOptions
 from infotalk.options.declare import Options, names, option, text
 
 lazy = lazily_from(__package__)
@@ -23,7 +24,17 @@ class CompareOptions(Options):
     )
 
 
+class HeldRecord(TypedDict):
+    """What the claims of one `--by` column, or of two, hold equal beside the amount of talk."""
+
+    covariates: list[str]
+    crossed: list[str]  # the unnamed columns within whose labels a difference must also hold
+    nested: list[str]  # those whose labels may be the units
+    habits: list[str]  # of transcription, which were levelled
+
+
 class CompareRecord(TypedDict):
+    held: NotRequired[dict[str, HeldRecord]]  # by the claims' `by`
     participants: bool
     people: NotRequired[list[str]]  # the --by columns that name people
 
@@ -43,7 +54,7 @@ _COMPARE = Command(
     summary="Contrast any measure between conditions or roles.",
     steps=("comparisons",),
     prints=("comparisons",),
-    main=("by", "metadata", "measures", "couple", "model"),
+    main=("by", "metadata", "measures", "covariates", "couple", "model"),
     tables={
         "comparisons": "each measure's contrast between the groups",
         "group_means": "each group's mean",
@@ -66,7 +77,7 @@ ANALYSIS = Analysis(
             function=lazy("step:add_comparisons"),
             kind="conclusion",
             section=lazy("report:SECTION"),
-            options=(CompareOptions, ValueOptions),
+            options=(CompareOptions, CovariateOptions, ValueOptions),
             reads=PEOPLE,
             tables=("comparisons", "group_means", "variance"),
             claims=(AMOUNT, CONTRAST, BETWEEN_PEOPLE, VARIANCE),

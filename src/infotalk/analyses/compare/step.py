@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.compare.cells import SIGNS, Cells, grouped, label_columns, rows_of, varies, within_sd
+from infotalk.analyses.compare.cells import Cells, GroupedMeasure, grouped, label_columns, rows_of, varies
 from infotalk.analyses.compare.claims import contrast_claims
+from infotalk.analyses.compare.contrasts import Comparison
 from infotalk.analyses.compare.designs import LEVELS, Design, designs_of, home_of
-from infotalk.analyses.compare.formulas import between_cells
-from infotalk.analyses.compare.spec import CompareOptions, CompareRecord
+from infotalk.analyses.compare.held import talk_shares, with_talk_shares
+from infotalk.analyses.compare.spec import CompareOptions, CompareRecord, HeldRecord
+from infotalk.analyses.compare.transcription import HABITS
 from infotalk.analyses.compare.variance import seats_of, split, variance_table
 from infotalk.analyses.information.spec import ValueOptions
 from infotalk.engine.measuring import default_measures, ensure_measures
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, Note, OptionError
+from infotalk.options.covariates import CovariateOptions
 from infotalk.stats.compare import contrast
 from infotalk.stats.multiple import q_values
 
@@ -39,72 +42,82 @@ def add_comparisons(run: Run) -> CompareRecord:
         measures = {name: family for name, family in measures.items() if not name.endswith(("_ab", "_ba"))}
     contrasts: list[dict[str, Any]] = []
     means: list[dict[str, Any]] = []
+    tables = with_talk_shares(run.tables)
     for design in designs:
-        parted = {measure.name: measure for measure in grouped(run.tables, design, measures)}
+        parted = {measure.name: measure for measure in grouped(tables, design, measures)}
         why = f"it belongs to a whole dialogue or speaker, within which {' or '.join(design.by)} changes"
         run.note(Note("a contrast", name, why) for name in measures if name not in parted and options.measures)
-        for name, level, role, cells in parted.values():
-            if options.measures or varies(cells.values()):
-                about = {"measure": name, "by": " × ".join(design.by), "unit": level, "role": role}
-                contrasts += [about | row | {"family": measures[name]} for row in _contrasts(design, cells)]
-                means += [about | row for row in _means(design, cells)]
+        for name, measure in parted.items():
+            if options.measures or varies(measure.cells.values()):
+                about = {"measure": name, "by": design.name, "unit": measure.level, "role": measure.role}
+                contrasts += [about | row | {"family": measures[name]} for row in _contrasts(design, measure)]
+                means += [about | row for row in _means(design, measure.cells)]
     table = pd.DataFrame(contrasts).reindex(columns=_COLUMNS).astype({"role": "str"})
     untested = table[table["p"].isna()]
     run.note(Note("a test", f"{row.measure}, {row.contrast}", _UNTESTED) for row in untested.itertuples())
     run.put("comparisons", table.assign(q=table.groupby("by")["p"].transform(q_values)))
     run.put("group_means", pd.DataFrame(means).reindex(columns=_MEANS).astype({"role": "str"}))
     if "participant" in options.by:
-        run.put("variance", variance_table(split(run, run.tables, measures)))
+        run.put("variance", variance_table(split(run, tables, measures)))
     run.claim(contrast_claims(run, designs, measures))
     return {
         "participants": "participant" in run.utterances and bool(run.utterances["participant"].notna().any()),
         "people": [design.by[0] for design in designs if design.of_people],
+        "held": {design.name: _held(design) for design in designs},
+    }
+
+
+def _held(design: Design) -> HeldRecord:
+    return {
+        "covariates": list(design.covariates),
+        "crossed": [other.name for other in design.confounders if not other.is_nested],
+        "nested": [other.name for other in design.confounders if other.is_nested],
+        "habits": [habit for habit in HABITS if habit in design.habits],
     }
 
 
 def _measures(run: Run, options: CompareOptions) -> dict[str, str]:
     """The columns to contrast, with their families. They are computed if the input does not bring them."""
-    is_lacking = any(home_of(run.tables, name) is None for name in options.measures)
+    shares = list(talk_shares(run.tables))
+    is_lacking = any(home_of(run.tables, name) is None and name not in shares for name in options.measures)
     ensure_measures(run, add=is_lacking or not options.measures, named=options.measures)
     families = {name: family for unit in LEVELS for name, family in run.measures.get(unit, {}).items()}
-    numeric = [name for unit in LEVELS for name in run.tables[unit].select_dtypes(["number", "bool"])]
+    numeric = [name for unit in LEVELS for name in run.tables[unit].select_dtypes(["number", "bool"])] + shares
+    families |= dict.fromkeys(shares, "length")
     for name in options.measures:
         if name not in numeric:
             raise OptionError(
                 f"--measures names {name!r}, which is no column of numbers. There are: {', '.join(families)}"
             )
     own = [name for name in [run.options(ValueOptions).value or "value"] if name in numeric]
-    chosen = options.measures or [
-        *own,
-        *(name for unit in LEVELS for name in default_measures(run, unit) if name in numeric),
-    ]
-    return {name: families.get(name, "input") for name in chosen if name not in options.by}
+    ours = [name for unit in LEVELS for name in default_measures(run, unit) if name in numeric]
+    if shares:  # They say what the shares of a first and a second speaker would.
+        ours = shares + [name for name in ours if name not in ("talk_share_ab", "talk_share_ba")]
+    held = {*options.by, *run.options(CovariateOptions).covariates}
+    return {name: families.get(name, "input") for name in options.measures or own + ours if name not in held}
 
 
-def _test(design: Design, parts: list[pd.Series]) -> dict[str, Any]:
-    rows = rows_of(parts)
-    effect, df = contrast(rows, SIGNS[: len(parts)], design.units.links)
-    test = {"estimate": effect.difference, **effect.test, "t": effect.z, "df": df}
-    return test | {"sd": within_sd(rows), "n_dialogues": len(np.unique(rows.dialogue))}
+def _columns(comparison: Comparison) -> dict[str, Any]:
+    test = comparison.plain_test()
+    row = {"estimate": test.effect.difference, **test.effect.test, "t": test.effect.z, "df": test.df, "sd": test.sd}
+    return row | {"n_dialogues": len(np.unique(comparison.rows.dialogue))}
 
 
-def _contrasts(design: Design, cells: Cells) -> Iterator[dict[str, Any]]:
+def _contrasts(design: Design, measure: GroupedMeasure) -> Iterator[dict[str, Any]]:
     """A measure's rows of `comparisons`.
 
     A contrast is one level minus another, and an interaction is how that changes between a second column's levels.
     The overall test gives the share of the variance that lies between the levels.
     """
+    cells = measure.cells
     if not design.contrasts and len(cells) > 1:
-        rows = rows_of(list(cells.values()))
-        effect = between_cells(rows, design.units).effect
-        about = {"contrast": f"{design.by[0]}: overall", "n_dialogues": len(np.unique(rows.dialogue))}
-        yield about | {"estimate": effect.difference, **effect.test}
+        yield _columns(Comparison(design, measure, list(cells))) | {"contrast": f"{design.by[0]}: overall"}
     for pairs in design.contrasts:
         if any(key not in cells for key in product(*pairs)):
             continue
         parts = [cells[key] for key in product(*pairs)]
         names = [f"{column}: {a} - {b}" for column, (a, b) in zip(design.by, pairs, strict=True)]
-        row = _test(design, parts) | label_columns(pairs)
+        row = _columns(Comparison(design, measure, list(product(*pairs)))) | label_columns(pairs)
         if len(pairs) == 1:
             yield row | {"contrast": names[0], "mean_a": parts[0].mean(), "mean_b": parts[1].mean()}
         else:
@@ -115,5 +128,5 @@ def _means(design: Design, cells: Cells) -> Iterator[dict[str, Any]]:
     """A measure's rows of `group_means`. An interaction has none."""
     if len(design.by) == 1:
         for (label,), values in cells.items():
-            test = _test(design, [values])
-            yield test | {"level": label, "mean": test["estimate"]}
+            effect, _ = contrast(rows_of([values]), np.ones(1), (design.units.given_them or design.units).links)
+            yield {"level": label, "mean": effect.difference, **effect.test, "n_dialogues": len(values)}

@@ -116,6 +116,7 @@ ANALYSIS = Analysis(
             options=(AudioOptions, SimilarityOptions, ControlOptions, WorkerOptions),
             needs=("pairs",),
             tables=("syllables", "channels", "contours"),
+            needs_recordings=True,
             optional=True,
             hint="it needs timed transcripts, and recordings named after their dialogues: --audio FOLDER",
             is_implied=lazy("audio:has_its_recordings"),
