@@ -73,9 +73,9 @@ def analyze(
     pseudo_pairs: int | None = 500,
     measures: Names | None = None,
     of_role: StrPath | None = None,
+    covariates: Names | None = None,
     levels: Names | None = None,
     group: str | None = None,
-    covariates: Names | None = None,
     features: Table | None = None,
     add_features: Table | Names | None = None,
     first: str | float | Sequence[str | float] | None = None,
@@ -1128,6 +1128,7 @@ def compare(
     by: Names | None = None,
     metadata: Table | Sequence[Table] | None = None,
     measures: Names | None = None,
+    covariates: Names | None = None,
     couple: Measures | None = None,
     model: Model | None = None,
     of_role: StrPath | None = None,
@@ -1202,6 +1203,8 @@ def compare(
         A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
     measures : Names
         The measures, or any numeric columns, to contrast. The default is every measure.
+    covariates : Names
+        What is known beside the talk and is held equal, such as the site or the age.
     couple : Measures
         Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
     model : Model

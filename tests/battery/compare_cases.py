@@ -136,8 +136,8 @@ def of_bits_and_turns(table):
 
 
 def echoes_in_other_lines(rng):
-    table = calls(rng, 20)
-    echoing = talk.echoing(table, rng, 0.4)
+    table = calls(rng, 30)
+    echoing = talk.echoing(table, rng, 0.6)
     return of_turns(a_line_a_turn(table.assign(text=echoing["text"].where(table["condition"] == "x", table["text"]))))
 
 

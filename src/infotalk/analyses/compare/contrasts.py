@@ -39,6 +39,9 @@ class Comparison:
             for beside in (measure.covariates, measure.amounts)
         )
         self.covariates = self._apart_within_dialogues(self.covariates)
+        if len(design.by) == 1 and pd.Series(self.rows.dialogue).duplicated(keep=False).mean() > 0.5:
+            # Two sides of the same dialogues share their speakers and their talk, but for each one's own part in it.
+            self.amounts = self.amounts[:, :1]
 
     def _apart_within_dialogues(self, columns: np.ndarray) -> np.ndarray:
         """In an interaction, a site may also change the gap between two roles, so each role gets its own slopes."""
