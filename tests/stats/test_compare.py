@@ -71,3 +71,18 @@ def test_a_large_network_is_tested_without_the_model():
         links_of(people),
     )
     assert stats.kstest([between_dialogues(values, cells, links)[0].p for values in draws], "uniform").pvalue > 0.01
+
+
+@pytest.mark.parametrize("sizes", [(5, 55), (3, 3), (11, 20)])
+def test_rare_events_do_not_make_groups_differ(sizes):
+    rng, cells = np.random.default_rng(0), np.repeat([0, 1], sizes)
+    links = links_of(np.arange(2 * len(cells)).reshape(-1, 2))
+    draws = [rng.poisson(0.3, len(cells)) / rng.integers(35, 45, len(cells)) for _ in range(100)]
+    p = np.array([between_dialogues(values, cells, links)[0].p for values in draws])
+    assert np.mean(p < 0.05) <= 0.05 and np.isfinite(p).mean() > 0.7
+
+
+def test_a_small_group_that_seems_steady_gets_students_test():
+    values, cells = np.append([0, 0, 0.01, 0], np.linspace(0, 1, 20)), np.repeat([0, 1], [4, 20])
+    effect, df = between_dialogues(values, cells, links_of(np.arange(48).reshape(24, 2)))
+    assert (effect.p, df) == pytest.approx((stats.ttest_ind(values[:4], values[4:]).pvalue, 22))
