@@ -56,11 +56,12 @@ def rare_event(rng, rate=0.25):
 
 
 def by_age(rng, effect=0.0):
-    """The value follows age, and one condition is older."""
+    """The value follows age and ward. One condition is older, and more often on the last ward."""
     is_x = np.arange(40) % 2
-    age = rng.normal(40 + 10 * is_x, 10)
-    table = of_values(age / 5 + effect * is_x + rng.normal(size=40), condition=np.where(is_x, "x", "y"), age=age)
-    return compared(table, covariates="age")
+    age, ward = rng.normal(40 + 10 * is_x, 10), rng.binomial(2, 0.4 + 0.2 * is_x)
+    columns = {"condition": np.where(is_x, "x", "y"), "age": age, "ward": np.array(list("abc"))[ward]}
+    values = age / 5 + ward**2 + effect * is_x + rng.normal(size=40)
+    return compared(of_values(values, **columns), covariates="age,ward")
 
 
 def by_site(rng, shares=(0.15, 0.15, 0.85, 0.85), effect=0.0):

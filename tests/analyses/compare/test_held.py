@@ -52,13 +52,17 @@ def test_a_covariate_that_cannot_be_held_is_explained(aged, name, message):
         cases.compared(aged.assign(code=[f"p{number}" for number in range(60)]), covariates=name)
 
 
-def test_an_unnamed_site_is_held_and_said_to_be():
+@pytest.fixture(scope="module")
+def by_site():
     site = np.arange(60) % 2
     is_x = np.arange(60) < np.where(site, 50, 10)
     values = 3 * site + np.random.default_rng(0).normal(size=60)
-    result = cases.compared(cases.of_values(values, condition=np.where(is_x, "x", "y"), site=site))
-    assert result.comparisons["p"].item() < 0.001 and claim_on(result, "value")["verdict"] == "unclear"
-    assert "The condition groups also differ in site" in " ".join(result.findings())
+    return cases.compared(cases.of_values(values, condition=np.where(is_x, "x", "y"), site=site))
+
+
+def test_an_unnamed_site_is_held_and_said_to_be(by_site):
+    assert by_site.comparisons["p"].item() < 0.001 and claim_on(by_site, "value")["verdict"] == "unclear"
+    assert "The condition groups also differ in site" in " ".join(by_site.findings())
 
 
 def test_a_score_from_which_the_groups_were_made_is_no_site():
@@ -97,10 +101,9 @@ def test_a_measure_that_follows_one_roles_words_does_not_differ_at_equal_amounts
     assert share["observed"] == pytest.approx((words["patient"] / words.sum(axis=1))[::2].mean())
 
 
-def test_the_figure_draws_the_claims_own_estimates(aged):
-    result = cases.by_site(np.random.default_rng(1), effect=2)
-    claim, axes = claim_on(result, "value"), result.plot("comparisons").axes[0]
-    assert claim["estimate"] != pytest.approx(result.comparisons["estimate"].item())
+def test_the_figure_draws_the_claims_own_estimates(by_site):
+    claim, axes = claim_on(by_site, "value"), by_site.plot("comparisons").axes[0]
+    assert claim["estimate"] != pytest.approx(by_site.comparisons["estimate"].item())
     sd = claim["negligible"] / 0.2
     assert axes.collections[0].get_segments()[0][:, 0] * sd == pytest.approx([claim["low"], claim["high"]])
     assert axes.collections[1].get_offsets()[0, 0] * sd == pytest.approx(claim["estimate"])
