@@ -81,7 +81,6 @@ def analyze(
     first: str | float | Sequence[str | float] | None = None,
     predictor: StrPath | None = None,
     permutations: int | None = None,
-    covariates: Names | None = None,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
     no_text: bool = False,
