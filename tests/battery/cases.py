@@ -19,7 +19,7 @@ from infotalk.analyses.information import step as score
 QUIET = {"quiet": True, "language": "en"}
 PAIRS = {"draws": 19, **QUIET}
 NETWORK = "distilbert/distilgpt2"
-TRENDS = "dialogue_trend topic_trend initiator_trend responder_trend role_gap evenness"
+TRENDS = "dialogue_trend topic_trend initiator_trend responder_trend role_gap convergence evenness"
 OF_ORDER = f"{TRENDS} order slow_changes peaks_at_boundaries"
 
 

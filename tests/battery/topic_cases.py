@@ -9,7 +9,7 @@ import infotalk
 from battery import talk
 from infotalk.analyses.topics import segmenter
 
-TOPIC_TRENDS = "topic_trend initiator_trend responder_trend role_gap"
+TOPIC_TRENDS = "topic_trend initiator_trend responder_trend role_gap convergence"
 QUIET = {"quiet": True, "language": "en"}
 
 
