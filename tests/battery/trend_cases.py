@@ -103,6 +103,12 @@ NULLS = (
         lambda rng: in_context(shuffled(rng, 40)),
         slow=0.5,
     ),
+    Case(
+        "twenty shuffled dialogues in context, on automatic topics",
+        WITHIN_TOPICS,
+        lambda rng: in_context(shuffled(rng, 20).drop(columns="topic")),
+        slow=0.25,
+    ),
 )
 PLANTS = (
     Case(

@@ -32,7 +32,7 @@ def test_convergence_is_the_gap_early_less_the_gap_late(early, late, verb):
     claim = claims_of(with_lead(early, late)).loc["convergence"]
     assert claim[["observed", "expected"]].tolist() == pytest.approx([abs(early), abs(late)], abs=0.02)
     assert claim["estimate"] == pytest.approx(claim["observed"] - claim["expected"])
-    assert claim["verdict"] == "found" and f"the others {verb} (" in claim["sentence"]
+    assert claim["verdict"] == "found" and f"the others {verb} as it goes on (" in claim["sentence"]
 
 
 @pytest.mark.parametrize(("early", "late"), [(0.3, 0.3), (0.3, -0.3)])

@@ -120,8 +120,8 @@ def early_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
 
 def convergence_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     course = pick(way, "narrows or widens", higher="narrows", lower="widens")
-    gap = f"the gap in {measure_name(row.measure)} between the speaker who opened it and the others"
-    claimed = f"as {_a_topic(facts)} goes on, {gap} {course}{_BEYOND.get(row.control, '')}"
+    gap = f"the gap in {measure_name(row.measure)} between the speaker who opens {_a_topic(facts)} and the others"
+    claimed = f"{gap} {course} as it goes on{_BEYOND.get(row.control, '')}"
     ends = f"the gap{' in logs' if _is_logged(row, facts) else ''} early against late"
     return claimed, difference(row) if pd.isna(row.observed) else f"{ends} is {difference(row)}"
 

@@ -113,9 +113,9 @@ _MEASURES = (
     Measure(
         "position_slope", "the slope of information over the dialogue", unit="slope on log position", family="trend"
     ),
-    Measure("surprisal_variance", "the variance of words' information", unit="bits squared", family="uniformity"),
-    Measure("surprisal_step", "the mean squared step of words' information", unit="bits squared", family="uniformity"),
-    Measure("surprisal_max", "the maximum of words' information", unit="bits", family="uniformity"),
+    Measure("surprisal_variance", "the variance of surprisal", unit="bits squared", family="uniformity"),
+    Measure("surprisal_step", "the mean squared step of surprisal", unit="bits squared", family="uniformity"),
+    Measure("surprisal_max", "the maximum of surprisal", unit="bits", family="uniformity"),
     Measure("value_variance", "the variance of utterances' values", unit=_SQUARED, family="uniformity"),
     Measure("value_step", "the mean squared step of utterances' values", unit=_SQUARED, family="uniformity"),
     Measure("value_max", "the maximum of utterances' values", unit="the value's unit", family="uniformity"),
