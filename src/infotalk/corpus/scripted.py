@@ -1,4 +1,4 @@
-"""Dropping the scripted opening of each dialogue (`--skip-through`)."""
+"""Scripted talk: dropping the opening of each dialogue (`--skip-through`), and telling set phrases."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,8 @@ import pandas as pd
 
 from infotalk.corpus.files import Log
 from infotalk.errors import Note, OptionError
+
+_SCRIPTED = 0.1  # of the dialogues; a script may have several versions
 
 
 def skip_opening(table: pd.DataFrame, labels: Sequence[str], log: Log) -> pd.DataFrame:
@@ -25,3 +27,12 @@ def skip_opening(table: pd.DataFrame, labels: Sequence[str], log: Log) -> pd.Dat
     whole = table["dialogue"][last == 0].unique()
     log.notes.extend(Note("--skip-through", name, "no topic label matches, so it is kept whole") for name in whole)
     return table[rows > last]
+
+
+def is_set_phrase(phrases: np.ndarray, dialogues: np.ndarray) -> np.ndarray:
+    """Whether each phrase is said word for word in so many of the dialogues that it may come from a script.
+
+    Both have codes. A dialogue whose code is NaN does not count.
+    """
+    n_dialogues = pd.Series(dialogues).groupby(phrases).transform("nunique")
+    return np.asarray(n_dialogues >= max(2, _SCRIPTED * pd.Series(dialogues).nunique()))

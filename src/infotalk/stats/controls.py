@@ -10,7 +10,8 @@ A claim is credited with everything that its control destroys. So a control keep
 
 A shuffle moves talk within a dialogue and asks whether the order matters. It keeps the people and their spelling, but
 not a script. Strangers come from other dialogues and ask whether the partner matters. They can keep a script, but not
-the people. A claim about what follows what must therefore pass one of each (`units.weakest`).
+the people. A claim about what follows what must therefore pass one of each (`units.weakest`). Where there are too
+few dialogues for strangers, nearby turns take their place.
 
 | way | what moves | what it keeps |
 |---|---|---|
@@ -22,6 +23,7 @@ the people. A claim about what follows what must therefore pass one of each (`un
 | `stranger_speakers` | all of a speaker's talk | the role, the amount of talk, and other people |
 | `nearest_units` | a stranger's turns, into a speaker's places | each turn's length, and then its place |
 | `peer_turns` | a turn, among those of its kind | its length, and the speaker or the turn's number |
+| `nearby_turns` | a turn, among the speaker's next few | the speaker, and the subject as it drifts |
 | `stranger_dialogues` | all that came before an utterance | the point in the dialogue, and other people |
 | `stranger_stretches` | each utterance of a stretch | the point in the dialogue, and the sample's utterances |
 | `stranger_utterances` | one utterance | its length |
@@ -33,7 +35,7 @@ Where chance can be worked out, nothing is drawn: rows are compared within the s
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -243,3 +245,23 @@ def stranger_utterances(
         distance = np.where(dialogues == dialogues[context], np.inf, abs(lengths - lengths[context]))
         drawn.append(rng.choice(np.flatnonzero(distance == distance.min())))
     return np.array(drawn, int)
+
+
+def nearby_turns(speakers: np.ndarray, *, far: bool) -> Iterator[np.ndarray]:
+    """Yield for each turn some of the same speaker's, from before and after it, or itself where there is none.
+
+    With two speakers, the near ones are 3 and 5 turns from the turn that it answers, and the `far` ones 7 to 13.
+    """
+    rows = pd.Series(np.arange(len(speakers)))
+    # The speaker's last turn is left out: the partner answered it, and so may have echoed it.
+    for step in (3, 4, 5, 6, -4, -5, -6, -7) if far else (1, 2, -2, -3):
+        yield rows.groupby(speakers).shift(-step).fillna(rows).to_numpy(int)
+
+
+def beyond_drift(over_near: Any, over_far: Any) -> Any:
+    """What is left of a reply's excess over `nearby_turns`, once the talk's drift is carried on to the reply's place.
+
+    Turns are more alike the nearer they are. If that is all, the excess grows in step with the distance from the
+    reply's place, which is on average 3 turns for the near ones and 9 for the far.
+    """
+    return (3 * over_near - over_far) / 2

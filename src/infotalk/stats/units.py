@@ -83,18 +83,18 @@ class Units:
         given_them = cls(dialogues, dependence(known[~known.isin(few)], len(dialogues)), THESE_PEOPLE)
         return replace(units, fixed=tuple(few), given_them=given_them)
 
-    def in_stretches(self, dialogue: pd.Series) -> tuple["Units", pd.Series]:
+    def in_stretches(self, dialogue: pd.Series, shortest: int = _SHORTEST_STRETCH) -> tuple["Units", pd.Series]:
         """The units for a claim that can be tested within a dialogue, and the name of each row's unit.
 
         `dialogue` has the dialogue of each row, in the order spoken. With enough dialogues the units are those. A few
-        are cut into stretches of about equal length, and the rows of a copy then belong to none.
+        are cut into stretches of about equal length, each of `shortest` rows or more, and a copy's rows belong to none.
         """
         if len(self.dialogues) >= ENOUGH_UNITS:
             return self, dialogue
         counted = dialogue[dialogue.isin(self.dialogues)]
         rows = counted.groupby(counted)
         sizes = rows.transform("size")
-        n_parts = np.minimum((sizes * _STRETCHES / len(counted)).round(), sizes // _SHORTEST_STRETCH).clip(lower=1)
+        n_parts = np.minimum((sizes * _STRETCHES / len(counted)).round(), sizes // shortest).clip(lower=1)
         part = rows.cumcount() * n_parts.astype(int) // sizes
         names = counted.astype("str") + ", stretch " + (part + 1).astype("str")
         stretches = pd.Index(names.unique())

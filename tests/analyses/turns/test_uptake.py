@@ -33,7 +33,7 @@ def test_uptake_and_its_chance_are_those_of_plain_loops(turns):
     """With up to five turns a speaker, each of their others is a peer."""
     zeros = np.zeros(len(turns), int)
     items, forms = word_items(pd.Series([" ".join(turn) for turn in turns], dtype="str"))
-    found = uptake(items, forms, dialogue=zeros, speaker=np.arange(len(turns)) % 2, is_copy=zeros)
+    found = uptake(items, forms, dialogue=zeros, speaker=np.arange(len(turns)) % 2, stranger_kind=zeros)
     for number in range(1, len(turns)):
         prompt, reply = turns[number - 1 : number + 1]
         peers = [turns[other] for other in range(number % 2, len(turns), 2) if other not in (number, number - 2)]
@@ -41,7 +41,7 @@ def test_uptake_and_its_chance_are_those_of_plain_loops(turns):
             plain_uptake(turns, prompt, reply[: len(peer)]) - plain_uptake(turns, prompt, peer[: len(reply)])
             for peer in peers
         ]
-        expected = [plain_uptake(turns, prompt, reply), np.mean(excesses) if peers else np.nan, np.nan]
+        expected = [plain_uptake(turns, prompt, reply), np.mean(excesses) if peers else np.nan, np.nan, np.nan]
         assert found.loc[number].tolist() == pytest.approx(expected, abs=1e-9, nan_ok=True)
 
 

@@ -35,6 +35,11 @@ class Items:
         """The same items in larger units, such as turns; `groups` numbers each unit's, from 0 and in order."""
         return Items(self.codes, np.bincount(groups, self.counts).astype(int))
 
+    def fingerprints(self) -> np.ndarray:
+        """A number for each unit, which is the same for units of the same items. No unit may be empty."""
+        place = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)
+        return np.add.reduceat(pd.util.hash_array(self.codes.astype(np.int64) << 32 | place), self.starts)
+
     def ngrams(self, n: int) -> "Items":
         """The n-gram that ends at each item, filled out with a mark for the unit's start."""
         place = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)

@@ -13,7 +13,7 @@ MINIMUM = 5  # utterances or turns of each speaker
 _FEW = f"one answers the other fewer than {FEWEST_REPLIES} times"
 # For measures of the whole dialogue, in which the order of a speaker's utterances hardly matters.
 _of_whole = partial(PairMeasure, controls=("pseudo",), minimum=MINIMUM, most_draws=39, paced=True)
-_cosine = partial(PairMeasure, mean_cosine, minimum=MINIMUM, why_empty=_FEW)
+_cosine = partial(PairMeasure, mean_cosine, minimum=MINIMUM, why_empty=_FEW, of_replies=True)
 
 LEXREP = _of_whole(
     partner_repetition,
@@ -40,6 +40,7 @@ COORDINATION = PairMeasure(
     directed("coordination"),
     minimum=MINIMUM,
     why_empty=f"{_FEW}, or no category of function words is in {MIN_PROMPTS} of the turns that are answered",
+    of_replies=True,
 )
 TURN_TAKING = PairMeasure(
     turn_taking,

@@ -91,6 +91,7 @@ class PairMeasure:
     profiles: bool = False
     claimed: tuple[str, ...] | None = None  # the columns of which a claim is made; by default all but the two ways
     paced: bool = False  # it takes its strangers in a paced `Talk`
+    of_replies: bool = False  # it is one `directed` mean over replies, and so can be tested within a dialogue
     own: Measure | None = None  # for a user's own measure, which no spec.py declares
 
     @property

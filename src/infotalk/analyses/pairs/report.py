@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotalk.analyses.pairs.formulas import pair_label
-from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER
+from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE_AND_NEARBY
 from infotalk.analyses.pairs.tables import control_column
 from infotalk.catalogue.measures import measure_label, measure_words
 from infotalk.corpus.transcript import UNKNOWN
@@ -35,9 +35,12 @@ def _subject(row: Any) -> str:
 
 
 def order_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = "depends on the order and on the partner"
+    if row.control == SHUFFLE_AND_NEARBY:
+        how, second = "depends on the order", "with the speaker's nearby turns as replies"
+    else:
+        how, second = "depends on the order and on the partner", "with strangers"
     if way:
-        how = f"{compared(way)} after shuffling, and than with strangers"
+        how = f"{compared(way)} after shuffling, and than {second}"
     return f"{_subject(row)} {how}", f"in the weaker test, {difference(row)}"
 
 
@@ -84,9 +87,12 @@ def control_methods(facts: Facts) -> str:
     matched = " of the same kind" if settings["match"] else ""
     used = set(facts.tables["controls"]["control"])
     ways = [how.format(draws=settings["draws"], matched=matched) for name, how in _CONTROLS.items() if name in used]
+    nearby = ""
+    if facts.has("claims", "control") and SHUFFLE_AND_NEARBY in set(facts.tables["claims"]["control"]):
+        nearby = " For measures of replies, the speaker's nearby turns took the place of other partners."
     return (
         f"As chance controls, pair measures were computed again {listed(ways)}, where each applies. "
-        "A measure of order had to differ both from the shuffles and from the other partners."
+        f"A measure of order had to differ both from the shuffles and from the other partners.{nearby}"
     )
 
 

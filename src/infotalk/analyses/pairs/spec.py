@@ -27,6 +27,7 @@ class Controlled(Signed):
 
 
 MATCHED_PSEUDO = "matched pseudo"  # what `claims` calls the pseudo control under --match
+SHUFFLE_AND_NEARBY = "shuffle and nearby turns"  # the controls of a claim of order that is tested in stretches
 
 # Their negligible sizes are in SDs of the dialogues.
 ORDER = ClaimKind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo", negligible=SMALL)

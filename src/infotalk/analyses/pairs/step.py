@@ -9,6 +9,7 @@ import pandas as pd
 
 from infotalk.analyses.pairs import controls
 from infotalk.analyses.pairs.formulas import (
+    FEWEST_REPLIES,
     MOST_SPEAKERS,
     WAYS,
     PairMeasure,
@@ -16,7 +17,8 @@ from infotalk.analyses.pairs.formulas import (
     participation_equality,
     speaker_rows,
 )
-from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, Controlled, ControlOptions
+from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE_AND_NEARBY, Controlled, ControlOptions
+from infotalk.analyses.pairs.stretches import in_stretches
 from infotalk.analyses.pairs.tables import add_controls, add_values, control_columns, have_sides
 from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
@@ -25,12 +27,16 @@ from infotalk.engine.units import independent_units
 from infotalk.errors import Note, OptionError
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
-from infotalk.stats.units import Units, weakest
+from infotalk.stats.units import THESE_DIALOGUES, Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
 
 _DRAWN = {"shuffle": controls.shuffle, "pseudo": controls.pseudo}
+_SHORTEST_STRETCH = 2 * (FEWEST_REPLIES + 1)  # turns, so that each of two speakers has enough replies
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
-_NEEDS_STRANGERS = "it takes three or more dialogues of different people in the same roles (and with the same --match)"
+_NEEDS_STRANGERS = (
+    "it is tested against strangers, which takes three or more dialogues of different people in the same roles "
+    "(and with the same --match)"
+)
 
 
 def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
@@ -161,6 +167,23 @@ def _claims(
         )
 
 
+def _claim_in_stretches(run: Run, trial: controls.Trial, units: Units, stretch: pd.Series) -> Iterator[Claim]:
+    measure, name = trial.measure, trial.measure.columns[0]
+    test = in_stretches(trial, units, stretch.to_numpy(object), run.rng(f"{name}, stretches"))
+    level = controls.dialogue_means(trial, trial.observed)[0].mean()
+    yield Claim(
+        ORDER,
+        name,
+        test,
+        observed=level,
+        expected=level - test.effect.difference,
+        scale=test.sd,
+        control=SHUFFLE_AND_NEARBY,
+        family=measure.family,
+        label=measure.label(name),
+    )
+
+
 def add_pair_measures(
     run: Run,
     measure: PairMeasure,
@@ -217,7 +240,12 @@ def add_pair_measures(
             summary += controls.summarise(trial, control, outcome)
             for k, name in enumerate(measure.columns):
                 chance.update(zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False))
-        run.claim(_claims(trial, outcomes, why=why_untested, is_matched=bool(options.match)))
+        claims = _claims(trial, outcomes, why=why_untested, is_matched=bool(options.match))
+        if measure.of_replies and units is not None and not why_untested:
+            stretches, stretch = independent.in_stretches(units["dialogue"], shortest=_SHORTEST_STRETCH)
+            if stretches.holds_for == THESE_DIALOGUES:
+                claims = _claim_in_stretches(run, trial, stretches, stretch)
+        run.claim(claims)
     has_sides = have_sides(speakers, pairs)
     summary = [row for row in summary if has_sides or not row["measure"].endswith(WAYS)]
     add_controls(run, measure.family, pd.DataFrame(summary))

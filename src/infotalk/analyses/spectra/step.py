@@ -52,12 +52,14 @@ def _slow_changes(run: Run, column: str) -> Iterator[Claim]:
     claim = Claim(SLOW_CHANGES, column, scale=np.nan, why=_why_untested(run, column))
     values = beyond_length(numbers(run, column), utterance_lengths(run, column))
     kept = np.isfinite(values) & in_the_body(pd.factorize(run.utterances["dialogue"])[0])
-    speakers = run.utterances[kept].groupby(SPEAKER, sort=False)
+    # A stretch must leave each of two speakers a series, though one may say less than the other.
+    units, unit = independent_units(run).in_stretches(run.utterances["dialogue"][kept], shortest=3 * MIN_LENGTH)
+    speakers = unit.groupby([unit, run.utterances["speaker"][kept]], sort=False)
     values = values[kept]
     series = {key: values[rows] for key, rows in speakers.indices.items() if len(rows) >= MIN_LENGTH}
     if series and not claim.why:
-        slopes = excess_slopes(list(series.values()), [dialogue for dialogue, _ in series], run.rng("slow changes"))
-        claim = claim._replace(test=independent_units(run).mean(slopes), scale=1)
+        slopes = excess_slopes(list(series.values()), [name for name, _ in series], run.rng("slow changes"))
+        claim = claim._replace(test=units.mean(slopes), scale=1)
     yield claim
 
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES
 from infotalk.analyses.turns.marks import KINDS, MARKS
-from infotalk.analyses.turns.spec import STRANGERS
+from infotalk.analyses.turns.spec import NEARBY, STRANGERS
 from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import claim_lines, claims_of, difference, pick
 from infotalk.report.section import GREY, Facts, Lines, Plot, Section, speaker_colours
 from infotalk.report.wording import counted, listed
+from infotalk.stats.units import THESE_DIALOGUES
 from infotalk.store.records import Details
 from infotalk.store.tables import SPEAKER, Tables
 
@@ -25,6 +26,7 @@ _SIDES = ["speaker", "source"]
 _MOST_NAMED = 6  # More roles or speakers than this would bury the findings under their rates.
 _MOST_DRAWN = 10  # The cells of a larger matrix have no room for their numbers.
 _LONGEST_NAME = 22  # letters that fit beside an axis
+_STAND_INS = {STRANGERS: "replies at that point of other dialogues", NEARBY: "the speaker's nearby turns"}
 _DYAD_CLAIMS = 3  # Two roles give a claim of uptake for all replies, and one each way.
 
 
@@ -34,7 +36,7 @@ def uptake_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         claimed = f"replies take up {how} of the turn before"
     else:
         claimed = f"replies by {row.level_a} take up {how} of {row.level_b}'s turn"
-    control = "replies at that point of other dialogues" if row.control == STRANGERS else "the speaker's other turns"
+    control = _STAND_INS.get(row.control, "the speaker's other turns")
     return f"{claimed} than {control} would, at equal length", difference(row)
 
 
@@ -182,12 +184,16 @@ def _methods(facts: Facts) -> Iterator[str]:
             f"by inverse frequency over turns, that the reply repeated, with {ENOUGH} words counting as the whole of a "
             "longer turn."
         )
-    tested = set(claims_of(facts.tables, "turns").dropna(subset="p")["claim"])
+    claims = claims_of(facts.tables, "turns").dropna(subset="p")
+    tested = set(claims["claim"])
     if "uptake" in tested:
-        yield (
-            "It had to exceed that of the speaker's other turns of like length, and that of replies at the same point "
-            "of other dialogues."
-        )
+        second = "replies at the same point of other dialogues"
+        if THESE_DIALOGUES in set(claims.get("holds_for", ())):
+            second = "the speaker's nearby turns, extrapolated to the reply's place"
+            yield f"In its test, a reply was weighted by the different words of the turn before, up to {ENOUGH}."
+        yield f"Uptake had to exceed that of the speaker's other turns of like length, and that of {second}."
+        if facts.details["turns"].get("skips_set_phrases"):
+            yield "Replies to phrases that a tenth of the dialogues shared were left out of that test."
     if "role_turns" in tested:
         yield "A role's rates were set against those of the others in the same dialogue."
 

@@ -39,6 +39,7 @@ class TurnsRecord(TypedDict):
     own_words: bool
     labelled: list[str]  # the marks that are the user's own
     left_out: dict[str, str]  # for each mark that is empty throughout, the reason
+    skips_set_phrases: bool  # in the claim of uptake; earlier releases did not
 
 
 class EventsRecord(TypedDict):
@@ -51,6 +52,7 @@ def _event(name: str, wording: str) -> ClaimKind:
 
 
 STRANGERS = "strangers"  # the second control of uptake: replies at the same point of other dialogues
+NEARBY = "nearby turns"  # what takes its place where there are too few dialogues
 UPTAKE = ClaimKind(
     "uptake", wording=lazy("report:uptake_wording"), control="like turns", negligible=0.005, family="turns"
 )
@@ -105,6 +107,7 @@ ANALYSIS = Analysis(
             reads=(*PEOPLE, "language", "act", "is_backchannel", "is_question", "is_repair", "is_interruption"),
             tables=("uptake", "turn_taking"),
             claims=(UPTAKE, ROLE_TURNS),
+            is_outdated=lambda record: "skips_set_phrases" not in record,
             hint="it needs two speakers, and text or start and end times",
         ),
         Step(

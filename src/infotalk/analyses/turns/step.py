@@ -1,31 +1,29 @@
 """The `turns` step: what each utterance does, how it is timed, and how far it takes up the turn before."""
 
-from collections.abc import Iterator
-from itertools import permutations
-
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment.items import Items, word_items
 from infotalk.analyses.codes.rates import mark_rates
-from infotalk.analyses.predict.features import task_roles
 from infotalk.analyses.tags.step import corpus_language
+from infotalk.analyses.turns.claims import turn_claims
 from infotalk.analyses.turns.given import own_marks, own_words
 from infotalk.analyses.turns.marks import KINDS, MARKS, Speech, SpokenText, built_in_words, find_marks
-from infotalk.analyses.turns.spec import ROLE_TURNS, STRANGERS, UPTAKE, TurnsRecord
+from infotalk.analyses.turns.spec import TurnsRecord
 from infotalk.analyses.turns.timing import NO_OVERLAP, cuts_in
 from infotalk.analyses.turns.uptake import uptake
 from infotalk.corpus.arrays import opens_run
+from infotalk.corpus.scripted import is_set_phrase
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import independent_units, units_within_dialogues
 from infotalk.errors import NeedsTextError, NotApplicableError, Note
 from infotalk.models.tagging.language_id import language_code
-from infotalk.stats.claims import Claim
-from infotalk.stats.units import Units, weakest
+from infotalk.stats.units import THESE_DIALOGUES
 from infotalk.store.tables import KEYS, SPEAKER
 
 _RATES = {f"is_{kind}": f"{kind}_rate" for kind in KINDS}
 _COMPARED_BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
+_SHORTEST_PHRASE = 3  # words; a turn is not scripted just for having an "okay then" in it
 _NO_WORDS = "there is no transcript"
 _NO_LIST = "there is no list of words for the language; give --turn-words, --acts or --language"
 _WHY_EMPTY = {
@@ -76,6 +74,13 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, record: TurnsRecor
     return pd.DataFrame(columns).set_axis(speech.rows.index)
 
 
+def _has_set_phrase(utterances: Items, *, turn: np.ndarray, dialogue: np.ndarray) -> np.ndarray:
+    """Whether each turn is a set phrase, or has one among its utterances. The arrays have a code for each of those."""
+    in_other_dialogues = is_set_phrase(utterances.fingerprints(), dialogue)
+    counts = (utterances.counts >= _SHORTEST_PHRASE) | (np.bincount(turn)[turn] == 1)
+    return np.bincount(turn, in_other_dialogues & counts) > 0
+
+
 def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
     """A row for each turn that follows a partner's, under the index of its first utterance.
 
@@ -89,10 +94,15 @@ def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_bac
     if replies.empty:
         return replies.assign(uptake=np.nan, beyond_chance=np.nan)
     is_kept = in_turn[speech.has_words]
-    turns = Items(words.codes[is_kept.repeat(words.counts)], words.counts[is_kept]).grouped(np.cumsum(opens) - 1)
+    utterances = Items(words.codes[is_kept.repeat(words.counts)], words.counts[is_kept])
+    turn = np.cumsum(opens) - 1
+    # The copy of a dialogue is no stranger to it, and does not make a script of it.
     is_copy = ~firsts["dialogue"].isin(independent_units(run).dialogues).to_numpy()
-    uptakes = uptake(turns, forms, dialogue=dialogue, speaker=speaker, is_copy=is_copy)
-    return replies.join(uptakes.set_axis(replies.index))
+    has_strangers = units_within_dialogues(run)[0].holds_for != THESE_DIALOGUES
+    stranger_kind = is_copy.astype(int) if has_strangers else None
+    uptakes = uptake(utterances.grouped(turn), forms, dialogue=dialogue, speaker=speaker, stranger_kind=stranger_kind)
+    is_set = _has_set_phrase(utterances, turn=turn, dialogue=pd.Series(dialogue).mask(is_copy).to_numpy()[turn])
+    return replies.join(uptakes.assign(answers_set_phrase=is_set[uptakes.index - 1]).set_axis(replies.index))
 
 
 def _summary(values: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
@@ -127,52 +137,6 @@ def _note_what_is_empty(run: Run, speech: Speech, *, marks: pd.DataFrame, record
     record["left_out"] = {name: why for name, why in record["left_out"].items() if marks[name].isna().all()}
 
 
-def _beyond(replies: pd.DataFrame, units: Units, *, excess_column: str, control: str) -> Claim:
-    dialogues = replies.dropna(subset=excess_column).groupby("dialogue")
-    real, excess = (units.shares(dialogues[name].sum(), dialogues.size()) for name in ("uptake", excess_column))
-    observed = real.mean()
-    expected = observed - excess.mean()
-    return Claim(UPTAKE, "uptake", units.mean(excess), observed=observed, expected=expected, control=control)
-
-
-def _uptake_claim(replies: pd.DataFrame, units: Units) -> Claim:
-    """The claim must pass both controls, and it reports the weaker result."""
-    own = _beyond(replies, units, excess_column="beyond_chance", control=UPTAKE.control)
-    strangers = _beyond(replies, units, excess_column="beyond_strangers", control=STRANGERS)
-    test = weakest(own.test, strangers.test)
-    weaker = own if test.effect.difference == own.test.effect.difference else strangers
-    return weaker._replace(test=test)
-
-
-def _role_against_others(speakers: pd.DataFrame, units: Units, *, role: str, measure: str) -> Claim:
-    has_role = speakers["role"] == role
-    own, others = (speakers[rows].groupby("dialogue")[measure].mean() for rows in (has_role, ~has_role))
-    both = pd.DataFrame({"own": own, "others": others}).reindex(units.dialogues).dropna()
-    test = units.mean(both["own"] - both["others"])
-    observed, expected = both.mean()
-    return Claim(ROLE_TURNS, measure, test, observed=observed, expected=expected, scale=both.std().mean())
-
-
-def _claims(run: Run, replies: pd.DataFrame, speakers: pd.DataFrame) -> Iterator[Claim]:
-    """Test whether replies take up what they follow, and whether the roles differ in their speakers' rates."""
-    units = independent_units(run)
-    if len(replies):
-        yield _uptake_claim(replies, units)
-    if "role" not in run.tables["speakers"] or not (roles := task_roles(run)):
-        return
-    role_of = run.tables["speakers"].set_index(SPEAKER)["role"]
-    replier, source = (replies.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source"))
-    for role, answered in permutations(roles, 2):
-        if len(between := replies[(replier == role) & (source == answered)]):
-            yield _uptake_claim(between, units)._replace(levels={"by": "role", "level_a": role, "level_b": answered})
-    speakers = speakers.join(role_of, on=SPEAKER).dropna(subset="role")
-    is_dyadic = speakers["role"].nunique() == 2  # Then the second role's claim would only mirror the first's.
-    for measure in (name for name in _COMPARED_BY_ROLE if speakers[name].nunique() > 1):
-        for role in roles[:1] if is_dyadic else roles:
-            levels = {"by": "role", "level_a": role, "level_b": roles[1] if is_dyadic else None}
-            yield _role_against_others(speakers, units, role=role, measure=measure)._replace(levels=levels)
-
-
 def add_turns(run: Run) -> TurnsRecord:
     """Mark the utterances, and sum the marks up by speaker, dialogue and role."""
     table = run.utterances
@@ -185,7 +149,7 @@ def add_turns(run: Run) -> TurnsRecord:
         raise NotApplicableError("turn-taking needs two speakers in a dialogue. Name them: --columns speaker=COLUMN")
     if not (len(forms) or given or np.isfinite(speech.timing.offset).any()):
         raise NeedsTextError("turn-taking needs text, or start and end times. Name them: --columns text=COLUMN")
-    record = TurnsRecord(word_lists=[], own_words=False, labelled=list(given), left_out={})
+    record = TurnsRecord(word_lists=[], own_words=False, labelled=list(given), left_out={}, skips_set_phrases=True)
 
     marks = _by_words(run, speech, words=words, forms=forms, record=record)
     marks = marks.reindex(speech.rows.index, columns=[*MARKS, "invites_answer"]).astype("boolean").assign(**given)
@@ -211,5 +175,6 @@ def add_turns(run: Run) -> TurnsRecord:
     run.put("uptake", _uptake_table(replies))
     if "role" in run.tables["speakers"]:
         run.put("turn_taking", _by_role(values, table["role"]))
-    run.claim(_claims(run, replies, summaries["speakers"].reset_index()))
+    rates = values.rename(columns=_RATES | {"in_overlap": "overlap_rate"})
+    run.claim(turn_claims(run, replies, rates[list(_COMPARED_BY_ROLE)]))
     return record

@@ -3,13 +3,15 @@
 It is word overlap, as in Demszky et al. (2021), with weights in place of a list of words to leave out.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from infotalk.analyses.alignment.items import Items
 from infotalk.corpus.arrays import opens_run, run_first
-from infotalk.stats.controls import peer_turns
+from infotalk.stats.controls import beyond_drift, nearby_turns, peer_turns
 
 STEM = 4  # letters: enough to join "divide" and "dividing" in any language that inflects at the end
 ENOUGH = 8  # words: nobody repeats the whole of a long turn, so this many of them count as all
@@ -35,13 +37,16 @@ def _worth(places: sparse.csr_array) -> sparse.csr_array:
 
 
 def uptake(
-    turns: Items, forms: pd.Series, *, dialogue: np.ndarray, speaker: np.ndarray, is_copy: np.ndarray
+    turns: Items, forms: pd.Series, *, dialogue: np.ndarray, speaker: np.ndarray, stranger_kind: np.ndarray | None
 ) -> pd.DataFrame:
-    """For each turn but a dialogue's first, under its number: its `uptake` of the turn before, and two excesses.
+    """For each turn but a dialogue's first, under its number: its `uptake` of the turn before, and some excesses.
 
-    `beyond_chance` is over the speaker's other turns, and `beyond_strangers` over the turns of the same number in
-    other dialogues, which share any script. Each of those is put in the reply's place, and the longer of the two is
-    cut to the other's length. A copy of a dialogue is no stranger to it.
+    `beyond_chance` is over the speaker's other turns. `beyond_strangers` is over the turns at the same point of other
+    dialogues of its `stranger_kind`, which share any script; `beyond_closings` counts that point from the nearer end.
+    Each other turn is put in the reply's place, and the longer of the two is cut to the other's length.
+
+    Without strangers there is `beyond_nearby`, over what the drift of the talk would give. So little talk needs a
+    `weight` too, since the uptake of a turn of few words is mostly noise.
     """
     number = np.arange(len(dialogue)) - run_first(opens_run(dialogue))
     replies = np.flatnonzero(number > 0)
@@ -58,14 +63,23 @@ def uptake(
 
     in_reply = places_in(replies)
 
-    def excess(kind: np.ndarray) -> pd.Series:
+    def excess(stand_ins: Iterable[np.ndarray]) -> pd.Series:
         excesses = []
-        for peers in (peers_of_all[replies] for peers_of_all in peer_turns(turns.counts, kind)):
+        for peers in (peers_of_all[replies] for peers_of_all in stand_ins):
             n_words = np.minimum(turns.counts[replies], turns.counts[peers])
             difference = taken_up(in_reply, n_words) - taken_up(places_in(peers), n_words)
             # The turn that the prompt answered is no peer, or a speaker who is echoed would seem to be below chance.
             excesses.append(np.where((peers == replies) | (peers == replies - 2), np.nan, difference))
         return pd.DataFrame(np.transpose(excesses), replies).mean(axis=1)
 
-    columns = {"beyond_chance": excess(speaker), "beyond_strangers": excess(2 * number + is_copy)}
+    columns = {"beyond_chance": excess(peer_turns(turns.counts, speaker))}
+    if stranger_kind is None:
+        near, far = (excess(nearby_turns(speaker, far=far)) for far in (False, True))
+        columns["beyond_nearby"] = beyond_drift(near, far)
+        columns["weight"] = pd.Series(np.minimum(np.diff(places.indptr)[replies - 1], ENOUGH), replies)
+    else:
+        from_the_end = number - np.bincount(dialogue)[dialogue]
+        from_nearer_end = np.where(number < -from_the_end, number, from_the_end)
+        for name, point in {"beyond_strangers": number, "beyond_closings": from_nearer_end}.items():
+            columns[name] = excess(peer_turns(turns.counts, point * (stranger_kind.max() + 1) + stranger_kind))
     return pd.DataFrame({"uptake": taken_up(in_reply, turns.counts[replies]), **columns}, replies)
