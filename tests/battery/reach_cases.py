@@ -127,9 +127,9 @@ NULLS = (
     ),
     ("a farewell that is never quite the same", "uptake", lambda rng: turns(with_scripts(rng, 30, reworded=True)), 1),
     (
-        "a scripted farewell near the end: alignment",
+        "a reworded farewell near the end: alignment",
         "order partner",
-        lambda rng: alignment(with_scripts(rng, 30, most_after=4)),
+        lambda rng: alignment(with_scripts(rng, 30, most_after=4, reworded=True)),
         0.25,
     ),
     ("named pairs who meet six times, in random conditions", "contrast", named_pairs_compared, 0.5),

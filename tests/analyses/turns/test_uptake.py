@@ -41,7 +41,7 @@ def test_uptake_and_its_chance_are_those_of_plain_loops(turns):
             plain_uptake(turns, prompt, reply[: len(peer)]) - plain_uptake(turns, prompt, peer[: len(reply)])
             for peer in peers
         ]
-        expected = [plain_uptake(turns, prompt, reply), np.mean(excesses) if peers else np.nan, np.nan, np.nan]
+        expected = [plain_uptake(turns, prompt, reply), np.mean(excesses) if peers else np.nan, np.nan]
         assert found.loc[number].tolist() == pytest.approx(expected, abs=1e-9, nan_ok=True)
 
 

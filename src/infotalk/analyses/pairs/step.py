@@ -23,7 +23,7 @@ from infotalk.analyses.pairs.tables import add_controls, add_values, control_col
 from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import Note, OptionError
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
@@ -73,11 +73,17 @@ def add_pairs(run: Run) -> None:
     run.note(Note("pair measures", name, "it has only one speaker") for name in sizes.index[sizes < 2])
     crowded = f"only its {MOST_SPEAKERS} most talkative speakers are paired"
     run.note(Note("pair measures", name, crowded) for name in sizes.index[sizes > MOST_SPEAKERS])
+    if last_set := conventions_of(run, speakers["dialogue"]).max(initial=0):
+        why = (
+            f"the dialogues fall into {last_set + 1} sets that differ in common words, as with different transcribers "
+            "or tasks, so each pair's strangers come from its own set"
+        )
+        run.note([Note("strangers", "", why)])
 
 
 def _cast(run: Run, speakers: pd.DataFrame, units: Units) -> Cast:
     matched = [speaker_attribute(run, name, "--match") for name in run.options(ControlOptions).match]
-    traits = pd.DataFrame(dict(enumerate([speakers["role"], *matched])))
+    traits = pd.DataFrame(dict(enumerate([speakers["role"], conventions_of(run, speakers["dialogue"]), *matched])))
     kind = traits.groupby(list(traits), dropna=False).ngroup().to_numpy()
     own_code = len(speakers) + np.arange(len(speakers))
     person = pd.factorize(speakers["participant"])[0]
@@ -193,6 +199,7 @@ def add_pair_measures(
     unit: str = "utterances",
     n_words: np.ndarray | None = None,
     turn_by_turn: bool = False,
+    scripted: np.ndarray | None = None,
     word_counts: Any = None,
     why_untested: str | None = None,
     amounts: Mapping[tuple[str, str], float] | pd.Series | None = None,
@@ -203,7 +210,8 @@ def add_pair_measures(
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the function, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
     units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
-    strangers who are taken `turn_by_turn`. The controls' q is corrected over the measure's whole family.
+    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`. The controls' q is corrected
+    over the measure's whole family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
@@ -229,6 +237,7 @@ def add_pair_measures(
         units=independent,
         lengths=None if n_words is None else length_classes(n_words),
         turn_by_turn=turn_by_turn,
+        scripted=scripted,
     )
     trial = _trial(run, measure, data, pairing=pairing, unit=unit)
     measured = trial.pairing.pairs.index

@@ -22,11 +22,11 @@ def _stand_ins(trial: Trial, n_turns: int, rng: np.random.Generator) -> dict[str
     speaker = np.empty(n_turns, int)
     for number, rows in enumerate(trial.pairing.rows):
         speaker[rows] = number
-    lengths = trial.pairing.lengths
-    assert lengths is not None
+    places = trial.pairing.places
+    assert places is not None
     return {
         "real": np.arange(n_turns)[None],
-        "shuffled": shuffled_within(speaker * (lengths.max() + 1) + lengths, rng, _SHUFFLES),
+        "shuffled": shuffled_within(speaker * (places.max() + 1) + places, rng, _SHUFFLES),
         "near": np.array(list(nearby_turns(speaker, far=False))),
         "far": np.array(list(nearby_turns(speaker, far=True))),
     }

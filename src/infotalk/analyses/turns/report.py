@@ -48,7 +48,7 @@ def role_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     else:
         claimed = f"{_PLURALS[row.measure.removesuffix('_rate')]} are {share} utterances than of {others}"
     points = {name: 100 * getattr(row, name) for name in ("estimate", "low", "high", "observed", "expected")}
-    return claimed, f"mean percent over dialogues, {difference(row._replace(**points))}"
+    return claimed, f"mean percent, {difference(row._replace(**points))}"
 
 
 def _percent(share: float) -> str:
@@ -192,8 +192,8 @@ def _methods(facts: Facts) -> Iterator[str]:
             second = "the speaker's nearby turns, extrapolated to the reply's place"
             yield f"In its test, a reply was weighted by the different words of the turn before, up to {ENOUGH}."
         yield f"Uptake had to exceed that of the speaker's other turns of like length, and that of {second}."
-        if facts.details["turns"].get("skips_set_phrases"):
-            yield "Replies to phrases that a tenth of the dialogues shared were left out of that test."
+        if facts.details["turns"].get("skips_scripts"):
+            yield "Replies to stock greetings, farewells and other phrases that many dialogues shared were left out."
     if "role_turns" in tested:
         yield "A role's rates were set against those of the others in the same dialogue."
 

@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.alignment.items import Items, word_items
+from infotalk.analyses.alignment.scripts import scripted_turns
 from infotalk.analyses.codes.rates import mark_rates
 from infotalk.analyses.tags.step import corpus_language
-from infotalk.analyses.turns.claims import turn_claims
+from infotalk.analyses.turns.claims import turn_claims, turn_units
 from infotalk.analyses.turns.given import own_marks, own_words
 from infotalk.analyses.turns.marks import KINDS, MARKS, Speech, SpokenText, built_in_words, find_marks
 from infotalk.analyses.turns.spec import TurnsRecord
 from infotalk.analyses.turns.timing import NO_OVERLAP, cuts_in
 from infotalk.analyses.turns.uptake import uptake
 from infotalk.corpus.arrays import opens_run
-from infotalk.corpus.scripted import is_set_phrase
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units, units_within_dialogues
+from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import NeedsTextError, NotApplicableError, Note
 from infotalk.models.tagging.language_id import language_code
 from infotalk.stats.units import THESE_DIALOGUES
@@ -23,7 +23,6 @@ from infotalk.store.tables import KEYS, SPEAKER
 
 _RATES = {f"is_{kind}": f"{kind}_rate" for kind in KINDS}
 _COMPARED_BY_ROLE = ("overlap_rate", "interruption_rate", "question_rate", "backchannel_rate")
-_SHORTEST_PHRASE = 3  # words; a turn is not scripted just for having an "okay then" in it
 _NO_WORDS = "there is no transcript"
 _NO_LIST = "there is no list of words for the language; give --turn-words, --acts or --language"
 _WHY_EMPTY = {
@@ -74,13 +73,6 @@ def _by_the_clock(speech: Speech, is_backchannel: np.ndarray, record: TurnsRecor
     return pd.DataFrame(columns).set_axis(speech.rows.index)
 
 
-def _has_set_phrase(utterances: Items, *, turn: np.ndarray, dialogue: np.ndarray) -> np.ndarray:
-    """Whether each turn is a set phrase, or has one among its utterances. The arrays have a code for each of those."""
-    in_other_dialogues = is_set_phrase(utterances.fingerprints(), dialogue)
-    counts = (utterances.counts >= _SHORTEST_PHRASE) | (np.bincount(turn)[turn] == 1)
-    return np.bincount(turn, in_other_dialogues & counts) > 0
-
-
 def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_backchannel: np.ndarray) -> pd.DataFrame:
     """A row for each turn that follows a partner's, under the index of its first utterance.
 
@@ -96,13 +88,13 @@ def _replies(run: Run, speech: Speech, *, words: Items, forms: pd.Series, is_bac
     is_kept = in_turn[speech.has_words]
     utterances = Items(words.codes[is_kept.repeat(words.counts)], words.counts[is_kept])
     turn = np.cumsum(opens) - 1
-    # The copy of a dialogue is no stranger to it, and does not make a script of it.
     is_copy = ~firsts["dialogue"].isin(independent_units(run).dialogues).to_numpy()
-    has_strangers = units_within_dialogues(run)[0].holds_for != THESE_DIALOGUES
-    stranger_kind = is_copy.astype(int) if has_strangers else None
+    has_strangers = turn_units(run)[0].holds_for != THESE_DIALOGUES
+    # The copy of a dialogue is no stranger to it.
+    stranger_kind = 2 * conventions_of(run, firsts["dialogue"]) + is_copy if has_strangers else None
     uptakes = uptake(utterances.grouped(turn), forms, dialogue=dialogue, speaker=speaker, stranger_kind=stranger_kind)
-    is_set = _has_set_phrase(utterances, turn=turn, dialogue=pd.Series(dialogue).mask(is_copy).to_numpy()[turn])
-    return replies.join(uptakes.assign(answers_set_phrase=is_set[uptakes.index - 1]).set_axis(replies.index))
+    is_scripted = scripted_turns(utterances, turn=turn, dialogue=dialogue, is_copy=is_copy)
+    return replies.join(uptakes.assign(answers_script=is_scripted[uptakes.index - 1]).set_axis(replies.index))
 
 
 def _summary(values: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
@@ -149,7 +141,7 @@ def add_turns(run: Run) -> TurnsRecord:
         raise NotApplicableError("turn-taking needs two speakers in a dialogue. Name them: --columns speaker=COLUMN")
     if not (len(forms) or given or np.isfinite(speech.timing.offset).any()):
         raise NeedsTextError("turn-taking needs text, or start and end times. Name them: --columns text=COLUMN")
-    record = TurnsRecord(word_lists=[], own_words=False, labelled=list(given), left_out={}, skips_set_phrases=True)
+    record = TurnsRecord(word_lists=[], own_words=False, labelled=list(given), left_out={}, skips_scripts=True)
 
     marks = _by_words(run, speech, words=words, forms=forms, record=record)
     marks = marks.reindex(speech.rows.index, columns=[*MARKS, "invites_answer"]).astype("boolean").assign(**given)

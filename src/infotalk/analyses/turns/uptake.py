@@ -42,8 +42,8 @@ def uptake(
     """For each turn but a dialogue's first, under its number: its `uptake` of the turn before, and some excesses.
 
     `beyond_chance` is over the speaker's other turns. `beyond_strangers` is over the turns at the same point of other
-    dialogues of its `stranger_kind`, which share any script; `beyond_closings` counts that point from the nearer end.
-    Each other turn is put in the reply's place, and the longer of the two is cut to the other's length.
+    dialogues of its `stranger_kind`, which share any stages of a task. Each other turn is put in the reply's place,
+    and the longer of the two is cut to the other's length.
 
     Without strangers there is `beyond_nearby`, over what the drift of the talk would give. So little talk needs a
     `weight` too, since the uptake of a turn of few words is mostly noise.
@@ -78,8 +78,6 @@ def uptake(
         columns["beyond_nearby"] = beyond_drift(near, far)
         columns["weight"] = pd.Series(np.minimum(np.diff(places.indptr)[replies - 1], ENOUGH), replies)
     else:
-        from_the_end = number - np.bincount(dialogue)[dialogue]
-        from_nearer_end = np.where(number < -from_the_end, number, from_the_end)
-        for name, point in {"beyond_strangers": number, "beyond_closings": from_nearer_end}.items():
-            columns[name] = excess(peer_turns(turns.counts, point * (stranger_kind.max() + 1) + stranger_kind))
+        kind = number * (stranger_kind.max() + 1) + stranger_kind
+        columns["beyond_strangers"] = excess(peer_turns(turns.counts, kind))
     return pd.DataFrame({"uptake": taken_up(in_reply, turns.counts[replies]), **columns}, replies)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from infotalk.analyses.predict.predictor.rows import dialogues_of
+from infotalk.analyses.predict.predictor.rows import dialogues_of, takes_part
 from infotalk.analyses.predict.terms import forms_of
 from infotalk.models.training.fingerprints import Seen, fingerprint, recognise
 from infotalk.models.vocabulary import word_ids
@@ -23,7 +23,11 @@ BEGINNING = 500  # the words of a dialogue by which its openings are known again
 _TELLING = 16  # fewer words recur by chance, and count only under the same name
 _PARTS = 16  # of the training dialogues; a run of words that two of them have is from a script
 _FAR = 2  # talk is far from the training talk if its length is beyond theirs by this factor
-_FACTS = {"n_speakers": "another number of speakers", "has ": "other roles"}
+_FACTS = {
+    "n_speakers": "another number of speakers",
+    "has ": "other roles",
+    "is coded": "coded otherwise than the training talk",
+}
 
 
 @dataclass(frozen=True)
@@ -97,12 +101,20 @@ def _contents(utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.Dat
     return _hashes(map("\t".join, np.hstack([keys, numbers])))
 
 
-def _people(utterances: pd.DataFrame | None, keys: pd.DataFrame, group: pd.Series | None) -> pd.Series:
-    """Under each row's number, the hashes of its `--group` and of all who take part in its dialogues."""
+def _people(utterances: pd.DataFrame | None, keys: pd.DataFrame, group: pd.Series | None, *, is_new: bool) -> pd.Series:
+    """Under each row's number, the hashes of its `--group` and of all who take part in its dialogues.
+
+    In a few new dialogues no name recurs, so there any speaker's label may be one that named a person in training.
+    """
     parts = [pd.Series(dtype="str"), *("participant " + keys[name] for name in keys if name == "participant")]
     if utterances is not None and "participant" in utterances:
         present = dialogues_of(utterances, keys).merge(utterances[["dialogue", "participant"]].drop_duplicates())
         parts.append("participant " + present.set_index("row")["participant"].dropna().astype("str"))
+    if utterances is not None:
+        seats = utterances.reindex(columns=["dialogue", "speaker", "participant"]).drop_duplicates().astype("str")
+        present = dialogues_of(utterances, keys).merge(seats).set_index("row")
+        name, participant = present["speaker"].str.lower(), present["participant"].str.lower()
+        parts.append("name " + name[(name == participant) | (participant.isna() & is_new)].dropna())
     if group is not None:
         parts.append("group " + group.dropna().astype("str").str.removesuffix(".0"))
     labels = pd.concat(parts)
@@ -156,7 +168,7 @@ class Memory:
     def of(
         cls, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
     ) -> "Memory":
-        people = np.unique(_people(utterances, keys, group))
+        people = np.unique(_people(utterances, keys, group, is_new=False))
         if (talk := _spoken(utterances, keys)) is None:
             return cls(np.unique(_contents(utterances, keys, given)), people[:0], people)
         return cls(**vars(_fingerprint(talk)), people=people)
@@ -170,7 +182,7 @@ class Memory:
         self, utterances: pd.DataFrame | None, keys: pd.DataFrame, given: pd.DataFrame, group: pd.Series | None
     ) -> np.ndarray:
         """Say for each row whether its talk or its people were trained on. The flag is empty if neither was."""
-        people = _people(utterances, keys, group)
+        people = _people(utterances, keys, group, is_new=True)
         rows = np.arange(len(keys))
         if (talk := _spoken(utterances, keys)) is None:
             is_seen = np.isin(_contents(utterances, keys, given), self.dialogues)
@@ -178,6 +190,5 @@ class Memory:
             is_opening = np.isin([hashes[-1] for hashes in _openings(talk)], self.dialogues)
             is_alike = recognise(Seen(self.dialogues, self.runs), talk, word_ids(talk["text"]))
             seen = talk["dialogue"].unique()[is_opening | is_alike]
-            present = dialogues_of(talk, keys)
-            is_seen = np.isin(rows, present["row"][present["dialogue"].isin(seen)])
+            is_seen = takes_part(talk, keys, pd.Index(seen))
         return np.select([is_seen, np.isin(rows, people.index[people.isin(self.people)])], [SEEN_TALK, SEEN_PEOPLE], "")
