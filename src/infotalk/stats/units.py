@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from infotalk.stats.compare import Dependence, Rows, contrast, dependence, separate_groups
-from infotalk.stats.intervals import Effect, mean_effect, t_effect
+from infotalk.stats.intervals import Effect, allowing_for_skew, mean_effect, skew_of_mean, t_effect
 
 FEWEST_UNITS = 3
 FEWEST_STRETCHES = 5  # They are less surely independent than dialogues are.
 ENOUGH_UNITS = 5  # With fewer, a t test misses even a large effect, and a claim that reaches less far says more.
+_TOO_ALIKE = 4  # times less variance than chance gives; ten normal values are so alike once in a hundred
 _STRETCHES = 12  # in a whole corpus; more add a little power, but shorter ones depend more on their neighbours
 _SHORTEST_STRETCH = 10  # utterances
 
@@ -129,8 +131,12 @@ class Units:
             n = self.count(numbers, df)
         if self.holds_for == THESE_DIALOGUES:
             shared = max(shared, 0) + _shared_by_neighbours(known)
-        if shared > 0 and abs(effect.z) > 0:
-            effect = t_effect(effect.difference, np.hypot(effect.difference / effect.z, np.sqrt(shared)), df)
+        variance = ((effect.high - effect.difference) / stdtrit(df, 0.975)) ** 2 + max(shared, 0)
+        n_nonzero = np.count_nonzero(known)
+        if 2 * n_nonzero <= len(known):  # The zeros say nothing of how large the other values can be.
+            df = min(df, n_nonzero - 1.0) if n_nonzero >= FEWEST_UNITS else np.nan
+        effect = t_effect(effect.difference, np.sqrt(variance), df)
+        effect = allowing_for_skew(effect, skew_of_mean(known), df)
         return Tested(effect, n, known.std(ddof=1) if len(known) > 1 else np.nan, self.holds_for, df)
 
     def beyond(self, values: pd.Series, controls: pd.DataFrame) -> Tested:
@@ -146,6 +152,10 @@ class Units:
             n_dialogues, n_versions = whole.shape
             noise = centred.var().sum() / (n_versions - 1) / n_dialogues
             shared = (centred.mean().var() - noise) * (1 + 1 / n_versions)
+            # Dialogues that all happen to lack a rare event agree far better than chance allows, as the versions show.
+            spread = (values - whole.mean(axis=1)).reindex(whole.index).var() / n_dialogues
+            if spread * _TOO_ALIKE < noise:
+                shared = max(shared, 0) + noise - spread
         return self.mean(values - controls.mean(axis=1), shared)
 
     def shares(self, totals: pd.Series, sizes: pd.Series) -> pd.Series:
