@@ -38,6 +38,14 @@ def knowing_labels(details: Mapping[str, Any]) -> Iterator[None]:
         _OF_THE_RESULT.reset(token)
 
 
+def label_measure_in(column: str, made: Mapping[str, LabelMeasure]) -> str | None:
+    """Which of the measures that were `made` for labels a column holds or is made of, if any."""
+    if column in made:
+        return column
+    inner = (parts["of"] for pattern in _DERIVED if (parts := re.fullmatch(pattern, column)))
+    return next(filter(None, (label_measure_in(name, made) for name in inner)), None)
+
+
 def filled(template: str, column: str, label: str) -> str:
     """The name or the words of a declared measure, for one label of one column."""
     return re.sub("COL|LEVEL", lambda blank: column if blank[0] == "COL" else label, template)

@@ -23,7 +23,8 @@ _WORDS = ("text", "raw_text", "word", "token", "sentence", "topic_auto_words")
 _NAMES = ("dialogue", "speaker", "participant", "role", "topic")
 _KINDS = {"speaker_a": "speaker", "speaker_b": "speaker", "source": "speaker"}
 # Columns of labels that belong to the column that `by` names, or to the first or last of two: `condition × role`.
-_LEVELS = {"label": 0, "level": 0, "level_a": 0, "level_b": 0, "within_a": -1, "within_b": -1}
+_LEVELS = {"label": 0, "level": 0, "level_a": 0, "level_b": 0, "within_a": -1, "within_b": -1, "first": 0, "then": 0}
+_OF_THE_REPLY = ("level_b", "then")  # where `by` names a column of codes and the one that follows it: `move -> stance`
 _COMMIT_LENGTH = 40  # a hub model's revision; that of a file or folder is a longer hash
 
 
@@ -71,7 +72,8 @@ def _hidden(name: str, table: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
         if column in _WORDS:
             hidden[column] = ""
         elif column in _LEVELS and "by" in ours and len(table):
-            groups = table[column].groupby(table["by"].fillna("").astype("str").str.split(" × ").str[_LEVELS[column]])
+            kinds = table["by"].fillna("").astype("str").str.split(" × ").str[_LEVELS[column]]
+            groups = table[column].groupby(kinds.str.split(" -> ").str[-1 if column in _OF_THE_REPLY else 0])
             hidden[column] = pd.concat([pd.Series(dtype="str"), *(aliases.of(kind, labels) for kind, labels in groups)])
         elif column in _NAMES or table[column].dtype.kind not in "biufc":
             hidden[column] = aliases.of(_KINDS.get(column, column), table[column]) if column != "contrast" else ""

@@ -53,6 +53,11 @@ def _obstacle(test: Tested) -> str | None:
     return NO_SPREAD if np.isnan(test.effect.p) else None
 
 
+def is_tested(claim: Claim) -> bool:
+    """Whether a claim will have a p in the table."""
+    return not (claim.why or _obstacle(claim.test))
+
+
 def _row(claim: Claim, section: str) -> dict[str, Any]:
     kind, effect = claim.kind, claim.test.effect
     row = claim._asdict() | (claim.levels or {})

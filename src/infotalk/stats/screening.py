@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 from infotalk.catalogue.declarations import LabelMeasure
-from infotalk.stats.claims import LEVEL, Claim
+from infotalk.catalogue.measures import label_measure_in
+from infotalk.stats.claims import LEVEL, Claim, is_tested
 
 WHOLE_COLUMN = "the whole column"  # the `label` of a claim that stands for all of a column, unless it has its own
-MOST_CLAIMS = 12  # of one column; the analysis's own table has every label
+_MOST_CLAIMS = 12  # of one column; the analysis's own table has every label
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -19,33 +21,36 @@ def holm(p: np.ndarray) -> np.ndarray:
     return adjusted
 
 
+def _one_of(claim: Claim, n_tests: int, p: float) -> Claim:
+    """A claim with its corrected p, and with an interval that holds together with those of all the other tests."""
+    test, effect = claim.test, claim.test.effect
+    df = test.n - 1 if np.isnan(test.df) else test.df
+    wider = stdtrit(df, 1 - LEVEL / 2 / n_tests) / stdtrit(df, 1 - LEVEL / 2)
+    low, high = (effect.difference + wider * (bound - effect.difference) for bound in (effect.low, effect.high))
+    return claim._replace(test=test._replace(effect=effect._replace(low=low, high=high, p=p)))
+
+
 def _for_the_whole(claim: Claim) -> Claim:
+    """One label's interval cannot show that every label's effect is negligible, so it gets no scale."""
     return claim._replace(label=claim.label or WHOLE_COLUMN, scale=np.nan)
 
 
-def screened(claims: Sequence[Claim], importance: Sequence[float] | None = None) -> list[Claim]:
-    """The claims that one column's labels earn: those that pass Holm's correction, the most important first.
+def screened(claims: Sequence[Claim], most: int = _MOST_CLAIMS) -> list[Claim]:
+    """The claims that one column's labels earn: the first few of those that pass Holm's correction.
 
-    Each keeps its corrected p, so that having been picked does not help it in the correction over all claims. If none
-    passes, the surest one stands for the whole column. It cannot show that every label's effect is negligible.
+    Each keeps its corrected p and interval, so that having been picked does not help it in the correction over all
+    claims. If none passes, the surest one stands for the whole column.
     """
-    p = np.array([np.nan if claim.why else claim.test.effect.p for claim in claims], float)
-    tested = np.flatnonzero(np.isfinite(p))
     if len(claims) < 2:
         return list(claims)
-    if not len(tested):
+    tested = [claim for claim in claims if is_tested(claim)]
+    if not tested:
         return [_for_the_whole(claims[0])]
-    adjusted = dict(zip(tested, holm(p[tested]), strict=True))
-
-    def corrected(number: int) -> Claim:
-        test = claims[number].test
-        return claims[number]._replace(test=test._replace(effect=test.effect._replace(p=adjusted[number])))
-
-    passing = [number for number in tested if adjusted[number] < LEVEL]
-    if not passing:
-        return [_for_the_whole(corrected(int(np.nanargmin(p))))]
-    passing.sort(key=lambda number: p[number] if importance is None else -importance[number])
-    return [corrected(number) for number in passing[:MOST_CLAIMS]]
+    p = np.array([claim.test.effect.p for claim in tested], float)
+    adjusted = holm(p)
+    if adjusted.min() >= LEVEL:
+        return [_for_the_whole(_one_of(tested[p.argmin()], len(p), adjusted.min()))]
+    return [_one_of(tested[number], len(p), adjusted[number]) for number in np.flatnonzero(adjusted < LEVEL)[:most]]
 
 
 def screened_by(claims: Iterable[Claim], column_of: Callable[[Claim], Hashable | None]) -> Iterator[Claim]:
@@ -57,15 +62,20 @@ def screened_by(claims: Iterable[Claim], column_of: Callable[[Claim], Hashable |
         else:
             columns.setdefault(key, []).append(claim)
     for of_column in columns.values():
-        yield from screened(of_column)
+        yield from screened(sorted(of_column, key=lambda claim: np.nan_to_num(claim.test.effect.p, nan=1)))
 
 
 def screened_labels(claims: Iterable[Claim], made: Mapping[str, LabelMeasure]) -> Iterator[Claim]:
-    """Screen the claims that ask one thing of the measures that are `made` for one column's labels."""
+    """Screen the claims that ask one thing of the measures that were `made` for one column's labels."""
+    names: dict[str, list[str]] = {}
+    for name, measure in made.items():
+        names.setdefault(measure["column"], []).append(name)
+    mirrors = {of_column[0] for of_column in names.values() if len(of_column) == 2}  # Each is 1 less the other.
 
     def column_of(claim: Claim) -> Hashable | None:
-        if claim.measure not in made:
+        if (name := label_measure_in(claim.measure, made)) is None:
             return None
-        return made[claim.measure]["column"], claim.kind, claim.label, *(claim.levels or {}).values()
+        whose = claim.measure.replace(name, "")  # `own_`, `_by_giver`
+        return made[name]["column"], whose, claim.kind, claim.label, *(claim.levels or {}).values()
 
-    return screened_by(claims, column_of)
+    return screened_by((claim for claim in claims if label_measure_in(claim.measure, made) not in mirrors), column_of)

@@ -3,12 +3,24 @@
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from infotalk.catalogue.declarations import PEOPLE, Analysis, LabelMeasure, Measure, Step, lazily_from
+from infotalk.catalogue.declarations import (
+    CLAIMS_TABLE,
+    PEOPLE,
+    Analysis,
+    ClaimKind,
+    Command,
+    LabelMeasure,
+    Measure,
+    Step,
+    lazily_from,
+)
 from infotalk.options.declare import Options, names, option
 
 lazy = lazily_from(__package__)
 
 DEFAULT_COLUMN = "act"
+THEN = " -> "  # in `by`, between the column of the first utterance's code and that of the reply's, if they differ
+LENGTH, INFORMATION, DELAY = "n_words", "h_alone", "floor_transfer_offset"  # the values of a reply that are tested
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,37 @@ class CodesRecord(TypedDict):
     label_measures: dict[str, LabelMeasure]
 
 
+class SequencesRecord(TypedDict):
+    n_rare: dict[str, int]  # by column, how many labels are pooled
+
+
 RATE = Measure("COL_LEVEL_rate", "the share of utterances whose COL is LEVEL", unit="share", family="codes")
+
+# The negligible size of the first is a share of the replies, and that of the second is in SDs of their value.
+NEXT_CODE = ClaimKind(
+    "next_code", wording=lazy("report:code_wording"), control="other codes", negligible=0.02, family="codes"
+)
+NEXT_VALUE = ClaimKind(
+    "next_value", wording=lazy("report:value_wording"), control="other codes", negligible=0.1, family="codes"
+)
+
+_SEQUENCES = Command(
+    name="sequences",
+    summary="Say what follows each of your own codes: the partner's next code, and the reply's length and delay.",
+    steps=("sequences",),
+    prints=("transitions",),
+    main=("codes", "model"),
+    tables={
+        "transitions": "how often each code follows each other, and how often that is expected",
+        "code_rates": "each code's share, by role and by fifth of the dialogue",
+        **CLAIMS_TABLE,
+    },
+    example="""
+    >>> talk = pd.DataFrame({"speaker": ["A", "B"] * 2, "text": ["Tea?", "Yes."] * 2, "act": ["ask", "tell"] * 2})
+    >>> infotalk.sequences(talk).transitions.query("n > 0")[["first", "then", "n"]].values.tolist()
+    [['ask', 'tell', 2], ['tell', 'ask', 1]]
+    """,
+)
 
 ANALYSIS = Analysis(
     steps=(
@@ -42,6 +84,20 @@ ANALYSIS = Analysis(
             tables=("code_rates",),
             check=lazy("step:named_columns"),
         ),
+        Step(
+            name="sequences",
+            title="What follows what",
+            function=lazy("sequences:add_sequences"),
+            kind="analysis",
+            section=lazy("report:SECTION"),
+            needs=("codes", "information"),
+            reads=PEOPLE,
+            tables=("transitions",),
+            claims=(NEXT_CODE, NEXT_VALUE),
+            check=lazy("step:named_columns"),
+            hint="it needs two speakers, and your own labels for utterances: --codes COL",
+        ),
     ),
+    commands=(_SEQUENCES,),
     measures=(RATE,),
 )

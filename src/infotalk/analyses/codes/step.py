@@ -40,6 +40,14 @@ def named_columns(run: Run) -> list[str]:
     return list(dict.fromkeys(columns))
 
 
+def code_column(run: Run, name: str) -> pd.Series:
+    """A column of codes. A mark of `turns` has two labels, such as `question` and `no question`."""
+    if name not in MARKS:
+        return run.utterances[name]
+    kind = name.removeprefix("is_")
+    return run.utterances[name].map({True: kind, False: f"no {kind}"})
+
+
 def _fault(column: pd.Series, book: Codebook) -> str | None:
     """Why a column cannot serve as codes, if it cannot."""
     numbers = book.numbers(column)
@@ -68,8 +76,8 @@ def _codebooks(run: Run) -> Iterator[Codebook]:
     for name in named_columns(run) if is_named else run.utterances.columns.intersection([DEFAULT_COLUMN]):
         if name in MARKS:
             run.need("turns")
-        book = Codebook.of(run.utterances[name], taken)
-        if not (fault := _fault(run.utterances[name], book)):
+        book = Codebook.of(code_column(run, name), taken)
+        if not (fault := _fault(code_column(run, name), book)):
             taken.update(book.rates.values())
             yield book
         elif is_named and not run.purpose:  # An opening may well have no coded row.
@@ -95,7 +103,7 @@ def add_codes(run: Run) -> CodesRecord:
     record = CodesRecord(codebooks=[], label_measures={})
     rate_tables = {}
     for book in _codebooks(run):
-        column = table[book.column]
+        column = code_column(run, book.column)
         record["codebooks"].append(asdict(book))
         run.note(_notes(column, book))
         labels = pd.Categorical.from_codes(book.numbers(column), book.labels)

@@ -1,0 +1,83 @@
+"""What follows a label, with other things held: a linear regression within strata.
+
+By the theorem of Frisch, Waugh and Lovell, a label's coefficient is the slope between what the held terms leave of the
+label and what they leave of the outcome. So one fit serves every label and every outcome.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.linalg import solve
+
+_RIDGE = 1e-8  # The held terms are collinear. This picks one solution, and changes no residual that matters.
+
+
+def indicators(numbers: np.ndarray, width: int | None = None) -> sparse.csr_array:
+    """A column of 0 and 1 for each number from 0 up. A row whose number is negative has no 1."""
+    rows = np.flatnonzero(numbers >= 0)
+    shape = len(numbers), numbers.max(initial=-1) + 1 if width is None else width
+    return sparse.csr_array((np.ones(len(rows)), (rows, numbers[rows])), shape=shape)
+
+
+def group_numbers(*keys: np.ndarray) -> np.ndarray:
+    """A number for each combination of some keys, or -1 where one of them is empty."""
+    table = pd.DataFrame(dict(enumerate(keys)))
+    return table.groupby(list(table), sort=False).ngroup().fillna(-1).to_numpy(int)
+
+
+def held_terms(
+    roles: np.ndarray, *, categories: Sequence[np.ndarray], lines: Sequence[np.ndarray], fewest: int
+) -> sparse.csr_array:
+    """For each role apart: a term for each category that the `fewest` rows have, and a slope for each line."""
+    terms = []
+    for values in categories:
+        of_values = indicators(group_numbers(roles, values))
+        terms.append(of_values[:, np.flatnonzero(of_values.sum(axis=0) >= fewest)])
+    of_roles = indicators(group_numbers(roles))
+    for values in lines:
+        terms += [of_roles * np.nan_to_num(values)[:, None], of_roles * np.isnan(values)[:, None]]
+    return sparse.hstack(terms, "csr")
+
+
+def residuals(values: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array) -> np.ndarray:
+    """What least squares leaves of each column of `values`, given some terms and a constant for each stratum."""
+    members = indicators(strata)
+    averaging = sparse.diags_array(1 / members.sum(axis=0).clip(1)) @ members.T
+
+    def within(columns: np.ndarray) -> np.ndarray:
+        return columns - members @ (averaging @ columns)
+
+    centred = within(values)
+    gram = (terms.T @ terms - (terms.T @ members) @ (averaging @ terms)).toarray()
+    ridge = np.diag(_RIDGE * (terms * terms).sum(axis=0).clip(1))
+    return centred - within(terms @ solve(gram + ridge, terms.T @ centred, assume_a="pos"))
+
+
+class Slopes(NamedTuple):
+    """The sums, in each unit, whose ratio over all units is a label's coefficient for an outcome."""
+
+    products: np.ndarray  # unit × label × outcome
+    squares: np.ndarray  # unit × label
+    unexplained: np.ndarray  # the mean square of what the held terms leave of each outcome
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        """By label and outcome: how much higher the outcome is after that label than after the others."""
+        spread = self.squares.sum(axis=0)
+        return self.products.sum(axis=0) / np.where(spread > 0, spread, np.nan)[:, None]
+
+
+def held_slopes(
+    labels: np.ndarray, outcomes: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array, units: np.ndarray
+) -> Slopes:
+    """Regress each column of `outcomes` on each column of `labels` in turn, beside the terms and the strata."""
+    left = residuals(np.hstack([labels, outcomes]), strata=strata, terms=terms)
+    of_labels, of_outcomes = np.hsplit(left, [labels.shape[1]])
+    # The ridge leaves a trace of a label that the terms explain wholly, and that trace would get a slope.
+    of_labels[np.abs(of_labels) < np.sqrt(_RIDGE)] = 0
+    rows_of_units = np.split(np.argsort(units, kind="stable"), np.bincount(units).cumsum()[:-1])
+    products = np.array([of_labels[rows].T @ of_outcomes[rows] for rows in rows_of_units])
+    return Slopes(products, squares=indicators(units).T @ of_labels**2, unexplained=(of_outcomes**2).mean(axis=0))

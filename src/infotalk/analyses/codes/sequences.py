@@ -1,0 +1,201 @@
+"""The `sequences` step: after a speaker's code, what does the partner do next?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from infotalk.analyses.codes.codebook import Codebook
+from infotalk.analyses.codes.exchanges import Exchanges, length_terms
+from infotalk.analyses.codes.formulas import Slopes, group_numbers, indicators
+from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN, SequencesRecord
+from infotalk.analyses.codes.step import code_column, codebooks, role_labels
+from infotalk.analyses.information.spec import ModelOptions
+from infotalk.analyses.information.values import numbers
+from infotalk.analyses.turns.marks import Speech
+from infotalk.analyses.turns.spec import WINSORISED
+from infotalk.corpus.words import count_words
+from infotalk.engine.run import Run
+from infotalk.engine.units import units_within_dialogues
+from infotalk.errors import NotApplicableError
+from infotalk.stats.claims import Claim
+from infotalk.stats.intervals import t_effect
+from infotalk.stats.screening import screened
+from infotalk.stats.units import Tested, Units, weakest
+
+_COLUMNS = {"by": "str", "first": "str", "then": "str", "n": "int", "share": "float", "expected": "float"}
+_FEWEST_REPLIES = 5  # A transition that is neither seen nor expected so often is not tested.
+_MOST_SHARED = 0.1  # Two columns that code a smaller share of the same rows are a column for each role.
+_MOST_VALUE_CLAIMS = 4  # for one column and one value of the replies
+_TOO_RARE = "no code has enough replies beside other codes of the same speaker"
+
+
+class _Coded(NamedTuple):
+    """A column's codebook, and each utterance's place among its labels, or -1."""
+
+    book: Codebook
+    numbers: np.ndarray
+
+    def marks(self, rows: np.ndarray) -> np.ndarray:
+        return indicators(self.numbers[rows], len(self.book.rates)).toarray()
+
+    def claimed(self, rows: np.ndarray) -> np.ndarray:
+        """The labels that claims are about. The pool is no one thing, and of two labels one mirrors the other."""
+        used = np.unique(self.numbers[rows])
+        used = used[used < len(self.book.rates) - bool(self.book.rare)]
+        return used[1:] if len(used) == 2 and not self.book.rare else used
+
+
+def _column_pairs(columns: list[_Coded]) -> Iterator[tuple[_Coded, _Coded]]:
+    """Each column follows itself, and the columns of different roles follow each other."""
+    for first, then in product(columns, repeat=2):
+        in_first, in_then = first.numbers >= 0, then.numbers >= 0
+        if first is then or (in_first & in_then).sum() < _MOST_SHARED * min(in_first.sum(), in_then.sum()):
+            yield first, then
+
+
+def _or_untested(claims: list[Claim], untested: Claim) -> list[Claim]:
+    return claims or [untested._replace(why=_TOO_RARE)]
+
+
+@dataclass(frozen=True)
+class _Study:
+    exchanges: Exchanges
+    units: Units
+
+    def _test(self, slopes: Slopes, label: int, outcome: int, *, variance: float) -> Tested:
+        """A coefficient must pass a test over the units, and one that takes each reply to have this `variance`.
+
+        Alone, the first is fooled by what is rare: where a code happens never to follow, all units agree closely.
+        """
+        names = self.units.dialogues[: len(slopes.squares)]
+        products, squares = slopes.products[:, label, outcome], slopes.squares[:, label]
+        over_units = self.units.mean(self.units.shares(pd.Series(products, names), pd.Series(squares, names)))
+        over_replies = t_effect(over_units.effect.difference, np.sqrt(variance / squares.sum()), np.inf)
+        return weakest(over_units, over_units._replace(effect=over_replies))
+
+    def transitions(self, first: _Coded, then: _Coded) -> tuple[pd.DataFrame, list[Claim]] | None:
+        """The rows of `transitions` for two columns, and their claims. None if the second never follows the first."""
+        replies = self.exchanges.replies
+        replies = replies[(first.numbers[replies - 1] >= 0) & (then.numbers[replies] >= 0)]
+        if not len(replies):
+            return None
+        labels, outcomes = first.marks(replies - 1), then.marks(replies)
+        slopes = self.exchanges.slopes(replies, labels=labels, outcomes=outcomes)
+        counts, n_first = labels.T @ outcomes, labels.sum(axis=0)[:, None]
+        share, beyond = counts / n_first.clip(1), slopes.coefficients
+        expected = (share - beyond).clip(0, 1)
+        by = first.book.column if first is then else first.book.column + THEN + then.book.column
+        cells = pd.MultiIndex.from_product([first.book.labels, then.book.labels], names=["first", "then"])
+        table = pd.DataFrame({"n": counts.ravel(), "share": share.ravel(), "expected": expected.ravel()}, cells)
+        table = table[np.outer(n_first, outcomes.sum(axis=0)).ravel() > 0].reset_index().assign(by=by)
+
+        def strength(cell: tuple[int, int]) -> tuple[bool, float]:
+            """What is more likely comes before what is less so, and then they go by their partial correlation."""
+            return beyond[cell] > 0, beyond[cell] ** 2 * slopes.squares[:, cell[0]].sum() / spread[cell[1]]
+
+        spread = outcomes.var(axis=0)
+        is_testable = (np.maximum(share, expected) * n_first >= _FEWEST_REPLIES) & (spread > 0)
+        tested = [cell for cell in product(first.claimed(replies - 1), then.claimed(replies)) if is_testable[cell]]
+        about = Claim(NEXT_CODE, then.book.column, levels={"by": by})
+        claims = [
+            about._replace(
+                test=self._test(slopes, a, b, variance=max(p * (1 - p) for p in (share[a, b], expected[a, b]))),
+                observed=share[a, b],
+                expected=expected[a, b],
+                levels={"by": by, "level_a": first.book.labels[a], "level_b": then.book.labels[b]},
+            )
+            for a, b in sorted(tested, key=strength, reverse=True)
+        ]
+        return table, _or_untested(screened(claims), about)
+
+    def value_claims(self, first: _Coded, measure: str, values: np.ndarray) -> list[Claim]:
+        """Whether a value of the reply differs with the code before it, given the replier's own last value."""
+        exchanges = self.exchanges
+        replies = exchanges.replies
+        replies = replies[(first.numbers[replies - 1] >= 0) & np.isfinite(values[replies])]
+        if not len(replies) or not np.ptp(values[replies]):
+            return []
+        values = values.clip(*np.quantile(values[replies], [WINSORISED, 1 - WINSORISED]))
+        # Bits a word depend much on the number of words, which has a claim of its own.
+        categories, lines = length_terms(exchanges.length[replies]) if measure == INFORMATION else ([], [])
+        lines.append(exchanges.own_previous(values)[replies])
+        labels, outcome = first.marks(replies - 1), values[replies, None]
+        slopes = exchanges.slopes(replies, labels=labels, outcomes=outcome, categories=categories, lines=lines)
+        beyond, n_first, spread = slopes.coefficients[:, 0], labels.sum(axis=0), slopes.squares.sum(axis=0)
+        means = outcome[:, 0] @ labels / n_first.clip(1)
+        tested = [a for a in first.claimed(replies - 1) if n_first[a] >= _FEWEST_REPLIES and spread[a] > 0]
+        about = Claim(NEXT_VALUE, measure, scale=outcome.std(), levels={"by": first.book.column})
+        claims = [
+            about._replace(
+                test=self._test(slopes, a, 0, variance=slopes.unexplained[0]),
+                observed=means[a],
+                expected=means[a] - beyond[a],
+                levels={"by": first.book.column, "level_a": first.book.labels[a]},
+            )
+            for a in sorted(tested, key=lambda a: -(beyond[a] ** 2) * spread[a])
+        ]
+        return _or_untested(screened(claims, most=_MOST_VALUE_CLAIMS), about)
+
+
+def _delays(table: pd.DataFrame, n_words: np.ndarray) -> np.ndarray:
+    """The floor-transfer offset of each utterance that takes the floor from the one before it."""
+    speech = Speech.of(table.reset_index(drop=True), n_words)
+    rows, timing = speech.rows.index.to_numpy(), speech.timing
+    delays = np.full(len(table), np.nan)
+    delays[rows] = np.where(rows[timing.holder] == rows - 1, timing.offset.round(6), np.nan)
+    return delays
+
+
+def _reply_values(run: Run) -> dict[str, np.ndarray]:
+    """Each utterance's length, information and delay, as far as the input has them. Nothing is scored unasked."""
+    table, values = run.utterances, {}
+    n_words = count_words(table["text"]) if "text" in table else np.zeros(len(table), int)
+    if n_words.any():
+        values[LENGTH] = n_words.astype(float)
+    if "information" in run.steps or (run.named(ModelOptions) and n_words.any()):
+        run.need("information")
+        values[INFORMATION] = numbers(run, INFORMATION)
+    if "start" in table and "end" in table:
+        values[DELAY] = _delays(table, n_words)
+    return values
+
+
+def _study(run: Run, columns: list[_Coded], n_words: np.ndarray | None) -> _Study:
+    """Without text, an utterance's length is its duration."""
+    table = run.utterances
+    units, unit = units_within_dialogues(run)
+    times, roles = table.reindex(columns=["start", "end"]).astype(float), role_labels(table)
+    exchanges = Exchanges(
+        dialogue=pd.factorize(table["dialogue"])[0],
+        speaker=group_numbers(*(pd.factorize(table[key])[0] for key in ("dialogue", "speaker"))),
+        role=np.zeros(len(table), int) if roles is None else pd.factorize(roles)[0],
+        unit=units.dialogues.get_indexer(unit),
+        length=(times["end"] - times["start"]).clip(lower=0).to_numpy() if n_words is None else n_words,
+        codes=[column.numbers for column in columns],
+    )
+    return _Study(exchanges, units)
+
+
+def add_sequences(run: Run) -> SequencesRecord:
+    """Count which code follows which, and test the partner's next code, length, information and delay."""
+    run.need("codes")
+    if not (books := codebooks(run)):
+        raise NotApplicableError("sequences need a column of your own labels for utterances: --codes COL")
+    if run.utterances.groupby("dialogue")["speaker"].nunique().max() < 2:
+        raise NotApplicableError("sequences need two speakers in a dialogue. Name them: --columns speaker=COLUMN")
+    columns = [_Coded(book, book.numbers(code_column(run, book.column))) for book in books]
+    values = _reply_values(run)
+    study = _study(run, columns, values.get(LENGTH))
+    tables = []
+    for table, claims in filter(None, (study.transitions(*pair) for pair in _column_pairs(columns))):
+        tables.append(table)
+        run.claim(claims)
+    transitions = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    run.put("transitions", transitions.reindex(columns=list(_COLUMNS)).astype(_COLUMNS))
+    for column, measure in product(columns, values):
+        run.claim(study.value_claims(column, measure, values[measure]))
+    return {"n_rare": {book.column: len(book.rare) for book in books if book.rare}}
