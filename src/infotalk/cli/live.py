@@ -7,11 +7,11 @@ from typing import Any
 
 from infotalk.analyses.live.call import Live
 from infotalk.cli.stdout import writing_to_stdout
-from infotalk.corpus.readers.columns import meaning, vaguely_named
+from infotalk.corpus.readers.columns import likely_meaning
 from infotalk.errors import InfotalkError, InputError
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
-_SAID = ("speaker", "text", "start", "end", "role", "known")
+_SAID = ("speaker", "text", "start", "end", "role", "known", "codes")
 
 
 def _parsed(line: bytes) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def _check(message: dict[str, Any]) -> None:
     """Other keys are passed over, but for those that `read` would take for one that is missing."""
     wanted = ("dialogue", *_SAID) if "text" in message else ("dialogue",)
     for ours in (name for name in wanted if name not in message):
-        if others := [key for key in message if (meaning(key) or [""])[0] == ours] + vaguely_named(message, ours):
+        if others := [key for key in message if likely_meaning(key) == ours]:
             raise InputError(f'"{others[0]}" is not read. Call it "{ours}", or add "{ours}": null if it is not that')
     if not isinstance(message.get("done"), bool | None):
         raise InputError("done takes true or false")
@@ -44,6 +44,8 @@ def _answer(message: dict[str, Any], calls: dict[str, Live], options: Mapping[st
     if "text" in message:
         call = calls.get(name) or Live(options)
         given: dict[str, Any] = {key: message.get(key) for key in _SAID}
+        if given["codes"] is None:  # A line may have them as a table's row does, under their columns' names.
+            given["codes"] = {column: message[column] for column in call.code_columns if column in message}
         row, calls[name] = call.add(**given), call
     if message.get("done"):
         calls.pop(name, None)
