@@ -96,7 +96,9 @@ def one_way(rng):
 def compared(rng, effect):
     """Thirty labels. By `effect`, that share of one condition's utterances get the first of them."""
     table = talk.conditions(talk.real("maptask", rng, 24, 80), rng)
-    acts = np.where((table["condition"] == "x") & (rng.random(len(table)) < effect), 0, rng.integers(30, size=len(table)))
+    acts = np.where(
+        (table["condition"] == "x") & (rng.random(len(table)) < effect), 0, rng.integers(30, size=len(table))
+    )
     result = infotalk.compare(table.drop(columns="text").assign(act=acts, value=table.index), by="condition", **QUIET)
     return SimpleNamespace(claims=result.claims.query("family == 'codes'"))
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _MOST_TOLD, _FEWEST_TOLD = 8, 2  # Transitions share the first number of sentences, and each value gets the second.
 _MOST_PANELS, _MOST_IN_GRID, _MOST_LINES = 4, 13, 6  # More would not be legible.
+_MARKERS = "os^Dv*"
 # For each value of a reply: its name, its words for higher and for lower, and its unit.
 _VALUES = {
     LENGTH: ("length", "longer", "shorter", "words"),
@@ -176,16 +177,21 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
     rates = tables["code_rates"].dropna(subset="part")
     rates = rates[rates["role"].notna() | ~rates["role"].notna().groupby(rates["by"]).transform("any")]
     groups = list(rates.groupby(["by", "role"], sort=False, dropna=False))[:_MOST_PANELS]
+    looks: dict[str, int] = {}  # A label looks the same in every panel.
     for number, ((by, role), rows) in enumerate(groups, 1):
         axes = figure.add_subplot(len(groups), 1, number)
         uses = rows.groupby("level")["n"].sum()
-        for label, marker in zip(uses[uses > 0].nlargest(_MOST_LINES).index, "os^Dv*", strict=False):
-            line = rows[rows["level"] == label]
-            axes.plot(line["part"].astype(int), line["share"], marker=marker, markersize=4, label=_short(label))
+        for label in uses[uses > 0].nlargest(_MOST_LINES).index:
+            line, look = rows[rows["level"] == label], looks.setdefault(label, len(looks))
+            style = {"color": COLOURS[look % len(COLOURS)], "marker": _MARKERS[look % len(_MARKERS)], "markersize": 4}
+            axes.plot(line["part"].astype(int).to_numpy(), line["share"], label=_short(label), **style)
         # Handles are given, since a legend leaves out a label that begins with an underscore.
         axes.legend(axes.lines, [line.get_label() for line in axes.lines], loc="center left", bbox_to_anchor=(1, 0.5))
         axes.yaxis.set_major_formatter("{x:.0%}")
-        axes.set(title=shorten(by if pd.isna(role) else f"{by}, {role}", 60), ylabel="Share of coded utterances")
+        axes.set(
+            title=shorten(by if pd.isna(role) else f"{by}, for the role {role}".replace("role role", "role"), 60),
+            ylabel="Share of coded utterances",
+        )
         axes.set(xticks=range(1, N_PARTS + 1), ylim=(0, None), xlabel="Fifth of the dialogue")
     figure.set_figheight(0.3 + 2.3 * len(groups))
 
