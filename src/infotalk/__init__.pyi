@@ -854,6 +854,82 @@ def turns(
     [False, False, False, True]
     """
 
+def sequences(
+    *sources: Source | Sequence[Source],
+    codes: Names | None = None,
+    model: Model | None = None,
+    finetune: bool = False,
+    per: Literal["word", "token", "character"] | None = 'word',
+    context: int | Literal["all", "none"] | None = 'all',
+    join: Literal["newline", "space", "speaker", "eos"] | None = None,
+    window: int | None = None,
+    min_context: int | Literal["max"] | None = None,
+    allow_seen: bool = False,
+    order: int | None = 3,
+    mix_weight: float | None = None,
+    held_out: float | None = 0.1,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    train_window: int | None = None,
+    folds: int | None = 5,
+    device: StrPath | None = 'auto',
+    precision: Literal["float32", "fast"] | None = 'float32',
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    acts: Assignments | None = None,
+    turn_words: StrPath | None = None,
+    columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    unit: Literal["as-is", "ipu", "turn"] | None = 'as-is',
+    tiers: Names | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    output: StrPath | None = None,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    export: Literal["textgrid", "bids", "latex"] | None = None,
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Say what follows each of your own codes: the partner's next code, and the reply's length and delay.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    codes : Names
+        The columns of your own labels for utterances, or none. The default is act, if it is there.
+    model : Model
+        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
+        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `transitions`: how often each code follows each other, and how often that is expected.
+        `code_rates`: each code's share, by role and by fifth of the dialogue.
+        `claims`: each statement that was tested, with its verdict.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> import pandas as pd
+    >>> talk = pd.DataFrame({"speaker": ["A", "B"] * 2, "text": ["Tea?", "Yes."] * 2, "act": ["ask", "tell"] * 2})
+    >>> infotalk.sequences(talk).transitions.query("n > 0")[["first", "then", "n"]].values.tolist()
+    [['ask', 'tell', 2], ['tell', 'ask', 1]]
+    """
+
 def peaks(
     *sources: Source | Sequence[Source],
     model: Model | None = None,

@@ -148,7 +148,7 @@ class Units:
 
     def shares(self, totals: pd.Series, sizes: pd.Series) -> pd.Series:
         """A ratio of sums as a value for each dialogue, whose mean is that ratio: the jackknife's pseudo-values."""
-        used = sizes.index.isin(self.dialogues) & (sizes > 1e-12).to_numpy()
+        used = (self.dialogues.get_indexer(sizes.index) >= 0) & (sizes > 1e-12).to_numpy()
         totals, sizes = totals[used], sizes[used]
         if len(sizes) < 2:
             return totals / sizes

@@ -46,14 +46,13 @@ def residuals(values: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array
     """What least squares leaves of each column of `values`, given some terms and a constant for each stratum."""
     members = indicators(strata)
     averaging = sparse.diags_array(1 / members.sum(axis=0).clip(1)) @ members.T
-
-    def within(columns: np.ndarray) -> np.ndarray:
-        return columns - members @ (averaging @ columns)
-
-    centred = within(values)
-    gram = (terms.T @ terms - (terms.T @ members) @ (averaging @ terms)).toarray()
+    in_strata = terms.T @ members
+    gram = (terms.T @ terms - in_strata @ (averaging @ terms)).toarray()
     ridge = np.diag(_RIDGE * (terms * terms).sum(axis=0).clip(1))
-    return centred - within(terms @ solve(gram + ridge, terms.T @ centred, assume_a="pos"))
+    weights = solve(gram + ridge, terms.T @ values - in_strata @ (averaging @ values), assume_a="pos")
+    left = values - terms @ weights
+    left -= (averaging @ left)[strata]
+    return left
 
 
 class Slopes(NamedTuple):

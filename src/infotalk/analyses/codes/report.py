@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _MOST_TOLD, _FEWEST_TOLD = 8, 2  # Transitions share the first number of sentences, and each value gets the second.
 _MOST_PANELS, _MOST_IN_GRID, _MOST_LINES = 4, 13, 6  # More would not be legible.
+_ROUNDED = 0.001  # shares are told to a tenth of a point
 _MARKERS = "os^Dv*"
 # For each value of a reply: its name, its words for higher and for lower, and its unit.
 _VALUES = {
@@ -38,7 +39,10 @@ def _is_of_the_whole(row: Any) -> bool:
 def code_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     first_column = row.by.split(THEN)[0]
     bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
-    size = f"{row.observed:.1%} of replies against {row.expected:.1%}; {100 * row.estimate:+z.1f} points{bounds}"
+    # A linear fit can overshoot. The expected share then stops at 0 or 1, and is not the observed one less the effect.
+    adds_up = np.isclose(row.observed - row.expected, row.estimate, atol=_ROUNDED)
+    against = f" against {row.expected:.1%};" if adds_up else "; by regression"
+    size = f"{row.observed:.1%} of replies{against} {100 * row.estimate:+z.1f} points{bounds}"
     if _is_of_the_whole(row):
         claimed = f"some code in {row.measure} follows some of a partner's codes in {first_column} more than others"
         return claimed, f'the surest is "{row.level_b}" after "{row.level_a}": {size}'
