@@ -79,6 +79,7 @@ def test_nothing_of_the_input_is_in_the_page_or_a_figure(analysed):
         "training",
         "perplexity",
         "couple",
+        "robustness",
     }
     assert MARK in " ".join(result.findings()) and MARK in result.signature and MARK in result.notes.to_string()
     assert not re.findall(rf".{{0,40}}{MARK}", page + " ".join(drawn), re.IGNORECASE)

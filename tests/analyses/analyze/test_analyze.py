@@ -61,7 +61,7 @@ def test_the_report_has_every_finding_and_says_that_it_holds_transcripts(full):
 def test_what_is_skipped_names_its_option_and_its_time(full):
     folder, result = full
     why = skipped(result)
-    assert set(why.index) == {"Similarity in voice", "Language switches", "Information gain"}
+    assert set(why.index) == {"What follows what", "Similarity in voice", "Language switches", "Information gain"}
     assert re.search(r"about \d+ minutes? .*--gain", why["Information gain"])
     assert all("--" in one and one in part(folder, "skipped") for one in why)
 
