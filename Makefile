@@ -5,7 +5,7 @@ RUNS ?= 200
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := -m pytest -q -n 2 --dist loadfile
 
-.PHONY: demo test test-slow test-lowest test-3.13 battery lint
+.PHONY: demo test test-slow test-lowest test-3.13 battery grid lint
 
 demo: .venv/installed
 	$(BIN)/infotalk analyze examples/talks -o out
@@ -24,6 +24,9 @@ test-3.13: .venv-3.13/installed
 
 battery: .venv/installed
 	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery $(RUNS)
+
+grid: .venv/installed
+	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery.grid $(RUNS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

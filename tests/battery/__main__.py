@@ -1,61 +1,55 @@
-"""The full battery: `python -m battery [RUNS] [PATTERN]` in tests/. It prints a table, and fails if a rate is off."""
+"""The full battery: `python -m battery [RUNS] [PATTERN] [WORKERS]` in tests/. It prints a table, or fails."""
 
 import re
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
-import pandas as pd
-from scipy.stats import binom
-
+from battery import limits
 from battery.cases import NULLS, PLANTS, rows_of
+from battery.running import seconds_taken, settled
 
 CASES = (*NULLS, *PLANTS)
-MOST_FALSE, MOST_ANY, LEAST_COVERED, LEAST_FOUND = 0.08, 0.10, 0.90, 0.80
-FULL = 200
 
 
 def one_run(number, seed):
     return rows_of(CASES[number], seed)
 
 
-def is_within(count, runs, limit):
-    """With the full runs a limit is strict. With fewer, a rate may pass it by what chance would give at the limit."""
-    return count <= (limit * runs if runs >= FULL else binom.ppf(0.99, runs, limit))
+def null_cells(rows, tally):
+    shares = (count / tally.runs for count in (max(limits.runs_by_claim(rows), default=0), tally.wrong))
+    return [f"{rows['p'].count() / tally.runs:.0f}", *map("{:.1%}".format, shares), f"{limits.coverage(rows):.0%}"]
 
 
-def null_row(case, rows, runs):
-    found = rows[rows["verdict"] == "found"]
-    each = found.groupby(["claim", "measure", "by", "level_a"], dropna=False)["seed"].nunique()
-    worst, anything, bounded = max(each, default=0), found["seed"].nunique(), rows.dropna(subset="low")
-    covered = ((bounded["low"] <= 0) & (bounded["high"] >= 0)).mean()
-    passes = is_within(worst, runs, MOST_FALSE) and rows["p"].count() > 0
-    passes &= is_within((1 - covered) * runs, runs, 1 - LEAST_COVERED)
-    passes &= is_within(anything, runs, MOST_ANY) or case is not NULLS[0]
-    which = " ".join(each.idxmax()[:2]) if worst else ""
-    cells = [runs, f"{rows['p'].count() / runs:.0f}", f"{worst / runs:.1%}", f"{anything / runs:.1%}", f"{covered:.0%}"]
-    return [case.name, *cells], passes, which
+def plant_cells(rows, tally, wanted):
+    return [", ".join(f"`{name}` {n / tally.runs:.0%}" for name, n in limits.runs_by_plant(rows, wanted).items())]
 
 
-def plant_row(case, rows, runs):
-    hits = (
-        rows[rows["verdict"] == "found"].groupby("wanted")["seed"].nunique().reindex(case.claims.split(), fill_value=0)
-    )
-    rates = ", ".join(f"`{name}` {count / runs:.0%}" for name, count in hits.items())
-    return [case.name, runs, rates], is_within(runs - hits.min(), runs, 1 - LEAST_FOUND + 1e-9), ""
+def plan(number, runs):
+    case = CASES[number]
+    tally = limits.tally_null if case in NULLS else partial(limits.tally_plant, wanted=case.claims.split())
+    return number, tally, max(round(runs * (case.slow or 1)), 1)
 
 
-def main(runs=FULL, pattern="", workers=2):
-    failed = []
-    with ProcessPoolExecutor(int(workers)) as pool:
-        for number, case in enumerate(CASES):
-            if re.search(pattern, case.name):
-                count, started = max(round(int(runs) * (case.slow or 1)), 2), time.monotonic()
-                rows = pd.concat(pool.map(one_run, [number] * count, range(count)))
-                cells, passes, which = (null_row if case in NULLS else plant_row)(case, rows, count)
-                print("|", " | ".join(map(str, cells)), "|", flush=True)
-                print(f"  {time.monotonic() - started:.0f} s {which}{'' if passes else '  FAILED'}", file=sys.stderr)
-                failed += [] if passes else [case.name]
+def main(runs=limits.FULL, pattern="", workers=2):
+    plans = [plan(number, int(runs)) for number, case in enumerate(CASES) if re.search(pattern, case.name)]
+    failed, of_nulls, of_plants = [], [], []
+    for (number, *_), (rows, tally) in zip(plans, settled(one_run, plans, int(workers)), strict=True):
+        case, remark = CASES[number], ""
+        if case in NULLS:
+            of_nulls.append(tally)
+            cells = null_cells(rows, tally)
+            if len(found := limits.runs_by_claim(rows)):
+                remark = " ".join(found.idxmax()[:2])
+        else:
+            of_plants.append(tally)
+            cells = plant_cells(rows, tally, case.claims.split())
+        print("|", " | ".join([case.name, str(tally.runs), *cells]), "|", flush=True)
+        print(f"  {seconds_taken(rows):.0f} s {remark}{'' if tally.passes else '  FAILED'}", file=sys.stderr)
+        failed += [] if tally.passes else [case.name]
+    for name, limit, tallies in (("nulls", limits.FALSE, of_nulls), ("plants", limits.MISSED, of_plants)):
+        wrong, total = sum(tally.wrong for tally in tallies), sum(tally.runs for tally in tallies)
+        print(f"  All {name}: {wrong} of {total} runs went wrong", file=sys.stderr)
+        failed += [f"all {name} together"] if limit.is_beyond_chance(wrong, total) else []
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """`claims` are kinds, or `kind:measure`. A `slow` case gets that share of the runs, and no quick run."""
+    """`claims` are kinds, or `kind:measure`. A `slow` case gets that share of the runs, or one, and no quick run."""
 
     name: str
     claims: str

@@ -14,11 +14,12 @@ import infotalk
 from battery import own, people, talk, topic_cases
 from battery.cache_model import CacheModel
 from battery.case import Case
+from battery.gain_model import NETWORK, standing_in
+from battery.limits import with_false_findings
 from infotalk.analyses.information import step as score
 
 QUIET = {"quiet": True, "language": "en"}
 PAIRS = {"draws": 19, **QUIET}
-NETWORK = "distilbert/distilgpt2"
 TRENDS = "dialogue_trend topic_trend initiator_trend responder_trend role_gap evenness"
 OF_ORDER = f"{TRENDS} order slow_changes peaks_at_boundaries"
 
@@ -177,6 +178,11 @@ def gain(table, rng, planted=False):
     return infotalk.gain(table.assign(language=np.where(np.cumsum(switch) % 2, "spa", "eng")), **options)
 
 
+def gain_of_stand_in(table, rng, planted=False):
+    with standing_in():
+        return gain(table, rng, planted)
+
+
 def short(rng):
     table = talk.real("maptask", rng, 12, 20)
     return table.assign(text=table["text"].str.split().str[:8].str.join(" "))
@@ -316,6 +322,18 @@ NULLS = (
         lambda rng: gain(shuffled(short(rng), rng), rng),
         slow=0.05,
     ),
+    Case(
+        "shuffled talk and random languages, by a stand-in for gain's network",
+        "gain switch",
+        lambda rng: gain_of_stand_in(shuffled(short(rng), rng), rng),
+        slow=1,
+    ),
+    Case(
+        "shuffled talk after a scripted greeting, by the same stand-in",
+        "gain",
+        lambda rng: gain_of_stand_in(talk.scripted(shuffled(short(rng), rng)), rng),
+        slow=0.5,
+    ),
     Case("shuffled talk, labelled at turn starts", "boundaries", topic_cases.labelled_at_turn_starts, slow=0.5),
     Case(
         "shuffled talk, labelled away from the edges", "boundaries", topic_cases.labelled_away_from_the_edges, slow=0.5
@@ -431,4 +449,4 @@ def rows_of(case, seed):
         kind, _, which = wanted.partition(":")
         is_named = claims[["measure", "level_a", "label"]].eq(which).any(axis=1) if which else True
         parts.append(claims[(claims["claim"] == kind) & is_named].assign(wanted=wanted, seed=seed))
-    return pd.concat(parts)
+    return with_false_findings(pd.concat(parts))

@@ -12,19 +12,25 @@ QUIET = {"quiet": True, "language": "en"}
 OTHER_SPELLINGS = {"uh": "er", "um": "erm", "yeah": "yeh", "okay": "ok", "huh": "hm", "because": "cos"}
 
 
-def backchannels_anywhere(rng, count=16, most=140):
-    """Listeners say "uh-huh" at random words. Some transcripts break the line there, and some wait for its end."""
-    table, rows = talk.real("switchboard", rng, count, most), []
-    broken = rng.choice([1, 1, 0.5, 0])
-    for dialogue, speaker, text in table.loc[table["text"].str.count(" ") >= 3, ["dialogue", "speaker", "text"]].values:
-        words, start = text.split(), 0
-        cuts = np.flatnonzero(rng.random(len(words)) < 0.05) + 1
+def cut_at_backchannels(table, rng, rate, broken=1):
+    """Listeners say "uh-huh" at random words. A share of the lines are `broken` there; the others wait for the end."""
+    rows = []
+    for row in table.to_dict("records"):
+        words, start = row["text"].split(), 0
+        signal = row | {"speaker": "AB"[row["speaker"] == "A"], "text": "uh-huh"}
+        cuts = np.flatnonzero(rng.random(len(words)) < rate) + 1
         for cut in cuts if rng.random() < broken else [len(words)][: len(cuts)]:
-            rows += [(dialogue, speaker, " ".join(words[start:cut])), (dialogue, "AB"[speaker == "A"], "uh-huh")]
+            rows += [row | {"text": " ".join(words[start:cut])}, signal]
             start = cut
         if start < len(words):
-            rows.append((dialogue, speaker, " ".join(words[start:])))
-    return infotalk.turns(pd.DataFrame(rows, columns=["dialogue", "speaker", "text"]), model="ngram", **QUIET)
+            rows.append(row | {"text": " ".join(words[start:])})
+    return pd.DataFrame(rows)
+
+
+def backchannels_anywhere(rng):
+    table = talk.real("switchboard", rng, 16, 140)
+    table = table.loc[table["text"].str.count(" ") >= 3, ["dialogue", "speaker", "text"]]
+    return infotalk.turns(cut_at_backchannels(table, rng, 0.05, rng.choice([1, 1, 0.5, 0])), model="ngram", **QUIET)
 
 
 def syllables(word):
