@@ -22,7 +22,8 @@ NEVER_TESTED: dict[str, str] = {}  # kinds that no call below can test, each wit
 _QUIET = {"quiet": True, "language": "en"}
 _ANALYZE = {
     "model": "ngram",
-    "by": "condition,act",
+    "by": "condition",
+    "trend_by": "act",
     "target": "outcome",
     "gain": True,
     "gain_model": NETWORK,
@@ -33,15 +34,18 @@ _ANALYZE = {
 
 
 def _of_people(result, options):
-    """The claims about people, for which the same talk is dealt out among groups of four."""
+    """The claims about people, for which the same talk is dealt out among groups of four, and among six doctors."""
     table = result.utterances.filter(["dialogue", "speaker", "session", "site"])
-    table = table.assign(value=result.utterances["h_alone"])
-    table = table[table.groupby("dialogue")["speaker"].rank("dense") <= 2]
-    person = in_fours(table)
-    table = table.assign(speaker=np.where(table.groupby("dialogue")["speaker"].rank("dense") == 1, "A", "B"))
-    table = table.assign(participant=[f"p{number}" for number in person])
-    named = {name: value for name, value in options.items() if name == "covariates"}
-    return infotalk.compare(table, by="participant", measures="value", **named, **_QUIET).claims
+    seat = table.groupby("dialogue")["speaker"].rank("dense")
+    table = table.assign(value=result.utterances["h_alone"], speaker=np.where(seat == 1, "A", "B"))[seat <= 2]
+    named = {"measures": "value", **_QUIET} | {name: options[name] for name in options if name == "covariates"}
+    in_groups = table.assign(participant=[f"p{number}" for number in in_fours(table)])
+    # The doctors take the dialogues in runs, so that each has all sites and sessions, and whole pairs.
+    with_doctors = table.assign(A=pd.factorize(table["dialogue"], sort=True)[0] // 6)
+    return [
+        infotalk.compare(in_groups, by="participant", **named).claims,
+        infotalk.compare(with_doctors, by="A", **named).claims.query("claim == 'people'"),
+    ]
 
 
 def claims_under(nuisance, seed):
@@ -50,9 +54,8 @@ def claims_under(nuisance, seed):
     table, options = finished(nuisance.change(plain(rng), rng), rng), dict(nuisance.options)
     with standing_in():
         result = infotalk.analyze(table, **_ANALYZE | _QUIET | options)
-    calls = [result.claims, _of_people(result, options)]
     true = set(nuisance.makes_true.split())
-    rows = pd.concat(calls)
+    rows = pd.concat([result.claims, *_of_people(result, options)])
     is_true = rows["claim"].isin(true) | (rows["claim"] + ":" + rows["measure"]).isin(true)
     is_true |= (rows["family"] == "amount") & ("amount" in true)
     return limits.with_false_findings(rows[~is_true]).assign(seed=seed)

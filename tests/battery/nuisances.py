@@ -13,7 +13,7 @@ import pandas as pd
 from battery import talk
 from battery.transcript_cases import cut_at_backchannels, syllables, typed_by_several
 
-DIALOGUES, UTTERANCES = 24, 60
+DIALOGUES, UTTERANCES = 36, 44
 FAREWELL = ["thanks a lot for your time today", "thanks a lot for your time", "well goodbye then", "goodbye then"]
 _LONGEST = 25  # words
 
@@ -110,7 +110,7 @@ def opening(table, rng):
 
 
 def closing(table, rng):
-    table = plain(rng, rng.integers(UTTERANCES - 15, UTTERANCES + 15, DIALOGUES))
+    table = plain(rng, rng.integers(UTTERANCES - 12, UTTERANCES + 12, DIALOGUES))
     return pd.concat([table, _script(table, rng, FAREWELL)]).sort_values("dialogue", kind="stable")
 
 
@@ -133,17 +133,17 @@ def _with_habit(texts, word, rates, rng):
 
 
 def recurring_people(table, rng):
-    """Eight pairs meet three times, under their names. Each person has a habit, and each pair a condition and skill."""
+    """Twelve pairs meet three times, under their names. Each person has a habit, and each pair a condition and skill."""
     pair = table["dialogue"] // 3
     person = 2 * pair + (table["speaker"] == "B")
     return table.assign(
         role=table["speaker"],
-        speaker=np.array([f"{first}{last}" for first in ("Al", "Bo", "Cy", "Di") for last in ("na", "ra", "lo", "mi")])[
-            person
-        ],
-        text=_with_habit(table["text"], "like", rng.uniform(0, 0.08, 16)[person], rng),
-        condition=np.array(["x", "y"])[_dealt(rng, 8)[pair]],
-        outcome=rng.normal(size=8)[pair] + 0.3 * table["outcome"],
+        speaker=np.array(
+            [f"{first}{last}" for first in ("Al", "Bo", "Cy", "Di", "El", "Fa") for last in ("na", "ra", "lo", "mi")]
+        )[person],
+        text=_with_habit(table["text"], "like", rng.uniform(0, 0.08, 24)[person], rng),
+        condition=np.array(["x", "y"])[_dealt(rng, 12)[pair]],
+        outcome=rng.normal(size=12)[pair] + 0.3 * table["outcome"],
     )
 
 
@@ -151,7 +151,7 @@ def sites(table, rng):
     """Three sites differ in wording and outcome, and have the two conditions in unequal shares."""
     site = np.arange(DIALOGUES) % 3
     table = _following(table.assign(site=np.array(["north", "middle", "south"])[site[table["dialogue"]]]), site, rng)
-    condition = np.where(rng.permutation(DIALOGUES // 3).repeat(3) < 2 + 2 * site, "x", "y")[table["dialogue"]]
+    condition = np.where(rng.permutation(DIALOGUES // 3).repeat(3) < 3 + 3 * site, "x", "y")[table["dialogue"]]
     texts = _with_habit(table["text"], "like", 0.01 + 0.03 * site[table["dialogue"]], rng)
     return table.assign(text=texts, condition=condition)
 
@@ -196,7 +196,7 @@ NUISANCES = (
     Nuisance("spelling", typed_by_several),
     Nuisance("cut lines", cut_lines),
     Nuisance("line a turn", a_line_a_turn, "amount"),
-    Nuisance("people", recurring_people),
+    Nuisance("people", recurring_people, "people variance"),
     Nuisance("sites", sites, options=(("covariates", "site"), ("match", "site"))),
     Nuisance("practice", practice, options=(("covariates", "session"),)),
     Nuisance("rare", rare_values),

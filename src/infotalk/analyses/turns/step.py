@@ -8,7 +8,6 @@ import pandas as pd
 
 from infotalk.analyses.alignment.items import Items, word_items
 from infotalk.analyses.codes.rates import mark_rates
-from infotalk.analyses.predict.features import task_roles
 from infotalk.analyses.tags.step import corpus_language
 from infotalk.analyses.turns.given import own_marks, own_words
 from infotalk.analyses.turns.marks import KINDS, MARKS, Speech, SpokenText, built_in_words, find_marks
@@ -20,6 +19,7 @@ from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import NeedsTextError, NotApplicableError, Note
 from infotalk.models.tagging.language_id import language_code
+from infotalk.stats.amounts import task_roles
 from infotalk.stats.claims import Claim
 from infotalk.stats.units import Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
@@ -158,7 +158,7 @@ def _claims(run: Run, replies: pd.DataFrame, speakers: pd.DataFrame) -> Iterator
     units = independent_units(run)
     if len(replies):
         yield _uptake_claim(replies, units)
-    if "role" not in run.tables["speakers"] or not (roles := task_roles(run)):
+    if "role" not in run.tables["speakers"] or not (roles := task_roles(run.utterances)):
         return
     role_of = run.tables["speakers"].set_index(SPEAKER)["role"]
     replier, source = (replies.join(role_of, on=["dialogue", side])["role"] for side in ("speaker", "source"))
