@@ -23,7 +23,7 @@ _QUIET = {"quiet": True, "language": "en"}
 _ANALYZE = {
     "model": "ngram",
     "by": "condition",
-    "trend_by": "act",
+    "by_label": "act",
     "target": "outcome",
     "gain": True,
     "gain_model": NETWORK,

@@ -133,7 +133,7 @@ def _with_habit(texts, word, rates, rng):
 
 
 def recurring_people(table, rng):
-    """Twelve pairs meet three times, under their names. Each person has a habit, and each pair a condition and skill."""
+    """Twelve pairs meet three times, under their names. People have habits, and pairs a condition and a skill."""
     pair = table["dialogue"] // 3
     person = 2 * pair + (table["speaker"] == "B")
     return table.assign(
