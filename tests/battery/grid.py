@@ -57,7 +57,7 @@ def claims_under(nuisance, seed):
     true = set(nuisance.makes_true.split())
     rows = pd.concat([result.claims, *_of_people(result, options)])
     is_true = rows["claim"].isin(true) | (rows["claim"] + ":" + rows["measure"]).isin(true)
-    is_true |= (rows["family"] == "amount") & ("amount" in true)
+    is_true |= (rows["family"] == "amount") & rows["claim"].isin(["effect", "people"]) & ("amount" in true)
     return limits.with_false_findings(rows[~is_true]).assign(seed=seed)
 
 

@@ -19,7 +19,10 @@ _LONGEST = 25  # words
 
 
 class Nuisance(NamedTuple):
-    """`makes_true` has the claims that are then right, as kinds or `kind:measure`. `options` go to `analyze`."""
+    """`makes_true` has the claims that are then right, as kinds or `kind:measure`. `options` go to `analyze`.
+
+    With `amount`, it is also right that an amount of talk goes with the outcome or the person.
+    """
 
     name: str
     change: Callable
