@@ -38,7 +38,9 @@ def test_the_course_is_that_of_the_words_counted_one_by_one(scored):
         shares = (parts[0] / parts[1]).unstack()
         low = stats.ttest_1samp(shares, 0).confidence_interval().low
         assert course[column].tolist() == pytest.approx(shares.mean().tolist())
-        assert course[f"{column}_low"].tolist() == pytest.approx(low.clip(0))
+        ours, is_even = course[f"{column}_low"].to_numpy(), shares.skew().abs().to_numpy() < 0.845  # its SE, for six
+        assert is_even.sum() > 3 and ours[is_even] == pytest.approx(low.clip(0)[is_even])
+        assert (ours <= low.clip(0) + 1e-12).all()  # skew only widens an interval
 
 
 @pytest.mark.parametrize("seed", range(5))
