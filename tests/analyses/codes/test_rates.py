@@ -96,6 +96,13 @@ def test_compare_tells_the_label_that_differs_and_one_claim_for_a_column_that_do
     assert compared.comparisons["measure"].str.startswith("stance").sum() == 3
 
 
+def test_a_rate_is_contrasted_as_it_is_though_good_sessions_are_longer():
+    table = sessions().loc[lambda rows: (rows["quality"] == "good") | (rows.index % 40 < 16)]
+    claims = infotalk.compare(table, codes="behaviour", by="quality", quiet=True).claims.set_index("measure")
+    claim = claims.loc["behaviour_reflection_rate"]
+    assert claim["verdict"] == "found" and claim["estimate"] == pytest.approx(claim["observed"] - claim["expected"])
+
+
 def test_only_its_own_result_knows_a_rate(compared):
     with knowing_labels(compared.run["details"]):
         assert measure_words("own_stance_neutral_rate").startswith("the share of utterances whose stance is neutral")

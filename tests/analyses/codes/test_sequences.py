@@ -132,8 +132,10 @@ def test_many_labels_that_all_matter_make_few_claims():
     assert result.claims.query("claim == 'next_code'")["verdict"].tolist() == ["found"] * 12
 
 
-def test_one_conversation_gets_claims_about_itself():
-    claims = sequences(talk(np.random.default_rng(4), count=1, length=400)).claims
+@pytest.mark.parametrize("n_uncoded", [0, 8])
+def test_one_coded_conversation_gets_claims_about_itself(n_uncoded):
+    table = talk(np.random.default_rng(4), count=1 + n_uncoded, length=400)
+    claims = sequences(table.assign(act=table["act"].where(table["dialogue"] == n_uncoded))).claims
     claim = claims.query("level_a == 'ask' and level_b == 'agree'").iloc[0]
     assert (claim["verdict"], claim["holds_for"]) == ("found", "these dialogues")
 

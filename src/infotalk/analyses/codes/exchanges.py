@@ -13,7 +13,8 @@ from infotalk.analyses.codes.rates import progress_in
 STRETCH = 30  # utterances. Replies are compared within one, so that slow changes of phase cannot pass for an effect.
 _FEWEST_ALIKE = 6  # A value that fewer replies share gets no term of its own, which would use up most of them.
 _SCRIPTED = 200  # utterances from the start, and a tenth as many from the end, in which each place may have a term
-_N_STAGES = 20
+# Dialogues are cut into equal stages. A larger corpus shows what happens within one, so it gets more of them.
+_FEWEST_STAGES, _MOST_STAGES, _UTTERANCES_A_STAGE = 20, 240, 200
 
 
 def length_terms(lengths: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -59,10 +60,11 @@ class Exchanges:
         dialogues = pd.Series(self.dialogue)
         from_start, from_end = (dialogues.groupby(dialogues).cumcount(way).to_numpy() for way in (True, False))
         progress = progress_in(dialogues)
+        n_stages = np.clip(len(dialogues) // _UTTERANCES_A_STAGE, _FEWEST_STAGES, _MOST_STAGES)
         categories = [
             from_start.clip(max=_SCRIPTED),
             from_end.clip(max=_SCRIPTED // 10),
-            np.floor(progress * _N_STAGES),
+            np.floor(progress * n_stages),
         ]
         return categories, [np.log1p(from_start), progress]
 

@@ -37,7 +37,7 @@ def _is_of_the_whole(row: Any) -> bool:
 
 
 def code_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    first_column = row.by.split(THEN)[0]
+    first_column = row.by.removesuffix(THEN + row.measure)
     bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
     # A linear fit can overshoot. The expected share then stops at 0 or 1, and is not the observed one less the effect.
     adds_up = np.isclose(row.observed - row.expected, row.estimate, atol=_ROUNDED)

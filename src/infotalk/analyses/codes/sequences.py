@@ -19,12 +19,12 @@ from infotalk.analyses.turns.marks import Speech
 from infotalk.analyses.turns.spec import WINSORISED
 from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
-from infotalk.engine.units import units_within_dialogues
+from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError
 from infotalk.stats.claims import Claim
 from infotalk.stats.intervals import t_effect
 from infotalk.stats.screening import screened
-from infotalk.stats.units import Tested, Units, weakest
+from infotalk.stats.units import THESE_DIALOGUES, Tested, Units, weakest
 
 _COLUMNS = {"by": "str", "first": "str", "then": "str", "n": "int", "share": "float", "expected": "float"}
 _FEWEST_REPLIES = 5  # A transition that is neither seen nor expected so often is not tested.
@@ -164,10 +164,18 @@ def _reply_values(run: Run) -> dict[str, np.ndarray]:
     return values
 
 
+def _units(run: Run, columns: list[_Coded]) -> tuple[Units, pd.Series]:
+    """The units of the tests, and each utterance's. If only a few dialogues are coded, they are cut into stretches."""
+    units, dialogue = independent_units(run), run.utterances["dialogue"]
+    coded = dialogue[np.any([column.numbers >= 0 for column in columns], axis=0)].unique()
+    stretches, stretch = Units.of(units.dialogues.intersection(coded, sort=False)).in_stretches(dialogue)
+    return (stretches, stretch) if stretches.holds_for == THESE_DIALOGUES else (units, dialogue)
+
+
 def _study(run: Run, columns: list[_Coded], n_words: np.ndarray | None) -> _Study:
     """Without text, an utterance's length is its duration."""
     table = run.utterances
-    units, unit = units_within_dialogues(run)
+    units, unit = _units(run, columns)
     times, roles = table.reindex(columns=["start", "end"]).astype(float), role_labels(table)
     exchanges = Exchanges(
         dialogue=pd.factorize(table["dialogue"])[0],

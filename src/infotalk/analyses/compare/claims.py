@@ -23,7 +23,7 @@ from infotalk.analyses.compare.stand_ins import (
 )
 from infotalk.analyses.compare.transcription import habits_in_words
 from infotalk.analyses.compare.variance import split
-from infotalk.catalogue.measures import is_amount
+from infotalk.catalogue.measures import is_amount, label_measures
 from infotalk.engine.run import Run
 from infotalk.stats.claims import Claim
 
@@ -100,18 +100,20 @@ def _measured(run: Run, designs: Sequence[Design], measures: Mapping[str, str], 
 
 
 def contrast_claims(run: Run, designs: Sequence[Design], measures: Mapping[str, str]) -> Iterator[Claim]:
-    """The user's own columns are contrasted as they are. So are amounts, which come first."""
+    """The user's own columns, and their labels' rates, are contrasted as they are. So are amounts, which come first."""
     amount = "n_words" if "n_words" in run.tables["dialogues"] else "n_utterances"
     unshuffled = {name: family for name, family in measures.items() if family == "input" or "_shuffled" not in name}
     measures = {amount: "length"} | unshuffled
     of_the_model, real_tables = measures_of_the_model(run), with_talk_shares(run.tables)
-    measured = cache(partial(_measured, run, designs, measures))
+    as_given = {name for name, family in measures.items() if family == "input"} | set(label_measures(run.details))
+    to_control = {name: family for name, family in measures.items() if name not in as_given}
+    measured = cache(partial(_measured, run, designs, to_control))
 
     def claim_about(name: str, version: _Measured, why_unfair: str | None, **levels: str | None) -> Claim:
         family = measures[name]
         if is_amount(name, family):
             return Claim(AMOUNT, name, family=AMOUNT.family, levels=levels)
-        why = why_unfair if family != "input" and name in of_the_model else None
+        why = why_unfair if name not in as_given and name in of_the_model else None
         return Claim(CONTRAST, name, family=family, control=version.controls.get(name), why=why, levels=levels)
 
     for design in designs:
@@ -122,7 +124,7 @@ def contrast_claims(run: Run, designs: Sequence[Design], measures: Mapping[str, 
         )
         for name in (name for name in measures if name in real):
             claim = claim_about(name, version, version.why_unfair, by=design.name, role=real[name].role)
-            if measures[name] == "input":
+            if name in as_given:
                 yield from _tested(design, claim, plain=real[name], beyond=real[name])
             elif name in beyond and (not design.habits or len(beyond[name].cells) > 1):
                 yield from _tested(design, claim, plain=plain[name], beyond=beyond[name])
