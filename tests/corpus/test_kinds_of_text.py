@@ -1,5 +1,7 @@
 """Scripts, data sets and carelessly typed transcripts, all invented, are read as a person would read them."""
 
+import json
+
 import pandas as pd
 import pytest
 from transcripts import as_advised, notes, read, rows, textgrid, write
@@ -126,7 +128,79 @@ def test_unusual_people_raise_no_doubt(tmp_path, name):
 def test_a_name_that_is_often_quoted_hides_no_turn(tmp_path):
     assert len(rows(read(tmp_path, "t.txt", "Ann: Go on.\nBo: I told Ann: not now.\n" * 6))) == 12
     with pytest.raises(InputError, match="names stand inside the text"):
-        read(tmp_path, "t.txt", "Ann: Go on.\nBo: Not now. Ann: Why not?\n" * 6)
+        read(tmp_path, "t.txt", "Ann: go on Bo: why\nBo: not now Ann: why not\n" * 6)
+
+
+def test_a_forgotten_line_break_joins_no_turns(tmp_path):
+    assert rows(read(tmp_path, "t.txt", LINES + LINES.replace("\n", " "))) == SAID * 2
+
+
+def test_a_label_with_only_a_time_is_nobody(tmp_path):
+    assert rows(read(tmp_path, "t.txt", f"{LINES}Break: [00:11:43]\n{LINES}")) == SAID * 2
+
+
+def test_a_name_in_capitals_above_its_speech_counts_even_once(tmp_path):
+    said = [*SAID, ("THE DOG", "Woof."), *SAID]
+    assert rows(read(tmp_path, "t.txt", "".join(f"{who}\n{text}\n" for who, text in said))) == said
+
+
+def test_a_screenplays_title_page_has_no_speaker(tmp_path):
+    speeches = "".join(f"{who}\n{text}\n\n" for who, text in SAID)
+    content = f"Title: Beans\nNotes:\n\tFINAL DRAFT\n\twith the lost scenes\n\nINT. SHED - DAY\n\n{speeches}"
+    assert rows(read(tmp_path, "t.fountain", content)) == SAID
+
+
+@pytest.mark.parametrize(("sender", "to"), [("De", "a"), ("De", "à"), ("Von", "an"), ("From", "to")])
+def test_zooms_chat_is_read_in_other_languages(tmp_path, sender, to):
+    whom = ["", f"  {to}  Cy(privado)"]
+    lines = (f"09:0{n}:00\t {sender}  {who}{whom[n // 2]} : {text}\n" for n, (who, text) in enumerate(SAID))
+    assert rows(read(tmp_path, "t.txt", "".join(lines))) == SAID
+
+
+def test_brackets_are_directions_in_a_script_and_speech_in_a_chat():
+    script = ["(to Mara) Dig here.", "Why? (Ivo points at it.)", "(In the shed, later) Done.", "Good. (walks off)"]
+    assert rows(infotalk.read(talk("AB", 4, text=script)), "text") == [
+        ("Dig here.",),
+        ("Why?",),
+        ("Done.",),
+        ("Good.",),
+    ]
+    chat = ["dig here (if you can)", "why (Ivo wants to know)", "for beans (the red ones)", "ok (thanks to you)"]
+    assert list(infotalk.read(talk("AB", 4, text=chat)).utterances["text"]) == chat
+
+
+def test_episodes_without_times_are_kept_apart():
+    result = as_advised(talk("AB", 24, season=[1] * 12 + [2] * 12, episode=([1] * 6 + [2] * 6) * 2))
+    assert list(result.dialogues["dialogue"]) == ["1/1", "1/2", "2/1", "2/2"]
+
+
+def test_a_doubt_of_the_speakers_does_not_hide_the_advice_on_dialogues(tmp_path):
+    path = write(tmp_path, {"t.csv": talk(["NA", "p1"], pair=[1] * 6 + [2] * 6).to_csv(index=False)}) / "t.csv"
+    with pytest.raises(InputError, match='If each "pair" is a dialogue'):
+        infotalk.read(path)
+
+
+def test_speakers_that_python_wrote_as_lists_are_names():
+    table = talk(["['Ivo']", '["O\'Holt"]', "['Ivo', 'Mara']"], 6)
+    assert list(infotalk.read(table).utterances["speaker"]) == ["Ivo", "O'Holt", "Ivo, Mara"] * 2
+
+
+def test_a_user_who_repeats_themselves_is_still_no_list_of_names():
+    asked = [f"my order number is bean {n // 3}" for n in range(15)]
+    table = pd.DataFrame({"User": asked, "AI": [f"it is on its way {n}" for n in range(15)]})
+    assert rows(as_advised(table))[:2] == [("User", asked[0]), ("AI", "it is on its way 0")]
+
+
+def test_a_table_that_pandas_wrote_by_columns_is_read(tmp_path):
+    table = pd.DataFrame({"speaker_id": [1, 2] * 2, "turn": [text.split(" ", 1) for _, text in SAID]})
+    result = as_advised(write(tmp_path, {"t.json": table.to_json()}) / "t.json")
+    assert list(result.utterances["text"]) == [text for _, text in SAID]
+
+
+@pytest.mark.parametrize("form", [list, ": ".join])
+def test_a_short_dialogue_in_json_is_not_lost(tmp_path, form):
+    talks = [{"raw": list(map(form, turns))} for turns in (SAID, [("IVO", "Hi.")])]
+    assert rows(read(tmp_path, "t.json", json.dumps(talks))) == [*SAID, ("IVO", "Hi.")]
 
 
 @pytest.mark.parametrize("form", ["[{who}] {text}", "[00:00:{n}0] {who}: {text}", "{who}  0:{n}0\n{text}"])

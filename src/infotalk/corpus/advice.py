@@ -70,14 +70,16 @@ def _tried(
         transcript = review(read(options), "", stated)
     except DoubtError as doubt:
         # A further mend adds to this one. It must not take back what the lead of this one says.
+        # What the user must vouch for counts against a mend, unless that one only tells the dialogues apart.
+        may_vouch = {None, "speaker", "time_unit"} if mend.columns.keys() == {"dialogue"} else {None}
         suggestions = [
             further
             for further in doubt.mends
-            if steps > 1 and not further.confirms and further.columns.keys().isdisjoint(mend.columns)
+            if steps > 1 and further.confirms in may_vouch and further.columns.keys().isdisjoint(mend.columns)
         ]
         trials = (_tried(read, further, options, stated=stated, steps=steps - 1) for further in suggestions)
         working = [trial for trial in trials if trial]
-        if len(working) > 1:
+        if len(working) > 1 or (working and any(further.confirms for further in suggestions)):
             return options  # the choice between them is the user's, at the next stop
         return working[0] if working else None
     except InfotalkError:

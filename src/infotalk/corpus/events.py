@@ -17,7 +17,7 @@ _EVENTS = re.compile(
     rf"({_NOISES}|breath|swallow|overlap|interrupt|click|clap|smack|nod|smil|beep|paus|nois|unintelligib|inaudib"
     r"|indistinct|indiscernib|cheer)"
     r"(e|s|es|ed|er|ing|ion|y|le|ly|ding|ping|ging)?"
-    rf"|{_ACTIONS}|angrily|sarcastically|sarcastic|offscreen"
+    rf"|{_ACTIONS}|angrily|sarcastically|sarcastic|offscreen|aside|affirmative|negative"
     r"|laughter|applause|music|silence|crosstalk|throat|static|unclear|unin|unk|foreign|incomprehensible|redacted|blank"
     r"|vocalsound|nonvocalsound|disfmarker|gap|(in|out)breath|lipsmack|sil|spn|eps|ns|lg|br|cg|ls|sl|xxx?|phonetic|sic"
     r"|rires?|bruits?|toux|soupirs?|musique|risas?|ruidos?|pausa|música|tos|ininteligible|risos?|risat[ae]|rumore"

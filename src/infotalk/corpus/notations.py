@@ -13,6 +13,8 @@ import pandas as pd
 # Conversation analysts' marks of pitch, tempo, voice, latching, overlap and stress, which mean nothing else.
 PROSODY = "⌈⌉⌊⌋↑↓⇗↗→↘⇘∞≈≋≡∆∇⁎⁇◉▁▔☺♋∬∮§⤇⤆‹›♪↻⁑∾⤒⤓\u0332"
 _LETTER = r"[^\W\d_]"
+_THIRD_PERSON = r"[^\Wsiu]s\b"  # the end of a verb, as in `(Ana digs)`
+_WHERE_TO = r"(?:the|his|her|to|at|into|up|out|off|over|away|back|down)\b"
 _SHARE = 0.05  # of a dialogue's rows, which must have a sign
 
 
@@ -68,8 +70,18 @@ NOTATIONS = {
         asides=r"\([A-Z][A-Z_x=]{0,20}\)=*|(?<!\S)(?:\.{2,3}|@+|X+|--|&)(?![^\s,.?\]])|<[A-Z@%]{1,4}\d?\s|\s\d?[A-Z@%]{1,4}\d?>",
         marks=rf"[=%@~]|(?<=\[)\d|\d(?=\])|[!#*](?={_LETTER})",
     ),
+    "a script's directions": _notation(
+        sure=[
+            r"\((?:to|at) [A-Z][a-z]+\)",
+            rf"\((?:[A-Z][a-z]+|s?he) (?!was|has|does|says|means)[a-z]+{_THIRD_PERSON}",
+            rf"\((?!was|has|does|this|thanks|depends|according|going)[A-Za-z]{{2,}}(?:{_THIRD_PERSON}|ing) {_WHERE_TO}",
+        ],
+        signs=[],
+        asides=r"\([^()]{1,500}\)",
+        marks=r"(?!)",
+    ),
 }
-_RARE = re.compile(r"[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]")
+_RARE = re.compile(r"\([A-Za-z]+ [A-Za-z]|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]")
 
 
 def _notation_of(texts: list[str]) -> Notation | None:

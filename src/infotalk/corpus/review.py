@@ -12,10 +12,9 @@ from infotalk.corpus.account import percent_kept, words_kept
 from infotalk.corpus.arrays import SAMPLE, first_cells, longest
 from infotalk.corpus.losses import Loss
 from infotalk.corpus.mends import DoubtError, Mend
-from infotalk.corpus.readers.column_contents import is_serialised, looks_like_speakers, looks_like_speech
+from infotalk.corpus.readers.column_contents import are_sentences, is_serialised, looks_like_speakers
 from infotalk.corpus.readers.columns import meaning, quoted, speaking_columns
 from infotalk.corpus.readers.separators import separator_mends
-from infotalk.corpus.readers.speaker_labels import looks_like_name
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY
 from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals
@@ -29,7 +28,6 @@ _FASTEST, _SLOWEST = 0.02, 20  # seconds a word, for the median utterance
 _LARGE_LOSS, _FEW_WORDS = 1 / 3, 100  # a share of a file's words; fewer words are a title page at most
 _LONG_PREAMBLE = 1 / 2  # the share that may stand above a talk of many turns
 _REAL_SHARE = 0.2  # of the rows; fewer with `NA` are rather those whose speaker is not known
-_LONGEST_NAME = 4  # words
 _HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>"}
@@ -81,14 +79,16 @@ def _check_loss(transcript: Transcript, where: str) -> None:
 
 
 def _hides_turns(texts: list[str], names: set[str]) -> bool:
-    """Whether names often stand inside the text: after the end of a sentence, or anywhere if several do.
+    """Whether several names often stand inside the text, as they do where turns were run together.
 
     A message that opens with a name speaks to that person, and `I told Ann: no` quotes what was said to her.
     """
     joined = "\n".join(texts)
-    inside = Counter({name: joined.count(f" {name}: ") for name in names} if ": " in joined else {})
-    if len(+inside) == 1:
-        inside = Counter({name: len(re.findall(rf"[.?!…] {re.escape(name)}: ", joined)) for name in +inside})
+    inside = +Counter({name: joined.count(f" {name}: ") for name in names} if ": " in joined else {})
+    if len(inside) == 1:
+        return len(re.findall(rf"[.?!…] {re.escape(next(iter(inside)))}: ", joined)) > max(
+            2, _HIDDEN_TURNS * len(texts)
+        )
     return inside.total() > max(2, _HIDDEN_TURNS * len(texts))
 
 
@@ -101,14 +101,6 @@ def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: l
     if not transcript.columns and _hides_turns(texts, names):
         cause = f"{where}: speakers' names stand inside the text, so turns would be joined"
         raise _doubt(transcript, cause, _as_it_was_read(transcript, "If those names were said"))
-
-
-def _are_sentences(labels: list[str]) -> bool:
-    n_long = sum(
-        label.endswith(("?", "!", "。", "？")) or (len(label.split()) > _LONGEST_NAME and not looks_like_name(label))
-        for label in labels
-    )
-    return 2 * n_long > len(labels) and looks_like_speech(labels)
 
 
 def _most_in_a_dialogue(rows: pd.DataFrame) -> int:
@@ -152,7 +144,7 @@ def _why_not_people(transcript: Transcript, speakers: list[str]) -> str | None:
         return f"its speakers would have dates or times in their names: {examples}"
     if 2 * sum(count for name, count in counts.items() if _DATA.match(name)) > len(speakers):
         return f"its speakers would be data, not names: {examples}"
-    if 2 * len(counts) > len(speakers) and _are_sentences(speakers):
+    if (transcript.columns or 2 * len(counts) > len(speakers)) and are_sentences(speakers):
         return f"its speakers would be sentences: {examples}"
     is_crowd = len(speakers) >= _CROWD and len(counts) > 0.9 * len(speakers)
     if is_crowd and ("dialogue" not in rows or rows["dialogue"].head(SAMPLE).value_counts().max() >= _CROWD):
@@ -178,7 +170,7 @@ def _check_speakers(transcript: Transcript, speakers: list[str], where: str) -> 
     rows, column = transcript.utterances, transcript.columns.get("speaker", "")
     if speakers and (fault := _why_not_people(transcript, speakers)):
         mends = list(_speaker_mends(transcript, speaker_candidates(transcript)))
-        if column and _are_sentences(speakers):
+        if column and are_sentences(speakers):
             both = rows[["speaker", "text"]].rename(columns=transcript.columns)
             mends.insert(0, _several_speak(list(both), both))
         if column:

@@ -116,7 +116,12 @@ def _parts_dialogues(rows: pd.DataFrame, name: str) -> bool:
 
 def _gathers_people(rows: pd.DataFrame, name: str) -> bool:
     """Whether a column such as `group` has several values, each with an exchange of its own. They may interleave."""
-    if not _GATHERING.fullmatch(plain_name(name)) or not 1 < rows[name].nunique() <= len(rows) / _SHORTEST_DIALOGUE:
+    # By itself, an episode may be a part of one talk.
+    is_broadcast = plain_name(name).startswith("episode") and any("season" in other.lower() for other in rows)
+    if (
+        not (is_broadcast or _GATHERING.fullmatch(plain_name(name)))
+        or not 1 < rows[name].nunique() <= len(rows) / _SHORTEST_DIALOGUE
+    ):
         return False
     has_words = all(len(label) > 1 and not re.search(r"\d", label) for label in map(str, rows[name].dropna().unique()))
     if has_words and plain_name(name) in ("group", "team"):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from infotalk.corpus.readers.speaker_labels import looks_like_name
 from infotalk.corpus.readers.times import CLOCK, DATE
 
 _SERIALISED = re.compile(
@@ -15,6 +16,8 @@ _TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d+)?")
 _CLOCK_OR_DATE = re.compile(rf"[\[(]?(?:{CLOCK}|{DATE})")
 _MOST_SPEAKERS = 12
 _LONGEST_NAME = 40
+_MOST_WORDS = 4  # in a name
+_FEW_LABELS = 4  # so few may be descriptions of people, however long
 _MOSTLY = 0.75
 
 
@@ -45,6 +48,16 @@ def looks_like_speech(cells: Sequence[Any]) -> bool:
 def are_turns(cells: Sequence[Any]) -> bool:
     """Speech that changes from row to row, as a reply does. A title or a description is shared by many rows."""
     return n_runs(cells) > _MOSTLY * len(cells) and looks_like_speech(cells)
+
+
+def are_sentences(cells: Sequence[Any]) -> bool:
+    """Whether most cells are too long for names, or end as a question does. Unlike a title, they have few capitals."""
+    texts = _filled(cells)
+    n_long = sum(
+        text.endswith(("?", "!", "。", "？")) or (len(text.split()) > _MOST_WORDS and not looks_like_name(text))
+        for text in texts
+    )
+    return 2 * n_long > len(texts) and (len(set(texts)) > _FEW_LABELS or looks_like_speech(texts))
 
 
 def speech_columns(columns: Mapping[str, Sequence[Any]]) -> list[str]:

@@ -67,7 +67,7 @@ _SIGNATURES = [
 ]
 # Words in the names of columns that are each one side of an exchange.
 _ASKING = re.compile(r"user|human|question|prompt|input|query|instruction")
-_ANSWERING = re.compile(r"bot|assistant|system|agent|model|gpt|answer|response|reply|output")
+_ANSWERING = re.compile(r"^ai$|bot|assistant|system|agent|model|gpt|answer|response|reply|output")
 _OF_TIMES = {
     "start": "st_time starttime begintime start_timestamp timestamp_start tstart tbeg beg début debut anfang inicio",
     "end": "en_time endtime end_timestamp timestamp_end tend fin ende",

@@ -47,8 +47,15 @@ def _items(value: Any) -> dict[str, Any] | None:
     return value if all(2 * len(first & keys) > min(len(first), len(keys)) for keys in others) else None
 
 
+def _is_text(cell: Any) -> bool:
+    return isinstance(cell, str) or (isinstance(cell, list) and set(map(type, cell)) == {str})
+
+
 def _parallel_lists(value: Record, given: Collection[str]) -> list[Record]:
-    """The rows of an object that has a list of texts, and beside it others of the same length."""
+    """The rows of an object that has a list of texts, and beside it others of the same length.
+
+    pandas writes each list as an object, under the rows' numbers. There, a speaker for each row shows it to be talk.
+    """
     columns = {name: list(cells.values()) if isinstance(cells, dict) else cells for name, cells in value.items()}
     lists = {name: cells for name, cells in columns.items() if isinstance(cells, list) and cells}
     texts = [
@@ -57,14 +64,21 @@ def _parallel_lists(value: Record, given: Collection[str]) -> list[Record]:
         if (possible_meaning(name) == "text" or name in _OF_TALK or name in given)
         and all(isinstance(cell, str) for cell in cells)
     ]
+    is_frame = all(isinstance(cells, dict) and "".join(cells).isdecimal() for cells in value.values())
+    if is_frame and "speaker" in map(possible_meaning, lists):
+        texts = list(lists.values())
+        lists = {name: [text_of(cell) if _is_text(cell) else cell for cell in cells] for name, cells in lists.items()}
     lists = {name: cells for name, cells in lists.items() if texts and len(cells) == len(texts[0])}
     if len(lists) < 2:
         return []
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 
-def _as_rows(value: Any, key: str | None, given: Collection[str]) -> list[Record]:
-    """A value's rows, if it is objects, a list for each column, lists of name and text, or the lines of a talk."""
+def _as_rows(value: Any, key: str | None, given: Collection[str], *, is_talk: bool = False) -> list[Record]:
+    """A value's rows, if it is objects, a list for each column, lists of name and text, or the lines of a talk.
+
+    Where the lists at its path are known to be talk, a list counts even if it is too short to look like it.
+    """
     if isinstance(value, dict) and (rows := _parallel_lists(value, given)):
         return rows
     items = value if isinstance(value, list) else list((_items(value) or {}).values())
@@ -72,10 +86,11 @@ def _as_rows(value: Any, key: str | None, given: Collection[str]) -> list[Record
         return items
     if all(isinstance(item, list) and list(map(type, item[:2])) == [str, str] for item in items):
         turns = [{"speaker": item[0], "text": item[1]} for item in items]
-        return turns if looks_like_speech([item[1] for item in items[:_LOOKED_AT]]) else []
+        return turns if is_talk or looks_like_speech([item[1] for item in items[:_LOOKED_AT]]) else []
     if not all(isinstance(item, str) for item in items):
         return []
-    are_labelled = all(map(_LABELLED.match, items)) and len({item.partition(":")[0] for item in items}) > 1
+    labels = [item.partition(":")[0] for item in items if _LABELLED.match(item)]
+    are_labelled = bool(labels) if is_talk else len(labels) == len(items) and len(set(labels)) > 1
     return [{"text": item} for item in items] if key in _OF_TALK or are_labelled else []
 
 
@@ -134,7 +149,7 @@ def _merit(path: Path, rows: list[Record], given: Collection[str]) -> tuple[int,
 
 
 def _is_person(key: str, value: Any) -> bool:
-    return isinstance(value, dict) and (meaning(key) or ("",))[0] == "speaker"
+    return isinstance(value, dict) and (meaning(key) or ("",))[0] == "speaker" and name_of(value) is not None
 
 
 def _holders(value: Any, path: Path, given: Collection[str], above: _Holder, key: str | None) -> Iterator[_Holder]:
@@ -145,7 +160,7 @@ def _holders(value: Any, path: Path, given: Collection[str], above: _Holder, key
         people = {name: name_of(inner) for name, inner in value.items() if _is_person(name, inner)}
         above = above._replace(around=above.around | plain | people)
     if not path:
-        yield above._replace(rows=_as_rows(value, key, given))
+        yield above._replace(rows=_as_rows(value, key, given, is_talk=True))
     elif is_items:
         is_keyed = isinstance(value, dict)
         for name, item in (value if is_keyed else _items(value) or {}).items():

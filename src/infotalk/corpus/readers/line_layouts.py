@@ -41,6 +41,7 @@ _NAME = r"(?P<speaker>[^\s:\[][^:]{0,79}?)"
 _START, _END = rf"(?P<start>{CLOCK}(?:\s?[AP]M)?)", rf"(?P<end>{CLOCK})"
 _TO = r" ?(?:-->|->|[-–—]) ?"
 _SPAN = rf"[\[(]?{_START}(?:(?:{_TO}|\s{{1,9}}){_END})?[\])]?"
+_FROM_AND_TO = {"From": "[Tt]o", "De": "[aAàÀ]|[Pp]ara", "Von": "[aA]n", "Da": "[aA]", "Van": "aan|naar", "От": "кому"}
 
 _LAYOUTS = [
     # 09:01, Ana and text with tabs between them, below "Sun, 3/4/2018" or "2018/03/04(日)" (LINE)
@@ -59,8 +60,11 @@ _LAYOUTS = [
     Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|[:,])?(?:\s+|$){_TEXT}"), "program"),
     # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
     Layout(re.compile(rf"{_NAME}(?: [-–—]|,)? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
-    # 09:01:00 From Ana to Everyone: text (Zoom's chat)
-    Layout(re.compile(rf"{_START}\s+From\s+{_NAME}(?:\s{{1,2}}[Tt]o\s[^:]{{1,80}})? ?:\s*{_TEXT}")),
+    # 09:01:00 From Ana to Everyone: text (Zoom's chat, in the language of whoever saved it)
+    *(
+        Layout(re.compile(rf"{_START}\s+{sender}\s+{_NAME}(?:\s{{1,2}}(?:{to})\s[^:]{{1,80}})? ?:\s*{_TEXT}"))
+        for sender, to in _FROM_AND_TO.items()
+    ),
     # 09:01:00, Ana: and text, with tabs between them (Zoom's chat in a recording)
     Layout(re.compile(rf"{_START}\t{_NAME}:(?:\t{_TEXT})?")),
     # sw2001A-ms98-a-0001 1.00 3.00 text (Switchboard)

@@ -81,7 +81,8 @@ def screenplay_speeches(text: str, left_out: LeftOut) -> list[Line]:
     for at, name in names.items():
         below = _speech_below(lines, at, margin if is_set_in else None)
         # Capitals also mark a shot or a sound, which stands at the margin or has a blank line under it.
-        is_name = _indent(lines[at]) >= margin + _INDENT if is_set_in else counts[name] > 1 or below.start == at + 1
+        is_above_speech = below.start == at + 1 and not lines[at - 1].strip()
+        is_name = _indent(lines[at]) >= margin + _INDENT if is_set_in else counts[name] > 1 or is_above_speech
         if is_name and below and at not in spoken:
             speech = " ".join(lines[row].strip() for row in below if not _PAGE_NUMBER.fullmatch(lines[row].strip()))
             speeches.append(Line(re.sub(r"\([^()]*\)", "", speech).strip(), name))

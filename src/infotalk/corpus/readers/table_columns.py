@@ -10,7 +10,7 @@ from infotalk.corpus.arrays import first_cells
 from infotalk.corpus.files import Log
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.cells import as_text
-from infotalk.corpus.readers.column_contents import are_times, speech_columns
+from infotalk.corpus.readers.column_contents import are_sentences, are_times, speech_columns
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     by_signature,
@@ -49,7 +49,10 @@ def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
     # Under a name such as `user` may stand what that person says.
     taken = [name for our, name in ours.items() if our != "speaker"]
     columns = {name: first_cells(sheet.cells[name]) for name in sheet.cells if name not in taken}
-    speech = sorted(speech_columns(columns), key=sheet.cells.columns.get_loc)
+    varied = speech_columns(columns)
+    speech = [
+        name for name in columns if name in varied or (name == ours.get("speaker") and are_sentences(columns[name]))
+    ]
     are_dialogues = any(_SECOND_TURN.search(str(columns[name][0])) for name in speech)
     if len(speech) > 1 and ours.get("speaker", speech[0]) in speech and not are_dialogues:
         names = speaking_columns(sheet.cells[speech])

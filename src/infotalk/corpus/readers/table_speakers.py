@@ -18,13 +18,18 @@ from infotalk.corpus.transcript import Transcript, frame_of
 from infotalk.options.read import ReadOptions
 
 _WORD_FOR_TEXT = re.compile(r"(?i)(?:[ _.](?:text|utterance|message|transcript|turn))+$")
+_LISTED = re.compile(r"""\[["'][^\[\]{}]+["']\]""")
 _CELLS_JUDGED = 20
 _INLINE_LABEL = re.compile(r"(?:^|(?<=[.?!] ))(\w+(?: \d+)?) ?: ")
 
 
 def plain_names(speakers: pd.Series) -> pd.Series:
-    """Names without a colon or a counter after them."""
+    """Names without a colon or a counter after them, and without the brackets of a list that Python wrote."""
     labels = [label for label in first_cells(speakers) if label]
+    if labels and all(map(_LISTED.fullmatch, labels)):
+        return speakers.str.replace(r"""^\[["']|["']\]$""", "", regex=True).str.replace(
+            r"""["'], ["']""", ", ", regex=True
+        )
     if any(label.endswith(":") for label in labels):
         return speakers.str.removesuffix(":").str.strip()
     return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers

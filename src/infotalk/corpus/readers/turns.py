@@ -25,12 +25,13 @@ from infotalk.corpus.readers.speaker_labels import (
     without_counters,
 )
 from infotalk.corpus.readers.time_units import UNITS
-from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
+from infotalk.corpus.readers.times import CLOCK, DATE, clock_times, date_readings, first_doubtful_date
 from infotalk.options.read import ReadOptions
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
 _NAME_AS_VALUE = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]*(?: \((\w+)\))?")  # Ivo Lind (IL)
+_STAMP_ALONE = re.compile(rf"\[{CLOCK}\]")
 _COUNTING = re.compile(r"[^\W\d]{2} #?\d+\W*$")
 _LONGEST_HEADING, _FEWEST_HEADINGS = 40, 3  # characters, and different numbers
 _STATED = Layout(re.compile(""), "nobody")
@@ -78,6 +79,8 @@ def _find_names_alone(lines: list[Line]) -> None:
         is_cast = is_cast and (len(counts) < len(places) or all(map(looks_like_name, counts)))
     else:
         names = {name for name, count in counts.items() if count > 1 and looks_like_name(name) and not name.islower()}
+        if all(map(str.isupper, names)):  # then capitals mark even somebody who speaks once
+            names |= {lines[at].text for at in places if lines[at].text.isupper() and not lines[at + 1].text.isupper()}
         places = [at for at in places if lines[at].text in names]
         is_cast = len(names) > 1 and len(places) >= max(len(lines) / 6, 2 * len(names))
         is_cast = is_cast and all(b - a > 1 for a, b in pairwise(places))
@@ -115,6 +118,18 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
         _find_names_alone(lines)
 
 
+def _with_turns_apart(lines: list[Line]) -> list[Line]:
+    """Where a speaker's name and a colon follow the end of a sentence, a line break was forgotten."""
+    names = {line.speaker for line in lines if line.speaker}
+    if not names or not any(": " in line.text for line in lines):
+        return lines
+    label, apart = re.compile(rf"(?<=[.?!…]) +({'|'.join(map(re.escape, names))}): "), []
+    for line in lines:
+        line.text, *rest = label.split(line.text) if ": " in line.text else [line.text]
+        apart += [line, *map(Line, rest[1::2], rest[::2])]
+    return apart
+
+
 def _without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
     """Beside `Date: 2 May`, above the talk, `Venue: the shed` is no speaker's either. Nor is a court's caption."""
     counts = Counter(line.speaker for line in lines)
@@ -127,14 +142,19 @@ def _without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
 
 
 def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
-    """Between turns may stand a heading in capitals, or a field that names a speaker: `Presenter: Ivo Lind (IL)`."""
+    """Between turns may stand a heading in capitals, or a field that names a speaker: `Presenter: Ivo Lind (IL)`.
+
+    So may a label that never has more than a time below or beside it, such as `Break: [00:11:43]`.
+    """
     speakers = {line.speaker for line in lines}
+    talkers = {line.speaker for line in lines if line.text[-1:] != "]" or not _STAMP_ALONE.fullmatch(line.text)}
     are_capitals_rare = 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines)
     kept = []
     for before, line, after in zip([Line(""), *lines], lines, [*lines[1:], Line("")], strict=False):
         if line.speaker:
             named = line.text.endswith(")") and _NAME_AS_VALUE.fullmatch(line.text)
-            is_heading = bool(named and named[1] in speakers - {line.speaker})
+            is_mark = line.speaker not in talkers and (after.speaker or not after.text)
+            is_heading = bool(is_mark or (named and named[1] in speakers - {line.speaker}))
         else:
             stands_alone = before.text.endswith((".", "?", "!")) and after.speaker and not line.start
             is_title = line.text.isupper() and " " in line.text and line.text[0].isalpha() and line.text[-1].isalnum()
@@ -241,6 +261,8 @@ def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, 
     if layout is NO_TIMES:
         lines = without_directions(lines, left_out)
     _find_speakers(lines, opens, layout)
+    if layout is NO_TIMES:
+        lines = _with_turns_apart(lines)
     return layout, _without_headings(_without_title_page(lines, is_paged), left_out)
 
 
