@@ -96,6 +96,9 @@ class Start:
             about["language"] = language
             self._job.outdate(self._job.ledger.steps, ["language"])
 
+    def set_people_recognised(self, are_recognised: bool) -> None:
+        self._job.ledger.records[CORPUS]["people_recognised"] = are_recognised
+
     def set_word_count(self, n_words: int | None) -> None:
         self._job.ledger.records[CORPUS]["n_words"] = n_words
 
@@ -106,6 +109,8 @@ class Start:
 
 def read_input(job: Job) -> None:
     """Read a job's sources, and see which optional steps they ask for."""
+    if not job.command.reads_corpus:
+        return
     start = Start(job)
     (job.command.read or STEPS[CORPUS].function)(start)
     job.implied.update(name for name, step in STEPS.items() if step.is_implied and step.is_implied(start.run))
