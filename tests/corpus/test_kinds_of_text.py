@@ -24,17 +24,57 @@ def test_initials_in_several_spellings_are_one_person(spellings):
     assert set(speakers) == {spellings[0], "LM"}
 
 
-@pytest.mark.parametrize("opener", ["Sure", "Actually", "Of course", "thing", "Honestly"])
+@pytest.mark.parametrize("opener", ["Sure", "Actually", "Of course", "Honestly"])
 def test_a_word_that_opens_a_sentence_is_no_speaker(tmp_path, opener):
     result = read(tmp_path, "t.txt", f"{LINES}{opener}: the beans.\n{LINES}")
     assert rows(result) == [*SAID[:3], ("MARA", f"Good idea. {opener}: the beans."), *SAID]
+
+
+def test_an_opening_word_is_no_speaker_for_coming_twice(tmp_path):
+    assert set(read(tmp_path, "t.txt", f"{LINES}Sure: beans.\n" * 2).utterances["speaker"]) == {"IVO", "MARA"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "last"),
+    [
+        ("IVO: And one\nthing: beans.", ("IVO", "And one thing: beans.")),
+        ("IVO: Beans.\nneighbour: Hello.", ("neighbour", "Hello.")),
+        ("MARA: I asked\nIVO Lind.", ("MARA", "I asked IVO Lind.")),
+        ("IVO (junior): Me too.\n" * 3, ("IVO (junior)", "Me too.")),
+    ],
+)
+def test_a_name_is_told_from_a_sentence_that_was_wrapped(tmp_path, lines, last):
+    assert rows(read(tmp_path, "t.txt", LINES + lines))[-1] == last
+
+
+def test_prose_about_acronyms_is_no_talk(tmp_path):
+    with pytest.raises(InputError, match="no names or times"):
+        read(tmp_path, "t.txt", "NASA sowed beans.\nESA sowed peas.\n" * 3)
+
+
+def test_numbered_lines_with_names_are_no_exchanges(tmp_path):
+    said = [(f"{who.title()} Lind", text) for who, text in SAID[:3]]
+    assert (
+        rows(read(tmp_path, "t.txt", "".join(f"{n} {who}\t{text}\n" for n, (who, text) in enumerate(said, 1)))) == said
+    )
+
+
+def test_what_stands_below_a_scene_heading_is_no_speech(tmp_path):
+    assert rows(read(tmp_path, "t.txt", f"INT. SHED - DAY\nRain falls.\n{LINES}" * 2)) == SAID * 2
+
+
+def test_a_screenplay_with_neither_margins_nor_blank_lines_stops_the_run(tmp_path):
+    path = write(tmp_path, {"t.txt": "INT. SHED - DAY\n" + LINES.replace(": ", "\n")}) / "t.txt"
+    with pytest.raises(InputError, match="action cannot be told"):
+        infotalk.read(path)
+    assert rows(as_advised(path)) == SAID
 
 
 def test_a_person_whose_name_opens_sentences_is_known_by_speaking_often(tmp_path):
     assert set(read(tmp_path, "t.txt", LINES.replace("IVO", "So") * 3).utterances["speaker"]) == {"So", "MARA"}
 
 
-@pytest.mark.parametrize("form", ["{} {}\n", "{}. {}\n\n"])
+@pytest.mark.parametrize("form", ["{} {}\n", "{}. {}\n\n", "[00:00:01] {} {}\n"])
 def test_a_name_in_capitals_needs_no_colon(tmp_path, form):
     said = [*SAID, ("IVO", "OK then."), *SAID]
     assert rows(read(tmp_path, "t.txt", "".join(form.format(*turn) for turn in said))) == said

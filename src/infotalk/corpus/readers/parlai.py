@@ -24,9 +24,11 @@ def recognises(file: File) -> bool:
     lines = [_NUMBERED.match(line) for line in file.head.split("\n", _LINES_JUDGED)[:-1] if line.strip()]
     numbered = list(filter(None, lines))
     counts_up = all(int(later[1]) in (1, int(line[1]) + 1) for line, later in pairwise(numbered))
-    openings = [line[2].partition("\t")[0] for line in numbered if "\t" in line[2]]
-    are_labels = 2 * sum(":" in opening for opening in openings) > len(openings)
-    return len(numbered) == len(lines) and counts_up and looks_like_speech(openings) and not are_labels
+    exchanges = [line[2].split("\t") for line in numbered if "\t" in line[2]]
+    openings, replies = ([exchange[side] for exchange in exchanges] for side in (0, 1))
+    n_labels = sum(":" in opening or (opening.istitle() and opening[-1].isalnum()) for opening in openings)
+    are_speech = looks_like_speech(openings) and looks_like_speech(replies) and 2 * n_labels <= len(openings)
+    return len(numbered) == len(lines) and counts_up and are_speech
 
 
 def _numbered(lines: list[str]) -> Iterator[Exchange]:

@@ -11,6 +11,7 @@ from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
 from infotalk.corpus.readers.line_patterns import without_skipped
+from infotalk.corpus.readers.scripts import hides_its_action
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.table_speakers import with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH
@@ -101,6 +102,12 @@ def read(file: File, options: ReadOptions) -> Transcript:
         text = _without_markdown(text, left_out)
     if options.turn_separator and options.turn_separator in text:
         return _a_dialogue_a_line(text, options, left_out)
+    if not options.skip_lines and not options.line_pattern and hides_its_action(text):
+        raise DoubtError(
+            f"{file}: a screenplay in which the action cannot be told from the speech above it",
+            [Mend("If all but the scene headings is speech", skip_lines=("*INT. *", "*EXT. *"), confirms="speaker")],
+            "Else put a blank line after each speech",
+        )
     turns = split_turns(text, options, partial(file.log.settle, str(file)))
     if not _is_talk(turns, file):
         lines = [line for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]

@@ -16,6 +16,7 @@ _ENTRANCE = re.compile(r"(?:Enter|Re-enter|Exit|Exeunt)(?: [A-Za-z].*|\.)?")
 _IN_BRACKETS = re.compile(r"\[(?=[^\[\]]* [a-z])_?[A-Z][^\[\]]*\]\.?|\((?=[^()]* [a-z])[A-Z][^()]*\)\.?")
 _OF_TALKERS = re.compile(r"\b(?:I|[Yy]ou|[Ww]e|[Mm]y)\b")  # a direction speaks of people, and not to them
 _CHARACTER = re.compile(r"([^\W\d_][^a-z():!?,]{0,30}?)(?<![.-])(?: *\([^()]*\))*")
+_MAY_BEGIN_A_TURN = re.compile(r"[^:]{1,60}:|[A-Z]{2}|[\[<]|[^.]{1,40}(?:\t|$)")
 _PAGE_NUMBER = re.compile(r"\d+\.?")
 _FEWEST_SPEECHES = 4
 _INDENT = 3  # characters, from which on a line is set in from another
@@ -37,8 +38,16 @@ def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
     directions.update(text for text in filter(_IN_BRACKETS.fullmatch, texts) if not _OF_TALKERS.search(text))
     if not directions:
         return lines
-    left_out.add(Loss.DIRECTIONS, (text for text in texts if text in directions))
-    return [Line("") if line.text in directions else line for line in lines]
+    kept, is_setting = [], False  # below a scene's heading, and above its first speech
+    for line in lines:
+        if line.text in directions:
+            is_setting = is_setting or bool(_SCENE.fullmatch(line.text))
+        elif is_setting and _MAY_BEGIN_A_TURN.match(line.text):
+            is_setting = False
+        if is_setting or line.text in directions:
+            left_out.add(Loss.DIRECTIONS, [line.text])
+        kept.append(Line("") if is_setting or line.text in directions else line)
+    return kept
 
 
 def _indent(line: str) -> int:
@@ -64,25 +73,44 @@ def _speech_below(lines: list[str], at: int, margin: int | None) -> range:
     return range(first, end)
 
 
-def screenplay_speeches(text: str, left_out: LeftOut) -> list[Line]:
-    """The speeches of a screenplay, each a paragraph under a name in capitals. Any other text has none."""
-    lines = text.expandtabs().split("\n") if "INT" in text or "EXT" in text else []
+def _cast_and_margin(lines: list[str]) -> tuple[dict[int, str], int | None]:
+    """A screenplay's names by their lines, and the margin of its action if they are set in from that."""
     if not has_scenes([line.strip() for line in lines]):
-        return []
+        return {}, None
     names = {at: name for at, line in enumerate(lines) if (name := _character(line))}
     counts = Counter(names.values())
     indents = Counter(_indent(lines[at]) for at, name in names.items() if counts[name] > 1)
     if indents.total() < _FEWEST_SPEECHES:
-        return []
+        return {}, None
     scene = next(line for line in lines if _SCENE.fullmatch(line.strip()))
     margin = len(scene) - len(scene.lstrip(" .0123456789"))
-    is_set_in = indents.most_common(1)[0][0] >= margin + _INDENT
+    return names, margin if indents.most_common(1)[0][0] >= margin + _INDENT else None
+
+
+def _script_lines(text: str) -> list[str]:
+    return text.expandtabs().split("\n") if "INT" in text or "EXT" in text else []
+
+
+def hides_its_action(text: str) -> bool:
+    """Whether a text is a screenplay in which neither a blank line nor the margin shows where a speech ends."""
+    lines = _script_lines(text)
+    names, margin = _cast_and_margin(lines)
+    return margin is None and 2 * sum(bool(lines[at - 1].strip()) for at in names) > len(names)
+
+
+def screenplay_speeches(text: str, left_out: LeftOut) -> list[Line]:
+    """The speeches of a screenplay, each a paragraph under a name in capitals. Any other text has none."""
+    lines = _script_lines(text)
+    names, margin = _cast_and_margin(lines)
+    if not names:
+        return []
+    counts = Counter(names.values())
     speeches, spoken = [], set[int]()
     for at, name in names.items():
-        below = _speech_below(lines, at, margin if is_set_in else None)
+        below = _speech_below(lines, at, margin)
         # Capitals also mark a shot or a sound, which stands at the margin or has a blank line under it.
         is_above_speech = below.start == at + 1 and not lines[at - 1].strip()
-        is_name = _indent(lines[at]) >= margin + _INDENT if is_set_in else counts[name] > 1 or is_above_speech
+        is_name = counts[name] > 1 or is_above_speech if margin is None else _indent(lines[at]) >= margin + _INDENT
         if is_name and below and at not in spoken:
             speech = " ".join(lines[row].strip() for row in below if not _PAGE_NUMBER.fullmatch(lines[row].strip()))
             speeches.append(Line(re.sub(r"\([^()]*\)", "", speech).strip(), name))

@@ -22,9 +22,9 @@ _STYLES = [
         r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
         r"([QA])\.\s+(.*)",
         r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
-        r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)",
     )
 ]
+_IN_CAPITALS = re.compile(r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)")
 # Ways to begin a sentence. They are names only where they begin many turns, as So and Will may.
 _OPENERS = re.compile(
     r"notes?|nb|ps|look|listen|remember|first(ly)?|second(ly)?|third(ly)?|next|then|so|well|okay|ok|yes|no|yeah|sure|oh"
@@ -41,7 +41,9 @@ _NOT_NAMES = re.compile(
 )
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du", "la", "le", "el", "al", "bin", "ten"}
 _WITHIN_TITLES = re.compile(r"(?<=\w) (?:(?:of|for|and|the|to) )+(?=[A-Z])")  # Leader of the House
-_WITH_ASIDE = re.compile(r"(.+?) ?[(\[][^\d()\[\]]+[)\]]")  # Ana (laughing)
+_WITH_ASIDE = re.compile(r"(.+?) ?[(\[]([^\d()\[\]]{2,})[)\]]")
+_OF_SCRIPTS = re.compile(r"(?i)v\.?o\.?|o\.?s\.?|cont.?d\.?|continued|voice.?over")
+_RARE = 2  # times
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
 _SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
 COUNTER = re.compile(r"\.\d{1,6}$")  # `F001` and `Student_1` are how people are numbered
@@ -72,13 +74,14 @@ def looks_like_name(label: str) -> bool:
     return len(words) == 1 or numbered or not (lower[0] or lower[-1] or 2 * sum(lower) >= len(words))
 
 
-def _is_name(label: str, count: int, expected: int) -> bool:
-    is_frequent = count >= max(2, expected / 10)
-    if not is_frequent and (_NOT_NAMES if count == 1 else _OPENERS).fullmatch(label.lower()):
+def _is_name(label: str, count: int, *, expected: int, n_labels: int) -> bool:
+    if _OPENERS.fullmatch(label.lower()):
+        return count > 1 and (count >= n_labels / 3 or count >= max(3, n_labels / 10))
+    if count == 1 and _NOT_NAMES.fullmatch(label.lower()):
         return False
     is_short = len(label.split()) <= 4 and not _SENTENCE.search(label)
     is_unknown = not label.strip("?")  # as a transcriber writes whom they cannot tell
-    return looks_like_name(label) or is_unknown or is_frequent or (is_short and count > 2)
+    return looks_like_name(label) or is_unknown or count >= max(2, expected / 10) or (is_short and count > 2)
 
 
 @lru_cache(maxsize=1024)
@@ -91,6 +94,19 @@ def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
         (_bare(match[1]), match[2]) if match else (None, line)
         for line, match in zip(lines, map(style.fullmatch, lines), strict=True)
     ]
+
+
+def _split_capitals(lines: Sequence[str]) -> list[Labelled]:
+    """Lines such as `WALKER Go on`. Prose may begin with capitals too, as in `NASA said`, but goes on without."""
+    labelled = _split(_IN_CAPITALS, lines)
+    counts = Counter(label for label, _ in labelled if label)
+    if 2 * sum(text[0].islower() for label, text in labelled if label) > counts.total():
+        return [(None, line) for line in lines]
+    for at, (label, _) in enumerate(labelled):
+        name = (label or "").rpartition(" ")[0]
+        if label and counts[name] > counts[label] and not label[-1].isdigit():  # WALKER OK then
+            labelled[at] = name, lines[at][len(name) :].lstrip()
+    return labelled
 
 
 def _is_speech(label: str) -> bool:
@@ -108,7 +124,8 @@ def _display_names(heads: Counter[str], unlabelled: int, is_running: bool) -> se
 
 def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> set[str]:
     counts = Counter(label for label, _ in found if label)
-    names = {label for label, count in counts.items() if _is_name(label, count, expected)}
+    n_labels = counts.total()
+    names = {label for label, count in counts.items() if _is_name(label, count, expected=expected, n_labels=n_labels)}
     heads = Counter(label or "" for label, _ in compress(found, opens))
     places, unlabelled = heads.total(), heads.pop("", 0)
     recurring = sum(heads[name] for name in names if counts[name] > 1)
@@ -126,30 +143,38 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
 
 
-def with_known_names(lines: Sequence[str], labelled: list[Labelled], opens: Sequence[bool]) -> list[Labelled]:
+def _without_asides(counts: Counter[str]) -> dict[str, str]:
+    """`Ana` for `Ana (at the door)`. A label that comes often, as `Ana (teacher)` may, is another person's."""
+    asides = (aside for label in counts if label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
+    return {
+        aside[0]: aside[1]
+        for aside in asides
+        if counts[aside[1]] and (counts[aside[0]] <= _RARE or is_event(aside[2]) or _OF_SCRIPTS.fullmatch(aside[2]))
+    }
+
+
+def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Labelled]:
     """The lines of running text, judged again by the names that recur in it.
 
-    `Ana (laughing)` is Ana, and `WALKER` begins a turn even where the colon was forgotten. A label that comes once is
-    speech if it lacks the capital that all the others have.
+    After the end of a sentence, `WALKER` begins a turn even where the colon was forgotten. Inside a sentence, a label
+    that comes once is speech if it lacks the capital that all the others have.
     """
     counts = Counter(label for label, _ in labelled if label)
-    cast = [name for name, count in counts.items() if count > 1]
-    has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
+    cast, bare = [name for name, count in counts.items() if count > 1], _without_asides(counts)
     in_capitals = sorted((name for name in cast if name.isupper() and len(name) > 1), key=len, reverse=True)
-    bare_name = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![(:])(.*)")
-    begin_in_lower_case = 4 * sum(text[:1].islower() for label, text in labelled if label) > counts.total()
-    judged: list[Labelled] = []
-    for line, (label, text), is_opening in zip(lines, labelled, opens, strict=True):
-        is_doubtful = label is None or (counts[label] == 1 and not line.startswith(f"{label}:"))
-        if is_doubtful and in_capitals and is_opening and (turn := bare_name.fullmatch(line)):
-            is_turn = begin_in_lower_case or not turn[2][0].islower()
-            judged.append((turn[1], turn[2]) if is_turn else (label, text))
-        elif label and counts[label] == 1 and has_capitals and label[0].islower():
-            judged.append((None, line))
-        elif label and label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)) and aside[1] in counts:
-            judged.append((aside[1], text))
-        else:
-            judged.append((label, text))
+    without_colon = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![a-z(:])(.*)")
+    has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
+    strays = {label for label, count in counts.items() if count == 1 and has_capitals and label[0].islower()}
+    judged = list(labelled)
+    for at, (label, text) in enumerate(labelled):
+        if label is None or label in strays:
+            is_wrapped = at > 0 and (lines[at - 1][-1:].isalnum() or lines[at - 1].endswith(","))
+            if label and is_wrapped:
+                judged[at] = None, lines[at]
+            elif in_capitals and not is_wrapped and (turn := without_colon.fullmatch(lines[at])):
+                judged[at] = turn[1], turn[2]
+        elif label in bare:
+            judged[at] = bare[label], text
     return judged
 
 
@@ -163,8 +188,8 @@ def split_labels(
     """
     best: list[Labelled] = [(None, line) for line in lines]
     most = 0
-    for style in _STYLES:
-        found = _split(style, lines)
+    for style in (*_STYLES, _IN_CAPITALS):
+        found = _split_capitals(lines) if style is _IN_CAPITALS else _split(style, lines)
         names = _names(found, opens, expected, is_running)
         if style is not _STYLES[0]:
             names = {name for name in names if not is_event(name) and not is_direction(name)}

@@ -80,7 +80,8 @@ def _find_names_alone(lines: list[Line]) -> None:
     else:
         names = {name for name, count in counts.items() if count > 1 and looks_like_name(name) and not name.islower()}
         if all(map(str.isupper, names)):  # then capitals mark even somebody who speaks once
-            names |= {lines[at].text for at in places if lines[at].text.isupper() and not lines[at + 1].text.isupper()}
+            apart = (at for at in places if not lines[at + 1].text.isupper() and lines[at - 1].text not in names)
+            names |= {lines[at].text for at in apart if lines[at].text.isupper()}
         places = [at for at in places if lines[at].text in names]
         is_cast = len(names) > 1 and len(places) >= max(len(lines) / 6, 2 * len(names))
         is_cast = is_cast and all(b - a > 1 for a, b in pairwise(places))
@@ -109,7 +110,7 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
     texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
     labels = split_labels(texts, opens, expected, is_running=not any(timed))
     if not any(line.start for line in lines):
-        labels = with_known_names(texts, labels, opens)
+        labels = with_known_names(texts, labels)
     cast = _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
         if label and label in cast and not line.speaker:
