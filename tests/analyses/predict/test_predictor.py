@@ -70,8 +70,14 @@ def test_outcomes_make_it_a_test_on_each_opening(fitted, cli, tmp_path):
     assert rows.loc["all", "r2"] == pytest.approx(1 - (errors**2).mean() / NEW_OUTCOMES["score"].var(ddof=0))
     assert status == 0 and rows.loc["4u", "r2"] < rows.loc["all", "r2"] > 0.6 and rows.loc["all", "covered"] > 0.85
     assert "Its cross-validation on 40 had" in summary
+    assert "saved predictor predicts score from the whole talk better than the amount of talk alone" in summary
     with pytest.raises(InfotalkError, match="4u,8u,all"):
         applied(NEW, fitted[1], first="2u")
+
+
+def test_its_claim_on_new_rows_is_found(fitted):
+    claims = applied(NEW, fitted[1], outcomes=NEW_OUTCOMES, first="all").claims
+    assert claims[["claim", "control", "verdict", "n"]].to_numpy().tolist() == [["prediction", "length", "found", 30]]
 
 
 def test_a_list_of_openings_gives_a_curve_and_the_drivers_have_the_planted_word(fitted):
@@ -102,8 +108,9 @@ def test_training_dialogues_and_people_are_recognised_and_left_out_of_the_test(f
     result = applied(talk, fitted[1], outcomes=outcomes)
     flags = result.predictions["flag"].str.extract("trained on (this dialogue|these people)")[0].dropna()
     assert flags.to_dict() == {0: "this dialogue", 1: "these people"}
-    assert result.performance["n"].tolist() == [29, 29]
-    assert applied(talk, fitted[1], outcomes=outcomes, allow_seen=True).performance["n"].tolist() == [31, 31]
+    assert result.performance["n"].tolist() == [29] * 3
+    kept = applied(talk, fitted[1], outcomes=outcomes, allow_seen=True)
+    assert kept.performance["n"].tolist() == [31] * 3 and "was fitted on" in kept.claims["why"].item()
 
 
 def test_openings_of_training_dialogues_are_recognised_also_live(fitted):
@@ -179,7 +186,7 @@ def test_a_stored_predictor_gives_its_numbers(sample):
     assert len(STORED) == saved.FORMAT_VERSION
     expected, found = pd.read_csv(sample / "expected.csv"), applied(sample / "talk.csv", sample).predictions
     assert found[NUMBERS].to_numpy() == pytest.approx(expected[NUMBERS].to_numpy())
-    assert found["flag"].fillna("").tolist() == expected["flag"].fillna("").tolist()
+    assert found["flag"].fillna("").tolist() == expected["flag"].astype("str").fillna("").tolist()
 
 
 def test_the_predictor_stays_with_its_prediction_and_both_go_when_the_folder_is_rescored(tmp_path):
@@ -226,7 +233,7 @@ def test_a_predictor_from_before_ngrams_had_a_memory_still_gets_bits_without_con
     manifest = json.loads(path.read_text())
     del manifest["model"]["identity"]["memory"], manifest["model"]["identity"]["context"]
     manifest["model"]["options"] = {"model": manifest["model"]["options"]["model"]}
-    path.write_text(json.dumps(manifest))
+    path.write_text(json.dumps(manifest | {"format_version": 1}))
     pd.testing.assert_frame_equal(applied(ONE, tmp_path / "fit").predictions[NUMBERS], expected)
     assert follow(infotalk.live(predictor=tmp_path / "fit"), ONE)["bits_context"].isna().all()
 
