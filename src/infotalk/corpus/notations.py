@@ -81,7 +81,9 @@ NOTATIONS = {
         marks=r"(?!)",
     ),
 }
-_RARE = re.compile(r"\([A-Za-z]+ [A-Za-z]|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]")
+_RARE = re.compile(
+    r"\((?:(?:to|at) [A-Z]|(?:[A-Z][a-z]+|s?he) [a-z]+s\b|[A-Za-z]+(?:s|ing) [a-z])|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]"
+)
 
 
 def _notation_of(texts: list[str]) -> Notation | None:
