@@ -82,7 +82,8 @@ NOTATIONS = {
     ),
 }
 _RARE = re.compile(
-    r"\((?:(?:to|at) [A-Z]|(?:[A-Z][a-z]+|s?he) [a-z]+s\b|[A-Za-z]+(?:s|ing) [a-z])|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]"
+    r"\((?:(?:to|at) [A-Z]|(?:[A-Z][a-z]+|s?he) [a-z]+s\b|[A-Za-z]+(?:s|ing) [a-z])"
+    r"|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]"
 )
 
 

@@ -116,7 +116,7 @@ def _meanings(rows: list[Record]) -> set[str | None]:
     said = [
         key
         for key, own in cells.items()
-        if set(map(type, own)) == {str} and are_turns(own) and "\n" not in "".join(own)
+        if set(map(type, own)) == {str} and are_turns(own) and "\n" not in "".join(map(str, own))
     ]
     for row in map(unwrapped, rows):
         for key, value in row.items():

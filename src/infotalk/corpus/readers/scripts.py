@@ -24,7 +24,7 @@ _INDENT = 3  # characters, from which on a line is set in from another
 
 def has_scenes(lines: list[str]) -> bool:
     """Whether some lines are such as `INT. SHED - DAY`. In interviews, `INT` is the interviewer."""
-    lines = [line for line in lines if "INT" in line or "EXT" in line]
+    lines = [line.strip() for line in lines if "INT" in line or "EXT" in line]
     return any(map(_SCENE.fullmatch, lines)) and not any(map(_INTERVIEWER.match, lines))
 
 
@@ -75,7 +75,7 @@ def _speech_below(lines: list[str], at: int, margin: int | None) -> range:
 
 def _cast_and_margin(lines: list[str]) -> tuple[dict[int, str], int | None]:
     """A screenplay's names by their lines, and the margin of its action if they are set in from that."""
-    if not has_scenes([line.strip() for line in lines]):
+    if not has_scenes(lines):
         return {}, None
     names = {at: name for at, line in enumerate(lines) if (name := _character(line))}
     counts = Counter(names.values())

@@ -165,6 +165,8 @@ def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Lab
     without_colon = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![a-z(:])(.*)")
     has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
     strays = {label for label, count in counts.items() if count == 1 and has_capitals and label[0].islower()}
+    if counts.total() == len(lines) and not strays and not bare:
+        return labelled
     judged = list(labelled)
     for at, (label, text) in enumerate(labelled):
         if label is None or label in strays:

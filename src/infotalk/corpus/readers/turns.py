@@ -147,6 +147,8 @@ def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
 
     So may a label that never has more than a time below or beside it, such as `Break: [00:11:43]`.
     """
+    if all(line.speaker and not line.text.endswith((")", "]")) for line in lines):
+        return lines
     speakers = {line.speaker for line in lines}
     talkers = {line.speaker for line in lines if line.text[-1:] != "]" or not _STAMP_ALONE.fullmatch(line.text)}
     are_capitals_rare = 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines)
