@@ -147,13 +147,15 @@ def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
 
     So may a label that never has more than a time below or beside it, such as `Break: [00:11:43]`.
     """
-    if all(line.speaker and not line.text.endswith((")", "]")) for line in lines):
+    suspects = [at for at, line in enumerate(lines) if not line.speaker or line.text.endswith((")", "]"))]
+    if not suspects:
         return lines
     speakers = {line.speaker for line in lines}
     talkers = {line.speaker for line in lines if line.text[-1:] != "]" or not _STAMP_ALONE.fullmatch(line.text)}
     are_capitals_rare = 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines)
-    kept = []
-    for before, line, after in zip([Line(""), *lines], lines, [*lines[1:], Line("")], strict=False):
+    padded, headings = [*lines, Line("")], set()
+    for at in suspects:
+        before, line, after = padded[at - 1], padded[at], padded[at + 1]
         if line.speaker:
             named = line.text.endswith(")") and _NAME_AS_VALUE.fullmatch(line.text)
             is_mark = line.speaker not in talkers and (after.speaker or not after.text)
@@ -164,9 +166,8 @@ def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
             is_heading = bool(stands_alone and is_title and are_capitals_rare)
         if is_heading:
             left_out.add(Loss.FURNITURE, [line.speaker, line.text])
-        else:
-            kept.append(line)
-    return kept
+            headings.add(at)
+    return [line for at, line in enumerate(lines) if at not in headings]
 
 
 def _counting_line(lines: list[Line]) -> str:
