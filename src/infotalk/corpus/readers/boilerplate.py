@@ -64,8 +64,10 @@ def without_boilerplate(text: str, left_out: LeftOut) -> str:
         left_out.add(Loss.NOTICES, [notice[0]])
         return ""
 
+    if "\u200e" in text:
+        text = _WHATSAPP_NOTICE.sub(drop, text)
     if not text.isascii():
-        text = _DIRECTION_MARKS.sub("", _WHATSAPP_NOTICE.sub(drop, text))
+        text = _DIRECTION_MARKS.sub("", text)
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
     rest = _below_heading(text)
