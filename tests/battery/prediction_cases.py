@@ -117,11 +117,6 @@ def by_a_word(rng, prefix):
     return table, following(pd.Series(share, table["dialogue"].unique()), rng, 0.4)
 
 
-def by_a_feature(rng, prefix):
-    table = features(rng.normal(size=(60, 5)), prefix)
-    return table, table[["dialogue"]].assign(y=table["x0"] + rng.normal(size=60) > 0)
-
-
 def rare_events(rng, prefix):
     table = features(rng.normal(size=(100, 5)), prefix)
     return table, table[["dialogue"]].assign(y=rng.permutation(100) < rng.choice([2, 5, 10, 12, 20]))
@@ -135,9 +130,9 @@ def fitted(corpus, seed):
     return folder
 
 
-def on_new_rows(corpus, rng, new=None):
+def on_new_rows(corpus, rng):
     """One of five predictors, tested on fresh rows."""
-    return predict(*(new or corpus)(rng, "new"), predictor=fitted(corpus, rng.integers(5)).name)
+    return predict(*corpus(rng, "new"), predictor=fitted(corpus, rng.integers(5)).name)
 
 
 NULLS = (
@@ -152,7 +147,7 @@ NULLS = (
     (
         "a saved predictor, on 2 to 20 random events",
         "prediction",
-        partial(on_new_rows, by_a_feature, new=rare_events),
+        partial(on_new_rows, rare_events),
         0.5,
     ),
 )

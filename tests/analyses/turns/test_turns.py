@@ -65,6 +65,11 @@ def test_what_cannot_be_told_is_empty_and_noted():
     assert italian["is_backchannel"].isna().all() and italian["is_question"].tolist() == [False, True, False]
 
 
+def test_full_stops_without_any_question_mark_give_no_question_rate():
+    result = turns(talk("A - Do you have a mill.|B - Yeah.|A - Is what I said.|B - Right."))
+    assert result.speakers["question_rate"].isna().all() and "is_question" in set(result.notes["what"])
+
+
 def test_a_right_that_only_opens_the_next_instruction_is_no_backchannel():
     table = talk("A - go left|B b okay|A - right|A - go up|B b right|B - i am at the mill|A b okay|B b right")
     assert letters(turns(table)) == table["wanted"].tolist()

@@ -1,6 +1,6 @@
 """The claims of `predict`: the model beyond the amount of talk, the measures beyond the words, and each effect."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,28 @@ def control_name(*, length: bool, covariates: bool) -> str | None:
 
 
 def _unless_confounded(
-    claim: Claim, confounds: Confounds, predicted: pd.Series, *, y: np.ndarray, held: np.ndarray, groups: np.ndarray
+    claim: Claim,
+    confounds: Confounds,
+    predicted: pd.Series,
+    *,
+    y: np.ndarray,
+    held: np.ndarray,
+    groups: np.ndarray,
+    holds_refitted: Callable[[Confounds], bool] | None = None,
 ) -> Claim:
-    """Withhold a model's claim if it would be found, and the confounds could be all that the model knows."""
+    """Withhold a model's claim if it would be found, and the confounds could be all that the model knows.
+
+    Held-out predictions are biased against the outcome within a column's values, since each has the other rows' mean
+    in it. So a model that fails that quick test gets the slower one of being fitted again beside the confounds.
+    """
     if claim.why or not confounds.codes or not claim.test.effect.p < LEVEL:
         return claim
-    is_explained = confounds.account_for(predicted.to_numpy(), y, held=held, groups=groups)
-    return claim._replace(why=_CONFOUNDED if is_explained else None, levels={"by": " and ".join(confounds.codes)})
+    if not confounds.account_for(predicted.to_numpy(), y, held=held, groups=groups):
+        return claim._replace(levels={"by": " and ".join(confounds.codes)})
+    parts = confounds.one_by_one()
+    holds = holds_refitted is not None and all(map(holds_refitted, parts))
+    names = " or ".join(" and ".join(part.codes) for part in parts)
+    return claim._replace(why=None if holds else _CONFOUNDED, levels={"by": names})
 
 
 def model_claims(
@@ -48,6 +63,7 @@ def model_claims(
     p: float,
     held: np.ndarray,
     confounds: Confounds,
+    holds_refitted: Callable[[Confounds], bool],
     label: str,
 ) -> Iterator[Claim]:
     """Test the default model. Each estimate is the share of its best rival's squared error that it explains.
@@ -74,7 +90,7 @@ def model_claims(
     claim = Claim(
         PREDICTION, sample.target, Tested(gain._replace(p=p), n_groups), control=control, label=label, why=why
     )
-    yield _unless_confounded(claim, confounds, default, y=y, held=held, groups=groups)
+    yield _unless_confounded(claim, confounds, default, y=y, held=held, groups=groups, holds_refitted=holds_refitted)
     if WITHOUT_MEASURES in predicted:
         added = gain_over_best(["words", WITHOUT_MEASURES, *baselines])
         test = Tested(added if added.difference > 0 else added._replace(p=1), n_groups)

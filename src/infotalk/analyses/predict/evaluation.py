@@ -1,6 +1,7 @@
 """Every model's cross-validation on one opening, and the predictor's stage for it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +31,14 @@ from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
+from infotalk.stats.claims import LEVEL
 from infotalk.stats.controls import shuffled_outcomes
 from infotalk.stats.folds import group_folds, stratified_folds
 
 _FIRST_COLUMNS = ["model", "r2", "r", "r2_low", "r2_high", "p"]
 _THIN = 10  # if under one row in this many has a model's measures, its score says little about them
 _USUAL_CELLS, _MOST_CELLS = 2_000_000, 10_000_000  # rows × shuffles, which are held in memory together
-_USUAL_SHUFFLES = 99, 999  # the fewest and the most
+_FEW_SHUFFLES, _MANY_SHUFFLES = 99, 999
 _WORD_COMPONENTS = 5  # of each view of the text; a site's wording is among the largest differences
 _COPY = 1 - 1e-12  # a correlation that is perfect but for rounding
 
@@ -127,7 +129,7 @@ def _for_the_predictor(
 def shuffle_count(options: PredictOptions, n_rows: int) -> int:
     """By default many rows get fewer shuffles, which bounds the memory. A p past all of them comes from their tail."""
     if options.permutations is None:
-        return int(np.clip(_USUAL_CELLS // n_rows - 1, *_USUAL_SHUFFLES))
+        return int(np.clip(_USUAL_CELLS // n_rows - 1, _FEW_SHUFFLES, _MANY_SHUFFLES))
     if n_rows * options.permutations > _MOST_CELLS:
         raise OptionError(f"--permutations is above the limit for so many rows: {_MOST_CELLS // n_rows:,}")
     return options.permutations
@@ -145,19 +147,39 @@ def _confounds(sample: Sample, data: Predictors, *, fit: StageFit, predicted: pd
     )
 
 
-def _held_out(
-    run: Run, opening: MeasuredOpening, data: Predictors, *, fit: StageFit
-) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
-    """Return the folds, each model's predictions, and their tests. The predictor is fitted along the way."""
-    sample = opening.sample
-    n_shuffles = shuffle_count(run.options(PredictOptions), len(sample.y))
+def _folds_and_shuffles(run: Run, sample: Sample, n_shuffles: int) -> tuple[np.ndarray, np.ndarray]:
     rng = run.rng("folds")
     two_valued = sample.labels is not None and len(sample.labels) == 2
     folds = stratified_folds(sample.groups, sample.y, rng) if two_valued else group_folds(sample.groups, rng)
     levels = [sample.groups]
     if sample.unit == "speaker":
         levels.append(pd.factorize(sample.keys["dialogue"])[0])
-    orders = shuffled_outcomes(sample.y, levels, n_shuffles, rng=run.rng("permutations"))
+    return folds, shuffled_outcomes(sample.y, levels, n_shuffles, rng=run.rng("permutations"))
+
+
+def _holds_refitted(run: Run, sample: Sample, data: Predictors, confounds: Confounds) -> bool:
+    """Whether the default model would beat the baselines if some confounds had been named as covariates or groups."""
+    sample = replace(sample, groups=confounds.linked(sample.groups))
+    data = replace(data, groups=sample.groups, covariates=data.covariates.join(confounds.covariates(len(sample.y))))
+    folds, orders = _folds_and_shuffles(run, sample, _FEW_SHUFFLES)
+    if folds.max() == 0:
+        return False
+    rivals = [model for model in models(data) if model.kind in ("baseline", "default")]
+    with progress(run, "predicting beside the confounds", folds.max() + 1) as advance:
+        predicted, tests = cross_validate(
+            data, rivals, sample.y, folds=folds, orders=orders, after=lambda _: advance(1)
+        )
+    is_best = predicted.sub(sample.y, axis=0).pow(2).sum().idxmin() == "default"
+    return bool(is_best and tests["p"][BEYOND] < LEVEL)
+
+
+def _held_out(
+    run: Run, opening: MeasuredOpening, data: Predictors, *, fit: StageFit
+) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
+    """Return the folds, each model's predictions, and their tests. The predictor is fitted along the way."""
+    sample = opening.sample
+    n_shuffles = shuffle_count(run.options(PredictOptions), len(sample.y))
+    folds, orders = _folds_and_shuffles(run, sample, n_shuffles)
     doing = "predicting" if opening.first == WHOLE else f"predicting from {opening.first.name}"
     with progress(run, doing, folds.max() + 1) as advance:
 
@@ -198,7 +220,18 @@ def evaluate(
         run.note(notes)
     confounds = _confounds(sample, data, fit=fit, predicted=predicted["default"])
     p = tests["p"].get(BEYOND, np.nan)
-    run.claim(model_claims(sample, predicted, weights=weights, p=p, held=data.held(), confounds=confounds, label=label))
+    run.claim(
+        model_claims(
+            sample,
+            predicted,
+            weights=weights,
+            p=p,
+            held=data.held(),
+            confounds=confounds,
+            holds_refitted=partial(_holds_refitted, run, sample, data),
+            label=label,
+        )
+    )
 
     rows = sample.keys.assign(
         group=sample.groups + 1, fold=folds + 1, observed=sample.y, predicted=predicted["default"]

@@ -107,10 +107,17 @@ def _ended(about: Mapping[str, Any]) -> Lines:
 
 
 def _confounds(about: Mapping[str, Any]) -> Lines:
+    confounds = about.get("confounds")
+    if not confounds:
+        return []
+    remedies = [
+        f"{listed(names)} in {option}"
+        for option, treatment in (("--covariates", "covariate"), ("--group", "group"))
+        if (names := [name for name, how in confounds.items() if how == treatment])
+    ]
     return [
-        f"The talk and {about['target']} both differ by the column {name}. The claims allow for it, but the scores "
-        f"do not: name it in {'--covariates' if how == 'covariate' else '--group'} for scores that do."
-        for name, how in about.get("confounds", {}).items()
+        f"The talk and {about['target']} both differ by {listed(list(confounds))}, which the scores do not allow for. "
+        f"For scores that do, name {', and '.join(remedies)}."
     ]
 
 

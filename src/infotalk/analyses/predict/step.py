@@ -100,7 +100,7 @@ def _features(talk: Run, sample: Sample, options: PredictOptions) -> Features:
 def _effects(run: Run, evaluated: Evaluated, sample: Sample) -> pd.DataFrame:
     """Regress the outcome on each measure and on its controls: alone, and beside amounts, covariates and confounds."""
     features, confounds = evaluated.features, evaluated.confounds
-    of_confounds = confounds.columns(len(sample.y))
+    of_confounds = design(confounds.covariates(len(sample.y)))
     covariates = np.column_stack([design(sample.covariates), of_confounds])
     held_constant = {"alone": covariates[:, :0]}
     if (everything := np.column_stack([evaluated.data.held(), of_confounds])).size:

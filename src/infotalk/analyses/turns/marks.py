@@ -189,7 +189,8 @@ def find_marks(spoken: SpokenText, lists: Groups) -> pd.DataFrame:
     backchannel &= spoken.is_punctuated | ~_opens_own_talk(spoken, feedback, backchannel)
     columns = {"is_backchannel": backchannel, "is_question": asks, "is_repair": repair, "invites_answer": asks}
     marks = pd.DataFrame(columns, dtype="boolean")
-    marks.loc[~spoken.is_punctuated, "is_question"] = pd.NA
+    # Where full stops were typed but never a question mark, word order alone would mark mostly statements.
+    marks.loc[~(spoken.is_punctuated & spoken.has_question_mark.any()), "is_question"] = pd.NA
     if "backchannel" not in lists:
         marks["is_backchannel"] = pd.NA
     if "repair" not in lists and "repair_if_asked" not in lists:

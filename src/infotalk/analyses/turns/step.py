@@ -30,7 +30,7 @@ _NO_WORDS = "there is no transcript"
 _NO_LIST = "there is no list of words for the language; give --turn-words, --acts or --language"
 _WHY_EMPTY = {
     "is_backchannel": _NO_LIST,
-    "is_question": "the transcripts have no punctuation",
+    "is_question": "the transcripts have no question marks",
     "is_repair": _NO_LIST,
     "is_interruption": "the speech has no start and end times",
 }

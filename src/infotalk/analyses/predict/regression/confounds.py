@@ -30,15 +30,24 @@ class Confounds:
     """By name, each row's value as a code from 0. A column of few values is a covariate, and one of many a group."""
 
     codes: dict[str, np.ndarray] = field(default_factory=dict)
+    of_numbers: tuple[str, ...] = ()
+
+    def one_by_one(self) -> list["Confounds"]:
+        """The columns of names together, and each column of numbers by itself.
+
+        Numbers may be a rating, or a step on the way to the outcome, and several of those would leave nothing to test.
+        """
+        of_names = [name for name in self.codes if name not in self.of_numbers]
+        sets = filter(None, [of_names, *([name] for name in self.of_numbers)])
+        return [Confounds({name: self.codes[name] for name in names}) for names in sets]
 
     @property
     def treatments(self) -> dict[str, str]:
         return {name: "covariate" if codes.max() < MAX_CODES else "group" for name, codes in self.codes.items()}
 
-    def columns(self, n_rows: int) -> np.ndarray:
-        """Those that are covariates, for least squares."""
+    def covariates(self, n_rows: int) -> pd.DataFrame:
         few = {name: self.codes[name].astype(str) for name, how in self.treatments.items() if how == "covariate"}
-        return design(pd.DataFrame(few, range(n_rows)))
+        return pd.DataFrame(few, range(n_rows))
 
     def linked(self, groups: np.ndarray) -> np.ndarray:
         """The rows' groups, joined by those that are groups."""
@@ -47,7 +56,7 @@ class Confounds:
 
     def account_for(self, predicted: np.ndarray, y: np.ndarray, *, held: np.ndarray, groups: np.ndarray) -> bool:
         """Whether a prediction is not shown to go with the outcome among rows that are alike in these columns."""
-        beside = np.column_stack([held, self.columns(len(y))])
+        beside = np.column_stack([held, design(self.covariates(len(y)))])
         for codes in self.codes.values():
             x, outcome, others = (_within(values, codes) for values in (predicted[:, None], y[:, None], beside))
             plain = _p_of_gain(_fit(x, beside, codes), _fit(x, np.column_stack([beside, y]), codes))[0]
@@ -152,4 +161,4 @@ def find_confounds(
         scaled = _means(outcome / y.std(), units)
         if _is_confound(of_units, scaled, talk=_means(talk, units), held=_means(held, units), n_tried=n_tried):
             confounds[str(name)] = codes
-    return Confounds(confounds)
+    return Confounds(confounds, tuple(name for name in confounds if unused[name].dtype.kind in "iuf"))

@@ -20,6 +20,7 @@ Done = TypeVar("Done")
 
 _RESAMPLES = 1000
 _MOST_AT_ONCE = 4  # folds; each holds its own encoding of the text
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 20_000, 10_000_000  # of text and of shuffled outcomes; each takes about a gigabyte
 BEYOND = "default, beyond amounts"
 SAVED = "predictor"  # the name of the model that is saved
 BASELINES = ("mean", "length", "amounts", "covariates")
@@ -81,11 +82,11 @@ def _tail_p(gains: np.ndarray) -> float:
     return min(p, top / len(others) * (1 + (gains[0] - others[-top - 1]) / (top * scale)) ** -top)
 
 
-def _side_by_side(function: Callable[[Any], Done], items: Iterable[Any]) -> Iterator[Done]:
+def _side_by_side(function: Callable[[Any], Done], items: Iterable[Any], most: int) -> Iterator[Done]:
     """A function's results in order, a few at a time. These products are too small to gain by sharing the cores."""
     blas = ThreadpoolController().select(user_api="blas")
     cores = max((library["num_threads"] for library in blas.info()), default=1)
-    count, waiting = min(cores, _MOST_AT_ONCE), deque[Future[Done]]()
+    count, waiting = min(cores, most), deque[Future[Done]]()
     with blas.limit(limits=cores // count), ThreadPoolExecutor(count) as pool:
         for item in items:
             waiting.append(pool.submit(function, item))
@@ -129,7 +130,8 @@ def cross_validate(
         fold = Fold(data, folds != number)
         return fold, predict_fold(fold, asked, outcomes[fold.train])
 
-    for fold, by_job in _side_by_side(predict, np.unique(folds)):
+    fit_in_memory = min(_MOST_AT_ONCE, _ROWS_AT_ONCE // len(y), _CELLS_AT_ONCE // outcomes.size)
+    for fold, by_job in _side_by_side(predict, np.unique(folds), max(fit_in_memory, 1)):
         held_out = outcomes[~fold.train]
         for job, (model, used), predicted in zip(jobs, asked, by_job, strict=True):
             predictions[model.name][~fold.train] = predicted[:, 0]
