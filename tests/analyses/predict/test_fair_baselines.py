@@ -112,6 +112,17 @@ def test_an_unused_site_is_held_and_the_claim_that_it_explains_is_withheld(label
     assert result.effects.query("measure == 'x0' and model == 'adjusted'")["estimate"].item() == pytest.approx(expected)
 
 
+def test_a_real_effect_is_still_claimed_beside_two_confounds_but_two_sites_together_are_not_one():
+    rng, rows = np.random.default_rng(0), np.arange(90)
+    site, wave = rows % 3, rows // 3 % 2
+    x = rng.normal(size=(90, 5)) + np.column_stack([2 * site, 3 * wave, np.zeros((90, 3))])
+    y = site + 2 * wave + rng.normal(size=90) / 2
+    columns = {"site": np.array(list("NES"))[site], "wave": np.array(["early", "late"])[wave]}
+    assert prediction(from_features(x, y=y, **columns))["verdict"] == "untested"
+    claim = prediction(from_features(x, y=y + x[:, 4], **columns))
+    assert claim["verdict"] == "found" and "same site and wave" in claim["sentence"]
+
+
 def test_what_follows_from_the_outcome_or_sums_it_up_is_not_held():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(100, 3))

@@ -101,7 +101,7 @@ class Live:
         self._function_words = (predictor and predictor.reader.function_words) or function_words(
             language_code(language)
         )
-        self._running = Running(predictor and predictor.reader.rates)
+        self._running = Running(predictor.reader.rates if predictor else None)
         self._position = 0
         self._forecast = predictor and Forecast(predictor, self._running)
         self._known = dict(known if isinstance(known, Mapping) else own.known)
