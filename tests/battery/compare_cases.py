@@ -124,6 +124,12 @@ def a_line_a_turn(table):
     return lines.first().assign(text=lines["text"].agg(" ".join))
 
 
+def cut_at_commas(table):
+    """Condition y starts a new line after each comma, as a recogniser does after a pause."""
+    texts = table["text"].str.replace(", ", ",\n").where(table["condition"] == "y", table["text"])
+    return table.assign(text=texts.str.split("\n")).explode("text", ignore_index=True)
+
+
 def by_another_hand(table):
     """Condition y has no capitals, punctuation or hesitations, and spells its feedback in another way."""
     texts = table["text"].str.lower().str.replace(r"[.,?!]|\b(uh|um)\b(?!-)", "", regex=True)
@@ -154,6 +160,7 @@ NULLS = (
     ("practice, in pairs who meet twice running", "variance", practice),
     ("practice, by a column of sessions", "variance", lambda rng: practice(rng, in_order=False), 1),
     ("one condition typed a line a turn", "contrast amount", lambda rng: of_turns(a_line_a_turn(calls(rng))), 1),
+    ("one condition cut at its commas", "contrast amount", lambda rng: of_turns(cut_at_commas(calls(rng))), 1),
     (
         "one condition typed by another hand",
         "contrast amount",

@@ -104,10 +104,12 @@ class Comparison:
             tests.append(self._contrast(units, held))
         for confounder in self.design.confounders:
             labels = pd.factorize(confounder.codes[self.rows.dialogue])[0]
-            beside = np.hstack([held, self._apart_within_dialogues(indicator(labels).toarray())])
-            if not confounder.is_nested and linear_fit(self.rows.cell, self.signs, beside):
-                tests.append(self._contrast(units, beside))
-            elif _goes_with(self.rows, labels):
+            if not confounder.is_nested:
+                beside = np.hstack([held, self._apart_within_dialogues(indicator(labels).toarray())])
+                if linear_fit(self.rows.cell, self.signs, beside):
+                    tests.append(self._contrast(units, beside))
+                    continue
+            if _goes_with(self.rows, labels):
                 clusters = Dependence(indicator(confounder.codes), np.ones(confounder.codes.max() + 1))
                 tests.append(self._contrast(Units(units.dialogues, clusters, units.holds_for), held))
         return weakest(*tests)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from infotalk.analyses.compare.held import Confounder, confounders, dialogue_labels, named_covariates
 from infotalk.analyses.compare.spec import CompareOptions
-from infotalk.analyses.compare.transcription import Sign, differing_habits, signs_of
+from infotalk.analyses.compare.transcription import differing_habits, signs_of
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import Note, OptionError
@@ -113,7 +113,6 @@ def _one_column(
     role: str | None,
     people_columns: Mapping[str, str | None],
     covariates: pd.DataFrame,
-    signs: list[Sign],
 ) -> Design:
     of_people = name in people_columns
     labels = _distinct_labels(run, name, _MOST_PEOPLE if of_people else _MOST_LABELS)
@@ -132,7 +131,7 @@ def _one_column(
         fixed_people=np.array(present, float).reshape(-1, len(units.dialogues)).T,
         covariates=covariates.drop(columns=name, errors="ignore"),
         confounders=[other for other in others if other.name not in {*covariates, *people_columns}],
-        habits=frozenset(() if groups is None else differing_habits(signs, groups)),
+        habits=frozenset(() if groups is None else differing_habits(signs_of(run), groups, of_people=of_people)),
         of_people=of_people,
     )
 
@@ -167,11 +166,9 @@ def designs_of(run: Run) -> Iterator[Design]:
         _check_role(run, options)
     owners = {name: _owner(run, name) for name in options.by if name != "participant"}
     people_columns = {name: owner for name, (owner, of_people) in owners.items() if of_people}
-    covariates, signs = named_covariates(run), signs_of(run)
+    covariates = named_covariates(run)
     singles = [
-        _one_column(
-            run, name, role=options.of_role or owner, people_columns=people_columns, covariates=covariates, signs=signs
-        )
+        _one_column(run, name, role=options.of_role or owner, people_columns=people_columns, covariates=covariates)
         for name, (owner, _) in owners.items()
     ]
     yield from singles

@@ -47,7 +47,7 @@ def _strongest(tables: Tables) -> pd.DataFrame:
 
 def _held(facts: Facts) -> Mapping[str, HeldRecord]:
     """Older results have no such record."""
-    held: Mapping[str, HeldRecord] = facts.details["comparisons"].get("held", {})
+    held: Mapping[str, HeldRecord] = facts.details.get("comparisons", {}).get("held", {})
     return held
 
 
@@ -143,7 +143,7 @@ def findings(facts: Facts) -> Lines:
         for name in names if len(names) <= _FEW_MEASURES else names[:1]:
             lines += claim_lines(amounts[amounts["measure"] == name], facts, n_others=1, n_found=_MOST_TOLD)
         if len(names) > _FEW_MEASURES:  # Two roles' shares say the same, so the surest is enough.
-            shares = amounts[amounts["measure"].str.startswith("talk_share_by_") & (amounts["verdict"] == "found")]
+            shares = amounts[amounts["measure"].str.startswith("talk_share") & (amounts["verdict"] == "found")]
             lines += claim_lines(shares.head(1), facts)
         n_others = 0 if (others["verdict"] == "found").any() else 1
         lines += claim_lines(others, facts, n_others=n_others, n_found=_MOST_TOLD)

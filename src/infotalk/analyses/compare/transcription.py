@@ -96,7 +96,7 @@ def signs_of(run: Run) -> list[Sign]:
     return signs
 
 
-def _is_rarer(sign: Sign, these: pd.Index, others: pd.Index) -> bool:
+def _is_rarer(sign: Sign, these: pd.Index, others: pd.Index, *, by_degree: bool) -> bool:
     """Whether a sign is so much rarer in these dialogues than in the others that it cannot be their speakers' doing."""
     rates = (sign.seen / sign.chances.where(sign.chances > 0)).dropna()
     these, others = these.intersection(rates.index), others.intersection(rates.index)
@@ -106,23 +106,30 @@ def _is_rarer(sign: Sign, these: pd.Index, others: pd.Index) -> bool:
     if rate >= usual or usual * sign.chances[these].sum() < 2 * _SURELY_SEEN:
         return False
     order = mannwhitneyu(rates[others], rates[these], method="asymptotic")
-    if order.statistic >= _PARTED * len(these) * len(others):
-        is_a_choice = sign.habit not in (FILLERS, TIMES) and order.pvalue < _CLEARLY
-        if rate * (_CLEARLY_RARER if is_a_choice else _HARDLY_EVER) <= usual:
-            return True
+    is_parted = order.statistic >= _PARTED * len(these) * len(others)
+    if is_parted and rate * _HARDLY_EVER <= usual:
+        return True
+    # The lengths of turns vary so much by dialogue that no way of cutting them parts the groups.
+    is_a_choice = sign.habit == LINES or (sign.habit in (CAPITALS, PUNCTUATION) and is_parted)
+    if by_degree and is_a_choice and order.pvalue < _CLEARLY and rate * _CLEARLY_RARER <= usual:
+        return True
     lacks = (sign.seen == 0)[usual * sign.chances >= _SURELY_SEEN]
     sides = [lacks[lacks.index.isin(side)] for side in (these, others)]
     counts = [[side.sum(), (~side).sum()] for side in sides]
     return bool(counts[0][0] and fisher_exact(counts, alternative="greater").pvalue < _BEYOND_DOUBT)
 
 
-def differing_habits(signs: list[Sign], groups: pd.Series) -> set[str]:
-    """The habits of transcription in which some group of dialogues differs from the rest."""
+def differing_habits(signs: list[Sign], groups: pd.Series, *, of_people: bool = False) -> set[str]:
+    """The habits of transcription in which some group of dialogues differs from the rest.
+
+    One person may well have fillers of their own, or longer turns. So between people only the lack of a sign counts.
+    """
+    signs = [sign for sign in signs if not (of_people and sign.habit == FILLERS)]
     labels = groups.unique()
     sides = [(groups.index[groups == label], groups.index[groups != label]) for label in labels]
     if len(labels) > 2:
         sides += [(others, these) for these, others in sides]
-    return {sign.habit for sign in signs if any(_is_rarer(sign, *pair) for pair in sides)}
+    return {sign.habit for sign in signs if any(_is_rarer(sign, *pair, by_degree=not of_people) for pair in sides)}
 
 
 def _replaced(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
