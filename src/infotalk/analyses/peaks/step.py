@@ -17,12 +17,11 @@ from infotalk.analyses.trends.flow import UNSCORED_WORDS, add_summaries, analyse
 from infotalk.corpus.arrays import firsts_of
 from infotalk.corpus.words import count_words, split_words, word_pieces
 from infotalk.engine.run import Run
-from infotalk.engine.units import independent_units
+from infotalk.engine.units import units_within_dialogues
 from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import length_classes, stages
-from infotalk.stats.dialogue_means import repetition_changes
 
 
 def mark_peaks(run: Run) -> PeaksRecord:
@@ -47,7 +46,7 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
         positions["labels"] = "topic_position"
     if ensure_automatic(run):
         positions["automatic"] = "topic_auto_position"
-    dialogues = dialogue_codes(run)
+    dialogues, speakers = dialogue_codes(run), pd.factorize(run.utterances["speaker"])[0]
     judged = np.bincount(dialogues, run.utterances["is_peak"].notna())[dialogues] > 0
     matches = {}
     for topics, position in positions.items():
@@ -58,7 +57,9 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
         for method in METHODS:
             is_peak = run.utterances[f"is_peak_{method}"].to_numpy(bool, na_value=False)
             rng = run.rng(f"peaks {method} {topics}")
-            matches[method, topics] = evaluate(is_peak[rows], starts[rows], dialogues[rows], rng=rng)
+            matches[method, topics] = evaluate(
+                is_peak[rows], starts[rows], dialogues[rows], rng=rng, speakers=speakers[rows]
+            )
     if not matches:
         return None
     return pd.concat(matches, names=["method", "topics"]).reset_index([0, 1]).reset_index(drop=True)
@@ -67,20 +68,21 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
 def _at_boundaries(run: Run, topics: str) -> Claim:
     """The share of peaks near a boundary, beside that of the same speaker's utterances of the same length."""
     if topics != "labels":
-        why = "automatic topics come from the same words as peaks, so it takes labelled topics"
+        why = "automatic topics come from the same text as peaks, so it takes labelled topics"
         return Claim(PEAKS_AT_BOUNDARIES, "is_peak", scale=np.nan, why=why)
     table = run.utterances
     dialogues = dialogue_codes(run)
     starts, known = starts_of(run, "topic_position")
-    rows = table[["dialogue", "speaker", "is_peak"]].assign(
+    units, unit = units_within_dialogues(run)
+    rows = table[["speaker", "is_peak"]].assign(
+        unit=unit,
         near=near_boundary(starts, dialogues).astype(float),
         length=length_classes(count_words(table["text"])) if "text" in table else 0,
         stage=stages(numbers(run, "position")),  # A value in context varies more early on.
     )
     rows = rows[known & table["is_peak"].notna().to_numpy() & in_the_body(dialogues)]
-    rows = rows.assign(chance=rows.groupby(["dialogue", "speaker", "length", "stage"])["near"].transform("mean"))
-    peaks = rows[rows["is_peak"].astype(bool)].groupby("dialogue")
-    units = independent_units(run)
+    rows = rows.assign(chance=rows.groupby(["unit", "speaker", "length", "stage"])["near"].transform("mean"))
+    peaks = rows[rows["is_peak"].astype(bool)].groupby("unit")
     real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
     test = units.mean(real - chance)
     return Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())
@@ -126,7 +128,5 @@ def add_peaks(run: Run) -> PeaksRecord:
     if (bits := word_bits(run, record["value"])) is None:
         run.note([Note("peak_words", "", UNSCORED_WORDS)])
     else:
-        words = _peak_words(run, bits)
-        run.put("peak_words", words)
-        run.put("peak_repetition", repetition_changes(words))
+        run.put("peak_words", _peak_words(run, bits))
     return record
