@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import nctdtrinc, stdtr, stdtrit
 
 ROUNDING = 1e-10
+_PLAINLY_SKEWED = 1  # standard error; below this a small sample's skew is mostly noise, and would only cost power
 FEWEST_RESAMPLED = 5  # clusters; with fewer, resampling them says nothing of the spread
 
 
@@ -38,6 +39,30 @@ def mean_effect(values: np.ndarray) -> Effect:
     if len(values) < 2:
         return Effect(values.mean()) if len(values) else Effect()
     return t_effect(values.mean(), values.std(ddof=1) / np.sqrt(len(values)), len(values) - 1)
+
+
+def skew_of_mean(values: np.ndarray) -> float:
+    """The skewness of the mean of such values. It is 0 unless theirs is more than normal values usually show."""
+    n = len(values)
+    if n < 3 or np.ptp(values) <= ROUNDING * np.abs(values).max():
+        return 0.0
+    skew = (((values - values.mean()) / values.std(ddof=1)) ** 3).sum() * n / ((n - 1) * (n - 2))
+    error = np.sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3)))
+    return float(skew / np.sqrt(n)) if abs(skew) > _PLAINLY_SKEWED * error else 0.0
+
+
+def allowing_for_skew(effect: Effect, skew: float, df: float) -> Effect:
+    """A mean's t test and interval, widened to take in those of Hall's (1992) transformation.
+
+    A sample that happens to lack the long tail has both a shifted mean and a small spread, which misleads a t test.
+    """
+    if not skew or not abs(effect.z) > 0:
+        return effect
+    transformed = ((1 + skew * effect.z / 3) ** 3 - 1) / skew + skew / 6
+    limits = stdtrit(df, np.array([0.975, 0.025]))
+    low, high = effect.difference * (1 - 3 / skew * (np.cbrt(1 + skew * (limits - skew / 6)) - 1) / effect.z)
+    p = 2 * stdtr(df, -abs(transformed))
+    return effect._replace(low=min(low, effect.low), high=max(high, effect.high), p=max(p, effect.p))
 
 
 def detectable_effect(se: Any, df: Any, *, level: Any, power: float = 0.8) -> Any:

@@ -35,6 +35,14 @@ class Pairing:
     units: Units
     lengths: np.ndarray | None = None  # each unit's class of length, which a shuffle keeps
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
+    scripted: np.ndarray | None = None  # whether each unit follows a script, and so stays in its place in a shuffle
+
+    @cached_property
+    def places(self) -> np.ndarray | None:
+        """Each unit's class, within which it is shuffled."""
+        if self.lengths is None or self.scripted is None:
+            return self.lengths
+        return np.where(self.scripted, self.lengths.max() + np.cumsum(self.scripted), self.lengths)
 
     @cached_property
     def ranked(self) -> list[RankedUnits]:
@@ -101,7 +109,7 @@ def _generator(seed: int, *names: str) -> np.random.Generator:
 def _permuted(pairing: Pairing, speaker: int, *, count: int, rng: np.random.Generator) -> np.ndarray:
     """`count` orders of a speaker's rows, in which each place keeps its class of length."""
     rows = pairing.rows[speaker]
-    classes = np.zeros(len(rows)) if pairing.lengths is None else pairing.lengths[rows]
+    classes = np.zeros(len(rows)) if pairing.places is None else pairing.places[rows]
     return rows[shuffled_within(classes, rng, count)]
 
 
