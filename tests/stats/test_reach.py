@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from infotalk.catalogue.declarations import ClaimKind
-from infotalk.stats.claims import TOO_SHORT, Claim, claims_table, judged
+from infotalk.stats.claims import NO_SPREAD, TOO_SHORT, Claim, claims_table, judged
 from infotalk.stats.multiple import thresholds, weighted_q_values
 from infotalk.stats.units import Units, weakest
 
@@ -115,3 +115,35 @@ def test_a_short_dialogue_says_that_it_is_short():
     test = units.mean(pd.Series(np.arange(35.0)).groupby(unit).mean())
     row = judged(claims_table([Claim(KIND, "m", test)], "section")).iloc[0]
     assert (row["verdict"], row["why"]) == ("untested", TOO_SHORT) and pd.isna(row["holds_for"])
+
+
+@pytest.mark.parametrize(
+    "draw, n",
+    [
+        (lambda rng, n: rng.exponential(size=n) - 1, 12),
+        (lambda rng, n: rng.lognormal(size=n) - np.exp(0.5), 30),
+        (lambda rng, n: (rng.random(n) < 0.3) * (rng.exponential(size=n) - 1), 20),
+    ],
+    ids=["skewed", "very skewed", "mostly zero"],
+)
+def test_lopsided_values_give_fewer_false_findings_than_under_a_t_test(draw, n):
+    rng, units = np.random.default_rng(0), Units.of(pd.RangeIndex(n))
+    samples = np.array([draw(rng, n) for _ in range(1000)])
+    low, high, p = pd.DataFrame([units.mean(pd.Series(sample)).effect.test for sample in samples]).dropna().T.to_numpy()
+    assert ((p < 0.05) == ((low > 0) | (high < 0))).all()
+    by_t_test = stats.ttest_1samp(samples[samples.any(axis=1)], 0, axis=1).pvalue
+    assert (p < 0.05).sum() <= 0.08 * len(samples)  # the battery's limit
+    assert (p < 0.05).sum() < 0.8 * (by_t_test < 0.05).sum()
+
+
+def test_two_values_among_zeros_get_no_interval():
+    test = mean_of([0.01, 0.02, *[0] * 30])
+    row = judged(claims_table([Claim(KIND, "m", test)], "section")).iloc[0]
+    assert (row["verdict"], row["why"]) == ("untested", NO_SPREAD)
+
+
+def test_a_rare_event_that_never_came_is_no_finding():
+    rng, units = np.random.default_rng(0), Units.of(pd.RangeIndex(10))
+    versions = pd.DataFrame(rng.poisson(0.1, (10, 100)).astype(float))
+    assert units.mean(-versions.mean(axis=1)).effect.p < 0.001
+    assert units.beyond(pd.Series(np.zeros(10)), versions).effect.p > 0.2

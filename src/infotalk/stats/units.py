@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from infotalk.stats.compare import Dependence, Rows, contrast, dependence, separate_groups
-from infotalk.stats.intervals import Effect, mean_effect, t_effect
+from infotalk.stats.intervals import Effect, allowing_for_skew, mean_effect, skew_of_mean, t_effect
 
 FEWEST_UNITS = 3
 FEWEST_STRETCHES = 5  # They are less surely independent than dialogues are.
 ENOUGH_UNITS = 5  # With fewer, a t test misses even a large effect, and a claim that reaches less far says more.
-_STRETCHES = 12  # in a whole corpus; more would add little power, and shorter ones depend more on their neighbours
+_TOO_ALIKE = 4  # times less variance than chance gives; ten normal values are so alike once in a hundred
+_STRETCHES = 12  # in a whole corpus; more add a little power, but shorter ones depend more on their neighbours
 _SHORTEST_STRETCH = 10  # utterances
 
 # How far a claim reaches, from the widest to the narrowest.
@@ -83,18 +85,20 @@ class Units:
         given_them = cls(dialogues, dependence(known[~known.isin(few)], len(dialogues)), THESE_PEOPLE)
         return replace(units, fixed=tuple(few), given_them=given_them)
 
-    def in_stretches(self, dialogue: pd.Series) -> tuple["Units", pd.Series]:
+    def in_stretches(
+        self, dialogue: pd.Series, *, count: int = _STRETCHES, shortest: int = _SHORTEST_STRETCH
+    ) -> tuple["Units", pd.Series]:
         """The units for a claim that can be tested within a dialogue, and the name of each row's unit.
 
         `dialogue` has the dialogue of each row, in the order spoken. With enough dialogues the units are those. A few
-        are cut into stretches of about equal length, and the rows of a copy then belong to none.
+        are cut into about `count` stretches, each of `shortest` rows or more, and a copy's rows belong to none.
         """
         if len(self.dialogues) >= ENOUGH_UNITS:
             return self, dialogue
         counted = dialogue[dialogue.isin(self.dialogues)]
         rows = counted.groupby(counted)
         sizes = rows.transform("size")
-        n_parts = np.minimum((sizes * _STRETCHES / len(counted)).round(), sizes // _SHORTEST_STRETCH).clip(lower=1)
+        n_parts = np.minimum((sizes * count / len(counted)).round(), sizes // shortest).clip(lower=1)
         part = rows.cumcount() * n_parts.astype(int) // sizes
         names = counted.astype("str") + ", stretch " + (part + 1).astype("str")
         stretches = pd.Index(names.unique())
@@ -127,8 +131,12 @@ class Units:
             n = self.count(numbers, df)
         if self.holds_for == THESE_DIALOGUES:
             shared = max(shared, 0) + _shared_by_neighbours(known)
-        if shared > 0 and abs(effect.z) > 0:
-            effect = t_effect(effect.difference, np.hypot(effect.difference / effect.z, np.sqrt(shared)), df)
+        variance = ((effect.high - effect.difference) / stdtrit(df, 0.975)) ** 2 + max(shared, 0)
+        n_nonzero = np.count_nonzero(known)
+        if 2 * n_nonzero <= len(known):  # The zeros say nothing of how large the other values can be.
+            df = min(df, n_nonzero - 1.0) if n_nonzero >= FEWEST_UNITS else np.nan
+        effect = t_effect(effect.difference, np.sqrt(variance), df)
+        effect = allowing_for_skew(effect, skew_of_mean(known), df)
         return Tested(effect, n, known.std(ddof=1) if len(known) > 1 else np.nan, self.holds_for, df)
 
     def beyond(self, values: pd.Series, controls: pd.DataFrame) -> Tested:
@@ -144,11 +152,15 @@ class Units:
             n_dialogues, n_versions = whole.shape
             noise = centred.var().sum() / (n_versions - 1) / n_dialogues
             shared = (centred.mean().var() - noise) * (1 + 1 / n_versions)
+            # Dialogues that all happen to lack a rare event agree far better than chance allows, as the versions show.
+            spread = (values - whole.mean(axis=1)).reindex(whole.index).var() / n_dialogues
+            if spread * _TOO_ALIKE < noise:
+                shared = max(shared, 0) + noise - spread
         return self.mean(values - controls.mean(axis=1), shared)
 
     def shares(self, totals: pd.Series, sizes: pd.Series) -> pd.Series:
         """A ratio of sums as a value for each dialogue, whose mean is that ratio: the jackknife's pseudo-values."""
-        used = sizes.index.isin(self.dialogues) & (sizes > 1e-12).to_numpy()
+        used = (self.dialogues.get_indexer(sizes.index) >= 0) & (sizes > 1e-12).to_numpy()
         totals, sizes = totals[used], sizes[used]
         if len(sizes) < 2:
             return totals / sizes
