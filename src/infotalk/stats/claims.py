@@ -53,6 +53,11 @@ def _obstacle(test: Tested) -> str | None:
     return NO_SPREAD if np.isnan(test.effect.p) else None
 
 
+def is_tested(claim: Claim) -> bool:
+    """Whether a claim will have a p in the table."""
+    return not (claim.why or _obstacle(claim.test))
+
+
 def _row(claim: Claim, section: str) -> dict[str, Any]:
     kind, effect = claim.kind, claim.test.effect
     row = claim._asdict() | (claim.levels or {})
@@ -76,8 +81,10 @@ def claims_table(claims: Sequence[Claim], section: str) -> pd.DataFrame:
 
 
 def standard_error(estimate: Any, low: Any, high: Any, df: Any) -> Any:
-    """An interval may be lopsided, or cut off at a bound, so its longer arm stands for the error."""
-    return np.maximum(high - estimate, estimate - low) / stdtrit(df, 0.975)
+    """The error that an interval's arm towards 0 implies. If it is cut off at 0, the longer arm stands in."""
+    towards_zero = np.where(estimate > 0, estimate - low, high - estimate)
+    arm = np.where(low * high == 0, np.maximum(high - estimate, estimate - low), towards_zero)[()]
+    return arm / stdtrit(df, 0.975)
 
 
 def _corrected(tested: pd.DataFrame) -> pd.DataFrame:

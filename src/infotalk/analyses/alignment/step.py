@@ -18,6 +18,7 @@ from infotalk.analyses.alignment.formulas import (
     with_rates,
 )
 from infotalk.analyses.alignment.items import Items, word_items
+from infotalk.analyses.alignment.scripts import scripted_turns
 from infotalk.analyses.alignment.spec import SYNTAX, AlignmentOptions, AlignmentRecord
 from infotalk.analyses.pairs.formulas import PairMeasure, exchanges
 from infotalk.analyses.pairs.spec import ControlOptions
@@ -29,6 +30,7 @@ from infotalk.corpus.files import disk_file
 from infotalk.corpus.keywords import parse_keywords
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
+from infotalk.engine.units import independent_units
 from infotalk.errors import InputError, NeedsTextError, NotApplicableError, Note
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
@@ -45,6 +47,7 @@ class _Spoken:
     speaker: np.ndarray
     turn: np.ndarray
     turns: pd.DataFrame  # under the index of each one's first utterance
+    scripted: np.ndarray  # whether each of those follows a script
     words: Items
     forms: pd.Series
     record: AlignmentRecord  # filled in as the step goes
@@ -59,15 +62,21 @@ def _spoken(run: Run) -> _Spoken:
     speaker = rows.groupby(SPEAKER, sort=False).ngroup().to_numpy()
     opens_turn = opens_run(speaker)
     options, controls = run.options(AlignmentOptions), run.options(ControlOptions)
+    dialogue, turn = pd.factorize(rows["dialogue"])[0], np.cumsum(opens_turn) - 1
+    words = Items(words.codes, words.counts[words.counts > 0])
+    is_copy = ~rows["dialogue"][opens_turn].isin(independent_units(run).dialogues).to_numpy()
     return _Spoken(
         rows=rows,
-        dialogue=pd.factorize(rows["dialogue"])[0],
+        dialogue=dialogue,
         speaker=speaker,
-        turn=np.cumsum(opens_turn) - 1,
+        turn=turn,
         turns=rows.loc[opens_turn, SPEAKER],
-        words=Items(words.codes, words.counts[words.counts > 0]),
+        scripted=scripted_turns(words, turn=turn, dialogue=dialogue[opens_turn], is_copy=is_copy),
+        words=words,
         forms=forms,
-        record=AlignmentRecord(lag=options.lag, left_out={}, draws=controls.draws, matched=bool(controls.match)),
+        record=AlignmentRecord(
+            lag=options.lag, keeps_scripts=True, left_out={}, draws=controls.draws, matched=bool(controls.match)
+        ),
     )
 
 
@@ -98,7 +107,16 @@ def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data:
 
 def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
     n_words = spoken.words.grouped(spoken.turn).counts
-    add_pair_measures(run, measure, data, units=spoken.turns, unit="turns", n_words=n_words, turn_by_turn=True)
+    add_pair_measures(
+        run,
+        measure,
+        data,
+        units=spoken.turns,
+        unit="turns",
+        n_words=n_words,
+        turn_by_turn=True,
+        scripted=spoken.scripted,
+    )
 
 
 def _leave_out(run: Run, spoken: _Spoken, what: str, *, why: str) -> None:

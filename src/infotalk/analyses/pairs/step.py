@@ -9,6 +9,7 @@ import pandas as pd
 
 from infotalk.analyses.pairs import controls
 from infotalk.analyses.pairs.formulas import (
+    FEWEST_REPLIES,
     MOST_SPEAKERS,
     WAYS,
     PairMeasure,
@@ -16,7 +17,8 @@ from infotalk.analyses.pairs.formulas import (
     participation_equality,
     speaker_rows,
 )
-from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, Controlled, ControlOptions
+from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE_AND_NEARBY, Controlled, ControlOptions
+from infotalk.analyses.pairs.stretches import in_stretches
 from infotalk.analyses.pairs.tables import add_controls, add_values, control_columns, have_sides
 from infotalk.corpus.words import count_words
 from infotalk.engine.progress import progress
@@ -25,12 +27,16 @@ from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import Note, OptionError
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
-from infotalk.stats.units import Units, weakest
+from infotalk.stats.units import THESE_DIALOGUES, Units, weakest
 from infotalk.store.tables import KEYS, SPEAKER
 
 _DRAWN = {"shuffle": controls.shuffle, "pseudo": controls.pseudo}
+_SHORTEST_STRETCH = 2 * (FEWEST_REPLIES + 1)  # turns, so that each of two speakers has enough replies
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
-_NEEDS_STRANGERS = "it takes three or more dialogues of different people in the same roles (and with the same --match)"
+_NEEDS_STRANGERS = (
+    "it is tested against strangers, which takes three or more dialogues of different people in the same roles "
+    "(and with the same --match)"
+)
 
 
 def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
@@ -167,6 +173,23 @@ def _claims(
         )
 
 
+def _claim_in_stretches(run: Run, trial: controls.Trial, units: Units, stretch: pd.Series) -> Iterator[Claim]:
+    measure, name = trial.measure, trial.measure.columns[0]
+    test = in_stretches(trial, units, stretch.to_numpy(object), run.rng(f"{name}, stretches"))
+    level = controls.dialogue_means(trial, trial.observed)[0].mean()
+    yield Claim(
+        ORDER,
+        name,
+        test,
+        observed=level,
+        expected=level - test.effect.difference,
+        scale=test.sd,
+        control=SHUFFLE_AND_NEARBY,
+        family=measure.family,
+        label=measure.label(name),
+    )
+
+
 def add_pair_measures(
     run: Run,
     measure: PairMeasure,
@@ -176,6 +199,7 @@ def add_pair_measures(
     unit: str = "utterances",
     n_words: np.ndarray | None = None,
     turn_by_turn: bool = False,
+    scripted: np.ndarray | None = None,
     word_counts: Any = None,
     why_untested: str | None = None,
     amounts: Mapping[tuple[str, str], float] | pd.Series | None = None,
@@ -186,7 +210,8 @@ def add_pair_measures(
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the function, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
     units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
-    strangers who are taken `turn_by_turn`. The controls' q is corrected over the measure's whole family.
+    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`. The controls' q is corrected
+    over the measure's whole family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
@@ -212,6 +237,7 @@ def add_pair_measures(
         units=independent,
         lengths=None if n_words is None else length_classes(n_words),
         turn_by_turn=turn_by_turn,
+        scripted=scripted,
     )
     trial = _trial(run, measure, data, pairing=pairing, unit=unit)
     measured = trial.pairing.pairs.index
@@ -223,7 +249,12 @@ def add_pair_measures(
             summary += controls.summarise(trial, control, outcome)
             for k, name in enumerate(measure.columns):
                 chance.update(zip(control_columns(name, control), outcome.by_pair[:, :, k], strict=False))
-        run.claim(_claims(trial, outcomes, why=why_untested, is_matched=bool(options.match)))
+        claims = _claims(trial, outcomes, why=why_untested, is_matched=bool(options.match))
+        if measure.of_replies and units is not None and not why_untested:
+            stretches, stretch = independent.in_stretches(units["dialogue"], shortest=_SHORTEST_STRETCH)
+            if stretches.holds_for == THESE_DIALOGUES:
+                claims = _claim_in_stretches(run, trial, stretches, stretch)
+        run.claim(claims)
     has_sides = have_sides(speakers, pairs)
     summary = [row for row in summary if has_sides or not row["measure"].endswith(WAYS)]
     add_controls(run, measure.family, pd.DataFrame(summary))
