@@ -8,9 +8,11 @@ from scipy.signal import fftconvolve
 from synthetic_speech import RATE
 
 from infotalk.analyses.corpus import transcribe
+from infotalk.analyses.sync import step as sync
 from infotalk.corpus.audio import listening
 from infotalk.corpus.audio.activity import runs
 from infotalk.corpus.audio.sound import SPEECH_RATE
+from infotalk.models.speech.languages import Expected
 
 
 def chances(levels):
@@ -26,14 +28,14 @@ def detector(monkeypatch):
 class Recogniser:
     """Writes a word for each sound, `low` or `high` by its pitch. It does not know those under 0.3 s."""
 
-    language, prompt = None, None
+    expected, prompt = Expected(), None
 
     def __init__(self):
         self.identity, self.seconds = {"name": "pitch/words", "kind": "whisper", "revision": "a" * 40}, 0
 
     def transcribe(self, pieces):
-        self.seconds += sum(map(len, pieces)) / SPEECH_RATE
-        return [self._words(piece) for piece in pieces], "en"
+        self.seconds += sum(len(piece.samples) for piece in pieces) / SPEECH_RATE
+        return [self._words(piece.samples).assign(language="en") for piece in pieces]
 
     def _words(self, piece):
         assert len(piece) <= 30 * SPEECH_RATE
@@ -49,8 +51,9 @@ class Recogniser:
 
 @pytest.fixture
 def recogniser(monkeypatch, detector):
-    monkeypatch.setattr(transcribe, "choose_whisper", lambda run: one)
     one = Recogniser()
+    for module in (transcribe, sync):
+        monkeypatch.setattr(module, "choose_whisper", lambda *_, **__: one)
     return one
 
 

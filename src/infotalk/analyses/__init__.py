@@ -4,6 +4,7 @@
 FOLDERS = (
     "analyze",
     "corpus",
+    "sync",
     "training",
     "information",
     "roles",

@@ -25,7 +25,7 @@ from infotalk.corpus.units import regroup
 from infotalk.corpus.word_details import detailed_pieces, match_words
 from infotalk.errors import Note, OptionError
 from infotalk.options.read import ReadOptions
-from infotalk.store.records import at_revision
+from infotalk.store.records import Identity, at_revision
 from infotalk.store.tables import Table
 
 _FIRST = ["dialogue", "position", "speaker", "text", "raw_text", "start", "end", "participant", "role", "topic", "act"]
@@ -102,15 +102,20 @@ def _was_excluded(assignment: str, earlier: Earlier) -> bool:
     return assignment in ("=".join(pair) for pair in earlier.changed("exclude"))
 
 
+def sound_record(recognisers: list[Identity], aligners: list[Identity]) -> dict[str, Any]:
+    """What the record says of a corpus whose text was written, or timed, by these models."""
+    writing, timing = (list({one["revision"]: one for one in models}.values()) for models in (recognisers, aligners))
+    signature = {name: ",".join(map(at_revision, own)) for name, own in (("text", writing), ("times", timing)) if own}
+    return {"from_sound": True, "recognisers": writing, "aligners": timing, "signature": signature}
+
+
 def _origin(parts: list[Part], earlier: list[Earlier]) -> dict[str, Any]:
     """Whether utterances were found in sound, and which models wrote their text. Later results go on saying so."""
     if not any(part.format == RECORDING for part in parts) and not any("from_sound" in one.about for one in earlier):
         return {}
     models = [part.transcript.recogniser for part in parts if part.transcript.recogniser]
     models += [model for one in earlier for model in one.about.get("recognisers", [])]
-    models = list({model["revision"]: model for model in models}.values())
-    signature = {"text": ",".join(map(at_revision, models))} if models else {}
-    return {"from_sound": True, "recognisers": models, "signature": signature}
+    return sound_record(models, [model for one in earlier for model in one.about.get("aligners", [])])
 
 
 def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log: Log) -> dict[str, Any]:
@@ -135,6 +140,11 @@ def _about(parts: list[Part], earlier: list[Earlier], options: ReadOptions, log:
         "language": languages[0] if len(languages) == 1 and all(declared) else None,
         "languages": languages,
     }
+
+
+def in_usual_order(table: pd.DataFrame) -> pd.DataFrame:
+    """The utterances with our own columns first."""
+    return table[[*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]]
 
 
 def read_corpus(
@@ -168,7 +178,7 @@ def read_corpus(
     table = table.reset_index(drop=True)
     starts = run_starts(table["dialogue"])
     table["position"] = np.arange(1, len(table) + 1) - np.repeat(starts, np.diff(starts, append=len(table)))
-    table = table[[*(name for name in _FIRST if name in table), *(name for name in table if name not in _FIRST)]]
+    table = in_usual_order(table)
     words = detailed_pieces(table[["dialogue", "position", "text"]], details) if "text" in table else None
     about = {"n_dialogues": len(starts), "n_utterances": len(table), **_about(parts, earlier, options, log)}
     notes = [Note(*map(legible, note)) for note in log.notes]

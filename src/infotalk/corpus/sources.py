@@ -165,5 +165,8 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
         if transcribes:
             raise InputError(f"{where}: no recordings in it. Give sound or video files, or a folder of them")
         raise InputError(f"{where}: no transcripts in it. Give transcripts or recordings, or a folder of them{reasons}")
-    log.notes += [Note("skipped", str(file), "a recording, and the transcripts are the corpus") for file in recordings]
+    why = "a recording, and the transcripts are the corpus"
+    if not all({"start", "end"} <= set(part.rows) for part in parts):
+        why += ". To give them times from it, use sync"
+    log.notes += [Note("skipped", str(file), why) for file in recordings]
     return without_copies(_without_wordless(parts, log), log)

@@ -8,7 +8,18 @@ import pandas as pd
 from infotalk.corpus.words import count_words
 
 # These describe an utterance even where they happen not to vary.
-_OF_UTTERANCES = ("position", "text", "raw_text", "start", "end", "topic_role", "topic_position", "act", "is_cue")
+_OF_UTTERANCES = (
+    "position",
+    "text",
+    "raw_text",
+    "start",
+    "end",
+    "topic_role",
+    "topic_position",
+    "act",
+    "is_cue",
+    "in_sequence",
+)
 _OF_SPEAKERS = ("speaker", "participant", "role")
 
 

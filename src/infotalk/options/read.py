@@ -39,7 +39,9 @@ class ReadOptions(Options):
     )
     unit: str = option("as-is", one_of("as-is", "ipu", "turn"), "What counts as an utterance.")
     tiers: tuple[str, ...] = option((), names("TIERS"), "The TextGrid or ELAN tiers that hold speech.")
-    language: str | None = option(None, text("CODE"), "The corpus's language, such as en or fr.")
+    language: str | None = option(
+        None, text("CODE"), "The corpus's language, such as en or fr. For recordings it may be a list: en,es."
+    )
     encoding: str | None = option(None, text("NAME"), "The files' encoding, where it is not detected.")
     keep_markup: bool = option(False, FLAG, "Keep non-speech markup such as [laughter] in the text.")
     skip_bad: bool = option(False, FLAG, "Go on past files that cannot be read, and record them.")

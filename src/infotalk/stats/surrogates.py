@@ -9,7 +9,7 @@ from infotalk.stats.controls import shuffled_within
 from infotalk.store.tables import SPEAKER
 
 # These belong to a place in the dialogue. Any other column that varies belongs to what is said there.
-_OF_PLACES = ("position", "start", "end", "topic", "topic_position", "topic_role", "is_cue")
+_OF_PLACES = ("position", "start", "end", "topic", "topic_position", "topic_role", "is_cue", "in_sequence")
 
 
 def _moved(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:

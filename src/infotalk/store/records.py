@@ -43,6 +43,7 @@ class CorpusRecord(Signed):
     words_left_out: NotRequired[dict[str, int]]  # by the reason, as `corpus.losses.Loss` names it
     from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
     recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
+    aligners: NotRequired[list[Identity]]  # the models by which `sync` timed it
 
 
 def plain(value: Any) -> Any:

@@ -55,7 +55,7 @@ def _spoken(run: Run) -> _Spoken:
     words, forms = word_items(run.utterances["text"])
     if not len(forms):
         raise NeedsTextError("no utterance has a word in it. Check the text column: --columns text=COLUMN")
-    rows = run.utterances.filter([*SPEAKER, "text", "start", "end", "is_cue"])[words.counts > 0]
+    rows = run.utterances.filter([*SPEAKER, "text", "start", "end", "is_cue", "in_sequence"])[words.counts > 0]
     speaker = rows.groupby(SPEAKER, sort=False).ngroup().to_numpy()
     opens_turn = opens_run(speaker)
     options, controls = run.options(AlignmentOptions), run.options(ControlOptions)

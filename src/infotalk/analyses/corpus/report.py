@@ -10,12 +10,17 @@ _KNOWN = {"start": "times", "language": "languages", "topic": "topics", "act": "
 _KNOWN_OF_WORDS = {"start": "word times", "pos": "parts of speech"}
 
 
-def _recognisers(facts: Facts) -> str:
-    return listed([at_revision(model) for model in facts.details["corpus"].get("recognisers", [])])
+def _models(facts: Facts, kind: str) -> str:
+    return listed([at_revision(model) for model in facts.details["corpus"].get(kind, [])])
 
 
 def _origin(facts: Facts) -> str:
-    return f" The text is automatic, by {models}." if (models := _recognisers(facts)) else ""
+    origin = f" The text is automatic, by {models}." if (models := _models(facts, "recognisers")) else ""
+    if models := _models(facts, "aligners"):
+        untimed = facts.tables["utterances"]["start"].isna().sum()
+        origin += f" The times are automatic, by {models}"
+        origin += f", and {counted(untimed, 'utterance')} could not be placed." if untimed else "."
+    return origin
 
 
 def _stored_untested(facts: Facts) -> list[str]:
@@ -67,7 +72,12 @@ def methods(facts: Facts) -> str:
         " In the recordings, we took the stretches of speech between pauses of over 200 ms that Silero's detector "
         "and the levels found on each speaker's own track, or a diarizer's segments where an RTTM file gave them."
     ) * ("from_sound" in facts.details["corpus"])
-    if models := _recognisers(facts):
+    if models := _models(facts, "aligners"):
+        heard = (
+            f" We timed the transcripts automatically, by matching their words to those that {models} (Radford et al., "
+            "2023) recognised in the recordings, and to the pauses that Silero's detector found."
+        )
+    if models := _models(facts, "recognisers"):
         heard += f" They were transcribed automatically with {models} (Radford et al., 2023)."
     return (
         f"We analysed {counted(len(dialogues), 'dialogue')} ({', '.join(sizes)}{after}) "

@@ -1,5 +1,6 @@
 """What every command begins with: the corpus, and whatever an earlier result brings that still holds."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -36,10 +37,19 @@ def transcribe_input(start: Start) -> None:
     _read(start, transcribes=True)
 
 
+def read_transcripts(start: Start, change: Callable[[Corpus], Corpus]) -> None:
+    """The same, from transcripts alone, and with a change made to them."""
+    _enter(start, change(read_corpus(start.run.sources, start.run.options(ReadOptions), COLUMNS)))
+
+
 def _read(start: Start, *, transcribes: bool) -> None:
+    listener = Listener(partial(hear, start.run, transcribes), transcribes)
+    _enter(start, read_corpus(start.run.sources, start.run.options(ReadOptions), COLUMNS, listener))
+
+
+def _enter(start: Start, corpus: Corpus) -> None:
     run = start.run
     options = run.options(ReadOptions)
-    corpus = read_corpus(run.sources, options, COLUMNS, Listener(partial(hear, run, transcribes), transcribes))
     run.inputs.update(corpus.inputs)
     run.note(corpus.notes)
     if run.peek(OutputOptions).export:
@@ -50,7 +60,7 @@ def _read(start: Start, *, transcribes: bool) -> None:
         start.resume(corpus.earlier[0].tables, corpus.earlier[0].record, corpus.utterances)
     else:
         _begin(start, corpus)
-    if options.language:
+    if options.language and "," not in options.language:  # a list is only what the recogniser chooses among
         start.set_language(options.language)
     # A bare `infotalk.read(...)` may want only the utterances, so it counts their words when it is asked to.
     counts_words = "text" in run.utterances and (run.output or run.command.name != "read")

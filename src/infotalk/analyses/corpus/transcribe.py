@@ -1,17 +1,14 @@
 """The words of recordings in which it is known who speaks when."""
 
 import json
-import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.corpus.spec import TranscribeOptions
 from infotalk.corpus.audio.grouping import Take
-from infotalk.corpus.audio.pieces import in_recording, pack, piece_samples
+from infotalk.corpus.audio.pieces import in_recording, pack, read_piece
 from infotalk.corpus.audio.recognised import with_words
 from infotalk.corpus.files import Log
 from infotalk.corpus.transcript import Transcript
@@ -19,18 +16,23 @@ from infotalk.engine.chunks import Frames, map_chunks
 from infotalk.engine.run import Run
 from infotalk.errors import Note, import_extra
 from infotalk.models.speech.conversion import find_whisper
+from infotalk.models.speech.languages import Expected
 from infotalk.models.speech.prompts import PROMPTS
 from infotalk.models.speech.whisper import Whisper, release
+from infotalk.models.tagging.language_id import language_code
 from infotalk.options.read import ReadOptions
 
 _PIECES = 8  # in a chunk: what an interruption can lose, and enough to tell the language by
 
 
-def choose_whisper(run: Run) -> Whisper:
-    options, language = run.options(TranscribeOptions), run.options(ReadOptions).language
+def choose_whisper(
+    run: Run, model: str, *, device: str, prompt: str | None = None, likely: tuple[str, ...] = ()
+) -> Whisper:
+    """The model, told to keep to the languages of `--language`, or else to expect the `likely` ones."""
     import_extra("ctranslate2", "transcribe")
-    code = language and re.split("[-_]", language.lower())[0]
-    return Whisper(find_whisper(options.model), options.device, code, options.prompt)
+    names = (run.options(ReadOptions).language or "").split(",")
+    languages = tuple(dict.fromkeys(language_code(name) for name in names if name.strip()))
+    return Whisper(find_whisper(model), device, expected=Expected(languages or likely, bool(languages)), prompt=prompt)
 
 
 def _chunks(take: Take, heard: Frames, log: Log) -> list[pd.DataFrame]:
@@ -48,17 +50,18 @@ def _chunks(take: Take, heard: Frames, log: Log) -> list[pd.DataFrame]:
 
 def _transcribe_chunk(whisper: Whisper, chunk: pd.DataFrame) -> Frames:
     pieces = [clips for _, clips in chunk.groupby("piece")]
-    found, language = whisper.transcribe([piece_samples(one, json.loads(one["sound"].iloc[0])) for one in pieces])
+    found = whisper.transcribe([read_piece(clips, json.loads(clips["sound"].iloc[0])) for clips in pieces])
     words = [
         in_recording(own, clips).assign(track=clips["track"].iloc[0]) for own, clips in zip(found, pieces, strict=True)
     ]
-    return {"words": pd.concat(words, ignore_index=True), "about": pd.DataFrame({"language": [language]})}
+    return {"words": pd.concat(words, ignore_index=True)}
 
 
 def _notes(dialogue: str, transcript: Transcript, whisper: Whisper) -> list[Note]:
     whys, rows = [], transcript.utterances
-    if len(transcript.languages) > 1:
-        whys.append(f"parts of it were taken for {' and '.join(transcript.languages)}. If that is wrong: --language")
+    if len(transcript.languages) > 1 and not whisper.expected.is_closed:
+        heard_in = " and ".join(transcript.languages)
+        whys.append(f"it was heard in {heard_in}, as the column language says. If that is wrong: --language")
     if not whisper.prompt and (plain := [code for code in transcript.languages if code not in PROMPTS]):
         whys.append(f"Whisper drops fillers unless it is shown some, and none are built in for {plain[0]}: --prompt")
     seconds = rows["end"] - rows["start"]
@@ -69,21 +72,23 @@ def _notes(dialogue: str, transcript: Transcript, whisper: Whisper) -> list[Note
     return [Note("transcription", dialogue, why) for why in whys]
 
 
-def transcribe(run: Run, whisper: Whisper, heard: Sequence[tuple[Take, Frames]], log: Log) -> list[Transcript]:
-    """Each take's utterances with their words."""
+def recognise(run: Run, whisper: Whisper, *, heard: Sequence[tuple[Take, Frames]], log: Log) -> Iterator[pd.DataFrame]:
+    """Each take's `word`s, with their `start`, `end`, `language` and `track`."""
     chunks = [_chunks(take, frames, log) for take, frames in heard]
-    settings = [whisper.identity, whisper.language, whisper.prompt, PROMPTS]
+    settings = [whisper.identity, whisper.expected, whisper.prompt, PROMPTS]
     work, flat = partial(_transcribe_chunk, whisper), [chunk for own in chunks for chunk in own]
     try:
         results = iter(map_chunks(run, "transcribing", work, flat, settings, lambda chunk: chunk["piece"].nunique()))
     finally:
         release()
+    return (pd.concat([next(results)["words"] for _ in own], ignore_index=True) for own in chunks)
+
+
+def transcribe(run: Run, whisper: Whisper, heard: Sequence[tuple[Take, Frames]], log: Log) -> list[Transcript]:
+    """Each take's utterances with their words."""
     transcripts = []
-    for (take, frames), own in zip(heard, chunks, strict=True):
-        done = [next(results) for _ in own]
-        transcript = with_words(frames["utterances"], pd.concat([one["words"] for one in done], ignore_index=True))
-        languages = Counter(one["about"]["language"].iloc[0] for one in done)
-        transcript.languages = [code for code, _ in languages.most_common()]
+    for (take, frames), words in zip(heard, recognise(run, whisper, heard=heard, log=log), strict=True):
+        transcript = with_words(frames["utterances"], words)
         transcript.recogniser = whisper.identity
         log.notes += _notes(take.dialogue, transcript, whisper)
         transcripts.append(transcript)

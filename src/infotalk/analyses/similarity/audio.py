@@ -157,7 +157,8 @@ def add_syllables(run: Run) -> tuple[pd.DataFrame, str | None]:
     if not {"start", "end"} <= set(run.utterances) or run.utterances[["start", "end"]].dropna().empty:
         raise NotApplicableError(
             "--audio needs to know when each utterance starts and ends, and the transcripts do not say. "
-            "Name the columns: --columns start=COLUMN,end=COLUMN"
+            "Time them first: infotalk sync TRANSCRIPTS --audio PATH -o timed. "
+            "If a table has the times, name its columns: --columns start=COLUMN,end=COLUMN"
         )
     jobs = _jobs(run)
     recorded = run.utterances[run.utterances["dialogue"].isin(list(jobs))]

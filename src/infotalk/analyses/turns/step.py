@@ -174,7 +174,7 @@ def add_turns(run: Run) -> TurnsRecord:
     """Mark the utterances, and sum the marks up by speaker, dialogue and role."""
     table = run.utterances
     words, forms = word_items(table.get("text", pd.Series("", table.index, dtype="str")))
-    speech = Speech.of(table.filter([*SPEAKER, "text", "start", "end", "is_cue"]), words.counts)
+    speech = Speech.of(table.filter([*SPEAKER, "text", "start", "end", "is_cue", "in_sequence"]), words.counts)
     has_words = words.counts > 0
     words = Items(words.codes, words.counts[has_words])
     given = own_marks(run)

@@ -36,7 +36,10 @@ def speech_timing(rows: pd.DataFrame, dialogues: np.ndarray, speakers: np.ndarra
     if "is_cue" in rows:
         times = times.mask(rows["is_cue"].isin([True]), axis=0)
     start, end = times.to_numpy().T
-    return find_transfers(start, end, dialogues=dialogues, speakers=speakers)
+    timing = find_transfers(start, end, dialogues=dialogues, speakers=speakers)
+    # `sync` marks the lines that it timed on a shared channel, where it can only put one after the other.
+    is_in_sequence = "in_sequence" in rows and rows["in_sequence"].isin([True]).any()
+    return timing._replace(hides_overlap=True) if is_in_sequence else timing
 
 
 def find_transfers(start: np.ndarray, end: np.ndarray, dialogues: np.ndarray, speakers: np.ndarray) -> Timing:

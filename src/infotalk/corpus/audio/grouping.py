@@ -23,13 +23,14 @@ class Take(NamedTuple):
     """Files that were recorded together, each with what `--name-pattern` finds in its name.
 
     `turns` has `speaker`, `start` and `end` from an RTTM file, if there is one. `mend` says how to pair the file
-    with others that look like its partners'.
+    with others that look like its partners'. If it `is_typed`, a transcript says who speaks, so a track may be shared.
     """
 
     dialogue: str
     files: dict[Path, dict[str, str]]
     turns: pd.DataFrame | None = None
     mend: str = ""
+    is_typed: bool = False
 
 
 def _without_other_formats(files: Sequence[File], log: Log) -> list[File]:

@@ -107,7 +107,8 @@ def _refuse_to_guess(take: Take, sound: _Sound) -> None:
     pairing = f"If each speaker has a file: {take.mend}. " * (len(take.files) == 1)
     raise InputError(
         f"{', '.join(map(str, take.files))}: {fault}, so who speaks is not known. "
-        f"Put a diarizer's RTTM file beside it, as {take.dialogue}.rttm. {pairing}"
+        f"If you have a transcript, sync gives it the times: infotalk sync TRANSCRIPT --audio {path.name}. "
+        f"Else put an RTTM file beside it, as {take.dialogue}.rttm; pyannote.audio and NeMo write those. {pairing}"
         f"If {path.name} is one person talking alone: --name-pattern '{{speaker}}'"
     )
 
@@ -129,7 +130,8 @@ def _source(track: Track) -> dict[str, object]:
 
 def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
     """Each separate track is a speaker, named by its file or lettered by its channel."""
-    _refuse_to_guess(take, sound)
+    if not take.is_typed:
+        _refuse_to_guess(take, sound)
     utterances, clips, notes = [], [], list(_left_out(sound))
     speech = own_speech(sound.levels[sound.kept], sound.chances[sound.kept], sound.losses)
     all_talk = sum(np.diff(stretches).sum() for stretches in speech)
@@ -141,7 +143,15 @@ def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, li
         if np.diff(stretches).sum() < _LEAST_SHARE * all_talk:
             why = "it has hardly any speech. If its speaker is on another's track, give a diarizer's RTTM file"
             notes.append(Note("recording", _place(track), why))
-    return pd.concat(utterances), pd.concat(clips), notes
+    return pd.concat(utterances), pd.concat(clips), [] if take.is_typed else notes
+
+
+def _cut_at_turns(stretches: np.ndarray, turns: pd.DataFrame) -> np.ndarray:
+    """Stretches of a shared track, cut where somebody begins, since each speaker may use another language."""
+    begins = np.unique((turns["start"] * FRAME_RATE).round().astype(int))
+    is_inside = np.searchsorted(stretches.ravel(), begins) % 2 == 1
+    cuts = np.setdiff1d(begins[is_inside], stretches)
+    return np.sort(np.concatenate([stretches.ravel(), cuts, cuts])).reshape(-1, 2)
 
 
 def _by_rttm(take: Take, turns: pd.DataFrame, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
@@ -165,7 +175,7 @@ def _by_rttm(take: Take, turns: pd.DataFrame, sound: _Sound) -> tuple[pd.DataFra
     source = _source(track) | ({"audio_channel": np.nan} if len(sound.kept) > 1 else {})
     fields = {key: value for key, value in take.files[track.recording.path].items() if key != "speaker"}
     utterances = turns[["speaker", "start", "end"]].assign(**fields, **source, track=-1)
-    return utterances, as_clips(runs(given & heard), level).assign(track=-1), notes
+    return utterances, as_clips(_cut_at_turns(runs(given & heard), turns), level).assign(track=-1), notes
 
 
 def listen(take: Take) -> Heard:

@@ -4,6 +4,8 @@ A clip is a stretch of one track's speech with a little sound on each side. A pi
 order, with a short silence between them. All times here are frames.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,14 @@ PIECE = 29 * FRAME_RATE
 _MARGIN = 15  # of sound on each side of speech, for its faintest consonants
 _GAP = 20
 _SAMPLES = SPEECH_RATE // FRAME_RATE
+
+
+class Piece(NamedTuple):
+    """A piece's sound, and a row for each clip: its `spans` in those samples, and its `times` in the recording."""
+
+    samples: np.ndarray
+    spans: np.ndarray
+    times: np.ndarray
 
 
 def as_clips(stretches: np.ndarray, level: np.ndarray) -> pd.DataFrame:
@@ -61,6 +71,12 @@ def piece_samples(clips: pd.DataFrame, sources: list[tuple[str, int]]) -> np.nda
         samples = at_speech_rate(*frame_samples(on_disk(file), channel, frames))
         piece[places] += np.pad(samples - samples.mean(), (0, _SAMPLES))[: len(frames) * _SAMPLES].reshape(-1, _SAMPLES)
     return piece.ravel() * (0.5 / max(np.abs(piece).max(), 1e-4))
+
+
+def read_piece(clips: pd.DataFrame, sources: list[tuple[str, int]]) -> Piece:
+    times = clips[["first", "last"]].to_numpy()
+    spans = (times - times[:, [0]] + clips[["at"]].to_numpy()) * _SAMPLES
+    return Piece(piece_samples(clips, sources), spans, times)
 
 
 def best_overlap(starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:

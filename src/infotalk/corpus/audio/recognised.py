@@ -8,6 +8,7 @@ from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.units import merge_runs
 
 _WORDS_AT_ONCE = 500
+_HUM = r"[¿¡]?(?:(?:[aeouäö]*[hm]+|huh|aha|aj[aá]|[эаух]*м+|ага|угу|э+|[嗯呃啊哦うんあえー])[-,.?!…、。，]*)+"
 
 
 def _holders(spans: pd.DataFrame, utterances: pd.DataFrame) -> np.ndarray:
@@ -31,6 +32,13 @@ def _owners(words: pd.DataFrame, utterances: pd.DataFrame) -> np.ndarray:
     return np.where((low <= middles) & (middles <= high), of_sentence, _holders(words, utterances))
 
 
+def _languages(words: pd.DataFrame, utterances: pd.DataFrame) -> pd.Series:
+    """The language of most of each utterance's words. A hum belongs to none, so it has that of the talk before it."""
+    heard_in = words.groupby("row")["language"].agg(lambda own: own.mode().iloc[0])
+    is_hum = words["word"].str.lower().str.fullmatch(_HUM).groupby(words["row"]).all()
+    return heard_in.mask(is_hum).ffill().bfill().fillna(heard_in).reindex(utterances.index).astype("str")
+
+
 def with_words(utterances: pd.DataFrame, words: pd.DataFrame) -> Transcript:
     """The utterances with their text, and the words with times inside them.
 
@@ -44,4 +52,6 @@ def with_words(utterances: pd.DataFrame, words: pd.DataFrame) -> Transcript:
     words = words.assign(start=starts, end=np.where(closes, high, np.roll(starts, -1)))
     texts = merge_runs(words[["word", "row"]].rename(columns={"word": "text"}), begins)[0].set_index("row")["text"]
     utterances = utterances.assign(text=texts.reindex(utterances.index, fill_value="").astype("str"))
-    return Transcript(utterances, words[["word", "start", "end", "row"]], is_clean=True)
+    utterances["language"] = _languages(words, utterances)
+    languages = utterances["language"].value_counts().index.tolist()
+    return Transcript(utterances, words[["word", "start", "end", "row"]], languages=languages, is_clean=True)

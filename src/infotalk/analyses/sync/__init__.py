@@ -1,0 +1,1 @@
+"""Times for a typed transcript, from its recording."""

@@ -1,0 +1,40 @@
+"""Times for a typed transcript, from its recording."""
+
+from dataclasses import dataclass
+
+from infotalk.catalogue.declarations import Analysis, Command, lazily_from
+from infotalk.options.declare import Options, option, text, texts
+from infotalk.options.running import WorkerOptions
+
+lazy = lazily_from(__package__)
+
+
+@dataclass(frozen=True)
+class SyncOptions(Options):
+    """Timing a transcript"""
+
+    audio: tuple[str, ...] = option(
+        (), texts("PATH"), "The recordings, or a folder of them. By default, those in the transcripts' folder."
+    )
+    model: str = option("openai/whisper-base", text("WHISPER"), "A Whisper model: its name on the hub, or a folder.")
+    device: str = option("auto", text("auto|cpu|cuda"), "Where the model runs.", recorded=False)
+
+
+_SYNC = Command(
+    name="sync",
+    summary="Give a typed transcript the times of its words, from the recording.",
+    prints=("utterances",),
+    options=(SyncOptions, WorkerOptions),
+    read=lazy("step:sync_input"),
+    main=("audio", "output", "model", "language", "export"),
+    without=("unit",),  # pauses are known only afterwards, so it is for the next command to cut at them
+    tables={"utterances": "the transcript's own, timed", "words": "each word's times", "notes": "what stayed untimed"},
+    example="""
+    >>> typed = pd.DataFrame({"speaker": ["A", "B"], "text": ["FIRST", "SECOND"]})
+    >>> talk = infotalk.sync(typed, audio="examples/recordings/route.ogg", model="openai/whisper-tiny")
+    >>> talk.utterances["start"].round().tolist()
+    [0.0, 4.0]
+    """,
+)
+
+ANALYSIS = Analysis(commands=(_SYNC,))
