@@ -12,7 +12,6 @@ from infotalk.analyses.sync import step as sync
 from infotalk.corpus.audio import listening
 from infotalk.corpus.audio.activity import runs
 from infotalk.corpus.audio.sound import SPEECH_RATE
-from infotalk.models.speech.languages import Expected
 
 
 def chances(levels):
@@ -28,12 +27,12 @@ def detector(monkeypatch):
 class Recogniser:
     """Writes a word for each sound, `low` or `high` by its pitch. It does not know those under 0.3 s."""
 
-    expected, prompt = Expected(), None
+    languages, prompt = (), None
 
     def __init__(self):
         self.identity, self.seconds = {"name": "pitch/words", "kind": "whisper", "revision": "a" * 40}, 0
 
-    def transcribe(self, pieces):
+    def transcribe(self, pieces, likely):
         self.seconds += sum(len(piece.samples) for piece in pieces) / SPEECH_RATE
         return [self._words(piece.samples).assign(language="en") for piece in pieces]
 

@@ -15,10 +15,12 @@ FOLDERS = (
     "tags",
     "alignment",
     "turns",
+    "codes",
     "peaks",
     "similarity",
     "couple",
     "gain",
     "compare",
     "predict",
+    "robustness",
 )

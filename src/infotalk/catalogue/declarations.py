@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from infotalk.options.declare import Options
 
@@ -44,6 +44,18 @@ class Measure:
     is_amount: bool = field(default=False, kw_only=True)
 
 
+class LabelMeasure(TypedDict):
+    """A measure that is made for one label of a user's column, so that its name depends on the data.
+
+    `measure` is the name of a declared `Measure`, in whose name and words COL and LEVEL stand for the other two.
+    A step lists those that it makes, by their names, under `label_measures` in its record.
+    """
+
+    measure: str
+    column: str
+    label: str
+
+
 @dataclass(frozen=True)
 class ClaimKind:
     """A kind of statement that is tested, under its name in the `claim` column of `claims`.
@@ -58,6 +70,8 @@ class ClaimKind:
     control: str = field(kw_only=True)
     negligible: float = field(kw_only=True)
     family: str | None = field(default=None, kw_only=True)
+    # False if a claim's `label` only says how it was tested, so that another result may have it under another.
+    is_named_by_label: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -130,6 +144,7 @@ class Command:
     options: tuple[type[Options], ...] = ()  # beside those of its steps
     read: Lazy | None = None  # takes a `Start`, in place of the corpus step's function
     takes_every_step: bool = False  # whatever the input allows, and then it writes the report
+    reads_corpus: bool = True  # if not, its step opens the sources itself
     keeps_corpus: bool = True  # if not, its result has only its own step's tables
     python_only: bool = False
     streams: bool = False  # it reads no corpus, so it has only its own `options`

@@ -45,7 +45,9 @@ class Earlier:
 
     def measured(self) -> set[str]:
         """The columns that commands added to any table."""
-        return {name for done in self.record["steps"].values() for one in done["columns"].values() for name in one}
+        return {
+            name for done in self.record["steps"].values() for columns in done["columns"].values() for name in columns
+        }
 
     def new_columns(self, options: ReadOptions) -> dict[str, str]:
         """`--columns`, but for what was applied when the transcripts were first read."""
@@ -53,7 +55,12 @@ class Earlier:
 
     def utterances_only(self, options: ReadOptions) -> Transcript:
         rows = self.tables["utterances"].copy(deep=False)
+        if self.about.get("people_recognised"):  # They are recognised afresh, among the rows that are now read.
+            rows = rows.drop(columns="participant")
         for ours, yours in self.new_columns(options).items():
+            if (ours, yours) == ("participant", ""):
+                rows = rows.drop(columns=ours, errors="ignore")
+                continue
             if (name := find_column(rows, yours)) is None:
                 raise InputError(f'{self.name or "the result"}: no column "{yours}" among {quoted(rows, 40)}')
             rows[ours] = as_labels(rows[name]) if ours in LABELS else rows[name]

@@ -16,7 +16,6 @@ from infotalk.engine.chunks import Frames, map_chunks
 from infotalk.engine.run import Run
 from infotalk.errors import Note, import_extra
 from infotalk.models.speech.conversion import find_whisper
-from infotalk.models.speech.languages import Expected
 from infotalk.models.speech.prompts import PROMPTS
 from infotalk.models.speech.whisper import Whisper, release
 from infotalk.models.tagging.language_id import language_code
@@ -25,14 +24,11 @@ from infotalk.options.read import ReadOptions
 _PIECES = 8  # in a chunk: what an interruption can lose, and enough to tell the language by
 
 
-def choose_whisper(
-    run: Run, model: str, *, device: str, prompt: str | None = None, likely: tuple[str, ...] = ()
-) -> Whisper:
-    """The model, told to keep to the languages of `--language`, or else to expect the `likely` ones."""
+def choose_whisper(run: Run, model: str, *, device: str, prompt: str | None = None) -> Whisper:
     import_extra("ctranslate2", "transcribe")
     names = (run.options(ReadOptions).language or "").split(",")
     languages = tuple(dict.fromkeys(language_code(name) for name in names if name.strip()))
-    return Whisper(find_whisper(model), device, expected=Expected(languages or likely, bool(languages)), prompt=prompt)
+    return Whisper(find_whisper(model), device, languages=languages, prompt=prompt)
 
 
 def _chunks(take: Take, heard: Frames, log: Log) -> list[pd.DataFrame]:
@@ -43,14 +39,15 @@ def _chunks(take: Take, heard: Frames, log: Log) -> list[pd.DataFrame]:
     begins = clips.groupby(["track", "piece"])["first"].transform("min")
     pieces = clips.assign(begins=begins).groupby(["begins", "track"]).ngroup()
     hashes = " ".join(log.inputs[str(path)] for path in take.files)
-    clips = clips.assign(piece=pieces, sound=clips["track"].map(sounds), hashes=hashes)
+    clips = clips.assign(piece=pieces, sound=clips["track"].map(sounds), hashes=hashes, likely=take.language or "")
     n_pieces = pieces.max() + 1
     return [own for _, own in clips.groupby(pieces * -(-n_pieces // _PIECES) // n_pieces)]
 
 
 def _transcribe_chunk(whisper: Whisper, chunk: pd.DataFrame) -> Frames:
     pieces = [clips for _, clips in chunk.groupby("piece")]
-    found = whisper.transcribe([read_piece(clips, json.loads(clips["sound"].iloc[0])) for clips in pieces])
+    sounds = [read_piece(clips, json.loads(clips["sound"].iloc[0])) for clips in pieces]
+    found = whisper.transcribe(sounds, chunk["likely"].iloc[0])
     words = [
         in_recording(own, clips).assign(track=clips["track"].iloc[0]) for own, clips in zip(found, pieces, strict=True)
     ]
@@ -59,7 +56,7 @@ def _transcribe_chunk(whisper: Whisper, chunk: pd.DataFrame) -> Frames:
 
 def _notes(dialogue: str, transcript: Transcript, whisper: Whisper) -> list[Note]:
     whys, rows = [], transcript.utterances
-    if len(transcript.languages) > 1 and not whisper.expected.is_closed:
+    if len(transcript.languages) > 1 and not whisper.languages:
         heard_in = " and ".join(transcript.languages)
         whys.append(f"it was heard in {heard_in}, as the column language says. If that is wrong: --language")
     if not whisper.prompt and (plain := [code for code in transcript.languages if code not in PROMPTS]):
@@ -75,7 +72,7 @@ def _notes(dialogue: str, transcript: Transcript, whisper: Whisper) -> list[Note
 def recognise(run: Run, whisper: Whisper, *, heard: Sequence[tuple[Take, Frames]], log: Log) -> Iterator[pd.DataFrame]:
     """Each take's `word`s, with their `start`, `end`, `language` and `track`."""
     chunks = [_chunks(take, frames, log) for take, frames in heard]
-    settings = [whisper.identity, whisper.expected, whisper.prompt, PROMPTS]
+    settings = [whisper.identity, whisper.languages, whisper.prompt, PROMPTS]
     work, flat = partial(_transcribe_chunk, whisper), [chunk for own in chunks for chunk in own]
     try:
         results = iter(map_chunks(run, "transcribing", work, flat, settings, lambda chunk: chunk["piece"].nunique()))

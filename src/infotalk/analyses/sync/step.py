@@ -50,16 +50,12 @@ def _takes(run: Run, utterances: pd.DataFrame, log: Log) -> list[Take]:
     log.notes += [Note("sync", name, why) for name in speakers if name not in recordings]
     for table in (file for files in recordings.values() for file in files if file.is_table):
         raise InputError(f"{table.path}: a table of frames has no words to hear. Give --audio the recording itself")
-    return [
-        Take(name, {file.path: {"speaker": file.speaker} if file.speaker else {} for file in files}, is_typed=True)
-        for name, files in recordings.items()
-    ]
-
-
-def _languages(utterances: pd.DataFrame) -> tuple[str, ...]:
-    """The languages that the transcripts open in. Text shows that more surely than sound does."""
     openings = utterances.groupby("dialogue").head(_OPENING_LINES).groupby("dialogue")["text"].agg(" ".join)
-    return tuple(sorted(set(map(identify_language, openings))))
+    takes = []
+    for name, files in recordings.items():
+        named = {file.path: {"speaker": file.speaker} if file.speaker else {} for file in files}
+        takes.append(Take(name, named, is_typed=True, language=identify_language(openings[name])))
+    return takes
 
 
 def _wrong_recording(take: Take, timed: Timed) -> InputError:
@@ -119,7 +115,7 @@ def _timed_corpus(run: Run, corpus: Corpus) -> Corpus:
         raise InputError("sync needs a transcript's words, and the input has none. From sound alone, use transcribe")
     options, utterances, log = run.options(SyncOptions), corpus.utterances, Log(inputs=dict(corpus.inputs))
     takes = _takes(run, utterances, log)
-    whisper = choose_whisper(run, options.model, device=options.device, likely=_languages(utterances))
+    whisper = choose_whisper(run, options.model, device=options.device)
     heard = listen_to(run, takes, log)
     words = pd.concat(pieces_of(corpus.words), ignore_index=True)
     keys = utterances[[*KEYS["utterances"], "speaker"]].assign(line=utterances.index)

@@ -31,6 +31,7 @@ class Take(NamedTuple):
     turns: pd.DataFrame | None = None
     mend: str = ""
     is_typed: bool = False
+    language: str | None = None  # of that transcript, which shows it more surely than the sound does
 
 
 def _without_other_formats(files: Sequence[File], log: Log) -> list[File]:

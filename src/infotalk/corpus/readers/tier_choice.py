@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from infotalk.corpus.files import Settle
 from infotalk.corpus.readers.tier_names import Kind, may_be_person, read_name
 from infotalk.corpus.transcript import UNKNOWN
 
@@ -53,7 +54,7 @@ def are_identifiers(texts: Collection[str]) -> bool:
 
 def _are_codes(tier: Tier, names: Collection[str]) -> bool:
     """Whether a tier's labels come from a small set, as a coder's do and a speaker's do not."""
-    labels = [one.text.strip() for one in tier.intervals]
+    labels = [interval.text.strip() for interval in tier.intervals]
     distinct = set(labels)
     if len(distinct) > _MOST_CODES or sum(bool(_RESPONSE.match(label)) for label in labels) > 0.3 * len(labels):
         return False
@@ -83,7 +84,7 @@ def described(tiers: list[Tier]) -> list[Tier]:
         seen[tier.name] += 1
         if seen[tier.name] > 1:
             speaker = f"{speaker or UNKNOWN} ({seen[tier.name]})"
-        filled = [one for one in tier.intervals if not _SILENCE.fullmatch(one.text.strip())]
+        filled = [interval for interval in tier.intervals if not _SILENCE.fullmatch(interval.text.strip())]
         found.append(replace(tier, intervals=filled, speaker=speaker, kind=tier.kind or kind))
     return found
 
@@ -99,13 +100,19 @@ def _level(tier: Tier) -> str:
     return tier.name.replace(read_name(tier.name)[1], "", 1) if tier.kind else ""
 
 
-def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
+def _speech_tiers(tiers: list[Tier], settle: Settle) -> list[Tier]:
     """The tiers that may hold speech. One whose name says nothing does, unless it annotates another."""
     names = {tier.name for tier in tiers}
-    tiers = [tier for tier in tiers if not are_identifiers([one.text for one in tier.intervals])]
+    tiers = [tier for tier in tiers if not are_identifiers([interval.text for interval in tier.intervals])]
     speech = [tier for tier in tiers if tier.kind in ("utterances", "words")]
     unnamed = [tier for tier in tiers if tier.kind is None and not tier.is_dependent]
-    varied = [tier for tier in unnamed if not _are_codes(tier, names)]
+    # A short file cannot show that a tier's labels come from a small set. The study's other files can.
+    are_codes = {tier.name: _are_codes(tier, names) for tier in unnamed}
+    for tier in unnamed:
+        can_tell = are_codes[tier.name] or len({interval.text for interval in tier.intervals}) > _MOST_CODES
+        agreed = settle(("codes", frozenset(names), tier.name), are_codes[tier.name] if can_tell else None)
+        are_codes[tier.name] = are_codes[tier.name] if can_tell else bool(agreed)
+    varied = [tier for tier in unnamed if not are_codes[tier.name]]
     unknown = [tier for tier in unnamed if tier in varied or _is_peer(tier, varied)]
     if nameless := [tier for tier in speech if not tier.speaker]:
         # The tiers are levels of one speaker's speech, unless only the words tier says so and others hold sentences.
@@ -117,12 +124,12 @@ def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     if len({tier.speaker for tier in speech}) > 1:  # a person's tier would be named as theirs are, or hold sentences
         people = {tier.speaker for tier in speech}
         unknown = [tier for tier in unknown if tier.speaker in people or _single_words(tier) < 1]
-    owners = {one[:2]: tier.name for tier in speech if tier.kind == "utterances" for one in tier.intervals}
+    owners = {interval[:2]: tier.name for tier in speech if tier.kind == "utterances" for interval in tier.intervals}
     for tier in unknown:
-        shared = sum(owners.get(one[:2], tier.name) != tier.name for one in tier.intervals)
+        shared = sum(owners.get(interval[:2], tier.name) != tier.name for interval in tier.intervals)
         if shared < max(2, 0.8 * len(tier.intervals)):
             speech.append(tier)
-            owners.update({one[:2]: tier.name for one in tier.intervals})
+            owners.update({interval[:2]: tier.name for interval in tier.intervals})
     return speech
 
 
@@ -139,41 +146,59 @@ def _is_about(tier: Tier, other: Tier) -> bool:
     """Whether a tier annotates another of the same speaker: it is named after it, or lies mostly within it."""
     if tier.is_dependent or other.name in tier.name or read_name(other.name)[1] == read_name(tier.name)[1]:
         return True
-    starts, ends = np.array(sorted((one.near, one.end) for one in other.intervals)).T
-    middles = np.array([(one.near + one.end) / 2 for one in tier.intervals])
+    starts, ends = np.array(sorted((interval.near, interval.end) for interval in other.intervals)).T
+    middles = np.array([(interval.near + interval.end) / 2 for interval in tier.intervals])
     holders = np.searchsorted(starts, middles) - 1
     return bool(np.mean((holders >= 0) & (middles < ends[holders])) > 0.5)
 
 
-def _voices(tiers: list[Tier], are_named: bool, variety: dict[str, int]) -> list[list[Tier]]:
+def _voices(tiers: list[Tier], are_named: bool, ranks: tuple[str, ...]) -> list[list[Tier]]:
     """The tiers that give one speaker, as one voice or several: files often give many tiers one participant."""
     by_word = sorted((tier for tier in tiers if tier.by_word), key=lambda tier: -len(tier.intervals))
     whole = sorted(
         (tier for tier in tiers if tier not in by_word),
-        key=lambda tier: (tier.kind != "utterances", tier.kind is not None, tier.is_dependent, -variety[_level(tier)]),
+        key=lambda tier: (
+            tier.kind != "utterances",
+            tier.kind is not None,
+            tier.is_dependent,
+            ranks.index(_level(tier)),
+        ),
     )
     main = whole[:1] + by_word[:1]
     others = [tier for tier in whole[1:] + by_word[1:] if are_named or not _is_about(tier, main[0])]
     if not others:
         return [main]
     own_name = read_name(main[0].name)[1] or main[0].name
-    return [[replace(tier, speaker=own_name) for tier in main], *([replace(one, speaker=one.name)] for one in others)]
+    return [
+        [replace(tier, speaker=own_name) for tier in main],
+        *([replace(other, speaker=other.name)] for other in others),
+    ]
 
 
-def choose_tiers(tiers: list[Tier], patterns: Sequence[str]) -> list[list[Tier]]:
+def choose_tiers(tiers: list[Tier], patterns: Sequence[str], settle: Settle) -> list[list[Tier]]:
     """For each voice a tier of utterances, one of words, or both: of those named, or else those that look like it."""
     if patterns:
-        named = [tier for tier in tiers if any(tier.name == one or fnmatchcase(tier.name, one) for one in patterns)]
+        named = [
+            tier
+            for tier in tiers
+            if any(tier.name == pattern or fnmatchcase(tier.name, pattern) for pattern in patterns)
+        ]
         speech = [tier if tier.kind != "other" else replace(tier, speaker=tier.speaker or tier.name) for tier in named]
     else:
-        speech = _speech_tiers(tiers)
+        speech = _speech_tiers(tiers, settle)
     # All speakers' tiers of one level are judged together, so that each speaker is read from the same kind.
+    # So are those of all the files that have the same levels.
     levels, speakers = defaultdict(list), defaultdict(list)
     for tier in speech:
         levels[_level(tier)].append(tier)
     variety = {level: len({label.text for tier in own for label in tier.intervals}) for level, own in levels.items()}
-    by_word = {level: _are_words(own) for level, own in levels.items() if level}
+    own_ranks = tuple(sorted(levels, key=lambda level: -variety[level]))
+    is_tie = len(set(variety.values())) < len(variety)
+    ranks = settle(("levels", frozenset(levels)), None if is_tie else own_ranks) or own_ranks
+    by_word = {
+        level: settle(("by word", frozenset(levels), level), _are_words(own)) for level, own in levels.items() if level
+    }
     for tier in speech:
         is_by_word = by_word[level] if (level := _level(tier)) else _are_words([tier])
         speakers[tier.speaker].append(replace(tier, by_word=is_by_word))
-    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns), variety)]
+    return [voice for own in speakers.values() for voice in _voices(own, bool(patterns), ranks)]

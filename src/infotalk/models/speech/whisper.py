@@ -206,25 +206,29 @@ class Whisper:
 
     source: ModelSource
     device: str
-    expected: Expected
+    languages: tuple[str, ...]  # to choose among; if there are none, it may be any
     prompt: str | None
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         return {"name": self.source.name, "kind": "whisper", "revision": self.source.revision}
 
-    def transcribe(self, pieces: Sequence[Piece]) -> list[pd.DataFrame]:
-        """Each piece's `word`s with their `start` and `end` in seconds, and the `language` that each was heard in."""
+    def transcribe(self, pieces: Sequence[Piece], likely: str | None = None) -> list[pd.DataFrame]:
+        """Each piece's `word`s with their `start` and `end` in seconds, and the `language` that each was heard in.
+
+        A `likely` language is kept to, but for stretches that are clearly in another.
+        """
+        expected = Expected(self.languages or ((likely,) if likely else ()), is_closed=bool(self.languages))
         try:
-            return self._transcribe(_network(self.source, self.device), pieces)
+            return self._transcribe(_network(self.source, self.device), pieces, expected)
         except RuntimeError as error:
             mend = "Try a smaller model" if _device(self.device)[0] == "cpu" else _GPU_MEND
             raise ModelError(f"model {self.source.name!r} could not be run: {error}. {mend}") from error
 
-    def _transcribe(self, network: _Network, pieces: Sequence[Piece]) -> list[pd.DataFrame]:
-        for language in self.expected.languages if self.expected.is_closed else ():
+    def _transcribe(self, network: _Network, pieces: Sequence[Piece], expected: Expected) -> list[pd.DataFrame]:
+        for language in self.languages:
             network.opening(language)  # a wrong one should show before the work
-        passages = list(_passages(network, pieces, self.expected))
+        passages = list(_passages(network, pieces, expected))
         parts: list[dict[int, pd.DataFrame]] = [{} for _ in pieces]
         for language in dict.fromkeys(passage.language for passage in passages):
             own = [passage for passage in passages if passage.language == language]
