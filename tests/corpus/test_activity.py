@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import soundfile
+from scipy.signal import butter, fftconvolve, lfilter, resample_poly
 from spoken import chances, with_bleed, write_media
 from synthetic_speech import RATE, dialogue, voice
 
 from infotalk.corpus.audio.activity import own_speech, separate_tracks
 from infotalk.corpus.audio.channels import decibels
-from infotalk.corpus.audio.sound import declared_seconds, frame_power, frame_samples
+from infotalk.corpus.audio.sound import declared_seconds, frame_power, frame_samples, lost_stretches
 from infotalk.errors import InputError
 
 TRANSCRIPT, SOUND = dialogue(n_turns=12)
@@ -50,6 +51,20 @@ def test_a_mix_an_unworn_microphone_or_a_dead_track_is_no_speaker(extra):
 @pytest.mark.parametrize("gain", [1, -1, 0.1])
 def test_one_sound_on_two_tracks_is_one_track(gain):
     assert list(heard(SOUND.sum(axis=1, keepdims=True) * [1, gain])) == [0]
+
+
+@pytest.mark.parametrize("change", ["low and high", "echo", "slap", "delay"])
+def test_real_voices_filtered_or_echoed_on_a_second_track_are_one_track(shared, change):
+    call, rate = soundfile.read(shared / "data/audio/spokenwoz/SNG0072.wav", stop=40 * 8000)
+    mixed, rng = resample_poly(call.sum(axis=1), RATE, rate), np.random.default_rng(0)
+    room = rng.normal(size=RATE) * 10 ** (-2 * np.arange(RATE) / RATE)
+    tracks = {
+        "low and high": [lfilter(*butter(4, 800, kind, fs=RATE), mixed) for kind in ("low", "high")],
+        "echo": [mixed, fftconvolve(mixed, room / np.linalg.norm(room))[: len(mixed)]],
+        "slap": [mixed, mixed + 0.6 * np.roll(mixed, RATE // 4)],
+        "delay": [mixed, np.roll(mixed, RATE // 3)],
+    }[change]
+    assert len(heard(np.transpose(tracks) + rng.normal(0, 1e-4, (len(mixed), 2)))) == 1
 
 
 @pytest.mark.parametrize(
@@ -105,6 +120,7 @@ def test_mp3_files_put_end_to_end_are_read_to_the_end(tmp_path):
     write_media(path := tmp_path / "x.mp3", SOUND, "mp3")
     path.write_bytes(2 * path.read_bytes())
     assert frame_power(path).shape[1] / 100 == pytest.approx(2 * len(SOUND) / RATE, rel=0.02)
+    assert not lost_stretches(path)
 
 
 def test_a_length_that_is_only_estimated_is_not_declared(tmp_path):
@@ -117,3 +133,30 @@ def test_a_jump_may_land_within_a_frame(tmp_path):
     samples, rate = frame_samples(path, 0, frames := np.r_[1450:1520])
     power = (samples.reshape(-1, rate // 100) ** 2).mean(axis=1)
     assert power == pytest.approx(frame_power(path)[0, frames], rel=0.3, abs=1e-4)
+
+
+@pytest.mark.parametrize("filling", ["noise", "zeros"])
+@pytest.mark.parametrize("kind", ["constant.mp3", "variable.mp3", "x.aac", "x.ogg"])
+def test_damaged_bytes_are_silence_and_move_nothing_after_them(tmp_path, kind, filling):
+    path = tmp_path / kind
+    if kind in ("variable.mp3", "x.ogg"):
+        soundfile.write(path, SOUND, RATE)
+    else:
+        write_media(path, SOUND, path.suffix[1:])
+    whole, data = frame_power(path)[0], bytearray(path.read_bytes())
+    assert not lost_stretches(path)
+    size = len(data) // 6
+    data[2 * size : 3 * size] = np.random.default_rng(0).bytes(size) if filling == "noise" else bytes(size)
+    (path := tmp_path / f"damaged{path.suffix}").write_bytes(data)
+    power, lost = frame_power(path)[0], lost_stretches(path)
+    last_ends = [np.flatnonzero(own > 1e-4)[-1] / 100 for own in (whole, power)]
+    assert last_ends[1] == pytest.approx(last_ends[0], abs=0.3 if kind == "x.aac" else 0.1)  # AAC declares no length
+    assert lost[0][0] == pytest.approx(5.8, abs=1.5) and lost[-1][1] == pytest.approx(8.6, abs=1.5)
+    samples, rate = frame_samples(path, 0, frames := np.r_[1450:1520])
+    assert (samples.reshape(-1, rate // 100) ** 2).mean(axis=1) == pytest.approx(power[frames], rel=0.3, abs=1e-4)
+
+
+def test_a_file_that_cannot_seek_is_read_on(tmp_path):
+    soundfile.write(path := tmp_path / "x.wav", SOUND[:, 0], RATE, "GSM610")
+    whole, frames = soundfile.read(path, 17 * RATE)[0].reshape(-1, RATE // 100), np.r_[50:120, 1450:1520]
+    assert frame_samples(path, 0, frames)[0] == pytest.approx(whole[frames].ravel())

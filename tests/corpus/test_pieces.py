@@ -36,7 +36,7 @@ def test_words_go_to_their_track_and_an_utterance_without_any_keeps_its_time():
     words = pd.DataFrame(
         {"word": ["go", "left,", "你", "好"], "start": [0.9, 1.6, 4.8, 5.5], "end": [1.5, 1.7, 5.3, 6.2]}
     )
-    transcript = with_words(utterances, words.assign(track=0))
+    transcript = with_words(utterances, words.assign(track=0, language="en"))
     assert list(transcript.utterances["text"]) == ["go left,", "", "你好"]
     assert transcript.words[["start", "end"]].to_numpy().tolist() == [[1, 1.6], [1.6, 3], [5, 5.5], [5.5, 6]]
     assert transcript.utterances[["start", "end"]].equals(utterances[["start", "end"]])
@@ -45,5 +45,12 @@ def test_words_go_to_their_track_and_an_utterance_without_any_keeps_its_time():
 def test_in_overlap_on_a_shared_channel_a_word_goes_with_its_sentence():
     utterances = pd.DataFrame({"track": -1, "start": [0.0, 1.5], "end": [2.0, 4.0]})
     words = pd.DataFrame({"word": ["Go", "left.", "Oh,", "which", "way?"], "start": [0, 1.5, 1.7, 2, 3], "track": -1})
-    transcript = with_words(utterances, words.assign(end=[1.5, 1.7, 2, 3, 4]))
+    transcript = with_words(utterances, words.assign(end=[1.5, 1.7, 2, 3, 4], language="en"))
     assert list(transcript.utterances["text"]) == ["Go left.", "Oh, which way?"]
+
+
+def test_a_hum_has_the_language_of_the_talk_before_it():
+    starts = np.arange(6.0)
+    utterances = pd.DataFrame({"speaker": list("BABABA"), "start": starts, "end": starts + 0.9, "track": [1, 0] * 3})
+    words = utterances.assign(word=["Um,", "Quiero", "Mm-hmm.", "eso", "Home", "Ajá."], language=["en", "es"] * 3)
+    assert list(with_words(utterances, words).utterances["language"]) == ["es", "es", "es", "es", "en", "en"]

@@ -84,7 +84,7 @@ def test_sound_alone_gives_timing_and_prosody_and_nothing_of_words(tmp_path):
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
-        ({"d1.wav": MONO}, {}, "one channel.*d1.rttm"),
+        ({"d1.wav": MONO}, {}, "one channel.*sync.*d1.rttm; pyannote"),
         ({"d1.wav": np.c_[MONO, MONO]}, {}, "channels hold the same voices.*d1.rttm"),
         ({"d1.wav": np.c_[0 * MONO, MONO]}, {}, "only channel 2 has speech"),
         ({"d1-A.wav": SOUND[:, 0], "d1-B.wav": SOUND[:, 1]}, {}, "'{dialogue}-{speaker}'"),
@@ -273,3 +273,40 @@ def test_a_real_call_is_transcribed_from_a_video_with_its_fillers(shared, tmp_pa
     for option, value, message in [("--language", "xx", "Whisper's languages"), ("--model", "gpt2", "no Whisper")]:
         status, _, said = cli("transcribe", tmp_path / "call.mp4", "--model", "openai/whisper-tiny", option, value)
         assert status == 2 and message in said
+
+
+def test_damaged_and_unusual_files_keep_their_times(shared):
+    exports = shared / "cases/exports"
+    damaged = infotalk.read(exports / "damaged_stretch.mp3")
+    assert list(damaged.utterances[["start", "end"]].iloc[-1]) == pytest.approx([30.5, 35.2], abs=0.1)
+    assert "is damaged and counts as silence, first from 12.0" in whys(damaged)
+    assert infotalk.read(exports / "id3v1.mp3").utterances["speaker"].nunique() == 2
+    assert infotalk.similarity(exports / "gsm", draws=0).syllables["speaker"].nunique() == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", [None, "English,spa"])
+def test_a_speaker_who_changes_language_is_not_translated(shared, language):
+    path = shared / "cases/exports/speaker_switches_language.flac"
+    result = infotalk.transcribe(path, model="openai/whisper-base", language=language)
+    rows = result.utterances
+    is_spanish = (rows["speaker"] == "A") & (rows["start"] > 14)
+    assert list(rows["language"]) == list(np.where(is_spanish, "es", "en"))
+    assert "habitación" in " ".join(rows["text"]) and "Cambridge" in " ".join(rows["text"][~is_spanish])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["no settings", "a teacher's heads"])
+def test_a_whisper_folder_with_faulty_settings_is_mended(tmp_path, monkeypatch, fault):
+    import huggingface_hub
+    from transformers import AutoTokenizer, WhisperForConditionalGeneration
+
+    monkeypatch.setattr(huggingface_hub, "cached_assets_path", lambda *_: tmp_path)
+    model, folder = WhisperForConditionalGeneration.from_pretrained("openai/whisper-tiny"), tmp_path / "model"
+    model.generation_config.alignment_heads = [[5, 3], [5, 9], [8, 0]]
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained("openai/whisper-tiny").save_pretrained(folder)
+    if fault == "no settings":
+        (folder / "generation_config.json").unlink()
+    result = infotalk.transcribe(Path(__file__).parents[3] / "examples/recordings", model=str(folder))
+    assert len(result.words) > 15 and set(result.utterances["language"].dropna()) == {"en"}

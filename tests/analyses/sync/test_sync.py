@@ -93,8 +93,9 @@ def test_what_is_missing_is_named(tmp_path):
     folder = write(tmp_path, {"d1.txt": LINES, "d1.wav": SOUND})
     with pytest.raises(InfotalkError, match="needs the recording"):
         infotalk.sync(folder / "d1.txt")
+    (tmp_path / "d1.rttm").write_text("SPEAKER d1 1 0.4 1 <NA> <NA> A <NA> <NA>\n")
     with pytest.raises(InfotalkError, match="use transcribe"):
-        infotalk.sync(TIMED.drop(columns="text"), audio=folder)
+        infotalk.sync(tmp_path / "d1.rttm", audio=folder)
     with pytest.raises(InfotalkError, match="infotalk sync"):
         infotalk.similarity(folder / "d1.txt", audio=folder, tagger="none")
     assert "sync" in whys(infotalk.read(folder))

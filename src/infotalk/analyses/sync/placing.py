@@ -97,23 +97,28 @@ def _between_matches(
 
 
 def _snapped(times: np.ndarray, lines: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """Move the nearest edge of a word to each pause, and for choice the edge of a line."""
-    edges = times.ravel().copy()
-    bonus = np.repeat(np.diff(lines, prepend=-1, append=-1) != 0, 2)[1:-1] * _LINE_END_SECONDS
-    is_moved = np.zeros(len(edges), bool)
-    for pause in pauses:
-        near = np.arange(*np.searchsorted(edges, [pause - _SNAP_SECONDS, pause + _SNAP_SECONDS]))
-        near = near[near > np.flatnonzero(is_moved[near]).max(initial=-1) + near[:1].sum()]
-        if len(near):
-            chosen = edges[near[np.argmin(np.abs(edges[near] - pause) - bonus[near])]]
-            # The words that lay between that edge and the pause move with it.
-            moved = near[(edges[near] >= min(chosen, pause) - 1e-9) & (edges[near] <= max(chosen, pause) + 1e-9)]
-            is_chosen = np.isclose(edges[moved], chosen, rtol=0, atol=1e-9)
-            ranks = np.cumsum(np.diff(edges[moved], prepend=-1) > 1e-9)
-            edges[moved] = pause + (ranks - ranks[is_chosen][0]) * _SHORTEST_SECONDS
-            is_moved[moved[is_chosen]] = True
-            edges[near[0] : near[-1] + 2] = np.sort(edges[near[0] : near[-1] + 2])
-    return np.maximum.accumulate(edges).reshape(-1, 2)
+    """Move the nearest break between two words to each pause, and for choice the end of a line."""
+    ends, starts = np.append(-np.inf, times[:, 1]), np.append(times[:, 0], np.inf)  # before and after each break
+    bonus = (np.diff(lines, prepend=-1, append=-1) != 0) * _LINE_END_SECONDS
+    moved = np.full((len(ends), 2), np.nan)
+    first_free = 0
+    for pause, next_pause in pairwise([*pauses, np.inf]):
+        first = max(int(np.searchsorted(starts, pause - _SNAP_SECONDS)), first_free)
+        near = np.arange(first, np.searchsorted(ends, pause + _SNAP_SECONDS))
+        if not len(near):
+            continue
+        chosen = near[np.argmin(np.maximum(ends[near] - pause, pause - starts[near]).clip(0) - bonus[near])]
+        first_free = chosen
+        if pause - ends[chosen] <= _SNAP_SECONDS and np.isnan(moved[chosen, 0]):
+            moved[chosen, 0] = pause
+        # A break may hold an untyped "okay", with a pause at each end.
+        holds_talk = ends[chosen] < (pause + next_pause) / 2 < starts[chosen]
+        if starts[chosen] - pause <= _SNAP_SECONDS and not holds_talk:
+            moved[chosen, 1], first_free = pause, chosen + 1
+    pinned = pd.Series(moved.ravel()[1:-1])
+    # The words that lay between a break and its pause are pushed aside.
+    edges = pinned.fillna(pd.Series(times.ravel())).clip(pinned.ffill(), pinned.bfill())
+    return edges.to_numpy().reshape(-1, 2)
 
 
 def _with_length(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
@@ -158,8 +163,6 @@ def place(typed: pd.DataFrame, heard: pd.DataFrame, matches: Matches, stretches:
                 n_heard=heard_after - heard_before - 1,
             )
     is_placed = ~np.isnan(times[:, 0])
-    snapped = _snapped(_with_tails(times[is_placed], clock.pauses), lines[is_placed], clock.pauses).clip(
-        0, clock.pauses[-1]
-    )
+    snapped = _with_tails(_snapped(times[is_placed], lines[is_placed], clock.pauses), clock.pauses)
     times[is_placed] = clock.in_recording(_with_length(snapped, lines[is_placed]))
     return times.round(3)

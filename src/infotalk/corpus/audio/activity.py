@@ -24,6 +24,7 @@ _NOISE_FRAMES = 10 * FRAME_RATE
 _ECHO_FRAMES, _ECHO_DB_A_FRAME = 30, 1.0  # a room's echo dies away by 60 dB in 0.6 s
 _BLOCK = 25  # frames, about a syllable
 _ROUNDS = 5
+_PHRASE = 101  # frames: longer than a fricative, which a filter can favour, and than an echo's delay
 
 
 def runs(frames: np.ndarray) -> np.ndarray:
@@ -68,15 +69,17 @@ def separate_tracks(levels: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray
     """The tracks that each have a voice of their own, and the losses between them.
 
     Left out are those without speech, and those that only repeat others: a copy, a mix, an unworn microphone.
+    A filtered or echoed copy leads for a moment now and then, so tracks must differ in their loudest of each second.
     """
     blocks, is_speech = _syllables(levels, chances)
+    phrases, has_speech = _syllables(maximum_filter1d(levels, _PHRASE), chances)
     kept = np.flatnonzero(is_speech.any(axis=1))
     while len(kept) > 1:
-        losses = _losses(blocks[kept], is_speech[kept])
-        separations = losses + losses.T
+        separations = _losses(phrases[kept], has_speech[kept])
+        separations = separations + separations.T
         closest = np.where(np.eye(len(kept), dtype=bool), np.inf, separations).min(axis=1)
         if closest.min() >= _SEPARATE_DB:
-            return kept, losses
+            return kept, _losses(blocks[kept], is_speech[kept])
         # Of two tracks with one voice, the better shuts the other voices out more, or else is the louder.
         twins = np.flatnonzero(closest == closest.min())[::-1]
         loudness = blocks[kept[twins]].mean(axis=1).round()

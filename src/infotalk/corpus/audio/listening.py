@@ -14,7 +14,7 @@ from infotalk.corpus.audio.detector import speech_chances
 from infotalk.corpus.audio.grouping import Take
 from infotalk.corpus.audio.pieces import as_clips
 from infotalk.corpus.audio.recordings import Recording
-from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds
+from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds, lost_stretches
 from infotalk.corpus.audio.speech import speaking_frames
 from infotalk.corpus.audio.tracks import Track, open_tracks
 from infotalk.corpus.file_names import legible
@@ -79,6 +79,10 @@ def _unheard(sound: _Sound) -> Iterator[Note]:
     lengths = {track.recording.path: track.n_frames * STEP for track in sound.tracks}
     for path, seconds in lengths.items():
         yield from (Note("recording", str(path), why) for why in _other_tracks(path))
+        if lost := lost_stretches(path):
+            (start, end), total = lost[0], sum(end - start for start, end in lost)
+            why = f"{total:,.1f} s of it is damaged and counts as silence, first from {start:,.1f} to {end:,.1f} s"
+            yield Note("recording", str(path), f"{why}. Copy it again")
         if (declared := declared_seconds(path)) > 1.01 * seconds + _SLACK_SECONDS:
             whole = f" of the {declared:,.0f} s that it should" if np.isfinite(declared) else ""
             yield Note("recording", str(path), f"it is cut off: it holds {seconds:,.0f} s{whole}. Copy it again")

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from infotalk.corpus.audio import FRAME_RATE, media
+from infotalk.corpus.audio.damage import stretches_lost
 from infotalk.errors import InputError, import_extra
 
-SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".aif", ".aiff", ".sph", *media.SUFFIXES)
+_OGG = (".ogg", ".opus")
+SUFFIXES = (".wav", ".flac", *_OGG, ".aif", ".aiff", ".sph", *media.SUFFIXES)
 SPEECH_RATE = 16_000  # samples a second, as speech detectors and recognisers take them
 _SILENCE = 1e-10  # the power that digital silence is given: -100 dB of full scale
 _BLOCK_SECONDS = 10
@@ -36,9 +38,16 @@ def _open_sound(path: Path) -> Iterator[Any]:
         ) from error
 
 
+def lost_stretches(path: Path) -> list[tuple[float, float]]:
+    """The starts and ends, in seconds, of what cannot be decoded and is read as silence."""
+    return stretches_lost(media.damage_in(path)) if path.suffix.lower() in (*_OGG, *media.SUFFIXES) else []
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    with (media.open_media if path.suffix.lower() in media.SUFFIXES else _open_sound)(path) as file:
+    # libsndfile would close up a hole in an Ogg file.
+    is_media = path.suffix.lower() in media.SUFFIXES or lost_stretches(path)
+    with (media.open_media if is_media else _open_sound)(path) as file:
         if file.samplerate < _LOWEST_RATE:
             raise InputError(f"{path}: {file.samplerate} samples a second cannot hold speech. Export it again")
         yield file
@@ -51,15 +60,18 @@ def _read(file: Any, n_samples: int) -> np.ndarray:
     return samples
 
 
-def _move_to(file: Any, sample: int) -> None:
-    """In Ogg, libsndfile's seek is exact only in a freshly opened file and before its last page, so we read on."""
-    if isinstance(file, media.Media) or file.format != "OGG":
-        file.seek(sample)
+def _move(file: Any, *, now: int, to: int) -> None:
+    """Go forward to a sample.
+
+    A GSM file can only be read on. In Ogg, libsndfile's seek is exact only in a fresh file and before its last page.
+    """
+    if isinstance(file, media.Media) or (file.seekable() and file.format != "OGG"):
+        file.seek(to)
         return
-    if file.tell() == 0:
-        file.seek(max(0, min(sample, file.frames - _OGG_PAGE)))
-    for at in range(file.tell(), sample, _OGG_PAGE):
-        _read(file, min(_OGG_PAGE, sample - at))
+    if now == 0 and file.seekable():
+        now = file.seek(max(0, min(to, file.frames - _OGG_PAGE)))
+    for at in range(now, to, _OGG_PAGE):
+        _read(file, min(_OGG_PAGE, to - at))
 
 
 def count_channels(path: Path) -> int:
@@ -92,10 +104,12 @@ def frame_samples(path: Path, channel: int, frames: np.ndarray) -> tuple[np.ndar
     with _opened(path) as file:
         # Edges are rounded from the start each time, so that a rate such as 22,050 Hz does not drift.
         edges = np.append(firsts, len(frames)) * file.samplerate // FRAME_RATE
-        joined = np.zeros(edges[-1])
+        joined, now = np.zeros(edges[-1]), 0
         for first, begin, end in zip(frames[firsts], edges[:-1], edges[1:], strict=True):
-            _move_to(file, int(first) * file.samplerate // FRAME_RATE)
+            sample = int(first) * file.samplerate // FRAME_RATE
+            _move(file, now=now, to=sample)
             samples = _read(file, end - begin)[:, channel]
+            now = max(now, sample) + len(samples)
             joined[begin : begin + len(samples)] = samples
         return joined, file.samplerate
 
