@@ -151,7 +151,7 @@ def test_damaged_bytes_are_silence_and_move_nothing_after_them(tmp_path, kind, f
     power, lost = frame_power(path)[0], lost_stretches(path)
     last_ends = [np.flatnonzero(own > 1e-4)[-1] / 100 for own in (whole, power)]
     assert last_ends[1] == pytest.approx(last_ends[0], abs=0.3 if kind == "x.aac" else 0.1)  # AAC declares no length
-    assert lost[0][0] == pytest.approx(5.8, abs=1.5) and lost[-1][1] == pytest.approx(8.6, abs=1.5)
+    assert 4 < lost[0][0] < 6.5 and 8 < lost[-1][1] < 12  # Ogg loses whole pages, which hold two seconds
     samples, rate = frame_samples(path, 0, frames := np.r_[1450:1520])
     assert (samples.reshape(-1, rate // 100) ** 2).mean(axis=1) == pytest.approx(power[frames], rel=0.3, abs=1e-4)
 

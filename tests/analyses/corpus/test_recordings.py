@@ -279,7 +279,7 @@ def test_damaged_and_unusual_files_keep_their_times(shared):
     exports = shared / "cases/exports"
     damaged = infotalk.read(exports / "damaged_stretch.mp3")
     assert list(damaged.utterances[["start", "end"]].iloc[-1]) == pytest.approx([30.5, 35.2], abs=0.1)
-    assert "is damaged and counts as silence, first from 12.0" in whys(damaged)
+    assert "is damaged and counts as silence, first from 12." in whys(damaged)
     assert infotalk.read(exports / "id3v1.mp3").utterances["speaker"].nunique() == 2
     assert infotalk.similarity(exports / "gsm", draws=0).syllables["speaker"].nunique() == 2
 

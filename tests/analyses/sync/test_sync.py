@@ -96,7 +96,7 @@ def test_what_is_missing_is_named(tmp_path):
     (tmp_path / "d1.rttm").write_text("SPEAKER d1 1 0.4 1 <NA> <NA> A <NA> <NA>\n")
     with pytest.raises(InfotalkError, match="use transcribe"):
         infotalk.sync(tmp_path / "d1.rttm", audio=folder)
-    with pytest.raises(InfotalkError, match="infotalk sync"):
+    with pytest.raises(InfotalkError, match=r"infotalk\.sync\("):
         infotalk.similarity(folder / "d1.txt", audio=folder, tagger="none")
     assert "sync" in whys(infotalk.read(folder))
 

@@ -30,10 +30,11 @@ _SYNC = Command(
     without=("unit",),  # pauses are known only afterwards, so it is for the next command to cut at them
     tables={"utterances": "the transcript's own, timed", "words": "each word's times", "notes": "what stayed untimed"},
     example="""
-    >>> typed = pd.DataFrame({"speaker": ["A", "B"], "text": ["FIRST", "SECOND"]})
+    >>> lines = ["Then you should see the church on your right.", "Is that the one beside the river?"]
+    >>> typed = pd.DataFrame({"speaker": ["Ana", "Bo"], "text": lines})
     >>> talk = infotalk.sync(typed, audio="examples/recordings/route.ogg", model="openai/whisper-tiny")
-    >>> talk.utterances["start"].round().tolist()
-    [0.0, 4.0]
+    >>> talk.utterances["start"].round(1).tolist()
+    [5.3, 7.5]
     """,
 )
 

@@ -4,6 +4,8 @@ MP3, AAC and AMR files have no time stamps: FFmpeg counts their frames. So sound
 follows early, and its length is worked out here from the number of its bytes.
 """
 
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +14,11 @@ from infotalk.errors import import_extra
 
 UNSTAMPED = ("mp3", "aac", "amr")
 _SHORTEST_SECONDS = 0.1  # less is a tag's padding, or the frame after a tag
-_TAGS = (b"TAG", b"APETAGEX", b"LYRICSBEGIN")
-_ID3_HEADER = 10  # bytes
+_ID3_HEADER, _ID3V1 = 10, 128  # bytes
 
 
 class Damage(NamedTuple):
-    """`seconds` of sound were lost from `start` on. From byte `resumes_at`, the time stamps are `shift` too early."""
+    """`seconds` of sound were lost from `start` on. From packet `resumes_at`, time stamps are `shift` too early."""
 
     start: float
     seconds: float
@@ -34,35 +35,36 @@ def decoded(packet: Any, form: tuple[int, int]) -> list[Any] | None:
     return list(frames) if all((frame.rate, frame.layout.nb_channels) == form for frame in frames) else None
 
 
-def _tag_size(data: bytes) -> int:
-    """How many of some bytes are a tag. Files that were joined end to end have them in the middle."""
-    if (at := data.find(b"ID3", 0, 256)) >= 0 and len(header := data[at : at + _ID3_HEADER]) == _ID3_HEADER:
-        return at + _ID3_HEADER + sum(byte << 7 * place for place, byte in enumerate(reversed(header[6:])))
-    return len(data) if data.startswith(_TAGS) else 0
+def _past_tags(content: mmap, at: int) -> int:
+    """The first byte, from some place on, that is no tag's. Files that were joined have tags in the middle."""
+    while (header := content[at : at + _ID3_HEADER]).startswith((b"TAG", b"ID3")):
+        size = sum(byte << 7 * place for place, byte in enumerate(reversed(header[6:])))
+        at += _ID3V1 if header.startswith(b"TAG") else _ID3_HEADER + size
+    return at
 
 
-def _whole_packets(container: Any, stream: Any) -> np.ndarray:
-    """A row for each packet that can be decoded: its first byte, size, time, length, and the bytes lost before it."""
-    form, rows, whole_until = (stream.rate, stream.channels), [], None
+def _whole_packets(container: Any, content: mmap) -> np.ndarray:
+    """A row for each packet that can be decoded: its place, size, time, length, and the bytes lost before it.
+
+    A packet is looked for in the file's `content`, since FFmpeg does not count all of the bytes that it skips.
+    """
+    stream, rows, whole_until = container.streams.audio[0], [], 0
+    form, is_unstamped = (stream.rate, stream.channels), container.format.name in UNSTAMPED
     for packet in container.demux(stream):
-        if packet.pos is None or packet.pts is None:
+        if packet.pos is None or packet.pts is None or decoded(packet, form) is None:
             continue
-        data = bytes(packet)
-        if decoded(packet, form) is None:
-            if whole_until is not None and (size := _tag_size(data)):
-                whole_until += size
-            continue
-        size = len(data.lstrip(b"\0"))  # the decoder passes over zeros without a word
-        first = packet.pos + len(data) - size
-        lost = 0 if whole_until is None else max(first - whole_until, 0)
-        rows.append((packet.pos, size, packet.pts * stream.time_base, packet.duration * stream.time_base, lost))
-        whole_until = first + size
+        data = bytes(packet).lstrip(b"\0")  # the decoder passes over zeros without a word
+        first = max(content.find(data, whole_until), whole_until) if is_unstamped else whole_until
+        lost = max(first - _past_tags(content, whole_until), 0) if rows and first > whole_until else 0
+        rows.append((packet.pos, len(data), packet.pts * stream.time_base, packet.duration * stream.time_base, lost))
+        whole_until = first + len(data)
     return np.array(rows, float).reshape(-1, 5)
 
 
-def find_damage(container: Any, declared_seconds: float) -> tuple[Damage, ...]:
-    """Go through a container's first sound track. `declared_seconds` is 0 if its header does not say."""
-    places, sizes, times, lengths, lost_bytes = _whole_packets(container, container.streams.audio[0]).T
+def find_damage(path: Path, container: Any, declared_seconds: float) -> tuple[Damage, ...]:
+    """Go through a file's first sound track. `declared_seconds` is 0 if its header does not say."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        places, sizes, times, lengths, lost_bytes = _whole_packets(container, content).T
     if not lengths.any():
         return ()
     lost = counted = np.append(0, np.diff(times) - lengths[:-1])

@@ -103,9 +103,11 @@ class Media:
         return samples
 
     def seek(self, sample: int) -> None:
-        """Go forward to a sample: by reading on if it is near."""
-        if sample - self._at <= 5 * _RUN_UP_SECONDS * self.samplerate:
-            self.read(max(sample - self._at, 0))
+        """Go forward to a sample: by reading on if it is near, or if damage has spoilt an AAC file's index."""
+        near = 5 * _RUN_UP_SECONDS * self.samplerate
+        if sample - self._at <= near or (self.damage and self._container.format.name == "aac"):
+            for at in range(self._at, sample, near):
+                self.read(min(near, sample - at))
             return
         seconds = self._origin + sample / self.samplerate - _RUN_UP_SECONDS
         seconds -= max((own.shift for own in self.damage if own.start < seconds), default=0)
@@ -134,7 +136,7 @@ def _damage(path: Path, _stamp: tuple[int, int]) -> tuple[Damage, ...]:
         if container.format.name not in (*UNSTAMPED, "ogg"):
             return ()
         media = Media(path, container)
-        return find_damage(container, media.frames / media.samplerate)
+        return find_damage(path, container, media.frames / media.samplerate)
 
 
 def damage_in(path: Path) -> tuple[Damage, ...]:
