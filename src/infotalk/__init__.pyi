@@ -73,14 +73,14 @@ def analyze(
     pseudo_pairs: int | None = 500,
     measures: Names | None = None,
     of_role: StrPath | None = None,
+    covariates: Names | None = None,
     levels: Names | None = None,
     group: str | None = None,
-    covariates: Names | None = None,
     features: Table | None = None,
     add_features: Table | Names | None = None,
     first: str | float | Sequence[str | float] | None = None,
     predictor: StrPath | None = None,
-    permutations: int | None = 999,
+    permutations: int | None = None,
     topic_method: Literal["auto", "cohesion", "texttiling"] | None = 'auto',
     topic_threshold: float | None = 0.2,
     no_text: bool = False,
@@ -611,7 +611,7 @@ def trends(
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `trends`: slopes over dialogues and topics, with intervals.
+        `trends`: the slopes in Maës et al.'s models, each beside its claim's.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -1128,6 +1128,7 @@ def compare(
     by: Names | None = None,
     metadata: Table | Sequence[Table] | None = None,
     measures: Names | None = None,
+    covariates: Names | None = None,
     couple: Measures | None = None,
     model: Model | None = None,
     of_role: StrPath | None = None,
@@ -1202,6 +1203,8 @@ def compare(
         A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
     measures : Names
         The measures, or any numeric columns, to contrast. The default is every measure.
+    covariates : Names
+        What is known beside the talk and is held equal, such as the site or the age.
     couple : Measures
         Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
     model : Model
@@ -1239,7 +1242,7 @@ def predict(
     output: StrPath | None = None,
     levels: Names | None = None,
     features: Table | None = None,
-    permutations: int | None = 999,
+    permutations: int | None = None,
     model: Model | None = None,
     finetune: bool = False,
     per: Literal["word", "token", "character"] | None = 'word',
@@ -1313,7 +1316,7 @@ def predict(
     group : str
         Dialogues that share this column's value are held out together, such as a team's.
     covariates : Names
-        What is known beside the talk, such as the condition.
+        What is known beside the talk and is held equal, such as the site or the age.
     add_features : Table | Names
         Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.
     couple : Measures
@@ -1321,6 +1324,7 @@ def predict(
     first : str | float | Sequence[str | float]
         Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the
         transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.
+        Dialogues that are over by then are left out.
     predictor : StrPath
         Apply the predictor that an earlier run saved in its folder. With outcomes=, test it.
     output : StrPath
