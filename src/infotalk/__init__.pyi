@@ -129,7 +129,7 @@ def analyze(
     target : str
         The outcome's column, in outcomes= or in the corpus.
     language : str
-        The corpus's language, such as en or fr.
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
 
     Returns
     -------
@@ -187,7 +187,7 @@ def read(
     exclude : Assignments
         Drop the rows with this value: speaker=INV.
     language : str
-        The corpus's language, such as en or fr.
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
 
     Returns
     -------
@@ -246,7 +246,7 @@ def transcribe(
     model : StrPath, default 'openai/whisper-small'
         A Whisper model: its name on the hub, or a folder.
     language : str
-        The corpus's language, such as en or fr.
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
     name_pattern : str
         What file names say, to pair a file a speaker: '{dialogue}_{speaker}'.
     export : Literal["textgrid", "bids", "latex"]
@@ -267,6 +267,71 @@ def transcribe(
     >>> talk = infotalk.transcribe("examples/recordings", model="openai/whisper-tiny")
     >>> talk.utterances["speaker"].unique().tolist()
     ['A', 'B']
+    """
+
+def sync(
+    *sources: Source | Sequence[Source],
+    audio: StrPath | Sequence[StrPath] | None = None,
+    output: StrPath | None = None,
+    model: StrPath | None = 'openai/whisper-base',
+    language: str | None = None,
+    export: Literal["textgrid", "bids", "latex"] | None = None,
+    device: StrPath | None = 'auto',
+    workers: int | None = 1,
+    scheduler: StrPath | None = None,
+    columns: Assignments | None = None,
+    line_pattern: str | Sequence[str] | None = None,
+    skip_lines: str | Sequence[str] | None = None,
+    turn_separator: str | None = None,
+    time_unit: Literal["s", "ms", "cs", "min"] | None = None,
+    name_pattern: str | None = None,
+    metadata: Table | Sequence[Table] | None = None,
+    exclude: Assignments | None = None,
+    skip_through: Names | None = None,
+    tiers: Names | None = None,
+    encoding: str | None = None,
+    keep_markup: bool = False,
+    skip_bad: bool = False,
+    format: Literal["csv", "parquet", "xlsx"] | None = 'csv',
+    no_figures: bool = False,
+    quiet: bool = False,
+    seed: int | None = 0,
+) -> Result:
+    """Give a typed transcript the times of its words, from the recording.
+
+    Parameters
+    ----------
+    *sources : Source
+        Files, folders, zips, DataFrames, or an earlier result.
+    audio : StrPath | Sequence[StrPath]
+        The recordings, or a folder of them. By default, those in the transcripts' folder.
+    output : StrPath
+        The folder for the tables, figures and run.json.
+    model : StrPath, default 'openai/whisper-base'
+        A Whisper model: its name on the hub, or a folder.
+    language : str
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+    export : Literal["textgrid", "bids", "latex"]
+        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
+        claims as a LaTeX table.
+
+    Returns
+    -------
+    Result
+        Its tables are attributes, and `findings()` has the sentences. The main tables:
+        `utterances`: the transcript's own, timed.
+        `words`: each word's times.
+        `notes`: what stayed untimed.
+
+    Examples
+    --------
+    >>> import infotalk
+    >>> import pandas as pd
+    >>> lines = ["Then you should see the church on your right.", "Is that the one beside the river?"]
+    >>> typed = pd.DataFrame({"speaker": ["Ana", "Bo"], "text": lines})
+    >>> talk = infotalk.sync(typed, audio="examples/recordings/route.ogg", model="openai/whisper-tiny")
+    >>> talk.utterances["start"].round(1).tolist()
+    [5.3, 7.5]
     """
 
 def train(
@@ -752,7 +817,7 @@ def alignment(
         A Hugging Face sentence encoder, which adds the similarity of turns in meaning. A model in memory is given
         as (model, tokenizer).
     language : str
-        The corpus's language, such as en or fr.
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
 
     Returns
     -------
@@ -828,7 +893,7 @@ def turns(
     turn_words : StrPath
         Your own words, in place of the built-in groups: a line a group, as 'backchannel: mm, ja'.
     language : str
-        The corpus's language, such as en or fr.
+        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
         default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
