@@ -44,6 +44,7 @@ class CorpusRecord(Signed):
     people_recognised: NotRequired[bool]  # whether `participant` comes from speakers' names that recur
     from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
     recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
+    aligners: NotRequired[list[Identity]]  # the models by which `sync` timed it
 
 
 def plain(value: Any) -> Any:
