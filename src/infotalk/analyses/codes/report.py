@@ -104,7 +104,7 @@ def _short(label: str, width: int = 22) -> str:
 def _against_expected(axes: "Axes", rows: pd.DataFrame, names: list[str]) -> None:
     """Each claim's observed and expected value. The interval is the difference's, drawn about the observed value."""
     places = np.arange(len(rows))
-    colours = np.where(rows["verdict"] == "found", COLOURS[0], GREY)
+    colours = [COLOURS[0] if verdict == "found" else GREY for verdict in rows["verdict"]]
     base = rows["observed"] - rows["estimate"]
     axes.hlines(places, rows["expected"], rows["observed"], colors="#cccccc", linestyles="dotted")
     axes.hlines(places, base + rows["low"], base + rows["high"], colors=colours)
@@ -185,12 +185,13 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
     for number, ((by, role), rows) in enumerate(groups, 1):
         axes = figure.add_subplot(len(groups), 1, number)
         uses = rows.groupby("level")["n"].sum()
-        for label in uses[uses > 0].nlargest(_MOST_LINES).index:
+        commonest = uses[uses > 0].nlargest(_MOST_LINES).index
+        for label in commonest:
             line, look = rows[rows["level"] == label], looks.setdefault(label, len(looks))
-            style = {"color": COLOURS[look % len(COLOURS)], "marker": _MARKERS[look % len(_MARKERS)], "markersize": 4}
-            axes.plot(line["part"].astype(int).to_numpy(), line["share"], label=_short(label), **style)
+            colour, marker = COLOURS[look % len(COLOURS)], _MARKERS[look % len(_MARKERS)]
+            axes.plot(line["part"].astype(int).to_numpy(), line["share"], color=colour, marker=marker, markersize=4)
         # Handles are given, since a legend leaves out a label that begins with an underscore.
-        axes.legend(axes.lines, [line.get_label() for line in axes.lines], loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.legend(list(axes.lines), list(map(_short, commonest)), loc="center left", bbox_to_anchor=(1, 0.5))
         axes.yaxis.set_major_formatter("{x:.0%}")
         axes.set(
             title=shorten(by if pd.isna(role) else f"{by}, for the role {role}".replace("role role", "role"), 60),

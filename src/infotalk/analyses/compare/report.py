@@ -175,6 +175,8 @@ def methods(facts: Facts) -> str:
             f" Since the groups' transcripts differed in {habits_in_words(habits)}, "
             "the measures were taken again on transcripts made alike in that."
         )
+    if (rows["family"] == "codes").any() and not facts.record["settings"].get("measures"):
+        text += " The rates of one column's labels were first corrected among themselves, by Holm's method."
     if (rows["claim"] == BETWEEN_PEOPLE.name).any():
         text += (
             " An overall test was the Brown-Forsythe F test of equal means, "
