@@ -149,8 +149,8 @@ def echoes_in_other_lines(rng):
 
 
 NULLS = (
-    ("random words, one role saying more in one condition", "contrast", one_role_says_more, 1),
-    ("random words, in teams of two and of four", "contrast", team_sizes, 1),
+    ("random words, one role saying more in one condition", "contrast", one_role_says_more, 0.5),
+    ("random words, in teams of two and of four", "contrast", team_sizes, 0.5),
     ("a rare event in groups of 5 and 55", "contrast", rare_event),
     ("a value that follows a covariate", "contrast", by_age),
     ("conditions that lean toward unnamed sites", "contrast", by_site),
