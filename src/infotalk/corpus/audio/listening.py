@@ -14,7 +14,7 @@ from infotalk.corpus.audio.detector import speech_chances
 from infotalk.corpus.audio.grouping import Take
 from infotalk.corpus.audio.pieces import as_clips
 from infotalk.corpus.audio.recordings import Recording
-from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds
+from infotalk.corpus.audio.sound import count_sound_tracks, declared_seconds, lost_stretches
 from infotalk.corpus.audio.speech import speaking_frames
 from infotalk.corpus.audio.tracks import Track, open_tracks
 from infotalk.corpus.file_names import legible
@@ -79,6 +79,10 @@ def _unheard(sound: _Sound) -> Iterator[Note]:
     lengths = {track.recording.path: track.n_frames * STEP for track in sound.tracks}
     for path, seconds in lengths.items():
         yield from (Note("recording", str(path), why) for why in _other_tracks(path))
+        if lost := lost_stretches(path):
+            (start, end), total = lost[0], sum(end - start for start, end in lost)
+            why = f"{total:,.1f} s of it is damaged and counts as silence, first from {start:,.1f} to {end:,.1f} s"
+            yield Note("recording", str(path), f"{why}. Copy it again")
         if (declared := declared_seconds(path)) > 1.01 * seconds + _SLACK_SECONDS:
             whole = f" of the {declared:,.0f} s that it should" if np.isfinite(declared) else ""
             yield Note("recording", str(path), f"it is cut off: it holds {seconds:,.0f} s{whole}. Copy it again")
@@ -107,7 +111,8 @@ def _refuse_to_guess(take: Take, sound: _Sound) -> None:
     pairing = f"If each speaker has a file: {take.mend}. " * (len(take.files) == 1)
     raise InputError(
         f"{', '.join(map(str, take.files))}: {fault}, so who speaks is not known. "
-        f"Put a diarizer's RTTM file beside it, as {take.dialogue}.rttm. {pairing}"
+        f"If you have a transcript, sync gives it the times: infotalk sync TRANSCRIPT --audio {path.name}. "
+        f"Else put an RTTM file beside it, as {take.dialogue}.rttm; pyannote.audio and NeMo write those. {pairing}"
         f"If {path.name} is one person talking alone: --name-pattern '{{speaker}}'"
     )
 
@@ -129,7 +134,8 @@ def _source(track: Track) -> dict[str, object]:
 
 def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
     """Each separate track is a speaker, named by its file or lettered by its channel."""
-    _refuse_to_guess(take, sound)
+    if not take.is_typed:
+        _refuse_to_guess(take, sound)
     utterances, clips, notes = [], [], list(_left_out(sound))
     speech = own_speech(sound.levels[sound.kept], sound.chances[sound.kept], sound.losses)
     all_talk = sum(np.diff(stretches).sum() for stretches in speech)
@@ -141,7 +147,15 @@ def _by_track(take: Take, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, li
         if np.diff(stretches).sum() < _LEAST_SHARE * all_talk:
             why = "it has hardly any speech. If its speaker is on another's track, give a diarizer's RTTM file"
             notes.append(Note("recording", _place(track), why))
-    return pd.concat(utterances), pd.concat(clips), notes
+    return pd.concat(utterances), pd.concat(clips), [] if take.is_typed else notes
+
+
+def _cut_at_turns(stretches: np.ndarray, turns: pd.DataFrame) -> np.ndarray:
+    """Stretches of a shared track, cut where somebody begins, since each speaker may use another language."""
+    begins = np.unique((turns["start"] * FRAME_RATE).round().astype(int))
+    is_inside = np.searchsorted(stretches.ravel(), begins) % 2 == 1
+    cuts = np.setdiff1d(begins[is_inside], stretches)
+    return np.sort(np.concatenate([stretches.ravel(), cuts, cuts])).reshape(-1, 2)
 
 
 def _by_rttm(take: Take, turns: pd.DataFrame, sound: _Sound) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
@@ -165,7 +179,7 @@ def _by_rttm(take: Take, turns: pd.DataFrame, sound: _Sound) -> tuple[pd.DataFra
     source = _source(track) | ({"audio_channel": np.nan} if len(sound.kept) > 1 else {})
     fields = {key: value for key, value in take.files[track.recording.path].items() if key != "speaker"}
     utterances = turns[["speaker", "start", "end"]].assign(**fields, **source, track=-1)
-    return utterances, as_clips(runs(given & heard), level).assign(track=-1), notes
+    return utterances, as_clips(_cut_at_turns(runs(given & heard), turns), level).assign(track=-1), notes
 
 
 def listen(take: Take) -> Heard:
