@@ -64,7 +64,7 @@ def by_position(rng):
 
 def by_thirds(rng):
     """So much talk shows even what is left of a stage within a twentieth of the dialogue."""
-    table = talk.real("switchboard", rng, 300, 400).drop(columns="act")
+    table = pd.concat(talk.corpus("switchboard").values(), ignore_index=True).drop(columns="act")
     rows = table.groupby("dialogue")["text"]
     return sequences(following(table, rng, 3 * rows.cumcount() // rows.transform("size")))
 
@@ -115,7 +115,7 @@ NULLS = (
     ("codes that persist within a speaker", BOTH, lambda rng: sequences(persistent(some_talk(rng, count=40), rng))),
     ("codes that follow role", BOTH, by_role),
     ("codes that follow position", BOTH, by_position),
-    ("codes that follow position, in 300 dialogues", BOTH, by_thirds, 0.25),
+    ("codes that follow position, in a large corpus", BOTH, by_thirds, 0.25),
     ("codes that follow length", BOTH, by_length),
     ("codes that drift slowly", BOTH, lambda rng: sequences(in_phases(some_talk(rng), rng))),
     ("codes that only the other speaker answers", "next_code", one_way, 1),
