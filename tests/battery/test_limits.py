@@ -66,6 +66,6 @@ def test_the_grid_names_a_kind_that_it_never_tests():
 def test_the_grid_fails_when_strangers_need_not_share_the_spelling(shared):
     spelling = next(nuisance for nuisance in NUISANCES if nuisance.name == "spelling")
     with mock.patch.object(units, "convention_sets", lambda talk: pd.Series(0, talk["dialogue"].unique())):
-        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, spelling)), limits.tally_null, 1)
+        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, spelling)), grid.tally_unknown, 1)
     assert not tally.passes
     assert "partner" in set(rows.loc[rows["is_false"], "claim"])

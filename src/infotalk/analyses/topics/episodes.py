@@ -8,6 +8,7 @@ from infotalk.corpus.arrays import opens_run, run_first
 ROLES = ("initiator", "responder")
 # The shares of a dialogue that may be greetings and instructions.
 OPENING, LONG_OPENING = 1 / 10, 1 / 3
+_FAREWELL = 6  # utterances; it takes as many in a short dialogue as in a long one
 
 
 def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -17,11 +18,12 @@ def places(starts: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def in_the_body(dialogues: np.ndarray, opening: float = OPENING) -> np.ndarray:
-    """Whether each row lies between its dialogue's opening and its last twentieth, which are often scripted."""
+    """Whether each row lies between its dialogue's opening and its close, which are often scripted."""
     opens = opens_run(dialogues)
     codes = np.cumsum(opens) - 1
     before, size = np.arange(len(codes)) - run_first(opens), np.bincount(codes)[codes]
-    return (before >= np.maximum(size * opening, 2)) & (size - before > np.maximum(size / 20, 1))
+    close = np.maximum(size / 20, np.clip(size / 5, 1, _FAREWELL))
+    return (before >= np.maximum(size * opening, 2)) & (size - before > close)
 
 
 def topic_labels(utterances: pd.DataFrame) -> pd.Series:

@@ -204,7 +204,7 @@ def methods(facts: Facts) -> str:
         return text
     text += (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
-        "opening (the first tenth, or the first third if the slope flattened later) and last twentieth set aside, and "
+        "opening (the first tenth, or the first third if the slope flattened later) and close set aside, and "
         "with a model's values taken less their mean at that length."
     )
     tested = claims_of(facts.tables, "trends").dropna(subset="p")
