@@ -55,6 +55,12 @@ def test_what_speakers_do_is_no_convention(is_changed):
     assert not convention_sets(table).any()
 
 
+def test_a_slip_does_not_hide_a_convention():
+    table = talk(typed_by({}, {"um": ""}))
+    table.loc[table.groupby("dialogue").head(1).index, "text"] = "um"
+    assert convention_sets(table).tolist() == [0, 1] * 6
+
+
 def test_a_pairs_own_word_is_no_convention():
     assert not convention_sets(talk(lambda dialogue, _, __, word: word.replace("um", f"pet{dialogue}"))).any()
 

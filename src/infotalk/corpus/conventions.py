@@ -24,11 +24,13 @@ _RIVALS_COVER = 3 / 4  # of the dialogues have one of two rivals, which two subj
 _RIVALS_MEET = 0.05  # of the dialogues that chance would give both, since transcribers slip
 _RIVALS_P = 0.002  # of their meeting so seldom; only a few words get so far as to be tried
 _LEAST_EXCESS = 3  # times as many dialogues lack a marker as chance explains
+_CONSTANT = 3 / 4  # of the dialogues that use a word have it all through, if a trace of it is to be a slip
 _MARKER_P = 1e-4  # small, since some hundreds of words are tried
 _SPLIT_P = 0.01  # within a set, where only the markers are tried
 _SMALLEST_SET = 3  # dialogues; fewer would have no strangers to speak of, and cannot make a finding
 _ROUNDS = 3  # of sorting dialogues by all markers at once; it hardly changes after the second
 # A dialogue's four quarters are bits: 1 and 2 for the halves of its main speaker, and 4 and 8 for those of the others.
+_QUARTERS = (1, 2, 4, 8)
 _SIDES, _HALVES, _ALL_THROUGH = (0b0011, 0b1100), (0b0101, 0b1010), 0b1111
 
 
@@ -92,8 +94,16 @@ def _have_rivals(has: np.ndarray) -> np.ndarray:
     return (apart & (total >= _RIVALS_COVER * n)).any(axis=1)
 
 
+def _without_slips(where: np.ndarray) -> np.ndarray:
+    """A word that mostly runs all through a dialogue counts as lacking where only one quarter has it."""
+    is_slip = np.isin(where, _QUARTERS)
+    is_constant = (where == _ALL_THROUGH).sum(axis=0) >= _CONSTANT * ((where > 0) & ~is_slip).sum(axis=0)
+    return np.where(is_slip & is_constant & (where == _ALL_THROUGH).any(axis=0), 0, where)
+
+
 def _markers(where: np.ndarray, totals: np.ndarray, n_words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each dialogue and marker: whether it has it, and the chance of lacking it under a convention that has it."""
+    where = _without_slips(where)
     is_common = np.count_nonzero(where, axis=0) >= max(_LEAST_SHARE * len(where), _FEWEST_USERS)
     where, totals = where[:, is_common], totals[is_common]
     has = where > 0

@@ -46,7 +46,9 @@ def _groups(run: Run, talk: pd.DataFrame) -> Iterator[tuple[NgramScorer, pd.Data
         groups[-1].append(alone[-1])
     if len(groups) < 2:
         raise NotApplicableError("it needs two folds of two dialogues. Give more --folds")
-    for group in groups:
+    # A stranger must also share the conventions, so with several sets of those it takes larger groups to find one.
+    n_groups = max(len(groups) // talk["convention"].nunique(), 2)
+    for group in ([fold for joined in groups[first::n_groups] for fold in joined] for first in range(n_groups)):
         yield folds.scorer_without(group), talk[of_rows.isin(group)]
 
 
