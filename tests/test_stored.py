@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import infotalk
 from infotalk.models import saved
+from infotalk.page.methods import methods_paragraph
 from infotalk.store import opening as stored
 
 SAMPLES = sorted((Path(__file__).parent / "stored").iterdir())
@@ -63,3 +65,27 @@ def test_an_analysis_with_claims_opens_and_goes_on():
     assert len(found) and all(sentence in result.findings() for sentence in found)
     later = infotalk.peaks(SAMPLES[1] / "analysis", peak_method="top", tagger="none")
     assert later.claims["measure"].eq("lexical_cosine").any()
+    assert "alignment" in later.signature.split("|from_0.2.0:")[1].split("|")[0].split(",")
+    assert "peaks" not in later.notes.query("why.str.contains('infotalk 0.2.0')")["where"].item()
+    assert any("computed by infotalk 0.2.0" in line for line in later.findings())
+
+
+@each_sample
+def test_an_earlier_releases_work_is_not_passed_off_as_this_ones(sample):
+    """The saved model is gone, so its scores are kept. The signature and the methods say whose they are."""
+    later = infotalk.peaks(sample / "result", tagger="none")
+    earlier = infotalk.load(sample / "result").run["version"]
+    assert later.signature.startswith(f"infotalk:{infotalk.__version__}|from_{earlier}:information")
+    assert f"computed by infotalk {earlier}" in methods_paragraph(later.run, later.tables)
+    cut = infotalk.peaks(sample / "result", exclude={"speaker": "1"}, tagger="none")
+    assert f"|from_{earlier}:information|" in cut.signature
+
+
+def test_the_steps_that_a_command_needs_are_this_releases():
+    old = infotalk.load(SAMPLES[1] / "analysis")
+    assert old.utterances["h_context"].isna().all()  # its n-gram had no memory
+    talk = old.utterances[old.run["details"]["corpus"]["columns"]["utterances"]]
+    options = {"by": "condition", "draws": 19, "tagger": "none", "quiet": True}
+    chained, scratch = infotalk.compare(old, **options), infotalk.compare(talk, model="ngram", **options)
+    assert chained.utterances["h_context"].notna().any()
+    pd.testing.assert_frame_equal(chained.comparisons, scratch.comparisons)

@@ -144,3 +144,33 @@ def test_a_fault_in_a_sentence_or_a_figure_costs_no_table(study, monkeypatch, ca
     assert result.claims["sentence"].notna().all() and any("could not be worded" in line for line in result.findings())
     assert "the figure broken is left out" in caplog.text
     caplog.clear()
+
+
+def test_what_rests_on_a_corrected_column_through_another_step_is_left_behind(study):
+    talk = pd.read_csv("talk.csv").assign(move=["ask", "tell", "tell"] * 96)
+    talk.to_csv("talk.csv", index=False)
+    options = {"metadata": "conditions.csv", **SCORED, **QUIET}
+    infotalk.sequences("talk.csv", codes="move", output="out", **options)
+    talk.assign(move=["ask", "tell"] * 144).to_csv("talk.csv", index=False)
+    later = infotalk.compare("talk.csv", by="condition", output="out", **PAIRED, **options)
+    assert "transitions" not in later.tables and "sequences" in later.notes["where"].tolist()
+    assert later.dialogues.filter(like="ask").iloc[:, 0].eq(0.5).all()
+
+
+@pytest.mark.parametrize(("column", "is_kept"), [("participant", True), ("participant", False), ("site", True)])
+def test_the_folders_sheet_still_replaces_what_the_transcripts_give(study, column, is_kept):
+    talk = pd.read_csv("talk.csv")
+    seat = talk.groupby(["dialogue", "speaker"]).ngroup()
+    names = ["Ana", "Ben", "Cyd", "Dov", "Eli", "Flo", "Gus", "Hal"]
+    talk = talk.assign(speaker=[names[number % 8] for number in seat], site="north")
+    talk.to_csv("talk.csv", index=False)
+    assert infotalk.read("talk.csv", quiet=True).run["details"]["corpus"]["people_recognised"]
+    sheet = talk[["dialogue", "speaker"]].assign(**{column: "p" + seat.astype(str)}).drop_duplicates()
+    sheet.to_csv("seats.csv", index=False)
+    scratch = infotalk.turns("talk.csv", metadata="seats.csv", **QUIET)
+    infotalk.read("talk.csv", metadata="seats.csv", output="out", **QUIET)
+    if not is_kept:
+        Path("seats.csv").unlink()
+    chained = infotalk.turns("talk.csv", output="out", **QUIET)
+    assert_same_tables(chained, scratch, ["utterances", "claims"])
+    assert chained.run["details"]["corpus"]["people_recognised"] == (column != "participant")

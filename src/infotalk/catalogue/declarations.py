@@ -109,6 +109,8 @@ class Step:
     always_told: bool = False  # reported even when it was only needed by another step
     names_model: bool = False  # its record's `model` is the result's own, unless an earlier step names one
     needs_recordings: bool = False  # so it cannot measure talk that has been moved or changed
+    # A step that an earlier release took is taken again when it is needed, unless it is costly and its numbers stand.
+    outlasts_release: bool = False
     optional: bool = False  # taken only if an option of its first group, or a flag of its name, is given
     quick_options: Mapping[str, Any] = field(default_factory=dict)  # its defaults when only a conclusion needs it
     # Why it may be skipped, for a report without text. None if its own reasons never quote the input.

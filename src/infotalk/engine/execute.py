@@ -19,8 +19,10 @@ from infotalk.engine.record import make_record
 from infotalk.engine.result import Result
 from infotalk.engine.start import check_steps, read_input
 from infotalk.engine.summing_up import sum_up
-from infotalk.errors import NotApplicableError, OptionError, OutputError
+from infotalk.errors import NotApplicableError, Note, OptionError, OutputError
 from infotalk.store import publishing
+from infotalk.store.records import of_other_releases
+from infotalk.version import __version__
 
 
 def execute(command: Command, sources: Sequence[Any], keywords: Mapping[str, Any]) -> Result:
@@ -71,6 +73,12 @@ def _take_own_steps(job: Job) -> None:
         job.take(name, told=True)
 
 
+def _notes_on_releases(job: Job) -> list[Note]:
+    why = "kept as infotalk {} computed them. Run their commands again for this release's numbers"
+    earlier = of_other_releases(__version__, job.ledger.steps)
+    return [Note("earlier results", ", ".join(names), why.format(release)) for release, names in earlier.items()]
+
+
 def _compute(job: Job, last: dict[str, Any] | None) -> Result:
     """Take the steps. `last` is the record of the result that the output folder has."""
     command, ledger = job.command, job.ledger
@@ -83,6 +91,6 @@ def _compute(job: Job, last: dict[str, Any] | None) -> Result:
     record = make_record(job) | writing.extras(job, skipped, last)
     sum_up(ledger.tables, record)
     notes = [rows["notes"] for rows in ledger.rows.values() if "notes" in rows]
-    notes.append(notes_table([*writing.skipped_notes(record), *job.notes]))
+    notes.append(notes_table([*writing.skipped_notes(record), *job.notes, *_notes_on_releases(job)]))
     ledger.tables.held["notes"] = pd.concat(notes, ignore_index=True)
     return Result(ledger.tables, record)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.catalogue.registry import CORPUS
+from infotalk.corpus.files import user_path
 from infotalk.engine.job import Job
 from infotalk.engine.ledger import Ledger
 from infotalk.engine.start import read_input
@@ -53,21 +54,31 @@ def _is_revised(job: Job, last: Ledger) -> bool:
 
 
 def _keep_metadata(job: Job, last: Ledger) -> None:
-    """The folder's results rest on its `--metadata`, which need not be given again. A corrected sheet is read again."""
+    """The folder's results rest on its `--metadata`, which need not be given again.
+
+    The sheets are read again if they were corrected, or if they may have replaced values that the transcripts give.
+    """
     ledger, sheets = job.ledger, last.steps[CORPUS]["options"].get("metadata")
     if not sheets or job.given[ReadOptions].get("metadata"):
         return
     hashes = {name: then for name, then in last.steps[CORPUS]["inputs"].items() if name in sheets}
-    if job.changed_files(hashes):
+    ours, theirs = ledger.tables["utterances"], _as_read(last, "utterances")
+    shared = ours.columns.intersection(theirs.columns)
+    are_at_hand = all(user_path(name).is_file() for name in sheets)
+    if job.changed_files(hashes) or (are_at_hand and differing(ours[shared], theirs[shared])):
         job.given = job.given | {ReadOptions: job.given[ReadOptions] | {"metadata": tuple(sheets)}}
         job.ledger, job.history, job.notes = Ledger(), [], []
         read_input(job)
         return
-    ours, theirs = ledger.tables["utterances"], _as_read(last, "utterances")
-    names = [name for name in theirs if name not in ours]
-    if "role" in theirs and "role" in ours and ours["role"].equals(ours["speaker"]):  # ours was only assumed
-        names = [name for name in theirs if name in (*names, "role")]
-    ledger.set_read_columns(theirs[names])
+    replaced = set(theirs) - set(ours)
+    if "role" in ours and ours["role"].equals(ours["speaker"]):  # ours was only assumed
+        replaced.add("role")
+    if last.records[CORPUS].get("people_recognised"):  # no sheet named them
+        replaced.discard("participant")
+    elif "participant" in theirs and ledger.records[CORPUS].get("people_recognised"):
+        replaced.add("participant")
+        ledger.records[CORPUS]["people_recognised"] = False
+    ledger.set_read_columns(theirs[[name for name in theirs if name in replaced]])
     ledger.steps[CORPUS]["options"]["metadata"] = sheets
     ledger.steps[CORPUS]["inputs"].update(hashes)
     job.inputs.update(hashes)

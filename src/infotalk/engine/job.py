@@ -73,7 +73,7 @@ class Job:
             return self._stands(name)
         if step.takes_functions:  # they are not stored, so only a call that has them can take the step again
             return name not in self.anew and not self.asks_for(step)
-        if name in self.anew or (step.is_outdated and step.is_outdated(self.ledger.records[name])):
+        if name in self.anew or self._is_outdated(step):
             return False
         done = self.ledger.steps[name]
         return (
@@ -81,6 +81,13 @@ class Job:
             and not self.changed_files(done["inputs"])
             and all(map(self.holds, done["needs"]))
         )
+
+    def _is_outdated(self, step: Step) -> bool:
+        """Whether this release might give other numbers for a step that is done."""
+        if self.ledger.steps[step.name]["release"] != __version__ and not step.outlasts_release:
+            return True
+        record = self.ledger.records.get(step.name)
+        return bool(record and step.is_outdated and step.is_outdated(record))
 
     def _has_the_options(self, step: Step) -> bool:
         """Whether a step was done with the options that this call names."""
@@ -121,6 +128,7 @@ class Job:
         basis = [__version__, options, run.needs, sorted(run.inputs.values()), plain(record)]
         done = Done(
             command=self.command.name,
+            release=__version__,
             told=False,
             key=hashlib.sha256(json.dumps(basis, sort_keys=True).encode()).hexdigest()[:16],
             options=options,
@@ -139,12 +147,12 @@ class Job:
             if other_record.get("assumes", {}).get(name, options) != options:
                 self.stale.add(other)
 
-    def adopt(self, name: str, fill: Callable[[Run], Any], options: Mapping[str, Any]) -> None:
+    def adopt(self, name: str, fill: Callable[[Run], Any], options: Mapping[str, Any], release: str) -> None:
         """Enter a step that was taken elsewhere. A call that names other options still has it taken again."""
         run = Run(self, STEPS[name])
         self.enter(run, fill(run))
         self.taken.discard(name)
-        self.ledger.steps[name].update({"options": dict(options), "told": True})
+        self.ledger.steps[name].update({"options": dict(options), "told": True, "release": release})
 
     def borrow(self, other: Ledger, name: str) -> None:
         """Take over a step from another result."""
@@ -152,10 +160,15 @@ class Job:
         self.inputs.update(other.steps[name]["inputs"])
 
     def outdate(self, names: Iterable[str], columns: Collection[str]) -> None:
-        """Some of the user's columns have changed: mark those of these steps that read them."""
-        for name in names:
-            if any(column in columns for column in [*STEPS[name].reads, *_texts(self.ledger.steps[name]["options"])]):
-                self.stale.add(name)
+        """Some of the user's columns have changed: mark those of these steps that rest on them."""
+        self.stale.update(name for name in names if self._rests_on(name, columns))
+
+    def _rests_on(self, name: str, columns: Collection[str]) -> bool:
+        """Also through the steps that it needs, since a step's key can stay the same when its columns do not."""
+        done = self.ledger.steps[name]
+        if any(column in columns for column in [*STEPS[name].reads, *_texts(done["options"])]):
+            return True
+        return any(self._rests_on(need, columns) for need in done["needs"] if need in self.ledger.steps)
 
     def drop_stale(self) -> None:
         """Remove the steps that rest on what has changed, and the support that only they needed."""

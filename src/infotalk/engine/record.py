@@ -10,7 +10,7 @@ from infotalk.engine.job import Job
 from infotalk.options.read import ReadOptions
 from infotalk.options.running import OutputOptions
 from infotalk.store.opening import FORMAT_VERSION
-from infotalk.store.records import plain
+from infotalk.store.records import plain, releases_word
 from infotalk.version import __version__
 
 
@@ -57,7 +57,7 @@ def _signature(job: Job, changed: dict[str, Any]) -> str:
             _state(stated, name, key, value)
     parts = first_read | changed | stated | {"seed": job.output.seed}
     words = [f"{key}:{setting_word(value)}" for key, value in parts.items()]
-    return "|".join([f"infotalk:{__version__}", job.command.name, *words])
+    return "|".join([releases_word(__version__, job.ledger.steps), job.command.name, *words])
 
 
 def make_record(job: Job) -> dict[str, Any]:

@@ -108,9 +108,9 @@ class Run:
         """False for an optional step that neither the call nor the input asks for."""
         return self._job.asks_for(STEPS[name])
 
-    def adopt(self, name: str, fill: Callable[["Run"], Any], options: Mapping[str, Any]) -> None:
+    def adopt(self, name: str, fill: Callable[["Run"], Any], options: Mapping[str, Any], *, release: str) -> None:
         """Enter a step whose values were made elsewhere, with these `options`. `fill` stands in for its function."""
-        self._job.adopt(name, fill, options)
+        self._job.adopt(name, fill, options, release)
 
     @property
     def steps(self) -> Mapping[str, Done]:

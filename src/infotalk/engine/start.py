@@ -18,6 +18,7 @@ from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 from infotalk.store.records import CorpusRecord, hides_names
 from infotalk.store.tables import KEYS, Table, Tables, differing, pieces_of
+from infotalk.version import __version__
 
 _SUMMARIES = ("speakers", "dialogues")
 _IN_HISTORY = ("command", "signature", "changed", "settings", "inputs")
@@ -79,7 +80,7 @@ class Start:
         job.ledger = ledger = Ledger.of(tables, record)
         for done in ledger.steps.values():
             done["command"] = job.command.name
-        ledger.steps[CORPUS].update({"options": run.recorded_options(), "inputs": run.inputs})
+        ledger.steps[CORPUS].update({"options": run.recorded_options(), "inputs": run.inputs, "release": __version__})
         ledger.note(CORPUS, run.made.notes)
         job.inputs.update(run.inputs)
         joined = differing(utterances, tables["utterances"])

@@ -17,6 +17,7 @@ from infotalk.catalogue.declarations import LabelMeasure
 from infotalk.catalogue.measures import filled, label_measures
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.report.contents import every_section
+from infotalk.store.records import releases_word
 from infotalk.store.tables import Tables
 
 _WORDS = ("text", "raw_text", "word", "token", "sentence", "topic_auto_words")
@@ -134,15 +135,16 @@ def anonymous_record(record: Mapping[str, Any]) -> dict[str, Any]:
     if labels := details.get("prediction", {}).get("labels"):
         details["prediction"]["labels"] = [f"outcome {number}" for number in range(1, len(labels) + 1)]
     changed = [f"{key}:{value}" for key, value in _public(record["changed"]).items()]
+    releases = releases_word(record["version"], record["steps"])
     return {
         "version": record["version"],
         "seed": record["seed"],
-        "signature": "|".join([f"infotalk:{record['version']}", record["command"], *changed, f"seed:{record['seed']}"]),
+        "signature": "|".join([releases, record["command"], *changed, f"seed:{record['seed']}"]),
         "settings": _public(record["settings"]),
         "history": [{"settings": _public(earlier["settings"])} for earlier in record["history"]],
         "measures": renamed(record["measures"]),
         "details": details,
         "steps": {
-            name: {"told": done["told"], "columns": renamed(done["columns"])} for name, done in record["steps"].items()
+            name: {"told": done["told"], "release": done["release"], "columns": renamed(done["columns"])} for name, done in record["steps"].items()
         },
     }

@@ -47,6 +47,8 @@ def findings(tables: Tables, record: Record) -> dict[str, list[Line]]:
         with left_out_on_a_fault(f"the wording of {step}"), knowing_labels(record["details"]):
             lines = section_of(step).findings(Facts(step, tables, record))
         sections[step] = [line if isinstance(line, Line) else Line(line) for line in lines]
+        if (release := record["steps"][step]["release"]) != record["version"]:
+            sections[step].append(Line(f"{STEPS[step].title}: this was computed by infotalk {release}, and not again."))
     return sections
 
 

@@ -80,6 +80,7 @@ def _steps(record: dict[str, Any], told: set[str], controls: pd.Series, n_notes:
         rows = {"controls": int((owners == name).sum()), "notes": n_notes * (name == "corpus")}
         steps[name] = Done(
             command=command,
+            release=record["version"],
             told=name in told,
             key=name,
             options=options,

@@ -60,6 +60,8 @@ def open_folder(folder: Path) -> tuple[Tables, dict[str, Any]] | None:
     tables = stored_tables(folder, record)
     if record["format_version"] == 1:
         record = from_format_1(record, stored_tables(folder, record).__getitem__)
+    for done in record["steps"].values():
+        done.setdefault("release", record["version"])
     return tables, record
 
 

@@ -14,6 +14,7 @@ class Done(TypedDict):
     """That a step was taken: for which command, with what, and which parts of the tables are its own."""
 
     command: str
+    release: str  # of infotalk, when the step was taken
     told: bool  # asked for, and not only needed by another step
     key: str  # changes with anything that could change its numbers
     options: dict[str, Any]
@@ -62,6 +63,21 @@ def plain(value: Any) -> Any:
 def at_revision(model: Identity) -> str:
     """`gpt2@607a30d783`."""
     return f"{model['name']}@{str(model['revision'])[:10]}"
+
+
+def of_other_releases(release: str, steps: Mapping[str, Done]) -> dict[str, list[str]]:
+    """The steps that a result tells of and that this `release` did not take, under the release that did."""
+    others: dict[str, list[str]] = {}
+    for name, done in steps.items():
+        if done["told"] and done["release"] != release:
+            others.setdefault(done["release"], []).append(name)
+    return others
+
+
+def releases_word(release: str, steps: Mapping[str, Done]) -> str:
+    """How a signature opens: `infotalk:0.3.0`, or with earlier work in it `infotalk:0.3.0|from_0.2.0:turns,events`."""
+    others = [f"from_{other}:{','.join(names)}" for other, names in of_other_releases(release, steps).items()]
+    return "|".join([f"infotalk:{release}", *others])
 
 
 def hides_names(record: Mapping[str, Any]) -> bool:

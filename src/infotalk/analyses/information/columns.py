@@ -13,6 +13,7 @@ from infotalk.engine.run import Run
 from infotalk.errors import Note
 from infotalk.options.context import ContextOptions
 from infotalk.store.tables import KEYS, Table, changed, pieces_of
+from infotalk.version import __version__
 
 WORD_COLUMNS = ["bits_alone", "bits_context", "bits_context_corrected"]
 
@@ -35,6 +36,7 @@ def adopt_scores(
     options: Mapping[str, Any],
     record: Any,
     note: Note | None = None,
+    release: str = __version__,
 ) -> None:
     """Enter scores that were made elsewhere, with the options and the record that they had, if those are known."""
     has_bits = words is not None and WORD_COLUMNS[0] in next(pieces_of(words))
@@ -45,7 +47,7 @@ def adopt_scores(
         scoring.note([note] if note else [])
         return record
 
-    run.adopt("information", fill, options or vars(ModelOptions()) | vars(ContextOptions()))
+    run.adopt("information", fill, options or vars(ModelOptions()) | vars(ContextOptions()), release=release)
 
 
 def has_usable_scores(corpus: Corpus) -> bool:
@@ -67,6 +69,7 @@ def adopt_input_scores(run: Run, corpus: Corpus) -> None:
         return
     earlier = corpus.earlier[0].record
     record = earlier["details"].get("information")
+    releases = {part.record["steps"]["information"]["release"] for part in corpus.earlier} - {__version__}
     why = "kept, each from the context that it had then. Give --model to score these rows afresh"
     adopt_scores(
         run,
@@ -75,4 +78,5 @@ def adopt_input_scores(run: Run, corpus: Corpus) -> None:
         options=earlier["steps"]["information"]["options"],
         record=record and record | {"oov_rate": None},
         note=Note("earlier scores", "", why),
+        release=min(releases, default=__version__),
     )

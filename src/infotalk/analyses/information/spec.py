@@ -127,6 +127,13 @@ _MEASURES = (
     Measure("mi", "the information that the context saves", unit="bits a word", family="information"),
 )
 
+
+def _is_of_an_ngram_without_memory(record: Information) -> bool:
+    """Only one that was trained on the corpus itself, since a saved model may no longer be there to score with."""
+    model = record["model"]
+    return model["kind"] == "ngram" and bool(model.get("cross_fitted")) and "memory" not in model
+
+
 _SCORE = Command(
     name="score",
     summary="Give every utterance and word its information, with and without the dialogue's context.",
@@ -157,6 +164,8 @@ ANALYSIS = Analysis(
             rare_tables=("training",),
             always_told=True,  # every number rests on the model
             names_model=True,
+            outlasts_release=True,
+            is_outdated=_is_of_an_ngram_without_memory,
             quick_options={"model": "ngram"},  # which needs no download
             hint=NEEDS_TEXT,
             suggest=lazy("costs:suggest_finetuning"),

@@ -32,6 +32,7 @@ ANALYSIS = Analysis(
             title="Parts of speech",
             function=lazy("step:add_tags"),
             kind="support",
+            outlasts_release=True,
             options=(TagOptions, WorkerOptions),
             reads=("pos", "language"),
         ),
