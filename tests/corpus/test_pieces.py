@@ -54,3 +54,9 @@ def test_a_hum_has_the_language_of_the_talk_before_it():
     utterances = pd.DataFrame({"speaker": list("BABABA"), "start": starts, "end": starts + 0.9, "track": [1, 0] * 3})
     words = utterances.assign(word=["Um,", "Quiero", "Mm-hmm.", "eso", "Home", "Ajá."], language=["en", "es"] * 3)
     assert list(with_words(utterances, words).utterances["language"]) == ["es", "es", "es", "es", "en", "en"]
+
+
+def test_speech_with_no_word_at_all_has_no_language():
+    utterances = pd.DataFrame({"speaker": "A", "start": [0.0], "end": 1.0, "track": 0})
+    transcript = with_words(utterances, utterances.assign(word="la", language="en").iloc[:0])
+    assert transcript.utterances["language"].isna().all() and transcript.languages == []

@@ -118,6 +118,16 @@ def test_on_its_own_track_a_backchannel_overlaps_and_is_the_one_that_its_place_n
     assert is_near(time_words(typed(kept), *heard_in(said, wrong=0)), kept).all()
 
 
+def test_a_word_that_was_given_the_sound_before_it_starts_after_the_pause():
+    words = pd.DataFrame({"word": "go to the mill yes well turn left at the old church".split(), "speaker": "A"})
+    words = words.assign(line=[0] * 6 + [1] * 6, track=0, start=np.arange(12) * 0.3 + 5 * (np.arange(12) > 5))
+    words["end"] = words["start"] + 0.3
+    speech = heard_in(words)[1]
+    heard = words.drop(index=[4, 5])
+    heard.loc[6, "start"] = words.loc[4, "start"]
+    assert is_near(time_words(typed(words), heard, speech), words).all()
+
+
 def test_a_speaker_who_is_heard_on_both_tracks_makes_them_one():
     words = talk(60).assign(track=lambda table: table["line"] // 2 % 2)
     timed = time_words(typed(words), *heard_in(words))

@@ -15,7 +15,8 @@ _LETTERS_A_WORD = 2  # added to each word's own, since short words take longer t
 _LEAST_MATCHED = 0.25  # of a line's letters; a line with fewer has only the matches that any two sentences have
 _SHORT_LINE = 3  # words; a recogniser may get all of so few wrong
 _FASTEST, _SLOWEST = 0.35, 2.5  # the time that words may take, as a multiple of the usual
-_SPARE_SECONDS = 0.5  # of speech beyond that, as in a drawn-out word or an untyped "um"
+_LONGEST_WORD = 2.0  # the same for one word that was recognised
+_SPARE_SECONDS = 0.5  # of speech beyond the slowest, as in a drawn-out word or an untyped "um"
 _FEW_WORDS = 3  # so many, missed in a line that was said, are squeezed in where there is no time for them
 _SHORTEST_SECONDS = 0.04
 _TAIL_SECONDS = 0.4  # Whisper ends a word early before punctuation, by up to this
@@ -53,6 +54,17 @@ def _heard_times(heard: pd.DataFrame, clock: SpeechClock) -> np.ndarray:
     following = np.append(starts[1:], clock.pauses[-1])
     ends = clock.read(heard["end"].to_numpy()).clip(starts, following)
     return np.column_stack([starts, ends])
+
+
+def _without_lead(times: np.ndarray, usual: np.ndarray, pauses: np.ndarray) -> np.ndarray:
+    """Whisper starts a word where the one before it ends, and so gives it any sound between them that it did not write.
+
+    A word that is far too long therefore keeps only its end, unless it opens a stretch, as a drawn-out "um" does.
+    """
+    starts, ends = times.T
+    opens_stretch = starts - pauses[np.searchsorted(pauses, starts + _SHORTEST_SECONDS) - 1] < _SHORTEST_SECONDS
+    has_lead = (ends - starts > _LONGEST_WORD * usual) & ~opens_stretch
+    return np.column_stack([np.where(has_lead, ends - usual, starts), ends])
 
 
 def _with_tails(times: np.ndarray, pauses: np.ndarray) -> np.ndarray:
@@ -151,6 +163,7 @@ def place(typed: pd.DataFrame, heard: pd.DataFrame, matches: Matches, stretches:
     clock = SpeechClock(stretches)
     times[words] = _heard_times(heard, clock)[partners]
     usual = sizes * np.diff(times[words]).sum() / sizes[words].sum()
+    times[words] = _without_lead(times[words], usual[words], clock.pauses)
     fences = zip([-1, *words, len(typed)], [-1, *partners, len(heard)], strict=True)
     for (before, heard_before), (after, heard_after) in pairwise(fences):
         if after - before > 1:

@@ -48,7 +48,8 @@ def _whole_packets(container: Any, content: mmap) -> np.ndarray:
 
     A packet is looked for in the file's `content`, since FFmpeg does not count all of the bytes that it skips.
     """
-    stream, rows, whole_until = container.streams.audio[0], [], 0
+    rows: list[tuple[float, ...]] = []
+    stream, whole_until = container.streams.audio[0], 0
     form, is_unstamped = (stream.rate, stream.channels), container.format.name in UNSTAMPED
     for packet in container.demux(stream):
         if packet.pos is None or packet.pts is None or decoded(packet, form) is None:
