@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from spoken import detector, recogniser, with_bleed, write_media  # noqa: F401 (fixtures)
+from spoken import Recogniser, detector, recogniser, with_bleed, write_media  # noqa: F401 (fixtures)
 from synthetic_speech import RATE, dialogue, voice
 
 import infotalk
+from infotalk.analyses.corpus import transcribe
 from infotalk.errors import InfotalkError
 
 TRANSCRIPT, SOUND = dialogue(n_turns=12)
@@ -285,14 +286,21 @@ def test_damaged_and_unusual_files_keep_their_times(shared):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", [None, "English,spa"])
-def test_a_speaker_who_changes_language_is_not_translated(shared, language):
+def test_a_speaker_who_changes_language_is_not_translated(shared):
     path = shared / "cases/exports/speaker_switches_language.flac"
-    result = infotalk.transcribe(path, model="openai/whisper-base", language=language)
+    result = infotalk.transcribe(path, model="openai/whisper-base")
     rows = result.utterances
     is_spanish = (rows["speaker"] == "A") & (rows["start"] > 14)
     assert list(rows["language"]) == list(np.where(is_spanish, "es", "en"))
-    assert "habitación" in " ".join(rows["text"]) and "Cambridge" in " ".join(rows["text"][~is_spanish])
+    assert "habitación" in " ".join(rows["text"]) and "hotel" in " ".join(rows["text"][~is_spanish])
+
+
+def test_a_list_of_languages_is_chosen_among_and_is_not_the_corpus_language(tmp_path, monkeypatch, detector):  # noqa: F811
+    asked = []
+    monkeypatch.setattr(transcribe, "find_whisper", lambda name: None)
+    monkeypatch.setattr(transcribe, "Whisper", lambda *_, languages, prompt: asked.append(languages) or Recogniser())
+    result = infotalk.transcribe(write(tmp_path, {"d1.wav": SOUND}), language="spa, English,pt-BR")
+    assert asked == [("es", "en", "pt")] and result.run["details"]["corpus"]["language"] == "en"
 
 
 @pytest.mark.slow

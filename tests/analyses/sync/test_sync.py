@@ -107,11 +107,12 @@ def test_a_real_call_on_one_channel_is_timed_as_its_two_channels_show(shared, tm
     sound, rate = soundfile.read(path, stop=47 * 8000)
     soundfile.write(tmp_path / "call.wav", sound.mean(axis=1), rate)
     theirs = infotalk.read(pd.read_json(path.with_suffix(".json")).query("end < 47"), unit="turn").utterances
-    options = {"audio": tmp_path / "call.wav", "model": "openai/whisper-tiny"}
+    options = {"audio": tmp_path / "call.wav", "output": tmp_path / "timed"}
     ours = infotalk.sync(theirs[["speaker", "text"]], **options).utterances
     onsets = infotalk.read(path).utterances.groupby("speaker")["start"]
     errors = [(onsets.get_group(row.speaker) - row.start).abs().min() for row in ours.itertuples()]
-    assert np.mean(np.array(errors) < 0.2) > 0.7 and ((ours["start"] - theirs["start"]).abs() < 1).mean() > 0.8
+    # Some lines rightly start after their channel's onset, since the corpus left out an "um" there.
+    assert np.median(errors) < 0.1 and ((ours["start"] - theirs["start"]).abs() < 1).mean() > 0.8
     other = infotalk.read(pd.read_json(path.with_name("SNG0072.json")), unit="turn").utterances
     with pytest.raises(InfotalkError, match="does not seem to be"):
         infotalk.sync(other[["speaker", "text"]], **options)

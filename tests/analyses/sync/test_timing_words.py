@@ -119,7 +119,8 @@ def test_on_its_own_track_a_backchannel_overlaps_and_is_the_one_that_its_place_n
 
 
 def test_a_word_that_was_given_the_sound_before_it_starts_after_the_pause():
-    words = pd.DataFrame({"word": "go to the mill yes well turn left at the old church".split(), "speaker": "A"})
+    text = "go to the mill yes well turn left at the old church"
+    words = pd.DataFrame({"word": text.split(), "speaker": "A"})
     words = words.assign(line=[0] * 6 + [1] * 6, track=0, start=np.arange(12) * 0.3 + 5 * (np.arange(12) > 5))
     words["end"] = words["start"] + 0.3
     speech = heard_in(words)[1]

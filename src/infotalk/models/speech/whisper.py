@@ -23,7 +23,6 @@ from infotalk.models.speech.word_times import timed_words
 
 _BATCH = 4  # pieces that are decoded together
 _HOP = 160  # samples between the columns of a spectrogram
-_UNTIMED = "<|notimestamps|>"
 _MOST_TOKENS, _LONGEST_PROMPT = 220, 200  # Whisper has 224 places for each
 _SKIPPED_SECONDS, _SHORTEST_HALVED_SECONDS = 6, 8
 # Whisper's authors' signs of a text that goes round in a loop, and of one that is made up for sound with no speech.
@@ -72,7 +71,7 @@ class _Network:
 
     def fluency(self, encoded: np.ndarray, language: str) -> float:
         """The mean log probability of a piece's tokens, written in a language."""
-        (result,) = self._generate(encoded[None], [*self.opening(language), self.tokenizer.token_to_id(_UNTIMED)])
+        (result,) = self._generate(encoded[None], self.opening(language))
         return float(result.scores[0])
 
     def opening(self, language: str) -> list[int]:
@@ -84,7 +83,8 @@ class _Network:
             raise OptionError(f"--language has {language!r}; recognising speech takes {known}")
         return cast(list[int], tokens)
 
-    def _generate(self, encoded: np.ndarray, start: list[int]) -> Iterator[Any]:
+    def _generate(self, encoded: np.ndarray, before: Sequence[int | None]) -> Iterator[Any]:
+        start = [*before, self.tokenizer.token_to_id("<|notimestamps|>")]
         for batch in np.array_split(encoded, -(-len(encoded) // _BATCH)):
             yield from self.model.generate(
                 self.array(batch),
@@ -98,7 +98,7 @@ class _Network:
         """Each piece's tokens; none if it has no speech."""
         token = self.tokenizer.token_to_id
         before = self.tokenizer.encode(f" {prompt}", add_special_tokens=False).ids[-_LONGEST_PROMPT:]
-        start = [*([token("<|startofprev|>"), *before] if prompt else []), *opening, token(_UNTIMED)]
+        start = [*([token("<|startofprev|>"), *before] if prompt else []), *opening]
         for result in self._generate(encoded, start):
             is_made_up = result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE
             yield [] if is_made_up else [one for one in result.sequences_ids[0] if one < token("<|endoftext|>")]
