@@ -31,7 +31,6 @@ from infotalk.corpus.readers.columns import quoted
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
-from infotalk.stats.claims import LEVEL
 from infotalk.stats.controls import shuffled_outcomes
 from infotalk.stats.folds import group_folds, stratified_folds
 
@@ -39,6 +38,7 @@ _FIRST_COLUMNS = ["model", "r2", "r", "r2_low", "r2_high", "p"]
 _THIN = 10  # if under one row in this many has a model's measures, its score says little about them
 _USUAL_CELLS, _MOST_CELLS = 2_000_000, 10_000_000  # rows × shuffles, which are held in memory together
 _FEW_SHUFFLES, _MANY_SHUFFLES = 99, 999
+_REFITTED_LEVEL = 0.01  # The refit is a claim's second try, and both together must stay under 5%.
 _WORD_COMPONENTS = 5  # of each view of the text; a site's wording is among the largest differences
 _COPY = 1 - 1e-12  # a correlation that is perfect but for rounding
 
@@ -170,7 +170,7 @@ def _holds_refitted(run: Run, sample: Sample, data: Predictors, confounds: Confo
             data, rivals, sample.y, folds=folds, orders=orders, after=lambda _: advance(1)
         )
     is_best = predicted.sub(sample.y, axis=0).pow(2).sum().idxmin() == "default"
-    return bool(is_best and tests["p"][BEYOND] < LEVEL)
+    return bool(is_best and tests["p"][BEYOND] < _REFITTED_LEVEL)
 
 
 def _held_out(
