@@ -103,14 +103,6 @@ def two_doctors(table):
     return turns(table.assign(participant=np.where(table["speaker"] == "A", doctor.astype(str), table["dialogue"])))
 
 
-def with_a_condition_and_an_outcome(rng):
-    """Sixteen real dialogues, whose comparison and prediction test several times as many claims as all the rest."""
-    facts = pd.read_csv(talk.DATA / "maptask/outcomes.csv")
-    table = talk.real("maptask", rng, 16, 1000).drop(columns="act").merge(facts[["dialogue", "eye_contact"]])
-    outcomes = facts[["dialogue", "pathdev"]]
-    return infotalk.analyze(table, by="eye_contact", outcomes=outcomes, permutations=99, model="ngram", **QUICK)
-
-
 def shuffled_calls(rng):
     return infotalk.surrogate(talk.real("switchboard", rng, 20), "order", rng.integers(1000))
 
@@ -156,6 +148,5 @@ PLANTS = (
     ),
     ("one conversation of slow waves", "slow_changes", lambda rng: one_series(rng, 0.4), 1),
     ("one conversation in which one asks more", "role_turns:question_rate", lambda rng: random_marks(rng, 1.5), 1),
-    ("coordination, beside a condition and an outcome", "order:coordination", with_a_condition_and_an_outcome, 0.1),
     ("two doctors' real calls", "uptake", lambda rng: two_doctors(talk.real("switchboard", rng, 40)), 1),
 )

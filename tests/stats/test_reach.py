@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from battery import talk
 from scipy import stats
 from statsmodels.stats.power import TTestPower
 
+import infotalk
 from infotalk.catalogue.declarations import ClaimKind
 from infotalk.stats.claims import NO_SPREAD, TOO_SHORT, Claim, claims_table, judged
 from infotalk.stats.multiple import thresholds, weighted_q_values
@@ -147,3 +149,15 @@ def test_a_rare_event_that_never_came_is_no_finding():
     versions = pd.DataFrame(rng.poisson(0.1, (10, 100)).astype(float))
     assert units.mean(-versions.mean(axis=1)).effect.p < 0.001
     assert units.beyond(pd.Series(np.zeros(10)), versions).effect.p > 0.2
+
+
+@pytest.mark.slow
+def test_a_condition_and_an_outcome_cost_the_other_sections_few_findings(shared):
+    facts = pd.read_csv(talk.DATA / "maptask/outcomes.csv")
+    table = talk.real("maptask", np.random.default_rng(0), 16, 1000).drop(columns="act")
+    table = table.merge(facts[["dialogue", "eye_contact"]])
+    options = {"permutations": 99, "model": "ngram", "tagger": "none", "draws": 19, "quiet": True, "language": "en"}
+    claims = infotalk.analyze(table, by="eye_contact", outcomes=facts[["dialogue", "pathdev"]], **options).claims
+    others = claims[~claims["section"].isin(["comparisons", "prediction"])]
+    assert claims["p"].count() > 3 * others["p"].count()
+    assert (others["verdict"] == "found").sum() >= 0.9 * (judged(others)["verdict"] == "found").sum() > 5
