@@ -78,10 +78,10 @@ def _untyped_seconds(speech: pd.DataFrame, lines: pd.DataFrame) -> float:
 def _notes(dialogue: str, timed: Timed, *, lines: pd.DataFrame, speech: pd.DataFrame) -> list[Note]:
     whys = []
     if n_untimed := np.isnan(timed.times[:, 0]).sum():
-        whys.append(
-            f"{n_untimed:,} of its {len(timed.times):,} words were not found in the recording and have no times, "
-            f"which leaves {lines['start'].isna().sum():,} of its {len(lines):,} utterances untimed"
-        )
+        why = f"{n_untimed:,} of its {len(timed.times):,} words were not found in the recording and have no times"
+        if n_lines := lines["start"].isna().sum():
+            why += f", which leaves {n_lines:,} of its {len(lines):,} utterances untimed"
+        whys.append(why)
     spoken = (speech["end"] - speech["start"]).sum()
     if (untyped := _untyped_seconds(speech, lines)) > _MUCH_UNTYPED * spoken:
         whys.append(f"{untyped:,.0f} s of the recording's {spoken:,.0f} s of speech are not in the transcript")
