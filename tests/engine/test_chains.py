@@ -174,3 +174,11 @@ def test_the_folders_sheet_still_replaces_what_the_transcripts_give(study, colum
     chained = infotalk.turns("talk.csv", output="out", **QUIET)
     assert_same_tables(chained, scratch, ["utterances", "claims"])
     assert chained.run["details"]["corpus"]["people_recognised"] == (column != "participant")
+
+
+def test_talk_that_is_cut_anew_is_scored_by_the_model_that_the_result_had(study):
+    scored = infotalk.score("talk.csv", order=2, **SCORED, **QUIET)
+    chained = infotalk.peaks(scored, unit="turn", tagger="none", **QUIET)
+    assert_same_tables(
+        chained, infotalk.peaks("talk.csv", unit="turn", order=2, tagger="none", **SCORED, **QUIET), ["words"]
+    )

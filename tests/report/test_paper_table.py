@@ -37,3 +37,11 @@ def test_the_export_has_a_line_for_each_tested_claim(tmp_path):
 def test_a_command_without_claims_refuses_the_export(tmp_path):
     with pytest.raises(OptionError, match="makes none"):
         infotalk.read(TALKS, output=tmp_path / "out", export="latex")
+
+
+def test_no_text_hides_the_labels_in_the_export_too(tmp_path):
+    talk = infotalk.read(TALKS, quiet=True).utterances.query("position <= 16")
+    options = {"model": "ngram", "draws": 3, "tagger": "none", "no_figures": True, "quiet": True}
+    infotalk.analyze(talk, output=tmp_path, export="latex", no_text=True, **options)
+    latex = (tmp_path / "claims.tex").read_text("utf-8")
+    assert "role 1" in latex and "giver" not in latex and "follower" not in latex

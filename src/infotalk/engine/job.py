@@ -114,10 +114,11 @@ class Job:
         told |= step.always_told
         if not self.holds(name):
             if before := self.ledger.steps.get(name):
-                self.inherited[name] = {} if name in self.anew else before["options"]
+                self.inherited[name] = before["options"]
                 told |= before["told"] and step.section is not None
                 self.ledger.remove(name)
-            earlier = {key: value for key, value in self.inherited.get(name, {}).items() if value is not None}
+            inherited = {} if name in self.anew else self.inherited.get(name, {})
+            earlier = {key: value for key, value in inherited.items() if value is not None}
             run = Run(self, step, {**(defaults or {}), **earlier}, told=told)
             self.enter(run, step.function(run))
         self.ledger.steps[name]["told"] |= told

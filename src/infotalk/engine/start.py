@@ -87,6 +87,10 @@ class Start:
         ledger.set_read_columns(utterances[joined])
         job.outdate(ledger.steps, joined)
 
+    def inherit_options(self, record: Mapping[str, Any]) -> None:
+        """An earlier result's steps that are needed again, on other rows, take the options that they had."""
+        self._job.inherited.update({name: done["options"] for name, done in record["steps"].items()})
+
     def leave_behind(self, steps: Iterable[str], why: str) -> None:
         self._job.leave_behind(steps, why)
 

@@ -87,9 +87,6 @@ def skipped_notes(record: dict[str, Any], *, quoting: bool = True) -> list[Note]
 def _write_exports(result: Result, folder: Path) -> None:
     if "bids" in _exports(result.run) and "events" in result.tables:
         export_events(result.tables["events"], folder / "bids")
-    if "latex" in _exports(result.run):
-        rows = rows_for_paper(Facts(CORPUS, result.tables, result.run))
-        (folder / LATEX).write_text(latex_table(rows), encoding="utf-8", newline="\n")
     if "textgrid" in _exports(result.run):
         from infotalk.store.textgrids import export_textgrids
 
@@ -115,7 +112,7 @@ def _write_report(result: Result, tables: Tables, record: dict[str, Any], folder
 
 
 def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
-    """With `--no-text`, figures and report are made from copies without names, and the table `aliases` is the key."""
+    """With `--no-text`, figures, report and LaTeX are made from copies without names, whose key is `aliases`."""
     tables, record, aliases = result.tables, result.run, None
     if hides_names(record):
         from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
@@ -127,6 +124,9 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
     if "report" in result.run:
         with left_out_on_a_fault(REPORT):
             _write_report(result, tables, record, folder)
+    if "latex" in _exports(result.run):
+        rows = rows_for_paper(Facts(CORPUS, tables, record))
+        (folder / LATEX).write_text(latex_table(rows), encoding="utf-8", newline="\n")
     if aliases:
         result.tables.held["aliases"] = aliases.table()
 

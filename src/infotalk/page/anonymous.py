@@ -145,6 +145,7 @@ def anonymous_record(record: Mapping[str, Any]) -> dict[str, Any]:
         "measures": renamed(record["measures"]),
         "details": details,
         "steps": {
-            name: {"told": done["told"], "release": done["release"], "columns": renamed(done["columns"])} for name, done in record["steps"].items()
+            name: {"told": done["told"], "release": done["release"], "columns": renamed(done["columns"])}
+            for name, done in record["steps"].items()
         },
     }

@@ -10,9 +10,11 @@ from infotalk.report.section import Facts
 from infotalk.report.wording import capitalised, p_value
 
 HEADINGS = ("Tested", "Effect and 95% interval", "n", "q", "Verdict")
+# Of the line's width. Every column wraps, and with the gaps between them they fit the narrowest standard page.
+_WIDTHS = (0.29, 0.26, 0.08, 0.09, 0.13)
 LATEX_OPENING = "\n".join(
     [
-        r"\begin{tabular}{p{0.33\linewidth}p{0.3\linewidth}rrl}",
+        r"\begin{tabular}{@{}" + "".join(rf"p{{{width}\linewidth}}" for width in _WIDTHS) + "@{}}",
         r"\hline",
         r"Tested & Effect and 95\% interval & $n$ & $q$ & Verdict \\",
         r"\hline",

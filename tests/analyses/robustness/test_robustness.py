@@ -126,3 +126,48 @@ def test_what_cannot_be_compared_is_refused(tmp_path):
         with pytest.raises(InputError, match=message):
             infotalk.robustness(*sources, output=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_the_default_column_is_lined_up_with_a_chosen_one():
+    table = series(0, 3)
+    rows = over_the_dialogue(infotalk.robustness(infotalk.trends(table, quiet=True), trend(table, "noise")))
+    assert rows["measure"].tolist() == ["value", "noise"] and rows["number"].nunique() == 1
+
+
+def test_contrasts_of_two_columns_stay_apart_when_the_value_is_varied():
+    table = series(0, 3).assign(group=np.repeat(["a", "b"], 480))
+    options = {"by": "group", "measures": ["value", "noise"], "draws": 3, "quiet": True}
+    results = [infotalk.compare(trend(table, value), **options) for value in ("value", "noise")]
+    contrasts = infotalk.robustness(*results).robustness.query("claim == 'contrast'")
+    assert contrasts.groupby("number")["measure"].agg(list).sort_values().tolist() == [["noise"] * 2, ["value"] * 2]
+
+
+def test_a_trend_in_logs_is_lined_up_with_one_that_is_not_on_another_axis():
+    around_zero = series(1, 3).assign(value=lambda rows: rows["value"] - 10)
+    rows = over_the_dialogue(infotalk.robustness(trend(series(0, 3)), trend(around_zero)))
+    assert rows["number"].nunique() == 1 and rows["scale"].tolist() == [1, 2]
+
+
+def test_a_pair_measure_is_lined_up_whatever_an_earlier_release_called_it():
+    today = infotalk.alignment(TALKS, draws=3, tagger="none", quiet=True)
+    today.tables.held["claims"] = today.claims.assign(label=today.claims["label"] + ", in other words")
+    table = infotalk.robustness(TESTS / "stored" / "2" / "analysis", today).robustness
+    in_both = table[table.groupby(["claim", "measure"])["result"].transform("nunique") == 2]
+    assert in_both.groupby("measure")["label"].nunique().max() == 2
+    assert set(in_both.groupby("number").size()) == {2}
+
+
+def test_a_result_that_does_not_test_a_claim_is_named():
+    too_few = series(2, 3).head(80)
+    result = infotalk.robustness(trend(series(0, 3)), trend(series(1, 3)), trend(too_few))
+    assert "It is not tested in result 3." in next(
+        line for line in result.findings() if line.startswith("Found in both")
+    )
+
+
+def test_variants_with_other_amounts_of_talk_say_so():
+    talk = infotalk.read(TALKS, quiet=True).utterances
+    results = infotalk.turns(talk, quiet=True), infotalk.turns(talk[talk["position"] < 20], seed=1, quiet=True)
+    n_words = [result.dialogues["n_words"].sum() for result in results]
+    expected = [f"seed: {seed}; words: {size}" for seed, size in enumerate(n_words)]
+    assert infotalk.robustness(*results).robustness["differs"].unique().tolist() == expected

@@ -105,6 +105,8 @@ def _begin(start: Start, corpus: Corpus) -> None:
         words = changed(words, partial(pd.DataFrame.drop, columns=computed_of_words, errors="ignore"))
     start.begin(table.drop(columns=list(computed), errors="ignore"), words, cast(CorpusRecord, corpus.about))
 
+    if len(corpus.earlier) == 1:
+        start.inherit_options(corpus.earlier[0].record)
     lost = {name for earlier in corpus.earlier for name, done in earlier.record["steps"].items() if done["told"]}
     if keeps_scores:
         lost.discard("information")

@@ -1,6 +1,7 @@
 """What every measure between two speakers shares: who is paired with whom, and the chance controls."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from infotalk.catalogue.declarations import PEOPLE, SMALL, Analysis, ClaimKind, Measure, Step, lazily_from
 from infotalk.options.declare import Options, names, option, whole
@@ -30,8 +31,10 @@ MATCHED_PSEUDO = "matched pseudo"  # what `claims` calls the pseudo control unde
 SHUFFLE_AND_NEARBY = "shuffle and nearby turns"  # the controls of a claim of order that is tested in stretches
 
 # Their negligible sizes are in SDs of the dialogues.
-ORDER = ClaimKind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo", negligible=SMALL)
-PARTNER = ClaimKind("partner", wording=lazy("report:partner_wording"), control="pseudo", negligible=SMALL)
+# A claim's label is only its measure's name in words, which releases and scripts spell differently.
+_kind = partial(ClaimKind, negligible=SMALL, is_named_by_label=False)
+ORDER = _kind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo")
+PARTNER = _kind("partner", wording=lazy("report:partner_wording"), control="pseudo")
 
 
 _EQUALITY = Measure(

@@ -58,7 +58,8 @@ def _have_talk_in_common(first: pd.DataFrame, second: pd.DataFrame) -> bool:
 
 def _settings(record: Record) -> Settings:
     """Each step's options. Where a step worked one out, as the default model, that is its value."""
-    settings = {(CORPUS, "release"): record["version"], (CORPUS, "seed"): record["seed"]}
+    releases = sorted({done["release"] for done in record["steps"].values()})
+    settings = {(CORPUS, "release"): releases, (CORPUS, "seed"): record["seed"]}
     for step, done in record["steps"].items():
         worked_out = record["details"].get(step, {}).get("signature", {})
         settings |= {(step, name): value for name, value in (done["options"] | worked_out).items() if name != "seed"}
@@ -74,26 +75,41 @@ def _settings(record: Record) -> Settings:
 def differing_settings(results: Sequence[Result], corpora: np.ndarray) -> list[dict[str, str]]:
     """For each result, its values of the settings on which the results differ.
 
-    A step's options count only among the results that took the step. Results that no setting tells apart are told
-    apart by what they were given, or by how much they tested, since that changes q.
+    A step's options count only among the results that took the step. Variants also differ in how much talk they
+    were given, and results with other sections in how much they tested, since that changes q.
     """
     table = pd.DataFrame([_settings(result.run) for result in results])
     differing: list[dict[str, str]] = [{} for _ in results]
     if corpora.max() > 1:
         _add(differing, "corpus", corpora.tolist())
     for step, name in table.columns[table.nunique() > 1]:
-        _add(differing, name, table[step, name].tolist())
+        values = table[step, name].tolist()
+        _add(differing, f"{step}_{name}" if _conflicts(differing, name, values) else name, values)
+    for name, size in {"dialogues": "n_dialogues", "words": "n_words"}.items():
+        values = [result.run["details"][CORPUS].get(size) for result in results]
+        if pd.Series(values).groupby(corpora).nunique().max() > 1:
+            _add(differing, name, values)
+            break
+    n_tested = [result.claims["p"].count() for result in results]
+    if len({frozenset(result.claims["section"]) for result in results}) > 1 and len(set(n_tested)) > 1:
+        _add(differing, "claims tested", n_tested)
     last_resorts = {
-        "dialogues": [result.run["details"][CORPUS]["n_dialogues"] for result in results],
-        "claims tested": [result.claims["p"].count() for result in results],
+        "claims tested": n_tested,
         "model revision": [str((result.run["model"] or {}).get("revision"))[:10] for result in results],
     }
     for name, values in last_resorts.items():
         alike = pd.Series(values).groupby([str(settings) for settings in differing])
-        in_one_corpus = pd.Series(values).groupby(corpora)
-        if (in_one_corpus if name == "dialogues" else alike).nunique().max() > 1:
+        if alike.nunique().max() > 1:
             _add(differing, name, values)
     return differing
+
+
+def _conflicts(differing: list[dict[str, str]], name: str, values: Sequence[Any]) -> bool:
+    """Whether another step's option of the same name has another value in some result."""
+    return any(
+        pd.notna(value) and settings.get(name, value) != value
+        for settings, value in zip(differing, values, strict=True)
+    )
 
 
 def _add(differing: list[dict[str, str]], name: str, values: Sequence[Any]) -> None:

@@ -70,7 +70,7 @@ def _how_often(rows: pd.DataFrame) -> str:
     return f"{share(len(found), len(rows), 'results')}, from {share(found['corpus'].nunique(), n_corpora, 'corpora')}"
 
 
-def _claim_sentence(rows: pd.DataFrame) -> str:
+def _claim_sentence(rows: pd.DataFrame, results: list[str]) -> str:
     found = rows[_is_found(rows)]
     if found["estimate"].min() < 0 < found["estimate"].max():
         opening = f"Found in opposite directions, in {_how_often(rows)}: {rows['question'].iloc[0]}."
@@ -80,6 +80,8 @@ def _claim_sentence(rows: pd.DataFrame) -> str:
         f"{VERDICTS[verdict]} in {listed(missed['result'].tolist())}"
         for verdict, missed in rows[~_is_found(rows)].groupby("verdict")
     ]
+    if lacking := [name for name in results if name not in set(rows["result"])]:
+        others.append(f"{VERDICTS['untested']} in {listed(lacking)}")
     n_above, n_below = (rows["estimate"] > 0).sum(), (rows["estimate"] < 0).sum()
     signs = f"disagree: {n_above} positive and {n_below} negative" if n_above and n_below else "agree"
     rest = f" It is {', and '.join(others)}." if others else ""
@@ -101,13 +103,16 @@ def _findings(facts: Facts) -> Lines:
     table = facts.tables["robustness"]
     compared = _compared(table)
     found = [rows for rows in compared if _is_found(rows).any()]
-    lines = [*_what_is_compared(table), _tally(compared), *map(_claim_sentence, found[:_MOST_TOLD])]
+    results = table["result"].unique().tolist()
+    lines = [*_what_is_compared(table), _tally(compared)]
+    lines += [_claim_sentence(rows, results) for rows in found[:_MOST_TOLD]]
     if n_more := len(found[_MOST_TOLD:]):
         lines.append(f"The robustness table has {n_more} more that were found.")
     if n_untouched := len(_tested_by_several(table)) - len(compared):
         lines.append(f"Left out: {counted(n_untouched, 'claim')} whose test these settings do not change at all.")
-    if n_single := table["number"][table["n_tested"] == 1].nunique():
-        lines.append(f"Left out: {counted(n_single, 'claim')} that only one result tests.")
+    if len(single := table[(table["n_tested"] == 1) & (table["verdict"] != "untested")]):
+        n_found = _is_found(single).sum()
+        lines.append(f"Left out: {counted(len(single), 'claim')} that only one result tests ({n_found} found).")
     return lines
 
 

@@ -11,19 +11,24 @@ from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.robustness.differences import corpus_numbers, differing_settings
 from infotalk.analyses.robustness.spec import Robustness
 from infotalk.catalogue.measures import measure_of
-from infotalk.catalogue.registry import CLAIM_KINDS, CORPUS
+from infotalk.catalogue.registry import CLAIM_KINDS, CORPUS, of_kind
 from infotalk.engine.result import Result, open_result
 from infotalk.engine.run import Run
 from infotalk.errors import InputError
 from infotalk.report.claims import asked, statement
 from infotalk.report.section import Facts
+from infotalk.stats.screening import WHOLE_COLUMN
 from infotalk.store.opening import RECORD, file_hash
 from infotalk.store.records import hides_names
 
 # What makes two rows the same claim. Its control is no part of that, since another model may need another.
 _SUBJECT = ["claim", "measure", "label", "by", "level_a", "level_b", "within_a", "within_b", "role"]
-# The units that a setting changes: bits may be per word or per token, and counts and totals of utterances or of turns.
-_SETTING_OF_UNIT = {"bits a word": "per", "utterances": "unit", "bits": "unit", "tokens": "unit"}
+# The units that settings change: bits may be per word or per token, and counts and totals of utterances or of turns.
+_SETTINGS_OF_UNIT = {
+    "bits a word": ("per",),
+    **dict.fromkeys(["utterances", "bits", "tokens"], ("unit",)),
+    **dict.fromkeys(["the value's unit", "the value's unit squared"], ("value", "per")),
+}
 _UNITS_OF_WORDS = ("bits a word", "words")  # in a script without spaces, these count characters
 
 
@@ -59,35 +64,45 @@ def _refuse_repeats(results: dict[str, Result], differing: list[dict[str, str]])
             raise InputError(f"{seen[key]} and {name} have the same talk, settings and estimates. Leave one out")
 
 
-def _subjects(result: Result, settings: dict[str, str]) -> pd.Series:
-    """A text for each claim, which is the same for the same claim in another result."""
+def _subjects(result: Result, value: str | None) -> pd.Series:
+    """A text for each claim, which is the same for the same claim in another result.
+
+    `value` is the column that this result analysed, if the choice of one is what is varied.
+    """
     claims = result.claims
     subjects = claims.reindex(columns=_SUBJECT).astype("str").fillna("")
     is_named = [kind not in CLAIM_KINDS or CLAIM_KINDS[kind].is_named_by_label for kind in claims["claim"]]
-    subjects["label"] = subjects["label"].where(is_named, "")
-    if "value" in result.run["changed"] and "value" in settings:  # the choice of a column is then what is varied
-        subjects["measure"] = subjects["measure"].replace(result.run["changed"]["value"], "")
+    subjects["label"] = subjects["label"].where(is_named, "").replace(WHOLE_COLUMN, "")
+    # A conclusion tests every measure under its own name, whichever was chosen.
+    is_of_the_value = (claims["measure"] == value) & ~claims["section"].isin(of_kind("conclusion"))
+    subjects["measure"] = subjects["measure"].mask(is_of_the_value, "")
     subjects["nth"] = subjects.groupby(_SUBJECT).cumcount().astype("str")
     return subjects.agg("\n".join, axis=1)
 
 
-def _unit(column: str, settings: dict[str, str], word: str) -> str:
-    """A text that is the same for a claim's estimates only if they can share an axis."""
-    unit = measure.unit if (measure := measure_of(column)) else ""
-    setting = settings.get(_SETTING_OF_UNIT.get(unit, ""), "")
-    return "\n".join([column, setting, word if unit in _UNITS_OF_WORDS else ""])
-
-
-def _rows(name: str, result: Result, settings: dict[str, str]) -> pd.DataFrame:
-    facts = Facts(CORPUS, result.tables, result.run)
+def _units(result: Result, settings: dict[str, str]) -> list[str]:
+    """A text for each claim, which is the same for its estimates in several results only if they can share an axis."""
     word = word_noun(result.tables, result.run["details"])
+    fits = result.tables.get("trends", pd.DataFrame()).reindex(columns=["value", "scale"])
+    unlogged = set(fits["value"][fits["scale"] == "linear"])  # trends are in logs if all values are positive
+    texts = []
+    for row in result.claims.itertuples():
+        unit = measure.unit if (measure := measure_of(row.measure)) else ""
+        chosen = [settings.get(name) for name in _SETTINGS_OF_UNIT.get(unit, ())]
+        is_unlogged = row.section == "trends" and row.measure in unlogged
+        texts.append(str([row.measure, chosen, is_unlogged, word if unit in _UNITS_OF_WORDS else ""]))
+    return texts
+
+
+def _rows(name: str, result: Result, settings: dict[str, str], *, varies_value: bool) -> pd.DataFrame:
+    facts = Facts(CORPUS, result.tables, result.run)
     return result.claims.assign(
         result=name,
         differs="; ".join(f"{setting}: {value}" for setting, value in settings.items()) or "the input files",
         question=[asked(row, facts) for row in result.claims.itertuples()],
         finding=[statement(row, facts) if row.verdict == "found" else None for row in result.claims.itertuples()],
-        subject=_subjects(result, settings),
-        scale=[_unit(column, settings, word) for column in result.claims["measure"]],
+        subject=_subjects(result, settings.get("value") if varies_value else None),
+        scale=_units(result, settings),
     )
 
 
@@ -113,8 +128,9 @@ def add_robustness(run: Run) -> Robustness:
     corpora = corpus_numbers(list(results.values()))
     differing = differing_settings(list(results.values()), corpora)
     _refuse_repeats(results, differing)
+    varies_value = any("value" in result.run["changed"] for result in results.values())
     parts = [
-        _rows(name, result, settings).assign(corpus=corpus)
+        _rows(name, result, settings, varies_value=varies_value).assign(corpus=corpus)
         for (name, result), settings, corpus in zip(results.items(), differing, corpora, strict=True)
     ]
     run.put("robustness", lined_up(pd.concat(parts, ignore_index=True)))

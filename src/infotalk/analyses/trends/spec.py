@@ -1,6 +1,7 @@
 """The course of information over a dialogue and its topics, and how evenly it comes."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NotRequired
 
 from infotalk.analyses.information.spec import Analysed, ValueOptions
@@ -75,20 +76,24 @@ def _is_of_a_sample(record: TrendsRecord) -> bool:
     return "n_rescored" not in record
 
 
+# A claim's label gives only its scale and the source of its topics.
+_kind = partial(ClaimKind, is_named_by_label=False)
+
+
 def _slope(name: str, wording: str) -> ClaimKind:
     """A kind of claim about a slope, whose negligible size is in SDs of the value."""
-    return ClaimKind(name, wording=lazy(wording), control="no change", negligible=0.02, family="trend")
+    return _kind(name, wording=lazy(wording), control="no change", negligible=0.02, family="trend")
 
 
 # Its negligible size is a share of the squared steps in shuffled order.
-EVENNESS = ClaimKind(
+EVENNESS = _kind(
     "evenness", wording=lazy("report:evenness_wording"), control="shuffle", negligible=0.02, family="uniformity"
 )
 
 
 def _level(name: str, wording: str) -> ClaimKind:
     """A kind of claim about a difference in level, whose negligible size is in SDs of the value."""
-    return ClaimKind(name, wording=lazy(wording), control="no change", negligible=0.1, family="trend")
+    return _kind(name, wording=lazy(wording), control="no change", negligible=0.1, family="trend")
 
 
 CONVERGENCE = _level("convergence", "report:convergence_wording")
@@ -104,7 +109,7 @@ _CLAIMS = (
     CONVERGENCE,
     EVENNESS,
     # Its negligible size is in SDs of the value.
-    ClaimKind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend"),
+    _kind("label", wording=lazy("report:label_wording"), control="no change", negligible=0.1, family="trend"),
 )
 
 _SQUARED = "the value's unit squared"
