@@ -199,8 +199,7 @@ NUISANCES = (
     Nuisance("opening", opening),
     Nuisance("closing", closing),
     Nuisance("spelling", typed_by_several),
-    # A cheap backchannel stands next to the costly line that resumes, and so neighbours seem unlike.
-    Nuisance("cut lines", cut_lines, known_faults="evenness"),
+    Nuisance("cut lines", cut_lines),
     Nuisance("line a turn", a_line_a_turn, "amount"),
     Nuisance("people", recurring_people, "people variance"),
     Nuisance("sites", sites, options=(("covariates", "site"), ("match", "site"))),

@@ -26,13 +26,18 @@ def with_lead(at_second, at_last, dialogues=12):
 
 
 @pytest.mark.parametrize(
-    ("early", "late", "verb"), [(0.4, 0.1, "narrows"), (-0.4, -0.1, "narrows"), (0.1, 0.4, "widens")]
+    ("early", "late", "words"),
+    [
+        (0.4, 0.1, "narrows as it goes on, and the opener starts higher"),
+        (-0.4, -0.1, "narrows as it goes on, and the opener starts lower"),
+        (0.1, -0.4, "widens as it goes on, and the opener ends lower"),
+    ],
 )
-def test_convergence_is_the_gap_early_less_the_gap_late(early, late, verb):
+def test_convergence_is_the_gap_early_less_the_gap_late(early, late, words):
     claim = claims_of(with_lead(early, late)).loc["convergence"]
-    assert claim[["observed", "expected"]].tolist() == pytest.approx([abs(early), abs(late)], abs=0.02)
-    assert claim["estimate"] == pytest.approx(claim["observed"] - claim["expected"])
-    assert claim["verdict"] == "found" and f"the others {verb} as it goes on (" in claim["sentence"]
+    assert claim[["observed", "expected"]].tolist() == pytest.approx([early, late], abs=0.02)
+    assert claim["estimate"] == pytest.approx(abs(claim["observed"]) - abs(claim["expected"]))
+    assert claim["verdict"] == "found" and f"the others {words} (" in claim["sentence"]
 
 
 @pytest.mark.parametrize(("early", "late"), [(0.3, 0.3), (0.3, -0.3)])
@@ -99,3 +104,19 @@ def test_the_figure_draws_the_claims_own_intervals(after_a_script):
         line[:, 0] for axes in after_a_script.plot("trend_slopes").axes for line in axes.collections[0].get_segments()
     ]
     assert sorted(map(tuple, drawn)) == sorted(zip(claims["low"], claims["high"], strict=True))
+
+
+@pytest.mark.parametrize("listeners", [["B"], ["B", "C"]])
+@pytest.mark.parametrize("drift", [0, 0.6])
+def test_lines_that_are_broken_at_a_backchannel_neither_make_evenness_nor_hide_it(listeners, drift):
+    rng, rows = np.random.default_rng(0), []
+    for dialogue in range(20):
+        for level in talk.drifting(100, 0.9, rng):
+            rows.append((dialogue, "A", "one two three four", rng.normal() + drift * level))
+            if rng.random() < 0.2:
+                rows += [(dialogue, listener, "uh-huh", rng.normal(-2)) for listener in listeners]
+                rows.append((dialogue, "A", "five six seven eight", rng.normal(4)))
+            rows += [(dialogue, other, "and so on too", rng.normal() + drift * level) for other in listeners]
+    table = pd.DataFrame(rows, columns=["dialogue", "speaker", "text", "value"]).assign(topic="all")
+    claim = infotalk.trends(table, value="value", language="en", quiet=True).claims.set_index("claim").loc["evenness"]
+    assert claim["high"] < -0.1 if drift else abs(claim["estimate"]) < 0.08  # about three SEs

@@ -11,12 +11,13 @@ from infotalk.analyses.information.formulas import beyond_length
 from infotalk.analyses.information.values import follows_order, is_contextual, numbers, utterance_lengths
 from infotalk.analyses.roles.step import claimed_roles
 from infotalk.analyses.topics.episodes import OPENING
-from infotalk.analyses.trends.courses import WITHIN_TOPICS, Effects, Key, Pool, Slopes, no_effects
+from infotalk.analyses.trends.courses import WITHIN_TOPICS, Effects, Key, Pool, Slopes, at_a_cut, no_effects
 from infotalk.analyses.trends.formulas import response
 from infotalk.analyses.trends.reordering import Order, shuffled_orders
 from infotalk.analyses.trends.rescoring import less_control, rescore
 from infotalk.analyses.trends.spec import CONVERGENCE, EVENNESS, RESCORED, SAME_CONTEXT, SEGMENTED, TrendOptions
 from infotalk.catalogue.registry import CLAIM_KINDS
+from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units, units_within_dialogues
 from infotalk.errors import NotApplicableError
@@ -37,12 +38,13 @@ def _signed(test: Tested, factor: float) -> Tested:
 def _closing(claim: Claim, difference: Tested, total: Tested) -> Claim:
     """The claim that a gap is smaller late than early, from the tests of the two gaps' difference and of their sum.
 
-    Their sizes are equal if either is 0, so both must be found: a gap that only changes sides has not closed.
+    Their sizes are equal if either is 0, so both must be found: a gap that only changes sides has not closed. The
+    claim's two values are the initiator's lead, with its sign.
     """
-    early, late = (abs(total.effect.difference + sign * difference.effect.difference) / 2 for sign in (1, -1))
+    early, late = ((total.effect.difference + sign * difference.effect.difference) / 2 for sign in (1, -1))
     weaker = max(difference, total, key=lambda test: np.nan_to_num(test.effect.p, nan=2))
     if weaker.effect.difference != 0:
-        weaker = _signed(weaker, (early - late) / weaker.effect.difference)
+        weaker = _signed(weaker, (abs(early) - abs(late)) / weaker.effect.difference)
     return claim._replace(test=weaker, observed=early, expected=late)
 
 
@@ -57,6 +59,7 @@ class _Study:
     stretches: Pool  # These are the dialogues too, unless there are few of them.
     labels: Mapping[Key, np.ndarray]
     roles: Mapping[str, np.ndarray]
+    is_cut: np.ndarray
     opening: float = OPENING
     holds_context: bool = False
 
@@ -70,7 +73,8 @@ class _Study:
     def needing_a_shuffle(self, order: Order, values: np.ndarray) -> Effects:
         """The effects that the growth of context, or the segmenter, can make. An utterance takes its role along."""
         slopes = self.slopes(order, values)
-        effects = slopes.over_dialogues({role: has_role[order.rows] for role, has_role in self.roles.items()})
+        roles = {role: has_role[order.rows] for role, has_role in self.roles.items()}
+        effects = slopes.over_dialogues(roles, self.is_cut[order.rows])
         return effects | (slopes.within_topics(self.stretches) if self.shuffles else {})
 
     def needing_no_shuffle(self, values: np.ndarray) -> Effects:
@@ -166,7 +170,9 @@ def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
     dialogues = Pool.of(independent_units(run), run.utterances["dialogue"])
     stretches = Pool.of(*units_within_dialogues(run))
-    study = _Study(run, real, shuffles, dialogues=dialogues, stretches=stretches, labels=labels, roles=roles)
+    n_words = count_words(run.utterances["text"]) if "text" in run.utterances else np.ones(len(real.rows))
+    is_cut = at_a_cut(real.course, n_words)
+    study = _Study(run, real, shuffles, dialogues, stretches, labels=labels, roles=roles, is_cut=is_cut)
     alone, claims = without_context(run, column), []
     if not follows_order(run, alone):
         y, _ = study.values(alone)

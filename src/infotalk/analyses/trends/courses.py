@@ -24,11 +24,30 @@ WITHIN_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap"
 _BEND_LEVEL = 0.2  # This two-sided test is lenient, because a longer opening than is needed only costs some power.
 _MOST_KNOTS = 6  # of the curve in the amount of context
 _ROWS_A_KNOT = 200  # With fewer, the curve would begin to follow single topics.
+_LONGEST_INTERJECTION = 3  # words, as in "oh I see"
 
 
 def no_effects() -> Effects:
     """The main claim without any values, so that it is listed as untested."""
     return {("dialogue_trend",): [pd.Series(dtype=float)]}
+
+
+def at_a_cut(course: Course, n_words: np.ndarray) -> np.ndarray:
+    """Which rows are a few words from a listener, or the line with which the speaker goes on after them.
+
+    Many transcripts break a line wherever the listener says "uh-huh". That is cheap, and what resumes in mid-sentence
+    is costly, so the two would make any talk look uneven.
+    """
+    speaker = course.speakers_within(course.dialogue)
+    is_cut = np.zeros(len(speaker), bool)
+    is_brief = n_words <= min(_LONGEST_INTERJECTION, n_words.mean() / 2)  # In terse talk, three words are a turn.
+    for n_lines in (1, 2):  # Two listeners may answer, or one twice.
+        before = np.arange(max(len(speaker) - n_lines - 1, 0))
+        between = before[:, None] + 1 + np.arange(n_lines)
+        are_interjected = (is_brief[between] & (speaker[between] != speaker[before, None])).all(axis=1)
+        interrupted = before[are_interjected & (speaker[before] == speaker[before + n_lines + 1])]
+        is_cut[interrupted[:, None] + 1 + np.arange(n_lines + 1)] = True
+    return is_cut
 
 
 def _beyond_curve(residuals: np.ndarray, amounts: np.ndarray, *, x: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -113,19 +132,26 @@ class Slopes:
         )
         return [change, change - distance.mean() * self._position_slope(rows & is_late)]
 
-    def evenness(self) -> pd.Series:
-        """By what share squared steps between neighbours exceed their mean over all orders of each speaker's values."""
-        speaker, dialogue = self.speaker[self.body], self.course.dialogue[self.body]
-        y = centred(self.course.value[self.body], speaker)
-        n = np.bincount(speaker)[speaker]
-        variance = np.bincount(speaker, y**2)[speaker] / n
-        # Two of one speaker's values are drawn without replacement.
-        chance = (variance[1:] + variance[:-1]) * np.where(np.diff(speaker) == 0, n[1:] / (n[1:] - 1).clip(1), 1)
-        is_step = np.diff(dialogue) == 0
-        rows = np.flatnonzero(self.body)[1:][is_step]
-        return self.dialogues.ratio((np.diff(y) ** 2 - chance)[is_step], chance[is_step], rows)
+    def evenness(self, is_cut: np.ndarray) -> pd.Series:
+        """By what share squared steps between neighbours exceed their mean over all orders of each speaker's values.
 
-    def over_dialogues(self, roles: Mapping[str, np.ndarray]) -> Effects:
+        No step leads into, out of or across a row that `is_cut`.
+        """
+        rows = np.flatnonzero(self.body & ~is_cut)
+        speaker = self.speaker[rows]
+        y = centred(self.course.value[rows], speaker)
+        is_step = (np.diff(self.course.dialogue[rows]) == 0) & (np.diff(np.cumsum(is_cut)[rows]) == 0)
+        if not is_step.any():
+            return pd.Series(dtype=float)
+        # A line that was cut short has only one step, and may vary more than the others, so rows count by their steps.
+        n_steps = np.append(is_step, 0) + np.append(0, is_step)
+        variance = (np.bincount(speaker, n_steps * y**2) / np.bincount(speaker, n_steps).clip(1))[speaker]
+        # Two of one speaker's values are drawn without replacement.
+        n = np.bincount(speaker)[speaker]
+        chance = (variance[1:] + variance[:-1]) * np.where(np.diff(speaker) == 0, n[1:] / (n[1:] - 1).clip(1), 1)
+        return self.dialogues.ratio((np.diff(y) ** 2 - chance)[is_step], chance[is_step], rows[1:][is_step])
+
+    def over_dialogues(self, roles: Mapping[str, np.ndarray], is_cut: np.ndarray) -> Effects:
         """The effects that run through a whole dialogue. A role's array marks its utterances."""
         if not self.body.any():
             return no_effects()
@@ -135,7 +161,7 @@ class Slopes:
             if len(roles) > 2 or number == 0:  # With two roles, the second gap only mirrors the first.
                 others = self._trend(~has_role)
                 effects["role_trend_gap", "role", role] = [a - b for a, b in zip(own, others, strict=True)]
-        effects["evenness",] = [self.evenness()]
+        effects["evenness",] = [self.evenness(is_cut)]
         return effects
 
     def _gap_at_the_ends(

@@ -51,7 +51,7 @@ _TESTS = {
     "convergence": " Convergence was the size of the fitted gap between them at a topic's second utterance, less its "
     "size at the last.",
     "evenness": " Evenness was the squared steps between neighbouring utterances, relative to their mean over all "
-    "orders of each speaker's values.",
+    "orders of each speaker's values, without listeners' brief interjections and the line after each.",
     "label": " Each label's utterances were set against the other labelled ones of their dialogue.",
 }
 _MODELS = {
@@ -122,8 +122,13 @@ def convergence_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     course = pick(way, "narrows or widens", higher="narrows", lower="widens")
     gap = f"the gap in {measure_name(row.measure)} between the speaker who opens {_a_topic(facts)} and the others"
     claimed = f"{gap} {course} as it goes on{_BEYOND.get(row.control, '')}"
-    ends = f"the gap{' in logs' if _is_logged(row, facts) else ''} early against late"
-    return claimed, difference(row) if pd.isna(row.observed) else f"{ends} is {difference(row)}"
+    if pd.isna(row.observed):
+        return claimed, difference(row)
+    if way:  # The side is known only at the end where the gap is wider.
+        is_higher = (row.observed if way > 0 else row.expected) > 0
+        claimed += f", and the opener {'starts' if way > 0 else 'ends'} {'higher' if is_higher else 'lower'}"
+    ends = f"the opener less the others{' in logs' if _is_logged(row, facts) else ''}, early against late"
+    return claimed, f"{ends}, is {difference(row, 'the gap narrows by')}"
 
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
