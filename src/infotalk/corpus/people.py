@@ -10,19 +10,11 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.arrays import run_codes
+from infotalk.corpus.role_words import NUMBERED, ROLE
 from infotalk.corpus.transcript import UNKNOWN
 
 _NEARLY_ALL = 0.75  # of the dialogues; somebody may be absent or silent in the rest
 _COUNTER = r"\d+|(?:^|(?<=[\s_-]))[^\W\d_]$"  # a number, or a letter that stands alone at the end
-# Patterns tell most roles and placeholders in any language. These lists are for those that only a few dialogues have.
-_ROLE = re.compile(
-    r"doctor|patient|nurse|therapist|client|teacher|tutor|students?|pupils?|class|child|mother|father|parent|sibling"
-    r"|interviewer|interviewee|respondent|participant|moderator|facilitator|experimenter|researcher|investigator"
-    r"|interpreter|agent|customer|caller|operator|user|assistant|system|bot|host|guest|audience|speaker|narrator"
-    r"|man|woman|male|female|all|both|everyone|group|others?|several|unidentified.*|unknown.*|\W*"
-    r"|chi|mot|fat|inv|par|exp|sis|bro|sib|grm|grf|adu|obs|env|unk|ose"  # CHAT's codes
-)
-_NUMBERED = re.compile(r"(speaker|spk|spkr|s|person|participant|voice|channel|track)?[\s_-]*#")
 _TITLE = re.compile(r"(dr|dra|mr|mrs|ms|miss|prof|herr|frau|mme|sra)[.\s_]+[^\W\d_]{2}.*")
 
 
@@ -52,7 +44,7 @@ def _numbered_afresh(seats: pd.DataFrame) -> pd.Series:
     starts_again = (shapes["share"] >= _NEARLY_ALL) | (shapes["n_labels"] == shapes["largest"])
     # A series that only a few dialogues have may be one team's own: red_1 and red_2.
     is_general = (2 * shapes["n_dialogues"] > seats["dialogue"].nunique()) & (shapes["largest"] > 1)
-    is_general |= shapes.index.astype("str").str.fullmatch(_NUMBERED.pattern)
+    is_general |= shapes.index.astype("str").str.fullmatch(NUMBERED.pattern)
     return shape.isin(shapes.index[starts_again & is_general])
 
 
@@ -60,10 +52,13 @@ def _are_names(seats: pd.DataFrame) -> pd.Series:
     """Whether each seat's label names a person. A seat is one speaker's place in one dialogue."""
     label, n_dialogues = seats["label"], seats["dialogue"].nunique()
     is_standing = (seats["n_seen"] >= _NEARLY_ALL * n_dialogues) | _numbered_afresh(seats)
-    is_name = ~(is_standing | label.str.fullmatch(_ROLE.pattern) | (label == seats["role"]))
-    # Where two roles do most of the talking, a third label is a further role, in whatever language.
+    is_name = ~(is_standing | label.str.fullmatch(ROLE.pattern) | (label == seats["role"]))
+    # Where two roles do most of the talking, a label that joins them now and then is a further role, in whatever
+    # language. If nearly every dialogue has a third speaker, under changing labels, those are guests with names.
+    has_guests = seats["dialogue"][is_name].nunique() >= _NEARLY_ALL * n_dialogues
     has_two_roles = is_standing.groupby(seats["dialogue"]).sum() >= 2
-    if has_two_roles.mean() >= _NEARLY_ALL and 2 * seats["n_rows"][is_standing].sum() > seats["n_rows"].sum():
+    talk_most = 2 * seats["n_rows"][is_standing].sum() > seats["n_rows"].sum()
+    if has_two_roles.mean() >= _NEARLY_ALL and talk_most and not has_guests:
         is_name[:] = False
     return is_name | (label.str.fullmatch(_TITLE.pattern) & (seats["n_seen"] < n_dialogues))
 
