@@ -2,8 +2,8 @@
 
 Usage: python studies/planning.py [STUDIES]
 
-A pilot of 100 calls gives the plan. The effect to find is that of all the other calls, and the studies are drawn from
-those. Each call is cut to its first 60 utterances, since a few whole calls would find almost anything.
+Each study is planned from a pilot of 60 calls, and then drawn from the other calls. The effect to find is that of
+the whole corpus. Each call is cut to its first 60 utterances, since a few whole calls would find almost anything.
 """
 
 import os
@@ -15,7 +15,7 @@ import numpy as np
 import infotalk
 
 CALLS = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data/switchboard/train.csv"
-PILOT, UTTERANCES, POWER = 100, 60, 0.8
+PILOT, STUDIES_A_PILOT, UTTERANCES, POWER = 60, 5, 60, 0.8
 OPTIONS = {"quiet": True, "language": "en"}
 CLAIMS = {
     "claim == 'uptake' and level_a.isna()": lambda talk: infotalk.turns(talk, **OPTIONS),
@@ -30,17 +30,21 @@ CLAIMS = {
 
 def main(n_studies=100):
     talk = infotalk.read(CALLS, quiet=True).utterances.query("position <= @UTTERANCES")[["dialogue", "speaker", "text"]]
-    rng = np.random.default_rng(0)
-    pilot, others = np.split(rng.permutation(talk["dialogue"].unique()), [PILOT])
+    rng = np.random.default_rng(1)
+    calls = np.asarray(talk["dialogue"].unique())
 
-    def claim_in(calls, which):
-        return CLAIMS[which](talk[talk["dialogue"].isin(calls)]).claims.query(which).iloc[0]
+    def claim_in(chosen, which):
+        return CLAIMS[which](talk[talk["dialogue"].isin(chosen)]).claims.query(which).iloc[0]
 
     for which in CLAIMS:
-        needed = infotalk.units_needed(claim_in(pilot, which), claim_in(others, which)["estimate"], POWER)
-        studies = [claim_in(rng.choice(others, needed, replace=False), which) for _ in range(int(n_studies))]
-        n_found = sum(claim["verdict"] == "found" for claim in studies)
-        print(f"{which}: {needed} calls planned for {POWER:.0%}; found in {n_found} of {n_studies}", flush=True)
+        effect, sizes, n_found = claim_in(calls, which)["estimate"], [], 0
+        for _ in range(int(n_studies) // STUDIES_A_PILOT):
+            pilot, others = np.split(rng.permutation(calls), [PILOT])
+            sizes.append(infotalk.units_needed(claim_in(pilot, which), effect, POWER))
+            for _ in range(STUDIES_A_PILOT):
+                n_found += claim_in(rng.choice(others, sizes[-1], replace=False), which)["verdict"] == "found"
+        planned = f"{min(sizes)} to {max(sizes)} calls planned for {POWER:.0%}"
+        print(f"{which}: {planned}; found in {n_found} of {len(sizes) * STUDIES_A_PILOT}", flush=True)
 
 
 if __name__ == "__main__":

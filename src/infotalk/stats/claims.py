@@ -20,7 +20,7 @@ _TEXTS = ["section", "measure", "family", "control"]
 _ABOUT = ["claim", "label", "why", "by", "level_a", "level_b", "within_a", "within_b", "role"]
 _TYPES = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(["estimate", "low", "high"], "float") | {"n": "int"}
 _TYPES |= {"p": "float", "q": "float", "verdict": "str", "sentence": "str", "holds_for": "str"}
-_TYPES |= dict.fromkeys(["detectable", "threshold", "df"], "float")
+_TYPES |= dict.fromkeys(["detectable", "threshold", "threshold_alone", "df"], "float")
 _TYPES |= dict.fromkeys(["observed", "expected", "negligible"], "float") | dict.fromkeys(_ABOUT, "str")
 
 
@@ -104,6 +104,7 @@ def _corrected(tested: pd.DataFrame) -> pd.DataFrame:
         "holds_for": tested["holds_for"].fillna(NEW_PEOPLE),
         "detectable": detectable_effect(error, df, level=threshold),
         "threshold": threshold,
+        "threshold_alone": LEVEL * shares,
         "df": df,
     }
     return pd.DataFrame(columns, tested.index)

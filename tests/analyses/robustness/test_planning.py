@@ -40,6 +40,12 @@ def test_more_tests_in_the_run_take_more_units():
     assert infotalk.units_needed(alone, 1) < infotalk.units_needed(among_many.iloc[0], 1)
 
 
+def test_a_small_study_does_not_count_on_the_other_findings_of_a_large_one():
+    all_found, none_found = (claims_of(*[sample(mean, n=2000)] * 20).iloc[0] for mean in (1, 0))
+    assert all_found["threshold"] > none_found["threshold"]
+    assert infotalk.units_needed(all_found, 2) == infotalk.units_needed(none_found, 2)
+
+
 @pytest.mark.parametrize(
     ("claim", "effect", "power", "message"),
     [

@@ -26,14 +26,16 @@ def _as_row(claim: Any) -> pd.Series:
         claim = claim._asdict()
     if not isinstance(claim, pd.Series | dict) or not {"estimate", "low", "high", "n"} <= set(claim.keys()):
         raise OptionError("claim takes a row of a result's claims, such as result.claims.iloc[0]")
-    return pd.Series(claim).reindex(["estimate", "low", "high", "n", "df", "threshold", "holds_for", "why"])
+    return pd.Series(claim).reindex(
+        ["estimate", "low", "high", "n", "df", "threshold", "threshold_alone", "holds_for", "why"]
+    )
 
 
 def units_needed(claim: Any, effect: float, power: float = 0.8) -> int:
     """The independent units that a new study needs to find an effect of a size that you name.
 
     The new study is taken to be like the one that gave the claim: dialogues as long and as varied, groups in the same
-    proportions, and as strict a correction for its other tests. The claim's own estimate plays no part, since an
+    proportions, and as many other tests to correct for. The claim's own estimate plays no part, since an
     observed effect, and above all one that was found, is a poor guide to the true one.
 
     Parameters
@@ -73,10 +75,12 @@ def units_needed(claim: Any, effect: float, power: float = 0.8) -> int:
         )
     n = float(row["n"])
     df = float(row["df"]) if pd.notna(row["df"]) else n - 1
-    level = float(row["threshold"]) if pd.notna(row["threshold"]) else LEVEL
+    threshold, threshold_alone = row[["threshold", "threshold_alone"]].astype(float).fillna(LEVEL)
     error = standard_error(row["estimate"], row["low"], row["high"], df)
 
     def is_enough(units: int) -> bool:
+        # Other findings loosen the correction, and a study that is smaller than this one makes fewer of them.
+        level = min(threshold, max(threshold * units / n, threshold_alone))
         scaled_df = df * (units - 1) / (n - 1)
         smallest = detectable_effect(error * np.sqrt(n / units), scaled_df, level=level, power=power)
         return bool(smallest <= abs(effect) * (1 + 1e-9))
