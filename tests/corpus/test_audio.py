@@ -45,6 +45,13 @@ def test_a_file_is_matched_by_name(tmp_path, name, dialogue, speaker):
     assert matched(tmp_path, [name]) == ([(dialogue, name, speaker)], 0)
 
 
+def test_case_counts_only_where_it_tells_names_apart(tmp_path):
+    speakers = {name: ["A", "B"] for name in ("Pair1", "pair2", "x", "X", "y", "ab", "AB")}
+    files, n_unused = matched(tmp_path, ["PAIR1_a.WAV", "Pair2.wav", "X.wav", "y.wav", "Y.flac", "Ab.wav"], speakers)
+    expected = [("Pair1", "PAIR1_a.WAV", "A"), ("pair2", "Pair2.wav", None), ("X", "X.wav", None), ("y", "y.wav", None)]
+    assert (files, n_unused) == (expected, 2)
+
+
 def test_decomposed_accents_match(tmp_path):
     assert matched(tmp_path, ["e\u0301te\u0301.wav"])[0][0][0] == "été"
 

@@ -164,7 +164,8 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
         where, reasons = ", ".join(map(str, sources)) or "the input", _listed([e for _, e in faults[:_REASONS_SHOWN]])
         if transcribes:
             raise InputError(f"{where}: no recordings in it. Give sound or video files, or a folder of them")
-        raise InputError(f"{where}: no transcripts in it. Give transcripts or recordings, or a folder of them{reasons}")
+        wanted = "transcripts or recordings" if listener else "transcripts"
+        raise InputError(f"{where}: no transcripts in it. Give {wanted}, or a folder of them{reasons}")
     why = "a recording, and the transcripts are the corpus"
     if not all({"start", "end"} <= set(part.rows) for part in parts):
         why += ". To give them times from it, use sync"

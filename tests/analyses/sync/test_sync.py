@@ -89,6 +89,18 @@ def test_the_wrong_recording_is_refused(tmp_path):
     assert list(rows["start"].notna()) == [True] * 24 + [False] * 24
 
 
+@with_recogniser
+def test_a_recording_may_be_given_beside_its_transcript_and_a_laugh_stays_untimed(tmp_path):
+    folder = write(tmp_path, {"talk.txt": LINES + "A: [laughs]\n", "z9.wav": SOUND})
+    result = infotalk.sync([folder / "talk.txt", folder / "z9.wav"], output=tmp_path / "timed")
+    assert result.words[TIMES].to_numpy() == pytest.approx(TIMED[TIMES].to_numpy(), abs=0.06)
+    assert "no word to listen for in 1 of" in whys(result) and "skipped" not in set(result.notes["what"])
+    with pytest.raises(InfotalkError, match="needs the recording"):
+        infotalk.sync(tmp_path / "timed")
+    with pytest.raises(InfotalkError, match="Give transcripts, or a folder"):
+        infotalk.sync(folder / "z9.wav")
+
+
 def test_what_is_missing_is_named(tmp_path):
     folder = write(tmp_path, {"d1.txt": LINES, "d1.wav": SOUND})
     with pytest.raises(InfotalkError, match="needs the recording"):

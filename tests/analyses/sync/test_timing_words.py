@@ -161,3 +161,60 @@ def test_blocks_of_rows_give_the_best_score_of_a_plain_recursion(seed, monkeypat
     pairs = set(zip(*match(ours, lines, theirs), strict=True))
     assert all(ours[i] == theirs[j] for i, j in pairs)
     assert best_score(lambda i, j: (i, j) in pairs) == best_score(lambda i, j: ours[i] == theirs[j])
+
+
+def spoken(*stretches):
+    """Recognised words of 0.3 s and their speech, from each stretch's start and text. `_` is sound with no word."""
+    rows = [(word, start + 0.3 * n, start) for start, text in stretches for n, word in enumerate(text.split())]
+    words = pd.DataFrame(rows, columns=["word", "start", "stretch"]).eval("end = start + 0.3").assign(track=0)
+    speech = words.groupby("stretch").agg({"start": "min", "end": "max", "track": "first"})
+    return words[words["word"] != "_"], speech
+
+
+def line_times(lines, heard):
+    words = pd.DataFrame({"word": [line.split() for line in lines], "speaker": "A"}).explode("word")
+    times = time_words(words.assign(line=words.index), *heard).times
+    return pd.DataFrame(times, words.index).groupby(level=0).agg({0: "min", 1: "max"}).to_numpy()
+
+
+@pytest.mark.parametrize(
+    ("written", "recognised"),
+    [
+        ("and 0 4 8 2", "And 0482. _ _ _"),
+        ("and 0482", "And 0 4 8 2."),
+        ("and zero four eight two", "And 04 82. _ _"),
+        ("0 4 8 2", "_ zero four eight two"),
+        ("和0 4 8 2", "和 0482。 _ _ _"),
+    ],
+)
+def test_a_number_is_placed_however_each_text_writes_it(written, recognised):
+    first, last = "what is your telephone number", "thank you very much"
+    heard, speech = spoken((1, first), (4, recognised), (8, last))
+    heard.loc[heard["word"].str.startswith("0482"), "end"] = 5.5
+    expected = [[1, 2.5], [4, 5.5], [8, 9.2]]
+    assert line_times([first, written, last], (heard, speech)) == pytest.approx(np.array(expected), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("how may we help you today _", "Uh yes of course we can"),
+        ("how may we help you _ _ ah", "_ yes of course we can"),
+    ],
+    ids=["it was misheard", "it was heard too early"],
+)
+def test_the_first_word_of_a_line_is_not_put_before_a_long_silence(first, second):
+    times = line_times(["how may we help you", "ah yes of course we can"], spoken((1, first), (9, second)))
+    assert times == pytest.approx(np.array([[1, 2.5], [9, 10.8]]), abs=0.01)
+
+
+def test_misheard_words_part_where_their_lines_do():
+    heard = spoken((1, "yes of course it is a blue tesla model"), (5, "very nice okay thank you so much"))
+    times = line_times(["yes of course it is a jag", "the whole food thing okay thank you so much"], heard)
+    assert times == pytest.approx(np.array([[1, 3.7], [5, 7.1]]), abs=0.01)
+
+
+@pytest.mark.parametrize("opening", ["Well", "_"])
+def test_a_first_word_with_a_stretch_to_itself_stays_before_its_silence(opening):
+    heard = spoken((1, "how may we help you"), (3, opening), (9, "it is about the train"))
+    assert line_times(["how may we help you", "well it is about the train"], heard)[1, 0] == pytest.approx(3)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.sync.matching import Matches, in_phrases, match, spelling
+from infotalk.analyses.sync.matching import Matches, in_phrases, match, spelled_parts
 from infotalk.analyses.sync.placing import place
 
 MIXED = -1  # the track of a speaker who is heard on several
@@ -66,18 +66,28 @@ def _windows(lines: pd.Series, phrase_starts: pd.Series) -> np.ndarray:
     return np.column_stack([earliest.mask(is_free, -np.inf)[lines], latest.mask(is_free, np.inf)[lines]])
 
 
+def _in_parts(words: pd.DataFrame) -> pd.DataFrame:
+    """A row for each part of a word, with its `spelling` and the word's `number`. A word's parts share its time."""
+    parts = words.assign(spelling=words["word"].map(spelled_parts), number=np.arange(len(words)))
+    parts = parts.explode("spelling", ignore_index=True)
+    if "start" not in parts:
+        return parts
+    of_word = parts.groupby("number")
+    seconds = (parts["end"] - parts["start"]) / of_word["number"].transform("size")
+    starts = parts["start"] + of_word.cumcount() * seconds
+    return parts.assign(start=starts, end=starts + seconds)
+
+
 def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -> Timed:
     """Time the `typed` words, which have `word`, `line` and `speaker`.
 
     The `heard` words have `word`, `start`, `end` and `track`, in the order of time on each track. `speech` has the
     `start`, `end` and `track` of each stretch of it.
     """
-    times = np.full((len(typed), 2), np.nan)
     if typed.empty or heard.empty:
-        return Timed(times, {}, 0.0)
-    typed, heard = (
-        words.assign(spelling=words["word"].map(spelling)).reset_index(drop=True) for words in (typed, heard)
-    )
+        return Timed(np.full((len(typed), 2), np.nan), {}, 0.0)
+    typed, heard = _in_parts(typed), _in_parts(heard)
+    times = np.full((len(typed), 2), np.nan)
     tracks = _speakers_tracks(typed, heard)
     if MIXED in tracks.values():
         heard, speech = heard.sort_values("start", kind="stable").assign(track=MIXED), speech.assign(track=MIXED)
@@ -95,4 +105,5 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
         times[own.index] = place(own, on_track, matches[track], stretches=_stretches(speech[speech["track"] == track]))
     line_starts = pd.Series(times[:, 0]).groupby(typed["line"]).transform("min").to_numpy()
     times[(line_starts < windows[:, 0]) | (line_starts > windows[:, 1])] = np.nan
-    return Timed(times, tracks, phrase_starts.count() / min(len(typed), len(heard)))
+    of_words = pd.DataFrame(times).groupby(typed["number"]).agg({0: "min", 1: "max"})
+    return Timed(of_words.to_numpy(), tracks, phrase_starts.count() / min(len(typed), len(heard)))

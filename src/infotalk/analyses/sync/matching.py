@@ -5,6 +5,7 @@ never more than a flat price. So talk that was not typed, and lines that were no
 their length. Scores are integers, so that the way back can be found by comparing them.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,6 +30,11 @@ class Matches(NamedTuple):
 def spelling(word: str) -> str:
     """A word's letters and digits, without case or accents."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", word.casefold()) if letter.isalnum())
+
+
+def spelled_parts(word: str) -> list[str]:
+    """A word's spelling with each digit apart, since one text may have "3 1 8" where the other has "318"."""
+    return re.findall(r"\d|\D+", spelling(word)) or [""]
 
 
 def _letter_pairs(word: str) -> set[str]:

@@ -3,7 +3,9 @@
 The work is done on a clock that runs only while there is speech, so no word is ever put into a silence.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,8 @@ _FASTEST, _SLOWEST = 0.35, 2.5  # the time that words may take, as a multiple of
 _LONGEST_WORD = 2.0  # the same for one word that was recognised
 _SPARE_SECONDS = 0.5  # of speech beyond the slowest, as in a drawn-out word or an untyped "um"
 _FEW_WORDS = 3  # so many, missed in a line that was said, are squeezed in where there is no time for them
+_LONG_PAUSE_SECONDS = 0.5  # shorter ones are as usual within a line as between two
+_STRAY_SECONDS = 2.0  # somebody who has just cut in seldom falls silent for so long after one word
 _SHORTEST_SECONDS = 0.04
 _TAIL_SECONDS = 0.4  # Whisper ends a word early before punctuation, by up to this
 _SNAP_SECONDS = 0.35  # how far Whisper may put the edge of a word from the pause where it is
@@ -30,11 +34,18 @@ class SpeechClock:
     def __init__(self, stretches: np.ndarray) -> None:
         self._starts, self._ends = stretches.T
         self.pauses = np.append(0, np.cumsum(self._ends - self._starts))  # the last is the end of all speech
+        self.pause_seconds = np.concatenate([[0], self._starts[1:] - self._ends[:-1], [0]])
 
     def read(self, seconds: np.ndarray) -> np.ndarray:
         stretch = (np.searchsorted(self._starts, seconds, "right") - 1).clip(0)
         within = (seconds - self._starts[stretch]).clip(0, (self._ends - self._starts)[stretch])
         return self.pauses[stretch] + within
+
+    def long_pauses(self, start: float, end: float) -> np.ndarray:
+        """Those between two readings, the longest first."""
+        within = np.arange(np.searchsorted(self.pauses, start, "right"), np.searchsorted(self.pauses, end))
+        within = within[self.pause_seconds[within] >= _LONG_PAUSE_SECONDS]
+        return self.pauses[within[np.argsort(-self.pause_seconds[within])]]
 
     def in_recording(self, times: np.ndarray) -> np.ndarray:
         """Starts and ends in seconds of the recording. At a pause, a start is after it and an end before it."""
@@ -80,21 +91,67 @@ def _spread(seconds: np.ndarray, start: float, end: float) -> np.ndarray:
     return np.column_stack([edges[:-1], edges[1:]])
 
 
-def _between_matches(
-    seconds: np.ndarray, lines: np.ndarray, *, neighbours: tuple[int, int], span: tuple[float, float], n_heard: int
-) -> np.ndarray:
-    """The times of the unmatched words between two matches, which usually take these `seconds`.
+class _Unmatched(NamedTuple):
+    """Typed words that follow each other and have no match, and the speech from `start` to `end` that is left for them.
 
-    `neighbours` are the lines of the two matches, and `n_heard` words were recognised in the `span` between them.
-    The rest of a neighbour's line was surely said. A whole line is taken as said only if the span has about the
-    time for it, and the recogniser did not hear another sentence there.
+    They usually take these `seconds`. Those at the tail or the head of a line that has a match were surely said.
     """
-    (start, end), times = span, np.full((len(seconds), 2), np.nan)
-    is_tail = lines == neighbours[0]
-    is_head = (lines == neighbours[1]) & ~is_tail
-    is_rest = is_tail | is_head
+
+    seconds: np.ndarray
+    lines: np.ndarray
+    is_digit: np.ndarray
+    is_tail: np.ndarray
+    is_head: np.ndarray
+    start: float
+    end: float
+
+    def part(self, words: slice, start: float, end: float) -> "_Unmatched":
+        of_words = (self.seconds, self.lines, self.is_digit, self.is_tail, self.is_head)
+        return _Unmatched._make([*(values[words] for values in of_words), start, end])
+
+
+def _cut_at_pause(run: _Unmatched, clock: SpeechClock) -> tuple[_Unmatched, _Unmatched] | None:
+    """A run cut between two lines, at the longest pause that leaves the words on each side time enough.
+
+    Else the "ah" that opens a line could be put on the end of the line before, many seconds ahead of its own.
+    """
+    if not (run.is_tail | run.is_head).any() or (run.is_tail & run.is_head).any():
+        return None
+    breaks = np.flatnonzero([not run.is_tail[0], *np.diff(run.lines), not run.is_head[-1]])
+    before = np.append(0, np.cumsum(run.seconds))[breaks]
+    after = np.append(np.cumsum(run.seconds[::-1])[::-1], 0)[breaks]
+    for pause in clock.long_pauses(run.start, run.end):
+        has_time = (_FASTEST * before <= pause - run.start) & (_FASTEST * after <= run.end - pause)
+        if has_time.any():
+            misfits = np.abs(pause - run.start - before) + np.abs(run.end - pause - after)
+            at = breaks[has_time][misfits[has_time].argmin()]
+            return run.part(slice(at), run.start, pause), run.part(slice(at, None), pause, run.end)
+    return None
+
+
+def _cut_at_pauses(run: _Unmatched, clock: SpeechClock) -> Iterator[_Unmatched]:
+    waiting = [run]
+    while waiting:
+        run = waiting.pop()
+        if sides := _cut_at_pause(run, clock):
+            waiting += reversed(sides)
+        elif len(run.seconds):
+            yield run
+
+
+def _between_matches(run: _Unmatched, others: np.ndarray) -> np.ndarray:
+    """The times of a run's words. `others` has the times of the recognised words that are no typed word.
+
+    A whole line is taken as said only if there is about the time for it, and the recogniser did not hear another
+    sentence there.
+    """
+    seconds, lines, is_digit, is_tail, is_head, start, end = run
+    times = np.full((len(seconds), 2), np.nan)
+    is_rest, is_head = is_tail | is_head, is_head & ~is_tail
+    n_others = np.searchsorted(others, end) - np.searchsorted(others, start)
     is_short = np.bincount(lines - lines[0])[lines - lines[0]] <= _SHORT_LINE
-    is_uncontested = (is_short & (np.count_nonzero(~is_rest) <= 2 * _SHORT_LINE)) | (n_heard <= is_rest.sum())
+    is_uncontested = is_short & (np.count_nonzero(~is_rest) <= 2 * _SHORT_LINE)
+    is_uncontested |= n_others <= np.count_nonzero(is_rest | is_digit)
     for is_said in (is_rest | is_uncontested, is_rest):
         usual = seconds[is_said].sum()
         if usual and _FASTEST * usual <= end - start <= _SLOWEST * usual + _SPARE_SECONDS:
@@ -133,6 +190,22 @@ def _snapped(times: np.ndarray, lines: np.ndarray, pauses: np.ndarray) -> np.nda
     return edges.to_numpy().reshape(-1, 2)
 
 
+def _without_strays(times: np.ndarray, lines: np.ndarray, clock: SpeechClock) -> np.ndarray:
+    """Whisper hears the speech without its silences, and may put a line's first word on the end of the stretch before.
+
+    Such a word goes to the rest of its line, unless it has a stretch to itself.
+    """
+    times = times.copy()
+    for word in np.flatnonzero((np.diff(lines, prepend=-1) != 0) & (np.diff(lines, append=-1) == 0)):
+        start, end = times[word]
+        following = min(np.searchsorted(clock.pauses, start + 1e-6), len(clock.pauses) - 1)
+        opening, pause = clock.pauses[following - 1 : following + 1]
+        is_cut_off = clock.pause_seconds[following] >= _STRAY_SECONDS and pause <= times[word + 1, 0]
+        if is_cut_off and start - opening > _SNAP_SECONDS:
+            times[word] = pause, max(pause, end)
+    return times
+
+
 def _with_length(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
     """Give a word that has no time a moment of its line's: from the words after it, or else from those before."""
     times = times.copy()
@@ -150,7 +223,7 @@ def _with_length(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
 def place(typed: pd.DataFrame, heard: pd.DataFrame, matches: Matches, stretches: np.ndarray) -> np.ndarray:
     """The start and end of each typed word, in seconds, or NaN if it was not found.
 
-    `typed` has `spelling` and `line`, `heard` has `start` and `end`, and `stretches` are those of the track's speech.
+    `typed` has `spelling` and `line`, and `heard` has `spelling`, `start` and `end`. `stretches` are those of speech.
     """
     lines, sizes = pd.factorize(typed["line"])[0], _sizes(typed["spelling"])
     times = np.full((len(typed), 2), np.nan)
@@ -161,21 +234,29 @@ def place(typed: pd.DataFrame, heard: pd.DataFrame, matches: Matches, stretches:
     if not len(words):
         return times
     clock = SpeechClock(stretches)
-    times[words] = _heard_times(heard, clock)[partners]
+    heard_times = _heard_times(heard, clock)
+    times[words] = heard_times[partners]
     usual = sizes * np.diff(times[words]).sum() / sizes[words].sum()
     times[words] = _without_lead(times[words], usual[words], clock.pauses)
-    fences = zip([-1, *words, len(typed)], [-1, *partners, len(heard)], strict=True)
-    for (before, heard_before), (after, heard_after) in pairwise(fences):
+    # One text may spell out a number that the other has in digits, so digits do not show that another thing was said.
+    is_other = ~heard["spelling"].str.isdigit().to_numpy(bool)
+    is_other[matches.heard] = False
+    others, is_digit = heard_times[is_other].mean(axis=1), typed["spelling"].str.isdigit().to_numpy(bool)
+    for before, after in pairwise([-1, *words, len(typed)]):
         if after - before > 1:
-            is_first, is_last = before < 0, after == len(typed)
-            times[before + 1 : after] = _between_matches(
-                usual[before + 1 : after],
-                lines[before + 1 : after],
-                neighbours=(-1 if is_first else lines[before], -1 if is_last else lines[after]),
-                span=(0 if is_first else times[before, 1], clock.pauses[-1] if is_last else times[after, 0]),
-                n_heard=heard_after - heard_before - 1,
+            between, is_first, is_last = slice(before + 1, after), before < 0, after == len(typed)
+            run = _Unmatched(
+                seconds=usual[between],
+                lines=lines[between],
+                is_digit=is_digit[between],
+                is_tail=lines[between] == (-1 if is_first else lines[before]),
+                is_head=lines[between] == (-1 if is_last else lines[after]),
+                start=0 if is_first else times[before, 1],
+                end=clock.pauses[-1] if is_last else times[after, 0],
             )
+            times[between] = np.concatenate([_between_matches(part, others) for part in _cut_at_pauses(run, clock)])
     is_placed = ~np.isnan(times[:, 0])
-    snapped = _with_tails(_snapped(times[is_placed], lines[is_placed], clock.pauses), clock.pauses)
-    times[is_placed] = clock.in_recording(_with_length(snapped, lines[is_placed]))
+    placed, lines = times[is_placed], lines[is_placed]
+    placed = _without_strays(_snapped(placed, lines, clock.pauses), lines, clock)
+    times[is_placed] = clock.in_recording(_with_length(_with_tails(placed, clock.pauses), lines))
     return times.round(3)

@@ -13,7 +13,7 @@ from infotalk.analyses.corpus.transcribe import choose_whisper, recognise
 from infotalk.analyses.sync.dialogue import MIXED, Timed, time_words
 from infotalk.analyses.sync.spec import SyncOptions
 from infotalk.corpus.audio.grouping import Take
-from infotalk.corpus.audio.recordings import match_recordings
+from infotalk.corpus.audio.recordings import match_recordings, recordings_in
 from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import Log
 from infotalk.corpus.reading import Corpus, in_usual_order, sound_record
@@ -40,8 +40,8 @@ def sync_input(start: Start) -> None:
 
 
 def _takes(run: Run, utterances: pd.DataFrame, log: Log) -> list[Take]:
-    folders = [str(source) for source in run.sources if isinstance(source, str | Path) and Path(source).is_dir()]
-    if not (audio := run.options(SyncOptions).audio or folders):
+    sources = [Path(source).expanduser() for source in run.sources if isinstance(source, str | Path)]
+    if not (audio := run.options(SyncOptions).audio or [str(path) for path in sources if recordings_in(path)]):
         raise OptionError("sync needs the recording of each transcript: --audio PATH")
     speakers = {str(name): own.unique().tolist() for name, own in utterances.groupby("dialogue", sort=False)["speaker"]}
     recordings, notes = match_recordings(audio, speakers)
@@ -79,9 +79,11 @@ def _notes(dialogue: str, timed: Timed, *, lines: pd.DataFrame, speech: pd.DataF
     whys = []
     if n_untimed := np.isnan(timed.times[:, 0]).sum():
         why = f"{n_untimed:,} of its {len(timed.times):,} words were not found in the recording and have no times"
-        if n_lines := lines["start"].isna().sum():
+        if n_lines := (lines["start"].isna() & lines["has_words"]).sum():
             why += f", which leaves {n_lines:,} of its {len(lines):,} utterances untimed"
         whys.append(why)
+    if n_wordless := (~lines["has_words"]).sum():
+        whys.append(f"there is no word to listen for in {n_wordless:,} of its utterances, so those have no times")
     spoken = (speech["end"] - speech["start"]).sum()
     if (untyped := _untyped_seconds(speech, lines)) > _MUCH_UNTYPED * spoken:
         whys.append(f"{untyped:,.0f} s of the recording's {spoken:,.0f} s of speech are not in the transcript")
@@ -98,6 +100,7 @@ def _timed_lines(rows: pd.DataFrame, typed: pd.DataFrame, *, timed: Timed, heard
     is_shared = len(set(timed.tracks.values())) < len(timed.tracks)
     return lines.assign(
         track=tracks,
+        has_words=rows.index.isin(typed["line"]),
         audio_file=tracks.map(sources["file"]).fillna(sources["file"].iloc[0]),
         audio_channel=tracks.map(sources["channel"] + 1).astype("Int64"),
         in_sequence=is_shared,
@@ -131,7 +134,7 @@ def _timed_corpus(run: Run, corpus: Corpus) -> Corpus:
             continue
         lines = _timed_lines(utterances.iloc[rows_of[take.dialogue]], typed, timed=timed, heard=frames)
         log.notes += _notes(take.dialogue, timed, lines=lines, speech=speech)
-        new_lines.append(lines.drop(columns="track").assign(is_cue=False))
+        new_lines.append(lines.drop(columns=["track", "has_words"]).assign(is_cue=False))
         new_words.append(pd.DataFrame(timed.times, typed.index, _TIMES))
     refuse_or_note(faults, bool(new_lines), run.options(ReadOptions), log)
 

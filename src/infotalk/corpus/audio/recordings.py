@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,15 +33,20 @@ def _is_recording(path: Path) -> bool:
     )
 
 
+def recordings_in(path: Path) -> list[Path]:
+    """The recordings in a folder, or the file itself if it is one."""
+    inside = (one for one in path.rglob("*") if not any(part.startswith(".") for part in one.relative_to(path).parts))
+    try:
+        return sorted(filter(_is_recording, inside if path.is_dir() else [path]))
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from error
+
+
 def _files(source: str) -> list[Path]:
     path = Path(source).expanduser()
     if not path.exists():
         raise InputError(f"--audio {source}: no such file or folder")
-    inside = (one for one in path.rglob("*") if not any(part.startswith(".") for part in one.relative_to(path).parts))
-    try:
-        found = sorted(filter(_is_recording, inside if path.is_dir() else [path]))
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}") from error
+    found = recordings_in(path)
     if not found:
         raise InputError(
             f"--audio {source}: no recording. {_FORMATS}; convert others, as in: ffmpeg -i IN.ds2 OUT.flac"
@@ -65,14 +70,29 @@ def _readings(path: Path) -> Iterator[tuple[str, str, bool]]:
     yield from ((folder[:-1], stem, False) for folder in folders[:-1])
 
 
-def _match(path: Path, dialogues: Mapping[str, str], speakers: Mapping[str, Collection[str]]) -> tuple[str, str] | None:
+def _match(
+    path: Path, dialogues: Mapping[str, str], speakers: Mapping[str, Collection[str]], spell: Callable[[str], str]
+) -> tuple[str, str] | None:
     """A file's dialogue, and the rest of its name: as the speaker's label where it is one."""
     for name, rest, reverse in _readings(path):
-        if name in dialogues:
-            labels = [one for one in speakers[dialogues[name]] if _composed(one).casefold() == rest.casefold()]
+        if dialogue := dialogues.get(spell(name)):
+            labels = [one for one in speakers[dialogue] if _composed(one).casefold() == rest.casefold()]
             if labels or not reverse:
-                return dialogues[name], labels[0] if len(labels) == 1 else rest
+                return dialogue, labels[0] if len(labels) == 1 else rest
     return None
+
+
+def _by_dialogue(paths: Sequence[Path], speakers: Mapping[str, Collection[str]]) -> dict[str, list[tuple[Path, str]]]:
+    """Names are compared as they are. What is left over is compared without case, where that leaves no doubt."""
+    matched: dict[str, list[tuple[Path, str]]] = defaultdict(list)
+    for spell in (str, str.casefold):
+        spelled = {name: spell(_composed(name)) for name in speakers}
+        counts, used = Counter(spelled.values()), {path for files in matched.values() for path, _ in files}
+        dialogues = {key: name for name, key in spelled.items() if counts[key] == 1 and name not in matched}
+        for path in paths:
+            if path not in used and (match := _match(path, dialogues, speakers, spell=spell)):
+                matched[match[0]].append((path, match[1]))
+    return matched
 
 
 def _choose(dialogue: str, files: list[tuple[Path, str]], speakers: Collection[str]) -> list[Recording]:
@@ -97,11 +117,7 @@ def match_recordings(
     were recorded together. Files that are given one by one for a single dialogue may have any name.
     """
     paths = list({path.resolve(): path for source in sources for path in _files(source)}.values())
-    dialogues = {_composed(name): name for name in speakers}
-    matched: dict[str, list[tuple[Path, str]]] = defaultdict(list)
-    for path in paths:
-        if match := _match(path, dialogues, speakers):
-            matched[match[0]].append((path, match[1]))
+    matched = _by_dialogue(paths, speakers)
     if not matched and len(speakers) == 1 and all(Path(source).expanduser().is_file() for source in sources):
         matched[next(iter(speakers))] = [(path, path.stem) for path in paths]
     if not matched:
