@@ -218,3 +218,24 @@ def test_misheard_words_part_where_their_lines_do():
 def test_a_first_word_with_a_stretch_to_itself_stays_before_its_silence(opening):
     heard = spoken((1, "how may we help you"), (3, opening), (9, "it is about the train"))
     assert line_times(["how may we help you", "well it is about the train"], heard)[1, 0] == pytest.approx(3)
+
+
+def test_an_unheard_first_word_is_not_put_on_the_untyped_end_of_the_line_before():
+    heard = spoken((1, "how may we help you today"), (3.5, "it is about the train"))
+    assert line_times(["how may we help you", "um it is about the train"], heard)[1, 0] == pytest.approx(3.5)
+
+
+def fit(written, recognised):
+    words = pd.DataFrame({"word": written.split(), "line": 0, "speaker": "A"})
+    return time_words(words, *spoken((1, recognised))).fit
+
+
+def test_a_long_number_counts_as_one_word_towards_the_fit():
+    assert fit("my number is 07700900123 and that is all", "please ring 07700900123 now or we go home") == 1 / 8
+
+
+def test_traditional_chinese_fits_a_recording_that_was_recognised_in_simplified():
+    traditional = "請問這個車站怎麼走你從這裡過馬路然後左轉還要走多長時間大概十五分鐘不會很遠謝謝你啊我們現在就過去"
+    simplified = "请问这个车站怎么走你从这里过马路然后左转还要走多长时间大概十五分钟不会很远谢谢你啊我们现在就过去"
+    other = "你好我想订一个房间我们有两个人要住三天请问一个晚上多少钱不会很贵吧那就这个好了谢谢你我现在就付钱"
+    assert fit(" ".join(traditional), " ".join(simplified)) > 0.25 > fit(" ".join(traditional), " ".join(other))

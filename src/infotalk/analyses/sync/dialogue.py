@@ -7,6 +7,7 @@ import pandas as pd
 
 from infotalk.analyses.sync.matching import Matches, in_phrases, match, spelled_parts
 from infotalk.analyses.sync.placing import place
+from infotalk.corpus.words import has_characters_for_words
 
 MIXED = -1  # the track of a speaker who is heard on several
 _ON_OWN_TRACK = 0.75  # of a speaker's matched phrases
@@ -86,6 +87,7 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
     """
     if typed.empty or heard.empty:
         return Timed(np.full((len(typed), 2), np.nan), {}, 0.0)
+    n_words, of_characters = min(len(typed), len(heard)), has_characters_for_words(typed["word"])
     typed, heard = _in_parts(typed), _in_parts(heard)
     times = np.full((len(typed), 2), np.nan)
     tracks = _speakers_tracks(typed, heard)
@@ -95,7 +97,7 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
     matches = {track: _match(*texts) for track, texts in sides.items()}
     phrase_starts = pd.Series(np.nan, typed.index)
     for track, (own, on_track) in sides.items():
-        words, partners = (places[in_phrases(matches[track])] for places in matches[track])
+        words, partners = (places[in_phrases(matches[track], of_characters=of_characters)] for places in matches[track])
         phrase_starts[own.index[words]] = on_track["start"].to_numpy()[partners]
     windows = _windows(typed["line"], phrase_starts)
     for track, (own, on_track) in sides.items():
@@ -106,4 +108,5 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
     line_starts = pd.Series(times[:, 0]).groupby(typed["line"]).transform("min").to_numpy()
     times[(line_starts < windows[:, 0]) | (line_starts > windows[:, 1])] = np.nan
     of_words = pd.DataFrame(times).groupby(typed["number"]).agg({0: "min", 1: "max"})
-    return Timed(of_words.to_numpy(), tracks, phrase_starts.count() / min(len(typed), len(heard)))
+    n_in_phrases = phrase_starts.notna().groupby(typed["number"]).mean().sum()
+    return Timed(of_words.to_numpy(), tracks, n_in_phrases / n_words)

@@ -143,9 +143,14 @@ def match(typed: Sequence[str], lines: np.ndarray, heard: Sequence[str], reach: 
     return Matches(*np.array(pairs[::-1], int).reshape(-1, 2).T)
 
 
-def in_phrases(matches: Matches) -> np.ndarray:
-    """Whether each match is one of three that follow each other in both texts. Chance seldom makes those."""
-    follows = (np.diff(matches.typed) == 1) & (np.diff(matches.heard) == 1)
+def in_phrases(matches: Matches, *, of_characters: bool = False) -> np.ndarray:
+    """Whether each match is one of three that follow each other in both texts. Chance seldom makes those.
+
+    In a phrase `of_characters`, the texts may differ in one between two matches: one may be in traditional Chinese
+    and the other in simplified, which write about a third of their characters differently.
+    """
+    steps = np.diff(matches.typed)
+    follows = (steps == np.diff(matches.heard)) & (steps <= (2 if of_characters else 1))
     is_in_phrase = np.zeros(len(matches.typed), bool)
     for offset in range(3):
         is_in_phrase[np.flatnonzero(follows[:-1] & follows[1:]) + offset] = True

@@ -190,17 +190,18 @@ def _snapped(times: np.ndarray, lines: np.ndarray, pauses: np.ndarray) -> np.nda
     return edges.to_numpy().reshape(-1, 2)
 
 
-def _without_strays(times: np.ndarray, lines: np.ndarray, clock: SpeechClock) -> np.ndarray:
+def _without_strays(times: np.ndarray, lines: np.ndarray, clock: SpeechClock, *, is_matched: np.ndarray) -> np.ndarray:
     """Whisper hears the speech without its silences, and may put a line's first word on the end of the stretch before.
 
-    Such a word goes to the rest of its line, unless it has a stretch to itself.
+    Such a word goes to the rest of its line, unless it has a stretch to itself. An unmatched one needs less silence.
     """
     times = times.copy()
     for word in np.flatnonzero((np.diff(lines, prepend=-1) != 0) & (np.diff(lines, append=-1) == 0)):
         start, end = times[word]
         following = min(np.searchsorted(clock.pauses, start + 1e-6), len(clock.pauses) - 1)
         opening, pause = clock.pauses[following - 1 : following + 1]
-        is_cut_off = clock.pause_seconds[following] >= _STRAY_SECONDS and pause <= times[word + 1, 0]
+        least_seconds = _STRAY_SECONDS if is_matched[word] else _LONG_PAUSE_SECONDS
+        is_cut_off = clock.pause_seconds[following] >= least_seconds and pause <= times[word + 1, 0]
         if is_cut_off and start - opening > _SNAP_SECONDS:
             times[word] = pause, max(pause, end)
     return times
@@ -257,6 +258,7 @@ def place(typed: pd.DataFrame, heard: pd.DataFrame, matches: Matches, stretches:
             times[between] = np.concatenate([_between_matches(part, others) for part in _cut_at_pauses(run, clock)])
     is_placed = ~np.isnan(times[:, 0])
     placed, lines = times[is_placed], lines[is_placed]
-    placed = _without_strays(_snapped(placed, lines, clock.pauses), lines, clock)
+    is_matched = np.isin(np.flatnonzero(is_placed), words)
+    placed = _without_strays(_snapped(placed, lines, clock.pauses), lines, clock, is_matched=is_matched)
     times[is_placed] = clock.in_recording(_with_length(_with_tails(placed, clock.pauses), lines))
     return times.round(3)
