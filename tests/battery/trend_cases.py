@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 
 import infotalk
 from battery import talk
@@ -45,6 +46,19 @@ def in_context(table, **options):
 def shuffled(rng, count, most=100):
     table = talk.random_topics(talk.real("switchboard", rng, count, most), rng)
     return infotalk.surrogate(table, "order", rng.integers(1000))
+
+
+def changing_subjects(rng, count=60, size=100):
+    """Half of the words are from the present subject's eight. It changes at a steady rate, so nothing trends."""
+    subjects = np.cumsum(rng.random(count * size) < 0.15)[:, None]
+    of_subject = (
+        50 + rng.integers(2000, size=(subjects.max() + 1, 8))[subjects, rng.integers(8, size=(count * size, 6))]
+    )
+    words = np.where(rng.random(of_subject.shape) < 0.5, of_subject, rng.integers(50, size=of_subject.shape))
+    rows = np.arange(count * size)
+    columns = {"dialogue": rows // size, "speaker": np.array(["A", "B"])[rows % 2], "topic": "all"}
+    table = pd.DataFrame(columns).assign(text=[" ".join(f"w{word}" for word in line) for line in words])
+    return infotalk.trends(table, model="ngram", **QUIET)
 
 
 def ever_rarer_words(rng):
@@ -101,6 +115,12 @@ NULLS = (
         "forty shuffled dialogues in context, some of them scored again",
         f"dialogue_trend early_change evenness {WITHIN_TOPICS}",
         lambda rng: in_context(shuffled(rng, 40)),
+        slow=0.5,
+    ),
+    Case(
+        "subjects that change at a steady rate, in the n-gram's context",
+        "dialogue_trend early_change",
+        changing_subjects,
         slow=0.5,
     ),
     Case(

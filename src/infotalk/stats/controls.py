@@ -17,6 +17,7 @@ few dialogues for strangers, nearby turns take their place.
 |---|---|---|
 | `shuffled_within` | rows, within groups | whatever the groups are made of |
 | `like_for_like` | utterances, anywhere in the corpus | the length and the stage of each place |
+| `begun_elsewhere` | all of a dialogue, round to another start | what each utterance follows, and so its subject |
 | `rotated` | marks, round their dialogue | their number and spacing, and the kind of place |
 | `own_utterances` | one utterance, within its dialogue | its speaker, and nearly its length |
 | `shuffled_outcomes` | outcomes, among units | the outcomes' dependence within people and dialogues |
@@ -72,6 +73,14 @@ def shuffled_within(groups: np.ndarray, rng: np.random.Generator, count: int | N
 def like_for_like(n_words: np.ndarray, positions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Row numbers by which utterances change places with any others as long, and as far into their dialogues."""
     return shuffled_within(length_classes(n_words) * _STAGES + stages(positions), rng)
+
+
+def begun_elsewhere(dialogues: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Row numbers by which each dialogue begins at a random row, and goes on from its end to its real opening."""
+    opens = opens_run(dialogues)
+    codes, first = np.cumsum(opens) - 1, run_first(opens)
+    sizes = np.bincount(codes)
+    return first + (np.arange(len(codes)) - first + rng.integers(sizes)[codes]) % sizes[codes]
 
 
 def rotated(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from battery.cache_model import CacheModel
+from battery.trend_cases import changing_subjects
 from route_talk import route_talk
 from scipy import stats
 
@@ -13,6 +14,7 @@ import infotalk
 from infotalk.analyses.information import step
 from infotalk.analyses.trends import rescoring
 from infotalk.analyses.trends.report import methods
+from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, RESCORED
 from infotalk.report.section import Facts
 from infotalk.stats.intervals import mean_effect
 
@@ -42,14 +44,16 @@ def default():
 
 def test_an_ngram_rescores_all_of_the_talk_by_default():
     result = infotalk.trends(TALK, model="ngram", **QUICK)
-    assert result.run["details"]["trends"]["n_rescored"] == N_DIALOGUES
+    assert result.run["details"]["trends"]["n_rescored"] == dict.fromkeys([BEGUN_ELSEWHERE, RESCORED], N_DIALOGUES)
     assert "set against all of the talk, shuffled" in methods_of(result)
 
 
 def test_a_network_rescores_a_part_and_tests_all_of_the_talk(default):
     n_rescored = default.run["details"]["trends"]["n_rescored"]
-    assert 8 <= n_rescored <= 0.8 * N_DIALOGUES and set(in_context(default)["n"]) == {N_DIALOGUES}
-    assert f"{n_rescored} of the {N_DIALOGUES} dialogues, shuffled" in methods_of(default)
+    assert set(in_context(default)["n"]) == {N_DIALOGUES}
+    for control, how in ((BEGUN_ELSEWHERE, "begun at"), (RESCORED, "shuffled")):
+        assert 8 <= n_rescored[control] <= 0.8 * N_DIALOGUES
+        assert f"{n_rescored[control]} of the {N_DIALOGUES} dialogues, {how}" in methods_of(default)
     assert not in_context(default)["sentence"].str.contains("sample").any()
 
 
@@ -57,6 +61,11 @@ def test_the_default_is_nearly_as_sure_as_rescoring_everything(default):
     claims = (in_context(result).loc["dialogue_trend"] for result in (default, under_a_network(rescore="all")))
     width, least = (claim["high"] - claim["low"] for claim in claims)
     assert width < 1.25 * least
+
+
+def test_talk_that_keeps_to_its_subjects_has_no_trend_in_context():
+    claims = in_context(changing_subjects(np.random.default_rng(0), count=150))
+    assert abs(claims.loc["dialogue_trend", "estimate"]) < 0.003
 
 
 def test_labelled_topics_need_no_rescoring(default):

@@ -1,6 +1,6 @@
-"""The claims about trends: each slope beyond length and the opening, and beyond what shuffled talk gives."""
+"""The claims about trends: each slope beyond length and the opening, and beyond what reordered talk gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,9 +13,17 @@ from infotalk.analyses.roles.step import claimed_roles
 from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.courses import WITHIN_TOPICS, Effects, Key, Pool, Slopes, at_a_cut, no_effects
 from infotalk.analyses.trends.formulas import response
-from infotalk.analyses.trends.reordering import Order, shuffled_orders
+from infotalk.analyses.trends.reordering import Order, order_begun_elsewhere, shuffled_orders
 from infotalk.analyses.trends.rescoring import less_control, rescore
-from infotalk.analyses.trends.spec import CONVERGENCE, EVENNESS, RESCORED, SAME_CONTEXT, SEGMENTED, TrendOptions
+from infotalk.analyses.trends.spec import (
+    BEGUN_ELSEWHERE,
+    CONVERGENCE,
+    EVENNESS,
+    RESCORED,
+    SAME_CONTEXT,
+    SEGMENTED,
+    TrendOptions,
+)
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
@@ -70,11 +78,15 @@ class _Study:
             context = np.log1p(words.groupby(order.course.dialogue).cumsum() - words).to_numpy()
         return Slopes(order.of(values), self.dialogues, opening=self.opening, context=context)
 
-    def needing_a_shuffle(self, order: Order, values: np.ndarray) -> Effects:
-        """The effects that the growth of context, or the segmenter, can make. An utterance takes its role along."""
-        slopes = self.slopes(order, values)
+    def over_dialogues(self, order: Order, values: np.ndarray) -> Effects:
+        """The effects that the growth of context can make. An utterance takes its role along."""
         roles = {role: has_role[order.rows] for role, has_role in self.roles.items()}
-        effects = slopes.over_dialogues(roles, self.is_cut[order.rows])
+        return self.slopes(order, values).over_dialogues(roles)
+
+    def needing_a_shuffle(self, order: Order, values: np.ndarray) -> Effects:
+        """The local effects that a model's use of context, or the segmenter, can make."""
+        slopes = self.slopes(order, values)
+        effects: Effects = {("evenness",): [slopes.evenness(self.is_cut[order.rows])]} if slopes.body.any() else {}
         return effects | (slopes.within_topics(self.stretches) if self.shuffles else {})
 
     def needing_no_shuffle(self, values: np.ndarray) -> Effects:
@@ -112,14 +124,14 @@ class _Study:
             yield _closing(claim, *tests) if name == CONVERGENCE.name else claim._replace(test=weakest(*tests))
 
     def untested(self, column: str, why: str) -> list[Claim]:
-        return [claim._replace(why=why) for claim in self.claims(column, no_effects(), control=RESCORED)]
+        return [claim._replace(why=why) for claim in self.claims(column, no_effects(), control=BEGUN_ELSEWHERE)]
 
 
 def _rescored_values(study: _Study, column: str, bits_ratio: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values as they are tested, once their bits have changed by a ratio, and what the real ones foretell of them.
 
-    The foretold part belongs to the utterance, wherever it stands. What a shuffle does to it is known without scoring,
-    so only the rest brings error into the control.
+    The foretold part belongs to the utterance, wherever it stands. What a new order does to it is known without
+    scoring, so only the rest brings error into the control.
     """
     run = study.run
     y, scale = study.values(column)
@@ -131,30 +143,50 @@ def _rescored_values(study: _Study, column: str, bits_ratio: np.ndarray) -> tupl
     return rescored, known @ np.linalg.lstsq(known[rows], rescored[rows], rcond=None)[0]
 
 
-def _against_rescored(study: _Study, column: str) -> tuple[list[Claim], int]:
-    """The claims that are set against shuffled talk that is scored again, and the number of dialogues that were."""
-    (order,) = study.shuffles[:1] or shuffled_orders(study.run, study.real, purpose="rescored", count=1)
-    real = study.needing_a_shuffle(study.real, study.values(column)[0])
+def _beyond_rescored(
+    study: _Study, column: str, *, order: Order, effects_of: Callable[[Order, np.ndarray], Effects]
+) -> tuple[Effects, np.ndarray, int]:
+    """Effects less those of the talk in another `order`, scored again; its ratios of bits; its number of dialogues."""
+    real = effects_of(study.real, study.values(column)[0])
 
     def control_of(bits_ratio: np.ndarray) -> Effects:
         rescored, foretold = _rescored_values(study, column, bits_ratio)
-        whole = study.needing_a_shuffle(order, rescored)
-        part = study.needing_a_shuffle(order, np.where(np.isnan(rescored), np.nan, foretold))
+        whole = effects_of(order, rescored)
+        part = effects_of(order, np.where(np.isnan(rescored), np.nan, foretold))
         return {key: [a - b for a, b in zip(whole[key], part[key], strict=True)] for key in whole}
 
-    bits_ratio, n_rescored = rescore(study.run, order, real=real, control_of=control_of)
+    # Evenness alone is not worth the time of more dialogues than the first few.
+    main = {key: effects for key, effects in real.items() if key != (EVENNESS.name,)}
+    bits_ratio, n_rescored = rescore(study.run, order, real=main, control_of=control_of)
     control = control_of(bits_ratio)
     beyond = {key: list(map(less_control, real[key], control[key])) for key in real if key in control}
+    return beyond, bits_ratio, n_rescored
+
+
+def _against_rescored(study: _Study, column: str) -> tuple[list[Claim], dict[str, int]]:
+    """The claims that are set against talk that is scored again, and for each control its number of dialogues.
+
+    A shuffle is no control for a trend. Real talk keeps to a subject, so a little context soon saves most of what any
+    can, while shuffled talk goes on gaining. Against that, every dialogue would seem to rise.
+    """
+    turned = order_begun_elsewhere(study.run, study.real)
+    trends, _, n_turned = _beyond_rescored(study, column, order=turned, effects_of=study.over_dialogues)
+    (shuffle,) = study.shuffles[:1] or shuffled_orders(study.run, study.real, purpose="rescored", count=1)
+    local, bits_ratio, n_shuffled = _beyond_rescored(study, column, order=shuffle, effects_of=study.needing_a_shuffle)
     versions = study.segmented(_rescored_values(study, column, bits_ratio)[1])
-    return list(study.claims(column, beyond, control=RESCORED, versions=versions)), n_rescored
+    claims = [
+        *study.claims(column, trends, control=BEGUN_ELSEWHERE),
+        *study.claims(column, local, control=RESCORED, versions=versions),
+    ]
+    return claims, {BEGUN_ELSEWHERE: n_turned, RESCORED: n_shuffled}
 
 
-def _in_context(study: _Study, column: str) -> tuple[list[Claim], int]:
+def _in_context(study: _Study, column: str) -> tuple[list[Claim], dict[str, int]]:
     study = replace(study, holds_context=True)
     try:
         claims, n_rescored = _against_rescored(study, column)
     except NotApplicableError as error:
-        claims, n_rescored = study.untested(column, str(error)), 0
+        claims, n_rescored = study.untested(column, str(error)), {}
     held = study.needing_no_shuffle(study.values(column)[0])
     return [*claims, *study.claims(column, held, control=SAME_CONTEXT)], n_rescored
 
@@ -164,8 +196,10 @@ def without_context(run: Run, column: str) -> str:
     return column.replace("_context", "_alone") if is_contextual(run, column) else column
 
 
-def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order]) -> tuple[list[Claim], int]:
-    """The claims about a value and about its twin without context, and the number of dialogues that were rescored."""
+def trend_claims(
+    run: Run, column: str, *, real: Order, shuffles: Sequence[Order]
+) -> tuple[list[Claim], dict[str, int]]:
+    """The claims about a value and about its twin without context, and the numbers of dialogues that were rescored."""
     labels = label_indicators(run.utterances, run.options(TrendOptions).by)
     roles = {role: (run.utterances["role"].astype("str") == role).to_numpy() for role in claimed_roles(run)}
     dialogues = Pool.of(independent_units(run), run.utterances["dialogue"])
@@ -177,9 +211,9 @@ def trend_claims(run: Run, column: str, *, real: Order, shuffles: Sequence[Order
     if not follows_order(run, alone):
         y, _ = study.values(alone)
         study = replace(study, opening=study.slopes(real, y).opening())
-        effects = study.needing_a_shuffle(real, y) | study.needing_no_shuffle(y)
+        effects = study.over_dialogues(real, y) | study.needing_a_shuffle(real, y) | study.needing_no_shuffle(y)
         claims = list(study.claims(alone, effects, versions=study.segmented(y)))
     if is_contextual(run, column):
         in_context, n_rescored = _in_context(study, column)
         return in_context + claims, n_rescored
-    return (study.untested(column, _BUILDS_UP) if follows_order(run, column) else claims), 0
+    return (study.untested(column, _BUILDS_UP) if follows_order(run, column) else claims), {}

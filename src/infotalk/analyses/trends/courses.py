@@ -151,7 +151,7 @@ class Slopes:
         chance = (variance[1:] + variance[:-1]) * np.where(np.diff(speaker) == 0, n[1:] / (n[1:] - 1).clip(1), 1)
         return self.dialogues.ratio((np.diff(y) ** 2 - chance)[is_step], chance[is_step], rows[1:][is_step])
 
-    def over_dialogues(self, roles: Mapping[str, np.ndarray], is_cut: np.ndarray) -> Effects:
+    def over_dialogues(self, roles: Mapping[str, np.ndarray]) -> Effects:
         """The effects that run through a whole dialogue. A role's array marks its utterances."""
         if not self.body.any():
             return no_effects()
@@ -161,7 +161,6 @@ class Slopes:
             if len(roles) > 2 or number == 0:  # With two roles, the second gap only mirrors the first.
                 others = self._trend(~has_role)
                 effects["role_trend_gap", "role", role] = [a - b for a, b in zip(own, others, strict=True)]
-        effects["evenness",] = [self.evenness(is_cut)]
         return effects
 
     def _gap_at_the_ends(

@@ -14,7 +14,7 @@ from infotalk.analyses.topics.stream import encode_stream
 from infotalk.analyses.trends.formulas import Course
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
-from infotalk.stats.controls import shuffled_within
+from infotalk.stats.controls import begun_elsewhere, shuffled_within
 
 # The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
 _MOST_SHUFFLES, _FEWEST_SHUFFLES = 12, 4
@@ -46,6 +46,14 @@ def real_order(run: Run, source: str | None) -> Order:
         initiator=np.where(roles.isna(), np.nan, roles == ROLES[0]),
     )
     return Order(np.arange(len(table)), course, source)
+
+
+def order_begun_elsewhere(run: Run, real: Order) -> Order:
+    """Each dialogue from a random utterance on, and then its opening. It has no trend, and no topics are known."""
+    rows = begun_elsewhere(real.course.dialogue, run.rng("begun elsewhere"))
+    unknown = np.full(len(rows), np.nan)
+    moved = real.course._replace(speaker=real.course.speaker[rows], topic_position=unknown, initiator=unknown)
+    return Order(rows, moved, None)
 
 
 def shuffled_orders(run: Run, real: Order, *, purpose: str, count: int | None = None) -> Iterator[Order]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from infotalk.analyses.topics.episodes import OPENING
 from infotalk.analyses.trends.formulas import main_terms
-from infotalk.analyses.trends.spec import CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
+from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
 from infotalk.catalogue.measures import measure_label, measure_name
 from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
 from infotalk.report.section import COLOURS, Facts, Line, Lines, Plot, Section
@@ -35,6 +35,7 @@ _WHERE = {
 _BEYOND = {
     SEGMENTED: ", beyond shuffled talk",
     RESCORED: ", beyond shuffled talk that is scored again",
+    BEGUN_ELSEWHERE: ", allowing for the growth of context",
     SAME_CONTEXT: ", allowing for the amount of context",
 }
 _MAIN_CLAIMS = ("dialogue_trend", "topic_trend", "initiator_trend", "responder_trend", "convergence")
@@ -128,7 +129,7 @@ def convergence_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         is_higher = (row.observed if way > 0 else row.expected) > 0
         claimed += f", and the opener {'starts' if way > 0 else 'ends'} {'higher' if is_higher else 'lower'}"
     ends = f"the opener less the others{' in logs' if _is_logged(row, facts) else ''}, early against late"
-    return claimed, f"{ends}, is {difference(row, 'the gap narrows by')}"
+    return claimed, f"{ends}, is {difference(row, 'narrowing')}"
 
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
@@ -205,32 +206,35 @@ def methods(facts: Facts) -> str:
     in_topic = f" and in the {_topic_kind(facts)} topic" if (fitted["model"] == "topic").any() else ""
     fits = ", or by ".join(_FITS[fit] for fit in fitted["fit"].unique())
     text = f"Following Maës et al. (2022), we regressed {value} on log position in the dialogue{in_topic}, by {fits}."
-    if not facts.has("claims", "p"):
+    tested = claims_of(facts.tables, "trends").dropna(subset="p")
+    if tested.empty:
         return text
     text += (
         " The tests were of slopes within dialogues, or within one speaker's part of a topic, with each dialogue's "
         "opening (the first tenth, or the first third if the slope flattened later) and close set aside, and "
         "with a model's values taken less their mean at that length."
     )
-    tested = claims_of(facts.tables, "trends").dropna(subset="p")
     text += "".join(sentence for kind, sentence in _TESTS.items() if kind in set(tested["claim"]))
     if SEGMENTED in set(tested["control"]):
         text += " Slopes on automatic topics were set against shuffled, re-segmented dialogues."
     if SAME_CONTEXT in set(tested["control"]):
         text += " Within topics, a value in context was taken less a curve in the log of the amount of earlier talk."
+    if BEGUN_ELSEWHERE in set(tested["control"]):
+        talk = _rescored(facts, BEGUN_ELSEWHERE, "begun at a random utterance, continued round from the end,")
+        text += f" Changes over the dialogue in context were set against {talk}."
     if RESCORED in set(tested["control"]):
-        text += f" Slopes that the growth of context can make were set against {_rescored(facts)}."
+        text += f" Other effects that context can make were set against {_rescored(facts, RESCORED, 'shuffled')}."
     return text
 
 
-def _rescored(facts: Facts) -> str:
-    n_rescored, n_dialogues = facts.details["trends"].get("n_rescored"), len(facts.tables["dialogues"])
-    if n_rescored is None:
-        return "talk that was shuffled and scored again"
-    if n_rescored == n_dialogues:
-        return "all of the talk, shuffled and scored again"
+def _rescored(facts: Facts, control: str, how: str) -> str:
+    counts, n_dialogues = facts.details["trends"].get("n_rescored"), len(facts.tables["dialogues"])
+    if not isinstance(counts, dict):
+        return f"talk that was {how} and scored again"
+    if counts[control] == n_dialogues:
+        return f"all of the talk, {how} and scored again"
     return (
-        f"{n_rescored:,} of the {n_dialogues:,} dialogues, shuffled and scored again; the real slopes were those of "
+        f"{counts[control]:,} of the {n_dialogues:,} dialogues, {how} and scored again; the real effects were those of "
         "all the talk, and the intervals include the error of both"
     )
 

@@ -1,4 +1,4 @@
-"""The control of a value in context: shuffled dialogues that are scored again, and how many of them it takes.
+"""The control of a value in context: reordered dialogues that are scored again, and how many of them it takes.
 
 The real effect is always that of all the talk. Only the control may come from some of the dialogues.
 """
@@ -78,7 +78,7 @@ def _first_count(run: Run, dialogues: pd.Index) -> tuple[int, bool]:
 def rescore(
     run: Run, order: Order, *, real: Effects, control_of: Callable[[np.ndarray], Effects]
 ) -> tuple[np.ndarray, int]:
-    """Score shuffled dialogues until the control is sure enough. Return the ratios of bits, and the dialogues' number.
+    """Score reordered dialogues until the control is sure enough. Return the ratios of bits, and the dialogues' number.
 
     `control_of` gives the control's effects from such ratios. The first dialogues show its error, and so how many more
     are needed (Stein 1945). The effects' sizes play no part in that.
@@ -92,7 +92,7 @@ def rescore(
         shares = [
             _share_needed(*pair) for key in real.keys() & control for pair in zip(real[key], control[key], strict=True)
         ]
-        needed = ceil(max(shares, default=1) * len(dialogues))
+        needed = ceil(max(shares, default=0) * len(dialogues))
         if needed > count:
             ratio, count = np.fmax(ratio, _change_in_bits(run, order, dialogues[count:needed])), needed
     return ratio, min(count, len(dialogues))

@@ -24,6 +24,7 @@ lazy = lazily_from(__package__)
 # These take the place of a kind's own control, on automatic topics and for a value in context.
 SEGMENTED = "segmented shuffle"
 RESCORED = "rescored shuffle"
+BEGUN_ELSEWHERE = "begun elsewhere"
 SAME_CONTEXT = "as much context"
 # For each of the paper's models in the table `trends`, the claim that tests its slope.
 CLAIM_OF_MODEL = {
@@ -55,7 +56,7 @@ class TrendOptions(Options):
     rescore: int | str | None = option(
         None,
         whole(0, "all"),
-        "About how many words are shuffled and scored again, as the control of a value in context; or all. "
+        "About how many words are reordered and scored again, for each control of a value in context; or all. "
         "The default is all for an n-gram, and otherwise as many as the intervals need.",
     )
     context_lengths: tuple[int, ...] = option(
@@ -68,12 +69,12 @@ class TrendOptions(Options):
 class TrendsRecord(Analysed):
     topics: str | None
     contextual: bool
-    n_rescored: NotRequired[int]  # the dialogues that were shuffled and scored again
+    n_rescored: NotRequired[dict[str, int]]  # for each control, the dialogues that were scored again
 
 
 def _is_of_a_sample(record: TrendsRecord) -> bool:
     """Its effects in context were estimated on a sample of the talk, and not only their control."""
-    return "n_rescored" not in record
+    return not isinstance(record.get("n_rescored"), dict)
 
 
 # A claim's label gives only its scale and the source of its topics.
