@@ -105,9 +105,11 @@ def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_top)
     commands = [command for command in [*COMMANDS.values(), LIVE] if not command.python_only]
-    called = [command for command in commands if arguments[:1] == [command.name]]
-    for command in called or commands:  # building the others' options would only cost time
-        _add_command(app, command, whole_help=_HELP_ALL in arguments)
+    for command in commands:
+        if command.name in arguments:
+            _add_command(app, command, whole_help=_HELP_ALL in arguments)
+        else:  # it can only be listed, so building its options would be a waste of time
+            app.command(command.name, short_help=command.summary)(lambda: None)
     try:
         app(["--help" if word == _HELP_ALL else word for word in arguments], prog_name="infotalk")
     except InfotalkError as error:
