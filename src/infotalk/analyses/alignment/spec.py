@@ -30,7 +30,6 @@ SYNTAX = "synrep and pos_cosine"  # the key of these measures in a record's `lef
 
 class AlignmentRecord(Controlled):
     lag: int
-    keeps_scripts: bool  # in its shuffles; earlier releases did not
     left_out: dict[str, str]  # for measures that the input does not allow, the reason
     function_words: NotRequired[str]
     rules: NotRequired[str]
@@ -92,7 +91,6 @@ ANALYSIS = Analysis(
             reads=("pos", "language"),
             tables=("coordination",),
             hint=NEEDS_TEXT,
-            is_outdated=lambda record: "keeps_scripts" not in record,
         ),
     ),
     commands=(_ALIGNMENT,),

@@ -74,9 +74,7 @@ def _spoken(run: Run) -> _Spoken:
         scripted=scripted_turns(words, turn=turn, dialogue=dialogue[opens_turn], is_copy=is_copy),
         words=words,
         forms=forms,
-        record=AlignmentRecord(
-            lag=options.lag, keeps_scripts=True, left_out={}, draws=controls.draws, matched=bool(controls.match)
-        ),
+        record=AlignmentRecord(lag=options.lag, left_out={}, draws=controls.draws, matched=bool(controls.match)),
     )
 
 

@@ -47,10 +47,6 @@ class GainRecord(Signed):
     controls: NotRequired[str]  # how the other contexts were drawn; older results do not say
 
 
-def _has_older_controls(record: GainRecord) -> bool:
-    return "controls" not in record
-
-
 # The negligible size is in bits a token for the first, and in SDs of gain for the second.
 GAIN = ClaimKind(
     "gain", wording=lazy("report:reply_wording"), control="shuffle and pseudo", negligible=0.03, family="gain"
@@ -98,7 +94,6 @@ ANALYSIS = Analysis(
             name="gain",
             title="Information gain",
             function=lazy("step:add_gain"),
-            is_outdated=_has_older_controls,
             kind="analysis",
             section=lazy("report:SECTION"),
             options=(GainOptions, DeviceOptions, WorkerOptions),

@@ -154,7 +154,6 @@ ANALYSIS = Analysis(
             claims=(PREDICTION, MEASURES_ADD, EFFECT),
             optional=True,
             hint="it needs the outcomes of ten or more dialogues: --outcomes FILE --target COL",
-            is_outdated=lambda record: "ended" not in record,
             check=lazy("step:check_before_work"),
         ),
     ),

@@ -71,11 +71,6 @@ class TrendsRecord(Analysed):
     n_rescored: NotRequired[int]  # the dialogues that were shuffled and scored again
 
 
-def _is_of_a_sample(record: TrendsRecord) -> bool:
-    """Its effects in context were estimated on a sample of the talk, and not only their control."""
-    return "n_rescored" not in record
-
-
 # A claim's label gives only its scale and the source of its topics.
 _kind = partial(ClaimKind, is_named_by_label=False)
 
@@ -162,7 +157,6 @@ ANALYSIS = Analysis(
             reads=PEOPLE,
             tables=("trends", "topic_curve", "uniformity", "by_label", "context_lengths"),
             claims=_CLAIMS,
-            is_outdated=_is_of_a_sample,
             hint=NEEDS_VALUES,
         ),
     ),

@@ -107,7 +107,6 @@ ANALYSIS = Analysis(
             reads=(*PEOPLE, "language", "act", "is_backchannel", "is_question", "is_repair", "is_interruption"),
             tables=("uptake", "turn_taking"),
             claims=(UPTAKE, ROLE_TURNS),
-            is_outdated=lambda record: "skips_scripts" not in record,
             hint="it needs two speakers, and text or start and end times",
         ),
         Step(
