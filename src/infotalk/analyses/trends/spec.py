@@ -72,11 +72,6 @@ class TrendsRecord(Analysed):
     n_rescored: NotRequired[dict[str, int]]  # for each control, the dialogues that were scored again
 
 
-def _is_of_a_sample(record: TrendsRecord) -> bool:
-    """Its effects in context were estimated on a sample of the talk, and not only their control."""
-    return not isinstance(record.get("n_rescored"), dict)
-
-
 # A claim's label gives only its scale and the source of its topics.
 _kind = partial(ClaimKind, is_named_by_label=False)
 
@@ -163,7 +158,6 @@ ANALYSIS = Analysis(
             reads=PEOPLE,
             tables=("trends", "topic_curve", "uniformity", "by_label", "context_lengths"),
             claims=_CLAIMS,
-            is_outdated=_is_of_a_sample,
             hint=NEEDS_VALUES,
         ),
     ),
