@@ -57,10 +57,14 @@ def test_a_network_rescores_a_part_and_tests_all_of_the_talk(default):
     assert not in_context(default)["sentence"].str.contains("sample").any()
 
 
-def test_the_default_is_nearly_as_sure_as_rescoring_everything(default):
-    claims = (in_context(result).loc["dialogue_trend"] for result in (default, under_a_network(rescore="all")))
-    width, least = (claim["high"] - claim["low"] for claim in claims)
-    assert width < 1.25 * least
+def test_the_default_is_nearly_as_sure_as_rescoring_everything():
+    """A claim shows the weaker of two tests, whose widths differ. One seed may show another test under each setting."""
+
+    def width(**options):
+        claim = in_context(under_a_network(**options)).loc["dialogue_trend"]
+        return claim["high"] - claim["low"]
+
+    assert np.median([width(seed=seed) / width(seed=seed, rescore="all") for seed in range(3)]) < 1.25
 
 
 def test_talk_that_keeps_to_its_subjects_has_no_trend_in_context():

@@ -138,7 +138,9 @@ def _rescored_values(study: _Study, column: str, bits_ratio: np.ndarray) -> tupl
     before = numbers(run, column)
     after = before + numbers(run, "h_context") * (1 - bits_ratio) if column == "mi" else before * bits_ratio
     rescored = y + (np.log(np.where(after > 0, after / before, np.nan)) if scale == "log" else after - before)
-    known = np.column_stack([np.ones(len(y)), y, np.nan_to_num(study.values("h_alone")[0])])
+    position = numbers(run, "position")  # An early utterance had little context, and gains by any move.
+    alone = np.nan_to_num(study.values("h_alone")[0])
+    known = np.column_stack([np.ones(len(y)), y, alone, np.log(position), 1 / position])
     rows = np.isfinite(rescored)
     return rescored, known @ np.linalg.lstsq(known[rows], rescored[rows], rcond=None)[0]
 
