@@ -189,3 +189,10 @@ def test_talk_without_spaces_is_shared_out_in_characters():
     ]
     assert "of the characters" in told[0] and "costliest character" in " ".join(told)
     assert "word" not in " ".join([*told, *result.claims["sentence"]])
+
+
+def test_the_stated_shares_differ_by_the_estimate():
+    talks = Path(__file__).parents[3] / "examples" / "talks"
+    claims = infotalk.trends(talks, value="start", quiet=True).claims.query("section == 'roles'")
+    assert (claims["claim"] == "share_change").sum() == 3
+    assert (claims["observed"] - claims["expected"]).tolist() == pytest.approx(claims["estimate"].tolist())

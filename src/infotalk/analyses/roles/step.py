@@ -15,7 +15,7 @@ from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.stats.claims import LEVEL, Claim
-from infotalk.stats.units import Tested, Units, weakest
+from infotalk.stats.units import Units, weakest
 
 _MEASURES = ("share_of_words", "share_of_bits", "value")
 _MOST_ROLES = 6  # Only so many get claims, since every further claim weakens the others in the correction.
@@ -109,14 +109,22 @@ def _course(run: Run, talk: _RoleTalk, column: str) -> pd.DataFrame:
     return course.reindex(columns=["role", "tenth", *bounded, "n_dialogues", *course.filter(["dialogue", "speaker"])])
 
 
-def _change(versions: list[pd.DataFrame], units: Units, *, stretch: np.ndarray, others: np.ndarray) -> Tested:
-    """The change in a share, which must hold in all versions of the talk. To be negligible, it must be so in all."""
-    tests = [units.mean(_mean_over(shares, stretch) - _mean_over(shares, others)) for shares in versions]
+def _change(
+    claim: Claim, versions: list[pd.DataFrame], units: Units, *, stretch: np.ndarray, others: np.ndarray
+) -> Claim:
+    """The change in a share, which must hold in all versions of the talk. To be negligible, it must be so in all.
+
+    The shares that are stated are those of the version whose test is the weakest, so that they differ by its estimate.
+    """
+    changes = [_mean_over(shares, stretch) - _mean_over(shares, others) for shares in versions]
+    tests = list(map(units.mean, changes))
     weaker = weakest(*tests)
+    used = int(np.argmax([test.effect.difference == weaker.effect.difference for test in tests]))
     if weaker.effect.p >= LEVEL:
         low, high = min(test.effect.low for test in tests), max(test.effect.high for test in tests)
-        return weaker._replace(effect=weaker.effect._replace(low=low, high=high))
-    return weaker
+        weaker = weaker._replace(effect=weaker.effect._replace(low=low, high=high))
+    observed = units.mean(_mean_over(versions[used], stretch).where(changes[used].notna())).effect.difference
+    return claim._replace(test=weaker, observed=observed, expected=observed - weaker.effect.difference)
 
 
 def _mean_over(shares: pd.DataFrame, tenths: np.ndarray) -> pd.Series:
@@ -144,9 +152,8 @@ def _role_claims(talk: _RoleTalk, roles: list[str], units: Units) -> Iterator[Cl
         claim = Claim(SHARE, "share_of_words", levels={"by": "role", "level_a": role})
         yield _against_equal(claim, units, shares=own.mean(axis=1), equal=_of_role(equal, role))
         for name, (stretch, others) in _STRETCHES.items():
-            test = _change([own, _of_role(trimmed_shares, role)], units, stretch=stretch, others=others)
-            within, beside = (units.mean(_mean_over(own, tenths)).effect.difference for tenths in (stretch, others))
-            yield claim._replace(kind=SHARE_CHANGE, test=test, observed=within, expected=beside, label=name)
+            change = claim._replace(kind=SHARE_CHANGE, label=name)
+            yield _change(change, [own, _of_role(trimmed_shares, role)], units, stretch=stretch, others=others)
 
 
 def _dominance(talk: _RoleTalk, units: Units) -> Iterator[Claim]:
