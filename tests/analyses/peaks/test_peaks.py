@@ -50,3 +50,11 @@ def test_the_commands_chain_and_write_their_figures(cli, tmp_path):
     figures = {path.stem for path in (tmp_path / "peaks" / "figures").glob("*.png")}
     assert {"topic_counts", "peaks_example", "peaks_distribution", "peak_boundaries"} <= figures
     assert infotalk.load(tmp_path / "peaks").findings()
+
+
+def test_a_conversation_whose_body_has_no_change_of_topic_names_that_obstacle():
+    rows = np.arange(600)
+    value = np.random.default_rng(0).random(600) + 9 * (rows % 50 == 25)
+    table = pd.DataFrame({"dialogue": "one", "speaker": rows % 2, "topic": rows >= 40, "value": value})
+    claim = infotalk.peaks(table).claims.set_index("claim").loc["peaks_at_boundaries"]
+    assert claim["verdict"] == "untested" and "lie near a change of topic" in claim["why"]

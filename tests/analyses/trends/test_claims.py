@@ -120,3 +120,9 @@ def test_lines_that_are_broken_at_a_backchannel_neither_make_evenness_nor_hide_i
     table = pd.DataFrame(rows, columns=["dialogue", "speaker", "text", "value"]).assign(topic="all")
     claim = infotalk.trends(table, value="value", language="en", quiet=True).claims.set_index("claim").loc["evenness"]
     assert claim["high"] < -0.1 if drift else abs(claim["estimate"]) < 0.08  # about three SEs
+
+
+@pytest.mark.parametrize(("dialogues", "units"), [(1, "5 or more stretches"), (8, "3 or more dialogues must")])
+def test_too_few_topics_are_named_as_the_obstacle(dialogues, units):
+    table = with_lead(0.4, 0.1, dialogues).assign(topic=lambda rows: (rows.index >= 160) & (rows["dialogue"] == 0))
+    assert f"it takes more topics: {units}" in claims_of(table).loc["topic_trend", "sentence"]

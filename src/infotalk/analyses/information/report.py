@@ -29,6 +29,8 @@ def context_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         cost = pick(way, "more or less", higher="less", lower="more")
         claimed = f"a dialogue's own context, which saves this model nothing, costs it {cost} than strangers' talk does"
     sample = _TESTED_ON[facts.details.get("context", {}).get("tested_on")]
+    if facts.details.get("information", {}).get("model", {}).get("cross_fitted"):
+        sample += " and by models that saw neither dialogue"  # They may know less, and gain more, than the scores' own.
     return claimed, f"in bits a {word_noun(facts.tables, facts.details)} on {sample}, {difference(row)}"
 
 
@@ -51,7 +53,7 @@ def findings(facts: Facts) -> Lines:
     if means["h_context"].notna().any():
         alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
         opening += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
-        saved = f"Those means count each utterance once, and short ones cost most a {word}. Over all {word}s, "
+        saved = f"Those means count each utterance once, however short it is. Over all {word}s, "
         if gains_nothing(facts):
             saved += f"the model needs {after / words:.2f} bits a {word} in context and {alone / words:.2f} without."
             opening += " This model gains nothing from context, so no claim takes mi as a measure of the talk."

@@ -90,14 +90,15 @@ def control_methods(facts: Facts) -> str:
     matched = " of the same kind" if settings["match"] else ""
     used = set(facts.tables["controls"]["control"])
     ways = [how.format(draws=settings["draws"], matched=matched) for name, how in _CONTROLS.items() if name in used]
-    nearby = ""
+    text = f"As chance controls, pair measures were computed again {listed(ways)}, where each applies."
+    if "pseudo" in used:
+        text += (
+            " A measure of order had to differ both from the shuffles and from the other partners. "
+            "If sets of dialogues differed in common words, as between transcribers, partners came from the same set."
+        )
     if facts.has("claims", "control") and SHUFFLE_AND_NEARBY in set(facts.tables["claims"]["control"]):
-        nearby = " For measures of replies, the speaker's nearby turns took the place of other partners."
-    return (
-        f"As chance controls, pair measures were computed again {listed(ways)}, where each applies. "
-        f"A measure of order had to differ both from the shuffles and from the other partners.{nearby} "
-        "If sets of dialogues differed in common words, as between transcribers, partners came from the same set."
-    )
+        text += " A measure of replies had to differ both from the shuffles and from the speaker's nearby turns."
+    return text
 
 
 def draw_pairs(figure: "Figure", tables: Tables, measure: str, label: str) -> None:

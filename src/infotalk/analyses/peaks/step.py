@@ -22,6 +22,7 @@ from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.tagsets import universal_tags
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import length_classes, stages
+from infotalk.stats.units import FEWEST_STRETCHES
 
 
 def mark_peaks(run: Run) -> PeaksRecord:
@@ -85,7 +86,10 @@ def _at_boundaries(run: Run, topics: str) -> Claim:
     peaks = rows[rows["is_peak"].astype(bool)].groupby("unit")
     real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
     test = units.mean(real - chance)
-    return Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())
+    claim = Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())
+    if test.n >= FEWEST_STRETCHES and np.isnan(test.effect.p):
+        return claim._replace(why="too few peaks, or utterances like them, lie near a change of topic")
+    return claim
 
 
 def _parts_of_speech(run: Run, rows: pd.DataFrame, *, in_rows: np.ndarray, in_corpus: np.ndarray) -> pd.Categorical:

@@ -265,7 +265,7 @@ SECTION = Section(
         Plot(
             "course",
             "The course of a dialogue, in tenths of its talk. Where there are bands, lines are means over dialogues "
-            "and bands are 95% intervals. If the value is in context, it starts high in any talk.",
+            "and bands are 95% intervals. If the value is in context, it tends to start high in any talk.",
             ("course",),
             _course,
         ),
