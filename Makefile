@@ -5,7 +5,7 @@ RUNS ?= 200
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := -m pytest -q -n 2 --dist loadfile
 
-.PHONY: demo test test-slow test-lowest test-3.13 battery grid lint
+.PHONY: demo test test-slow test-lowest test-3.13 battery grid replicate lint
 
 demo: .venv/installed
 	$(BIN)/infotalk analyze examples/talks -o out
@@ -27,6 +27,11 @@ battery: .venv/installed
 
 grid: .venv/installed
 	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery.grid $(RUNS)
+
+# Rewrites the tables in docs/replication. Miami comes last, since it takes far longer than all of the rest.
+STUDIES ?= maes chen xu_reitter xu_reitter_text xu_reitter_rhythms xu_reitter_table4 xu_reitter_prediction noble_khan
+replicate: .venv/installed
+	for study in $(STUDIES); do $(BIN)/python studies/$$study.py || exit; done
 
 lint: .venv/installed
 	$(BIN)/ruff check .

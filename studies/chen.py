@@ -1,22 +1,22 @@
 """Chen et al. on the Map Task: does the distance between two speakers predict how far the route strays?
 
-python studies/chen.py [--audio FOLDER] [--route-lengths FILE] [-o FOLDER]
+python studies/chen.py [--audio FOLDER] [--route-lengths FILE]
 
 The text measures need spaCy's en_core_web_sm. With the corpus's recordings, the two prosodic measures are run too.
+With either option, the tables are printed and the page is left as it is.
 """
 
 import argparse
-import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pages import DATA, WORK, Page, claim_cell, interval, number, p_value
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import infotalk
 
-MAP_TASK = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data" / "maptask"
+MAP_TASK = DATA / "maptask"
 CORRELATIONS = {"prosody_llr": 0.13, "prosody_kl2": 0.31, "keyword_distance": 0.35, "pos_kl2": 0.27}
 TABLE_I = {
     ("prosody_llr",): 0.02,
@@ -40,42 +40,53 @@ def correlation(rows, name):
     quads, rng = [one[[name, "outcome"]].to_numpy() for _, one in rows.groupby("quad")], np.random.default_rng(0)
     draws = [np.vstack([quads[k] for k in rng.integers(len(quads), size=len(quads))]) for _ in range(2000)]
     low, high = np.percentile([np.corrcoef(draw.T)[0, 1] for draw in draws], [2.5, 97.5])
-    return f"{rows[name].corr(rows['outcome']):.2f} ({low:.2f} to {high:.2f})"
+    return interval(rows[name].corr(rows["outcome"]), low, high)
 
 
 def correlations(table):
-    found = []
+    """Each distance's r with the outcome: in all, within maps, and for the distance to strangers."""
+    lines = []
     for name, published in CORRELATIONS.items():
-        row = {"measure": name, "paper": published}
+        line = {"distance": f"`{name}`", "paper's r": published, "our r (95% CI)": "not run"}
         if len(rows := measured(table, [name])):
             within = rows[[name, "outcome"]] - rows.groupby("map")[[name, "outcome"]].transform("mean")
-            row |= {"ours (95% CI)": correlation(rows, name), "within maps": within.corr().iloc[0, 1]}
-            row |= {"with strangers": table[f"{name}_pseudo_mean"].corr(table["outcome"]), "n": str(len(rows))}
-        found.append(row)
-    return pd.DataFrame(found)
+            line |= {"our r (95% CI)": correlation(rows, name), "within maps": within.corr().iloc[0, 1]}
+            line |= {"with strangers": table[f"{name}_pseudo_mean"].corr(table["outcome"]), "n": number(len(rows), 0)}
+        lines.append(line)
+    return pd.DataFrame(lines)
 
 
 def predictions(table):
     """Least squares, leaving one quad out: the paper's r of pooled predictions, and their R²."""
-    found = []
+    lines = []
     for columns, published in {**TABLE_I, ("constant",): np.nan}.items():
-        row = {"predictors": " + ".join(columns), "paper": published}
         if len(rows := measured(table.assign(constant=1), columns)):
             outcome, folds = rows["outcome"], {"groups": rows["quad"], "cv": LeaveOneGroupOut()}
             predicted = cross_val_predict(LinearRegression(), rows[list(columns)], outcome, **folds)
-            row["ours"] = np.corrcoef(predicted, outcome)[0, 1]
-            row["R²"] = 1 - ((outcome - predicted) ** 2).mean() / outcome.var(ddof=0)
-        found.append(row)
-    return pd.DataFrame(found)
+            r2 = 1 - ((outcome - predicted) ** 2).mean() / outcome.var(ddof=0)
+            predictors = "a constant" if columns == ("constant",) else " and ".join(f"`{name}`" for name in columns)
+            lines.append((predictors, published, np.corrcoef(predicted, outcome)[0, 1], r2))
+    return pd.DataFrame(lines, columns=["predictors", "paper's r", "our r", "our R²"])
 
 
-def effect_claims(result, table):
-    """The claims that the outcome follows each distance, in SDs and beyond the amount of talk."""
+def claims_table(result, table):
+    """The claims that the outcome follows each distance, and that partners are nearer than strangers."""
     features, outcomes = table.filter(["dialogue", *CORRELATIONS]), table[["dialogue", "outcome", "quad"]]
     options = {"target": "outcome", "group": "quad", "permutations": 0, "quiet": True}
     talk = result.utterances[["dialogue", "speaker", "text"]]
-    claims = infotalk.predict(talk, features=features, outcomes=outcomes, **options).claims
-    return claims.query("claim == 'effect'")[["measure", "control", "estimate", "low", "high", "n", "q", "verdict"]]
+    predicted = infotalk.predict(talk, features=features, outcomes=outcomes, **options)
+    kinds = {
+        "slope of the deviation, in SDs": predicted.claims.query("claim == 'effect'"),
+        "partners' distance less strangers'": result.claims.query("claim == 'partner'"),
+    }
+    cells = {
+        title: {
+            f"`{claim.measure}`": f"{claim_cell(claim, digits=3)}, {p_value(claim.q)}"
+            for claim in claims[claims["measure"].isin(list(CORRELATIONS))].itertuples()
+        }
+        for title, claims in kinds.items()
+    }
+    return pd.DataFrame(cells).reset_index(names="distance")
 
 
 def main():
@@ -84,7 +95,6 @@ def main():
     parser.add_argument(
         "--route-lengths", help="a CSV file of map,length, to divide the deviation by as the paper does"
     )
-    parser.add_argument("-o", "--output", help="a folder for the tables; a second run resumes from it")
     given = parser.parse_args()
     outcomes = pd.read_csv(MAP_TASK / "outcomes.csv")
     lengths = (
@@ -96,18 +106,16 @@ def main():
         role="g",
         audio=given.audio,
         intensity="recorded" if given.audio else None,
-        output=given.output,
+        output=WORK / ("chen-audio" if given.audio else "chen"),
+        no_figures=True,
     )
     table = result.dialogues.merge(outcomes.assign(outcome=outcomes["pathdev"] / lengths), on="dialogue")
     against = "path deviation" + (" over route length" if given.route_lengths else "; the paper's is over route length")
     print(f"The outcome is {against}. Positive r: the more alike, the better. Participants are inferred.")
-    tables = {
-        "Correlations": correlations(table),
-        "Claims": effect_claims(result, table),
-        "Table I": predictions(table),
-    }
-    for title, shown in tables.items():
-        print(f"\n{title}\n{shown.to_string(index=False, na_rep='', float_format='{:.2f}'.format)}")
+    page = Page("chen.md", only_print=bool(given.audio or given.route_lengths))
+    page.write("correlations", correlations(table))
+    page.write("claims", claims_table(result, table))
+    page.write("predictions", predictions(table))
     print("", *result.findings(), *result.notes.query("what == 'pos_kl2'")["why"].unique(), sep="\n")
 
 

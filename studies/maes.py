@@ -2,20 +2,20 @@
 
 python studies/maes.py [--model MODEL] [--finetune] [--corpus FILE]
 
-The default model is an n-gram, cross-fitted by dialogue. It is run without context, so H(S) stands in for H(S|C), and
-the rows for MI are left out. The paper's model is --model dbddv01/gpt2-french-small --finetune.
+The default model is an n-gram with a memory of the dialogue, cross-fitted by dialogue. The paper's model is
+--model dbddv01/gpt2-french-small --finetune. With any option, the tables are printed and the page is left as it is.
 """
 
 import argparse
-import os
+import re
 from pathlib import Path
 
 import pandas as pd
-from maes_peaks import match_tables
+from maes_peaks import boundary_tables
+from pages import DATA, Page, claim_cell, kept, number, p_value, show
 
 import infotalk
 
-DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 JOKES = ["frog joke", "donkey joke"]
 OPENING = ["hetero selection", *JOKES]
 MODELS = ["dialogue", "topic", "initiator", "responder"]
@@ -50,12 +50,27 @@ TABLE_6 = {
     "paper H(S|C)": "1.18 .31 1.04 .76 .40 .95 .76 1.38 .37 1.51 .51 .80 .74 .65 1.41 .80 .78 1.11 .72 1.77",
     "paper H(S)": "1.30 .43 1.01 .77 .62 .91 .74 1.03 .65 1.55 .62 .85 .79 .65 1.12 .88 .75 1.16 .76 1.57",
 }
-CLAIM = ["estimate", "low", "high", "n", "q", "verdict"]
-TABLE_11 = "no feedback 1.084; generic 0.651; specific 0.920 to 1.055"
-
-
-def show(title, table):
-    print(f"\n{title}\n{table.to_string(index=False, na_rep='', float_format='{:.3f}'.format)}")
+SLOPES = dict(
+    zip(MODELS, ["over the dialogue", "within a topic", "for its initiator", "for the responder"], strict=True)
+)
+# The claims that answer the paper's questions.
+QUESTIONS = {
+    "dialogue_trend": "slope over the dialogue",
+    "early_change": "early change",
+    "topic_trend": "slope within a topic",
+    "initiator_trend": "for its initiator",
+    "responder_trend": "for the responder",
+    "role_gap": "the initiator's slope less the responder's",
+    "convergence": "convergence",
+}
+# By unit and part of the dialogue.
+VARIANTS = {
+    ("IPU", "whole"): "whole dialogues, by IPU",
+    ("turn", "whole"): "whole dialogues, by turn",
+    ("IPU", "free"): "free talk, by IPU",
+    ("turn", "free"): "free talk, by turn",
+}
+FEEDBACK_ACTS = ["acknowledge", "reply_y", "reply_n"]
 
 
 def as_published(scored):
@@ -66,17 +81,57 @@ def as_published(scored):
     return table.assign(published_h_alone=alone, published_h_context=context, published_mi=alone - context)
 
 
-def slope_rows(key, value, fits):
-    """One setting's four models: the paper's, as published with our model, and by our defaults."""
-    for number, model in enumerate([*MODELS, "interaction"]):
-        row = {"paper's value": key[0], "ours": value, "unit": key[1], "part": key[2], "model": model}
-        if key in TABLE_7 and model in MODELS:
-            row |= dict(zip(("paper intercept", "paper slope", "paper p"), TABLE_7[key][number], strict=True))
-        for name, trends in fits.items():
-            terms = trends[trends["model"] == model]
-            row |= {f"{name} intercept": terms["estimate"].iloc[0] if model in MODELS else None}
-            row |= {f"{name} slope": terms["estimate"].iloc[-1], f"{name} p": terms["p"].iloc[-1]}
-        yield row
+def scored_variant(given, unit, part):
+    """One cut of the corpus, scored by our defaults; and its utterances with values as the authors computed them."""
+    reading = {"unit": "turn" if unit == "turn" else "as-is", "skip_through": OPENING if part == "free" else None}
+    corpus = infotalk.read(given.corpus, **reading, quiet=True).utterances
+    if part == "free":  # only labels can tell where the opening ends
+        corpus = corpus[corpus.groupby("dialogue")["topic"].transform("count") > 0]
+    model = re.sub(r"\W+", "-", given.model) + ("-finetuned" if given.finetune else "")
+    name = f"{Path(given.corpus).stem}-{model}-{unit}-{part}"
+    scoring = {"model": given.model, "finetune": given.finetune, "language": "fr"}
+    ours = kept(name, infotalk.score, corpus, **scoring)
+    if given.model == "ngram":  # Its tokens are words, so the authors' settings change nothing.
+        return ours, as_published(ours)
+    authors = {"per": "token", "min_context": "max", "join": "eos" if given.finetune else None}
+    return ours, as_published(kept(f"{name}-as-published", infotalk.score, corpus, **scoring, **authors))
+
+
+def mixed_models(published):
+    """Tables 2, 3 and 7: a row for each of the paper's models, with its figures and ours."""
+    rows = []
+    for (value, unit, part), theirs in TABLE_7.items():
+        fits = infotalk.trends(published[unit, part], value=f"published_{value}", quiet=True).trends
+        talk = VARIANTS[unit, part] + (", without context" if value == "h_alone" else "")
+        for model, figures in zip(MODELS, theirs, strict=True):
+            terms = fits[fits["model"] == model]
+            rows.append((talk, "paper", model, *figures))
+            rows.append((talk, "ours", model, *terms["estimate"].iloc[[0, -1]], terms["p"].iloc[-1]))
+    return pd.DataFrame(rows, columns=["talk", "source", "model", "intercept", "slope", "p"])
+
+
+def slopes_table(fits):
+    rows = []
+    for (talk, source), models in fits.groupby(["talk", "source"], sort=False):
+        cells = {SLOPES[fit.model]: f"{number(fit.slope, 3)} ({p_value(fit.p)})" for fit in models.itertuples()}
+        rows.append({"talk": talk, "source": source, **cells})
+    return pd.DataFrame(rows)
+
+
+def across_units(scored):
+    """Our claims about the value in context, in each cut of the corpus, as `robustness` lines them up."""
+    lined_up = infotalk.robustness(*(infotalk.trends(result, quiet=True) for result in scored.values()), quiet=True)
+    print("", *lined_up.findings(), sep="\n")
+    claims = lined_up.robustness
+    claims["talk"] = claims["result"].map({f"result {n}": VARIANTS[key] for n, key in enumerate(scored, 1)})
+    show("Every claim", claims[["claim", "measure", "talk", "control", "estimate", "low", "high", "q", "verdict"]])
+    rows = []
+    for kind, question in QUESTIONS.items():
+        answers = claims[(claims["claim"] == kind) & (claims["measure"] == "h_context_norm")]
+        cells = {claim.talk: f"{claim_cell(claim, digits=3)}, {p_value(claim.q)}" for claim in answers.itertuples()}
+        tally = f"{answers['n_found'].iloc[0]} of {answers['n_tested'].iloc[0]}"
+        rows.append({"claim": question, **cells, "found in": tally})
+    return pd.DataFrame(rows)
 
 
 def topic_counts(scored):
@@ -88,7 +143,7 @@ def topic_counts(scored):
         dialogues = infotalk.topics(scored, topic_method=method, quiet=True).dialogues.dropna(subset="n_topics")
         counts |= {"labelled episodes": ("", dialogues["n_topics"]), method: (paper, dialogues["n_topics_auto"])}
     return pd.DataFrame(
-        {"topics": name, "paper": paper, "ours": f"{n.mean():.1f} ± {n.std():.1f}", "total": n.sum()}
+        {"topics": name, "paper": paper, "ours": f"{n.mean():.1f} ± {n.std():.1f}", "our total": n.sum()}
         for name, (paper, n) in counts.items()
     )
 
@@ -97,18 +152,40 @@ def joke_cost(scored):
     """Bits a word in the two scripted jokes and in the rest of the labelled dialogues, as ratios of totals."""
     table = scored.utterances
     table = table[table.groupby("dialogue")["topic"].transform("count") > 0]
-    part = table["topic"].isin(JOKES).map({True: "jokes", False: "the rest"}).rename("part")
-    totals = table.groupby(part)[["bits_alone", "n_words"]].sum()
-    return (totals["bits_alone"] / totals["n_words"]).reset_index(name="bits a word")
+    part = table["topic"].isin(JOKES).map({True: "the two jokes", False: "the rest"}).rename("talk")
+    totals = table.groupby(part)[["bits_alone", "bits_context", "n_words"]].sum()
+    costs = {"bits a word, alone": totals["bits_alone"], "in context": totals["bits_context"]}
+    return pd.DataFrame(costs).div(totals["n_words"], axis=0).reset_index()
 
 
 def excerpt(published):
-    """Table 6, and how closely our values follow it."""
+    """Table 6: twenty utterances, with the paper's values and ours."""
     rows = published[(published["dialogue"] == "Cheese-AA_OR") & published["position"].between(121, 140)]
-    table = rows[["speaker", "text", "published_h_context", "published_h_alone"]].dropna(axis=1, how="all")
+    table = rows[["speaker", "text", "published_h_context", "published_h_alone"]]
     theirs = {name: list(map(float, values.split())) for name, values in TABLE_6.items()}
-    table = table.assign(text=table["text"].str[:40], **theirs)
-    return table, table["published_h_alone"].corr(table["paper H(S)"])
+    return table.assign(text=table["text"].str[:40], **theirs)
+
+
+def agreement(table):
+    pairs = {"in context": ("published_h_context", "paper H(S|C)"), "alone": ("published_h_alone", "paper H(S)")}
+    rows = [(values, table[ours].corr(table[theirs])) for values, (ours, theirs) in pairs.items()]
+    return pd.DataFrame(rows, columns=["values", "r with the paper's"])
+
+
+def feedback_table():
+    """Table 11, on the Map Task's acts.
+
+    The paper has 1.084 for no feedback, .651 for generic feedback, and .920 to 1.055 for the specific kinds.
+    """
+    moves, people = DATA / "maptask" / "moves.csv", DATA / "maptask" / "participants.csv"
+    scored = kept("maptask-moves-ngram", infotalk.score, moves, metadata=people, model="ngram", quiet=True)
+    acts = infotalk.trends(scored, by="act", rescore=0, quiet=True)
+    show("Table 11, on every Map Task act", acts.by_label.drop(columns="by"))
+    claims = acts.claims.query("claim == 'label' and measure == 'h_context_norm'")
+    return pd.DataFrame(
+        {"act": f"`{claim.level_a}`", "difference (95% CI)": claim_cell(claim), "q": p_value(claim.q)}
+        for claim in claims[claims["level_a"].isin(FEEDBACK_ACTS)].itertuples()
+    )
 
 
 def main():
@@ -117,50 +194,22 @@ def main():
     parser.add_argument("--finetune", action="store_true")
     parser.add_argument("--corpus", default=DATA / "paco_cheese" / "paco-cheese.csv")
     given = parser.parse_args()
-    scoring = {"model": given.model, "finetune": given.finetune, "language": "fr"}
-    if given.model == "ngram":
-        scoring["context"] = "none"
-    # An n-gram's tokens are words, so for it the authors' settings change nothing.
-    authors = (
-        {}
-        if given.model == "ngram"
-        else {"per": "token", "min_context": "max", "join": "eos" if given.finetune else None}
-    )
-    slopes, claims, scored = [], [], {}
-    for unit, part in [("IPU", "whole"), ("IPU", "free"), ("turn", "whole"), ("turn", "free")]:
-        reading = {"unit": "turn" if unit == "turn" else "as-is", "skip_through": OPENING if part == "free" else None}
-        corpus = infotalk.read(given.corpus, **reading, quiet=True).utterances
-        if part == "free":  # only labels can tell where the opening ends
-            corpus = corpus[corpus.groupby("dialogue")["topic"].transform("count") > 0]
-        ours = infotalk.score(corpus, **scoring)
-        published = as_published(infotalk.score(corpus, **scoring, **authors) if authors else ours)
-        scored[unit, part] = ours, published
-        for theirs in ("h_context", "h_alone") if (unit, part) == ("IPU", "whole") else ("h_context",):
-            value = theirs if ours.utterances[theirs].notna().any() else "h_alone"
-            default = infotalk.trends(ours, value=f"{value}_norm", quiet=True)
-            fits = {
-                "as published": infotalk.trends(published, value=f"published_{value}", quiet=True).trends,
-                "default": default.trends,
-            }
-            slopes += slope_rows((theirs, unit, part), value, fits)
-            if theirs == "h_context":  # the run on a value in context tests its twin without context too
-                claims.append(default.claims.query("section == 'trends'").assign(unit=unit, part=part))
-    slopes, (ours, published) = pd.DataFrame(slopes), scored["IPU", "whole"]
-    print(ours.signature)
-    show("Tables 2, 3 and 7: slopes on log position", slopes.drop(columns=slopes.filter(like="intercept")))
-    show("Table 7: intercepts", slopes.filter(regex="value|ours|unit|part|model|intercept").dropna(thresh=6))
-    show("The claims about trends", pd.concat(claims)[["unit", "part", "measure", "claim", "control", *CLAIM]])
-    show("The scripted jokes", joke_cost(ours))
-    show("Table 4: topics a dialogue", topic_counts(ours))
-    table, r = excerpt(published)
-    show(f"Table 6: an excerpt; our H(S) correlates {r:.2f} with the paper's", table)
-    for title, table in match_tables(ours, published).items():
-        show(title, table)
-    moves, people = DATA / "maptask" / "moves.csv", DATA / "maptask" / "participants.csv"
-    acts = infotalk.trends(moves, metadata=people, model="ngram", context="none", by="act", quiet=True)
-    title = f"Table 11, on Map Task acts under an n-gram. The paper's feedback types: {TABLE_11}"
-    show(title, acts.by_label.drop(columns="by"))
-    show("The claims about acts", acts.claims.query("claim == 'label'")[["level_a", *CLAIM]])
+    page = Page("maes.md", only_print=given != parser.parse_args([]))
+    scored, published = {}, {}
+    for variant in VARIANTS:
+        scored[variant], published[variant] = scored_variant(given, *variant)
+    whole, whole_published = scored["IPU", "whole"], published["IPU", "whole"]
+    page.write("across-units", across_units(scored))
+    show("Tables 2, 3 and 7, with the intercepts", fits := mixed_models(published))
+    page.write("slopes", slopes_table(fits))
+    page.write("jokes", joke_cost(whole))
+    show("Table 6", examples := excerpt(whole_published))
+    page.write("agreement", agreement(examples))
+    page.write("topic-counts", topic_counts(whole))
+    matches, claims = boundary_tables(whole, whole_published)
+    page.write("matches", matches)
+    page.write("boundary-claims", claims)
+    page.write("feedback", feedback_table())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Tables 5, 8 and 9 of Maës et al. (2022), with the authors' detectors and matching. studies/maes.py prints them."""
+"""Tables 5, 8 and 9 of Maës et al. (2022), with the authors' detectors and matching. studies/maes.py runs this."""
 
 import numpy as np
 import pandas as pd
+from pages import claim_cell, number, p_value, show
 from sklearn.neighbors import LocalOutlierFactor
 
 import infotalk
@@ -52,11 +53,11 @@ def norm_outliers(table, column):
 
 def comparison(paper, predictions, true, dialogues, rng):
     rows = []
-    for name in filter(predictions.__contains__, paper):
+    for name in paper:
         found = predictions[name]
-        for number, (window, reach) in enumerate(WINDOWS.items()):
+        for place, (window, reach) in enumerate(WINDOWS.items()):
             chance = np.mean([many_to_many(rng.permutation(found), true, dialogues, *reach) for _ in range(DRAWS)], 0)
-            theirs, ours = paper[name][1 + 2 * number :], many_to_many(found, true, dialogues, *reach)
+            theirs, ours = paper[name][1 + 2 * place :], many_to_many(found, true, dialogues, *reach)
             row = {"method": name, "match": window, "paper n": paper[name][0], "n": found.sum()}
             for k, measure in enumerate(("precision", "recall")):
                 row |= {f"paper {measure}": theirs[k], measure: ours[k], f"chance {measure}": chance[k]}
@@ -64,16 +65,31 @@ def comparison(paper, predictions, true, dialogues, rng):
     return pd.DataFrame(rows)
 
 
-def boundary_claims(peaks, topics):
-    """From each method's result, the test of its peaks or its boundaries against the labelled boundaries."""
-    rows = {method: result.claims.query("claim == 'peaks_at_boundaries'") for method, result in peaks.items()}
-    rows |= {method: result.claims.query("claim == 'boundaries'") for method, result in topics.items()}
-    table = pd.concat(rows, names=["method"]).reset_index("method")
-    return table[["method", "control", "observed", "expected", "estimate", "low", "high", "n", "q", "verdict"]]
+def summary(comparisons):
+    """The paper's widest window, for the detector with the most recall and for TextTiling."""
+    rows = []
+    for boundaries, table in comparisons.items():
+        chosen = table.query("match == 'window 5' and method in ['LocalOutlier, H', 'LocalOutlier, MI', 'TextTiling']")
+        for _, match in chosen.iterrows():
+            row = {"boundaries": boundaries, "detector": match["method"]}
+            for title, prefix in {"paper": "paper ", "ours": "", "random marks": "chance "}.items():
+                row[title] = f"{number(match[f'{prefix}precision'], 3)}, {number(match[f'{prefix}recall'], 3)}"
+            rows.append(row)
+    return pd.DataFrame(rows)
 
 
-def match_tables(ours, published):
-    """By title: the paper's comparisons as published, then the same questions by our defaults."""
+def boundary_claims(peaks):
+    """From each method's result, the test of its peaks against the labelled boundaries."""
+    rows = []
+    for method, result in peaks.items():
+        (claim,) = result.claims.query("claim == 'peaks_at_boundaries'").itertuples()
+        shares = number(claim.observed, 3), number(claim.expected, 3)
+        rows.append((f"`{method}`", *shares, claim_cell(claim, digits=3), p_value(claim.q)))
+    return pd.DataFrame(rows, columns=["`--peak-method`", "observed", "by chance", "difference (95% CI)", "q"])
+
+
+def boundary_tables(ours, published):
+    """Print the paper's comparisons in full. Return their summary, and our claims on the same question."""
     topics = infotalk.topics(ours, topic_method="texttiling", quiet=True)
     labelled = (published.groupby("dialogue")["topic"].transform("count") > 0).to_numpy()
     table, rng = published[labelled].reset_index(drop=True), np.random.default_rng(0)
@@ -83,9 +99,7 @@ def match_tables(ours, published):
     )
     # A stratified dummy classifier marks rows at random, at the rate of the true boundaries.
     predictions = {"TextTiling": tiled, "DumStrat": rng.random(len(true)) < true.mean()}
-    contextual = table["published_mi"].notna().any()
-    values = {"H": "published_h_context", "MI": "published_mi"} if contextual else {"H": "published_h_alone"}
-    for name, column in values.items():
+    for name, column in {"H": "published_h_context", "MI": "published_mi"}.items():
         predictions[f"LocalOutlier, {name}"] = local_outliers(table, column)
         predictions[f"NormOutlier, {name}"] = norm_outliers(table, column)
     dialogues = pd.factorize(table["dialogue"])[0]
@@ -93,13 +107,10 @@ def match_tables(ours, published):
         method: infotalk.peaks(topics, peak_method=method, tagger="none", quiet=True)
         for method in ("high", "lof", "top")
     }
-    defaults = pd.concat([peaks["high"].peak_boundaries, topics.boundaries.assign(topics="labels")])
-    defaults = defaults.query("tolerance == 2")
-    return {
-        "Tables 5 and 8: against labelled boundaries": comparison(TABLE_8, predictions, true, dialogues, rng),
-        "Tables 5 and 9: against TextTiling's boundaries": comparison(TABLE_9, predictions, tiled, dialogues, rng),
-        "The same by our defaults: one to one, within 2 (automatic is TextTiling)": defaults.drop(columns="tolerance"),
-        "The claims about labelled boundaries": boundary_claims(
-            peaks, {"texttiling": topics, "cohesion": infotalk.topics(ours, topic_method="cohesion", quiet=True)}
-        ),
+    comparisons = {
+        "labelled": comparison(TABLE_8, predictions, true, dialogues, rng),
+        "TextTiling's": comparison(TABLE_9, predictions, tiled, dialogues, rng),
     }
+    for boundaries, matches in comparisons.items():
+        show(f"Tables 5, 8 and 9: against {boundaries} boundaries", matches)
+    return summary(comparisons), boundary_claims(peaks)

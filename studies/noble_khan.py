@@ -1,43 +1,109 @@
 """Noble and Khan's tables 1 to 3 on the 41 Bangor Miami conversations, beside the paper's.
 
-    python studies/noble_khan.py OUTPUT [--precision fast]
+    python studies/noble_khan.py [--counts-only] [--corpus FOLDER]
 
-The model's work is kept in OUTPUT, so an interrupted run goes on, and the three readings of undetermined
-words share it.
+The counts of switches take seconds, and the gains about 100 minutes of one core. The model's work is kept, so an
+interrupted run goes on, and the readings of undetermined words share it. With --corpus the page is left as it is.
 """
 
 import argparse
-import os
 from pathlib import Path
 
 import pandas as pd
+from pages import DATA, WORK, Page, claim_cell, interval, number, p_value
 
 import infotalk
+from infotalk.analyses.gain.formulas import find_switches, switch_counts, utterance_switches
 
-MIAMI = Path(os.environ.get("INFOTALK_SHARED", "../shared")) / "data/miami"
-PAPER_COUNTS = [5997, 5992, 1421, 9489, 15023, 39043]
-PAPER_GAINS = [-0.05, 0.22, -0.04, 0.12, 0.01, -0.21, -0.04, -0.17]
+PAPER_COUNTS = {
+    "context": ("within the context", 5997),
+    "target": ("within the target", 5992),
+    "both": ("within both", 1421),
+    "between": ("between the two", 9489),
+    "any": ("anywhere", 15023),
+    "all pairs": ("all pairs", 39043),
+}
+# By the token's place, whether its context has a switch, and whether it is one.
+PAPER_GAINS = {
+    ("first", False, False): -0.05,
+    ("first", False, True): 0.22,
+    ("first", True, False): -0.04,
+    ("first", True, True): 0.12,
+    ("later", False, False): 0.01,
+    ("later", False, True): -0.21,
+    ("later", True, False): -0.04,
+    ("later", True, True): -0.17,
+}
+
+
+def counts_table(files):
+    """Table 1, under each reading of undetermined words. `gain` has the same counts, but only after its slow work."""
+    words = infotalk.read(files, quiet=True).words
+    table = pd.DataFrame(PAPER_COUNTS, index=["a switch", "paper"]).T
+    for reading in ("own", "first", "previous"):
+        utterances = utterance_switches(words.assign(is_switch=find_switches(words, reading)))
+        table[f"`{reading}`"] = switch_counts(utterances).set_index("switch")["n_pairs"]
+    return table.set_index("a switch").map("{:,}".format).reset_index()
+
+
+def gains_table(results):
+    """Tables 2 and 3."""
+    cells = {
+        reading: result.switches.set_index(["tokens", "switch_in_context", "switch_at_token"])
+        for reading, result in results.items()
+    }
+    rows = []
+    for key, published in PAPER_GAINS.items():
+        place, in_context, at_token = key
+        row = {
+            "token": f"{place}, {'a switch' if at_token else 'no switch'}",
+            "context": "a switch" if in_context else "no switch",
+            "paper": published,
+        }
+        for reading, table in cells.items():
+            row[f"`{reading}`"] = interval(*table.loc[key, ["ig_adjusted", "low", "high"]])
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def controls_table(result):
+    """The real context against a stranger's, and then the claims."""
+    pseudo = result.gain_control.iloc[0]
+    against_strangers = (
+        "gain against a context from another conversation, in bits a token",
+        number(pseudo["observed"]),
+        number(pseudo["control_mean"]),
+        interval(*pseudo[["difference", "low", "high"]]),
+        "",
+    )
+    rows = [against_strangers]
+    for claim in result.claims.itertuples():
+        what = "in bits a token" if claim.claim == "gain" else f"for {claim.label} tokens, in SDs"
+        compared = number(claim.observed), number(claim.expected)
+        rows.append((f"the claim `{claim.claim}`, {what}", *compared, claim_cell(claim), p_value(claim.q)))
+    return pd.DataFrame(rows, columns=["comparison", "real", "control", "difference (95% CI)", "q"])
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output")
-    parser.add_argument("--precision", default="float32")
-    arguments = parser.parse_args()
-    files = sorted(file for file in MIAMI.glob("*.cha") if not file.name.startswith("maria"))
-    counts, gains = {"paper": PAPER_COUNTS}, {"paper": PAPER_GAINS}
-    for reading in ("own", "first", "previous"):
-        result = infotalk.gain(files, output=arguments.output, precision=arguments.precision, undetermined=reading)
-        counts[reading] = result.switch_counts["n_pairs"].tolist()
-        gains[reading] = [
-            f"{row.ig_adjusted:+.2f} [{row.low:+.2f}, {row.high:+.2f}]" for row in result.switches.itertuples()
-        ]
-    cells = pd.MultiIndex.from_frame(result.switches[["tokens", "switch_in_context", "switch_at_token"]])
-    print(f"Table 1: pairs of utterances in {len(files)} conversations, by the reading of undetermined words")
-    print(pd.DataFrame(counts, index=result.switch_counts["switch"]).to_string())
-    print("\nTables 2 (first tokens) and 3 (later tokens): mean adjusted gain, with 95% intervals")
-    print(pd.DataFrame(gains, index=cells).to_string())
-    print("", *result.findings(), result.signature, sep="\n")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--counts-only", action="store_true", help="leave out the tables that need the model")
+    parser.add_argument("--corpus", type=Path, help="another folder of CHAT files")
+    given = parser.parse_args()
+    page = Page("noble-khan.md", only_print=given.corpus is not None)
+    if given.corpus:
+        files, folder = sorted(given.corpus.glob("*.cha")), WORK / f"gain-{given.corpus.resolve().name}"
+    else:
+        files = sorted(file for file in (DATA / "miami").glob("*.cha") if not file.name.startswith("maria"))
+        folder = WORK / "miami"
+    page.write("switch-counts", counts_table(files))
+    if given.counts_only:
+        return
+    results = {
+        reading: infotalk.gain(files, output=folder, precision="fast", undetermined=reading, no_figures=True)
+        for reading in ("own", "previous")
+    }
+    page.write("gains", gains_table(results))
+    page.write("controls", controls_table(results["previous"]))
 
 
 if __name__ == "__main__":

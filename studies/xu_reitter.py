@@ -3,13 +3,12 @@
 Usage: python studies/xu_reitter.py
 """
 
-import os
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from pages import DATA, Page, number, show
 from scipy.fft import next_fast_len
 from scipy.ndimage import convolve1d
 from scipy.special import boxcox
@@ -18,7 +17,6 @@ from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
 import infotalk
 
-DATA = Path(os.environ.get("INFOTALK_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 PHASES = ["rp_mean", "rp_median", "rp_max"]
 
 # What the paper prints, for the Map Task and for the Danish pairs.
@@ -67,9 +65,26 @@ def published_outcomes():
     return map_task_outcomes().query("in_published_115 == 1").set_index("dialogue")["pathdev"]
 
 
+def danish_outcomes():
+    outcomes = pd.read_csv(DATA / "xu_reitter/danish_outcomes.csv", dtype={"dialogue": str})
+    return outcomes.set_index("dialogue")["performance"]
+
+
+def authors_series(corpus):
+    return pd.read_csv(DATA / f"xu_reitter/{corpus}_series.csv", dtype={"dialogue": str})
+
+
+def authors_moves():
+    """The Map Task's moves with the authors' values, which are matched by their place and their speaker."""
+    theirs = authors_series("maptask")
+    theirs["position"] = theirs.groupby("dialogue").cumcount() + 1
+    moves = infotalk.read(DATA / "maptask/transcripts", quiet=True).utterances.merge(theirs)
+    print(f"{len(moves):,} of the authors' {len(theirs):,} values match a move in place and speaker.")
+    return moves
+
+
 def authors_spectra(corpus):
-    path = DATA / f"xu_reitter/{corpus}_series.csv"
-    return infotalk.spectra(path, value="value", as_published=True, draws=0, quiet=True)
+    return infotalk.spectra(authors_series(corpus), value="value", as_published=True, draws=0, quiet=True)
 
 
 def ols(y, x):
@@ -162,22 +177,51 @@ def regressions(result, y):
     return found
 
 
-def show(table):
-    def cell(value):
-        return "" if pd.isna(value) else f"{value:.5g}" if isinstance(value, float) else str(value)
+def regressions_table(figures):
+    """The slopes that the paper's conclusions rest on, with their standard errors."""
+    predictors = {
+        "Map Task, PSO": ("maptask", "pso", "pso"),
+        "Map Task, maximum RP": ("maptask", "stepwise rp_max", "stepwise rp_max"),
+        "Danish, PSO": ("danish", "pso", "pso over the sum of the areas"),
+        "Danish, overlap over the sum of the areas": ("danish", *["pso over the sum of the areas"] * 2),
+        "Danish, mean RP": ("danish", "stepwise rp_mean", "stepwise rp_mean"),
+    }
+    rows = []
+    for predictor, (corpus, ours, theirs) in predictors.items():
+        row = {"predictor": predictor}
+        for source, label in {"paper": theirs, "ours": ours}.items():
+            column = figures[f"{corpus}, {source}"]
+            row[source] = f"{number(column[f'{label}: slope'], 1)} ({number(column[f'{label}: SE'], 1)})"
+        rows.append(row)
+    return pd.DataFrame(rows)
 
-    print(table.map(cell).to_string(), end="\n\n")
+
+def reservations_table(figures):
+    """The statistics on which we and the paper part."""
+    statistics = {
+        "Ljung-Box: mean smallest p": "a series' smallest Ljung-Box p, on average",
+        "Ljung-Box on white noise: mean smallest p": "the same for white noise",
+        "power on frequency: p": "p of the slope of power on frequency",
+        "unsmoothed: p": "the same without smoothing",
+        "phase at all frequencies: F": "F for phase at all frequencies",
+    }
+    table = figures.loc[list(statistics)].map(lambda value: value if isinstance(value, str) else number(value, 3))
+    table = table.replace(".000", "< .001").rename(index=statistics)
+    table.columns = ["Map Task, paper", "Map Task, ours", "Danish, paper", "Danish, ours"]
+    return table.reset_index(names="statistic")
 
 
 def main():
-    danish = pd.read_csv(DATA / "xu_reitter/danish_outcomes.csv", dtype={"dialogue": str}).set_index("dialogue")
     columns = {}
-    for number, (corpus, y) in enumerate({"maptask": published_outcomes(), "danish": danish["performance"]}.items()):
+    for place, (corpus, y) in enumerate({"maptask": published_outcomes(), "danish": danish_outcomes()}.items()):
         result = authors_spectra(corpus)
         ours = prerequisites(result, smooth=corpus == "danish") | regressions(result, y)
-        columns[corpus, "ours"] = ours
-        columns[corpus, "paper"] = {name: both[number] for name, both in PAPER.items()}
-    show(pd.DataFrame(columns).reindex(list(ours)))
+        columns[f"{corpus}, paper"] = {name: both[place] for name, both in PAPER.items()}
+        columns[f"{corpus}, ours"] = ours
+    figures, page = pd.DataFrame(columns).reindex(list(ours)), Page("xu-reitter.md")
+    show("Tables 1 to 3, and the figures in the text", figures.reset_index(names="statistic"))
+    page.write("regressions", regressions_table(figures))
+    page.write("reservations", reservations_table(figures))
 
 
 if __name__ == "__main__":

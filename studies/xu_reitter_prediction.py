@@ -1,48 +1,52 @@
-"""Predicting task success with `infotalk predict` and an n-gram without context: the Map Task, and the tangram games.
+"""Predicting task success with `infotalk predict` and its default n-gram: the Map Task, and the tangram games.
 
-Usage: python studies/xu_reitter_prediction.py [PERMUTATIONS]
+Usage: python studies/xu_reitter_prediction.py
 """
 
-import sys
-
 import pandas as pd
-from xu_reitter import DATA, map_task_outcomes, show
+from pages import DATA, Page, interval, kept, show
+from xu_reitter import map_task_outcomes
 
 import infotalk
 
-MODELS = ["mean", "length", "covariates", "chen", "pso_rp", "xu_reitter", "words", "default"]
+# The table has no p values from shuffled outcomes, and none of the pair measures' controls.
+OPTIONS = {"permutations": 0, "draws": 0, "quiet": True}
+SETTINGS = {
+    "Map Task transcripts": {"group": "quad"},
+    "with the map as a covariate": {"group": "quad", "covariates": "map"},
+    "with map and conversation number": {"group": "quad", "covariates": "conversation,map"},
+    "on unseen maps (four folds)": {"group": "map_set"},
+}
 
 
-def main(permutations=999):
+def table_row(data, result):
+    models = result.performance.set_index("model")
+    claims = result.claims.query("claim in ['prediction', 'measures_add'] or (claim == 'effect' and q < 0.05)")
+    show(data, claims[["claim", "measure", "control", "estimate", "low", "high", "n", "q", "verdict", "why"]])
+    return {
+        "data": data,
+        "`default` (95% CI)": interval(*models.loc["default", ["r2", "r2_low", "r2_high"]]),
+        **{f"`{model}`": models["r2"].get(model) for model in ("words", "amounts", "xu_reitter", "chen")},
+        "verdict": "`{}`".format(claims.query("claim == 'prediction'")["verdict"].item()),
+        "single effects found": len(claims.query("claim == 'effect'")),
+    }
+
+
+def main():
     outcomes = map_task_outcomes()
-    outcomes["map_set"] = outcomes.groupby("quad")["map"].transform("min")  # four quads share each set of four maps
-    options = {"permutations": permutations, "context": "none", "draws": 0, "quiet": True}
-    # Measuring once spares each of the runs below the tagging.
-    talk = infotalk.similarity(
-        infotalk.alignment(DATA / "maptask/transcripts", draws=0, quiet=True), draws=0, quiet=True
-    )
-    settings = {
-        "transcripts alone": {"group": "quad"},
-        "with conversation and map": {"group": "quad", "covariates": "conversation,map"},
-        "with map": {"group": "quad", "covariates": "map"},
-        "on maps never seen": {"group": "map_set"},
-        "first 50 moves": {"group": "quad", "first": "50u"},
-    }
-    results = {
-        name: infotalk.predict(talk, outcomes=outcomes, target="pathdev", **setting, **options)
-        for name, setting in settings.items()
-    }
-    games = DATA / "tangrams"
-    results["tangrams"] = infotalk.predict(games / "messages.csv", outcomes=games / "outcomes.csv", **options)
-    tables = {name: result.performance.set_index("model") for name, result in results.items()}
-    show(pd.DataFrame({name: table["r2"].reindex(MODELS) for name, table in tables.items()}).T.round(3))
-    rows = pd.DataFrame([table.loc["default"].rename(name) for name, table in tables.items()])
-    show(rows.filter(regex="^r2|^p$").round(3))
-    claims = pd.concat({name: result.claims for name, result in results.items()}).droplevel(1)
-    # The effects of single measures are many, so only those that are found are shown.
-    claims = claims.query("section == 'prediction' and (claim != 'effect' or verdict == 'found')")
-    show(claims[["claim", "measure", "control", "estimate", "low", "high", "n", "q", "verdict"]].round(3))
+    map_sets = outcomes.groupby("quad")["map"].transform("min")  # four quads share each set of four maps
+    talk = kept("maptask-ngram", infotalk.score, DATA / "maptask/transcripts", model="ngram", quiet=True)
+    rows = []
+    for data, setting in SETTINGS.items():
+        given = outcomes.assign(map_set=map_sets) if setting["group"] == "map_set" else outcomes
+        # Each run goes on from the last one, so the talk is tagged and measured once.
+        talk = infotalk.predict(talk, outcomes=given, target="pathdev", **setting, **OPTIONS)
+        rows.append(table_row(data, talk))
+    games = kept("tangrams-ngram", infotalk.score, DATA / "tangrams/messages.csv", model="ngram", quiet=True)
+    predicted = infotalk.predict(games, outcomes=DATA / "tangrams/outcomes.csv", **OPTIONS)
+    rows.append(table_row("83 typed tangram games (ten folds)", predicted))
+    Page("xu-reitter.md").write("prediction", pd.DataFrame(rows))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

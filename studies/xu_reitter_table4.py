@@ -1,21 +1,21 @@
 """Xu and Reitter's Table 4 on their metric, beside that metric's noise level and the pooled R².
 
-Usage: python studies/xu_reitter_table4.py [DRAWS]
+Usage: python studies/xu_reitter_table4.py
 
 Their SVM is fitted to cumulative snapshots, 10 s apart, and its predictions are averaged for each dialogue. Their
-"R²" is the mean, over ten random folds, of a squared correlation. DRAWS is how often the folds are drawn (3).
+"R²" is the mean, over ten random folds, of a squared correlation.
 """
-
-import sys
 
 import numpy as np
 import pandas as pd
+from pages import DATA, Page, interval
 from sklearn.metrics import r2_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR
-from xu_reitter import DATA, PHASES, authors_spectra, show
+from xu_reitter import PHASES, authors_spectra
 
 FOLDS, GAMMA = 10, 5
+DRAWS = 3  # of the folds
 
 
 def crossed(*factors):
@@ -57,21 +57,25 @@ def authors_metric(y, predicted, folds):
     return np.mean([np.corrcoef(y[folds == fold], predicted[folds == fold])[0, 1] ** 2 for fold in range(FOLDS)])
 
 
-def main(draws=3):
+def main():
     snapshots = pd.read_csv(DATA / "xu_reitter/repetition_snapshots.csv").merge(authors_spectra("maptask").pairs)
     y, rng = snapshots.groupby("dialogue")["score"].first(), np.random.default_rng(0)
     dialogue, y, scores, noise = y.index.get_indexer(snapshots["dialogue"]), y.to_numpy(), [], []
-    for _ in range(int(draws)):
+    for _ in range(DRAWS):
         folds = rng.integers(FOLDS, size=len(y))
         noise += [authors_metric(y, rng.normal(size=len(y)), folds) for _ in range(1000)]
         for name, (terms, cost, paper) in MODELS.items():
             predicted = held_out(snapshots, terms, cost, folds[dialogue])
             scores.append((name, paper, authors_metric(y, predicted, folds), r2_score(y, predicted)))
-    table = pd.DataFrame(scores, columns=["model", "paper", "metric", "pooled R²"]).groupby("model", sort=False)
-    show(table.mean().assign(lowest=table["metric"].min(), highest=table["metric"].max()).round(3))
-    low, high = np.percentile(noise, [2.5, 97.5])
-    print(f"Pure noise scores {np.mean(noise):.3f} on their metric (95% of it from {low:.3f} to {high:.3f}).")
+    draws = pd.DataFrame(scores, columns=["model", "paper", "metric", "pooled"]).groupby("model", sort=False)
+    rows = [
+        (name, runs["paper"].iloc[0], interval(*runs["metric"].agg(["mean", "min", "max"])), runs["pooled"].mean())
+        for name, runs in draws
+    ]
+    rows.append(("pure noise", np.nan, interval(np.mean(noise), *np.percentile(noise, [2.5, 97.5])), np.nan))
+    columns = ["model", "paper", "ours, by its metric", "ours, as ordinary R²"]
+    Page("xu-reitter.md").write("table-4", pd.DataFrame(rows, columns=columns))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
