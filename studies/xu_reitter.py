@@ -80,7 +80,7 @@ def authors_moves():
     theirs["position"] = theirs.groupby("dialogue").cumcount() + 1
     moves = infotalk.read(DATA / "maptask/transcripts", quiet=True).utterances.merge(theirs)
     print(f"{len(moves):,} of the authors' {len(theirs):,} values match a move in place and speaker.")
-    return moves
+    return moves.assign(n_words=moves["text"].map(infotalk.measures.split_words).map(len))
 
 
 def authors_spectra(corpus):

@@ -42,12 +42,27 @@ def overlaps_by_dialogue(moves, column, rng=None):
 def jackknife(statistic, rows, units):
     """A statistic of the rows, with its standard error from leaving out one unit at a time."""
     without_one = np.array([statistic(rows[units != unit]) for unit in units.unique()])
-    return statistic(rows), np.sqrt((len(without_one) - 1) * without_one.var())
+    return statistic(rows), np.sqrt((len(without_one) - 1) * without_one.var(axis=0))
 
 
-def cell(estimate, error, n_units):
-    reach = stats.t.ppf(0.975, n_units - 1) * error
-    return interval(estimate, estimate - reach, estimate + reach)
+def t_interval(estimate, error, n_units):
+    """An estimate and the ends of its 95% interval."""
+    return estimate + stats.t.ppf(0.975, n_units - 1) * error * np.array([0, -1, 1])
+
+
+def correlation_cells(rows, units):
+    """The outcome's r with each band's overlap, and their difference. An r's interval is taken on Fisher's scale."""
+
+    def correlations(part):
+        slow, fast = part[["slow", "fast"]].corrwith(part["outcome"])
+        return np.array([np.arctanh(slow), np.arctanh(fast), slow - fast])
+
+    slow, fast, difference = (
+        t_interval(estimate, error, units.nunique())
+        for estimate, error in zip(*jackknife(correlations, rows, units), strict=True)
+    )
+    ends = {"r, slow": np.tanh(slow), "r, fast": np.tanh(fast), "slow less fast": difference}
+    return {name: interval(*values) for name, values in ends.items()}
 
 
 def band_rows(corpus, moves, *, outcome, units):
@@ -58,17 +73,9 @@ def band_rows(corpus, moves, *, outcome, units):
     versions = {"as spoken": spoken, "shuffled": shuffled, "as spoken less shuffled": spoken - shuffled}
     if "n_words" in moves:
         versions["word counts"] = overlaps_by_dialogue(moves, "n_words")
-    statistics = {
-        "r, slow": lambda rows: rows["slow"].corr(rows["outcome"]),
-        "r, fast": lambda rows: rows["fast"].corr(rows["outcome"]),
-        "slow less fast": lambda rows: rows["slow"].corr(rows["outcome"]) - rows["fast"].corr(rows["outcome"]),
-    }
     for version, overlaps in versions.items():
-        rows, row = overlaps.assign(outcome=outcome), {"corpus": corpus, "overlap": version}
-        unit = units[rows.index]
-        for name, statistic in statistics.items():
-            row[name] = cell(*jackknife(statistic, rows, unit), n_units=unit.nunique())
-        yield row
+        cells = correlation_cells(overlaps.assign(outcome=outcome), units[overlaps.index])
+        yield {"corpus": corpus, "overlap": version, **cells}
 
 
 def band_shares(values):
@@ -131,7 +138,7 @@ def owners_table(moves):
         by_quad[version] = likeness_beyond_strangers(speakers, shares)
     by_quad = pd.concat(by_quad, axis=1)
     q = stats.false_discovery_control(stats.ttest_1samp(by_quad, 0, nan_policy="omit").pvalue)
-    cells = by_quad.apply(lambda quads: cell(quads.mean(), quads.sem(), n_units=quads.count()))
+    cells = by_quad.apply(lambda quads: interval(*t_interval(quads.mean(), quads.sem(), quads.count())))
     cells = cells.mask(q < 0.05, "**" + cells + "**")
     return pd.DataFrame({version: cells[version] for version in versions}).reset_index(names="two series of")
 
