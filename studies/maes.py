@@ -11,8 +11,8 @@ import re
 from pathlib import Path
 
 import pandas as pd
-from maes_peaks import boundary_tables
-from pages import DATA, Page, claim_cell, kept, number, p_value, show
+from maes_peaks import boundary_claims, published_matches
+from pages import DATA, Page, claim_cell, kept, lined_up, number, p_value, show, variant_cells
 
 import infotalk
 
@@ -83,18 +83,17 @@ def as_published(scored):
 
 def scored_variant(given, unit, part):
     """One cut of the corpus, scored by our defaults; and its utterances with values as the authors computed them."""
-    reading = {"unit": "turn" if unit == "turn" else "as-is", "skip_through": OPENING if part == "free" else None}
-    corpus = infotalk.read(given.corpus, **reading, quiet=True).utterances
-    if part == "free":  # only labels can tell where the opening ends
-        corpus = corpus[corpus.groupby("dialogue")["topic"].transform("count") > 0]
+    reading = {"unit": "turn" if unit == "turn" else "as-is"}
+    if part == "free":  # Only labels can tell where the opening ends.
+        reading |= {"skip_through": OPENING, "exclude": {"has_theme": "False"}}
     model = re.sub(r"\W+", "-", given.model) + ("-finetuned" if given.finetune else "")
     name = f"{Path(given.corpus).stem}-{model}-{unit}-{part}"
-    scoring = {"model": given.model, "finetune": given.finetune, "language": "fr"}
-    ours = kept(name, infotalk.score, corpus, **scoring)
+    scoring = {"model": given.model, "finetune": given.finetune, "language": "fr", **reading}
+    ours = kept(name, infotalk.score, given.corpus, **scoring)
     if given.model == "ngram":  # Its tokens are words, so the authors' settings change nothing.
         return ours, as_published(ours)
     authors = {"per": "token", "min_context": "max", "join": "eos" if given.finetune else None}
-    return ours, as_published(kept(f"{name}-as-published", infotalk.score, corpus, **scoring, **authors))
+    return ours, as_published(kept(f"{name}-as-published", infotalk.score, given.corpus, **scoring, **authors))
 
 
 def mixed_models(published):
@@ -120,18 +119,12 @@ def slopes_table(fits):
 
 def across_units(scored):
     """Our claims about the value in context, in each cut of the corpus, as `robustness` lines them up."""
-    lined_up = infotalk.robustness(*(infotalk.trends(result, quiet=True) for result in scored.values()), quiet=True)
-    print("", *lined_up.findings(), sep="\n")
-    claims = lined_up.robustness
-    claims["talk"] = claims["result"].map({f"result {n}": VARIANTS[key] for n, key in enumerate(scored, 1)})
-    show("Every claim", claims[["claim", "measure", "talk", "control", "estimate", "low", "high", "q", "verdict"]])
-    rows = []
-    for kind, question in QUESTIONS.items():
-        answers = claims[(claims["claim"] == kind) & (claims["measure"] == "h_context_norm")]
-        cells = {claim.talk: f"{claim_cell(claim, digits=3)}, {p_value(claim.q)}" for claim in answers.itertuples()}
-        tally = f"{answers['n_found'].iloc[0]} of {answers['n_tested'].iloc[0]}"
-        rows.append({"claim": question, **cells, "found in": tally})
-    return pd.DataFrame(rows)
+    claims = lined_up({VARIANTS[variant]: infotalk.trends(result, quiet=True) for variant, result in scored.items()})
+    show("Every claim", claims[["claim", "measure", "variant", "control", "estimate", "low", "high", "q", "verdict"]])
+    return pd.DataFrame(
+        {"claim": question, **variant_cells(claims, kind, "h_context_norm", digits=3)}
+        for kind, question in QUESTIONS.items()
+    )
 
 
 def topic_counts(scored):
@@ -141,7 +134,7 @@ def topic_counts(scored):
     counts = {"distinct labels": ("16.4 ± 2.8", distinct)}
     for method, paper in (("texttiling", "34.5 ± 7.0"), ("cohesion", "")):
         dialogues = infotalk.topics(scored, topic_method=method, quiet=True).dialogues.dropna(subset="n_topics")
-        counts |= {"labelled episodes": ("", dialogues["n_topics"]), method: (paper, dialogues["n_topics_auto"])}
+        counts |= {"labelled episodes": ("", dialogues["n_topics"]), f"`{method}`": (paper, dialogues["n_topics_auto"])}
     return pd.DataFrame(
         {"topics": name, "paper": paper, "ours": f"{n.mean():.1f} ± {n.std():.1f}", "our total": n.sum()}
         for name, (paper, n) in counts.items()
@@ -155,7 +148,7 @@ def joke_cost(scored):
     part = table["topic"].isin(JOKES).map({True: "the two jokes", False: "the rest"}).rename("talk")
     totals = table.groupby(part)[["bits_alone", "bits_context", "n_words"]].sum()
     costs = {"bits a word, alone": totals["bits_alone"], "in context": totals["bits_context"]}
-    return pd.DataFrame(costs).div(totals["n_words"], axis=0).reset_index()
+    return pd.DataFrame(costs).div(totals["n_words"], axis=0).iloc[::-1].reset_index()
 
 
 def excerpt(published):
@@ -206,9 +199,8 @@ def main():
     show("Table 6", examples := excerpt(whole_published))
     page.write("agreement", agreement(examples))
     page.write("topic-counts", topic_counts(whole))
-    matches, claims = boundary_tables(whole, whole_published)
-    page.write("matches", matches)
-    page.write("boundary-claims", claims)
+    page.write("matches", published_matches(whole, whole_published))
+    page.write("boundary-claims", boundary_claims({VARIANTS[variant]: result for variant, result in scored.items()}))
     page.write("feedback", feedback_table())
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from pages import claim_cell, number, p_value, show
+from pages import lined_up, number, show, variant_cells
 from sklearn.neighbors import LocalOutlierFactor
 
 import infotalk
@@ -78,18 +78,18 @@ def summary(comparisons):
     return pd.DataFrame(rows)
 
 
-def boundary_claims(peaks):
-    """From each method's result, the test of its peaks against the labelled boundaries."""
+def boundary_claims(scored):
+    """For each of our detectors and each cut of the corpus, the claim that peaks lie near labelled boundaries."""
     rows = []
-    for method, result in peaks.items():
-        (claim,) = result.claims.query("claim == 'peaks_at_boundaries'").itertuples()
-        shares = number(claim.observed, 3), number(claim.expected, 3)
-        rows.append((f"`{method}`", *shares, claim_cell(claim, digits=3), p_value(claim.q)))
-    return pd.DataFrame(rows, columns=["`--peak-method`", "observed", "by chance", "difference (95% CI)", "q"])
+    for method in ("high", "lof", "top"):
+        options = {"peak_method": method, "tagger": "none", "quiet": True}
+        claims = lined_up({variant: infotalk.peaks(result, **options) for variant, result in scored.items()})
+        rows.append({"`--peak-method`": f"`{method}`", **variant_cells(claims, "peaks_at_boundaries")})
+    return pd.DataFrame(rows)
 
 
-def boundary_tables(ours, published):
-    """Print the paper's comparisons in full. Return their summary, and our claims on the same question."""
+def published_matches(ours, published):
+    """Print the paper's comparisons in full, and return their summary."""
     topics = infotalk.topics(ours, topic_method="texttiling", quiet=True)
     labelled = (published.groupby("dialogue")["topic"].transform("count") > 0).to_numpy()
     table, rng = published[labelled].reset_index(drop=True), np.random.default_rng(0)
@@ -103,14 +103,10 @@ def boundary_tables(ours, published):
         predictions[f"LocalOutlier, {name}"] = local_outliers(table, column)
         predictions[f"NormOutlier, {name}"] = norm_outliers(table, column)
     dialogues = pd.factorize(table["dialogue"])[0]
-    peaks = {
-        method: infotalk.peaks(topics, peak_method=method, tagger="none", quiet=True)
-        for method in ("high", "lof", "top")
-    }
     comparisons = {
         "labelled": comparison(TABLE_8, predictions, true, dialogues, rng),
         "TextTiling's": comparison(TABLE_9, predictions, tiled, dialogues, rng),
     }
     for boundaries, matches in comparisons.items():
         show(f"Tables 5, 8 and 9: against {boundaries} boundaries", matches)
-    return summary(comparisons), boundary_claims(peaks)
+    return summary(comparisons)

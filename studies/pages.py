@@ -38,7 +38,9 @@ def number(value, digits=2):
 
 
 def p_value(value):
-    return "< .001" if value < 0.001 else number(value, 3)
+    if value < 0.001:
+        return "< .001"
+    return number(value, 3 if value < 0.1 else 2)
 
 
 def interval(estimate, low, high, digits=2):
@@ -53,6 +55,23 @@ def claim_cell(claim, digits=2):
     if claim.verdict == "found":
         return f"**{cell}**"
     return cell if claim.verdict == "unclear" else f"{cell} `{claim.verdict}`".strip()
+
+
+def lined_up(results):
+    """The table that `robustness` makes of some results, with each one's name as its `variant`."""
+    compared = infotalk.robustness(*results.values(), quiet=True)
+    print("", *compared.findings(), sep="\n")
+    names = {f"result {place}": name for place, name in enumerate(results, 1)}
+    return compared.robustness.assign(variant=compared.robustness["result"].map(names))
+
+
+def variant_cells(claims, kind, measure=None, digits=2):
+    """From a lined-up table, one claim's estimate, interval and q in each variant, and how often it is found."""
+    rows = claims[claims["claim"] == kind]
+    if measure:
+        rows = rows[rows["measure"] == measure]
+    cells = {row.variant: f"{claim_cell(row, digits)}, {p_value(row.q)}" for row in rows.itertuples()}
+    return cells | {"found in": f"{rows['n_found'].iloc[0]} of {rows['n_tested'].iloc[0]}"}
 
 
 def markdown(table):

@@ -4,7 +4,7 @@ Usage: python studies/xu_reitter_text.py
 """
 
 import pandas as pd
-from pages import DATA, WORK, Page, claim_cell, kept, p_value, show
+from pages import DATA, WORK, Page, kept, lined_up, p_value, variant_cells
 from perplexity import switchboard
 from xu_reitter import authors_moves, map_task_outcomes, published_outcomes
 
@@ -50,27 +50,26 @@ def analysed(moves):
 def correlations(moves, result):
     """How far the values follow length, and PSO's correlation with the deviation under its controls."""
     pairs = result.pairs.set_index("dialogue")
-    columns = {"PSO's r": "pso", "shuffled": "pso_shuffle_mean", "of word counts": "pso_length"}
-    of_pso = {name: pairs[column].corr(published_outcomes()) for name, column in columns.items()}
-    return {"r with length": moves["value"].corr(moves["n_words"]), **of_pso}
+    r = pairs[["pso", "pso_shuffle_mean", "pso_length"]].corrwith(published_outcomes())
+    alone = result.effects.query("measure == 'pso' and model == 'alone' and control == 'none'")
+    return {
+        "r with length": moves["value"].corr(moves["n_words"]),
+        "PSO's r": r["pso"],
+        "its p over quads": p_value(alone["p"].item()),
+        "r, shuffled": r["pso_shuffle_mean"],
+        "r of word counts": r["pso_length"],
+    }
 
 
 def across_series(results):
     """The claims, as `robustness` lines them up."""
-    lined_up = infotalk.robustness(*results.values(), quiet=True)
-    print(*lined_up.findings(), sep="\n")
-    claims = lined_up.robustness
-    claims["series"] = claims["result"].map({f"result {n}": name for n, name in enumerate(results, 1)})
-    show("Every claim", claims[["claim", "measure", "series", "control", "estimate", "low", "high", "q", "verdict"]])
-    columns = {}
-    for title, (kind, measure, digits) in {
-        "effect of PSO": ("effect", "pso", 2),
-        "effect of maximum RP": ("effect", "rp_max", 2),
-        "PSO beyond its controls": ("order", "pso", 3),
-    }.items():
-        rows = claims[(claims["claim"] == kind) & (claims["measure"] == measure)]
-        cells = {row.series: f"{claim_cell(row, digits)}, {p_value(row.q)}" for row in rows.itertuples()}
-        columns[title] = cells | {"found in": f"{rows['n_found'].iloc[0]} of {rows['n_tested'].iloc[0]}"}
+    claims = lined_up(results)
+    columns = {
+        "effect of PSO": variant_cells(claims, "effect", "pso"),
+        "effect of maximum RP": variant_cells(claims, "effect", "rp_max"),
+        "PSO beyond its controls": variant_cells(claims, "order", "pso", digits=3),
+        "slope of the spectrum": variant_cells(claims, "slow_changes"),
+    }
     return pd.DataFrame(columns).reset_index(names="information in a move")
 
 
