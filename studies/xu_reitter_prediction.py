@@ -9,8 +9,8 @@ from xu_reitter import map_task_outcomes
 
 import infotalk
 
-# The table has no p values from shuffled outcomes, and none of the pair measures' controls.
-OPTIONS = {"permutations": 0, "draws": 0, "quiet": True}
+# The table has none of the pair measures' controls, so they are not drawn.
+OPTIONS = {"draws": 0, "quiet": True}
 SETTINGS = {
     "Map Task transcripts": {"group": "quad"},
     "with the map as a covariate": {"group": "quad", "covariates": "map"},
