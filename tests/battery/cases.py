@@ -96,7 +96,9 @@ def long_script(rng):
 
 
 def half_as_long(rng, content=talk.salad):
+    """The real acts would differ by role, so they are dealt anew."""
     table = talk.conditions(content(talk.real("maptask", rng, 20), rng), rng)
+    table["act"] = rng.permutation(table["act"])
     return compare(table[(table["condition"] == "x") | (table.groupby("dialogue").cumcount() < 50)], "condition,role")
 
 

@@ -73,10 +73,9 @@ def finished(table, rng):
     seconds = pd.Series(np.array([syllables(word) for word in distinct])[codes]).groupby(words.index).sum()
     seconds *= rng.lognormal(np.log(0.2), 0.2, len(table))
     end = (seconds + rng.normal(0.3, 0.3, len(table)).clip(-0.1)).groupby(table["dialogue"]).cumsum() + 5
-    tags = pd.Series(talk.TAGS[codes % len(talk.TAGS)]).groupby(words.index).agg(" ".join)
     language = np.where(rng.random(len(table)) < 0.05, "spa", "eng")
     names = table["dialogue"].map("d{:02}".format)
-    return table.assign(dialogue=names, start=end - seconds, end=end, pos=tags, language=language)
+    return table.assign(dialogue=names, start=end - seconds, end=end, pos=talk.tagged(words), language=language)
 
 
 def _following(table, cause, rng):

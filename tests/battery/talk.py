@@ -43,12 +43,20 @@ def any_real(rng, **sizes):
     return real(DESIGN[rng.integers(len(DESIGN))], rng, **sizes)
 
 
+def tagged(words):
+    """For each utterance, tags that follow from its words alone. `words` are under their utterances' index.
+
+    A word's number in order of appearance would not do: the first dialogues would share a cycle of tags.
+    """
+    tags = TAGS[pd.util.hash_array(words.to_numpy(object)) % len(TAGS)]
+    return pd.Series(tags, words.index).groupby(level=0).agg(" ".join)
+
+
 def salad(table, rng):
     """Each word drawn afresh from the table's own, with a tag that follows from the word."""
     words = table["text"].str.split().explode()
     drawn = pd.Series(rng.choice(words.to_numpy(object), len(words)), words.index)
-    tags = pd.Series(TAGS[pd.factorize(drawn)[0] % len(TAGS)], words.index)
-    return table.assign(text=drawn.groupby(level=0).agg(" ".join), pos=tags.groupby(level=0).agg(" ".join))
+    return table.assign(text=drawn.groupby(level=0).agg(" ".join), pos=tagged(drawn))
 
 
 def random_topics(table, rng, length=12):

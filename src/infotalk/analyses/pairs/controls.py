@@ -36,6 +36,7 @@ class Pairing:
     lengths: np.ndarray | None = None  # each unit's class of length, which a shuffle keeps
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
     scripted: np.ndarray | None = None  # whether each unit follows a script, and so stays in its place in a shuffle
+    wordiness: np.ndarray | None = None  # the log of each speaker's words an utterance
 
     @cached_property
     def places(self) -> np.ndarray | None:
@@ -186,6 +187,16 @@ def _first_with_profile(trial: Trial) -> np.ndarray:
     return np.array([first.setdefault(identity, number) for number, identity in enumerate(identities)])
 
 
+def _length_gaps(trial: Trial, speakers: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """How unlike two speakers' utterances are in length, for a measure whose strangers keep their own utterances."""
+    wordiness = trial.pairing.wordiness
+    if wordiness is None or not (trial.measure.paced or trial.measure.profiles):
+        return np.zeros(len(speakers))
+    if trial.measure.profiles:
+        wordiness = pd.Series(wordiness).groupby(_first_with_profile(trial)).transform("mean").to_numpy()
+    return (wordiness[speakers] - wordiness[partners]) ** 2
+
+
 def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]) -> Outcome:
     """Each pair against its first speaker with strangers, and the corpus by `partner_effect`."""
     measure, _, pairing, observed = trial
@@ -209,6 +220,7 @@ def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]
     partner = np.concatenate(partners)
     pairings = pd.DataFrame({"pair": pair, "partner": partner, "is_real": partner == members[pair, 1]})
     pairings["dialogue"] = pairing.pairs["dialogue"].array[pair]
+    pairings["length_gap"] = _length_gaps(trial, members[pair, 0], partner)
     tests = []
     for column, weights, means in zip(np.vstack(values).T, trial.weights().T, by_pair[0].T, strict=True):
         used = ~np.isnan(column + means[pair]) & (weights[pair] > 0)

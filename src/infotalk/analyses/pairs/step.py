@@ -54,14 +54,14 @@ def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
 
 
 def speakers_to_pair(run: Run) -> pd.DataFrame:
-    """Each speaker's role, participant and amount of talk: words, or else utterances."""
+    """Each speaker's role, participant, amount of talk (words, or else utterances) and its mean `length`."""
     utterances = run.utterances
     table = utterances.filter([*SPEAKER, "role", "participant"])
     talk = count_words(utterances["text"]) if "text" in utterances else 1
     groups = table.assign(talk=talk).groupby(SPEAKER, sort=False)
-    totals = groups.first().assign(talk=groups["talk"].sum()).reset_index()
+    totals = groups.first().assign(talk=groups["talk"].sum(), length=groups["talk"].mean()).reset_index()
     speakers = run.tables["speakers"][SPEAKER].merge(totals, "left")
-    return speakers.reindex(columns=[*SPEAKER, "role", "participant", "talk"])
+    return speakers.reindex(columns=[*SPEAKER, "role", "participant", "talk", "length"])
 
 
 def add_pairs(run: Run) -> None:
@@ -238,6 +238,7 @@ def add_pair_measures(
         lengths=None if n_words is None else length_classes(n_words),
         turn_by_turn=turn_by_turn,
         scripted=scripted,
+        wordiness=np.log(speakers["length"].fillna(1).clip(lower=1).to_numpy(float)),
     )
     trial = _trial(run, measure, data, pairing=pairing, unit=unit)
     measured = trial.pairing.pairs.index

@@ -1,6 +1,7 @@
 """The `events` step: the talk as timed events, and how information goes with them, among like utterances."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from infotalk.store.tables import KEYS
 _BITS_OF = {"h_alone": "bits_alone", "h_context": "bits_context"}  # the words' column behind each of the utterances'
 _BITS = list(_BITS_OF.values())
 _TYPES = ("repair", "backchannel", "interruption", "question")  # An utterance is the first of these that it can be.
+_PLACE = ["speaker", "asks", "opens", "resumes"]  # what the utterances before a signal share with their controls
 _SHORTEST_OPENING = 3  # words; a line that is cut any sooner may well pass for a backchannel, and be left out
 _NO_TIMES = "it takes start and end times of the speech"
 
@@ -98,6 +100,25 @@ def _openings(run: Run, speech: Speech, value: str) -> pd.DataFrame | None:
     return openings[index >= _SHORTEST_OPENING]
 
 
+def _as_if_cut(rows: pd.DataFrame, openings: pd.DataFrame) -> pd.DataFrame:
+    """The rows to compare if a signal cut every line whose speaker `goes_on` after it.
+
+    Such a line is set beside the same number of words at the opening of others, as if those were cut by chance. A line
+    after which somebody else takes over was whole, and stays beside whole lines.
+    """
+    is_before = rows["is_before"].fillna(False).astype(bool)
+    whole = rows.loc[~(is_before & rows["goes_on"]), ["dialogue", *_PLACE, "is_before", "log_position"]]
+    cut = openings.join(rows[[*whole, "goes_on"]], on="row", how="inner")
+    cut = cut.assign(
+        is_before=cut["is_before"].where(cut["is_whole"], False),
+        length=cut["n_words"],
+        log_words=np.log(cut["n_words"]),
+    )
+    cut = cut[cut["goes_on"] | ~cut["is_before"].fillna(False).astype(bool)]
+    whole = whole.join(rows[["value", "length", "log_words"]])
+    return pd.concat([whole.assign(is_opening=False), cut.assign(is_opening=True)], join="inner", ignore_index=True)
+
+
 def _before(
     signal: str, rows: pd.DataFrame, *, openings: pd.DataFrame | None, value: str, speech: Speech, units: Units
 ) -> Claim:
@@ -107,8 +128,8 @@ def _before(
     are cheap and mostly come straight after a partner, so the utterances in that place are compared apart too.
 
     Many transcripts break a line wherever the signal falls. What resumes after it starts in mid-sentence and is
-    costly, so it is compared only with other talk that resumes. What comes before it is no whole utterance, so it
-    must also differ from the same number of words at the opening of longer ones, as if those were cut by chance.
+    costly, so it is compared only with other talk that resumes. What comes before it is no whole utterance, so the
+    difference must also hold if every line that could have been cut was (see `_as_if_cut`).
     """
     marks = speech.rows[f"is_{signal}"]
     if marks.isna().all():
@@ -117,15 +138,13 @@ def _before(
     is_before = marks.where(opens, False).mask(opens_dialogue).shift(-1)
     is_signal = speech.rows[["is_backchannel", "is_repair"]].any(axis=1)
     resumes = is_signal.shift(fill_value=False).to_numpy(bool) & opens & ~opens_dialogue
-    rows = rows.assign(is_before=is_before.array, opens=opens, resumes=resumes)
-    alike = ["speaker", "asks", "opens", "resumes"]
-    whole = rows[~rows["is_backchannel"]]
-    held = ["log_words", "log_position"]
-    test, scale = partial_slope(whole, "is_before", "value", alike=[*alike, "length"], held=held, units=units)
+    next_speaker = rows["speaker"].mask(is_signal.to_numpy(bool)).bfill().shift(-1)
+    rows = rows.assign(is_before=is_before.array, opens=opens, resumes=resumes, goes_on=next_speaker == rows["speaker"])
+    rows = rows[~rows["is_backchannel"]]
+    compare = partial(partial_slope, x="is_before", y="value", held=["log_words", "log_position"], units=units)
+    test, scale = compare(rows, alike=[*_PLACE, "length"])
     if openings is not None:
-        cut = openings.join(rows[["dialogue", *alike, "is_before", "is_backchannel", "log_position"]], on="row")
-        cut = cut.assign(is_before=cut["is_before"].where(cut["is_whole"], False))[~cut["is_backchannel"]]
-        if_cut, _ = partial_slope(cut, "is_before", "value", alike=[*alike, "n_words"], held=held[1:], units=units)
+        if_cut, _ = compare(_as_if_cut(rows, openings), alike=[*_PLACE, "length", "is_opening"])
         test = weakest(test, if_cut)
     return Claim(BEFORE_EVENT, value, test, scale=scale, label=signal)
 
