@@ -58,12 +58,7 @@ def claims_under(nuisance, seed):
     rows = pd.concat([result.claims, *_of_people(result, options)])
     is_true = rows["claim"].isin(true) | (rows["claim"] + ":" + rows["measure"]).isin(true)
     is_true |= (rows["family"] == "amount") & rows["claim"].isin(["effect", "people"]) & ("amount" in true)
-    rows = rows[~is_true].assign(seed=seed, is_known=lambda rows: rows["claim"].isin(nuisance.known_faults.split()))
-    return pd.concat(limits.with_false_findings(part) for _, part in rows.groupby("is_known"))
-
-
-def tally_unknown(rows, runs):
-    return limits.tally_null(rows[~rows["is_known"]], runs)
+    return limits.with_false_findings(rows[~is_true].assign(seed=seed))
 
 
 def one_run(number, seed):
@@ -95,7 +90,7 @@ def _column(nuisance, rows, tally):
 
 def main(runs=100, pattern="", workers=2):
     chosen = [number for number, nuisance in enumerate(NUISANCES) if re.search(pattern, nuisance.name)]
-    plans = [(number, tally_unknown, int(runs)) for number in chosen]
+    plans = [(number, limits.tally_null, int(runs)) for number in chosen]
     columns, tested, failed = {}, [], []
     for number, (rows, tally) in zip(chosen, settled(one_run, plans, int(workers)), strict=True):
         nuisance = NUISANCES[number]
@@ -107,8 +102,6 @@ def main(runs=100, pattern="", workers=2):
     print("| % of runs |", " | ".join(columns), "|\n|" + "---|" * (len(columns) + 1))
     for name, cells in pd.DataFrame(columns).iterrows():
         print("|", " | ".join([name, *cells]), "|")
-    for nuisance in (NUISANCES[number] for number in chosen if NUISANCES[number].known_faults):
-        print(f"\nA known fault, left out of the row for any claim: `{nuisance.known_faults}` with {nuisance.name}.")
     if not pattern:
         failed += [f"{kind} is never tested" for kind in never_tested(pd.concat(tested))]
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)

@@ -75,7 +75,9 @@ def coverage(rows):
 
 def tally_null(rows, runs):
     counts = max(runs_by_claim(rows), default=0), rows.loc[rows["is_false"], "seed"].nunique()
-    passes = all(FALSE.allows(count, runs) for count in counts) and rows["p"].count() > 0
+    if not rows["p"].count():
+        return Tally(runs, 0, passes=False, is_in_doubt=True)
+    passes = all(FALSE.allows(count, runs) for count in counts)
     passes = passes and UNCOVERED.allows((1 - coverage(rows)) * runs, runs)
     return Tally(runs, counts[1], passes, passes and FALSE.is_in_doubt(max(counts), runs))
 

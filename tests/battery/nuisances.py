@@ -4,7 +4,6 @@ To add a nuisance, write a function of the corpus and a generator, and list it i
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,36 +14,18 @@ from battery.transcript_cases import cut_at_backchannels, syllables, typed_by_se
 
 DIALOGUES, UTTERANCES = 36, 44
 FAREWELL = ["thanks a lot for your time today", "thanks a lot for your time", "well goodbye then", "goodbye then"]
-_LONGEST = 25  # words
 
 
 class Nuisance(NamedTuple):
     """`makes_true` has the claims that are then right, as kinds or `kind:measure`. `options` go to `analyze`.
 
-    With `amount`, it is also right that an amount of talk goes with the outcome or the person. `known_faults` are kinds
-    that are still falsely found: the grid prints their rates, and does not fail on them.
+    With `amount`, it is also right that an amount of talk goes with the outcome or the person.
     """
 
     name: str
     change: Callable
     makes_true: str = ""
     options: tuple = ()
-    known_faults: str = ""
-
-
-@cache
-def _utterances():
-    """Real utterances, from the shortest to the longest."""
-    texts = pd.concat(talk.corpus("switchboard").values(), ignore_index=True)["text"]
-    n_words = texts.str.count(" ") + 1
-    return texts[n_words[n_words <= _LONGEST].sort_values(kind="stable").index].to_numpy(object)
-
-
-def _texts(wordiness, rng):
-    """Utterances at random, which are longer where `wordiness` is higher. At 0 any is as likely."""
-    return _utterances()[
-        (rng.random(len(wordiness)) ** np.exp(-np.asarray(wordiness)) * len(_utterances())).astype(int)
-    ]
 
 
 def _dealt(rng, count=DIALOGUES):
@@ -57,7 +38,7 @@ def plain(rng, sizes=(UTTERANCES,) * DIALOGUES):
     columns = {
         "dialogue": dialogue,
         "speaker": np.array(["A", "B"])[np.cumsum(rng.random(len(dialogue)) < 0.7) % 2],
-        "text": _texts(np.zeros(len(dialogue)), rng),
+        "text": talk.by_wordiness(np.zeros(len(dialogue)), rng),
         "act": rng.choice(["ask", "tell", "agree"], len(dialogue)),
         "condition": np.array(["x", "y"])[_dealt(rng)[dialogue]],
         "outcome": rng.normal(size=len(sizes))[dialogue],
@@ -90,7 +71,7 @@ def lengths(table, rng):
     """Dialogues differ in length and in wordiness, which also drifts. The rest follows one role's words."""
     table = plain(rng, rng.integers(UTTERANCES // 2, 3 * UTTERANCES // 2, DIALOGUES))
     wordiness = rng.normal(0, 0.3, DIALOGUES)[table["dialogue"]] + 0.5 * talk.drifting(len(table), 0.9, rng)
-    table = table.assign(text=_texts(wordiness, rng))
+    table = table.assign(text=talk.by_wordiness(wordiness, rng))
     of_one_role = (table["text"].str.count(" ") + 1).where(table["speaker"] == "A", 0)
     return _following(table, of_one_role.groupby(table["dialogue"]).sum().to_numpy(), rng)
 
@@ -175,7 +156,7 @@ def practice(table, rng):
     return table.assign(
         participant=[f"p{person}" for person in in_fours(table)],
         session=later + 1,
-        text=_texts(-0.5 * later, rng),
+        text=talk.by_wordiness(-0.5 * later, rng),
         outcome=table["outcome"] + 2 * later,
     )
 

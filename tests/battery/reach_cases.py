@@ -27,6 +27,12 @@ def whole(name, rng, count=1):
     return pd.concat(chosen, ignore_index=True)[["dialogue", "speaker", "text"]]
 
 
+def meetings(rng, count):
+    """Whole real meetings. Their speakers' letters are no roles, so each meeting gets its own."""
+    table = whole("ami", rng, count)
+    return turns(table.assign(speaker=table["dialogue"] + table["speaker"]))
+
+
 def alternating(texts, name="d"):
     return pd.DataFrame({"dialogue": name, "speaker": np.resize(["A", "B"], len(texts)), "text": texts})
 
@@ -137,9 +143,9 @@ NULLS = (
     ("two doctors' shuffled calls", "uptake", lambda rng: two_doctors(shuffled_calls(rng)), 1),
 )
 PLANTS = (
-    ("one real meeting", "uptake", lambda rng: turns(whole("ami", rng))),
-    ("two real meetings", "uptake", lambda rng: turns(whole("ami", rng, 2)), 1),
-    ("three real meetings", "uptake", lambda rng: turns(whole("ami", rng, 3)), 1),
+    ("one real meeting", "uptake", lambda rng: meetings(rng, 1)),
+    ("two real meetings", "uptake", lambda rng: meetings(rng, 2), 1),
+    ("three real meetings", "uptake", lambda rng: meetings(rng, 3), 1),
     (
         "one drifting conversation, whose replies echo a fifth",
         "order:lexical_cosine",

@@ -17,6 +17,7 @@ FILES = {
 }
 DESIGN = ("maptask", "switchboard", "ami")  # the juries were kept out of the design of every test
 GREETING = ["hello how are you", "hello i am fine and you", "are you ready to start now", "yes i am ready to start"]
+_LONGEST = 25  # words
 TAGS = np.array(["NOUN", "VERB", "ADJ", "ADV", "DET", "PRON", "ADP", "AUX"])
 
 
@@ -65,6 +66,19 @@ def random_topics(table, rng, length=12):
 
 def random_utterances(table, rng):
     return random_topics(table.assign(text=rng.choice(table["text"].to_numpy(object), len(table))), rng)
+
+
+@cache
+def _by_length():
+    """Real utterances, from the shortest to the longest."""
+    texts = pd.concat(corpus("switchboard").values(), ignore_index=True)["text"]
+    n_words = texts.str.count(" ") + 1
+    return texts[n_words[n_words <= _LONGEST].sort_values(kind="stable").index].to_numpy(object)
+
+
+def by_wordiness(wordiness, rng):
+    """Utterances at random, which are longer where `wordiness` is higher. At 0 any is as likely."""
+    return _by_length()[(rng.random(len(wordiness)) ** np.exp(-np.asarray(wordiness)) * len(_by_length())).astype(int)]
 
 
 def by_stage(table, rng, length=10):

@@ -3,6 +3,7 @@
 from functools import partial
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -51,6 +52,14 @@ def test_a_plant_fails_if_it_is_often_missed(is_found, passes, runs):
     assert not settle(tally, lambda seed: "", runs).passes
 
 
+@pytest.mark.parametrize(("first_tested", "passes"), [(2, True), (np.inf, False)])
+def test_a_null_gets_more_runs_until_it_is_tested_and_fails_if_it_never_is(first_tested, passes):
+    def tally(rows, runs):
+        return limits.tally_null(rows.assign(p=rows["p"].where(rows["seed"] >= first_tested)), runs)
+
+    assert settle(tally, lambda seed: "", 1).passes == passes
+
+
 def test_the_full_runs_allow_eight_percent_and_no_more():
     assert limits.FALSE.allows(16, 200)
     assert not limits.FALSE.allows(17, 200)
@@ -66,6 +75,6 @@ def test_the_grid_names_a_kind_that_it_never_tests():
 def test_the_grid_fails_when_strangers_need_not_share_the_spelling(shared):
     spelling = next(nuisance for nuisance in NUISANCES if nuisance.name == "spelling")
     with mock.patch.object(units, "convention_sets", lambda talk: pd.Series(0, talk["dialogue"].unique())):
-        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, spelling)), grid.tally_unknown, 1)
+        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, spelling)), limits.tally_null, 1)
     assert not tally.passes
     assert "partner" in set(rows.loc[rows["is_false"], "claim"])

@@ -69,7 +69,18 @@ def transcribers(rng, content=talk.salad, count=18):
     return infotalk.alignment(infotalk.score(table, model="ngram", **QUIET), tagger="none", draws=19, **QUIET)
 
 
+def like_wordiness(rng, count=60):
+    """Whole real utterances at random, which are longer in some dialogues than in others, and at some times."""
+    table = talk.real("switchboard", rng, count, 40)[["dialogue", "speaker", "text"]]
+    wordiness = rng.normal(0, 0.4, count)[pd.factorize(table["dialogue"])[0]]
+    table["text"] = talk.by_wordiness(wordiness + 0.5 * talk.drifting(len(table), 0.9, rng), rng)
+    table["pos"] = talk.tagged(table["text"].str.split().explode())
+    result = infotalk.spectra(table, model="ngram", draws=0, **QUIET)
+    return infotalk.similarity(infotalk.alignment(result, draws=19, **QUIET), draws=19, **QUIET)
+
+
 NULLS = (
+    ("real utterances at random, whose lengths go together", "partner slow_changes", like_wordiness, 0.5),
     ("backchannels at random words, where lines may be cut", "before_event:backchannel", backchannels_anywhere, 0.5),
     ("durations that follow syllables", "duration:utterance reply_delay", duration_by_syllables, 0.5),
     ("random words, typed by two or three transcribers", "partner order context", transcribers, 0.5),

@@ -32,8 +32,8 @@ def plateau(rows):
     return np.minimum(rows["place"] / 80, 1)
 
 
-def one_conversation(rng, effect=lambda rows: 0, weight=0.0):
-    table = talk.series(rng, effect, count=1, size=900, weight=weight)
+def one_conversation(rng, effect=lambda rows: 0, weight=0.0, size=900):
+    table = talk.series(rng, effect, count=1, size=size, weight=weight)
     return infotalk.peaks(infotalk.trends(table, **QUIET), **QUIET)
 
 
@@ -124,7 +124,7 @@ PLANTS = (
     Case(
         "a fall within the topics of one conversation",
         "topic_trend",
-        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"])),
+        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"]), size=1800),
     ),
     Case("ever rarer words, in a word cache's context", "dialogue_trend:h_context_norm", ever_rarer_words, slow=0.25),
 )

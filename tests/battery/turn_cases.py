@@ -22,9 +22,9 @@ def scored(table):
     return infotalk.score(table, model="ngram", **QUIET)
 
 
-def on_the_clock(rng, effect):
+def on_the_clock(rng, effect, count=24):
     """Shuffled talk, whose times and signals follow length; and by `effect` its information too."""
-    table = shuffled(rng, count=24)
+    table = shuffled(rng, count=count)
     cost = scored(table).utterances["h_alone"].to_numpy() if effect else np.arange(len(table))
     cost = effect * (cost - cost.mean()) / cost.std()
     n_words, n_letters = table["text"].str.count(" ") + 1, table["text"].str.count("[a-z]")
@@ -89,7 +89,7 @@ NULLS = (
     ("random roles, each dialogue twice", "role_turns", random_roles),
 )
 PLANTS = (
-    ("costly talk is slow, delays replies and draws repairs", OF_INFORMATION, lambda rng: on_the_clock(rng, 1)),
+    ("costly talk is slow, delays replies and draws repairs", OF_INFORMATION, lambda rng: on_the_clock(rng, 1, 40)),
     ("a word is slower where it costs more", "duration:word", lambda rng: timed_words(rng, 0.03)),
     ("followers echo two fifths", "uptake:f", followers_echo),
     ("real givers and followers", "role_turns:backchannel_rate", lambda rng: turns(talk.real("maptask", rng))),

@@ -29,6 +29,7 @@ few dialogues for strangers, nearby turns take their place.
 | `stranger_utterances` | one utterance | its length and conventions, and then its place from either end |
 
 Where chance can be worked out, nothing is drawn: rows are compared within the same groups that a shuffle would keep.
+`stranger_speakers` cannot keep how alike two speakers' utterances are in length, so `partner_effect` holds that.
 `surrogates.py` makes whole corpora from these ways, and the battery's grid tries each claim against each nuisance.
 """
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from infotalk.analyses.pairs import controls
-from infotalk.analyses.pairs.chance import against_draws
+from infotalk.analyses.pairs.chance import against_draws, partner_effect
 from infotalk.analyses.pairs.formulas import PairMeasure
 from infotalk.analyses.spectra.formulas import SPECTRAL, Series
 from infotalk.stats.controls import Cast, stranger_speakers
@@ -106,3 +106,18 @@ def test_q_is_scipys_and_skips_empty_p(p):
     q = q_values([np.nan, *p])
     assert np.isnan(q[0])
     assert q[1:] == pytest.approx(stats.false_discovery_control(p))
+
+
+def test_the_partner_effect_leaves_out_what_like_lengths_account_for():
+    rng = np.random.default_rng(3)
+    of_first, of_partner = rng.normal(size=30) + rng.normal(0, 0.3, (2, 30))
+    pair, partner = np.divmod(np.arange(900), 30)
+    gap = (of_first[pair] - of_partner[partner]) ** 2
+    pairings = pd.DataFrame({"pair": pair, "partner": partner, "dialogue": pair, "is_real": pair == partner})
+    pairings = pairings.assign(weight=1.0, length_gap=gap)
+    values = rng.normal(0, 0.1, 900) - gap + 0.5 * pairings["is_real"].to_numpy()
+    design = np.column_stack([pairings["is_real"], gap, pd.get_dummies(pair), pd.get_dummies(partner)]).astype(float)
+    effect = partner_effect(values, pairings).mean()
+    assert effect == pytest.approx(np.linalg.lstsq(design, values)[0][0])
+    assert effect == pytest.approx(0.5, abs=0.06)
+    assert partner_effect(values, pairings.assign(length_gap=0.0)).mean() > 1.5
