@@ -143,7 +143,11 @@ NULLS = (
     ("two doctors' shuffled calls", "uptake", lambda rng: two_doctors(shuffled_calls(rng)), 1),
 )
 PLANTS = (
-    ("one real meeting", "uptake", lambda rng: meetings(rng, 1)),
+    (
+        "one shuffled conversation, whose replies echo a fifth",
+        "uptake",
+        lambda rng: turns(talk.echoing(infotalk.surrogate(whole("ami", rng), "order", rng.integers(1000)), rng)),
+    ),
     ("two real meetings", "uptake", lambda rng: meetings(rng, 2), 1),
     ("three real meetings", "uptake", lambda rng: meetings(rng, 3), 1),
     (

@@ -15,7 +15,8 @@ from scipy.stats import entropy
 from infotalk.analyses.alignment.coordination import markers
 from infotalk.analyses.alignment.expressions import Wording, shared_expressions
 from infotalk.analyses.alignment.formulas import Repeatable, cross_recurrence, partner_repetition, repetition_counts
-from infotalk.analyses.alignment.items import word_items
+from infotalk.analyses.alignment.items import Items, loose_tokens_of, word_items
+from infotalk.analyses.pairs.formulas import Talk
 from infotalk.analyses.turns.timing import find_transfers, turn_taking
 
 
@@ -135,3 +136,15 @@ def test_no_offset_spans_an_untimed_utterance_or_two_dialogues():
     start = np.array([0, np.nan, 9, 0, 2])
     timing = find_transfers(start, start + 1, np.array([0, 0, 0, 1, 1]), np.array([0, 1, 1, 2, 3]))
     assert timing.offset == pytest.approx([np.nan] * 4 + [1], nan_ok=True)
+
+
+def test_a_paced_stranger_begins_an_utterance_whenever_the_partner_does():
+    # Every utterance opens with the same item, and nothing else is repeated. Row 4 and row 5 are the stranger's.
+    counts = np.array([1, 1, 1, 5, 5, 1])
+    items = Items(np.arange(1, counts.sum() + 1), counts)
+    items.codes[items.starts] = 0
+    talk = Talk.real(np.array([0, 2]), np.array([1, 3])).with_partners(np.array([[1, 3], [4, 5]]))
+    tokens = loose_tokens_of(items, talk._replace(paced=True))
+    for stream in (2, 3):
+        assert tokens.slot[(tokens.stream == stream) & (tokens.code == 0)].tolist() == [1, 3]
+    assert tokens.totals()[1].tolist() == [6, 6]

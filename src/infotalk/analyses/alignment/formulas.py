@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import entr
 
-from infotalk.analyses.alignment.items import Items, shared_ngrams, tokens_of
+from infotalk.analyses.alignment.items import Items, loose_tokens_of, shared_ngrams, tokens_of
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES, Talk, batches, both_ways, ratio
 
 SOURCES = ("", "_self", "_partner")
@@ -70,7 +70,7 @@ def with_rates(counts: pd.DataFrame) -> pd.DataFrame:
 
 def partner_repetition(kind: Repeatable, talk: Talk) -> dict[str, np.ndarray]:
     """The share of each speaker's items that the other had used before."""
-    tokens = tokens_of(kind.items, talk)
+    tokens = loose_tokens_of(kind.items, talk)
     repeated = np.zeros(len(tokens.code), bool)
     if shared := next(shared_ngrams(tokens), None):
         repeated[shared.starts] = shared.heard_before(tokens.slot)

@@ -24,6 +24,16 @@ class Items:
     def starts(self) -> np.ndarray:
         return firsts_of(self.counts)
 
+    @cached_property
+    def by_place(self) -> list["Items"]:
+        """The units' first items, their second ones, and all the others."""
+        place = self.places().clip(max=2)
+        return [self.where(place == number) for number in range(3)]
+
+    def places(self) -> np.ndarray:
+        """Each item's place in its unit, from 0."""
+        return np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)
+
     def owners(self) -> np.ndarray:
         """Each item's unit."""
         return np.repeat(np.arange(len(self.counts)), self.counts)
@@ -37,13 +47,11 @@ class Items:
 
     def fingerprints(self) -> np.ndarray:
         """A number for each unit, which is the same for units of the same items. No unit may be empty."""
-        place = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)
-        return np.add.reduceat(pd.util.hash_array(self.codes.astype(np.int64) << 32 | place), self.starts)
+        return np.add.reduceat(pd.util.hash_array(self.codes.astype(np.int64) << 32 | self.places()), self.starts)
 
     def ngrams(self, n: int) -> "Items":
         """The n-gram that ends at each item, filled out with a mark for the unit's start."""
-        place = np.arange(len(self.codes)) - np.repeat(self.starts, self.counts)
-        codes = self.codes
+        place, codes = self.places(), self.codes
         for back in range(1, n):
             earlier = np.where(place >= back, np.roll(self.codes, back) + 1, 0)
             codes = pd.factorize(codes.astype(np.int64) * (earlier.max(initial=0) + 1) + earlier)[0]
@@ -91,6 +99,19 @@ def tokens_of(items: Items, talk: Talk) -> PairTokens:
         unit=np.arange(len(rows)).repeat(counts),
         versions=versions,
     )
+
+
+def loose_tokens_of(items: Items, talk: Talk) -> PairTokens:
+    """The tokens for a measure that ignores their order within a unit.
+
+    Utterances begin with words and rules of their own. So a paced stranger's first and second items are said when the
+    real partner's are, or the stranger would be heard in mid-sentence whenever the partner was starting one.
+    """
+    if not talk.paced:
+        return tokens_of(items, talk)
+    parts = [tokens_of(part, talk)[:-1] for part in items.by_place]
+    code, stream, slot, unit = map(np.concatenate, zip(*parts, strict=True))
+    return PairTokens(code=code, stream=stream, slot=slot, unit=unit, versions=len(talk.a))
 
 
 class SharedGrams(NamedTuple):
