@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 
 import infotalk
 from battery import talk
@@ -32,8 +33,8 @@ def plateau(rows):
     return np.minimum(rows["place"] / 80, 1)
 
 
-def one_conversation(rng, effect=lambda rows: 0, weight=0.0):
-    table = talk.series(rng, effect, count=1, size=900, weight=weight)
+def one_conversation(rng, effect=lambda rows: 0, weight=0.0, size=900):
+    table = talk.series(rng, effect, count=1, size=size, weight=weight)
     return infotalk.peaks(infotalk.trends(table, **QUIET), **QUIET)
 
 
@@ -45,6 +46,19 @@ def in_context(table, **options):
 def shuffled(rng, count, most=100):
     table = talk.random_topics(talk.real("switchboard", rng, count, most), rng)
     return infotalk.surrogate(table, "order", rng.integers(1000))
+
+
+def changing_subjects(rng, count=60, size=100):
+    """Half of the words are from the present subject's eight. It changes at a steady rate, so nothing trends."""
+    subjects = np.cumsum(rng.random(count * size) < 0.15)[:, None]
+    of_subject = (
+        50 + rng.integers(2000, size=(subjects.max() + 1, 8))[subjects, rng.integers(8, size=(count * size, 6))]
+    )
+    words = np.where(rng.random(of_subject.shape) < 0.5, of_subject, rng.integers(50, size=of_subject.shape))
+    rows = np.arange(count * size)
+    columns = {"dialogue": rows // size, "speaker": np.array(["A", "B"])[rows % 2], "topic": "all"}
+    table = pd.DataFrame(columns).assign(text=[" ".join(f"w{word}" for word in line) for line in words])
+    return infotalk.trends(table, model="ngram", **QUIET)
 
 
 def ever_rarer_words(rng):
@@ -104,6 +118,12 @@ NULLS = (
         slow=0.5,
     ),
     Case(
+        "subjects that change at a steady rate, in the n-gram's context",
+        "dialogue_trend early_change",
+        changing_subjects,
+        slow=0.5,
+    ),
+    Case(
         "twenty shuffled dialogues in context, on automatic topics",
         WITHIN_TOPICS,
         lambda rng: in_context(shuffled(rng, 20).drop(columns="topic")),
@@ -124,7 +144,7 @@ PLANTS = (
     Case(
         "a fall within the topics of one conversation",
         "topic_trend",
-        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"])),
+        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"]), size=1800),
     ),
     Case("ever rarer words, in a word cache's context", "dialogue_trend:h_context_norm", ever_rarer_words, slow=0.25),
 )

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.sync.matching import Matches, in_phrases, match, spelling
+from infotalk.analyses.sync.matching import Matches, in_phrases, match, spelled_parts
 from infotalk.analyses.sync.placing import place
+from infotalk.corpus.words import has_characters_for_words
 
 MIXED = -1  # the track of a speaker who is heard on several
 _ON_OWN_TRACK = 0.75  # of a speaker's matched phrases
@@ -66,18 +67,29 @@ def _windows(lines: pd.Series, phrase_starts: pd.Series) -> np.ndarray:
     return np.column_stack([earliest.mask(is_free, -np.inf)[lines], latest.mask(is_free, np.inf)[lines]])
 
 
+def _in_parts(words: pd.DataFrame) -> pd.DataFrame:
+    """A row for each part of a word, with its `spelling` and the word's `number`. A word's parts share its time."""
+    parts = words.assign(spelling=words["word"].map(spelled_parts), number=np.arange(len(words)))
+    parts = parts.explode("spelling", ignore_index=True)
+    if "start" not in parts:
+        return parts
+    of_word = parts.groupby("number")
+    seconds = (parts["end"] - parts["start"]) / of_word["number"].transform("size")
+    starts = parts["start"] + of_word.cumcount() * seconds
+    return parts.assign(start=starts, end=starts + seconds)
+
+
 def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -> Timed:
     """Time the `typed` words, which have `word`, `line` and `speaker`.
 
     The `heard` words have `word`, `start`, `end` and `track`, in the order of time on each track. `speech` has the
     `start`, `end` and `track` of each stretch of it.
     """
-    times = np.full((len(typed), 2), np.nan)
     if typed.empty or heard.empty:
-        return Timed(times, {}, 0.0)
-    typed, heard = (
-        words.assign(spelling=words["word"].map(spelling)).reset_index(drop=True) for words in (typed, heard)
-    )
+        return Timed(np.full((len(typed), 2), np.nan), {}, 0.0)
+    n_words, of_characters = min(len(typed), len(heard)), has_characters_for_words(typed["word"])
+    typed, heard = _in_parts(typed), _in_parts(heard)
+    times = np.full((len(typed), 2), np.nan)
     tracks = _speakers_tracks(typed, heard)
     if MIXED in tracks.values():
         heard, speech = heard.sort_values("start", kind="stable").assign(track=MIXED), speech.assign(track=MIXED)
@@ -85,7 +97,7 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
     matches = {track: _match(*texts) for track, texts in sides.items()}
     phrase_starts = pd.Series(np.nan, typed.index)
     for track, (own, on_track) in sides.items():
-        words, partners = (places[in_phrases(matches[track])] for places in matches[track])
+        words, partners = (places[in_phrases(matches[track], of_characters=of_characters)] for places in matches[track])
         phrase_starts[own.index[words]] = on_track["start"].to_numpy()[partners]
     windows = _windows(typed["line"], phrase_starts)
     for track, (own, on_track) in sides.items():
@@ -95,4 +107,6 @@ def time_words(typed: pd.DataFrame, heard: pd.DataFrame, speech: pd.DataFrame) -
         times[own.index] = place(own, on_track, matches[track], stretches=_stretches(speech[speech["track"] == track]))
     line_starts = pd.Series(times[:, 0]).groupby(typed["line"]).transform("min").to_numpy()
     times[(line_starts < windows[:, 0]) | (line_starts > windows[:, 1])] = np.nan
-    return Timed(times, tracks, phrase_starts.count() / min(len(typed), len(heard)))
+    of_words = pd.DataFrame(times).groupby(typed["number"]).agg({0: "min", 1: "max"})
+    n_in_phrases = phrase_starts.notna().groupby(typed["number"]).mean().sum()
+    return Timed(of_words.to_numpy(), tracks, n_in_phrases / n_words)
