@@ -32,7 +32,7 @@ class Exchanges:
     role: np.ndarray
     unit: np.ndarray
     length: np.ndarray
-    codes: Sequence[np.ndarray]  # for each column, the place of the label, or -1
+    codes: Sequence[np.ndarray]  # for each column, the number of the utterance's set of labels, or -1
 
     @cached_property
     def replies(self) -> np.ndarray:
@@ -93,4 +93,6 @@ class Exchanges:
             fewest=_FEWEST_ALIKE,
         )
         strata = group_numbers(self._stretch[replies], self.speaker[firsts], self.speaker[replies])
-        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=self.unit[replies])
+        return held_slopes(
+            labels, outcomes, strata=strata, terms=terms, units=self.unit[replies], speakers=self.speaker[replies]
+        )

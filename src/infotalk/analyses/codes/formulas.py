@@ -12,6 +12,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import solve
 
+from infotalk.stats.controls import beyond_drift, nearby_turns
+
 _RIDGE = 1e-8  # The held terms are collinear. This picks one solution, and changes no residual that matters.
 
 
@@ -55,10 +57,21 @@ def residuals(values: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array
     return left
 
 
+def excess_beyond_drift(outcomes: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """How far each reply's outcomes exceed what its speaker's replies before and after it lead one to expect."""
+
+    def excess(*, far: bool) -> sparse.csr_array:
+        others = [indicators(rows, len(speakers)) for rows in nearby_turns(speakers, far=far)]
+        return sparse.eye_array(len(speakers), format="csr") - sum(others) / len(others)
+
+    return beyond_drift(excess(far=False), excess(far=True)) @ outcomes
+
+
 class Slopes(NamedTuple):
     """The sums, in each unit, whose ratio over all units is a label's coefficient for an outcome."""
 
     products: np.ndarray  # unit × label × outcome
+    products_beyond_drift: np.ndarray  # the same, for each outcome's `excess_beyond_drift`
     squares: np.ndarray  # unit × label
     unexplained: np.ndarray  # the mean square of what the held terms leave of each outcome
 
@@ -70,13 +83,27 @@ class Slopes(NamedTuple):
 
 
 def held_slopes(
-    labels: np.ndarray, outcomes: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array, units: np.ndarray
+    labels: np.ndarray,
+    outcomes: np.ndarray,
+    *,
+    strata: np.ndarray,
+    terms: sparse.csr_array,
+    units: np.ndarray,
+    speakers: np.ndarray,
 ) -> Slopes:
     """Regress each column of `outcomes` on each column of `labels` in turn, beside the terms and the strata."""
     left = residuals(np.hstack([labels, outcomes]), strata=strata, terms=terms)
+    # The ridge leaves a trace of what the terms explain wholly, and that trace would get a slope.
+    left[np.abs(left) < np.sqrt(_RIDGE)] = 0
     of_labels, of_outcomes = np.hsplit(left, [labels.shape[1]])
-    # The ridge leaves a trace of a label that the terms explain wholly, and that trace would get a slope.
-    of_labels[np.abs(of_labels) < np.sqrt(_RIDGE)] = 0
     rows_of_units = np.split(np.argsort(units, kind="stable"), np.bincount(units).cumsum()[:-1])
-    products = np.array([of_labels[rows].T @ of_outcomes[rows] for rows in rows_of_units])
-    return Slopes(products, squares=indicators(units).T @ of_labels**2, unexplained=(of_outcomes**2).mean(axis=0))
+
+    def products(values: np.ndarray) -> np.ndarray:
+        return np.array([of_labels[rows].T @ values[rows] for rows in rows_of_units])
+
+    return Slopes(
+        products=products(of_outcomes),
+        products_beyond_drift=products(excess_beyond_drift(outcomes, speakers)),
+        squares=indicators(units).T @ of_labels**2,
+        unexplained=(of_outcomes**2).mean(axis=0),
+    )

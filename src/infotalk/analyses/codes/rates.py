@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.codes.codebook import Coding
+
 N_PARTS = 5  # A dialogue's course is told in fifths, so that even a short one has a few utterances in each.
 
 
@@ -18,18 +20,17 @@ def progress_in(dialogues: pd.Series) -> np.ndarray:
     return ((rows.cumcount() + 0.5) / rows.transform("size")).to_numpy()
 
 
-def rate_table(labels: pd.Categorical, *, roles: pd.Series | None, progress: np.ndarray) -> pd.DataFrame:
+def rate_table(coding: Coding, labels: list[str], *, roles: pd.Series | None, progress: np.ndarray) -> pd.DataFrame:
     """Each `level`'s `n` and `share` of the coded utterances, by `role` and by `part` of the dialogue.
 
     An empty role or part stands for all of them together.
     """
-    parts = pd.Series((progress * N_PARTS).astype(int) + 1)
+    parts = (progress * N_PARTS).astype(int) + 1
     tables = []
     for role in [None, *([] if roles is None else sorted(roles.dropna().unique()))]:
-        has_role = np.full(len(labels), True) if roles is None or role is None else (roles == role).to_numpy()
+        has_role = np.full(len(parts), True) if roles is None or role is None else (roles == role).to_numpy()
         for part in [None, *range(1, N_PARTS + 1)]:
-            n = labels[has_role if part is None else has_role & (parts == part).to_numpy()].value_counts()
-            if n.sum():
-                counts = {"level": n.index.astype("str"), "n": n.to_numpy(), "share": n.to_numpy() / n.sum()}
-                tables.append(pd.DataFrame({"role": role, "part": part, **counts}))
+            n, n_coded = coding.counts(has_role if part is None else has_role & (parts == part))
+            if n_coded:
+                tables.append(pd.DataFrame({"role": role, "part": part, "level": labels, "n": n, "share": n / n_coded}))
     return pd.concat(tables, ignore_index=True).astype({"role": "str", "part": "Int64"})

@@ -66,17 +66,20 @@ def _claims(tables: Tables, kind: str) -> pd.DataFrame:
     return claims_of(tables, "sequences").loc[lambda rows: rows["claim"] == kind].sort_index()
 
 
+def _lines(claims: pd.DataFrame, facts: Facts, *, keys: list[str], n_each: int) -> Lines:
+    """Sentences for the first `n_each` findings of each set of claims, and for no more than a few in all."""
+    is_told = claims.groupby(keys).cumcount() < n_each
+    n_found = min((is_told & (claims["verdict"] == "found")).sum(), _MOST_TOLD)
+    return claim_lines(pd.concat([claims[is_told], claims[~is_told]]), facts, n_found=n_found, n_others=_FEWEST_TOLD)
+
+
 def findings(facts: Facts) -> Lines:
-    lines: Lines = []
-    of_codes = _claims(facts.tables, NEXT_CODE.name).groupby("by", sort=False)
-    for _, rows in of_codes:
-        lines += claim_lines(rows, facts, n_found=max(_MOST_TOLD // of_codes.ngroups, _FEWEST_TOLD), n_others=1)
+    of_codes, of_values = (_claims(facts.tables, kind.name) for kind in (NEXT_CODE, NEXT_VALUE))
+    n_sharing = max(of_codes.loc[of_codes["verdict"] == "found", "by"].nunique(), 1)
+    lines = _lines(of_codes, facts, keys=["by"], n_each=max(_MOST_TOLD // n_sharing, _FEWEST_TOLD))
     if facts.tables["transitions"].empty:
         lines.append("No coded utterance is followed at once by a coded one of another speaker.")
-    of_values = _claims(facts.tables, NEXT_VALUE.name)
-    is_told = of_values.groupby(["by", "measure"]).cumcount() < _FEWEST_TOLD
-    n_found = min((is_told & (of_values["verdict"] == "found")).sum(), _MOST_TOLD)
-    lines += claim_lines(pd.concat([of_values[is_told], of_values[~is_told]]), facts, n_found=n_found, n_others=2)
+    lines += _lines(of_values, facts, keys=["by", "measure"], n_each=_FEWEST_TOLD)
     for column, n_rare in facts.details["sequences"]["n_rare"].items():
         pooled = f"In {column}, {counted(n_rare, 'rare label')} are pooled as one. The table notes names them."
         lines.append(Line(pooled, is_aside=True))
@@ -92,7 +95,9 @@ def methods(facts: Facts) -> str:
         f"Wherever the speaker changed, we regressed the reply's {listed(list(dict.fromkeys(outcomes)))} on each code "
         f"of the utterance before it, by least squares within each two speakers and stretch of up to about {STRETCH} "
         "utterances. For each role we held the place in the dialogue, the first utterance's length, and both speakers' "
-        "previous codes. Within a column of codes, p was corrected by Holm's method and the intervals by Bonferroni's. "
+        "previous codes. To rule out slow drift, an effect also had to hold against the same speaker's replies a few "
+        "turns earlier and later, and we give the larger p. "
+        "Within a column of codes, p was corrected by Holm's method and the intervals by Bonferroni's. "
         "These tests show what follows a code, and not what it causes."
     )
 

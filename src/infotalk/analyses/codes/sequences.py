@@ -1,6 +1,5 @@
 """The `sequences` step: after a speaker's code, what does the partner do next?"""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import pandas as pd
 
 from infotalk.analyses.codes.codebook import Codebook
 from infotalk.analyses.codes.exchanges import Exchanges, length_terms
-from infotalk.analyses.codes.formulas import Slopes, group_numbers, indicators
+from infotalk.analyses.codes.formulas import Slopes, group_numbers
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN, SequencesRecord
 from infotalk.analyses.codes.step import code_column, codebooks, role_labels
 from infotalk.analyses.information.spec import ModelOptions
@@ -21,40 +20,33 @@ from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError
-from infotalk.stats.claims import Claim
+from infotalk.stats.claims import Claim, is_tested
 from infotalk.stats.intervals import t_effect
 from infotalk.stats.screening import screened
 from infotalk.stats.units import THESE_DIALOGUES, Tested, Units, weakest
 
 _COLUMNS = {"by": "str", "first": "str", "then": "str", "n": "int", "share": "float", "expected": "float"}
 _FEWEST_REPLIES = 5  # A transition that is neither seen nor expected so often is not tested.
-_MOST_SHARED = 0.1  # Two columns that code a smaller share of the same rows are a column for each role.
 _MOST_VALUE_CLAIMS = 4  # for one column and one value of the replies
 _TOO_RARE = "no code has enough replies beside other codes of the same speaker"
 
 
 class _Coded(NamedTuple):
-    """A column's codebook, and each utterance's place among its labels, or -1."""
+    """A column's codebook, and the fields of its `Coding`."""
 
     book: Codebook
     numbers: np.ndarray
+    sets: np.ndarray
 
     def marks(self, rows: np.ndarray) -> np.ndarray:
-        return indicators(self.numbers[rows], len(self.book.rates)).toarray()
+        return self.sets.astype(float)[self.numbers[rows]]
 
     def claimed(self, rows: np.ndarray) -> np.ndarray:
         """The labels that claims are about. The pool is no one thing, and of two labels one mirrors the other."""
-        used = np.unique(self.numbers[rows])
-        used = used[used < len(self.book.rates) - bool(self.book.rare)]
-        return used[1:] if len(used) == 2 and not self.book.rare else used
-
-
-def _column_pairs(columns: list[_Coded]) -> Iterator[tuple[_Coded, _Coded]]:
-    """Each column follows itself, and the columns of different roles follow each other."""
-    for first, then in product(columns, repeat=2):
-        in_first, in_then = first.numbers >= 0, then.numbers >= 0
-        if first is then or (in_first & in_then).sum() < _MOST_SHARED * min(in_first.sum(), in_then.sum()):
-            yield first, then
+        sets = self.sets[np.unique(self.numbers[rows])]
+        used = np.flatnonzero(sets.any(axis=0)[: len(self.book.rates) - bool(self.book.rare)])
+        are_mirrored = len(used) == 2 and (sets[:, used].sum(axis=1) == 1).all()
+        return used[1:] if are_mirrored else used
 
 
 def _or_untested(claims: list[Claim], untested: Claim) -> list[Claim]:
@@ -70,12 +62,17 @@ class _Study:
         """A coefficient must pass a test over the units, and one that takes each reply to have this `variance`.
 
         Alone, the first is fooled by what is rare: where a code happens never to follow, all units agree closely.
+        Its p is also no lower than that of the effect beyond drift, but the size and the interval are its own.
         """
         names = self.units.dialogues[: len(slopes.squares)]
-        products, squares = slopes.products[:, label, outcome], slopes.squares[:, label]
-        over_units = self.units.mean(self.units.shares(pd.Series(products, names), pd.Series(squares, names)))
+        squares = pd.Series(slopes.squares[:, label], names)
+        over_units, beyond_drift = (
+            self.units.mean(self.units.shares(pd.Series(products[:, label, outcome], names), squares))
+            for products in (slopes.products, slopes.products_beyond_drift)
+        )
         over_replies = t_effect(over_units.effect.difference, np.sqrt(variance / squares.sum()), np.inf)
-        return weakest(over_units, over_units._replace(effect=over_replies))
+        tested = weakest(over_units, over_units._replace(effect=over_replies))
+        return tested._replace(effect=tested.effect._replace(p=weakest(tested, beyond_drift).effect.p))
 
     def transitions(self, first: _Coded, then: _Coded) -> tuple[pd.DataFrame, list[Claim]] | None:
         """The rows of `transitions` for two columns, and their claims. None if the second never follows the first."""
@@ -98,7 +95,7 @@ class _Study:
             return beyond[cell] > 0, beyond[cell] ** 2 * slopes.squares[:, cell[0]].sum() / spread[cell[1]]
 
         spread = outcomes.var(axis=0)
-        is_testable = (np.maximum(share, expected) * n_first >= _FEWEST_REPLIES) & (spread > 0)
+        is_testable = (np.maximum(share, expected) * n_first >= _FEWEST_REPLIES) & (slopes.unexplained > 0)
         tested = [cell for cell in product(first.claimed(replies - 1), then.claimed(replies)) if is_testable[cell]]
         about = Claim(NEXT_CODE, then.book.column, levels={"by": by})
         claims = [
@@ -125,6 +122,8 @@ class _Study:
         lines.append(exchanges.own_previous(values)[replies])
         labels, outcome = first.marks(replies - 1), values[replies, None]
         slopes = exchanges.slopes(replies, labels=labels, outcomes=outcome, categories=categories, lines=lines)
+        if not slopes.unexplained[0]:
+            return []
         beyond, n_first, spread = slopes.coefficients[:, 0], labels.sum(axis=0), slopes.squares.sum(axis=0)
         means = outcome[:, 0] @ labels / n_first.clip(1)
         tested = [a for a in first.claimed(replies - 1) if n_first[a] >= _FEWEST_REPLIES and spread[a] > 0]
@@ -195,13 +194,13 @@ def add_sequences(run: Run) -> SequencesRecord:
         raise NotApplicableError("sequences need a column of your own labels for utterances: --codes COL")
     if run.utterances.groupby("dialogue")["speaker"].nunique().max() < 2:
         raise NotApplicableError("sequences need two speakers in a dialogue. Name them: --columns speaker=COLUMN")
-    columns = [_Coded(book, book.numbers(code_column(run, book.column))) for book in books]
+    columns = [_Coded(book, *book.coding(code_column(run, book.column))) for book in books]
     values = _reply_values(run)
     study = _study(run, columns, values.get(LENGTH))
-    tables = []
-    for table, claims in filter(None, (study.transitions(*pair) for pair in _column_pairs(columns))):
-        tables.append(table)
-        run.claim(claims)
+    of_pairs = list(filter(None, (study.transitions(*pair) for pair in product(columns, repeat=2))))
+    tables, claims = [table for table, _ in of_pairs], [claim for _, of_pair in of_pairs for claim in of_pair]
+    # Where each role has its own column, one that cannot be tested against itself is no news.
+    run.claim(list(filter(is_tested, claims)) or claims)
     transitions = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
     run.put("transitions", transitions.reindex(columns=list(_COLUMNS)).astype(_COLUMNS))
     for column, measure in product(columns, values):

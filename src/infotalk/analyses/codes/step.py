@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from infotalk.analyses.codes.codebook import Codebook, spellings, typed_labels
+from infotalk.analyses.codes.codebook import Codebook, distinct_cells, labels_in, spellings
 from infotalk.analyses.codes.rates import mark_rates, progress_in, rate_table
 from infotalk.analyses.codes.spec import DEFAULT_COLUMN, RATE, CodeOptions, CodesRecord
 from infotalk.analyses.turns.marks import MARKS
@@ -50,20 +50,25 @@ def code_column(run: Run, name: str) -> pd.Series:
 
 def _fault(column: pd.Series, book: Codebook) -> str | None:
     """Why a column cannot serve as codes, if it cannot."""
-    numbers = book.numbers(column)
     if not book.rates:
         return "it is empty"
-    if book.rare and (numbers == len(book.rates) - 1).sum() > _MOST_POOLED * (numbers >= 0).sum():
+    if len(book.rates) == 1 and not book.rare:
+        return f"its only label is {quoted(book.labels)}, and empty cells are not coded. Give those a label such as no"
+    n_by_label, n_coded = book.coding(column).counts(np.arange(len(column)))
+    if book.rare and n_by_label[-1] > _MOST_POOLED * n_coded:
         return f"most of its rows have one of {len(book.rare):,} rare values. Group them in a column of your own"
     return None
 
 
 def _notes(column: pd.Series, book: Codebook) -> Iterator[Note]:
-    typed = typed_labels(column)
-    if len(respelled := [text for text, label in spellings(typed)["label"].items() if text != label]):
+    known = book.known
+    labels_by_cell = {cell: labels_in(cell, known) for cell in distinct_cells(column)[1] if cell.strip()}
+    if len(respelled := [text for text, label in spellings(column)["label"].items() if text != label]):
         why = "each counts as the label that differs from it only in case"
         yield Note(f"spellings in {book.column}", quoted(respelled, _MOST_NAMED), why)
-    if len(blanks := column[typed.isna()].dropna().astype("str").str.strip().loc[lambda cells: cells != ""].unique()):
+    if several := [cell for cell, labels in labels_by_cell.items() if len(labels) > 1]:
+        yield Note(f"several labels in {book.column}", quoted(several), "such an utterance counts under each of them")
+    if blanks := [cell for cell, labels in labels_by_cell.items() if not labels]:
         yield Note(f"cells of {book.column}", quoted(blanks), "their utterances count as not coded")
     if book.rare:
         why = f"they are pooled as {book.labels[-1]!r}, in {book.rates[book.labels[-1]]}"
@@ -106,8 +111,9 @@ def add_codes(run: Run) -> CodesRecord:
         column = code_column(run, book.column)
         record["codebooks"].append(asdict(book))
         run.note(_notes(column, book))
-        labels = pd.Categorical.from_codes(book.numbers(column), book.labels)
-        rate_tables[book.column] = rate_table(labels, roles=role_labels(table), progress=progress_in(table["dialogue"]))
+        rate_tables[book.column] = rate_table(
+            book.coding(column), book.labels, roles=role_labels(table), progress=progress_in(table["dialogue"])
+        )
         if book.column in MARKS:  # `turns` has added its rate.
             continue
         marks = book.marks(column)

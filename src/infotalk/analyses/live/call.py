@@ -159,7 +159,7 @@ class Live:
         """The columns of codes that the predictor was fitted with."""
         return [book.column for book in self._forecast.reader.codebooks] if self._forecast else []
 
-    def _coded(self, codes: Any) -> Sequence[tuple[str, str | None]]:
+    def _coded(self, codes: Any) -> Sequence[tuple[str, tuple[str, ...]]]:
         if not isinstance(codes, Mapping):
             raise InputError(f'codes is {codes!r}; it takes columns with their labels, as {{"act": "question"}}')
         if unused := [name for name in codes if name not in self.code_columns]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,14 @@ class Reader:
         """By the name of each label's rate, its column of codes."""
         return {rate: book.column for book in self.codebooks for rate in book.rates.values()}
 
-    def codes(self, utterances: pd.DataFrame) -> list[Sequence[tuple[str, str | None]]]:
+    def codes(self, utterances: pd.DataFrame) -> list[Sequence[tuple[str, tuple[str, ...]]]]:
         """Each utterance's codes, as `Said` has them. Where a column is lacking, nothing is coded in it."""
         by_column = []
         for book in self.codebooks:
             if column := find_column(utterances, book.column):
-                codes = [*((book.column, rate) for rate in (*book.rates.values(), None)), None]
-                by_column.append([codes[number] for number in book.numbers(utterances[column])])
+                coding = book.coding(utterances[column])
+                codes = [*((book.column, tuple(compress(book.rates.values(), own))) for own in coding.sets), None]
+                by_column.append([codes[number] for number in coding.numbers])
         return [list(filter(None, codes)) for codes in zip(*by_column, strict=True)] or [()] * len(utterances)
 
     def terms(self, talk: pd.DataFrame | None, keys: pd.DataFrame) -> dict[str, csr_array]:

@@ -46,7 +46,7 @@ class Said(NamedTuple):
     is_cue: bool = False  # A caption's times are those of its display, and say nothing of overlap.
     scores: Sequence[float] = (NAN,) * len(SCORES)
     bits: float = NAN
-    codes: Sequence[tuple[str, str | None]] = ()  # each column that it is coded in, with its label's rate if any
+    codes: Sequence[tuple[str, tuple[str, ...]]] = ()  # each column that it is coded in, with its labels' rates
 
 
 class Speakers(NamedTuple):
@@ -105,8 +105,9 @@ def _own_sums(utterance: Said) -> dict[Any, float]:
     for name, value in zip(SCORES, utterance.scores, strict=True):
         if not math.isnan(value):
             sums |= {f"n {name}": 1, name: value, f"squares {name}": value**2}
-    for column, rate in utterance.codes:
-        sums["coded", column] = sums["rate", rate] = 1
+    for column, rates in utterance.codes:
+        sums["coded", column] = 1
+        sums |= {("rate", rate): 1 for rate in rates}
     return sums
 
 
