@@ -50,6 +50,7 @@ class Log:
     companions: set[Path] = field(default_factory=set)  # read as part of another file, so not skipped
     answers: dict[str, dict[Hashable, Hashable]] = field(default_factory=dict)  # each file's own guesses
     agreed: dict[Hashable, Hashable] = field(default_factory=dict)  # what most files guessed
+    codes: tuple[str, ...] = ()  # the columns or tiers that `--codes` names, which readers keep and never take for text
 
     def settle(self, where: str, question: Hashable, answer: Answer | None) -> Answer | None:
         """Enter a file's guess, which is None if it cannot tell. Returns the study's answer, once there is one.

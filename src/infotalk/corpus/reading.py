@@ -18,7 +18,7 @@ from infotalk.corpus.files import Log
 from infotalk.corpus.metadata import exclude_rows, join_metadata
 from infotalk.corpus.naming import Part, name_dialogues
 from infotalk.corpus.people import labels_recur, recognise_people
-from infotalk.corpus.readers.columns import quoted
+from infotalk.corpus.readers.columns import code_columns, quoted
 from infotalk.corpus.scripted import skip_opening
 from infotalk.corpus.sources import RECORDING, Listener, gather
 from infotalk.corpus.transcript import UNKNOWN
@@ -176,10 +176,15 @@ def in_usual_order(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_corpus(
-    sources: Sequence[Any], options: ReadOptions, scores: Collection[str] = (), listener: Listener | None = None
+    sources: Sequence[Any],
+    options: ReadOptions,
+    scores: Collection[str] = (),
+    listener: Listener | None = None,
+    *,
+    codes: tuple[str, ...] = (),
 ) -> Corpus:
     """Read files, folders, zips, DataFrames and earlier results, mixed freely. A table with all `scores` is ours."""
-    log = Log()
+    log = Log(codes=codes)
     if not (listener and listener.transcribes):
         sources = [as_earlier(source, options, log) or source for source in sources]
     earlier = [source for source in sources if isinstance(source, Earlier)]
@@ -201,8 +206,10 @@ def read_corpus(
     same_text = all(_keeps_text(result, options) for result in earlier) and not (
         options.keep_markup and any("raw_text" in part.rows for part in parts)
     )
+    lost: list[str] = []
     if options.unit != "as-is" and not (same_text and len(earlier) == len(parts)):
-        table, details, lost = regroup(table, details, options.unit, pd.Series(~rows.isin(table.index), rows).cumsum())
+        stretches = pd.Series(~rows.isin(table.index), rows).cumsum()
+        table, details, lost = regroup(table, details, options.unit, stretches, codes=code_columns(table, codes))
         same_text = False
         if lost := [name for name in lost if not any(name in result.computed() for result in earlier)]:
             log.notes.append(Note(f"--unit {options.unit}", quoted(lost), "empty where the merged rows differ"))
@@ -213,5 +220,7 @@ def read_corpus(
     words = detailed_pieces(table[["dialogue", "position", "text"]], details) if "text" in table else None
     about = {"n_dialogues": len(starts), "n_utterances": len(table), **_about(parts, earlier, options, log)}
     about["people_recognised"] = are_recognised
+    if emptied := {*lost, *(name for result in earlier for name in result.about.get("emptied", []))}:
+        about["emptied"] = sorted(emptied)
     notes = [Note(*map(legible, note)) for note in log.notes]
     return Corpus(table, words, notes, log.inputs, about, earlier, same_text=same_text)

@@ -12,6 +12,7 @@ from infotalk.corpus.arrays import as_strings, table_of
 from infotalk.corpus.losses import LeftOut
 from infotalk.errors import InputError
 
+BETWEEN_CODES = "; "  # in the cell of an utterance that has several
 UNKNOWN = "unknown"  # the speaker of speech that a file gives to nobody
 _NUMBERS = {"start": float, "end": float, "sort_time": float, "position": int, "row": int, "is_cue": bool}
 

@@ -4,6 +4,8 @@ An IPU is one speaker's speech between pauses of over 200 ms. A turn is one spea
 none of another speaker's starting between them. Without times, a turn is a run of one speaker.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +13,8 @@ import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import firsts_of, ranges, strings
 from infotalk.corpus.markup import even_spacing, without_markup
-from infotalk.corpus.transcript import Transcript
+from infotalk.corpus.readers.cells import as_labels
+from infotalk.corpus.transcript import BETWEEN_CODES, Transcript
 from infotalk.corpus.words import count_words, split_words
 from infotalk.errors import OptionError
 
@@ -63,10 +66,18 @@ def _joined(texts: pd.Series, begins: np.ndarray) -> pd.Series:
     return even_spacing(pc.binary_join(runs, nothing).to_pandas())
 
 
-def merge_runs(rows: pd.DataFrame, begins: np.ndarray) -> tuple[pd.DataFrame, list[str]]:
+def _all_codes(column: pd.Series, runs: np.ndarray) -> pd.Series:
+    """For each run of rows, their distinct codes in one cell."""
+    codes = pd.DataFrame({"run": runs, "code": as_labels(column).str.split(BETWEEN_CODES)}).explode("code")
+    codes = codes.dropna().drop_duplicates()
+    cells = (codes["code"] + BETWEEN_CODES).astype(object).groupby(codes["run"]).sum()
+    return cells.astype("str").str.removesuffix(BETWEEN_CODES).reindex(range(runs[-1] + 1))
+
+
+def merge_runs(rows: pd.DataFrame, begins: np.ndarray, codes: Collection[str] = ()) -> tuple[pd.DataFrame, list[str]]:
     """A row for each run of rows, and the columns that varied within a run.
 
-    Texts are joined, times spanned, and the first topic kept. Any other column is empty where its rows differ.
+    Texts and `codes` are joined, times spanned, and the first topic kept. Any other column is empty where rows differ.
     """
     rows, runs = rows.reset_index(drop=True), np.cumsum(begins) - 1
     merged, varied = rows[begins].reset_index(drop=True), []
@@ -77,7 +88,9 @@ def merge_runs(rows: pd.DataFrame, begins: np.ndarray) -> tuple[pd.DataFrame, li
             merged[name] = rows[name].groupby(runs).agg("min" if name == "start" else "max")
         elif name not in ("topic", _STRETCH):
             differs = _changes(pd.factorize(rows[name])[0] + 1) & ~begins
-            if differs.any():
+            if differs.any() and name in codes:
+                merged[name] = _all_codes(rows[name], runs)
+            elif differs.any():
                 column = merged[name].astype("boolean") if merged[name].dtype == bool else merged[name]
                 merged[name] = column.mask(np.bincount(runs, differs) > 0)
                 varied.append(name)
@@ -118,7 +131,7 @@ def _split_at_pauses(rows: pd.DataFrame, details: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([cut.set_axis(owner), rows[counts == 0]]).sort_index(kind="stable").reset_index(drop=True)
 
 
-def _merge(rows: pd.DataFrame, unit: str) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
+def _merge(rows: pd.DataFrame, unit: str, codes: Collection[str]) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
     """Rows in order of time as IPUs or turns, still in that order; their words' new order; the columns that varied."""
     counts = count_words(rows["text"])
     runs = _codes(rows, ["dialogue", "speaker", *([_STRETCH] if unit == "turn" else [])])
@@ -131,7 +144,7 @@ def _merge(rows: pd.DataFrame, unit: str) -> tuple[pd.DataFrame, np.ndarray, lis
     # Each unit takes the place of its first row.
     places = order[begins][np.cumsum(begins) - 1]
     order = order[np.argsort(places, kind="stable")]
-    merged, varied = merge_runs(rows.iloc[order], _changes(np.sort(places)))
+    merged, varied = merge_runs(rows.iloc[order], _changes(np.sort(places)), codes)
     return merged, _word_order(counts, order), varied
 
 
@@ -140,7 +153,7 @@ def _word_order(counts: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 
 def regroup(
-    utterances: pd.DataFrame, details: pd.DataFrame | None, unit: str, stretches: pd.Series
+    utterances: pd.DataFrame, details: pd.DataFrame | None, unit: str, stretches: pd.Series, *, codes: Collection[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
     """The corpus in IPUs or turns, its words' details in their new order, and the columns that lost values.
 
@@ -159,7 +172,7 @@ def regroup(
     rows, words = rows.iloc[order], _word_order(count_words(rows["text"]), order)
     lost: list[str] = []
     for step in dict.fromkeys(["ipu", unit] if timed else [unit]):
-        rows, moved, varied = _merge(rows, step)
+        rows, moved, varied = _merge(rows, step, codes)
         words, lost = words[moved], lost + varied
     rows = rows.drop(columns=_STRETCH)
     return rows, None if details is None else details.iloc[words].reset_index(drop=True), list(dict.fromkeys(lost))

@@ -42,6 +42,7 @@ class CorpusRecord(Signed):
     n_words: int | None
     words_left_out: NotRequired[dict[str, int]]  # by the reason, as `corpus.losses.Loss` names it
     people_recognised: NotRequired[bool]  # whether `participant` comes from speakers' names that recur
+    emptied: NotRequired[list[str]]  # the columns that `--unit` left empty wherever it joined rows that differ
     from_sound: NotRequired[bool]  # then `utterances` has `audio_file` and `audio_channel`
     recognisers: NotRequired[list[Identity]]  # the models that wrote its text, if it was transcribed here
     aligners: NotRequired[list[Identity]]  # the models by which `sync` timed it

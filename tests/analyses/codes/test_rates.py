@@ -45,6 +45,14 @@ def book_of(cells, name="act", **options):
         (["a_b", "a_b", "a b"], {"a_b": "act_a_b_2_rate", "a b": "act_a_b_rate"}),
         ([1.0, -1.0, np.nan], {"1": "act_1_rate", "-1": "act_minus_1_rate"}),
         (["提问", "Réponse"], {"提问": "act_提问_rate", "Réponse": "act_réponse_rate"}),
+        (["प्रश्न", "सलाह"], {"प्रश्न": "act_प्रश्न_rate", "सलाह": "act_सलाह_rate"}),
+        (["1", "1.0", "1.00", "1.10", "x"], {"1": "act_1_rate", "1.10": "act_1_10_rate", "x": "act_x_rate"}),
+        (["ask", "-", " — ", "."], {"ask": "act_ask_rate"}),
+        (["+", "-"], {"+": "act_plus_rate", "-": "act_minus_rate"}),
+        (
+            ["b; a", "a|b", "NA;a", "A + b", "b, a", "a/c"],
+            {"a": "act_a_rate", "b": "act_b_rate", "a/c": "act_a_c_rate"},
+        ),
         ([None, None], {}),
     ],
 )
@@ -59,14 +67,15 @@ def test_no_rate_takes_the_name_of_another_measure():
 def test_rare_labels_are_pooled_apart_from_a_label_that_is_called_other():
     book = book_of(["Other"] * 300 + ["ask"] * 200 + ["x", "y"])
     assert book.labels == ["Other", "ask", "other rare"] and book.rare == ["x", "y"]
-    assert book.numbers(pd.Series(["ASK", "x", "new", None])).tolist() == [1, 2, 2, -1]
+    marks = book.marks(pd.Series(["ASK", "x", "new", "ask, y", None]))
+    assert marks.fillna(-1).to_numpy().tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 1, 1], [-1, -1, -1]]
     assert book_of(["ask"] * 300 + ["x"]).labels == ["ask", "x"]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_coded_row_has_exactly_one_mark_whatever_was_typed(seed):
     rng = np.random.default_rng(seed)
-    cells = pd.Series(["".join(rng.choice(list("aA _+-%é"), rng.integers(4))) for _ in range(600)], name="my code")
+    cells = pd.Series(["".join(rng.choice(list("aA _^?%é"), rng.integers(4))) for _ in range(600)], name="my code")
     book = Codebook.of(cells)
     marks = book.marks(cells)
     assert marks.columns.is_unique and len(book.rates) <= MOST_LABELS + 1
@@ -85,6 +94,18 @@ def test_rates_are_shares_of_the_coded_utterances(compared):
     last_fifth = table[table.index % 40 >= 32]
     assert rates["share"][rates["part"].isna()].item() == pytest.approx((table["behaviour"] == "advice").mean())
     assert rates.query("part == 5")["n"].item() == (last_fifth["behaviour"] == "advice").sum()
+
+
+def test_an_utterance_with_several_codes_counts_under_each():
+    table = sessions()
+    affirms = (table["behaviour"] != "n/a") & (table.index % 3 == 0)
+    typed = table["behaviour"].mask(affirms, np.where(table.index % 2, "affirm;", "affirm | ") + table["behaviour"])
+    result = infotalk.compare(table.assign(behaviour=typed), codes="behaviour", by="quality", quiet=True)
+    coded = table.assign(affirms=affirms, advises=table["behaviour"] == "advice").query("speaker == 'therapist'")
+    plain = coded.groupby("dialogue")[["affirms", "advises"]].mean()
+    assert result.dialogues[["behaviour_affirm_rate", "behaviour_advice_rate"]].to_numpy() == pytest.approx(plain)
+    overall = result.code_rates.query("role.isna() and part.isna()").set_index("level")
+    assert overall.loc["affirm", ["n", "share"]].tolist() == pytest.approx([affirms.sum(), coded["affirms"].mean()])
 
 
 def test_compare_tells_the_label_that_differs_and_one_claim_for_a_column_that_does_not(compared):
@@ -119,10 +140,16 @@ def test_act_is_the_default_and_predict_takes_it_up():
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("behavior", 'no column of labels.*"behaviour"'), ("comment", "640 rare values"), ("blank", "it is empty")],
+    [
+        ("behavior", 'no column of labels.*"behaviour"'),
+        ("comment", "640 rare values"),
+        ("blank", "it is empty"),
+        ("mark", 'only label is "x"'),
+    ],
 )
 def test_a_column_that_holds_no_codes_is_refused(name, message):
     table = sessions().assign(comment=lambda rows: "n" + rows.index.astype("str"), blank="n/a", text="go on")
+    table["mark"] = np.resize(["x", ""], len(table))
     with pytest.raises(infotalk.InfotalkError, match=message):
         infotalk.compare(table, codes=name, by="quality", quiet=True)
 

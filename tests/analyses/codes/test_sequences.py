@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.signal import lfilter
 
 import infotalk
 from infotalk.analyses.codes.formulas import held_slopes, held_terms
@@ -61,9 +62,8 @@ def test_the_regression_agrees_with_statsmodels():
         rows["role"].to_numpy(), categories=[rows["kind"].to_numpy()], lines=[rows["line"].to_numpy()], fewest=1
     )
     strata = rows["stratum"].to_numpy()
-    slopes = held_slopes(
-        rows[["label"]].to_numpy(float), rows[["y"]].to_numpy(), strata=strata, terms=terms, units=strata // 3
-    )
+    labels, outcomes = rows[["label"]].to_numpy(float), rows[["y"]].to_numpy()
+    slopes = held_slopes(labels, outcomes, strata=strata, terms=terms, units=strata // 3, speakers=strata)
     fit = smf.ols("y ~ label + C(stratum) + C(role) * (C(kind) + line)", rows).fit()
     assert slopes.coefficients.item() == pytest.approx(fit.params["label"], rel=1e-6)
 
@@ -112,6 +112,44 @@ def test_a_column_for_each_role_follows_the_other(counselling):
     assert claim["sentence"].startswith('The code "change talk" follows a partner\'s "reflection" more often')
     cell = counselling.transitions.set_index(["first", "then"]).loc["reflection", "change talk"]
     assert (cell["share"], cell["expected"]) == (claim["observed"], claim["expected"])
+
+
+@pytest.mark.parametrize("filler", ["-", "none", "0"])
+def test_a_column_for_each_role_is_followed_whatever_fills_the_other_roles_rows(counselling, filler):
+    result = sequences(pd.read_csv(COUNSELLING).fillna(filler), codes="behaviour,stance")
+    filled, empty = (
+        own.claims.query("level_a == 'reflection' and level_b == 'change talk'").iloc[0]
+        for own in (result, counselling)
+    )
+    assert (filled["verdict"], filled["estimate"]) == ("found", pytest.approx(empty["estimate"], abs=0.01))
+    assert set(result.claims.query("claim == 'next_code'")["by"]) == {"behaviour -> stance", "stance -> behaviour"}
+
+
+def test_columns_of_0_and_1_follow_each_other():
+    table = talk(np.random.default_rng(7))
+    table = table.join(pd.get_dummies(table.pop("act"), dtype=int))
+    claim = sequences(table, codes="ask,agree").claims.query("by == 'ask -> agree'").iloc[0]
+    assert (claim["level_a"], claim["level_b"], claim["verdict"]) == ("1", "1", "found")
+
+
+def test_an_utterance_with_several_codes_is_counted_under_each():
+    table = talk(np.random.default_rng(8))
+    jokes = table.index % 5 == 0
+    transitions = sequences(table.assign(act=table["act"] + np.where(jokes, "; joke", ""))).transitions
+    after_jokes = table.groupby("dialogue")["act"].shift(-1)[jokes].dropna()
+    cell = transitions.set_index(["first", "then"]).loc["joke", "agree"]
+    assert [cell["n"], cell["share"]] == pytest.approx(
+        [(after_jokes == "agree").sum(), (after_jokes == "agree").mean()]
+    )
+
+
+def test_drift_that_both_speakers_share_is_not_found_though_the_regression_shows_it():
+    rng = np.random.default_rng(9)
+    n = 30_000
+    leaning = lfilter([1], [1, -0.98], rng.normal(0, 0.3, n))
+    table = pd.DataFrame({"dialogue": np.arange(n) // 150, "speaker": np.resize(["a", "b"], n)})
+    claim = sequences(table.assign(act=np.where(rng.logistic(size=n) < leaning, "up", "down"))).claims.iloc[0]
+    assert claim["low"] > 0 and claim["p"] > 0.05
 
 
 def test_without_text_no_label_is_left_and_each_keeps_one_alias(counselling):

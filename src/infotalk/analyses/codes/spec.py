@@ -30,8 +30,12 @@ class CodeOptions(Options):
     codes: tuple[str, ...] = option(
         (),
         names("COLS"),
-        "The columns of your own labels for utterances, or none. The default is act, if it is there.",
+        "The columns or tiers of your own labels for utterances, or none. The default is act, if it is there.",
     )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return () if self.codes == ("none",) else self.codes
 
 
 class CodesRecord(TypedDict):

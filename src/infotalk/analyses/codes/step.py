@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 
 from infotalk.analyses.codes.codebook import Codebook, distinct_cells, labels_in, spellings
@@ -24,18 +25,22 @@ _MOST_NAMED = 40  # of the rare labels, in a note; `run.json` has them all
 
 def named_columns(run: Run) -> list[str]:
     """The columns that `--codes` names: the user's own, or marks of `turns`."""
-    named = run.peek(CodeOptions).codes
-    if "utterances" not in run.tables or named == ("none",):
+    if "utterances" not in run.tables:
         return []
     usable = [name for name in run.details[CORPUS]["columns"]["utterances"] if name not in _NO_CODES]
     columns = []
-    for name in named:
+    for name in run.peek(CodeOptions).columns:
         column = name if name in MARKS else find_column(usable, run.name_now(name))
         if column is None and plain_name(name) in map(plain_name, SYNONYMS[DEFAULT_COLUMN].split()):
             column = find_column(usable, DEFAULT_COLUMN)  # Reading has renamed it.
         if column is None:
             there_are = f"There are: {quoted(usable, 20)}" if usable else "Add one to the transcripts' table"
             raise OptionError(f"--codes names {name!r}, which is no column of labels. {there_are}")
+        if column in run.details[CORPUS].get("emptied", []):
+            raise OptionError(
+                f"--codes names {name!r}, which an earlier --unit emptied wherever it joined different codes. "
+                "Give the transcripts themselves, with both --unit and --codes"
+            )
         columns.append(column)
     return list(dict.fromkeys(columns))
 

@@ -7,6 +7,7 @@ from typing import cast
 import pandas as pd
 
 from infotalk.analyses.analyze.spec import AnalyzeOptions
+from infotalk.analyses.codes.spec import CodeOptions
 from infotalk.analyses.corpus.recordings import hear
 from infotalk.analyses.corpus.spec import TranscribeOptions
 from infotalk.analyses.information.columns import adopt_input_scores, has_usable_scores
@@ -40,12 +41,16 @@ def transcribe_input(start: Start) -> None:
 
 def read_transcripts(start: Start, change: Callable[[Corpus], Corpus]) -> None:
     """The same, from transcripts alone, and with a change made to them."""
-    _enter(start, change(read_corpus(start.run.sources, start.run.options(ReadOptions), COLUMNS)))
+    _enter(start, change(_corpus(start.run)))
 
 
 def _read(start: Start, *, transcribes: bool) -> None:
     listener = Listener(partial(hear, start.run, transcribes), transcribes)
-    _enter(start, read_corpus(start.run.sources, start.run.options(ReadOptions), COLUMNS, listener))
+    _enter(start, _corpus(start.run, listener))
+
+
+def _corpus(run: Run, listener: Listener | None = None) -> Corpus:
+    return read_corpus(run.sources, run.options(ReadOptions), COLUMNS, listener, codes=run.peek(CodeOptions).columns)
 
 
 def _enter(start: Start, corpus: Corpus) -> None:

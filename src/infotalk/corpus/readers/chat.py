@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from infotalk.corpus.files import File
 from infotalk.corpus.readers.chat_line import Word, add_tags, parse_line
-from infotalk.corpus.transcript import Transcript, frame_of
+from infotalk.corpus.readers.columns import first_column
+from infotalk.corpus.transcript import BETWEEN_CODES, Transcript, frame_of
 from infotalk.errors import InputError
 from infotalk.options.read import ReadOptions
 
 # A colon ends the label; a speaker's name may have a space in it.
 _TIER = re.compile(r"([*%@][^:\t]*):?\s*(.*)", re.DOTALL)
 _BULLET = re.compile(r"[\x15•](?:[^\x15•\s]{0,200}_)?(\d{1,12})_(\d{1,12})-?[\x15•]")
+_BEFORE_A_CODE = re.compile(r" (?=\$)")
+_OF_WORDS = ("%mor", "%wor", "%xwor")
 _MOST_SKIPPED = 20  # words of a main tier, between two of %wor
 _INTERPOSED = re.compile(r"&\*(\w+):(\S+)")
 
@@ -27,6 +30,7 @@ class _Utterance:
     topic: str | None
     start: float | None = None
     end: float | None = None
+    codes: dict[str, str] = field(default_factory=dict)  # by dependent tier
 
 
 def _tiers(file: File) -> Iterator[tuple[str, str]]:
@@ -93,6 +97,8 @@ def _transcript(said: list[_Utterance], declared: list[str], roles: dict[str, st
         "topic": [utterance.topic for utterance in said],
         "declared_role": [roles.get(utterance.speaker) for utterance in said],
     }
+    for tier in dict.fromkeys(tier for utterance in said for tier in utterance.codes):
+        columns[tier] = [utterance.codes.get(tier) for utterance in said]
     words = [(row, word, utterance) for row, utterance in enumerate(said) for word in utterance.words]
     details = {
         "row": [row for row, _, _ in words],
@@ -116,6 +122,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
     said: list[_Utterance] = []
     words: list[Word] = []
     gems: list[str] = []  # the named stretches that are open, the innermost last
+    codes: dict[str, str] = {}  # those of the last main tier
     tagged, misfits, label = 0, 0, ""
     for label, content in _tiers(file):
         if label[0] == "*":
@@ -123,8 +130,11 @@ def read(file: File, options: ReadOptions) -> Transcript:
             words, precode = parse_line(line)
             language, topic = precode or next(iter(declared), None), gems[-1] or None if gems else None
             said.append(_Utterance(label[1:].strip(), line, words, language, topic, start, end))
+            codes = said[-1].codes
             for speaker, interposed in _INTERPOSED.findall(line) if "&*" in line else ():
                 said.append(_Utterance(speaker, interposed, parse_line(interposed)[0], language, topic))
+        elif label[0] == "%" and label not in _OF_WORDS and first_column([label], file.log.codes):
+            codes[label[1:]] = _BEFORE_A_CODE.sub(BETWEEN_CODES, " ".join(content.split()))
         elif label == "%mor":
             tagged += 1
             misfits += not add_tags(words, content)

@@ -11,7 +11,7 @@ from infotalk.corpus.arrays import SAMPLE, first_cells, is_text, run_codes
 from infotalk.corpus.files import Log
 from infotalk.corpus.readers import column_contents as contents
 from infotalk.corpus.readers.cells import as_labels, as_seconds, as_text
-from infotalk.corpus.readers.columns import COMPOUND, hinting_at, may_not_be_time, time_unit
+from infotalk.corpus.readers.columns import COMPOUND, code_columns, hinting_at, may_not_be_time, time_unit
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, seconds_a_word
 from infotalk.corpus.readers.times import DayOrMonthError
@@ -163,10 +163,11 @@ def guess_columns(sheet: Sheet, ours: dict[str, str], given: dict[str, str], log
     has_text = "text" in ours or "word" in ours
     if our := not has_text and next((our for our in ("dialogue", "value") if _is_said(our, sheet, ours, given)), None):
         ours["text"], has_text = ours.pop(our), True
+    codes = code_columns(header, log.codes)
     for our in ("text", "dialogue", "speaker", "start"):
-        is_wanted = not has_text and "value" not in ours if our == "text" else has_text and our not in ours
+        is_wanted = not has_text and "value" not in ours if our == "text" else (has_text or codes) and our not in ours
         if is_wanted and our not in given and len(header) > len(set(ours.values())):
             name = log.settle(sheet.where, (header, our), _guess(our, sheet, ours))
-            if name and name not in ours.values():
+            if name and name not in (*ours.values(), *codes):
                 ours[our], has_text = name, True
     return ours

@@ -180,6 +180,12 @@ def find_column(names: Iterable[str], wanted: str) -> str | None:
     return wanted if wanted in names else close[0] if len(close) == 1 and plain_name(wanted) else None
 
 
+def code_columns(names: Collection[str], codes: Iterable[str]) -> list[str]:
+    """A table's columns of the user's own labels: those that `--codes` names, and `act`."""
+    named = [find_column(names, name) for name in codes]
+    return [name for name in names if name in named or (meaning(name) or (None,))[0] == "act"]
+
+
 def first_column(names: Collection[str], wanted: Iterable[str]) -> str | None:
     """The first of some columns that a table has."""
     return next(filter(None, (find_column(names, name) for name in wanted)), None)

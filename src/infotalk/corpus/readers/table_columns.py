@@ -14,6 +14,7 @@ from infotalk.corpus.readers.column_contents import are_sentences, are_times, sp
 from infotalk.corpus.readers.column_guesses import guess_columns, has_header
 from infotalk.corpus.readers.columns import (
     by_signature,
+    code_columns,
     duration_column,
     find_column,
     plain_name,
@@ -69,9 +70,10 @@ def _text_mends(sheet: Sheet, ours: dict[str, str]) -> Iterator[Mend]:
         yield from (Mend("It has no header. If a row is a word", {"word": name}) for name in after_times[:1])
 
 
-def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
-    """A table with no text is a series of values, or a transcript whose text has no known name, or no transcript."""
-    cells, prose = sheet.cells, _prose_columns(sheet, ours)
+def _require_series(sheet: Sheet, ours: dict[str, str], given: dict[str, str], codes: list[str]) -> None:
+    """A table with no text holds values or codes, or is a transcript whose text has no known name, or no transcript."""
+    cells = sheet.cells
+    prose = [] if given.get("text") == "" else [name for name in _prose_columns(sheet, ours) if name not in codes]
     keys = [ours[name] for name in ("dialogue", "speaker") if name in ours]
     is_talk = "speaker" in ours and cells.head(_SAMPLE).duplicated(keys).any()
     others = (name for name in cells if name not in ours.values())
@@ -84,12 +86,14 @@ def _require_series(sheet: Sheet, ours: dict[str, str]) -> None:
             [Mend("Mend it, or if that column is the text, say so", {"text": ours["value"]})],
             "Mend it",
         )
-    if has_values or (is_talk and not prose and any(sheet.values(name).dtype.kind in "iuf" for name in others)):
+    has_numbers = (sheet.values(name).dtype.kind in "iuf" for name in others)
+    if has_values or (is_talk and not prose and (codes or any(has_numbers))):
         return
+    or_codes = ". If there is none, add --columns text=" if codes and is_talk else ""
     raise DoubtError(
         f"{sheet.where}: no text column among {quoted(cells)}",
         _text_mends(sheet, ours),
-        "Name it, as in --columns text=COLUMN",
+        f"Name it, as in --columns text=COLUMN{or_codes}",
         kind=InputError if is_talk and prose else NotTranscriptError,
         table=cells,
     )
@@ -125,9 +129,11 @@ def find_columns(sheet: Sheet, given: dict[str, str], log: Log) -> dict[str, str
         ours |= {"speaker": name} if (name := ours.get("participant") or ours.get("role")) else {}
     if "end" not in given and plain_name(ours.get("end", "")).startswith("offset_") and duration_column(sheet.cells):
         del ours["end"]  # beside a duration, an offset is from the start of the recording
+    codes = code_columns(sheet.cells, log.codes)
+    ours = {our: name for our, name in ours.items() if our != "text" or our in given or name not in codes}
     ours = guess_columns(sheet, ours, given, log)
     if "text" not in ours and "word" not in ours:
-        _require_series(sheet, ours)
+        _require_series(sheet, ours, given, codes)
     for our, yours in given.items():
         if find_column(sheet.cells, yours):
             log.columns_found.add(our)

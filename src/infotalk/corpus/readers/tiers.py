@@ -10,6 +10,7 @@ import pandas as pd
 
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.readers.code_tiers import code_column, is_named
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.structured import parse_xml
 from infotalk.corpus.readers.tier_choice import WHO, Tier, choose_tiers, described
@@ -70,7 +71,9 @@ def read_xml_tiers(
 
 def read_tiers(file: File, tiers: list[Tier], options: ReadOptions) -> Transcript:
     """The speech in a file's tiers: in those that `--tiers` names, or else those that look like it."""
-    tiers = described(tiers)
+    coding = {column: own for column in file.log.codes if (own := [tier for tier in tiers if is_named(tier, column)])}
+    of_codes = [tier for own in coding.values() for tier in own]
+    tiers = described([tier for tier in tiers if tier not in of_codes])
     filled = [tier for tier in tiers if tier.intervals]
     voices = choose_tiers(filled, options.tiers, partial(file.log.settle, str(file)))
     if not voices:
@@ -93,10 +96,11 @@ def read_tiers(file: File, tiers: list[Tier], options: ReadOptions) -> Transcrip
     left_out, people = LeftOut(), {tier.speaker for own in voices for tier in own}
     unread = [tier for tier in filled if tier.kind != "other" and tier.name not in used and tier.speaker not in people]
     left_out.add(Loss.TIERS, (interval.text for tier in unread if not tier.is_dependent for interval in tier.intervals))
+    rows = pd.concat(utterances, ignore_index=True)
     return Transcript(
-        pd.concat(utterances, ignore_index=True),
+        rows.assign(**{column: code_column(file, rows, own) for column, own in coding.items()}),
         pd.concat(words, ignore_index=True) if words else None,
         left_out=left_out,
-        tiers_used=used,
+        tiers_used=used + [tier.name for tier in of_codes],
         tiers_ignored=[tier.name for tier in tiers if tier.name not in used],
     )
