@@ -80,6 +80,12 @@ def in_phases(table, rng):
     return table.assign(act=drawn(table, rng, drifts))
 
 
+def drifting_at_length(rng):
+    """So much talk shows even what is left of the drift within a stretch."""
+    table = pd.concat(talk.corpus("switchboard").values(), ignore_index=True)
+    return sequences(in_phases(table[["dialogue", "speaker"]], rng))
+
+
 def answered(table, rng, share):
     """A `share` of the replies to `ask` are made `agree`, and as many get six more words."""
     acts = pd.Series(drawn(table, rng))
@@ -118,6 +124,7 @@ NULLS = (
     ("codes that follow position, in a large corpus", BOTH, by_thirds, 0.25),
     ("codes that follow length", BOTH, by_length),
     ("codes that drift slowly", BOTH, lambda rng: sequences(in_phases(some_talk(rng), rng))),
+    ("codes that drift slowly, in a large corpus", "next_code", drifting_at_length, 0.25),
     ("codes that only the other speaker answers", "next_code", one_way, 1),
     ("codes that persist in one conversation", BOTH, lambda rng: sequences(persistent(one_conversation(rng), rng))),
     ("codes that drift in one conversation", BOTH, lambda rng: sequences(in_phases(one_conversation(rng), rng))),

@@ -92,7 +92,6 @@ class Exchanges:
             lines=[*(values[replies] for values in place_lines), *length_lines, *lines],
             fewest=_FEWEST_ALIKE,
         )
-        strata = group_numbers(self._stretch[replies], self.speaker[firsts], self.speaker[replies])
-        return held_slopes(
-            labels, outcomes, strata=strata, terms=terms, units=self.unit[replies], speakers=self.speaker[replies]
-        )
+        pairs = group_numbers(self.speaker[firsts], self.speaker[replies])
+        strata, units = group_numbers(self._stretch[replies], pairs), self.unit[replies]
+        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=units, pairs=pairs, places=replies)

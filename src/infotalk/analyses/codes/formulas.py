@@ -12,7 +12,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import solve
 
-from infotalk.stats.controls import beyond_drift, nearby_turns
+from infotalk.analyses.codes.drift import drift_shares, surprises
+
 
 _RIDGE = 1e-8  # The held terms are collinear. This picks one solution, and changes no residual that matters.
 
@@ -57,21 +58,11 @@ def residuals(values: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array
     return left
 
 
-def excess_beyond_drift(outcomes: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-    """How far each reply's outcomes exceed what its speaker's replies before and after it lead one to expect."""
-
-    def excess(*, far: bool) -> sparse.csr_array:
-        others = [indicators(rows, len(speakers)) for rows in nearby_turns(speakers, far=far)]
-        return sparse.eye_array(len(speakers), format="csr") - sum(others) / len(others)
-
-    return beyond_drift(excess(far=False), excess(far=True)) @ outcomes
-
-
 class Slopes(NamedTuple):
     """The sums, in each unit, whose ratio over all units is a label's coefficient for an outcome."""
 
     products: np.ndarray  # unit × label × outcome
-    products_beyond_drift: np.ndarray  # the same, for each outcome's `excess_beyond_drift`
+    products_beyond_drift: np.ndarray  # the same, less an allowance for drift that both speakers share
     squares: np.ndarray  # unit × label
     unexplained: np.ndarray  # the mean square of what the held terms leave of each outcome
 
@@ -89,21 +80,27 @@ def held_slopes(
     strata: np.ndarray,
     terms: sparse.csr_array,
     units: np.ndarray,
-    speakers: np.ndarray,
+    pairs: np.ndarray,
+    places: np.ndarray,
 ) -> Slopes:
-    """Regress each column of `outcomes` on each column of `labels` in turn, beside the terms and the strata."""
+    """Regress each column of `outcomes` on each column of `labels` in turn, beside the terms and the strata.
+
+    `pairs` numbers who replies to whom, and `places` numbers the replies among all utterances.
+    """
     left = residuals(np.hstack([labels, outcomes]), strata=strata, terms=terms)
     # The ridge leaves a trace of what the terms explain wholly, and that trace would get a slope.
     left[np.abs(left) < np.sqrt(_RIDGE)] = 0
     of_labels, of_outcomes = np.hsplit(left, [labels.shape[1]])
     rows_of_units = np.split(np.argsort(units, kind="stable"), np.bincount(units).cumsum()[:-1])
 
-    def products(values: np.ndarray) -> np.ndarray:
-        return np.array([of_labels[rows].T @ values[rows] for rows in rows_of_units])
+    def products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.array([first[rows].T @ second[rows] for rows in rows_of_units])
 
+    drift = drift_shares(outcomes, pairs=pairs, places=places, strata=strata)
+    held = products(of_labels, of_outcomes)
     return Slopes(
-        products=products(of_outcomes),
-        products_beyond_drift=products(excess_beyond_drift(outcomes, speakers)),
+        products=held,
+        products_beyond_drift=held - products(surprises(labels, pairs), drift),
         squares=indicators(units).T @ of_labels**2,
         unexplained=(of_outcomes**2).mean(axis=0),
     )

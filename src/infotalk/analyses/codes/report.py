@@ -95,8 +95,8 @@ def methods(facts: Facts) -> str:
         f"Wherever the speaker changed, we regressed the reply's {listed(list(dict.fromkeys(outcomes)))} on each code "
         f"of the utterance before it, by least squares within each two speakers and stretch of up to about {STRETCH} "
         "utterances. For each role we held the place in the dialogue, the first utterance's length, and both speakers' "
-        "previous codes. To rule out slow drift, an effect also had to hold against the same speaker's replies a few "
-        "turns earlier and later, and we give the larger p. "
+        "previous codes. To rule out slow drift, an effect also had to hold beyond what the same speaker's earlier "
+        "and later replies showed of such drift, and we give the larger p. "
         "Within a column of codes, p was corrected by Holm's method and the intervals by Bonferroni's. "
         "These tests show what follows a code, and not what it causes."
     )

@@ -20,7 +20,7 @@ from infotalk.corpus.words import count_words
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import NotApplicableError
-from infotalk.stats.claims import Claim, is_tested
+from infotalk.stats.claims import LEVEL, Claim, is_tested
 from infotalk.stats.intervals import t_effect
 from infotalk.stats.screening import screened
 from infotalk.stats.units import THESE_DIALOGUES, Tested, Units, weakest
@@ -62,17 +62,21 @@ class _Study:
         """A coefficient must pass a test over the units, and one that takes each reply to have this `variance`.
 
         Alone, the first is fooled by what is rare: where a code happens never to follow, all units agree closely.
-        Its p is also no lower than that of the effect beyond drift, but the size and the interval are its own.
+        What passes must also hold beyond drift. It takes that test's p if it is larger, and keeps its size and interval.
         """
         names = self.units.dialogues[: len(slopes.squares)]
         squares = pd.Series(slopes.squares[:, label], names)
-        over_units, beyond_drift = (
-            self.units.mean(self.units.shares(pd.Series(products[:, label, outcome], names), squares))
-            for products in (slopes.products, slopes.products_beyond_drift)
-        )
-        over_replies = t_effect(over_units.effect.difference, np.sqrt(variance / squares.sum()), np.inf)
-        tested = weakest(over_units, over_units._replace(effect=over_replies))
-        return tested._replace(effect=tested.effect._replace(p=weakest(tested, beyond_drift).effect.p))
+
+        def over_units(products: np.ndarray) -> Tested:
+            return self.units.mean(self.units.shares(pd.Series(products[:, label, outcome], names), squares))
+
+        tested = over_units(slopes.products)
+        over_replies = t_effect(tested.effect.difference, np.sqrt(variance / squares.sum()), np.inf)
+        tested = weakest(tested, tested._replace(effect=over_replies))
+        if not tested.effect.p < LEVEL:
+            return tested
+        p = weakest(tested, over_units(slopes.products_beyond_drift)).effect.p
+        return tested._replace(effect=tested.effect._replace(p=p))
 
     def transitions(self, first: _Coded, then: _Coded) -> tuple[pd.DataFrame, list[Claim]] | None:
         """The rows of `transitions` for two columns, and their claims. None if the second never follows the first."""
