@@ -56,7 +56,7 @@ def test_utterances_merge_and_their_columns_stay_where_they_agree():
         ("", 1.2, "x"),
         ("now", 3, "b"),
     ]
-    assert rows(infotalk.read(spoken, unit="turn"), "text", "act", "topic")[0] == ("go left now", None, "t")
+    assert rows(infotalk.read(spoken, unit="turn"), "text", "act", "topic")[0] == ("go left now", "a; b", "t")
 
 
 def test_without_times_a_turn_is_a_run_and_there_are_no_ipus():

@@ -64,7 +64,7 @@ def test_the_regression_agrees_with_statsmodels():
     strata = rows["stratum"].to_numpy()
     labels, outcomes = rows[["label"]].to_numpy(float), rows[["y"]].to_numpy()
     slopes = held_slopes(
-        labels, outcomes, strata=strata, terms=terms, units=strata // 3, pairs=strata, places=rows.index.to_numpy()
+        labels, outcomes, strata=strata, terms=terms, units=strata // 3, roles=strata % 2, places=rows.index.to_numpy()
     )
     fit = smf.ols("y ~ label + C(stratum) + C(role) * (C(kind) + line)", rows).fit()
     assert slopes.coefficients.item() == pytest.approx(fit.params["label"], rel=1e-6)

@@ -92,6 +92,6 @@ class Exchanges:
             lines=[*(values[replies] for values in place_lines), *length_lines, *lines],
             fewest=_FEWEST_ALIKE,
         )
-        pairs = group_numbers(self.speaker[firsts], self.speaker[replies])
-        strata, units = group_numbers(self._stretch[replies], pairs), self.unit[replies]
-        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=units, pairs=pairs, places=replies)
+        strata = group_numbers(self._stretch[replies], self.speaker[firsts], self.speaker[replies])
+        units, roles = self.unit[replies], self.role[replies]
+        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=units, roles=roles, places=replies)

@@ -12,10 +12,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import solve
 
-from infotalk.analyses.codes.drift import drift_shares, surprises
-
-
 _RIDGE = 1e-8  # The held terms are collinear. This picks one solution, and changes no residual that matters.
+_FADING = 40  # utterances. Drift is allowed for if it takes so long to fade, or longer.
+_MEAN_DISTANCE = 2 / np.sqrt(3)  # between two of some evenly spread places, in their SDs
 
 
 def indicators(numbers: np.ndarray, width: int | None = None) -> sparse.csr_array:
@@ -58,6 +57,32 @@ def residuals(values: np.ndarray, *, strata: np.ndarray, terms: sparse.csr_array
     return left
 
 
+def _group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    members = indicators(groups)
+    return (members.T @ values / members.sum(axis=0).clip(1)[:, None])[groups]
+
+
+def slow_parts(values: np.ndarray, *, strata: np.ndarray, roles: np.ndarray) -> np.ndarray:
+    """How far each row's stratum lies from its role's mean, without what comes of one row persisting into the next."""
+    means = _group_means(values, strata)
+    within = values - means
+    last_rows = pd.Series(np.arange(len(strata))).groupby(strata).shift(fill_value=-1).to_numpy()
+    products = np.einsum("ij,ij->j", within[last_rows >= 0], within[last_rows[last_rows >= 0]])
+    squares = np.einsum("ij,ij->j", within, within)
+    persistence = (products / np.where(squares > 0, squares, 1)).clip(0)
+    return (means - _group_means(values, group_numbers(roles))) * (1 - persistence)
+
+
+def drift_shares(places: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """How much of the covariance of `slow_parts` slow drift can leave within each row's stratum.
+
+    A reply is one utterance from its label, and the regression sets it against the others of its stratum. Drift that
+    both speakers share ties it more closely to the label than those, by as much as fades over their further distance.
+    """
+    spread = pd.Series(places).groupby(strata).transform("std", ddof=0).to_numpy()
+    return (_MEAN_DISTANCE * spread - 1).clip(0) / _FADING
+
+
 class Slopes(NamedTuple):
     """The sums, in each unit, whose ratio over all units is a label's coefficient for an outcome."""
 
@@ -80,12 +105,12 @@ def held_slopes(
     strata: np.ndarray,
     terms: sparse.csr_array,
     units: np.ndarray,
-    pairs: np.ndarray,
+    roles: np.ndarray,
     places: np.ndarray,
 ) -> Slopes:
     """Regress each column of `outcomes` on each column of `labels` in turn, beside the terms and the strata.
 
-    `pairs` numbers who replies to whom, and `places` numbers the replies among all utterances.
+    `roles` are those of the replies, and `places` numbers them among all utterances.
     """
     left = residuals(np.hstack([labels, outcomes]), strata=strata, terms=terms)
     # The ridge leaves a trace of what the terms explain wholly, and that trace would get a slope.
@@ -96,11 +121,11 @@ def held_slopes(
     def products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.array([first[rows].T @ second[rows] for rows in rows_of_units])
 
-    drift = drift_shares(outcomes, pairs=pairs, places=places, strata=strata)
+    slow_labels, slow_outcomes = (slow_parts(values, strata=strata, roles=roles) for values in (labels, outcomes))
     held = products(of_labels, of_outcomes)
     return Slopes(
         products=held,
-        products_beyond_drift=held - products(surprises(labels, pairs), drift),
+        products_beyond_drift=held - products(slow_labels * drift_shares(places, strata)[:, None], slow_outcomes),
         squares=indicators(units).T @ of_labels**2,
         unexplained=(of_outcomes**2).mean(axis=0),
     )

@@ -27,7 +27,7 @@ _MARKERS = "os^Dv*"
 # For each value of a reply: its name, its words for higher and for lower, and its unit.
 _VALUES = {
     LENGTH: ("length", "longer", "shorter", "words"),
-    INFORMATION: ("information", "more surprising for its length", "less surprising for its length", "bits a word"),
+    INFORMATION: ("information", "more surprising", "less surprising", "bits a word"),
     DELAY: ("delay", "later", "sooner", "seconds"),
 }
 
@@ -58,6 +58,7 @@ def value_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
         claimed = f"a reply's {name} differs with the code in {row.by} that it follows"
         return claimed, f'the surest is after "{row.level_a}": {size}'
     how = pick(way, f"{higher} or {lower}", higher, lower)
+    how += ", for its length," if row.measure == INFORMATION else ""
     return f'the reply that follows "{row.level_a}" is {how} than after other codes in {row.by}', size
 
 
@@ -95,8 +96,8 @@ def methods(facts: Facts) -> str:
         f"Wherever the speaker changed, we regressed the reply's {listed(list(dict.fromkeys(outcomes)))} on each code "
         f"of the utterance before it, by least squares within each two speakers and stretch of up to about {STRETCH} "
         "utterances. For each role we held the place in the dialogue, the first utterance's length, and both speakers' "
-        "previous codes. To rule out slow drift, an effect also had to hold beyond what the same speaker's earlier "
-        "and later replies showed of such drift, and we give the larger p. "
+        "previous codes. To rule out slow drift, an effect also had to hold beyond an allowance for it, taken from how "
+        "the stretches' means went together, and we give the larger p. "
         "Within a column of codes, p was corrected by Holm's method and the intervals by Bonferroni's. "
         "These tests show what follows a code, and not what it causes."
     )
@@ -139,6 +140,7 @@ def _transitions(figure: "Figure", tables: Tables, details: Details) -> None:
     for axes, rows in _claim_panels(figure, _claims(tables, NEXT_CODE.name), ["by"]):
         _against_expected(axes, rows, [f"{_short(row.level_a)} → {_short(row.level_b)}" for row in rows.itertuples()])
         axes.xaxis.set_major_formatter("{x:.0%}")
+        axes.set_xlim(*np.clip(axes.get_xlim(), -0.02, 1.02))  # A linear fit's interval can run past any share.
         axes.set(title=shorten(rows["by"].iloc[0], 60), xlabel="Share of the replies to the first code")
     _add_legend(figure)
 

@@ -62,7 +62,7 @@ class _Study:
         """A coefficient must pass a test over the units, and one that takes each reply to have this `variance`.
 
         Alone, the first is fooled by what is rare: where a code happens never to follow, all units agree closely.
-        What passes must also hold beyond drift. It takes that test's p if it is larger, and keeps its size and interval.
+        What passes must also hold beyond drift. It takes the larger p, and keeps its size and interval.
         """
         names = self.units.dialogues[: len(slopes.squares)]
         squares = pd.Series(slopes.squares[:, label], names)
