@@ -973,7 +973,7 @@ def sequences(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     codes : Names
-        The columns of your own labels for utterances, or none. The default is act, if it is there.
+        The columns or tiers of your own labels for utterances, or none. The default is act, if it is there.
     model : Model
         A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
         default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).

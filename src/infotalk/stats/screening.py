@@ -50,7 +50,10 @@ def screened(claims: Sequence[Claim], most: int = _MOST_CLAIMS) -> list[Claim]:
     adjusted = holm(p)
     if adjusted.min() >= LEVEL:
         return [_for_the_whole(_one_of(tested[p.argmin()], len(p), adjusted.min()))]
-    return [_one_of(tested[number], len(p), adjusted[number]) for number in np.flatnonzero(adjusted < LEVEL)[:most]]
+    passed = [_one_of(tested[number], len(p), adjusted[number]) for number in np.flatnonzero(adjusted < LEVEL)]
+    # Holm's later steps are milder than the joint intervals, and a finding must not come with one that holds 0.
+    clear = [claim for claim in passed if not claim.test.effect.low < 0 < claim.test.effect.high]
+    return (clear or passed)[:most]
 
 
 def screened_by(claims: Iterable[Claim], column_of: Callable[[Claim], Hashable | None]) -> Iterator[Claim]:

@@ -160,12 +160,16 @@ class Units:
 
     def shares(self, totals: pd.Series, sizes: pd.Series) -> pd.Series:
         """A ratio of sums as a value for each dialogue, whose mean is that ratio: the jackknife's pseudo-values."""
-        used = (self.dialogues.get_indexer(sizes.index) >= 0) & (sizes > 1e-12).to_numpy()
-        totals, sizes = totals[used], sizes[used]
-        if len(sizes) < 2:
-            return totals / sizes
-        without = (totals.sum() - totals) / (sizes.sum() - sizes)
-        return totals.sum() / sizes.sum() + (len(sizes) - 1) * (without.mean() - without)
+        used = (self.dialogues.get_indexer(sizes.index) >= 0) & (sizes.to_numpy() > 1e-12)
+        # As arrays, since `sequences` asks this for hundreds of transitions.
+        parts, weights = totals.to_numpy(float)[used], sizes.to_numpy(float)[used]
+        if len(weights) < 2:
+            return pd.Series(parts / weights, sizes.index[used])
+        total = np.nansum(parts)
+        without = (total - parts) / (weights.sum() - weights)
+        return pd.Series(
+            total / weights.sum() + (len(weights) - 1) * (np.nanmean(without) - without), sizes.index[used]
+        )
 
 
 def weakest(*tests: Tested) -> Tested:

@@ -9,8 +9,12 @@ from statsmodels.stats.multitest import multipletests
 
 import infotalk
 from infotalk.analyses.codes.codebook import MOST_LABELS, Codebook
+from infotalk.analyses.codes.spec import NEXT_CODE
 from infotalk.catalogue.measures import knowing_labels, measure_words
-from infotalk.stats.screening import holm
+from infotalk.stats import units
+from infotalk.stats.claims import Claim
+from infotalk.stats.intervals import t_effect
+from infotalk.stats.screening import holm, screened
 
 
 def sessions(count=16, length=40, seed=0):
@@ -157,3 +161,9 @@ def test_a_column_that_holds_no_codes_is_refused(name, message):
 def test_holm_agrees_with_statsmodels():
     p = np.random.default_rng(0).random(20) ** 4
     assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
+
+
+def test_a_label_that_passes_only_a_later_step_of_holms_is_no_claim_since_its_interval_holds_0():
+    tests = [units.Tested(t_effect(size, 1, np.inf), 100, df=np.inf) for size in (6, 5, 2.1)]
+    claims = screened([Claim(NEXT_CODE, "act", test=test) for test in tests])
+    assert [claim.test.effect.difference for claim in claims] == [6, 5]

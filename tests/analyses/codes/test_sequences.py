@@ -166,7 +166,7 @@ def test_without_text_no_label_is_left_and_each_keeps_one_alias(counselling):
 
 def test_many_labels_that_all_matter_make_few_claims():
     rng = np.random.default_rng(3)
-    table = talk(rng, count=20, length=100).drop(columns=["start", "end"])
+    table = talk(rng, count=30, length=100).drop(columns=["start", "end"])
     result = sequences(table.assign(act=rng.choice([1, 2], len(table)).cumsum() % 25))
     assert len(result.transitions) == 25 * 25
     assert result.claims.query("claim == 'next_code'")["verdict"].tolist() == ["found"] * 12
