@@ -5,6 +5,7 @@ never more than a flat price. So talk that was not typed, and lines that were no
 their length. Scores are integers, so that the way back can be found by comparing them.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,6 +30,11 @@ class Matches(NamedTuple):
 def spelling(word: str) -> str:
     """A word's letters and digits, without case or accents."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", word.casefold()) if letter.isalnum())
+
+
+def spelled_parts(word: str) -> list[str]:
+    """A word's spelling with each digit apart, since one text may have "3 1 8" where the other has "318"."""
+    return re.findall(r"\d|\D+", spelling(word)) or [""]
 
 
 def _letter_pairs(word: str) -> set[str]:
@@ -137,9 +143,14 @@ def match(typed: Sequence[str], lines: np.ndarray, heard: Sequence[str], reach: 
     return Matches(*np.array(pairs[::-1], int).reshape(-1, 2).T)
 
 
-def in_phrases(matches: Matches) -> np.ndarray:
-    """Whether each match is one of three that follow each other in both texts. Chance seldom makes those."""
-    follows = (np.diff(matches.typed) == 1) & (np.diff(matches.heard) == 1)
+def in_phrases(matches: Matches, *, of_characters: bool = False) -> np.ndarray:
+    """Whether each match is one of three that follow each other in both texts. Chance seldom makes those.
+
+    In a phrase `of_characters`, the texts may differ in one between two matches: one may be in traditional Chinese
+    and the other in simplified, which write about a third of their characters differently.
+    """
+    steps = np.diff(matches.typed)
+    follows = (steps == np.diff(matches.heard)) & (steps <= (2 if of_characters else 1))
     is_in_phrase = np.zeros(len(matches.typed), bool)
     for offset in range(3):
         is_in_phrase[np.flatnonzero(follows[:-1] & follows[1:]) + offset] = True
