@@ -33,6 +33,8 @@ def analysed(tmp_path_factory, tiny_model):
         table = pd.read_csv(path).assign(act=lambda rows: rows["text"].str.len() > 20)
         table["participant"] = table["speaker"] + str(number)
         table["language"] = ["eng" if row % 5 else "spa" for row in table.index]
+        table["move"] = [f"rare{number}" if row == 0 else "ask ; joke" if row % 3 else "tell" for row in table.index]
+        table["move"] = table["move"].str.replace(r"\w+", rf"\g<0>{MARK}", regex=True)
         labels = ["speaker", "participant", "topic", "act", "text"]
         table.assign(**table[labels].apply(marked)).to_csv(talks / f"{path.stem}{MARK}.csv", index=False)
     spoken, sound = dialogue(f"aloud{MARK}", n_turns=8)
@@ -57,6 +59,7 @@ def analysed(tmp_path_factory, tiny_model):
             metadata=root / "facts.csv",
             target="condition",
             by="condition,role",
+            codes="act,move",
             by_label="act,topic,speaker",
             exclude=f"speaker=Z{MARK}",
             tagger="none",
