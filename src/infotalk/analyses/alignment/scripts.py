@@ -28,6 +28,13 @@ def _has_word_of_the_end(turns: Items, at_end: np.ndarray, dialogue: np.ndarray)
     return there.where(belongs & (_n_dialogues_with(there.codes, dialogue[there.owners()]) >= fewest)).counts > 0
 
 
+def opening_and_close(dialogue: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each turn is among its dialogue's first few, and among its last."""
+    before, size = np.arange(len(dialogue)) - run_first(opens_run(dialogue)), np.bincount(dialogue)[dialogue]
+    n_turns = np.minimum(size / 4, _END_TURNS)
+    return before < n_turns, size - 1 - before < n_turns
+
+
 def scripted_turns(utterances: Items, *, turn: np.ndarray, dialogue: np.ndarray, is_copy: np.ndarray) -> np.ndarray:
     """Whether each turn has a phrase that many dialogues share word for word, or is part of a greeting or farewell.
 
@@ -37,8 +44,6 @@ def scripted_turns(utterances: Items, *, turn: np.ndarray, dialogue: np.ndarray,
     fewest = max(2, _PHRASE_SHARE * (counted.max() + 1))
     is_shared = _n_dialogues_with(utterances.fingerprints(), counted[turn]) >= fewest
     is_scripted = np.bincount(turn, is_shared & (utterances.counts >= _SHORTEST_PHRASE)) > 0
-    before, size = np.arange(len(dialogue)) - run_first(opens_run(dialogue)), np.bincount(dialogue)[dialogue]
-    for from_end in (before, size - 1 - before):
-        at_end = from_end < np.minimum(size / 4, _END_TURNS)
+    for at_end in opening_and_close(dialogue):
         is_scripted |= _has_word_of_the_end(utterances.grouped(turn), at_end, counted)
     return is_scripted

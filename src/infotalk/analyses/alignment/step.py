@@ -18,7 +18,7 @@ from infotalk.analyses.alignment.formulas import (
     with_rates,
 )
 from infotalk.analyses.alignment.items import Items, word_items
-from infotalk.analyses.alignment.scripts import scripted_turns
+from infotalk.analyses.alignment.scripts import opening_and_close, scripted_turns
 from infotalk.analyses.alignment.spec import SYNTAX, AlignmentOptions, AlignmentRecord
 from infotalk.analyses.pairs.formulas import PairMeasure, exchanges
 from infotalk.analyses.pairs.spec import ControlOptions
@@ -100,7 +100,11 @@ def add_alignment(run: Run) -> AlignmentRecord:
 
 def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
     n_words = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
-    add_pair_measures(run, measure, data, units=spoken.rows, unit="utterances with words", amounts=n_words)
+    _, is_close = opening_and_close(spoken.dialogue[opens_run(spoken.turn)])
+    farewell = (spoken.scripted & is_close)[spoken.turn]
+    add_pair_measures(
+        run, measure, data, units=spoken.rows, unit="utterances with words", amounts=n_words, scripted=farewell
+    )
 
 
 def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:

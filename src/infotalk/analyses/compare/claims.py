@@ -26,11 +26,13 @@ from infotalk.analyses.compare.variance import split
 from infotalk.catalogue.measures import is_amount, label_measures
 from infotalk.engine.run import Run
 from infotalk.stats.claims import Claim
+from infotalk.stats.units import FEWEST_UNITS
 
 _UNEQUAL = "the model was trained on more of one group's talk; use a pretrained one, or --model ngram"
 _FAMILIAR = "the model has learnt each person's words from their other dialogues; use a pretrained one"
 _NO_REPEATS = "too few of them have several dialogues, with different partners"
 _LOST_IN_COVARIATES = "the groups differ wholly in a covariate, so none can be compared at equal values of it"
+_LOST_IN_PEOPLE = "each group has its own one or two people in most dialogues, who may be all that differs"
 _LOST_IN_AMOUNTS = "each group has its own fixed number of speakers or utterances, which may be all that differs"
 
 
@@ -68,6 +70,9 @@ def _tested(design: Design, claim: Claim, *, plain: GroupedMeasure, beyond: Grou
             label = "people" if design.of_people else "groups"
             yield claim._replace(kind=BETWEEN_PEOPLE, test=test, label=label, why=why)
             continue
+        has_dialogues_enough = len(np.unique(comparison.rows.dialogue)) >= 2 * FEWEST_UNITS
+        if design.units.fixed and has_dialogues_enough and test.n < FEWEST_UNITS:
+            why = why or _LOST_IN_PEOPLE
         observed, expected = (parts[0].mean(), parts[1].mean()) if len(pairs) == 1 else (np.nan, np.nan)
         scale = min(test.sd, within_sd(rows_of(parts)))
         levels = (claim.levels or {}) | label_columns(pairs)

@@ -35,7 +35,7 @@ class Pairing:
     units: Units
     lengths: np.ndarray | None = None  # each unit's class of length, which a shuffle keeps
     turn_by_turn: bool = False  # whether a stranger's units are picked to match those, and not taken in order
-    scripted: np.ndarray | None = None  # whether each unit follows a script, and so stays in its place in a shuffle
+    scripted: np.ndarray | None = None  # whether each unit follows a script, which a control cannot move or cut fairly
 
     @cached_property
     def places(self) -> np.ndarray | None:
@@ -43,6 +43,10 @@ class Pairing:
         if self.lengths is None or self.scripted is None:
             return self.lengths
         return np.where(self.scripted, self.lengths.max() + np.cumsum(self.scripted), self.lengths)
+
+    def unscripted(self, speaker: int) -> np.ndarray:
+        rows = self.rows[speaker]
+        return rows if self.scripted is None or self.scripted[rows].all() else rows[~self.scripted[rows]]
 
     @cached_property
     def ranked(self) -> list[RankedUnits]:
@@ -139,11 +143,15 @@ def shuffle(trial: Trial, draws: int, seed: int, advance: Callable[[float], None
     return Outcome(by_pair, [trial.pairing.units.mean(means) for _, means in dialogue_means(trial, gaps).items()])
 
 
-def _paced(trial: Trial, real: Talk, strangers: np.ndarray) -> np.ndarray:
-    """How far each stranger's value lies from the real partner's, when both say as many words at the same times."""
+def _paced(trial: Trial, members: np.ndarray, strangers: np.ndarray) -> np.ndarray:
+    """How far each stranger's value lies from the real partner's, when both say as many words at the same times.
+
+    A stranger who is cut short loses their farewell, so everybody's is left out.
+    """
+    real = Talk.real(*map(trial.pairing.unscripted, members))
     gaps = []
     for batch in batches(len(strangers), 2 * (len(real.slots_a) + len(real.slots_b))):
-        partners = [real.slots_b, *(trial.pairing.rows[stranger] for stranger in strangers[batch])]
+        partners = [real.slots_b, *map(trial.pairing.unscripted, strangers[batch])]
         padded = np.full((len(partners), max(map(len, partners))), -1)
         for line, rows in zip(padded, partners, strict=True):
             line[: len(rows)] = rows
@@ -162,9 +170,9 @@ def _with_strangers(trial: Trial, members: np.ndarray, strangers: np.ndarray, *,
     a, b = members
     if measure.profiles:
         return _evaluate(measure, ((data[pairing.keys[a]], data[pairing.keys[stranger]]) for stranger in strangers))
-    real = Talk.real(pairing.rows[a], pairing.rows[b])
     if measure.paced:
-        return observed + _paced(trial, real, strangers)
+        return observed + _paced(trial, members, strangers)
+    real = Talk.real(pairing.rows[a], pairing.rows[b])
     if pairing.turn_by_turn and pairing.lengths is not None:
         matched = nearest_units(pairing.ranked[b], (pairing.ranked[stranger] for stranger in strangers))
         return trial.evaluate(real.with_partners(matched[batch]) for batch in batches(len(matched), 2 * real.b.size))

@@ -210,8 +210,8 @@ def add_pair_measures(
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the function, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
     units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
-    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`. The controls' q is corrected
-    over the measure's whole family.
+    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`, and strangers who are cut
+    are compared without such units. The controls' q is corrected over the measure's whole family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
