@@ -32,7 +32,7 @@ class Exchanges:
     role: np.ndarray
     unit: np.ndarray
     length: np.ndarray
-    codes: Sequence[np.ndarray]  # for each column, the place of the label, or -1
+    codes: Sequence[np.ndarray]  # for each column, the number of the utterance's set of labels, or -1
 
     @cached_property
     def replies(self) -> np.ndarray:
@@ -93,4 +93,5 @@ class Exchanges:
             fewest=_FEWEST_ALIKE,
         )
         strata = group_numbers(self._stretch[replies], self.speaker[firsts], self.speaker[replies])
-        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=self.unit[replies])
+        units, roles = self.unit[replies], self.role[replies]
+        return held_slopes(labels, outcomes, strata=strata, terms=terms, units=units, roles=roles, places=replies)
