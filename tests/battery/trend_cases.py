@@ -61,6 +61,16 @@ def changing_subjects(rng, count=60, size=100):
     return infotalk.trends(table, model="ngram", **QUIET)
 
 
+def calls_with_scripts(rng, count=30):
+    """Unrelated utterances between a greeting and a farewell that are cheap for a model trained on these calls."""
+    greeting = ["hello thank you for calling how can i help", "hi i am calling about my account", "and your number"]
+    farewell = ["is there anything else i can help with", "no there is nothing else thanks", "have a nice day"]
+    pool = talk.real("switchboard", rng, 60, 150)["text"].to_numpy(object)
+    calls = [[*greeting, *rng.choice(pool, rng.integers(20, 80)), *farewell] for _ in range(count)]
+    rows = [(number, "AB"[place % 2], text) for number, call in enumerate(calls) for place, text in enumerate(call)]
+    return infotalk.trends(pd.DataFrame(rows, columns=["dialogue", "speaker", "text"]), model="ngram", **QUIET)
+
+
 def ever_rarer_words(rng):
     """Toward the end of a dialogue, up to a tenth of the words are new ones."""
     table = shuffled(rng, 40)
@@ -123,6 +133,7 @@ NULLS = (
         changing_subjects,
         slow=0.5,
     ),
+    Case("scripts at both ends, on automatic topics", WITHIN_TOPICS, calls_with_scripts, slow=0.5),
     Case(
         "twenty shuffled dialogues in context, on automatic topics",
         WITHIN_TOPICS,

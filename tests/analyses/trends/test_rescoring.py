@@ -72,6 +72,15 @@ def test_talk_that_keeps_to_its_subjects_has_no_trend_in_context():
     assert abs(claims.loc["dialogue_trend", "estimate"]) < 0.003
 
 
+def test_a_shuffle_keeps_scripts_out_of_the_body():
+    with mock.patch.object(rescoring, "control_bits", wraps=rescoring.control_bits) as scoring:
+        infotalk.trends(TALK, model="ngram", **QUICK)
+    shuffled = scoring.call_args.args[1]
+    was, now = shuffled["position"].to_numpy(), shuffled.groupby("dialogue").cumcount().to_numpy() + 1
+    edges = [6, 20, 54]  # of the opening, the first third and the close, in 60 utterances
+    assert (was != now).mean() > 0.8 and (np.searchsorted(edges, was) == np.searchsorted(edges, now)).all()
+
+
 def test_labelled_topics_need_no_rescoring(default):
     with mock.patch.object(rescoring, "control_bits", side_effect=AssertionError):
         claims = in_context(under_a_network(rescore=0))

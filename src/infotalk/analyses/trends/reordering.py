@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.values import numbers
-from infotalk.analyses.topics.episodes import ROLES, places
+from infotalk.analyses.topics.episodes import LONG_OPENING, ROLES, in_the_body, places
 from infotalk.analyses.topics.segmenter import same_segmenter
 from infotalk.analyses.topics.step import dialogue_codes
 from infotalk.analyses.topics.stream import encode_stream
 from infotalk.analyses.trends.formulas import Course
+from infotalk.corpus.arrays import opens_run
 from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.stats.controls import begun_elsewhere, shuffled_within
@@ -56,14 +57,23 @@ def order_begun_elsewhere(run: Run, real: Order) -> Order:
     return Order(rows, moved, None)
 
 
+def _parts(dialogues: np.ndarray) -> np.ndarray:
+    """A number for each dialogue's opening, the rest of its first third, the rest of its body, and its close."""
+    edges = (opens_run(marks) for marks in (dialogues, in_the_body(dialogues), in_the_body(dialogues, LONG_OPENING)))
+    return np.cumsum(np.any(list(edges), axis=0))
+
+
 def shuffled_orders(run: Run, real: Order, *, purpose: str, count: int | None = None) -> Iterator[Order]:
-    """Each dialogue's utterances in random orders. Automatic topics are found again, and labelled ones stay put."""
-    talk, spoken = encode_stream(run.utterances)
-    rng = run.rng(purpose)
+    """Each dialogue's utterances in random orders. Automatic topics are found again, and labelled ones stay put.
+
+    A script must not be strewn over the body, where its cheap lines would begin topics, so each part keeps its own.
+    """
+    _, spoken = encode_stream(run.utterances)
+    rng, parts = run.rng(purpose), _parts(real.course.dialogue)[spoken]
     count = count or int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
     with progress(run, "shuffling", count) as advance:
         for _ in range(count):
-            order = shuffled_within(talk.dialogue, rng)
+            order = shuffled_within(parts, rng)
             rows = real.rows.copy()
             rows[spoken] = spoken[order]
             moved = real.course._replace(speaker=real.course.speaker[rows])
