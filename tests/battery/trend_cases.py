@@ -33,8 +33,8 @@ def plateau(rows):
     return np.minimum(rows["place"] / 80, 1)
 
 
-def one_conversation(rng, effect=lambda rows: 0, weight=0.0):
-    table = talk.series(rng, effect, count=1, size=900, weight=weight)
+def one_conversation(rng, effect=lambda rows: 0, weight=0.0, size=900):
+    table = talk.series(rng, effect, count=1, size=size, weight=weight)
     return infotalk.peaks(infotalk.trends(table, **QUIET), **QUIET)
 
 
@@ -59,6 +59,16 @@ def changing_subjects(rng, count=60, size=100):
     columns = {"dialogue": rows // size, "speaker": np.array(["A", "B"])[rows % 2], "topic": "all"}
     table = pd.DataFrame(columns).assign(text=[" ".join(f"w{word}" for word in line) for line in words])
     return infotalk.trends(table, model="ngram", **QUIET)
+
+
+def calls_with_scripts(rng, count=30):
+    """Unrelated utterances between a greeting and a farewell that are cheap for a model trained on these calls."""
+    greeting = ["hello thank you for calling how can i help", "hi i am calling about my account", "and your number"]
+    farewell = ["is there anything else i can help with", "no there is nothing else thanks", "have a nice day"]
+    pool = talk.real("switchboard", rng, 60, 150)["text"].to_numpy(object)
+    calls = [[*greeting, *rng.choice(pool, rng.integers(20, 80)), *farewell] for _ in range(count)]
+    rows = [(number, "AB"[place % 2], text) for number, call in enumerate(calls) for place, text in enumerate(call)]
+    return infotalk.trends(pd.DataFrame(rows, columns=["dialogue", "speaker", "text"]), model="ngram", **QUIET)
 
 
 def ever_rarer_words(rng):
@@ -123,6 +133,7 @@ NULLS = (
         changing_subjects,
         slow=0.5,
     ),
+    Case("scripts at both ends, on automatic topics", WITHIN_TOPICS, calls_with_scripts, slow=0.5),
     Case(
         "twenty shuffled dialogues in context, on automatic topics",
         WITHIN_TOPICS,
@@ -144,7 +155,7 @@ PLANTS = (
     Case(
         "a fall within the topics of one conversation",
         "topic_trend",
-        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"])),
+        lambda rng: one_conversation(rng, lambda rows: -0.4 * np.log(rows["into"]), size=1800),
     ),
     Case("ever rarer words, in a word cache's context", "dialogue_trend:h_context_norm", ever_rarer_words, slow=0.25),
 )

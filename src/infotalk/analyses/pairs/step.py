@@ -54,14 +54,14 @@ def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
 
 
 def speakers_to_pair(run: Run) -> pd.DataFrame:
-    """Each speaker's role, participant and amount of talk: words, or else utterances."""
+    """Each speaker's role, participant, amount of talk (words, or else utterances) and its mean `length`."""
     utterances = run.utterances
     table = utterances.filter([*SPEAKER, "role", "participant"])
     talk = count_words(utterances["text"]) if "text" in utterances else 1
     groups = table.assign(talk=talk).groupby(SPEAKER, sort=False)
-    totals = groups.first().assign(talk=groups["talk"].sum()).reset_index()
+    totals = groups.first().assign(talk=groups["talk"].sum(), length=groups["talk"].mean()).reset_index()
     speakers = run.tables["speakers"][SPEAKER].merge(totals, "left")
-    return speakers.reindex(columns=[*SPEAKER, "role", "participant", "talk"])
+    return speakers.reindex(columns=[*SPEAKER, "role", "participant", "talk", "length"])
 
 
 def add_pairs(run: Run) -> None:
@@ -210,8 +210,8 @@ def add_pair_measures(
     row numbers are positions in it, and `unit` names its rows in notes. `data` goes to the function, and
     `word_counts` takes its place for the `length` control. Strangers are matched on their number of
     units, or on their `amounts`. Given the units' `n_words`, shuffles keep their lengths, and so do
-    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`. The controls' q is corrected
-    over the measure's whole family.
+    strangers who are taken `turn_by_turn`. No shuffle moves a unit that is `scripted`, and strangers who are cut
+    are compared without such units. The controls' q is corrected over the measure's whole family.
 
     `pairs` gets each column `x`, with `x_<control>_mean`, `_z` and `_p`, and `x_length`. `dialogues` gets
     the talk-weighted means of `x` and of its values under the controls. A speaker's own direction of a
@@ -238,6 +238,7 @@ def add_pair_measures(
         lengths=None if n_words is None else length_classes(n_words),
         turn_by_turn=turn_by_turn,
         scripted=scripted,
+        wordiness=np.log(speakers["length"].fillna(1).clip(lower=1).to_numpy(float)),
     )
     trial = _trial(run, measure, data, pairing=pairing, unit=unit)
     measured = trial.pairing.pairs.index
