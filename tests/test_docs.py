@@ -40,6 +40,7 @@ def run_line(line, cli):
 
 
 @each_page
+@pytest.mark.slow
 def test_examples_run(page, cli, tmp_path, monkeypatch):
     """A page's `sh` and `python` blocks run in order, beside a copy of examples/. Lines that install do not."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

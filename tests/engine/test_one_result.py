@@ -74,6 +74,7 @@ def test_the_users_column_is_analysed_even_if_a_measure_takes_its_name(rated):
 
 
 @pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.slow
 def test_no_figure_of_a_shared_report_has_a_name(talks, tmp_path, titles, order):
     options = {"output": tmp_path / "out", "quiet": True, **QUICK}
     for command, own in [(infotalk.compare, {"by": "role"}), (infotalk.analyze, {"no_text": True})][::order]:

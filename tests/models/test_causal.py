@@ -252,6 +252,7 @@ def test_running_out_of_memory_shrinks_the_batch(tmp_path, monkeypatch, error):
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("gpt2", 0.01), ("EleutherAI/pythia-70m", 0.05)])
+@pytest.mark.slow
 def test_pretrained_models_on_real_talk(shared, name, tolerance):
     try:
         find_model(name)

@@ -111,7 +111,7 @@ def test_each_word_shows_its_own_bits(page, analysed):
         in_context, alone = own[["bits_context", "bits_alone"]].iloc[-1]
         expect(page.locator("#tip")).to_have_text(f"{in_context:.1f} bits in context, {alone:.1f} bits alone")
         depths = shown.evaluate_all("all => all.map(one => Number(one.style.getPropertyValue('--depth')))")
-        assert depths == pytest.approx(0.85 * own["bits_alone"].clip(upper=20) / 20, abs=0.003)
+        assert depths == pytest.approx(0.85 * own["bits_context"].clip(upper=20) / 20, abs=0.003)
 
 
 def test_right_to_left_text_runs_from_the_right(page):
@@ -147,7 +147,7 @@ def test_typing_marks_words_and_moves_nobody_and_a_search_can_stay_in_its_dialog
     page.fill("#search", "the")
     count = analysed[1].utterances.query("dialogue == 'flatbread'")["text"].str.lower().str.contains("the").sum()
     expect(page.locator("#matches")).to_have_text(f"{count} matches")
-    assert all("the" in word.lower() for word in page.locator(".found").all_inner_texts() or [""])
+    assert all("the" in word.lower() for word in page.locator("#transcript .found").all_inner_texts() or [""])
     for _ in range(count + 1):
         page.press("#search", "Enter")
     expect(page.locator("#dialogue option:checked")).to_have_text("flatbread")

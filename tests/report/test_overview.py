@@ -45,7 +45,9 @@ def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed
 def test_one_dialogue_is_told_once_why_nothing_is_tested():
     result = infotalk.analyze(TALKS / "bakery.csv", model="ngram", tagger="none", draws=9, quiet=True)
     told = [one.question for one in overview_of(result).not_found]
-    assert len(told) <= 4 and any(re.match(r"\d+ claims in \d+ sections, since", line) for line in told)
+    (shared,) = [line for line in told if re.match(r"\d+ claims in \d+ sections, since", line)]
+    reasons = result.claims["why"].dropna().unique()
+    assert [sum(reason in line for line in told) for reason in reasons if reason in shared] == [1]
 
 
 def test_the_page_and_the_terminal_tell_it_in_the_same_order(analysed, capsys):

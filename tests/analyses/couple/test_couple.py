@@ -20,6 +20,7 @@ def scored():
     return infotalk.alignment(infotalk.score(EXAMPLES / "talks", model="ngram"), tagger="none", draws=0)
 
 
+@pytest.mark.slow
 def test_each_form_gets_its_controls_and_its_real_value(scored):
     measures = {
         "words": shared_words,
@@ -41,6 +42,7 @@ def test_each_form_gets_its_controls_and_its_real_value(scored):
         assert (pair.words, pair.echo) == pytest.approx((shared_words(a, b), echoed_words(a, b)))
 
 
+@pytest.mark.slow
 def test_a_moved_utterance_keeps_its_duration_and_a_function_cannot_change_the_talk(scored):
     durations = set()
 
@@ -65,6 +67,7 @@ def test_topics_stay_at_their_places(scored):
     assert len(seen) > 1 and all(place == topic for place, topic in seen)
 
 
+@pytest.mark.slow
 def test_pauses_are_untested_and_the_sentences_say_what_was_asked_of_the_rest(scored):
     def pause(a, b):
         both = pd.concat([a, b]).sort_values("start")

@@ -33,6 +33,7 @@ def scored_dialogues(monkeypatch):
     return calls
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_and_gives_the_same_tables(tiny_model, tmp_path, scored_dialogues):
     source, model = tmp_path / "talk.csv", tiny_model()[0]
     talk(4).to_csv(source, index=False)

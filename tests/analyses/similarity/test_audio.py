@@ -104,7 +104,7 @@ def test_overrides_win(tmp_path):
         ({"channels": "C=1"}, "names 'C'"),
         ({"pitch_range": "A=300-75"}, "LOW-HIGH"),
         ({"excerpt": "d2=1"}, "a recorded dialogue"),
-        ({"transcript": TRANSCRIPT.drop(columns="end")}, "Name the columns"),
+        ({"transcript": TRANSCRIPT.drop(columns="end")}, "name its columns"),
     ],
 )
 def test_bad_options(tmp_path, options, message):

@@ -53,6 +53,7 @@ def test_a_costly_first_utterance_is_not_taken_for_convergence():
     assert ("responder", -1) in curve and ("initiator", -1) not in curve
 
 
+@pytest.mark.slow
 def test_a_slope_that_segmenting_makes_from_noise_is_not_significant():
     talk, fits = topical_talk(dialogues=16, topics=2).drop(columns="topic"), []
     for seed in range(12):

@@ -116,7 +116,8 @@ def test_a_recording_without_a_transcript_gets_timing_alone(tmp_path):
 def test_so_does_one_among_transcribed_ones():
     rates = turns(pd.concat([timed(), timed().assign(dialogue="e", text="")])).dialogues
     assert rates["interruption_rate"].tolist() == [1 / 6, 2 / 6]
-    assert rates[["backchannel_rate", "question_rate", "uptake"]].count().tolist() == [1, 1, 1]
+    assert rates[["backchannel_rate", "uptake"]].count().tolist() == [1, 1]
+    assert rates["question_rate"].isna().all()  # the transcript has no question mark
 
 
 def test_the_users_labels_take_over(tmp_path):
