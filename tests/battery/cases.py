@@ -386,7 +386,8 @@ PLANTS = (
         "a fall over the dialogue, and costly questions",
         "dialogue_trend label:ask",
         lambda rng: trends(
-            talk.series(rng, lambda rows: 0.3 * (rows["act"] == "ask") - 0.2 * np.log(rows["place"])), by="act"
+            talk.series(rng, lambda rows: 0.3 * (rows["act"] == "ask") - 0.2 * np.log(rows["place"]), count=30),
+            by="act",
         ),
     ),
     Case(
