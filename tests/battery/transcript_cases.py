@@ -79,7 +79,17 @@ def like_wordiness(rng, count=60):
     return infotalk.similarity(infotalk.alignment(result, draws=19, **QUIET), draws=19, **QUIET)
 
 
+def either_begins(rng):
+    """Unrelated utterances after a greeting, whose two parts fall to the speakers at random."""
+    table = talk.random_utterances(talk.real("switchboard", rng, 36, 44), rng)[["dialogue", "speaker", "text"]]
+    table = talk.scripted(table)
+    is_turned = rng.integers(2, size=36)[pd.factorize(table["dialogue"])[0]] == 1
+    table["speaker"] = np.where(is_turned == (table["speaker"] == "A"), "A", "B")
+    return infotalk.alignment(table, tagger="none", draws=19, **QUIET)
+
+
 NULLS = (
+    ("a greeting that either speaker may begin", "order partner", either_begins),
     ("real utterances at random, whose lengths go together", "partner slow_changes", like_wordiness, 0.5),
     ("backchannels at random words, where lines may be cut", "before_event:backchannel", backchannels_anywhere, 0.5),
     ("durations that follow syllables", "duration:utterance reply_delay", duration_by_syllables, 0.5),

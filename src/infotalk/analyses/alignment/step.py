@@ -100,10 +100,10 @@ def add_alignment(run: Run) -> AlignmentRecord:
 
 def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
     n_words = spoken.rows[SPEAKER].assign(n=spoken.words.counts).groupby(SPEAKER)["n"].sum() if measure.paced else None
-    _, is_close = opening_and_close(spoken.dialogue[opens_run(spoken.turn)])
-    farewell = (spoken.scripted & is_close)[spoken.turn]
+    is_opening, is_close = opening_and_close(spoken.dialogue[opens_run(spoken.turn)])
+    at_an_end = (spoken.scripted & (is_opening | is_close))[spoken.turn]
     add_pair_measures(
-        run, measure, data, units=spoken.rows, unit="utterances with words", amounts=n_words, scripted=farewell
+        run, measure, data, units=spoken.rows, unit="utterances with words", amounts=n_words, scripted=at_an_end
     )
 
 

@@ -147,7 +147,8 @@ def shuffle(trial: Trial, draws: int, seed: int, advance: Callable[[float], None
 def _paced(trial: Trial, members: np.ndarray, strangers: np.ndarray) -> np.ndarray:
     """How far each stranger's value lies from the real partner's, when both say as many words at the same times.
 
-    A stranger who is cut short loses their farewell, so everybody's is left out.
+    Scripts are left out of everybody's talk. A stranger who is cut short would lose their farewell, and one who had
+    the first speaker's part in a greeting would repeat it word for word.
     """
     real = Talk.real(*map(trial.pairing.unscripted, members))
     gaps = []
