@@ -114,10 +114,10 @@ def test_the_partner_effect_leaves_out_what_like_lengths_account_for():
     pair, partner = np.divmod(np.arange(900), 30)
     gap = (of_first[pair] - of_partner[partner]) ** 2
     pairings = pd.DataFrame({"pair": pair, "partner": partner, "dialogue": pair, "is_real": pair == partner})
-    pairings = pairings.assign(weight=1.0, length_gap=gap)
+    pairings = pairings.assign(weight=1.0)
     values = rng.normal(0, 0.1, 900) - gap + 0.5 * pairings["is_real"].to_numpy()
     design = np.column_stack([pairings["is_real"], gap, pd.get_dummies(pair), pd.get_dummies(partner)]).astype(float)
-    effect = partner_effect(values, pairings).mean()
+    effect = partner_effect(values, pairings, np.column_stack([gap, 2 * gap])).mean()
     assert effect == pytest.approx(np.linalg.lstsq(design, values)[0][0])
     assert effect == pytest.approx(0.5, abs=0.06)
-    assert partner_effect(values, pairings.assign(length_gap=0.0)).mean() > 1.5
+    assert partner_effect(values, pairings, np.empty((900, 0))).mean() > 1.5

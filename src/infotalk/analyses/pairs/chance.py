@@ -30,16 +30,15 @@ def against_draws(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return np.array([observed + mean, z, (1 + extreme) / (1 + count)])
 
 
-def partner_effect(values: np.ndarray, pairings: pd.DataFrame) -> pd.Series:
+def partner_effect(values: np.ndarray, pairings: pd.DataFrame, held: np.ndarray) -> pd.Series:
     """How much higher values are with the real partner than with strangers.
 
-    For each value, `pairings` has its `pair`, `partner`, `dialogue` and `weight`, whether it `is_real`, and the
-    `length_gap` between the two speakers' utterances.
+    For each value, `pairings` has its `pair`, `partner`, `dialogue` and `weight`, and whether it `is_real`.
+    `held` has a column for each other way in which real partners are more, or less, alike than strangers.
 
     A stranger serves many pairs, and some people score high with anybody. Drawing strangers independently
     would count those differences as chance, though they cancel over the corpus, and the test would be far
-    too timid. And real partners tend to say things of like length, which alone makes their words and syntax alike. So
-    this fits value = pair + partner + slope × length gap + effect × real.
+    too timid. So this fits value = pair + partner + slopes × held + effect × real.
 
     Returns a value for each dialogue: their mean is the effect, and their spread gives its error.
     """
@@ -50,12 +49,15 @@ def partner_effect(values: np.ndarray, pairings: pd.DataFrame) -> pd.Series:
     design = sparse.csr_array((np.ones(len(columns)), (np.tile(np.arange(len(values)), 2), columns)))
     weighted = design.T.multiply(weights).tocsr()
     solver = splu((weighted @ design + _RIDGE * sparse.eye_array(design.shape[1])).tocsc(), "MMD_AT_PLUS_A", 0)
-    terms = np.column_stack([pairings["is_real"], values - values.mean(), pairings["length_gap"]])
-    x, y, gap = (terms - design @ solver.solve(weighted @ terms)).T
+    terms = np.column_stack([pairings["is_real"], values - values.mean(), held])
+    terms = terms - design @ solver.solve(weighted @ terms)
     freedom = len(values) - design.shape[1]
-    if (gap_spread := weights @ gap**2) >= _LEAST_INFORMATION:
-        x, y = (term - gap * (weights @ (gap * term)) / gap_spread for term in (x, y))
-        freedom -= 1
+    for column in range(2, terms.shape[1]):
+        gap = terms[:, column]
+        if (spread := weights @ gap**2) >= _LEAST_INFORMATION:
+            terms = terms - np.outer(gap, (weights * gap) @ terms / spread)
+            freedom -= 1
+    x, y = terms[:, :2].T
     information = weights @ x**2
     if information < _LEAST_INFORMATION or freedom <= 0:
         return pd.Series(dtype=float)

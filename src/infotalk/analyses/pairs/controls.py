@@ -20,6 +20,7 @@ from infotalk.stats.controls import Cast, RankedUnits, nearest_units, shuffled_w
 from infotalk.stats.intervals import ROUNDING
 from infotalk.stats.units import Tested, Units
 
+_PAIRS_FOR_PARTS = 10  # With fewer, it can happen that hardly any stranger had the real partner's part.
 _TESTED_STRANGERS = 40  # for each pair in the corpus test; more would add time and memory, and no power
 
 
@@ -196,14 +197,27 @@ def _first_with_profile(trial: Trial) -> np.ndarray:
     return np.array([first.setdefault(identity, number) for number, identity in enumerate(identities)])
 
 
-def _length_gaps(trial: Trial, speakers: np.ndarray, partners: np.ndarray) -> np.ndarray:
-    """How unlike two speakers' utterances are in length, for a measure whose strangers keep their own utterances."""
-    wordiness = trial.pairing.wordiness
-    if wordiness is None or not (trial.measure.paced or trial.measure.profiles):
-        return np.zeros(len(speakers))
-    if trial.measure.profiles:
-        wordiness = pd.Series(wordiness).groupby(_first_with_profile(trial)).transform("mean").to_numpy()
-    return (wordiness[speakers] - wordiness[partners]) ** 2
+def _ends_taken(pairing: Pairing) -> np.ndarray:
+    """For each speaker, whether they have their dialogue's first unit, and whether its last."""
+    spans = pd.DataFrame([(-rows[0], rows[-1]) if len(rows) else (np.nan, np.nan) for rows in pairing.rows])
+    return (spans == spans.groupby(pairing.cast.dialogue).transform("max")).to_numpy(float)
+
+
+def _gaps(trial: Trial, speakers: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """How far two speakers lie apart in what strangers who keep their own utterances cannot match, a column each.
+
+    Real partners say things of like length, which alone makes their words and syntax alike. They also have opposite
+    parts in any greeting and farewell, which a profile cannot leave out.
+    """
+    measure, _, pairing, _ = trial
+    if pairing.wordiness is None or not (measure.paced or measure.profiles):
+        return np.empty((len(speakers), 0))
+    traits = pairing.wordiness[:, None]
+    if measure.profiles:
+        if len(pairing.pairs) >= _PAIRS_FOR_PARTS:
+            traits = np.column_stack([traits, _ends_taken(pairing)])
+        traits = pd.DataFrame(traits).groupby(_first_with_profile(trial)).transform("mean").to_numpy()
+    return (traits[speakers] - traits[partners]) ** 2
 
 
 def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]) -> Outcome:
@@ -229,12 +243,13 @@ def pseudo(trial: Trial, draws: int, seed: int, advance: Callable[[float], None]
     partner = np.concatenate(partners)
     pairings = pd.DataFrame({"pair": pair, "partner": partner, "is_real": partner == members[pair, 1]})
     pairings["dialogue"] = pairing.pairs["dialogue"].array[pair]
-    pairings["length_gap"] = _length_gaps(trial, members[pair, 0], partner)
+    gaps = _gaps(trial, members[pair, 0], partner)
     tests = []
     for column, weights, means in zip(np.vstack(values).T, trial.weights().T, by_pair[0].T, strict=True):
         used = ~np.isnan(column + means[pair]) & (weights[pair] > 0)
         if used.any():
-            tests.append(pairing.units.mean(partner_effect(column[used], pairings.assign(weight=weights[pair])[used])))
+            effects = partner_effect(column[used], pairings.assign(weight=weights[pair])[used], gaps[used])
+            tests.append(pairing.units.mean(effects))
         else:
             tests.append(Tested())
     return Outcome(by_pair, tests)
