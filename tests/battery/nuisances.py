@@ -99,6 +99,13 @@ def closing(table, rng):
     return pd.concat([table, _script(table, rng, FAREWELL)]).sort_values("dialogue", kind="stable")
 
 
+def dialect(table, rng):
+    """Half of the dialogues spell the ten commonest words otherwise. Milder spellings can escape a single run."""
+    words = table["text"].str.split().explode()
+    is_respelt = words.isin(words.value_counts().index[:10]) & (_dealt(rng)[table["dialogue"]][words.index] == 1)
+    return table.assign(text=words.mask(is_respelt, words + "h").groupby(level=0).agg(" ".join))
+
+
 def cut_lines(table, rng):
     table = cut_at_backchannels(table, rng, 0.03)
     return table.assign(act=rng.choice(table["act"], len(table)))
@@ -179,6 +186,7 @@ NUISANCES = (
     Nuisance("opening", opening),
     Nuisance("closing", closing),
     Nuisance("spelling", typed_by_several),
+    Nuisance("dialect", dialect),
     Nuisance("cut lines", cut_lines),
     Nuisance("line a turn", a_line_a_turn, "amount"),
     Nuisance("people", recurring_people, "people variance"),

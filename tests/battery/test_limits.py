@@ -73,8 +73,8 @@ def test_the_grid_names_a_kind_that_it_never_tests():
 
 @pytest.mark.slow
 def test_the_grid_fails_when_strangers_need_not_share_the_spelling(shared):
-    spelling = next(nuisance for nuisance in NUISANCES if nuisance.name == "spelling")
+    dialect = next(nuisance for nuisance in NUISANCES if nuisance.name == "dialect")
     with mock.patch.object(units, "convention_sets", lambda talk: pd.Series(0, talk["dialogue"].unique())):
-        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, spelling)), limits.tally_null, 1)
+        rows, tally = limits.until_settled(partial(map, partial(grid.claims_under, dialect)), limits.tally_null, 1)
     assert not tally.passes
     assert "partner" in set(rows.loc[rows["is_false"], "claim"])
