@@ -3,7 +3,7 @@
 A claim is credited with everything that its control destroys. So a control keeps all but the thing claimed:
 
 - who spoke, when, and how much: each speaker's places, and the length of what is said in them (`length_classes`);
-- where lines were cut;
+- where lines were cut (`may_be_interjected`);
 - spelling, and a transcriber's other conventions (`corpus/conventions.py`);
 - scripts, at either end of a dialogue, and whatever else changes as a dialogue goes on (`stages`);
 - who the people are: their roles, and that a person, or a copy of a dialogue, is no stranger to itself.
@@ -48,12 +48,18 @@ from infotalk.corpus.arrays import firsts_of, opens_run, run_first
 _SIMILAR = 2  # lengths within this factor are similar
 _ENOUGH_STRANGERS = 19  # the fewest with which p can reach .05
 _PEERS = 4  # turns that count as being of like length
+_LONGEST_INTERJECTION = 3  # words, as in "oh I see"
 _STAGES = 64  # more than any dialogue has
 
 
 def length_classes(n_words: np.ndarray) -> np.ndarray:
     """Lengths by quarter octaves: exact up to 7 words, and then within a fifth of each other."""
     return np.floor(4 * np.log2(np.maximum(n_words, 0.5)) + 4).astype(int)
+
+
+def may_be_interjected(n_words: np.ndarray) -> np.ndarray:
+    """Which lines are as brief as a listener's "uh-huh", at which many transcripts cut the speaker's line."""
+    return n_words <= min(_LONGEST_INTERJECTION, n_words.mean() / 2)  # In terse talk, three words are a turn.
 
 
 def stages(positions: np.ndarray) -> np.ndarray:

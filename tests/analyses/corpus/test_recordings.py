@@ -271,8 +271,9 @@ def test_a_real_call_is_transcribed_from_a_video_with_its_fillers(shared, tmp_pa
         assert words.loc[word, "speaker"] == theirs.loc[word, "speaker"]
         assert words.loc[word, "start"] == pytest.approx(theirs.loc[word, "start"], abs=1)
     assert {"um", "uh"} & set(words.index) and result.run["details"]["corpus"]["language"] == "en"
-    for option, value, message in [("--language", "xx", "Whisper's languages"), ("--model", "gpt2", "no Whisper")]:
-        status, _, said = cli("transcribe", tmp_path / "call.mp4", "--model", "openai/whisper-tiny", option, value)
+    unknown_language = ["--model", "openai/whisper-tiny", "--language", "xx"]
+    for options, message in [(unknown_language, "Whisper's languages"), (["--model", "gpt2"], "no Whisper")]:
+        status, _, said = cli("transcribe", tmp_path / "call.mp4", *options)
         assert status == 2 and message in said
 
 

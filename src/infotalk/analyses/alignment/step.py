@@ -34,6 +34,7 @@ from infotalk.engine.units import independent_units
 from infotalk.errors import InputError, NeedsTextError, NotApplicableError, Note
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
+from infotalk.stats.controls import may_be_interjected
 from infotalk.store.records import at_revision
 from infotalk.store.tables import KEYS, SPEAKER
 
@@ -108,6 +109,11 @@ def _add_of_utterances(run: Run, spoken: _Spoken, measure: PairMeasure, *, data:
 
 
 def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any) -> None:
+    """Brief turns stay in place as scripted ones do.
+
+    A piece of a line that was cut at "uh-huh" is never "uh-huh" itself, so a shuffle that put one there would make
+    neighbours more alike than they can really be.
+    """
     n_words = spoken.words.grouped(spoken.turn).counts
     add_pair_measures(
         run,
@@ -117,7 +123,7 @@ def _add_of_turns(run: Run, spoken: _Spoken, measure: PairMeasure, *, data: Any)
         unit="turns",
         n_words=n_words,
         turn_by_turn=True,
-        scripted=spoken.scripted,
+        scripted=spoken.scripted | may_be_interjected(n_words),
     )
 
 

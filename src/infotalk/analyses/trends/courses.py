@@ -13,6 +13,7 @@ import pandas as pd
 from infotalk.analyses.topics.episodes import LONG_OPENING, OPENING, in_the_body
 from infotalk.analyses.trends.formulas import Course
 from infotalk.corpus.arrays import opens_run, run_first
+from infotalk.stats.controls import may_be_interjected
 from infotalk.stats.lines import centred, fit_lines
 from infotalk.stats.units import Units
 
@@ -24,7 +25,6 @@ WITHIN_TOPICS = ("topic_trend", "initiator_trend", "responder_trend", "role_gap"
 _BEND_LEVEL = 0.2  # This two-sided test is lenient, because a longer opening than is needed only costs some power.
 _MOST_KNOTS = 6  # of the curve in the amount of context
 _ROWS_A_KNOT = 200  # With fewer, the curve would begin to follow single topics.
-_LONGEST_INTERJECTION = 3  # words, as in "oh I see"
 
 
 def no_effects() -> Effects:
@@ -40,7 +40,7 @@ def at_a_cut(course: Course, n_words: np.ndarray) -> np.ndarray:
     """
     speaker = course.speakers_within(course.dialogue)
     is_cut = np.zeros(len(speaker), bool)
-    is_brief = n_words <= min(_LONGEST_INTERJECTION, n_words.mean() / 2)  # In terse talk, three words are a turn.
+    is_brief = may_be_interjected(n_words)
     for n_lines in (1, 2):  # Two listeners may answer, or one twice.
         before = np.arange(max(len(speaker) - n_lines - 1, 0))
         between = before[:, None] + 1 + np.arange(n_lines)
