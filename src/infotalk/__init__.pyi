@@ -107,36 +107,40 @@ def analyze(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Run everything that the input allows, and write a report.
+    """Run every analysis that the input allows, and write a report.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
+        Say which of your columns is which, if their names are not recognised, as in dialogue=file,end=stop. If
+        each speaker has a column of text, list those columns, as in text=user,bot.
     metadata : Table | Sequence[Table]
-        A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
+        A spreadsheet whose columns are added to the transcripts. It has a row for each dialogue, for each speaker
+        in each dialogue, or for each participant.
     by : Names
-        The columns whose values are contrasted: condition,role.
+        The columns that define the groups to compare, such as condition,role.
     outcomes : Table
-        A spreadsheet of outcomes, keyed by dialogue, by dialogue and speaker, or by participant.
+        A spreadsheet of outcomes. It has a row for each dialogue, for each speaker in each dialogue, or for each
+        participant.
     target : str
-        The outcome's column, in outcomes= or in the corpus.
+        The column that holds the outcome, in the spreadsheet of outcomes or in the transcripts.
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: a row an utterance, with every measure.
-        `dialogues`: the same for dialogues.
+        `utterances`: one row per utterance, with every measure.
+        `dialogues`: one row per dialogue, with every measure.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -179,22 +183,25 @@ def read(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
+        Say which of your columns is which, if their names are not recognised, as in dialogue=file,end=stop. If
+        each speaker has a column of text, list those columns, as in text=user,bot.
     metadata : Table | Sequence[Table]
-        A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
+        A spreadsheet whose columns are added to the transcripts. It has a row for each dialogue, for each speaker
+        in each dialogue, or for each participant.
     unit : Literal["as-is", "ipu", "turn"], default 'as-is'
-        What counts as an utterance.
+        What counts as an utterance: whatever the transcript has (as-is), a stretch of speech between pauses (ipu,
+        for inter-pausal unit), or a whole turn.
     exclude : Assignments
-        Drop the rows with this value: speaker=INV.
+        Leave out the utterances that have this value in this column, as in speaker=INV.
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
         `utterances`: who says what, and when.
-        `words`: a row a word.
+        `words`: one row per word.
         `notes`: what was skipped, and why.
 
     Examples
@@ -235,23 +242,24 @@ def transcribe(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Turn recordings into timed utterances and words for each speaker.
+    """Transcribe recordings, with the speaker and the times of each utterance and word.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
     model : StrPath, default 'openai/whisper-small'
-        A Whisper model: its name on the hub, or a folder.
+        The Whisper model that recognises the speech: a name on Hugging Face, or a folder.
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
     name_pattern : str
-        What file names say, to pair a file a speaker: '{dialogue}_{speaker}'.
+        What the parts of a file's name mean, such as '{dialogue}_{speaker}'. Files that name the same dialogue
+        are read as one.
     export : Literal["textgrid", "bids", "latex"]
-        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
-        claims as a LaTeX table.
+        Also write the results as tiers for Praat and ELAN (textgrid), the turn-taking events as BIDS event files
+        (bids), or the claims as a LaTeX table (latex).
 
     Returns
     -------
@@ -297,29 +305,29 @@ def sync(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Give a typed transcript the times of its words, from the recording.
+    """Add times to a typed transcript, by finding its words in the recording.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     audio : StrPath | Sequence[StrPath]
-        The recordings, or a folder of them. By default, those in the transcripts' folder.
+        The recordings, or a folder of them. The default is the recordings in the transcripts' folder.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
     model : StrPath, default 'openai/whisper-base'
-        A Whisper model: its name on the hub, or a folder.
+        The Whisper model that recognises the speech: a name on Hugging Face, or a folder.
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
     export : Literal["textgrid", "bids", "latex"]
-        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
-        claims as a LaTeX table.
+        Also write the results as tiers for Praat and ELAN (textgrid), the turn-taking events as BIDS event files
+        (bids), or the claims as a LaTeX table (latex).
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: the transcript's own, timed.
+        `utterances`: the transcript's utterances, with their times.
         `words`: each word's times.
         `notes`: what stayed untimed.
 
@@ -370,23 +378,23 @@ def train(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Train an n-gram or a GRU on a corpus, or fine-tune a model.
+    """Train a language model on a corpus, or fine-tune an existing one, and save it.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
     kind : Literal["ngram", "gru", "finetune"]
-        What to train. The default is ngram, or finetune with from_=.
+        The kind of model to train. The default is ngram, or finetune if you give a model to start from.
     from_ : Model
-        A model to start from: a causal model or a GRU to fine-tune, or an n-gram to mix this corpus into. A model
-        in memory is given as (model, tokenizer).
+        A model to start from. A causal model or a GRU is fine-tuned on your corpus, and an n-gram is mixed with
+        an n-gram of your corpus. A model in memory is given as (model, tokenizer).
     order : int, default 3
-        The n-gram's order, up to 9.
+        The order of the n-gram, up to 9. A trigram has order 3.
     epochs : int
-        The most passes over the corpus: 3 to fine-tune, 20 for a GRU.
+        The most passes that training makes over the corpus. The default is 3 for fine-tuning and 20 for a GRU.
 
     Returns
     -------
@@ -446,25 +454,25 @@ def perplexity(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Compare models by their perplexity on a corpus.
+    """Compare how well language models predict a corpus.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model | Sequence[Model]
-        A model, as score takes it; repeat the option to compare several. The default is gpt2. A model in memory
-        is given as (model, tokenizer).
+        A language model, of any kind that the command score takes. Give several to compare them. The default is
+        gpt2 for English, and ngram for other languages. A model in memory is given as (model, tokenizer).
     context : int | Literal["all", "none"], default 'all'
-        How many earlier utterances are context.
+        How many earlier utterances the model reads before it scores an utterance in context.
     device : StrPath, default 'auto'
-        Where a neural model runs.
+        Where a neural model runs: on the CPU, an NVIDIA GPU (cuda) or an Apple GPU (mps).
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `perplexity`: a row a model, per word and per token, with an interval.
+        `perplexity`: each model's perplexity per word, with an interval, and per token.
 
     Examples
     --------
@@ -517,33 +525,34 @@ def score(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Give every utterance and word its information, with and without the dialogue's context.
+    """Measure the information (surprisal) of each utterance and word, with and without context.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     context : int | Literal["all", "none"], default 'all'
-        How many earlier utterances are context.
+        How many earlier utterances the model reads before it scores an utterance in context.
     per : Literal["word", "token", "character"], default 'word'
-        What h_* divides bits by.
+        Whether h_alone and h_context are in bits per word, per token or per character.
     device : StrPath, default 'auto'
-        Where a neural model runs.
+        Where a neural model runs: on the CPU, an NVIDIA GPU (cuda) or an Apple GPU (mps).
     precision : Literal["float32", "fast"], default 'float32'
-        fast multiplies matrices in 16 bits, where that is quicker.
+        The value fast uses 16-bit arithmetic on hardware where that is quicker. It changes the scores slightly.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: bits a word, alone (h_alone) and in context (h_context), and their difference (mi).
+        `utterances`: bits per word, alone (h_alone) and in context (h_context), and their difference (mi).
         `words`: each word's bits.
-        `speakers`: their means.
+        `speakers`: each speaker's means.
 
     Examples
     --------
@@ -582,22 +591,24 @@ def topics(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Find topic episodes, and who opens each.
+    """Divide each dialogue into topics, and say who opens each one.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     topic_method : Literal["auto", "cohesion", "texttiling"], default 'auto'
-        How automatic topics are found. auto is cohesion, which then learns from any labelled dialogues.
+        How automatic topics are found. The value auto starts from cohesion, and also learns from your own topic
+        labels if there are enough.
     columns : Assignments
-        Name the columns that are not recognised: dialogue=file,end=stop. With text=user,bot each is a speaker's.
+        Say which of your columns is which, if their names are not recognised, as in dialogue=file,end=stop. If
+        each speaker has a column of text, list those columns, as in text=user,bot.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: with each one's topic, its place in it, and who opened it.
+        `utterances`: each utterance's topic, its position in the topic, and who opened the topic.
 
     Examples
     --------
@@ -658,25 +669,26 @@ def trends(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Say who carries the talk, and test whether information rises or falls as it goes on.
+    """Say who talks most, and test whether information rises or falls over dialogues and topics.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     value : str
-        The numeric column to analyse, in place of the default.
+        The column of numbers to analyse. The default is each utterance's information.
     by : Names
-        Compare information between the labels of these columns: act.
+        Test whether information differs between the labels in these columns, such as dialogue acts.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `trends`: the slopes in Maës et al.'s models, each beside its claim's.
+        `trends`: the slopes in Maës et al.'s models, beside those of the tested claims.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -735,27 +747,29 @@ def spectra(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Compare the speakers' information series by spectrum and phase.
+    """Test whether two speakers' information rises and falls in the same rhythm.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     value : str
-        The numeric column to analyse, in place of the default.
+        The column of numbers to analyse. The default is each utterance's information.
     draws : int, default 200
-        Shuffles of each pair, and the most pseudo-partners; 0 for neither.
+        How many times each pair's talk is shuffled, and the most strangers (speakers from other dialogues) that
+        each pair is compared with. The value 0 turns both controls off.
     match : Names
-        Take pseudo-partners only from dialogues that share these columns, such as the task.
+        Take strangers only from dialogues that have the same values in these columns, such as the same task.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `pairs`: spectral overlap (pso) and relative phase (rp_mean) for each two speakers.
+        `pairs`: each pair's spectral overlap (pso) and relative phase (rp_mean).
         `controls`: each measure beside its chance controls.
         `claims`: each statement that was tested, with its verdict.
 
@@ -808,16 +822,18 @@ def alignment(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     draws : int, default 200
-        Shuffles of each pair, and the most pseudo-partners; 0 for neither.
+        How many times each pair's talk is shuffled, and the most strangers (speakers from other dialogues) that
+        each pair is compared with. The value 0 turns both controls off.
     match : Names
-        Take pseudo-partners only from dialogues that share these columns, such as the task.
+        Take strangers only from dialogues that have the same values in these columns, such as the same task.
     tagger : StrPath, default 'auto'
-        A spaCy pipeline. auto takes the transcripts' own tags, or else an installed pipeline for their language.
+        The spaCy pipeline that tags parts of speech, or none. The value auto uses the transcripts' own tags if
+        they have any, and otherwise an installed pipeline for their language.
     embedding_model : Model
-        A Hugging Face sentence encoder, which adds the similarity of turns in meaning. A model in memory is given
-        as (model, tokenizer).
+        A sentence encoder from Hugging Face. With one, turns are also compared in meaning. A model in memory is
+        given as (model, tokenizer).
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
 
     Returns
     -------
@@ -881,33 +897,35 @@ def turns(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Mark backchannels, questions, repairs and interruptions, and measure who takes up whom.
+    """Mark backchannels, questions, repairs and interruptions, and measure how much replies repeat.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     acts : Assignments
-        Your labels in the act column, in place of the detectors: backchannel=b,bk,question=qy. The other kinds
-        are repair and interruption.
+        Which labels in your act column mark each kind of event, as in backchannel=b,bk,question=qy. The other
+        kinds are repair and interruption. Your labels replace the automatic detection.
     turn_words : StrPath
-        Your own words, in place of the built-in groups: a line a group, as 'backchannel: mm, ja'.
+        A file of your own cue words, which replace the built-in ones. It has a line for each group, such as
+        'backchannel: mm, ja'.
     language : str
-        The corpus's language, such as en or fr. For recordings it may be a list: en,es.
+        The language of the talk, such as en or fr. For recordings you can list several, as in en,es.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     export : Literal["textgrid", "bids", "latex"]
-        Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the
-        claims as a LaTeX table.
+        Also write the results as tiers for Praat and ELAN (textgrid), the turn-taking events as BIDS event files
+        (bids), or the claims as a LaTeX table (latex).
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
         `utterances`: is_backchannel, is_question, is_repair, is_interruption and uptake.
-        `speakers`: their rates.
-        `uptake`: who takes up whom, beyond chance.
+        `speakers`: each speaker's rates of these events.
+        `uptake`: how much each speaker repeats each other speaker, beyond chance.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -966,17 +984,19 @@ def sequences(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Say what follows each of your own codes: the partner's next code, and the reply's length and delay.
+    """For each of your own codes, describe the replies that follow: their codes, length and delay.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     codes : Names
-        The columns or tiers of your own labels for utterances, or none. The default is act, if it is there.
+        The columns or tiers that hold your own labels for utterances, or none to use no labels. The default is
+        the column act, if there is one.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
 
     Returns
     -------
@@ -1045,26 +1065,28 @@ def peaks(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Find the utterances that stand out, and the words behind them.
+    """Find the utterances with unusually high information, and their most surprising words.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
     value : str
-        The numeric column to analyse, in place of the default.
+        The column of numbers to analyse. The default is each utterance's information.
     peak_method : Literal["high", "lof", "top"], default 'high'
-        What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.
+        Which utterances count as peaks: those far above their dialogue's trend, allowing for their length (high),
+        local outliers (lof), or each dialogue's highest 2% (top).
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `utterances`: with is_peak.
-        `peak_words`: the costliest word of each peak.
+        `utterances`: one row per utterance, with the peaks marked in is_peak.
+        `peak_words`: the most surprising word of each peak.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -1118,15 +1140,19 @@ def similarity(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     audio : StrPath | Sequence[StrPath]
-        Recordings or openSMILE frame tables, or a folder of them, named after their dialogues.
+        The recordings, or a folder of them, named after their dialogues. Frame-by-frame tables from openSMILE can
+        stand in for the sound.
     keywords : StrPath
-        Keyword groups, a line each: 'vertical: up, down'. The default is the Map Task's.
+        A file of keywords, with a line for each group, such as 'vertical: up, down'. The default keywords are for
+        giving directions, as in the Map Task.
     draws : int, default 200
-        Shuffles of each pair, and the most pseudo-partners; 0 for neither.
+        How many times each pair's talk is shuffled, and the most strangers (speakers from other dialogues) that
+        each pair is compared with. The value 0 turns both controls off.
     match : Names
-        Take pseudo-partners only from dialogues that share these columns, such as the task.
+        Take strangers only from dialogues that have the same values in these columns, such as the same task.
     tagger : StrPath, default 'auto'
-        A spaCy pipeline. auto takes the transcripts' own tags, or else an installed pipeline for their language.
+        The spaCy pipeline that tags parts of speech, or none. The value auto uses the transcripts' own tags if
+        they have any, and otherwise an installed pipeline for their language.
 
     Returns
     -------
@@ -1178,17 +1204,19 @@ def couple(
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     measures : Measures
-        Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
+        Your own measures, as a dict from names to functions. Each function takes two speakers' utterances, as two
+        DataFrames, and returns a number.
     draws : int, default 200
-        Shuffles of each pair, and the most pseudo-partners; 0 for neither.
+        How many times each pair's talk is shuffled, and the most strangers (speakers from other dialogues) that
+        each pair is compared with. The value 0 turns both controls off.
     match : Names
-        Take pseudo-partners only from dialogues that share these columns, such as the task.
+        Take strangers only from dialogues that have the same values in these columns, such as the same task.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
-        `pairs`: each measure for each two speakers, ordered by role and then by name.
+        `pairs`: each measure for each pair of speakers.
         `controls`: each measure beside its chance controls.
         `claims`: each statement that was tested, with its verdict.
 
@@ -1233,27 +1261,29 @@ def gain(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Measure how much the previous utterance narrows the expectation of each token.
+    """Measure how much the previous utterance reduces a model's uncertainty about each token.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     model : Model, default 'bert-base-multilingual-cased'
-        The masked or causal model that measures gain. A model in memory is given as (model, tokenizer).
+        The language model that measures information gain. It can be masked, like BERT, or causal, like GPT-2. A
+        model in memory is given as (model, tokenizer).
     pseudo_pairs : int, default 500
-        How many utterances are measured again after other contexts, as controls.
+        How many utterances are measured again after an utterance that they did not really follow, to show how
+        much gain arises by chance.
     device : StrPath, default 'auto'
-        Where a neural model runs.
+        Where a neural model runs: on the CPU, an NVIDIA GPU (cuda) or an Apple GPU (mps).
     precision : Literal["float32", "fast"], default 'float32'
-        fast multiplies matrices in 16 bits, where that is quicker.
+        The value fast uses 16-bit arithmetic on hardware where that is quicker. It changes the scores slightly.
 
     Returns
     -------
     Result
         Its tables are attributes, and `findings()` has the sentences. The main tables:
         `tokens`: each token's gain (ig), in bits.
-        `utterances`: their means.
+        `utterances`: each utterance's mean gain.
 
     Examples
     --------
@@ -1332,25 +1362,28 @@ def compare(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Contrast any measure between conditions or roles.
+    """Test whether measures differ between conditions, roles or other groups.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     by : Names
-        The columns whose values are contrasted: condition,role.
+        The columns that define the groups to compare, such as condition,role.
     metadata : Table | Sequence[Table]
-        A spreadsheet to join, keyed by dialogue, by dialogue and speaker, or by participant.
+        A spreadsheet whose columns are added to the transcripts. It has a row for each dialogue, for each speaker
+        in each dialogue, or for each participant.
     measures : Names
-        The measures, or any numeric columns, to contrast. The default is every measure.
+        The measures to compare. Any column of numbers will do. The default is every measure.
     covariates : Names
-        What is known beside the talk and is held equal, such as the site or the age.
+        The columns to adjust for, such as the site or the speaker's age.
     couple : Measures
-        Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
+        Your own measures, as a dict from names to functions. Each function takes two speakers' utterances, as two
+        DataFrames, and returns a number.
     model : Model
-        A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus itself. The
-        default is gpt2 for English, and otherwise ngram. A model in memory is given as (model, tokenizer).
+        The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an
+        ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English,
+        and ngram for other languages. A model in memory is given as (model, tokenizer).
 
     Returns
     -------
@@ -1444,32 +1477,38 @@ def predict(
     quiet: bool = False,
     seed: int | None = 0,
 ) -> Result:
-    """Relate the measures to an outcome, and predict it out of sample.
+    """Test how well the talk predicts an outcome, such as task success, in unseen dialogues.
 
     Parameters
     ----------
     *sources : Source
         Files, folders, zips, DataFrames, or an earlier result.
     outcomes : Table
-        A spreadsheet of outcomes, keyed by dialogue, by dialogue and speaker, or by participant.
+        A spreadsheet of outcomes. It has a row for each dialogue, for each speaker in each dialogue, or for each
+        participant.
     target : str
-        The outcome's column, in outcomes= or in the corpus.
+        The column that holds the outcome, in the spreadsheet of outcomes or in the transcripts.
     group : str
-        Dialogues that share this column's value are held out together, such as a team's.
+        A column, such as team, that marks related dialogues. A dialogue's outcome is then predicted by a model
+        that has seen none of its group.
     covariates : Names
-        What is known beside the talk and is held equal, such as the site or the age.
+        The columns to adjust for, such as the site or the speaker's age.
     add_features : Table | Names
-        Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.
+        Your own measures to predict from, as well as the built-in ones. Give a spreadsheet, or name columns of
+        numbers in the transcripts.
     couple : Measures
-        Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.
+        Your own measures, as a dict from names to functions. Each function takes two speakers' utterances, as two
+        DataFrames, and returns a number.
     first : str | float | Sequence[str | float]
-        Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the
-        transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known.
-        Dialogues that are over by then are left out.
+        Predict from only the beginning of each dialogue, such as the first 300 seconds (300s) or 40 utterances
+        (40u). A bare number means seconds if the transcripts have times, and utterances if they do not. A list
+        such as 4u,10u,all shows how early the outcome can be predicted. Dialogues that have ended by then are
+        left out.
     predictor : StrPath
-        Apply the predictor that an earlier run saved in its folder. With outcomes=, test it.
+        Apply a predictor that an earlier run saved, instead of fitting one. If you also give outcomes, it is
+        tested on them.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
 
     Returns
     -------
@@ -1478,7 +1517,7 @@ def predict(
         `performance`: how well each model predicts dialogues that it has not seen.
         `predictions`: those predictions.
         `effects`: how each measure goes with the outcome.
-        `drivers`: the words and measures that the predictor leans on.
+        `drivers`: the words and measures that weigh most in the predictor.
         `claims`: each statement that was tested, with its verdict.
 
     Examples
@@ -1498,14 +1537,14 @@ def robustness(
     no_figures: bool = False,
     quiet: bool = False,
 ) -> Result:
-    """Line up the claims of several results, and say in how many each is found.
+    """Compare several results, to see which findings hold under other settings or in other corpora.
 
     Parameters
     ----------
     *sources : Source
         Results, or their folders.
     output : StrPath
-        The folder for the tables, figures and run.json.
+        The folder in which to save the tables, the figures and the record of the run (run.json).
 
     Returns
     -------

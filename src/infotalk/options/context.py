@@ -9,14 +9,26 @@ from infotalk.options.declare import FLAG, Options, one_of, option, whole
 class ContextOptions(Options):
     """Scoring"""
 
-    context: int | str = option("all", whole(0, "all", "none"), "How many earlier utterances are context.")
+    context: int | str = option(
+        "all",
+        whole(0, "all", "none"),
+        "How many earlier utterances the model reads before it scores an utterance in context.",
+    )
     join: str | None = option(
         None,
         one_of("newline", "space", "speaker", "eos"),
-        "What stands between utterances. The default is newline, or a trained model's own.",
+        "What the model reads between utterances: a line break, a space, the speaker's name or its end-of-text token. "
+        "The default is newline, or what the model was trained with.",
     )
-    window: int | None = option(None, whole(4), "The tokens that the model sees at once: its limit, up to 8,192.")
+    window: int | None = option(
+        None, whole(4), "How many tokens the model reads at once. The default is the model's own limit, up to 8,192."
+    )
     min_context: int | str | None = option(
-        None, whole(0, "max"), "The least context, in tokens, once a dialogue outgrows the window: 3/4 of it."
+        None,
+        whole(0, "max"),
+        "The fewest tokens of context that an utterance gets once a dialogue is longer than the window. The default "
+        "is three quarters of the window. The value max always fills the window, which is much slower.",
     )
-    allow_seen: bool = option(False, FLAG, "Score dialogues that the model was trained on.")
+    allow_seen: bool = option(
+        False, FLAG, "Score dialogues even if the model was trained on them. Their scores will be too low."
+    )

@@ -10,5 +10,5 @@ class CovariateOptions(Options):
     """Covariates"""
 
     covariates: tuple[str, ...] = option(
-        (), names("COLS"), "What is known beside the talk and is held equal, such as the site or the age."
+        (), names("COLS"), "The columns to adjust for, such as the site or the speaker's age."
     )

@@ -9,27 +9,39 @@ from infotalk.options.declare import FLAG, Options, one_of, option, text, whole
 class OutputOptions(Options):
     """Output"""
 
-    output: str | None = option(None, text("DIR"), "The folder for the tables, figures and run.json.", recorded=False)
-    format: str = option("csv", one_of("csv", "parquet", "xlsx"), "The tables' format.", recorded=False)
+    output: str | None = option(
+        None,
+        text("DIR"),
+        "The folder in which to save the tables, the figures and the record of the run (run.json).",
+        recorded=False,
+    )
+    format: str = option("csv", one_of("csv", "parquet", "xlsx"), "The file format of the tables.", recorded=False)
     export: str | None = option(
         None,
         one_of("textgrid", "bids", "latex"),
-        "Also write the results as tiers for Praat and ELAN, the events that turns finds as BIDS files, or the claims "
-        "as a LaTeX table.",
+        "Also write the results as tiers for Praat and ELAN (textgrid), the turn-taking events as BIDS event files "
+        "(bids), or the claims as a LaTeX table (latex).",
         recorded=False,
     )
-    no_figures: bool = option(False, FLAG, "Write no PNG and PDF figures.", recorded=False)
-    quiet: bool = option(False, FLAG, "Show no progress and no summary.", recorded=False)
-    seed: int = option(0, whole(0), "The seed of everything random.")
+    no_figures: bool = option(False, FLAG, "Do not draw figures.", recorded=False)
+    quiet: bool = option(False, FLAG, "Do not print the progress or the summary.", recorded=False)
+    seed: int = option(0, whole(0), "The seed for all random choices, such as shuffles.")
 
 
 @dataclass(frozen=True)
 class DeviceOptions(Options):
     """Hardware"""
 
-    device: str = option("auto", text("auto|cpu|cuda|mps"), "Where a neural model runs.", recorded=False)
+    device: str = option(
+        "auto",
+        text("auto|cpu|cuda|mps"),
+        "Where a neural model runs: on the CPU, an NVIDIA GPU (cuda) or an Apple GPU (mps).",
+        recorded=False,
+    )
     precision: str = option(
-        "float32", one_of("float32", "fast"), "fast multiplies matrices in 16 bits, where that is quicker."
+        "float32",
+        one_of("float32", "fast"),
+        "The value fast uses 16-bit arithmetic on hardware where that is quicker. It changes the scores slightly.",
     )
 
 
@@ -37,9 +49,9 @@ class DeviceOptions(Options):
 class WorkerOptions(Options):
     """Hardware"""
 
-    workers: int = option(1, whole(1), "Processes that share the work on this machine.", recorded=False)
+    workers: int = option(1, whole(1), "How many processes share the work on this machine.", recorded=False)
     scheduler: str | None = option(
-        None, text("ADDRESS"), "A Dask scheduler whose workers share the work.", recorded=False
+        None, text("ADDRESS"), "The address of a Dask scheduler, to share the work across a cluster.", recorded=False
     )
 
 
@@ -50,6 +62,7 @@ class ReportOptions(Options):
     no_text: bool = option(
         False,
         FLAG,
-        "Leave words and names out of report.html and the figures, for sharing. The tables keep them.",
+        "Leave words and names out of report.html and the figures, so that you can share them. The tables still "
+        "contain words and names.",
         recorded=False,
     )

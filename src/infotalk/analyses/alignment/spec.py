@@ -16,12 +16,19 @@ lazy = lazily_from(__package__)
 class AlignmentOptions(Options):
     """Alignment"""
 
-    lag: int = option(1, whole(1), "Compare a turn with the partner's last turn (1), the one before (2), and so on.")
+    lag: int = option(
+        1,
+        whole(1),
+        "Which of the partner's turns each turn is compared with: 1 is the latest, 2 is the one before that, and so "
+        "on.",
+    )
     function_words: str | None = option(
-        None, text("FILE"), "Your own function words: a line a category, as 'article: a, an, the'."
+        None,
+        text("FILE"),
+        "A file of your own function words, with a line for each category, such as 'article: a, an, the'.",
     )
     embedding_model: str | None = option(
-        None, text("MODEL"), "A Hugging Face sentence encoder, which adds the similarity of turns in meaning."
+        None, text("MODEL"), "A sentence encoder from Hugging Face. With one, turns are also compared in meaning."
     )
 
 

@@ -23,21 +23,27 @@ lazy = lazily_from(__package__)
 class AnalyzeOptions(Options):
     """The report"""
 
-    gain: bool = option(False, FLAG, "Also measure contextual information gain, which is slow.")
-    transcribe: bool = option(False, FLAG, "First transcribe the recordings, in place of any transcripts beside them.")
-    no_audio: bool = option(False, FLAG, "Leave out the recordings that lie in the transcripts' folder.")
+    gain: bool = option(
+        False,
+        FLAG,
+        "Also measure information gain, which is how much each utterance narrows down the next. This is slow.",
+    )
+    transcribe: bool = option(
+        False, FLAG, "Transcribe the recordings first, and ignore any transcripts in their folder."
+    )
+    no_audio: bool = option(False, FLAG, "Ignore any recordings in the transcripts' folder.")
 
 
 _ANALYZE = Command(
     name="analyze",
-    summary="Run everything that the input allows, and write a report.",
+    summary="Run every analysis that the input allows, and write a report.",
     takes_every_step=True,
     prints=("dialogues",),
     options=(ReportOptions, AnalyzeOptions, TranscribeOptions),
     main=("output", "model", "columns", "metadata", "by", "outcomes", "target", "language"),
     tables={
-        "utterances": "a row an utterance, with every measure",
-        "dialogues": "the same for dialogues",
+        "utterances": "one row per utterance, with every measure",
+        "dialogues": "one row per dialogue, with every measure",
         **CLAIMS_TABLE,
     },
     example="""

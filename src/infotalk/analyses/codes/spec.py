@@ -30,7 +30,8 @@ class CodeOptions(Options):
     codes: tuple[str, ...] = option(
         (),
         names("COLS"),
-        "The columns or tiers of your own labels for utterances, or none. The default is act, if it is there.",
+        "The columns or tiers that hold your own labels for utterances, or none to use no labels. The default is the "
+        "column act, if there is one.",
     )
 
     @property
@@ -59,7 +60,7 @@ NEXT_VALUE = ClaimKind(
 
 _SEQUENCES = Command(
     name="sequences",
-    summary="Say what follows each of your own codes: the partner's next code, and the reply's length and delay.",
+    summary="For each of your own codes, describe the replies that follow: their codes, length and delay.",
     steps=("sequences",),
     prints=("transitions",),
     main=("codes", "model"),

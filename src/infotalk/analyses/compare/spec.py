@@ -15,12 +15,17 @@ lazy = lazily_from(__package__)
 class CompareOptions(Options):
     """Comparisons"""
 
-    by: tuple[str, ...] = option((), names("COLS"), "The columns whose values are contrasted: condition,role.")
+    by: tuple[str, ...] = option(
+        (), names("COLS"), "The columns that define the groups to compare, such as condition,role."
+    )
     measures: tuple[str, ...] = option(
-        (), names("COLS"), "The measures, or any numeric columns, to contrast. The default is every measure."
+        (), names("COLS"), "The measures to compare. Any column of numbers will do. The default is every measure."
     )
     of_role: str | None = option(
-        None, text("ROLE"), "Contrast this role's own values. A --by column that names a role's people implies it."
+        None,
+        text("ROLE"),
+        "Compare only the values of the speakers in this role. This happens by itself when the groups come from a "
+        "column that is named after a role, such as doctor.",
     )
 
 
@@ -51,7 +56,7 @@ VARIANCE = ClaimKind("variance", wording=lazy("report:variance_wording"), contro
 
 _COMPARE = Command(
     name="compare",
-    summary="Contrast any measure between conditions or roles.",
+    summary="Test whether measures differ between conditions, roles or other groups.",
     steps=("comparisons",),
     prints=("comparisons",),
     main=("by", "metadata", "measures", "covariates", "couple", "model"),

@@ -26,13 +26,20 @@ class TranscribeOptions(Options):
     model: str = option(
         "openai/whisper-small",
         text("WHISPER"),
-        "A Whisper model: its name on the hub, or a folder.",
+        "The Whisper model that recognises the speech: a name on Hugging Face, or a folder.",
         elsewhere="speech_model",
     )
     prompt: str | None = option(
-        None, text("TEXT"), "Names and terms that the talk has, or a sample of it with its fillers, to spell them by."
+        None,
+        text("TEXT"),
+        "Text that shows Whisper how to write the talk, such as names, technical terms or a sample with fillers.",
     )
-    device: str = option("auto", text("auto|cpu|cuda"), "Where the model runs.", recorded=False)
+    device: str = option(
+        "auto",
+        text("auto|cpu|cuda"),
+        "Where the speech model runs: on the CPU or an NVIDIA GPU (cuda).",
+        recorded=False,
+    )
 
 
 _MEASURES = (
@@ -47,7 +54,7 @@ _READ = Command(
     summary="Read transcripts into utterance and word tables, and say what was understood.",
     prints=("utterances",),
     main=("columns", "metadata", "unit", "exclude", "language"),
-    tables={"utterances": "who says what, and when", "words": "a row a word", "notes": "what was skipped, and why"},
+    tables={"utterances": "who says what, and when", "words": "one row per word", "notes": "what was skipped, and why"},
     example="""
     >>> talk = pd.DataFrame({"who": ["A", "B"], "said": ["go left", "okay"]})
     >>> infotalk.read(talk, columns={"speaker": "who", "text": "said"}).words["word"].tolist()
@@ -57,7 +64,7 @@ _READ = Command(
 
 _TRANSCRIBE = Command(
     name="transcribe",
-    summary="Turn recordings into timed utterances and words for each speaker.",
+    summary="Transcribe recordings, with the speaker and the times of each utterance and word.",
     prints=("utterances",),
     options=(TranscribeOptions, WorkerOptions),
     read=lazy("step:transcribe_input"),

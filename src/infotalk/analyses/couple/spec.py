@@ -25,7 +25,8 @@ class CoupleOptions(Options):
     measures: dict[str, Callable[..., Any]] | None = option(
         None,
         Kind("", "a dict from names to functions", _functions, annotation="Measures", python_only=True),
-        "Your own measures, by name. Each takes two speakers' utterances, as DataFrames, and returns a number.",
+        "Your own measures, as a dict from names to functions. Each function takes two speakers' utterances, as two "
+        "DataFrames, and returns a number.",
         recorded=False,
         elsewhere="couple",
     )
@@ -44,7 +45,7 @@ _COUPLE = Command(
     prints=("pairs",),
     python_only=True,
     main=("measures", "draws", "match"),
-    tables={"pairs": "each measure for each two speakers, ordered by role and then by name", **CONTROL_TABLES},
+    tables={"pairs": "each measure for each pair of speakers", **CONTROL_TABLES},
     example="""
     >>> def gap(a, b):
     ...     return abs(a["n_words"].mean() - b["n_words"].mean())

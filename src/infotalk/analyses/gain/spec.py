@@ -18,11 +18,14 @@ class GainOptions(Options):
     model: str = option(
         "bert-base-multilingual-cased",
         text("MODEL"),
-        "The masked or causal model that measures gain.",
+        "The language model that measures information gain. It can be masked, like BERT, or causal, like GPT-2.",
         elsewhere="gain_model",
     )
     pseudo_pairs: int = option(
-        500, whole(0), "How many utterances are measured again after other contexts, as controls."
+        500,
+        whole(0),
+        "How many utterances are measured again after an utterance that they did not really follow, to show how much "
+        "gain arises by chance.",
     )
 
 
@@ -33,8 +36,8 @@ class SwitchOptions(Options):
     undetermined: str = option(
         "previous",
         one_of("previous", "own", "first"),
-        "A word of undetermined or mixed language carries on the previous language, is a language of its own, "
-        "or takes the first language in its tag.",
+        "How to count a word of undetermined or mixed language. It can continue the language before it (previous), be "
+        "a language of its own (own), or take the first language in its tag (first).",
     )
 
 
@@ -65,11 +68,11 @@ _MEASURES = (
 
 _GAIN = Command(
     name="gain",
-    summary="Measure how much the previous utterance narrows the expectation of each token.",
+    summary="Measure how much the previous utterance reduces a model's uncertainty about each token.",
     steps=("gain", "gain_claims"),
     prints=("tokens",),
     main=("model", "pseudo_pairs", "device", "precision"),
-    tables={"tokens": "each token's gain (ig), in bits", "utterances": "their means"},
+    tables={"tokens": "each token's gain (ig), in bits", "utterances": "each utterance's mean gain"},
     example="""
     >>> talk = pd.DataFrame({"speaker": ["A", "B"], "text": ["is it left", "yes left"]})
     >>> len(infotalk.gain(talk, model="distilbert/distilgpt2").tokens)

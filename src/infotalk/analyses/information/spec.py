@@ -37,18 +37,27 @@ class ModelOptions(Options):
     model: str | None = option(
         None,
         text("MODEL"),
-        "A Hugging Face causal model, a model folder, an ARPA file, or ngram to train on the corpus "
-        "itself. The default is gpt2 for English, and otherwise ngram.",
+        "The language model: a causal (left-to-right) model from Hugging Face, a model's folder, or an n-gram in an "
+        "ARPA file. The values ngram and gru train a model on the corpus itself. The default is gpt2 for English, and "
+        "ngram for other languages.",
     )
-    finetune: bool = option(False, FLAG, "Fine-tune the model on the corpus, cross-fitted by dialogue.")
-    per: str = option("word", one_of("word", "token", "character"), "What h_* divides bits by.")
+    finetune: bool = option(
+        False, FLAG, "Fine-tune the model on the corpus. Each dialogue is scored by a copy that was trained without it."
+    )
+    per: str = option(
+        "word",
+        one_of("word", "token", "character"),
+        "Whether h_alone and h_context are in bits per word, per token or per character.",
+    )
 
 
 @dataclass(frozen=True)
 class ValueOptions(Options):
-    """Analysis"""
+    """The value to analyse"""
 
-    value: str | None = option(None, text("COL"), "The numeric column to analyse, in place of the default.")
+    value: str | None = option(
+        None, text("COL"), "The column of numbers to analyse. The default is each utterance's information."
+    )
 
 
 _HIGHEST_ORDER = 9
@@ -58,16 +67,33 @@ _HIGHEST_ORDER = 9
 class FitOptions(Options):
     """Training"""
 
-    order: int = option(3, whole(1), f"The n-gram's order, up to {_HIGHEST_ORDER}.")
+    order: int = option(3, whole(1), f"The order of the n-gram, up to {_HIGHEST_ORDER}. A trigram has order 3.")
     mix_weight: float | None = option(
-        None, number(0, 1), "This corpus's weight in a mix with another n-gram. The default is fitted on held-out talk."
+        None,
+        number(0, 1),
+        "The weight of your corpus when it is mixed with another n-gram, between 0 and 1. By default, it is fitted on "
+        "held-out dialogues.",
     )
-    held_out: float = option(0.1, number(0, 1), "The share of the training dialogues that measures held-out loss.")
-    epochs: int | None = option(None, whole(1), "The most passes over the corpus: 3 to fine-tune, 20 for a GRU.")
-    learning_rate: float | None = option(None, number(0, 1), "The peak rate: 5e-5 to fine-tune, 0.005 for a GRU.")
-    batch_size: int | None = option(None, whole(1), "The windows in a training step: 8 to fine-tune, 16 for a GRU.")
+    held_out: float = option(
+        0.1, number(0, 1), "The share of the training dialogues that is set aside to check and tune the model."
+    )
+    epochs: int | None = option(
+        None,
+        whole(1),
+        "The most passes that training makes over the corpus. The default is 3 for fine-tuning and 20 for a GRU.",
+    )
+    learning_rate: float | None = option(
+        None, number(0, 1), "The peak learning rate. The default is 5e-5 for fine-tuning and 0.005 for a GRU."
+    )
+    batch_size: int | None = option(
+        None,
+        whole(1),
+        "How many stretches of text each training step uses. The default is 8 for fine-tuning and 16 for a GRU.",
+    )
     train_window: int | None = option(
-        None, whole(4), "The tokens in a training window: 256 to fine-tune, 64 for a GRU."
+        None,
+        whole(4),
+        "How many tokens each stretch of training text has. The default is 256 for fine-tuning and 64 for a GRU.",
     )
 
     def __post_init__(self) -> None:
@@ -80,7 +106,12 @@ class FitOptions(Options):
 class TrainingOptions(FitOptions):
     """Training"""
 
-    folds: int = option(5, whole(2), "The parts of the corpus, each scored by a model trained on the others.")
+    folds: int = option(
+        5,
+        whole(2),
+        "How many parts the corpus is split into when a model is trained on it. Each part is scored by a model that "
+        "was trained on the other parts.",
+    )
 
 
 SCORING_OPTIONS = (ContextOptions, TrainingOptions, DeviceOptions, WorkerOptions)
@@ -136,14 +167,14 @@ def _is_of_an_ngram_without_memory(record: Information) -> bool:
 
 _SCORE = Command(
     name="score",
-    summary="Give every utterance and word its information, with and without the dialogue's context.",
+    summary="Measure the information (surprisal) of each utterance and word, with and without context.",
     steps=("information", "context"),
     prints=("utterances",),
     main=("model", "context", "per", "device", "precision", "output"),
     tables={
-        "utterances": "bits a word, alone (h_alone) and in context (h_context), and their difference (mi)",
+        "utterances": "bits per word, alone (h_alone) and in context (h_context), and their difference (mi)",
         "words": "each word's bits",
-        "speakers": "their means",
+        "speakers": "each speaker's means",
     },
     example="""
     >>> scored = infotalk.score("examples/talks", model="ngram")

@@ -14,18 +14,28 @@ class LiveOptions(Options):
     """Live"""
 
     predictor: str | None = option(
-        None, text("DIR"), "A predictor that predict saved, for a forecast. Its model is then the default --model."
+        None,
+        text("DIR"),
+        "The folder of a predictor that the command predict saved. It forecasts the outcome after each utterance, and "
+        "its language model becomes the default.",
     )
     known: tuple[tuple[str, str], ...] = option(
-        (), assignments("COL=VALUE"), "The covariates and own measures that the predictor was fitted with."
+        (),
+        assignments("COL=VALUE"),
+        "This conversation's values for any covariates, and any measures of your own, that the predictor was fitted "
+        "with.",
     )
-    language: str | None = option(None, text("CODE"), "The language, whose function words coordination counts.")
-    keep_markup: bool = option(False, FLAG, "Leave transcription markup, such as [laughter], in the text.")
+    language: str | None = option(
+        None,
+        text("CODE"),
+        "The language of the talk, which decides the function words that the measure coordination counts.",
+    )
+    keep_markup: bool = option(False, FLAG, "Keep transcription markup, such as [laughter], in the text.")
 
 
 LIVE = Command(
     name="live",
-    summary="Follow conversations as they run: a JSON line in for each utterance, a JSON line out.",
+    summary="Measure conversations as they happen. Each utterance is read and answered as a line of JSON.",
     streams=True,
     options=(LiveOptions, ModelOptions, ContextOptions, DeviceOptions),
     without=("finetune", "allow_seen"),

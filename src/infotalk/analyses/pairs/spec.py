@@ -14,9 +14,16 @@ lazy = lazily_from(__package__)
 class ControlOptions(Options):
     """Chance controls"""
 
-    draws: int = option(200, whole(0), "Shuffles of each pair, and the most pseudo-partners; 0 for neither.")
+    draws: int = option(
+        200,
+        whole(0),
+        "How many times each pair's talk is shuffled, and the most strangers (speakers from other dialogues) that "
+        "each pair is compared with. The value 0 turns both controls off.",
+    )
     match: tuple[str, ...] = option(
-        (), names("COLS"), "Take pseudo-partners only from dialogues that share these columns, such as the task."
+        (),
+        names("COLS"),
+        "Take strangers only from dialogues that have the same values in these columns, such as the same task.",
     )
 
 

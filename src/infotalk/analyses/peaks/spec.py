@@ -30,7 +30,8 @@ class PeakOptions(Options):
     peak_method: str = option(
         "high",
         one_of(*METHODS),
-        "What is_peak marks: values far above their dialogue's for their length; local outliers; or the highest 2%.",
+        "Which utterances count as peaks: those far above their dialogue's trend, allowing for their length (high), "
+        "local outliers (lof), or each dialogue's highest 2% (top).",
     )
 
 
@@ -49,11 +50,15 @@ PEAKS_AT_BOUNDARIES = ClaimKind(
 
 _PEAKS = Command(
     name="peaks",
-    summary="Find the utterances that stand out, and the words behind them.",
+    summary="Find the utterances with unusually high information, and their most surprising words.",
     steps=("peak_marks", "peaks"),
     prints=("utterances",),
     main=("model", "value", "peak_method"),
-    tables={"utterances": "with is_peak", "peak_words": "the costliest word of each peak", **CLAIMS_TABLE},
+    tables={
+        "utterances": "one row per utterance, with the peaks marked in is_peak",
+        "peak_words": "the most surprising word of each peak",
+        **CLAIMS_TABLE,
+    },
     example="""
     >>> utterances = infotalk.peaks("examples/talks", model="ngram", tagger="none").utterances
     >>> "is_peak" in utterances

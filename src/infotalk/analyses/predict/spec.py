@@ -46,18 +46,31 @@ class PredictOptions(Options):
     """Prediction"""
 
     outcomes: Any = option(
-        None, TABLE, "A spreadsheet of outcomes, keyed by dialogue, by dialogue and speaker, or by participant."
+        None,
+        TABLE,
+        "A spreadsheet of outcomes. It has a row for each dialogue, for each speaker in each dialogue, or for each "
+        "participant.",
     )
-    target: str | None = option(None, text("COL"), "The outcome's column, in --outcomes or in the corpus.")
-    levels: tuple[str, ...] = option((), names("LABELS"), "The outcome's labels from low to high: poor,fair,good.")
+    target: str | None = option(
+        None, text("COL"), "The column that holds the outcome, in the spreadsheet of outcomes or in the transcripts."
+    )
+    levels: tuple[str, ...] = option(
+        (), names("LABELS"), "The outcome's labels in order from low to high, such as poor,fair,good."
+    )
     group: str | None = option(
-        None, text("COL"), "Dialogues that share this column's value are held out together, such as a team's."
+        None,
+        text("COL"),
+        "A column, such as team, that marks related dialogues. A dialogue's outcome is then predicted by a model that "
+        "has seen none of its group.",
     )
-    features: Any = option(None, TABLE, "A spreadsheet of your own measures, in place of the built-in ones.")
+    features: Any = option(
+        None, TABLE, "A spreadsheet of your own measures to predict from, in place of the built-in ones."
+    )
     add_features: Any = option(
         None,
         Kind("FILE|COLS", "a path, a DataFrame or names of columns", _table_or_names, annotation="Table | Names"),
-        "Your own measures beside the built-in ones: a spreadsheet, or columns of numbers in the corpus.",
+        "Your own measures to predict from, as well as the built-in ones. Give a spreadsheet, or name columns of "
+        "numbers in the transcripts.",
     )
     first: tuple[str, ...] = option(
         (),
@@ -68,18 +81,21 @@ class PredictOptions(Options):
             True,
             annotation="str | float | Sequence[str | float]",
         ),
-        "Use only each dialogue's opening: 300s is seconds, 40u is utterances. A bare number is seconds if the "
-        "transcripts have times, and else utterances. A list, as 4u,10u,all, shows how early the outcome is known. "
-        "Dialogues that are over by then are left out.",
+        "Predict from only the beginning of each dialogue, such as the first 300 seconds (300s) or 40 utterances "
+        "(40u). A bare number means seconds if the transcripts have times, and utterances if they do not. A list such "
+        "as 4u,10u,all shows how early the outcome can be predicted. Dialogues that have ended by then are left out.",
     )
     predictor: str | None = option(
-        None, text("DIR"), "Apply the predictor that an earlier run saved in its folder. With --outcomes, test it."
+        None,
+        text("DIR"),
+        "Apply a predictor that an earlier run saved, instead of fitting one. If you also give outcomes, it is tested "
+        "on them.",
     )
     permutations: int | None = option(
         None,
         whole(0),
-        "Shuffles of the outcome, each with a full refit, for the models' p. The default is 999, and fewer above "
-        "2,000 outcomes.",
+        "How many times the outcomes are shuffled and the models fitted again, to give each model's p value. The "
+        "default is 999, or fewer if there are over 2,000 outcomes.",
     )
 
 
@@ -119,7 +135,7 @@ EFFECT = ClaimKind("effect", wording=lazy("report:effect_wording"), control="no 
 
 _PREDICT = Command(
     name="predict",
-    summary="Relate the measures to an outcome, and predict it out of sample.",
+    summary="Test how well the talk predicts an outcome, such as task success, in unseen dialogues.",
     steps=("prediction",),
     prints=("performance", "predictions"),  # a saved predictor has no performance without outcomes
     read=lazy("step:read_corpus_or_features"),
@@ -128,7 +144,7 @@ _PREDICT = Command(
         "performance": "how well each model predicts dialogues that it has not seen",
         "predictions": "those predictions",
         "effects": "how each measure goes with the outcome",
-        "drivers": "the words and measures that the predictor leans on",
+        "drivers": "the words and measures that weigh most in the predictor",
         **CLAIMS_TABLE,
     },
     example="""

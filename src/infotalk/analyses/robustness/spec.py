@@ -16,7 +16,7 @@ class Robustness(Signed):
 
 _ROBUSTNESS = Command(
     name="robustness",
-    summary="Line up the claims of several results, and say in how many each is found.",
+    summary="Compare several results, to see which findings hold under other settings or in other corpora.",
     steps=("robustness",),
     reads_corpus=False,
     keeps_corpus=False,

@@ -16,23 +16,33 @@ class AudioOptions(Options):
     """Recordings"""
 
     audio: tuple[str, ...] = option(
-        (), texts("PATH"), "Recordings or openSMILE frame tables, or a folder of them, named after their dialogues."
+        (),
+        texts("PATH"),
+        "The recordings, or a folder of them, named after their dialogues. Frame-by-frame tables from openSMILE can "
+        "stand in for the sound.",
     )
     channels: tuple[tuple[str, str], ...] = option(
         (),
         assignments("SPEAKER=N"),
-        "Whose channel is whose, in place of working it out: A=1,B=2, all=1, or d7:A=2,d7:B=1 for one dialogue.",
+        "Which channel each speaker is on, as in A=1,B=2, or all=1 for a shared channel, or d7:A=2,d7:B=1 for the "
+        "dialogue d7 only. By default, this is detected.",
     )
     pitch_range: tuple[tuple[str, str], ...] = option(
-        (), assignments("SPEAKER=LOW-HIGH"), "A speaker's pitch range in Hz, in place of the estimate: A=75-300."
+        (),
+        assignments("SPEAKER=LOW-HIGH"),
+        "A speaker's pitch range in Hz, as in A=75-300. By default, it is estimated.",
     )
     intensity: str = option(
         "relative",
         one_of("relative", "recorded"),
-        "Compare intensity relative to each speaker's median, or as recorded if the microphones are calibrated.",
+        "Whether intensity is measured relative to each speaker's median, or as recorded. Use recorded only if the "
+        "microphones were calibrated.",
     )
     excerpt: tuple[tuple[str, str], ...] = option(
-        (), assignments("DIALOGUE=SECONDS"), "Where the figure of syllables starts: d7=35.", recorded=False
+        (),
+        assignments("DIALOGUE=SECONDS"),
+        "The dialogue that the figure of syllables shows, and the second at which it starts, as in d7=35.",
+        recorded=False,
     )
 
 
@@ -41,10 +51,15 @@ class SimilarityOptions(Options):
     """Similarity"""
 
     keywords: str | None = option(
-        None, text("FILE"), "Keyword groups, a line each: 'vertical: up, down'. The default is the Map Task's."
+        None,
+        text("FILE"),
+        "A file of keywords, with a line for each group, such as 'vertical: up, down'. The default keywords are for "
+        "giving directions, as in the Map Task.",
     )
     role: str | None = option(
-        None, text("ROLE"), "Take each person's keywords and voice mixture from their speech in this role."
+        None,
+        text("ROLE"),
+        "Describe each person's keywords and voice using only the dialogues in which they have this role.",
     )
 
 

@@ -24,7 +24,9 @@ class SpectraOptions(Options):
     """Spectra"""
 
     as_published: bool = option(
-        False, FLAG, "Take relative phase from series with their mean and trend left in, as Xu and Reitter did."
+        False,
+        FLAG,
+        "Compute relative phase without first removing each series' mean and trend, as Xu and Reitter (2017) did.",
     )
 
 
@@ -48,11 +50,11 @@ _MEASURES = (
 
 _SPECTRA = Command(
     name="spectra",
-    summary="Compare the speakers' information series by spectrum and phase.",
+    summary="Test whether two speakers' information rises and falls in the same rhythm.",
     steps=("overlap", "spectra"),
     prints=("pairs",),
     main=("model", "value", "draws", "match"),
-    tables={"pairs": "spectral overlap (pso) and relative phase (rp_mean) for each two speakers", **CONTROL_TABLES},
+    tables={"pairs": "each pair's spectral overlap (pso) and relative phase (rp_mean)", **CONTROL_TABLES},
     example="""
     >>> pairs = infotalk.spectra("examples/talks", model="ngram", draws=19).pairs
     >>> bool(pairs["pso"].between(0, 1).all())

@@ -17,7 +17,8 @@ class TagOptions(Options):
     tagger: str = option(
         "auto",
         text("auto|none|PIPELINE"),
-        "A spaCy pipeline. auto takes the transcripts' own tags, or else an installed pipeline for their language.",
+        "The spaCy pipeline that tags parts of speech, or none. The value auto uses the transcripts' own tags if they "
+        "have any, and otherwise an installed pipeline for their language.",
     )
 
 

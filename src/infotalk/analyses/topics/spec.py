@@ -32,18 +32,20 @@ class TopicOptions(Options):
     topic_method: str = option(
         "auto",
         one_of("auto", "cohesion", "texttiling"),
-        "How automatic topics are found. auto is cohesion, which then learns from any labelled dialogues.",
+        "How automatic topics are found. The value auto starts from cohesion, and also learns from your own topic "
+        "labels if there are enough.",
     )
     topic_threshold: float = option(
         0.2,  # F1 is best at about half its own value, and free talk allows little more than 0.4
         number(0, 1),
-        "The least probability of a topic boundary: lower gives finer topics, higher gives coarser ones.",
+        "How probable a change of topic must be to count. A lower value gives more and shorter topics.",
     )
     embedding_model: str | None = option(
         None,
         text("MODEL"),
-        "A Hugging Face sentence encoder, with which topics follow meaning too; or none. A command that scores "
-        "with a downloaded model takes one by default. Named in analyze, it also compares turns in meaning.",
+        "A sentence encoder from Hugging Face, which lets automatic topics follow meaning as well as wording, or "
+        "none. A command whose language model is from Hugging Face uses one by default. If you name one in the "
+        "command analyze, turns are also compared in meaning.",
     )
 
 
@@ -91,11 +93,11 @@ _MEASURES = (
 
 _TOPICS = Command(
     name="topics",
-    summary="Find topic episodes, and who opens each.",
+    summary="Divide each dialogue into topics, and say who opens each one.",
     steps=("topics",),
     prints=("utterances",),
     main=("topic_method", "columns"),
-    tables={"utterances": "with each one's topic, its place in it, and who opened it"},
+    tables={"utterances": "each utterance's topic, its position in the topic, and who opened the topic"},
     example="""
     >>> "topic_auto" in infotalk.topics("examples/talks").utterances
     True

@@ -24,29 +24,36 @@ lazy = lazily_from(__package__)
 
 @dataclass(frozen=True)
 class NewModelOptions(Options):
-    """Model"""
+    """Training a model to keep"""
 
     kind: str | None = option(
-        None, one_of("ngram", "gru", "finetune"), "What to train. The default is ngram, or finetune with --from."
+        None,
+        one_of("ngram", "gru", "finetune"),
+        "The kind of model to train. The default is ngram, or finetune if you give a model to start from.",
     )
     from_: str | None = option(
         None,
         text("MODEL"),
-        "A model to start from: a causal model or a GRU to fine-tune, or an n-gram to mix this corpus into.",
+        "A model to start from. A causal model or a GRU is fine-tuned on your corpus, and an n-gram is mixed with an "
+        "n-gram of your corpus.",
     )
     join: str | None = option(
         None,
         one_of("newline", "space", "speaker", "eos"),
-        "What stands between utterances; the model remembers it. The default is newline, or that of --from.",
+        "What the model reads between utterances. The choice is saved with the model. The default is newline, or the "
+        "choice saved with the model that you start from.",
     )
 
 
 @dataclass(frozen=True)
 class PerplexityOptions(Options):
-    """Models"""
+    """Perplexity"""
 
     model: tuple[str, ...] = option(
-        (), texts("MODEL"), "A model, as score takes it; repeat the option to compare several. The default is gpt2."
+        (),
+        texts("MODEL"),
+        "A language model, of any kind that the command score takes. Give several to compare them. The default is "
+        "gpt2 for English, and ngram for other languages.",
     )
 
 
@@ -57,7 +64,7 @@ class Perplexity(Signed):
 
 _TRAIN = Command(
     name="train",
-    summary="Train an n-gram or a GRU on a corpus, or fine-tune a model.",
+    summary="Train a language model on a corpus, or fine-tune an existing one, and save it.",
     steps=("training",),
     keeps_corpus=False,  # people share models, so no table of the talk may lie beside one
     prints=("training",),
@@ -73,11 +80,11 @@ _TRAIN = Command(
 
 _PERPLEXITY = Command(
     name="perplexity",
-    summary="Compare models by their perplexity on a corpus.",
+    summary="Compare how well language models predict a corpus.",
     steps=("perplexity",),
     prints=("perplexity",),
     main=("model", "context", "device"),
-    tables={"perplexity": "a row a model, per word and per token, with an interval"},
+    tables={"perplexity": "each model's perplexity per word, with an interval, and per token"},
     example="""
     >>> infotalk.perplexity("examples/talks", model=["ngram"]).perplexity["model"].tolist()
     ['ngram']

@@ -49,20 +49,27 @@ def _lengths(value: Any) -> tuple[int, ...]:
 class TrendOptions(Options):
     """Trends"""
 
-    auto_topics: bool = option(False, FLAG, "Fit the topic models on automatic topics even if there are labels.")
+    auto_topics: bool = option(
+        False, FLAG, "Measure trends within automatic topics, even if the transcripts have topic labels."
+    )
     by: tuple[str, ...] = option(
-        (), names("COLS"), "Compare information between the labels of these columns: act.", elsewhere="by_label"
+        (),
+        names("COLS"),
+        "Test whether information differs between the labels in these columns, such as dialogue acts.",
+        elsewhere="by_label",
     )
     rescore: int | str | None = option(
         None,
         whole(0, "all"),
-        "About how many words are reordered and scored again, for each control of a value in context; or all. "
-        "The default is all for an n-gram, and otherwise as many as the intervals need.",
+        "A trend in context is tested against dialogues that are reordered and scored again. This sets about how many "
+        "words are scored again for each such control. The default is all with an n-gram, and otherwise as many as "
+        "the confidence intervals need.",
     )
     context_lengths: tuple[int, ...] = option(
         (),
         Kind("N,N", "whole numbers from 0, separated by commas", _lengths),
-        "Score again with only this many earlier utterances, and correlate with the full context: 0,1,2,4,7.",
+        "Also score each utterance after only this many earlier ones, such as 0,1,2,4,7, and correlate those scores "
+        "with the scores in full context.",
     )
 
 
@@ -124,11 +131,11 @@ _MEASURES = (
 
 _TRENDS = Command(
     name="trends",
-    summary="Say who carries the talk, and test whether information rises or falls as it goes on.",
+    summary="Say who talks most, and test whether information rises or falls over dialogues and topics.",
     steps=("flow", "roles", "trends"),
     prints=("trends",),
     main=("model", "value", "by"),
-    tables={"trends": "the slopes in Maës et al.'s models, each beside its claim's", **CLAIMS_TABLE},
+    tables={"trends": "the slopes in Maës et al.'s models, beside those of the tested claims", **CLAIMS_TABLE},
     example="""
     >>> result = infotalk.trends("examples/talks", model="ngram")
     >>> "dialogue_trend" in result.claims["claim"].tolist()

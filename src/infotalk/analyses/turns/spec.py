@@ -26,11 +26,14 @@ class TurnOptions(Options):
     acts: tuple[tuple[str, str], ...] = option(
         (),
         assignments("KIND=LABEL"),
-        "Your labels in the act column, in place of the detectors: backchannel=b,bk,question=qy. "
-        "The other kinds are repair and interruption.",
+        "Which labels in your act column mark each kind of event, as in backchannel=b,bk,question=qy. The other kinds "
+        "are repair and interruption. Your labels replace the automatic detection.",
     )
     turn_words: str | None = option(
-        None, text("FILE"), "Your own words, in place of the built-in groups: a line a group, as 'backchannel: mm, ja'."
+        None,
+        text("FILE"),
+        "A file of your own cue words, which replace the built-in ones. It has a line for each group, such as "
+        "'backchannel: mm, ja'.",
     )
 
 
@@ -78,14 +81,14 @@ _MEASURES = (
 
 _TURNS = Command(
     name="turns",
-    summary="Mark backchannels, questions, repairs and interruptions, and measure who takes up whom.",
+    summary="Mark backchannels, questions, repairs and interruptions, and measure how much replies repeat.",
     steps=("turns", "events"),
     prints=("utterances",),
     main=("acts", "turn_words", "language", "model", "export"),
     tables={
         "utterances": "is_backchannel, is_question, is_repair, is_interruption and uptake",
-        "speakers": "their rates",
-        "uptake": "who takes up whom, beyond chance",
+        "speakers": "each speaker's rates of these events",
+        "uptake": "how much each speaker repeats each other speaker, beyond chance",
         **CLAIMS_TABLE,
     },
     example="""
