@@ -9,8 +9,9 @@ import pytest
 import infotalk
 from infotalk.analyses.turns import report as turns_report
 from infotalk.errors import InfotalkError, InputError
-from infotalk.report import contents
-from infotalk.report.section import Plot, Section
+from infotalk.report import drawing
+from infotalk.report.plots import Plot
+from infotalk.report.section import Section
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUIET = {"quiet": True, "no_figures": True}
@@ -127,7 +128,7 @@ def test_one_seed_holds_for_a_whole_chain(study, first, then):
 def test_figures_stay_without_names_after_no_text(study, monkeypatch):
     infotalk.analyze("talk.csv", output="hidden", no_text=True, **SCORED, **PAIRED, **QUIET)
     drawn = []
-    monkeypatch.setattr(contents, "save_figures", lambda tables, *_: drawn.append(set(tables["speakers"]["speaker"])))
+    monkeypatch.setattr(drawing, "save_figures", lambda tables, *_: drawn.append(set(tables["speakers"]["speaker"])))
     infotalk.turns("hidden", output="next", quiet=True)
     infotalk.topics("next", output="last", quiet=True)
     assert drawn == [{"speaker 1", "speaker 2", *drawn[0]}] * 2 and "giver" not in drawn[0]

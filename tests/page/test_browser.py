@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from playwright.sync_api import expect, sync_playwright
 
 import infotalk
-from infotalk.report import contents
+from infotalk.report import drawing
 
 TALKS = Path(__file__).parents[2] / "examples" / "talks"
 MARKUP = '</script><img src="x" onerror="document.title=1"> <b>bold</b> &amp; {{ 7*7 }} <!--'
@@ -268,11 +268,11 @@ def test_a_speaker_has_their_roles_colour_in_the_figures_and_the_explorer(visit,
     table = pd.DataFrame({"speaker": ["Zoe", "Abe"] * 60, "role": ["doctor", "patient"] * 60})
     table = table.assign(dialogue=table.index // 40, value=table.index * 7919 % 101)
     result = infotalk.analyze(table, output=tmp_path, draws=0, no_figures=True, quiet=True)
-    plots = {plot.name: plot for step in ("peaks", "spectra") for plot in contents.plots(step, result.tables)}
+    plots = {plot.name: plot for step in ("peaks", "spectra") for plot in drawing.plots(step, result.tables)}
     drawn = {
         name: [
             to_hex(line.get_color())
-            for line in contents.draw(plots[name], result.tables, result.run["details"]).axes[0].lines[:2]
+            for line in drawing.draw(plots[name], result.tables, result.run["details"]).axes[0].lines[:2]
         ]
         for name in ("mean_spectra", "peaks_example", "spectra_overlap")
     }

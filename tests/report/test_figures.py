@@ -8,8 +8,8 @@ import pytest
 from matplotlib.text import Text
 
 import infotalk
-from infotalk.report.contents import draw
-from infotalk.report.section import Plot
+from infotalk.report.drawing import draw
+from infotalk.report.plots import Plot
 
 
 def drawn(function):

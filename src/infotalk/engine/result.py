@@ -9,7 +9,7 @@ import pandas as pd
 from infotalk.catalogue.commands import printed_table
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.errors import InputError, OptionError
-from infotalk.report import contents
+from infotalk.report import contents, drawing
 from infotalk.store.opening import RECORD, open_folder
 from infotalk.store.tables import Tables
 
@@ -49,12 +49,12 @@ class Result:
     def plot(self, name: str | None = None) -> "Figure":
         """A figure by the name of its file; by default the first of the last section computed."""
         shown = [name for name in reversed(self.run["steps"]) if name in contents.present(self.run)]
-        plots = [plot for section in shown for plot in contents.plots(section, self.tables)]
+        plots = [plot for section in shown for plot in drawing.plots(section, self.tables)]
         if not (wanted := [plot for plot in plots if name in (None, plot.name)]):
             offered = ", ".join(plot.name for plot in plots) or "none"
             raise OptionError(f"no such figure to draw; this result offers {offered}")
         for plot in wanted:
-            if figure := contents.draw(plot, self.tables, self.run["details"]):
+            if figure := drawing.draw(plot, self.tables, self.run["details"]):
                 return figure
         raise OptionError(f"this result has too few values to draw {', '.join(plot.name for plot in wanted)}")
 

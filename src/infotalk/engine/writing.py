@@ -12,7 +12,7 @@ from infotalk.engine.job import Job
 from infotalk.engine.result import Result
 from infotalk.errors import SKIPPED, Note
 from infotalk.options.running import OutputOptions, ReportOptions
-from infotalk.report import contents
+from infotalk.report import contents, drawing
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.paper_table import latex_table, rows_for_paper
 from infotalk.report.section import Facts
@@ -120,7 +120,7 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
         aliases = Aliases(tables["utterances"], record["details"])
         tables, record = anonymous_tables(tables, aliases), anonymous_record(record)
     if not options.no_figures:
-        contents.save_figures(tables, record, folder / "figures")
+        drawing.save_figures(tables, record, folder / "figures")
     if "report" in result.run:
         with left_out_on_a_fault(REPORT):
             _write_report(result, tables, record, folder)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.corpus.words import count_words, word_spans
-from infotalk.report.section import dialogue_colours, role_colours
+from infotalk.report.plots import dialogue_colours, role_colours
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 

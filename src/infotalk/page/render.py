@@ -16,7 +16,7 @@ from infotalk.errors import Note
 from infotalk.page.explorer import explorer_data
 from infotalk.page.glossary import glossed, terms_in
 from infotalk.page.methods import methods_paragraph
-from infotalk.report import contents, paper_table
+from infotalk.report import contents, drawing, paper_table
 from infotalk.report.claims import VERDICTS
 from infotalk.report.overview import Found, overview
 from infotalk.report.references import cited
@@ -68,7 +68,7 @@ def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, d
             **_shown_and_folded(page, lines),
             "figures": [
                 {"name": plot.name, "caption": plot.caption, "image": _base64(path.read_bytes())}
-                for plot in contents.plots(name, page.tables)
+                for plot in drawing.plots(name, page.tables)
                 if (path := page.figures / f"{plot.name}.png").exists()
             ],
         }

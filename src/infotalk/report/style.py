@@ -9,7 +9,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from infotalk.report.section import COLOURS
+from infotalk.report.plots import COLOURS
 
 
 def styled() -> AbstractContextManager[None]:

@@ -16,7 +16,7 @@ from infotalk.analyses.predict.predictor import saved
 from infotalk.analyses.predict.predictor.likeness import SEEN_TALK, Memory
 from infotalk.errors import InfotalkError
 from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
-from infotalk.report import contents
+from infotalk.report import contents, drawing
 from infotalk.report.claims import sentence
 from infotalk.report.section import Facts
 
@@ -94,7 +94,7 @@ def test_a_list_of_openings_gives_a_curve_and_the_drivers_have_the_planted_word(
 
 def test_no_text_hides_the_drivers_words_and_roles(fitted):
     tables, record = anonymous_tables(fitted[0].tables, Aliases(fitted[0].utterances)), anonymous_record(fitted[0].run)
-    figure = contents.draw(contents.plots("prediction", tables)[-1], tables, record["details"])
+    figure = drawing.draw(drawing.plots("prediction", tables)[-1], tables, record["details"])
     labels = [label.get_text() for axes in figure.axes for label in axes.get_yticklabels()]
     told = " ".join([*(line.text for line in contents.findings(tables, record)["prediction"]), *labels])
     assert labels and "the first 4 utterances" in told and "refund" not in told and "customer" not in told

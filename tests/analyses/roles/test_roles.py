@@ -11,7 +11,7 @@ from scipy import stats
 
 import infotalk
 from infotalk.analyses.roles.formulas import lasting_lead, parts_in_tenths
-from infotalk.report import contents
+from infotalk.report import contents, drawing
 
 TALKS = Path(__file__).parents[3] / "examples" / "talks"
 
@@ -150,8 +150,8 @@ def test_odd_casts_give_true_sentences(case):
     result = infotalk.trends(table, value="value")
     assert "nan" not in " ".join([*result.findings(), *result.claims["sentence"]])
     assert result.course["share_of_words"].dropna().between(0, 1 + 1e-9).all()
-    for plot in contents.plots("roles", result.tables):
-        contents.draw(plot, result.tables, result.run["details"])
+    for plot in drawing.plots("roles", result.tables):
+        drawing.draw(plot, result.tables, result.run["details"])
 
 
 @pytest.mark.parametrize(("case", "words"), [("one role known", "not averaged by role"), ("a silent role", "at 100%.")])

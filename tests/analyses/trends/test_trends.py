@@ -7,7 +7,7 @@ from scipy import stats
 from topical import topical_talk
 
 import infotalk
-from infotalk.report import contents
+from infotalk.report import drawing
 
 
 def slopes(result):
@@ -156,5 +156,5 @@ def test_odd_input_gives_notes_and_true_sentences(case):
     assert ("dialogue" in unfitted) == (case in ("three utterances", "one utterance") or "a constant" in case)
     assert "nan" not in " ".join(result.findings())
     for section in ("topics", "trends", "peaks"):
-        for plot in contents.plots(section, result.tables) if section in result.run["details"] else ():
-            contents.draw(plot, result.tables, result.run["details"])
+        for plot in drawing.plots(section, result.tables) if section in result.run["details"] else ():
+            drawing.draw(plot, result.tables, result.run["details"])

@@ -1,6 +1,7 @@
 from infotalk.catalogue.measures import measure_label
 from infotalk.report.claims import claim_lines, claims_of, compared, difference
-from infotalk.report.section import Plot, Section
+from infotalk.report.plots import Plot
+from infotalk.report.section import Section
 
 
 def wording(row, way, facts):

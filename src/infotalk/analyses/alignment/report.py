@@ -1,24 +1,16 @@
 """How much speakers reuse each other's talk, beside what strangers or another order would give."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
+from infotalk.analyses.alignment.figures import PLOTS
 from infotalk.analyses.alignment.spec import SYNTAX
-from infotalk.analyses.alignment.table import MEASURES
-from infotalk.analyses.information.word_noun import with_word_noun, word_noun
-from infotalk.analyses.pairs.formulas import WAYS
-from infotalk.analyses.pairs.report import draw_differences, measured, no_pairs, pair_findings
-from infotalk.report.section import GREY, Facts, Lines, Plot, Section
+from infotalk.analyses.information.word_noun import with_word_noun
+from infotalk.analyses.pairs.report import measured, no_pairs, pair_findings
+from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import counted
-from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 _MAIN_MEASURES = ("lexrep_partner_rate", "lexical_cosine", "coordination")
-_STEPS = 20  # the figure of repetition cuts each dialogue into so many parts
 
 
 def _transfer_offsets(tables: Tables) -> pd.Series:
@@ -56,59 +48,11 @@ def methods(facts: Facts) -> str:
     return with_word_noun(measured(facts, "Alignment was measured as", measures), facts.tables, facts.details)
 
 
-def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    columns = [name for measure in MEASURES for name in measure.columns if not name.endswith(WAYS)]
-    draw_differences(figure, tables, columns)
-
-
-def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["utterances"].filter(regex="^(dialogue|length_cumulative|lexrep_.*count)$").dropna()
-    lengths = table.groupby("dialogue")["length_cumulative"]
-    words = lengths.diff().fillna(table["length_cumulative"])
-    step = ((table["length_cumulative"] - words / 2) / lengths.transform("max") * _STEPS).astype(int)
-    axes = figure.add_subplot()
-    for source, label in (("", "by anyone"), ("_self", "by the same speaker"), ("_partner", "by a partner")):
-        rates = table[f"lexrep{source}_count"].groupby(step).sum() / words.groupby(step).sum()
-        axes.plot((rates.index + 0.5) / _STEPS, rates.astype(float), label=label)
-    noun = word_noun(tables, details)
-    axes.set(xlabel=f"Share of the dialogue's {noun}s gone by", ylabel=f"Share of {noun}s used before", ylim=(0, 1))
-    axes.legend(loc="lower right")
-
-
-def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
-    offsets = _transfer_offsets(tables)
-    if len(offsets):
-        axes = figure.add_subplot()
-        axes.hist(offsets, bins=50, range=(offsets.quantile(0.005) - 0.05, offsets.quantile(0.995) + 0.05))
-        axes.axvline(0, color=GREY, linewidth=0.8)
-        axes.set(xlabel="Floor-transfer offset (s): overlap to the left of 0, gap to the right", ylabel="Transfers")
-
-
 SECTION = Section(
     findings,
     methods,
     question="Do speakers take up each other's words and structures?",
-    plots=(
-        Plot(
-            "alignment_controls",
-            "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
-            "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
-            needs=("controls",),
-            draw=_controls,
-        ),
-        Plot(
-            "repetition",
-            "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
-            needs=("utterances",),
-            draw=_repetition,
-        ),
-        Plot(
-            "floor_transfers",
-            "The timing of changes of speaker (the middle 99%).",
-            needs=("utterances",),
-            draw=_offsets,
-        ),
-    ),
+    plots=PLOTS,
     terms=(
         (
             "lexrep, charrep, synrep",

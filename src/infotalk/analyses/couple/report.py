@@ -1,17 +1,11 @@
 """The user's own measures of two speakers."""
 
-from typing import TYPE_CHECKING
-
-from infotalk.analyses.pairs.report import draw_differences, pair_findings
+from infotalk.analyses.couple.figures import PLOTS
+from infotalk.analyses.pairs.report import pair_findings
 from infotalk.analyses.pairs.spec import ORDER
 from infotalk.report.claims import claims_of
-from infotalk.report.section import Facts, Lines, Plot, Section
+from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import listed
-from infotalk.store.records import Details
-from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _AGAINST = {
     "order": "shuffles among utterances of like length, and against strangers",
@@ -44,13 +38,9 @@ def methods(facts: Facts) -> str:
     return " ".join(f"Our measure {name} was set against {_AGAINST[kind]}." for name, kind in kinds if kind in _AGAINST)
 
 
-def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, list(details["couple"]["kinds"]))
-
-
 SECTION = Section(
     findings,
     methods,
     question="Do your own measures of two speakers differ from chance?",
-    plots=(Plot("couple_controls", "Each of your measures beside its controls.", needs=("controls",), draw=_controls),),
+    plots=PLOTS,
 )

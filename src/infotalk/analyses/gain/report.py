@@ -1,20 +1,15 @@
 """How much the previous utterance helps, and how often the language switches."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from infotalk.analyses.gain.figures import PLOTS
 from infotalk.analyses.gain.formulas import is_undetermined
 from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
-from infotalk.report.section import COLOURS, GREY, Facts, Lines, Plot, Section
+from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import counted, model_name
-from infotalk.store.records import Details
-from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_LANGUAGES = 4  # that a sentence names
 _LEAST_SHARE = 0.005  # A smaller share of the words would be written as 0%.
-_FEWEST_SAMPLED = 10  # The mean of fewer tokens at a position is too noisy to draw.
 _READINGS = {
     "previous": "carry on the previous language",
     "own": "count as a language of their own",
@@ -62,45 +57,11 @@ def methods(facts: Facts) -> str:
     ) + "".join(sentence for kind, sentence in tests.items() if kind in tested)
 
 
-def _by_position(figure: "Figure", tables: Tables, details: Details) -> None:
-    axes = figure.subplots()
-    by_position = tables["tokens"].groupby("token_index")
-    means = by_position[["ig", "ig_pseudo"]].mean()
-    axes.axhline(0, color=GREY, linewidth=0.8)
-    spread = by_position["ig"].std(ddof=0)
-    axes.errorbar(means.index, means["ig"], spread, fmt="o-", elinewidth=0.8, label="real context")
-    pseudo = means["ig_pseudo"].where(by_position["ig_pseudo"].count() >= _FEWEST_SAMPLED)
-    if pseudo.notna().any():
-        axes.plot(pseudo, "s--", markersize=4, label="context from another dialogue (sample)")
-    axes.set(xlabel="Token position", ylabel="Information gain (bits)")
-    axes.locator_params("x", integer=True)
-    axes.legend()
-
-
-def _by_switch(figure: "Figure", tables: Tables, details: Details) -> None:
-    series = [(False, "same language", -0.1, "o", COLOURS[0]), (True, "token is a switch", 0.1, "s", COLOURS[1])]
-    panels = figure.subplots(1, 2, sharey=True)
-    for axes, (place, cells) in zip(panels, tables["switches"].groupby("tokens"), strict=True):
-        axes.axhline(0, color=GREY, linewidth=0.8)
-        for is_switch, label, shift, marker, colour in series:
-            rows = cells[cells["switch_at_token"] == is_switch]
-            x = rows["switch_in_context"] + shift
-            axes.vlines(x, rows["low"], rows["high"], color=colour)
-            axes.plot(x, rows["ig_adjusted"], marker, color=colour, label=label)
-        axes.set_xticks([0, 1], ["no switch in context", "switch in context"])
-        axes.set(title=f"{place.capitalize()} tokens", xlim=(-0.5, 1.5))
-    panels[0].set_ylabel("Adjusted gain (SD)")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-
-
 SECTION = Section(
     findings,
     methods,
     question="How much does the previous utterance narrow what may come next?",
-    plots=(
-        Plot("gain_by_position", "Mean gain by token position; bars are one SD.", ("tokens",), _by_position),
-        Plot("gain_by_switch", "Adjusted gain by switch of language, with 95% intervals.", ("switches",), _by_switch),
-    ),
+    plots=PLOTS,
     ours={"switches": "tokens"},
 )
 

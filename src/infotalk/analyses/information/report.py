@@ -1,21 +1,19 @@
 """How much information the talk carries, and how much of it the context explains."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from infotalk.analyses.information.default_model import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN, gains_nothing
-from infotalk.analyses.information.formulas import BIN_SIZE, length_bins
+from infotalk.analyses.information.figures import PLOTS
+from infotalk.analyses.information.formulas import BIN_SIZE
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training import report as training
 from infotalk.models.ngram.memory import SPAN, USUAL_WEIGHTS
 from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Plot, Section
+from infotalk.report.section import Facts, Line, Lines, Section
 from infotalk.report.wording import counted, model_name
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
 _TESTED_ON = {"all": "all of the talk", "stretches": "a sample of short stretches", None: "a sample of openings"}
@@ -128,40 +126,11 @@ def methods(facts: Facts) -> str:
     )
 
 
-def _by_length(figure: "Figure", tables: Tables, details: Details) -> None:
-    scored = tables["utterances"][["n_words", "h_alone", "h_context"]].dropna(subset="h_alone")
-    bins = scored.groupby(length_bins(scored["n_words"].to_numpy()))
-    if bins.ngroups < 2:
-        return
-    axes, lengths = figure.subplots(), bins["n_words"].mean()
-    for column, label, marker in (("h_alone", "alone", "o-"), ("h_context", "in context", "s-")):
-        if scored[column].notna().any():
-            axes.plot(lengths, bins[column].mean(), marker, markersize=3, label=label)
-            axes.fill_between(lengths, bins[column].quantile(0.25), bins[column].quantile(0.75), alpha=0.15)
-    axes.set(
-        xscale="log",
-        xlabel=f"{word_noun(tables, details).capitalize()}s in the utterance",
-        ylabel=f"Bits a {_per(tables, details)}",
-    )
-    axes.set_xticks([tick for tick in (1, 2, 3, 5, 10, 20, 50, 100, 200, 500) if tick <= 1.3 * lengths.max()])
-    axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
-    axes.set_ylim(bottom=0)
-    axes.legend()
-
-
 SECTION = Section(
     findings,
     methods,
     question="How surprising is the talk to a language model? Each bit halves a word's probability.",
-    plots=(
-        *training.SECTION.plots,
-        Plot(
-            "information_by_length",
-            "Mean information by utterance length; bands hold the middle half of the utterances.",
-            ("utterances",),
-            _by_length,
-        ),
-    ),
+    plots=PLOTS,
     terms=(
         ("h_alone", r"h_alone(?!_norm)", "An utterance's bits over its length, when the model sees nothing before it."),
         (

@@ -18,7 +18,7 @@ from infotalk.analyses.predict.report_rows import (
 )
 from infotalk.catalogue.measures import measure_label
 from infotalk.report.claims import claims_of
-from infotalk.report.section import COLOURS, GREY, Plot
+from infotalk.report.plots import COLOURS, GREY, Plot
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 

@@ -1,30 +1,20 @@
 """Who carries the talk, and how that changes."""
 
-from math import ceil
-from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.pairs.formulas import participation_equality
-from infotalk.catalogue.measures import measure_words
+from infotalk.analyses.roles.figures import PLOTS
 from infotalk.report.claims import claim_lines, claims_of, pick
-from infotalk.report.section import GREY, Facts, Lines, Plot, Section, speaker_colours
+from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import counted, interval, listed
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _NAMED = 6  # Only so many roles or speakers have a colour and a marker that can be told apart.
-_PANELS = 6  # dialogues that fit a figure as panels
-_BARS = 20  # dialogues that fit it as bars
-_LETTERS_IN_BAR = 85  # that fit across a whole bar
-_LONGEST_NAME = 30  # letters that fit in a legend or beside an axis
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
 _FEW_ROLES = "Shares are not averaged by role, since that takes two dialogues whose speakers have different roles."
@@ -172,117 +162,11 @@ def methods(facts: Facts) -> str:
     ) + "".join(sentence for kind, sentence in tests.items() if kind in kinds)
 
 
-def _colours(names: pd.Index) -> dict[str, str]:
-    return speaker_colours(names[:_NAMED])
-
-
-def _lines(axes: "Axes", course: pd.DataFrame, column: str) -> None:
-    for (name, colour), marker in zip(_colours(_overall(course).index).items(), "os^Dv<", strict=False):
-        rows = course[course[_who(course)] == name]
-        axes.plot(rows["tenth"], rows[column], marker=marker, markersize=3.5, color=colour, label=name[:_LONGEST_NAME])
-        axes.fill_between(rows["tenth"], rows[f"{column}_low"], rows[f"{column}_high"], color=colour, alpha=0.2, lw=0)
-    axes.set_xticks(range(1, 11))
-    if column.startswith("share"):
-        axes.set_ylim(0, min(axes.get_ylim()[1] + 0.05, 1.02))
-        axes.yaxis.set_major_formatter("{x:.0%}")
-
-
-def _course(figure: "Figure", tables: Tables, details: Details) -> None:
-    course = tables["course"]
-    analysed = details["roles"]["value"]
-    value = (measure_words(analysed) or analysed).removeprefix("length-")
-    titles = {"share_of_words": f"Share of the {_words(tables, details)}", "share_of_bits": "Share of the information"}
-    titles["value"] = fill(value.capitalize() if " " in value else value, 25)
-    titles = {column: title for column, title in titles.items() if course[column].count() > 1}
-    if not titles or not _is_one_course(course):
-        return
-    panels = figure.subplots(1, len(titles), squeeze=False)[0]
-    for axes, (column, title) in zip(panels, titles.items(), strict=True):
-        _lines(axes, course, column)
-        axes.set_title(title[:60], fontsize="medium")
-        axes.set_xlabel("Tenth of the dialogue")
-    if "share_of_bits" in titles and "share_of_words" in titles:
-        panels[1].sharey(panels[0])
-    lines = panels[0].get_lines()
-    labels = [str(line.get_label()) for line in lines]
-    figure.legend(lines, labels, loc="outside lower center", ncols=min(len(lines), 4))
-    figure.set_figheight(2.9)
-
-
-def _courses(figure: "Figure", tables: Tables, details: Details) -> None:
-    course = tables["course"].dropna(subset="share_of_words")
-    if _is_one_course(course):
-        return
-    shown = course["dialogue"].unique()[:_PANELS]
-    n_rows = ceil(len(shown) / 3)
-    for number, dialogue in enumerate(shown, 1):
-        axes = figure.add_subplot(n_rows, min(len(shown), 3), number)
-        _lines(axes, course[course["dialogue"] == dialogue], "share_of_words")
-        axes.set_ylim(0, 1.02)
-        axes.set_title(dialogue[:_LONGEST_NAME], fontsize="medium")
-        axes.legend(fontsize="x-small", ncols=2)
-    figure.supxlabel("Tenth of the dialogue", fontsize="medium")
-    figure.supylabel(f"Share of the {_words(tables, details)}", fontsize="medium")
-    figure.set_figheight(0.6 + 2 * n_rows)
-
-
-def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
-    if "n_words" not in tables["speakers"] or (speakers := _speakers(tables)).empty:
-        return
-    course = tables["course"]
-    order = speakers["dialogue"].unique()
-    shown = order[np.unique(np.linspace(0, len(order) - 1, _BARS).round().astype(int))]
-    rows = speakers[speakers["dialogue"].isin(shown)]
-    axes = figure.subplots()
-    places = pd.Index(shown).get_indexer(rows["dialogue"])
-    if _is_one_course(course) and _who(course) in rows:
-        key = _colours(_overall(course).index)
-        colours = rows[_who(course)].map(key).fillna(GREY)
-        patches = [axes.barh(0, 0, color=colour)[0] for colour in key.values()]
-        figure.legend(patches, [name[:_LONGEST_NAME] for name in key], loc="outside upper center", ncols=4)
-    else:
-        own = rows.groupby("dialogue")["speaker"]
-        colours = own.transform(lambda names: names.map(_colours(pd.Index(names)))).fillna(GREY)
-    starts = rows.groupby("dialogue")["share"].cumsum() - rows["share"]
-    axes.barh(places, rows["share"], left=starts, color=list(colours), edgecolor="white")
-    for place, start, row in zip(places, starts, rows.itertuples(), strict=True):
-        room = int(row.share * _LETTERS_IN_BAR)
-        label = f"{row.speaker} {row.share:.0%}"
-        if room >= len("100%"):
-            label = label if len(label) <= room else f"{row.share:.0%}"
-            axes.text(start + 0.008, place, label, va="center", color="white", fontsize=7, fontweight="bold")
-    axes.set_yticks(range(len(shown)), [name[:_LONGEST_NAME] for name in shown], fontsize="small")
-    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel=f"Share of the {_words(tables, details)}")
-    axes.xaxis.set_major_formatter("{x:.0%}")
-    figure.set_figheight(1.1 + 0.2 * len(shown))
-
-
 SECTION = Section(
     findings,
     methods,
     question="Who says how much, and how does that change as a dialogue goes on?",
-    plots=(
-        Plot(
-            "course",
-            "The course of a dialogue, in tenths of its talk. Where there are bands, lines are means over dialogues "
-            "and bands are 95% intervals. If the value is in context, it tends to start high in any talk.",
-            ("course",),
-            _course,
-        ),
-        Plot(
-            "course_by_speaker",
-            f"The speakers' shares in each tenth of a dialogue's talk, for up to the first {_PANELS} dialogues.",
-            ("course",),
-            _courses,
-        ),
-        Plot(
-            "dominance",
-            f"Each speaker's share of the talk. At most {_BARS} dialogues are shown, at even steps "
-            "from the most dominated to the least.",
-            ("course", "speakers"),
-            _dominance_bars,
-        ),
-    ),
+    plots=PLOTS,
     terms=(
         ("equal share", r"an equal share", "What each speaker would have if all of a dialogue's said as much."),
         (

@@ -1,17 +1,11 @@
 """How alike partners are in wording, and whether strangers are as alike."""
 
-from typing import TYPE_CHECKING
-
 from infotalk.analyses.pairs.formulas import PairMeasure
-from infotalk.analyses.pairs.report import draw_differences, measured, no_pairs, pair_findings
+from infotalk.analyses.pairs.report import measured, no_pairs, pair_findings
 from infotalk.analyses.similarity.distances import KEYWORDS, POS
+from infotalk.analyses.similarity.figures import PLOTS
 from infotalk.analyses.similarity.spec import LikenessRecord
-from infotalk.report.section import Facts, Lines, Plot, Section
-from infotalk.store.records import Details
-from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from infotalk.report.section import Facts, Lines, Section
 
 
 def distance_findings(facts: Facts, about: LikenessRecord, distances: tuple[PairMeasure, ...]) -> Lines:
@@ -40,20 +34,9 @@ def methods(facts: Facts) -> str:
     return text
 
 
-def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, KEYWORDS.columns + POS.columns)
-
-
 SECTION = Section(
     findings,
     methods,
     question="Are partners more alike in wording than strangers are?",
-    plots=(
-        Plot(
-            "similarity_controls",
-            "The distance between partners less that between strangers. Left of 0, partners are more alike.",
-            needs=("controls",),
-            draw=_controls,
-        ),
-    ),
+    plots=PLOTS,
 )

@@ -1,19 +1,12 @@
 """Which model predicts the corpus best."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from infotalk.report.section import Facts, Plot, Section
+from infotalk.analyses.training.figures import PERPLEXITY_PLOTS
+from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, interval
-from infotalk.store.records import Details
-from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_LONGEST = 36  # characters of a model's name
-_CAPTION = "Each model's perplexity per word, with its 95% interval over dialogues where there are five or more."
 
 
 def _described(row: Any) -> str:
@@ -38,20 +31,4 @@ def findings(facts: Facts) -> list[str]:
     return lines
 
 
-def _models(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["perplexity"].sort_values("per_word", ascending=False)
-    if len(table) < 2:
-        return
-    axes, rows = figure.subplots(), range(len(table))
-    axes.hlines(rows, table["per_word_low"], table["per_word_high"], color="C0")
-    axes.plot(table["per_word"], rows, "o", color="C0")
-    for row, value in enumerate(table["per_word"]):
-        axes.annotate(f"{value:,.1f}", (value, row), (0, 7), textcoords="offset points", ha="center")
-    axes.set_yticks(rows, [name if len(name) <= _LONGEST else "…" + name[1 - _LONGEST :] for name in table["model"]])
-    axes.set_xscale("log", base=2)  # so that a step is a bit a word
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set_xlim(table["per_word"].min() / 2, table["per_word"].max() * 2)
-    axes.set(xlabel="Perplexity per word (log scale; lower is better)", ylim=(-0.5, len(table) - 0.3))
-
-
-SECTION = Section(findings, plots=(Plot("perplexity", _CAPTION, ("perplexity",), _models),))
+SECTION = Section(findings, plots=PERPLEXITY_PLOTS)

@@ -1,17 +1,13 @@
 """What was trained, and how well it predicts talk that it was not trained on."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from infotalk.report.section import Facts, Plot, Section
+from infotalk.analyses.training.figures import PLOTS
+from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted
-from infotalk.store.records import Details
-from infotalk.store.tables import Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MARKERS = 3  # among an n-gram's words: the start, the end and the unknown word
 
@@ -64,24 +60,7 @@ def training_findings(about: Mapping[str, Any], losses: pd.DataFrame) -> list[st
     return lines
 
 
-def _losses(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["training"]
-    if len(table) < 2:
-        return
-    axes = figure.subplots()
-    for _, fold in table.groupby((table["epoch"] == 0).cumsum()):
-        (trained,) = axes.plot(fold["epoch"], fold["train_bits"], ".--", color="C1", linewidth=1)
-        (held,) = axes.plot(fold["epoch"], fold["held_out_bits"], ".-", color="C0", linewidth=1)
-    best = table[table["kept"].astype(bool)]
-    kept = axes.scatter(best["epoch"], best["held_out_bits"], 80, facecolors="none", edgecolors="black")
-    axes.legend([held, trained, kept], ["held-out talk", "training talk, during the epoch", "weights kept"])
-    axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel="Epoch", ylabel="Loss (bits a token)")
-
-
 SECTION = Section(
     findings,
-    plots=(
-        Plot("training", "The loss by epoch, with a line for each model that was trained.", ("training",), _losses),
-    ),
+    plots=PLOTS,
 )

@@ -1,31 +1,26 @@
 """What speakers do with their turns, how they time them, and who takes up whom."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES
+from infotalk.analyses.turns.figures import PLOTS
 from infotalk.analyses.turns.marks import KINDS, MARKS
 from infotalk.analyses.turns.spec import NEARBY, STRANGERS
 from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import GREY, Facts, Lines, Plot, Section, speaker_colours
+from infotalk.report.section import Facts, Lines, Section
 from infotalk.report.wording import counted, listed
 from infotalk.stats.units import THESE_DIALOGUES
-from infotalk.store.records import Details
 from infotalk.store.tables import SPEAKER, Tables
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _PLURALS = dict(zip(KINDS, ("backchannels", "questions", "requests for repair", "interruptions"), strict=True))
 _SIDES = ["speaker", "source"]
 _MOST_NAMED = 6  # More roles or speakers than this would bury the findings under their rates.
-_MOST_DRAWN = 10  # The cells of a larger matrix have no room for their numbers.
-_LONGEST_NAME = 22  # letters that fit beside an axis
 _STAND_INS = {STRANGERS: "replies at that point of other dialogues", NEARBY: "the speaker's nearby turns"}
 _DYAD_CLAIMS = 3  # Two roles give a claim of uptake for all replies, and one each way.
 
@@ -198,71 +193,11 @@ def _methods(facts: Facts) -> Iterator[str]:
         yield "A role's rates were set against those of the others in the same dialogue."
 
 
-def _names(labels: pd.Index) -> list[str]:
-    return [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in map(str, labels)]
-
-
-def _uptake_matrix(figure: "Figure", tables: Tables, details: Details) -> None:
-    name, cells = _matrix(tables)
-    if not len(cells):
-        return
-    talk = cells.melt("n_replies", _SIDES).groupby("value")["n_replies"].sum()
-    names = talk.nlargest(_MOST_DRAWN).index.sort_values()
-    matrix = cells.pivot(index="speaker", columns="source", values="beyond_chance").reindex(names, columns=names)
-    axes = figure.add_subplot()
-    limit = max(0.01, cells["beyond_chance"].abs().max())
-    image = axes.imshow(matrix, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
-    for (row, column), value in np.ndenumerate(matrix.to_numpy()):
-        if not np.isnan(value):
-            colour = "white" if abs(value) > 0.6 * limit else "black"
-            axes.text(column, row, f"{value:z.3f}", ha="center", va="center", color=colour, size=8)
-    axes.set_xticks(range(len(names)), _names(names), rotation=20, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(len(names)), _names(names))
-    axes.set(xlabel="Whose turn is answered", ylabel="Who replies", title=(name or "")[:60])
-    figure.colorbar(image, label="Uptake beyond chance")
-
-
-def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["utterances"]
-    offsets = table["gap_seconds"].fillna(-table["overlap_seconds"]).dropna()
-    if len(offsets) < FEWEST_REPLIES:
-        return
-    by_party = {"all": offsets}
-    if parties := _parties(tables):
-        by, rows = parties
-        by_party = {name: offsets[table[by] == name] for name in rows.index}
-    colours = speaker_colours(by_party)
-    axes = figure.add_subplot()
-    curves = {name: axes.ecdf(own, color=colours[name]) for name, own in by_party.items() if len(own)}
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set(
-        xlim=(min(offsets.quantile(0.01), 0) - 0.1, max(offsets.quantile(0.97), 0) + 0.1),
-        xlabel="Seconds since the partner stopped: overlap to the left of 0, gap to the right",
-        ylabel="Share of turns that have started",
-    )
-    if parties:
-        axes.legend(curves.values(), _names(pd.Index(curves)), loc="lower right")
-
-
 SECTION = Section(
     findings,
     lambda facts: " ".join(_methods(facts)),
     question="Who asks, who listens, who cuts in, and who takes up whom?",
-    plots=(
-        Plot(
-            "uptake_matrix",
-            "Who takes up whom, beyond their other turns of like length: by role, or in the dialogue with the most "
-            f"replies. A cell of under {FEWEST_REPLIES} replies is blank.",
-            ("uptake",),
-            _uptake_matrix,
-        ),
-        Plot(
-            "gaps_and_overlaps",
-            "How many turns have started by each moment after the partner stops. A curve further left is quicker.",
-            ("utterances",),
-            _offsets,
-        ),
-    ),
+    plots=PLOTS,
     terms=(
         ("backchannel", r"[Bb]ackchannel", "A listener's “mm-hm” or “right”, which answers no question."),
         (

@@ -1,0 +1,51 @@
+"""What a figure is made of, and its colours."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from infotalk.store.records import Details
+from infotalk.store.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GREY = "#777777"
+
+
+def speaker_colours(names: Iterable[str]) -> dict[str, str]:
+    """Each speaker's or role's colour, in the order of the alphabet."""
+    return dict(zip(sorted(names, key=str.casefold), cycle(COLOURS), strict=False))
+
+
+def role_colours(utterances: pd.DataFrame) -> dict[str, str]:
+    """Empty if there are no roles, or too many to tell apart."""
+    roles = utterances["role"].dropna().astype("str").unique() if "role" in utterances else ()
+    return speaker_colours(roles) if len(roles) < len(COLOURS) else {}
+
+
+def dialogue_colours(rows: pd.DataFrame, of_role: Mapping[str, str]) -> dict[str, str]:
+    """The colours of one dialogue's speakers: their roles', if each has a role to themselves."""
+    firsts = rows.drop_duplicates("speaker")
+    colours = [of_role.get(str(role), "") for role in firsts.get("role", ())]
+    if len(set(colours) - {""}) < len(firsts):
+        return speaker_colours(firsts["speaker"])
+    return dict(sorted(zip(firsts["speaker"], colours, strict=True)))
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure: its file's name, its caption, the tables that it needs, and how to draw it.
+
+    `draw` gets an empty figure, and leaves it empty if there is nothing to show.
+    """
+
+    name: str
+    caption: str
+    needs: tuple[str, ...]
+    draw: Callable[["Figure", Tables, Details], None]
