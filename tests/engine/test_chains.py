@@ -128,7 +128,9 @@ def test_one_seed_holds_for_a_whole_chain(study, first, then):
 def test_figures_stay_without_names_after_no_text(study, monkeypatch):
     infotalk.analyze("talk.csv", output="hidden", no_text=True, **SCORED, **PAIRED, **QUIET)
     drawn = []
-    monkeypatch.setattr(drawing, "save_figures", lambda tables, *_: drawn.append(set(tables["speakers"]["speaker"])))
+    monkeypatch.setattr(
+        drawing, "save_figures", lambda tables, *_: drawn.append(set(tables["speakers"]["speaker"])) or {}
+    )
     infotalk.turns("hidden", output="next", quiet=True)
     infotalk.topics("next", output="last", quiet=True)
     assert drawn == [{"speaker 1", "speaker 2", *drawn[0]}] * 2 and "giver" not in drawn[0]

@@ -47,8 +47,13 @@ def analysed(tmp_path_factory, tiny_model):
     )
     (model := root / "model").symlink_to(tiny_model()[0], target_is_directory=True)
     drawn = []
+
+    def keep_texts(figure, stem):
+        drawn.append(texts_of(figure))
+        stem.with_suffix(".png").touch()
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(style, "save", lambda figure, stem: drawn.append(texts_of(figure)))
+        patch.setattr(style, "save", keep_texts)
         result = infotalk.analyze(
             talks,
             output=root / "results",

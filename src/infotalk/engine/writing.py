@@ -93,7 +93,14 @@ def _write_exports(result: Result, folder: Path) -> None:
         export_textgrids(result.tables, folder / "textgrids")
 
 
-def _write_report(result: Result, tables: Tables, record: dict[str, Any], folder: Path) -> None:
+def _write_report(
+    result: Result,
+    tables: Tables,
+    record: dict[str, Any],
+    *,
+    figures: dict[str, list[drawing.SavedFigure]],
+    folder: Path,
+) -> None:
     """`tables` and `record` are what the page may show of the result."""
     from infotalk.page.render import Page, render
 
@@ -105,7 +112,7 @@ def _write_report(result: Result, tables: Tables, record: dict[str, Any], folder
         skipped=skipped_notes(result.run, quoting=with_text),
         notes=notes,
         on_input=notes[: result.run["steps"][CORPUS]["rows"]["notes"]],
-        figures=folder / "figures",
+        figures=figures,
         with_text=with_text,
     )
     (folder / REPORT).write_text(render(page), encoding="utf-8", errors="replace", newline="\n")
@@ -119,11 +126,10 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
 
         aliases = Aliases(tables["utterances"], record["details"])
         tables, record = anonymous_tables(tables, aliases), anonymous_record(record)
-    if not options.no_figures:
-        drawing.save_figures(tables, record, folder / "figures")
+    figures = {} if options.no_figures else drawing.save_figures(tables, record, folder / "figures")
     if "report" in result.run:
         with left_out_on_a_fault(REPORT):
-            _write_report(result, tables, record, folder)
+            _write_report(result, tables, record, figures=figures, folder=folder)
     if "latex" in _exports(result.run):
         rows = rows_for_paper(Facts(CORPUS, tables, record))
         (folder / LATEX).write_text(latex_table(rows), encoding="utf-8", newline="\n")

@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib.resources import files
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,14 +31,14 @@ _STATISTICS = re.compile(r"(\([^()]*(?:95% CI|\b[pqr] [=<])[^()]*\))")
 
 
 class Page(NamedTuple):
-    """What a report is made of. `on_input` are the notes from reading, and `figures` is the saved figures' folder."""
+    """What a report is made of. `on_input` are the notes from reading, and `figures` are by section."""
 
     tables: Tables
     record: Mapping[str, Any]
     skipped: Sequence[Note]
     notes: Sequence[Note]
     on_input: Collection[Note]
-    figures: Path
+    figures: Mapping[str, Sequence[drawing.SavedFigure]]
     with_text: bool
 
 
@@ -67,9 +66,8 @@ def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, d
             "question": contents.section_of(name).question,
             **_shown_and_folded(page, lines),
             "figures": [
-                {"name": plot.name, "caption": plot.caption, "image": _base64(path.read_bytes())}
-                for plot in drawing.plots(name, page.tables)
-                if (path := page.figures / f"{plot.name}.png").exists()
+                {"name": figure.name, "caption": figure.caption, "image": _base64(figure.png.read_bytes())}
+                for figure in page.figures.get(name, ())
             ],
         }
         for name, lines in findings.items()

@@ -1,7 +1,7 @@
 """Draw and save the figures of a result."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from infotalk.catalogue.measures import knowing_labels
 from infotalk.report.contents import Record, present, section_of
@@ -12,6 +12,15 @@ from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+class SavedFigure(NamedTuple):
+    """A figure as the page needs it. The caption tells what was drawn for this result."""
+
+    name: str
+    caption: str
+    is_folded: bool
+    png: Path
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:
@@ -28,12 +37,16 @@ def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
     return figure if figure.axes else None
 
 
-def save_figures(tables: Tables, record: Record, folder: Path) -> None:
-    """Write every figure as PNG and PDF."""
-    for plot in (plot for step in present(record) for plot in plots(step, tables)):
-        with left_out_on_a_fault(f"the figure {plot.name}"):
-            if figure := draw(plot, tables, record["details"]):
-                from infotalk.report.style import save
+def save_figures(tables: Tables, record: Record, folder: Path) -> dict[str, list[SavedFigure]]:
+    """Write every figure as PNG and PDF. Returns those of each section, in the order in which to show them."""
+    saved: dict[str, list[SavedFigure]] = {step: [] for step in present(record)}
+    for step, figures in saved.items():
+        for plot in plots(step, tables):
+            with left_out_on_a_fault(f"the figure {plot.name}"):
+                if figure := draw(plot, tables, record["details"]):
+                    from infotalk.report.style import save
 
-                folder.mkdir(exist_ok=True)
-                save(figure, folder / plot.name)
+                    folder.mkdir(exist_ok=True)
+                    save(figure, folder / plot.name)
+                    figures.append(SavedFigure(plot.name, plot.caption, plot.is_folded, folder / f"{plot.name}.png"))
+    return saved

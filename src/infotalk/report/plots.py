@@ -49,3 +49,4 @@ class Plot:
     caption: str
     needs: tuple[str, ...]
     draw: Callable[["Figure", Tables, Details], None]
+    is_folded: bool = False  # the page shows it only when asked
