@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
@@ -18,6 +19,8 @@ NAME = "<i>guest</i>"
 LONG_NAME = "Industrial Designer"
 HEBREW = "שָׁלוֹם מה שלומך היום?"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+DESK = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 QUICK = {"model": "ngram", "tagger": "none", "draws": 0, "language": "en", "quiet": True}
 
 
@@ -47,23 +50,48 @@ def analysed(tmp_path_factory):
 @pytest.fixture
 def visit(browser):
     """Opens a report. Afterwards there must have been no error, and no request but for the file itself."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda one: one.is_navigation_request() or one.url.startswith("data:") or faults.append(one.url))
+    pages, faults = [], []
 
-    def open_report(path):
-        page.goto(path.as_uri() + "#explorer")
+    def note_request(request):
+        if not request.is_navigation_request() and not request.url.startswith("data:"):
+            faults.append(request.url)
+
+    def open_report(path, address="#explorer", device=DESK):
+        pages.append(page := browser.new_page(**device))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", note_request)
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_report
-    page.close()
+    for page in pages:
+        page.close()
     assert not faults
 
 
 @pytest.fixture
 def page(visit, analysed):
     return visit(analysed[0])
+
+
+@pytest.fixture
+def phone(visit, analysed):
+    return visit(analysed[0], device=PHONE)
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def swipe(page, start, end):
+    """Drag a finger, through the browser's own handling of touches, which may take the drag for scrolling."""
+    session = page.context.new_cdp_session(page)
+    for step, (x, y) in enumerate(np.linspace(start, end, 6).tolist()):
+        touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        session.send("Input.dispatchTouchEvent", touch)
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def selected(page):
@@ -95,7 +123,7 @@ def test_markup_stays_text(page):
     expect(page.locator("#utterance-3 .who")).to_have_text(NAME)
     expect(page.locator("#dialogue option").first).to_have_text(NAME)
     assert MARKUP in page.locator("[data-topic]").evaluate_all("all => all.map(one => one.dataset.topic)")
-    assert page.locator("i, #explorer b, img:not(figure > img), script").count() == 2  # the data and the script
+    assert page.locator("i, #explorer b, img[onerror], script").count() == 2  # the data and the script
     assert page.title() == "infotalk report"
 
 
@@ -322,3 +350,76 @@ def test_the_chosen_claims_are_copied_as_a_table_and_as_latex(visit, analysed):
     page.locator("#copy-latex").click()
     expect(page.locator("#copy-latex")).to_have_text("Copied")
     assert page.evaluate("window.copied")["text/plain"].count("Whether") == 1
+
+
+def test_an_enlarged_figure_has_its_caption_and_each_way_of_closing_it_opens_no_other(page):
+    figure, dialog = page.locator("figure:visible").first, page.get_by_role("dialog")
+    closings = (
+        lambda: page.keyboard.press("Escape"),
+        dialog.get_by_role("button", name="Close").click,
+        lambda: page.mouse.click(*centre(figure.locator("img"))),
+        lambda: page.mouse.dblclick(*centre(figure.locator("img"))),
+    )
+    for close in closings:
+        figure.locator("img").click()
+        expect(dialog).to_contain_text(figure.locator("figcaption").text_content())
+        assert dialog.locator("img").get_attribute("src") == figure.locator("img").get_attribute("src")
+        close()
+        expect(dialog).to_be_hidden()
+        expect(figure.get_by_role("button")).to_be_focused()
+
+
+def test_tab_passes_a_figure_and_enter_enlarges_it(page):
+    button = page.locator("figure:visible button").first
+    button.focus()
+    size = button.locator("img").bounding_box()["width"]
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Tab")
+    expect(button).to_be_focused()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert button.locator("img").bounding_box()["width"] == size
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_on_a_phone_a_figure_is_magnified_and_a_finger_pans_it(phone):
+    small, large = phone.locator("figure:visible img").first, phone.locator("#enlarged img")
+    small.tap()
+    opened = large.bounding_box()
+    assert opened["width"] > 2 * small.bounding_box()["width"] and opened["x"] == 0
+    swipe(phone, (300, 350), (100, 350))
+    assert large.bounding_box()["x"] < -100
+    phone.get_by_role("button", name="Larger").click()
+    assert large.bounding_box()["width"] > opened["width"]
+    for _ in range(3):
+        phone.get_by_role("button", name="Smaller").click()
+    expect(large).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_keys_reach_every_term_with_one_tab_stop_in_each_part(page):
+    every, stops = page.locator(".term:visible"), page.locator(".term[tabindex='0']:visible")
+    assert stops.count() <= page.locator("section:has(.term), article:has(.term)").count() < every.count()
+    page.evaluate("window.reached = new Set(); addEventListener('focusin', ({ target }) => reached.add(target))")
+    for stop in stops.element_handles():
+        stop.focus()
+        page.keyboard.press("ArrowRight")
+        while not stop.evaluate("term => term === document.activeElement"):
+            page.keyboard.press("ArrowRight")
+    assert page.evaluate("reached.size") == every.count()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#tip")).to_contain_text(page.locator(":focus").get_attribute("data-meaning"))
+    expect(page.locator("#tip")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
+    expect(page.locator("#tip")).to_be_hidden()
+
+
+def test_a_tap_explains_a_term_and_a_link_leads_to_the_sorted_list(phone):
+    term = phone.locator(".term:visible").first
+    term.tap()
+    expect(phone.locator("#tip")).to_have_text(term.get_attribute("data-meaning"))
+    expect(phone.locator("#tip")).to_be_in_viewport(ratio=1)
+    phone.locator("nav a[href='#terms']").tap()
+    expect(phone.locator("#tip")).to_be_hidden()
+    expect(phone.locator("#terms dt").first).to_be_in_viewport()
+    names = [name.lower().removeprefix("the ") for name in phone.locator("#terms dt").all_text_contents()]
+    assert len(names) > 5 and names == sorted(names)

@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const { dialogues, values: valueLabels, peaksOf } = JSON.parse(byId("data").textContent);
-const [svg, list, tip, search] = ["chart", "transcript", "tip", "search"].map(byId);
+const [svg, list, search] = ["chart", "transcript", "search"].map(byId);
 const view = { dialogue: null, chart: null, transcript: null, row: null, word: -1, span: null, visited: false };
 const PAGE_TITLE = document.title;
 const FEWEST_IN_VIEW = 8; // utterances
@@ -47,15 +47,8 @@ function summary(row) {
   return [`Utterance ${row + 1}`, who, time, valueText(row), peak].filter(Boolean).join(" · ");
 }
 
-function showTip(text, x, y) {
-  Object.assign(tip, { textContent: text, hidden: false });
-  tip.style.left = `${Math.max(4, Math.min(x, document.documentElement.clientWidth - tip.offsetWidth - 4))}px`;
-  tip.style.top = `${y - tip.offsetHeight - 6}px`;
-}
-
 function showWordTip(word) {
-  const box = word.getBoundingClientRect();
-  showTip(word.dataset.bits, box.left, box.top);
+  showTip(word.dataset.bits, word.getBoundingClientRect());
 }
 
 function redrawChart() {
@@ -234,7 +227,7 @@ svg.addEventListener("pointerdown", (event) => {
 svg.addEventListener("pointermove", (event) => {
   const row = view.chart.nearest(event);
   if (dragStart !== null) view.chart.shade(dragStart, event.clientX);
-  if (row !== undefined) showTip(summary(row), event.clientX + 10, event.clientY);
+  if (row !== undefined) showTip(summary(row), new DOMRect(event.clientX + 10, event.clientY));
 });
 svg.addEventListener("pointerup", (event) => {
   if (dragStart === null) return;
@@ -269,7 +262,6 @@ if (search) {
 for (const type of ["change", "click", "pointerup", "keyup"]) byId("explorer").addEventListener(type, () => notePlace(true));
 window.addEventListener("hashchange", followAddress);
 window.addEventListener("resize", redrawChart);
-window.addEventListener("scroll", KEYS.Escape);
 
 const { bits } = dialogues[0];
 byId("scale").hidden = !bits?.alone;

@@ -68,8 +68,9 @@ def _terms() -> list[tuple[re.Pattern[str], str, str]]:
 
 
 def terms_in(text: str) -> dict[str, str]:
-    """The terms that a text uses, with their meanings."""
-    return {name: meaning for pattern, name, meaning in _terms() if pattern.search(text)}
+    """The terms that a text uses, with their meanings, in the order of the alphabet."""
+    used = {name: meaning for pattern, name, meaning in _terms() if pattern.search(text)}
+    return {name: used[name] for name in sorted(used, key=lambda name: name.lower().removeprefix("the "))}
 
 
 def glossed(text: str) -> list[tuple[str, str]]:

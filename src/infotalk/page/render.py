@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from infotalk.catalogue.registry import CORPUS, STEPS
 from infotalk.errors import Note
+from infotalk.page.assets import asset, page_script, page_style
 from infotalk.page.explorer import explorer_data
 from infotalk.page.glossary import glossed, terms_in
 from infotalk.page.methods import methods_paragraph
@@ -24,7 +24,6 @@ from infotalk.report.section import Facts, Line
 from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
-_SCRIPTS = ("chart.js", "transcript.js", "place.js", "explorer.js", "copy.js", "paper.js")
 _MOST_NOTES = 60  # The notes table has the rest.
 _NAMED = 3  # A note names this many measures or places, and counts the others.
 # The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
@@ -41,10 +40,6 @@ class Page(NamedTuple):
     on_input: Collection[Note]
     figures: Path
     with_text: bool
-
-
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _base64(data: bytes) -> str:
@@ -115,7 +110,7 @@ def _grouped(notes: Sequence[Note]) -> list[Note]:
 def render(page: Page) -> str:
     """The report. Its policy lets only its own script run, and lets nothing be fetched."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.loader = FunctionLoader(_asset)
+    environment.loader = FunctionLoader(asset)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
     findings = contents.findings(page.tables, page.record)
     parts = _sections(page, findings)
@@ -125,9 +120,9 @@ def render(page: Page) -> str:
     # A doubt about the input bears on every finding, so it comes before them.
     first = set(page.on_input if page.with_text else ())
     notes = _grouped([note for note in page.notes if note not in first])
-    script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
+    script = page_script()
     explorer = explorer_data(page.tables, page.record["details"], with_text=page.with_text)
-    return environment.from_string(_asset("report.html")).render(
+    return environment.from_string(asset("report.html")).render(
         record=page.record,
         n_dialogues=len(page.tables["dialogues"]),
         with_text=page.with_text,
@@ -146,7 +141,7 @@ def render(page: Page) -> str:
         paper_table=paper_table,
         methods=methods,
         references=cited(methods),
-        style=_asset("report.css") + _asset("explorer.css"),
+        style=page_style(),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         counted=counted,
