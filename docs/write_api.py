@@ -36,7 +36,7 @@ def entry(name: str, told: str) -> str:
     for title, body in zip(sections[::2], sections[1::2], strict=True):
         for head, text in re.findall(r"^(\S.*)\n((?: +.*\n?)+)", body, re.M) if title != "Examples" else ():
             text = re.sub(r"Its tables are.*main tables:", "", " ".join(text.split())).strip()
-            lines.append(f"- **Returns** {text}" if title == "Returns" else f"- `{head.partition(' :')[0]}`: {text}")
+            lines.append(f"- **Returns:** {text}" if title == "Returns" else f"- `{head.partition(' :')[0]}`: {text}")
     return "\n".join(lines).rstrip()
 
 
@@ -57,9 +57,12 @@ def page() -> str:
     parts = [
         "# Python reference",
         "<!-- docs/write_api.py makes this page from the docstrings. -->",
-        "`help(infotalk.score)` has every keyword, and an example that runs in infotalk's folder. "
-        "[Commands](commands.md#options) explains the options, and [Python](python.md) the rest.",
+        "This page lists infotalk's functions. For an introduction, see [Python](python.md). To see all of a "
+        "function's keywords and an example, use `help`, as in `help(infotalk.score)`. The examples run in infotalk's "
+        "own folder.",
         "## Commands as functions",
+        "Each of these returns a result whose attributes are tables. The keywords are the commands' "
+        "[options](commands.md#options), with underscores in place of hyphens.",
         "\n".join([header, *map(command_row, COMMANDS)]),
         "## Other functions",
         *(called(infotalk, name) for name in others),

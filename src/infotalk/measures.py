@@ -102,12 +102,13 @@ def periodogram(series: Numbers) -> Periodogram:
     Parameters
     ----------
     series
-        Ten or more values. Their line is taken out, and they are padded with zeros.
+        At least ten values. Their linear trend is removed, and they are padded with zeros.
 
     Returns
     -------
     frequencies, power
-        `frequencies`, in cycles a value, and the `power` at each, in the values' unit squared; NaN for a straight line.
+        The `frequencies` in cycles per value, and the `power` at each, in the values' unit squared. The power is NaN
+        if the series is a straight line.
 
     Examples
     --------
@@ -127,19 +128,19 @@ def _spectral(a: Numbers, b: Numbers, name: str, *, as_published: bool = False) 
 
 
 def spectral_overlap(a: Numbers, b: Numbers, *, equal_variances: bool = False) -> float:
-    """Power spectrum overlap: the area under both periodograms over that under either (Xu and Reitter 2017).
+    """The area that two periodograms share, divided by the area under either (Xu and Reitter 2017).
 
     Parameters
     ----------
     a, b
-        Ten or more values each, in order. Their lengths may differ.
+        Two series of at least ten values each. Their lengths may differ.
     equal_variances
-        Compare the spectra's shapes alone, as the column `pso_shape` does.
+        Scale the series to equal variances, so that only the spectra's shapes count, as in the column `pso_shape`.
 
     Returns
     -------
     float
-        A share from 0 to 1, the column `pso`; NaN if a series is a straight line.
+        The power spectrum overlap, from 0 to 1, as in the column `pso`. It is NaN if a series is a straight line.
 
     Examples
     --------
@@ -154,21 +155,21 @@ def spectral_overlap(a: Numbers, b: Numbers, *, equal_variances: bool = False) -
 def relative_phase(
     a: Numbers, b: Numbers, *, summary: Literal["mean", "median", "max"] = "mean", as_published: bool = False
 ) -> float:
-    """The difference in phase between two series, at the peaks of either's periodogram (Xu and Reitter 2017).
+    """The difference in phase between two series, at the peaks of their periodograms (Xu and Reitter 2017).
 
     Parameters
     ----------
     a, b
-        Ten or more values each. The longer is cut to the shorter.
+        Two series of at least ten values each. The longer one is cut to the length of the shorter.
     summary
-        What is taken over the peaks.
+        Whether to return the `mean`, the `median` or the `max` of the differences at the peaks.
     as_published
-        Leave the series' means and trends in.
+        Do not remove each series' mean and trend first. The paper did not.
 
     Returns
     -------
     float
-        Radians, from 0 (in step) to π (opposed), the column `rp_mean`; NaN without a peak.
+        An angle in radians, from 0 (in step) to π (opposed), as in the column `rp_mean`. It is NaN if there is no peak.
 
     Examples
     --------
@@ -183,19 +184,19 @@ def relative_phase(
 
 
 def normalise_by_length(values: Numbers, lengths: Numbers, *, bin_size: int = information.BIN_SIZE) -> np.ndarray:
-    """Each value over the mean of those at its length (Maës et al. 2022, eq. 2).
+    """Divide each utterance's value by the mean for utterances of its length (Maës et al. 2022, eq. 2).
 
     Parameters
     ----------
     values, lengths
-        One of each an utterance. Missing values stay missing.
+        Each utterance's value and its length. Missing values stay missing.
     bin_size
-        Neighbouring lengths are pooled until they hold this many values; 1 is exact lengths.
+        Neighbouring lengths are pooled until they have this many values. With 1, no lengths are pooled.
 
     Returns
     -------
     ndarray
-        Ratios, 1 for an ordinary value, as in `h_alone_norm`.
+        A ratio for each utterance, as in the column `h_alone_norm`. A typical value becomes 1.
 
     Examples
     --------
@@ -216,21 +217,23 @@ def normalise_by_length(values: Numbers, lengths: Numbers, *, bin_size: int = in
 def find_peaks(
     values: Numbers, lengths: Numbers | None = None, *, method: Literal["high", "lof", "top"] = "high"
 ) -> np.ndarray:
-    """The values that stand out above their dialogue's trend (Maës et al. 2022).
+    """Find the values that stand out above their dialogue's trend (Maës et al. 2022).
 
     Parameters
     ----------
     values
-        One dialogue's, ten or more, in order. A missing one is no peak.
+        At least ten values from one dialogue, in order. A missing value is never a peak.
     lengths
-        The utterances' words. `high` then allows for short ones varying more.
+        The number of words in each utterance. With these, the method `high` allows for the fact that the values of
+        short utterances vary more.
     method
-        `high`: over 2.5 standard deviations; `lof`: local outliers, as published; `top`: the highest 2%.
+        `high` finds values more than 2.5 standard deviations above the trend, `lof` finds local outliers as the paper
+        does, and `top` takes the highest 2%.
 
     Returns
     -------
     ndarray
-        The peaks' places, from 0.
+        The positions of the peaks, counted from 0.
 
     Examples
     --------
@@ -268,14 +271,14 @@ def boundary_scores(found: Iterable[object], true: Iterable[object], *, toleranc
     Parameters
     ----------
     found, true
-        Each utterance's topic, in one dialogue. A boundary is where it changes.
+        The topic of each utterance in one dialogue, in each division. A boundary lies wherever the topic changes.
     tolerance
-        By how many utterances a boundary may miss.
+        How many utterances apart two boundaries may be and still match.
 
     Returns
     -------
     dict
-        `precision`, `recall` and `f1`, where 1 is best, and `pk` and `window_diff`, where 0 is.
+        A dict with `precision`, `recall` and `f1`, for which 1 is best, and `pk` and `window_diff`, for which 0 is.
 
     Examples
     --------
@@ -303,17 +306,18 @@ _MOST_SYMBOLS = 2000  # a model has a cell for each two
 
 
 def split_words(text: str) -> list[str]:
-    """A text's words, as every measure and model here counts them.
+    """Split a text into words, as all of infotalk's measures and models do.
 
     Parameters
     ----------
     text
-        Stray punctuation joins the word before it. In scripts without spaces, each character is a word.
+        Any text. Punctuation that stands alone joins the word before it. In scripts without spaces, such as Chinese,
+        each character is a word.
 
     Returns
     -------
     list
-        The words as they are written.
+        The words, with their case and punctuation.
 
     Examples
     --------
@@ -342,19 +346,20 @@ def _forms(text: str) -> tuple[str, ...]:
 
 
 def coordination(prompts: Iterable[str], replies: Iterable[str], category: Iterable[str]) -> float:
-    """How much likelier a reply is to have a kind of word if its prompt has one (Danescu-Niculescu-Mizil et al. 2012).
+    """How much more likely a reply is to contain a kind of word when the turn that it answers contains one
+    (Danescu-Niculescu-Mizil et al. 2012).
 
     Parameters
     ----------
     prompts, replies
-        One speaker's turns, and the other's answer to each.
+        One speaker's turns, and the other speaker's reply to each.
     category
-        Single words, such as the articles.
+        The words of that kind, such as the articles. Each must be a single word.
 
     Returns
     -------
     float
-        A difference of probabilities, from -1 to 1; NaN if fewer than three prompts have such a word.
+        A difference of probabilities, from -1 to 1. It is NaN if fewer than three prompts contain such a word.
 
     Examples
     --------
@@ -379,7 +384,7 @@ def coordination(prompts: Iterable[str], replies: Iterable[str], category: Itera
 
 
 def cross_recurrence(a: Texts, b: Texts) -> dict[str, float]:
-    """How often, and in how long runs, one speaker's words are the other's (Dale and Spivey 2006).
+    """How often two speakers use the same words, and how long the runs of shared words are (Dale and Spivey 2006).
 
     Parameters
     ----------
@@ -389,7 +394,9 @@ def cross_recurrence(a: Texts, b: Texts) -> dict[str, float]:
     Returns
     -------
     dict
-        `recurrence_rate` and `determinism` (shares), `mean_line` (words) and `line_entropy` (bits).
+        A dict of four measures. `recurrence_rate` is the share of all pairs of words, one from each speaker, that
+        match, and `determinism` is the share of those matches that come in runs. `mean_line` is the mean length of
+        the runs in words, and `line_entropy` is the entropy of their lengths in bits.
 
     Examples
     --------
@@ -403,18 +410,19 @@ def cross_recurrence(a: Texts, b: Texts) -> dict[str, float]:
 
 
 def shared_expressions(utterances: Iterable[str], speakers: Iterable[Hashable]) -> dict[str, float]:
-    """The runs of words that both speakers use (Dubuisson Duplessis et al. 2017).
+    """Measure the expressions, or runs of words, that both speakers use (Dubuisson Duplessis et al. 2017).
 
     Parameters
     ----------
     utterances, speakers
-        A dialogue in order, and which of its two speakers says each. `a` is the one who begins.
+        The utterances of a dialogue between two people, in order, and the speaker of each.
 
     Returns
     -------
     dict
-        `expression_variety` (expressions a word), and the share of words that repeat one: `expression_repetition`,
-        and for each speaker `expression_reuse_ab` and `expression_reuse_ba`.
+        A dict of four measures. `expression_variety` is the number of shared expressions per word, and
+        `expression_repetition` is the share of the words that repeat a shared expression. `expression_reuse_ab` is
+        that share for the person who speaks first, and `expression_reuse_ba` is the share for the other person.
 
     Examples
     --------
@@ -440,12 +448,12 @@ def keyword_distance(a: Texts, b: Texts, keywords: Iterable[str] | Mapping[str, 
     a, b
         Each speaker's text or utterances.
     keywords
-        Words or phrases; or, by name, groups of them that count as one.
+        A list of words or phrases. To count several as one keyword, give a dict from names to lists.
 
     Returns
     -------
     float
-        In uses a word, 0 for equal rates; NaN if neither uses any.
+        The distance in uses per word, which is 0 for equal rates. It is NaN if neither speaker uses any keyword.
 
     Examples
     --------
@@ -470,12 +478,14 @@ def bigram_distance(a: Iterable[Hashable], b: Iterable[Hashable]) -> float:
     Parameters
     ----------
     a, b
-        Sequences of a few kinds of symbol, such as parts of speech; None breaks one. Each count gets a half added.
+        Each speaker's sequence of symbols from a small set, such as parts of speech. Put None wherever no bigram
+        should be counted, as between utterances. The models are smoothed by adding 0.5 to every count.
 
     Returns
     -------
     float
-        Bits, summed over the first symbols; 0 for equal models. It falls as the sequences grow.
+        The divergence in bits, summed over the symbols that can begin a bigram. It is 0 for equal models, and it
+        tends to be smaller for longer sequences.
 
     Examples
     --------
@@ -502,17 +512,18 @@ def _voice(units: Any, name: str) -> np.ndarray:
 
 
 def mixture_distance(a: Any, b: Any) -> float:
-    """How much better each speaker's Gaussian mixture fits their own units than the other's does (Chen et al. 2015).
+    """How much better each speaker's data fit their own Gaussian mixture than their partner's (Chen et al. 2015).
 
     Parameters
     ----------
     a, b
-        Fifty or more units each, such as syllables: a row a unit, in order, and a column a feature.
+        A table for each speaker, with a row for each unit, such as a syllable, and a column for each feature. Each
+        table needs at least 50 rows, in the order of speaking.
 
     Returns
     -------
     float
-        Bits a held-out unit, as in `prosody_llr`; about 0 for like speakers.
+        The distance in bits per held-out unit, as in the column `prosody_llr`. It is about 0 for similar speakers.
 
     Examples
     --------

@@ -68,12 +68,12 @@ def load(folder: str | os.PathLike[str]) -> "Result":
     Parameters
     ----------
     folder
-        What a command or a function wrote as its `output`.
+        The folder that a command or a function was given as its `output`.
 
     Returns
     -------
     Result
-        As the function that wrote it returned it.
+        The result, as it was when it was saved.
 
     Examples
     --------

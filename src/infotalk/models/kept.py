@@ -25,8 +25,8 @@ def kept(load: Loader) -> Loader:
 def unload() -> None:
     """Free the models that infotalk has loaded, on the GPU too.
 
-    A model stays in memory after a call, so that the next call on it starts at once. Results stay as they are, and a
-    live conversation keeps its own model.
+    A model stays in memory after a call, so that the next call that uses it starts at once. Unloading does not affect
+    your results, or a live conversation that is still running.
 
     Examples
     --------

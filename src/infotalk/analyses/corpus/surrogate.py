@@ -19,24 +19,24 @@ from infotalk.types import Source
 def surrogate(
     source: Source | Sequence[Source], kind: Literal["words", "order", "partners", "everything"], seed: int = 0
 ) -> pd.DataFrame:
-    """The corpus with one thing destroyed, to see what an analysis finds where there is nothing.
+    """Scramble a corpus so that it lacks one kind of effect. If an analysis still finds it, that is a false alarm.
 
     Parameters
     ----------
     source
         Files, a folder, a DataFrame or a result. Computed columns are left out.
     kind
-        `words`: every word goes anywhere; speakers, turns and lengths stay.
-        `order`: each speaker's utterances are shuffled among their own places.
-        `partners`: each speaker's talk stays whole, among speakers from other dialogues; times are dropped.
-        `everything`: every utterance goes anywhere in the corpus.
+        `words` moves every word to a random place, and keeps the speakers, the turns and their lengths.
+        `order` shuffles each speaker's utterances among the places where that speaker spoke.
+        `partners` keeps each speaker's talk whole, gives them partners from other dialogues, and drops the times.
+        `everything` moves every utterance to a random place in the corpus.
     seed
         The same seed gives the same table.
 
     Returns
     -------
     DataFrame
-        A table of utterances, which every function takes.
+        A table of utterances, which you can pass to any command's function.
 
     Examples
     --------

@@ -214,24 +214,25 @@ def live(
     device: str | None = None,
     precision: Literal["float32", "fast"] | None = None,
 ) -> Live:
-    """Follow one conversation as it runs. Calls on the same model or predictor share it.
+    """Follow one conversation as it happens. Conversations that use the same model or predictor share one copy.
 
     Parameters
     ----------
     model
-        As for `score`, as are the keywords from `per` on; but an n-gram is one that `train` made. The default is the
-        predictor's model, or else gpt2.
+        The language model, as in `score`, except that an n-gram must first be made with `train`. The default is the
+        predictor's model, or else gpt2. The keywords from `keep_markup` onward also work as they do in `score`.
     predictor
-        The folder of a predictor that `predict` saved, for a forecast.
+        The folder of a predictor that `predict` saved. It forecasts the outcome after each utterance.
     known
-        The covariates and own measures that the predictor was fitted with, by name.
+        This conversation's values for any covariates, and any measures of your own, that the predictor was fitted with.
     language
-        The language whose function words coordination counts.
+        The language of the talk, which decides the function words that the measure `coordination` counts.
 
     Returns
     -------
     Live
-        Its `add(speaker, text, start=None, end=None)` returns the utterance's row as a dict.
+        The conversation. Call its `add(speaker, text, start=None, end=None)` for each utterance, and you get that
+        utterance's measures as a dict.
 
     Examples
     --------

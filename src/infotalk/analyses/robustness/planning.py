@@ -32,26 +32,26 @@ def _as_row(claim: Any) -> pd.Series:
 
 
 def units_needed(claim: Any, effect: float, power: float = 0.8) -> int:
-    """The independent units that a new study needs to find an effect of a size that you name.
+    """How many independent dialogues a new study needs in order to find an effect of a given size.
 
-    The new study is taken to be like the one that gave the claim: dialogues as long and as varied, groups in the same
-    proportions, and as many other tests to correct for. The claim's own estimate plays no part, since an
-    observed effect, and above all one that was found, is a poor guide to the true one.
+    The new study is assumed to be like the one that gave the claim. Its dialogues are as long and as varied, its groups
+    are in the same proportions, and it has as many other tests to correct for. The claim's own estimate is not used,
+    because an observed effect is a poor guide to the true one, especially if it was significant.
 
     Parameters
     ----------
     claim
-        A tested row of a result's `claims`.
+        One row of a result's `claims`. Its verdict must not be `untested`.
     effect
         The smallest effect worth finding, in the units of the claim's `estimate`. Its sign does not matter.
     power
-        The share of such studies that are to find it.
+        The probability with which the study should find that effect.
 
     Returns
     -------
     int
-        A number of the units that the claim's `n` counts: dialogues, or groups of dialogues that share people.
-        It is at least five.
+        The number of independent units, which is at least five. They are the units that the claim's `n` counts:
+        dialogues, or groups of dialogues that share people.
 
     Examples
     --------
