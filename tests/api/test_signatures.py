@@ -123,7 +123,7 @@ def test_results_and_functions_pickle(tmp_path):
 def test_a_figure_with_too_few_values_is_told_from_a_misspelt_one():
     result = infotalk.score(pd.DataFrame({"speaker": ["A", "B"], "text": ["go left", "go on"]}), model="ngram")
     with pytest.raises(infotalk.InfotalkError, match="too few values to draw information_by_length"):
-        result.plot()
+        result.plot("information_by_length")
     with pytest.raises(infotalk.InfotalkError, match="offers information_by_length"):
         result.plot("length")
 

@@ -41,6 +41,7 @@ def check_folder(job: Job, output: Path) -> tuple[Tables, dict[str, Any]] | None
     if (output / "figures").exists() and not options.no_figures:
         plots = [plot for step in steps if step.section for plot in contents.section_of(step.name).plots]
         names += [f"figures/{plot.name}.{suffix}" for plot in plots for suffix in ("png", "pdf")]
+        names.append(f"figures/{drawing.CAPTIONS}")
     if options.export == "latex":
         names.append(LATEX)
     if options.export == "textgrid" and "dialogues" in job.ledger.tables:

@@ -13,6 +13,9 @@ from infotalk.store.tables import Tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+CAPTIONS = "captions.txt"
+UNCONTROLLED = "Uncontrolled: this is not a test, and the findings do not rest on it"
+
 
 class SavedFigure(NamedTuple):
     """A figure as the page needs it. The caption tells what was drawn for this result."""
@@ -24,21 +27,30 @@ class SavedFigure(NamedTuple):
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:
-    return [plot for plot in section_of(step).plots if all(name in tables for name in plot.needs)]
+    offered = section_of(step).plots
+    return [plot for plot in offered if all(name in tables for name in plot.needs) and plot.applies(tables)]
 
 
 def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
+    """The figure, whose label is its whole caption, or None if there is nothing to show."""
     from infotalk.report.style import finish_labels, new_figure, styled
 
     with styled(), knowing_labels(details):
         figure = new_figure()
+        figure.set_label(plot.caption)
         plot.draw(figure, tables, details)
+        if plot.is_uncontrolled:
+            figure.suptitle(UNCONTROLLED, x=0.01, ha="left", size="medium", weight="bold")
+            figure.set_figheight(figure.get_figheight() + 0.25)
         finish_labels(figure)
     return figure if figure.axes else None
 
 
 def save_figures(tables: Tables, record: Record, folder: Path) -> dict[str, list[SavedFigure]]:
-    """Write every figure as PNG and PDF. Returns those of each section, in the order in which to show them."""
+    """Write every figure as PNG and PDF, and one file of their captions.
+
+    Returns the figures of each section, in the order in which to show them.
+    """
     saved: dict[str, list[SavedFigure]] = {step: [] for step in present(record)}
     for step, figures in saved.items():
         for plot in plots(step, tables):
@@ -48,5 +60,9 @@ def save_figures(tables: Tables, record: Record, folder: Path) -> dict[str, list
 
                     folder.mkdir(exist_ok=True)
                     save(figure, folder / plot.name)
-                    figures.append(SavedFigure(plot.name, plot.caption, plot.is_folded, folder / f"{plot.name}.png"))
+                    is_folded = plot.is_folded or plot.is_uncontrolled
+                    png = folder / f"{plot.name}.png"
+                    figures.append(SavedFigure(plot.name, str(figure.get_label()), is_folded, png))
+    if captions := [f"{figure.name}: {figure.caption}\n" for figures in saved.values() for figure in figures]:
+        (folder / CAPTIONS).write_text("\n".join(captions), encoding="utf-8", errors="replace", newline="\n")
     return saved

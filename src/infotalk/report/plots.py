@@ -11,6 +11,8 @@ from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -38,9 +40,34 @@ def dialogue_colours(rows: pd.DataFrame, of_role: Mapping[str, str]) -> dict[str
     return dict(sorted(zip(firsts["speaker"], colours, strict=True)))
 
 
+def cut(label: object, width: int) -> str:
+    """A user's label, with no more letters than there is room for."""
+    text = str(label)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def explain(part: "Artist", sentence: str) -> None:
+    """Add a sentence to the caption of the figure that this is a `part` of.
+
+    Whatever is drawn only for some results explains itself in this way, so that no caption promises what is not there.
+    """
+    figure = part.get_figure(root=True)
+    assert figure is not None
+    if sentence not in (caption := str(figure.get_label())):
+        figure.set_label(f"{caption} {sentence}".strip())
+
+
+def draw_band(axes: "Axes", x: pd.Series, rows: pd.DataFrame, *, colour: str, prefix: str = "") -> None:
+    """Shade the intervals of some means, if they have any. The ends are in the columns `low` and `high`."""
+    low, high = rows[f"{prefix}low"], rows[f"{prefix}high"]
+    if (low.notna() & low.shift().notna()).any():
+        axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+        explain(axes, "The bands are 95% intervals over dialogues.")
+
+
 @dataclass(frozen=True)
 class Plot:
-    """A figure: its file's name, its caption, the tables that it needs, and how to draw it.
+    """A figure: its file's name, the opening of its caption, the tables that it needs, and how to draw it.
 
     `draw` gets an empty figure, and leaves it empty if there is nothing to show.
     """
@@ -50,3 +77,5 @@ class Plot:
     needs: tuple[str, ...]
     draw: Callable[["Figure", Tables, Details], None]
     is_folded: bool = False  # the page shows it only when asked
+    is_uncontrolled: bool = False  # it lacks the controls of a claim on the same matter, so it is folded and says so
+    applies: Callable[[Tables], bool] = lambda tables: True

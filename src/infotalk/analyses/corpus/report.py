@@ -1,5 +1,6 @@
 """What was read."""
 
+from infotalk.analyses.corpus.figures import PLOTS
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, listed
@@ -105,6 +106,7 @@ def methods(facts: Facts) -> str:
 SECTION = Section(
     findings,
     methods,
+    plots=PLOTS,
     terms=(
         (
             "n",
