@@ -99,5 +99,5 @@ def test_a_full_disk_under_stdout_is_one_line_and_status_2(source, tmp_path, com
     with Path("/dev/full").open("w") as full:
         call, line = [sys.executable, "-m", "infotalk", command, *arguments], '{"speaker": "A", "text": "go"}'
         done = subprocess.run(call, input=line, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 2 and done.stderr.startswith("infotalk: standard output: ")
-    assert len(done.stderr.splitlines()) == 1
+    [complaint] = [line for line in done.stderr.splitlines() if not line[:1].isdigit()]  # progress opens with a time
+    assert done.returncode == 2 and complaint.startswith("infotalk: standard output: ")

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tiny import make_model, make_tokenizer, talk
 import infotalk
 from infotalk.errors import ModelError
 from infotalk.models.neural import causal
+from infotalk.models.neural import hub as downloads
 
 COMMIT = "c0ffee" + "0" * 34
 
@@ -115,3 +117,12 @@ def test_a_failed_download_says_why_and_is_taken_up_again(hub, file, fault, mess
     if file != "config.json":
         hub.faults.clear()
         assert score() == score(hub.folder)
+
+
+def test_a_download_is_counted_in_our_own_progress(hub, monkeypatch, capfd):
+    shares = []
+    monkeypatch.setattr(downloads, "progress", lambda description, total: nullcontext(shares.append))
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 4096)
+    downloads.fetch("someone/toy", None, "model.safetensors")
+    assert len(shares) > 1 and sum(shares) == pytest.approx(1)
+    assert "%" not in capfd.readouterr().err

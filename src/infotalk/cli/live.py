@@ -9,6 +9,7 @@ from infotalk.analyses.live.call import Live
 from infotalk.cli.stdout import writing_to_stdout
 from infotalk.corpus.readers.columns import likely_meaning
 from infotalk.errors import InfotalkError, InputError
+from infotalk.progress import progress, showing_progress
 
 _EXAMPLE = '{"speaker": "A", "text": "hello"}'
 _SAID = ("speaker", "text", "start", "end", "role", "known", "codes")
@@ -55,7 +56,9 @@ def _answer(message: dict[str, Any], calls: dict[str, Live], options: Mapping[st
 
 def follow(options: Mapping[str, Any]) -> None:
     """Answer each line of stdin at once. Lines with the same `dialogue` are one call, until one says `done`."""
-    Live(options)  # a wrong option or model stops the command now, and the first utterance waits for no loading
+    # A program that reads the answers has no use for progress, and there is no --quiet to turn it off.
+    with showing_progress(quiet=not sys.stderr.isatty()), progress("Getting ready"):
+        Live(options)  # a wrong option or model stops the command now, and the first utterance waits for no loading
     calls: dict[str, Live] = {}
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():

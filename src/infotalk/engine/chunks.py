@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 
 from infotalk.engine.cluster import map_on_workers
-from infotalk.engine.progress import progress, tell
 from infotalk.engine.run import Run
 from infotalk.options.running import WorkerOptions
+from infotalk.progress import progress, tell
 from infotalk.version import __version__
 
 Frames = Mapping[str, pd.DataFrame]
@@ -93,9 +93,9 @@ def map_chunks(
         run.keep_work(chunk.path for chunk in stored)
         results = {number: chunk for number, chunk in enumerate(stored) if chunk.is_whole()}
     if results:
-        tell(run, f"{name}: reusing {len(results)} of {len(chunks)} chunks from an earlier run")
+        tell(f"{name}: reusing {len(results)} of {len(chunks)} chunks from an earlier run")
     left = {number: chunk for number, chunk in enumerate(chunks) if number not in results}
-    with progress(run, name, sum(map(cost, left.values()))) as advance:
+    with progress(name, sum(map(cost, left.values()))) as advance:
         for number, frames in _finished(work, left, run.peek(WorkerOptions)):
             if stored:
                 stored[number].save(frames)

@@ -6,9 +6,9 @@ from infotalk.catalogue.commands import steps_of
 from infotalk.catalogue.declarations import Step, Volunteered
 from infotalk.catalogue.registry import CORPUS, STEPS
 from infotalk.engine.job import Job
-from infotalk.engine.progress import tell
 from infotalk.engine.run import Run
 from infotalk.errors import SKIPPED, InputError, NeedsTextError, NotApplicableError
+from infotalk.progress import tell
 
 
 def _take_volunteered(job: Job, step: Step, offer: Volunteered) -> None:
@@ -37,10 +37,29 @@ def _take(job: Job, step: Step) -> None:
         raise NotApplicableError(step.hint)
 
 
+def _changes_nothing(job: Job, steps: list[Step]) -> bool:
+    """Whether all that the result has still holds, and the call asks for no step or setting beyond it."""
+    done = [STEPS[name] for name in job.ledger.steps if name != CORPUS]
+    in_use = {group for step in done for group in step.options}
+    for step in steps:
+        is_asked_for = step.optional and job.asks_for(step) and step.name not in job.implied
+        has_new_options = any(job.given.get(group) for group in step.options if group not in in_use)
+        if step not in done and (is_asked_for or has_new_options):
+            return False
+    return all(job.holds(step.name) for step in done)
+
+
 def take_every_step(job: Job) -> dict[str, str]:
-    """Take every step that applies. Returns the titles of those that do not, with the reasons."""
-    run = Run(job, STEPS[CORPUS])
+    """Take every step that applies. Returns the titles of those that do not, with the reasons.
+
+    A result of `analyze` is kept as it is if the call only changes how it is written, as `--no-text` does.
+    """
+    if job.output.output is None:
+        tell("The report is written only with a folder to hold it: -o DIR")
     steps = [STEPS[name] for name in steps_of(job.command)]
+    if job.skipped_before is not None and _changes_nothing(job, steps):
+        return job.skipped_before
+    run = Run(job, STEPS[CORPUS])
     steps = [step for step in steps if job.asks_for(step) or not step.takes_functions]
     job.anew.update(step.name for step in steps if job.asks_for(step) and not step.always_told)
     skipped: dict[str, str] = {}
@@ -54,6 +73,4 @@ def take_every_step(job: Job) -> dict[str, str]:
     for step in steps:
         if step.suggest:
             skipped |= step.suggest(Run(job, step))
-    if run.output is None:
-        tell(run, "The report is written only with a folder to hold it: -o DIR")
     return skipped

@@ -20,6 +20,7 @@ from infotalk.engine.result import Result
 from infotalk.engine.start import check_steps, read_input
 from infotalk.engine.summing_up import sum_up
 from infotalk.errors import NotApplicableError, Note, OptionError, OutputError
+from infotalk.progress import progress, showing_progress
 from infotalk.store import publishing
 from infotalk.store.records import of_other_releases
 from infotalk.version import __version__
@@ -30,13 +31,19 @@ def execute(command: Command, sources: Sequence[Any], keywords: Mapping[str, Any
     lists = [source if isinstance(source, list | tuple) else [source] for source in sources]
     keywords, _models = with_named_models(command, keywords)  # their names hold as long as they are referred to
     job = Job(command, tuple(source for listed in lists for source in listed), parse(command, keywords))
-    if job.output.output is not None:
-        return _execute_into(job, Path(job.output.output).expanduser())
-    if job.output.export:
-        raise OptionError("--export writes files, so it needs a folder: add -o DIR")
-    read_input(job)
-    check_steps(job)
-    return _compute(job, last=None)
+    with showing_progress(quiet=job.output.quiet):
+        if job.output.output is not None:
+            return _execute_into(job, Path(job.output.output).expanduser())
+        if job.output.export:
+            raise OptionError("--export writes files, so it needs a folder: add -o DIR")
+        _read(job)
+        return _compute(job, last=None)
+
+
+def _read(job: Job) -> None:
+    with progress("Reading"):
+        read_input(job)
+        check_steps(job)
 
 
 def _execute_into(job: Job, output: Path) -> Result:
@@ -45,13 +52,15 @@ def _execute_into(job: Job, output: Path) -> Result:
             raise OutputError(f"{source} is an input, and inputs are never overwritten. Give another -o")
     try:
         with publishing.claim(output):
-            read_input(job)
-            check_steps(job)
+            _read(job)
             last = None
-            if earlier := writing.check_folder(job, output):
-                tables, last = earlier
-                go_on_from(job, output, tables, last)
-            return writing.write(job, _compute(job, last), output, last)
+            with progress("Checking the output folder"):
+                if earlier := writing.check_folder(job, output):
+                    tables, last = earlier
+                    go_on_from(job, output, tables, last)
+            result = _compute(job, last)
+            with progress("Writing"):
+                return writing.write(job, result, output, last)
     except OSError as error:
         raise OutputError(
             f"{error.filename2 or error.filename or output}: {error.strerror or error}. Earlier results are intact; "
@@ -89,7 +98,8 @@ def _compute(job: Job, last: dict[str, Any] | None) -> Result:
     if not command.keeps_corpus:
         ledger.keep_only(command.steps[0])
     record = make_record(job) | writing.extras(job, skipped, last)
-    sum_up(ledger.tables, record)
+    with progress("Summing up"):
+        sum_up(ledger.tables, record)
     notes = [rows["notes"] for rows in ledger.rows.values() if "notes" in rows]
     notes.append(notes_table([*writing.skipped_notes(record), *job.notes, *_notes_on_releases(job)]))
     ledger.tables.held["notes"] = pd.concat(notes, ignore_index=True)

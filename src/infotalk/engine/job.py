@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from infotalk.catalogue.commands import Given
 from infotalk.catalogue.declarations import Command, Step
 from infotalk.catalogue.registry import CORPUS, STEPS
@@ -16,6 +18,7 @@ from infotalk.engine.ledger import Ledger
 from infotalk.engine.run import Run
 from infotalk.errors import Note
 from infotalk.options.running import OutputOptions
+from infotalk.progress import progress
 from infotalk.store.opening import file_hash
 from infotalk.store.records import Done, plain
 from infotalk.version import __version__
@@ -47,6 +50,7 @@ class Job:
     kept: dict[type, Any] = field(default_factory=dict)  # what one step built and a later one can use again
     work_in_use: set[Path] = field(default_factory=set)
     hides_names: bool = False  # the input is a result that was made with `--no-text`
+    skipped_before: dict[str, str] | None = None  # what `analyze` left out, if the input is its unaltered result
     purpose: str = ""  # of a job beside the main one, for its progress and its stored chunks
 
     @property
@@ -91,8 +95,11 @@ class Job:
 
     def _has_the_options(self, step: Step) -> bool:
         """Whether a step was done with the options that this call names."""
-        named = plain({key: value for group in step.options for key, value in self.given.get(group, {}).items()})
-        # A file or a model folder that the call names may have changed under its name.
+        given = {key: value for group in step.options for key, value in self.given.get(group, {}).items()}
+        named = plain(given)
+        # No record holds a table, and a file or a model folder that the call names may have changed under its name.
+        if any(isinstance(value, pd.DataFrame) for value in given.values()):
+            return False
         if any(os.path.exists(user_path(text)) for text in _texts(named)):  # noqa: PTH110
             return False
         recorded = self.ledger.steps[step.name]["options"]
@@ -120,7 +127,8 @@ class Job:
             inherited = {} if name in self.anew else self.inherited.get(name, {})
             earlier = {key: value for key, value in inherited.items() if value is not None}
             run = Run(self, step, {**(defaults or {}), **earlier}, told=told)
-            self.enter(run, step.function(run))
+            with progress(step.title):
+                self.enter(run, step.function(run))
         self.ledger.steps[name]["told"] |= told
 
     def enter(self, run: Run, record: Any) -> None:

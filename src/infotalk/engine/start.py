@@ -86,6 +86,8 @@ class Start:
         joined = differing(utterances, tables["utterances"])
         ledger.set_read_columns(utterances[joined])
         job.outdate(ledger.steps, joined)
+        if "report" in record and not joined:
+            job.skipped_before = dict(record["report"]["skipped"])
 
     def inherit_options(self, record: Mapping[str, Any]) -> None:
         """An earlier result's steps that are needed again, on other rows, take the options that they had."""
@@ -99,6 +101,7 @@ class Start:
         about = self._job.ledger.records[CORPUS]
         if language != about["language"]:
             about["language"] = language
+            self._job.skipped_before = None
             self._job.outdate(self._job.ledger.steps, ["language"])
 
     def set_people_recognised(self, are_recognised: bool) -> None:

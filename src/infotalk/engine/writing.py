@@ -12,6 +12,7 @@ from infotalk.engine.job import Job
 from infotalk.engine.result import Result
 from infotalk.errors import SKIPPED, Note
 from infotalk.options.running import OutputOptions, ReportOptions
+from infotalk.progress import progress
 from infotalk.report import contents, drawing
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.paper_table import latex_table, rows_for_paper
@@ -126,9 +127,10 @@ def _write_views(result: Result, folder: Path, options: OutputOptions) -> None:
 
         aliases = Aliases(tables["utterances"], record["details"])
         tables, record = anonymous_tables(tables, aliases), anonymous_record(record)
-    figures = {} if options.no_figures else drawing.save_figures(tables, record, folder / "figures")
+    with progress("figures"):
+        figures = {} if options.no_figures else drawing.save_figures(tables, record, folder / "figures")
     if "report" in result.run:
-        with left_out_on_a_fault(REPORT):
+        with left_out_on_a_fault(REPORT), progress(REPORT):
             _write_report(result, tables, record, figures=figures, folder=folder)
     if "latex" in _exports(result.run):
         rows = rows_for_paper(Facts(CORPUS, tables, record))
@@ -156,7 +158,8 @@ def write(job: Job, result: Result, output: Path, last: dict[str, Any] | None) -
     entries = {}
     for name in result.tables:
         path = staging / f"{name}.{options.format}"
-        columns = write_table(result.tables.pieces(name), path)
+        with progress(path.name):
+            columns = write_table(result.tables.pieces(name), path)
         entries[name] = {"file": path.name, "sha256": file_hash(path), "columns": columns}
     record = publishing.publish(output, last, result.run | {"tables": entries})
     drop_stale_chunks(job.work_in_use)

@@ -28,12 +28,12 @@ from infotalk.analyses.turns.timing import speech_timing
 from infotalk.corpus.arrays import opens_run
 from infotalk.corpus.files import disk_file
 from infotalk.corpus.keywords import parse_keywords
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units
 from infotalk.errors import InputError, NeedsTextError, NotApplicableError, Note
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
+from infotalk.progress import progress
 from infotalk.stats.controls import may_be_interjected
 from infotalk.store.records import at_revision
 from infotalk.store.tables import KEYS, SPEAKER
@@ -157,7 +157,7 @@ def _embeddings(run: Run, spoken: _Spoken, name: str) -> Vectors:
     texts = spoken.rows["text"].groupby(spoken.turn).agg(" ".join)
     from infotalk.models.neural.embedder import embed  # loads torch
 
-    with progress(run, "embedding", len(texts)) as advance:
+    with progress("embedding", len(texts)) as advance:
         rows = np.take(*embed(texts, source, run.options(DeviceOptions), advance), axis=0)
     spoken.record["signature"] = {"embedding_model": at_revision(vars(source))}
     return Vectors("semantic_cosine", rows, known=np.ones(len(rows), bool), lag=run.options(AlignmentOptions).lag)

@@ -19,10 +19,10 @@ from infotalk.catalogue.measures import is_amount
 from infotalk.catalogue.registry import STEPS
 from infotalk.corpus.arrays import firsts_of, ranges
 from infotalk.corpus.words import count_words, word_table
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import ModelError, NotApplicableError
 from infotalk.options.running import OutputOptions
+from infotalk.progress import progress
 from infotalk.stats.controls import like_for_like
 from infotalk.store.tables import Tables
 
@@ -129,7 +129,7 @@ def _beyond_stand_ins(run: Run, measures: set[str], groups: pd.Series) -> dict[s
         return {}
     real = _fairly_scored(run, groups, steps) if kind_trained_here(run) == "ngram" and are_unequal(run, groups) else run
     stand_ins: list[Tables] = []
-    with progress(run, "measuring controls", _DRAWS) as advance:
+    with progress("measuring controls", _DRAWS) as advance:
         for _ in range(_DRAWS):
             stand_ins.append(_measured(_exchanged(real, rng), steps).tables)
             advance(1)

@@ -14,7 +14,6 @@ from infotalk.analyses.information.crossfit import Split, split_corpus
 from infotalk.analyses.information.networks import CHECKPOINT, Plan, make_plan, train_network
 from infotalk.analyses.information.spec import TrainingOptions
 from infotalk.engine.chunks import content_hash, dialogue_chunks
-from infotalk.engine.progress import progress, tell
 from infotalk.engine.run import Run
 from infotalk.models.saved import Source
 from infotalk.models.scorer import Scorer, Scores
@@ -22,6 +21,7 @@ from infotalk.models.training.folds import computed, cross_fit
 from infotalk.models.vocabulary import word_ids
 from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
+from infotalk.progress import progress, tell
 
 Arrays = dict[str, np.ndarray]
 
@@ -47,7 +47,7 @@ def _train_and_score(run: Run, fold: _Fold, work: Path | None) -> Arrays:
     held = split.held_out(run, fold.number)[used]
     learner, losses = train_network(run, fold.plan, split.spoken[used], held=held, label=label, work=work)
     score, parts = learner.scorer(fold.plan.context, run.options(DeviceOptions)), []
-    with progress(run, f"{label}, scoring", len(rows)) as advance:
+    with progress(f"{label}, scoring", len(rows)) as advance:
         for chunk in dialogue_chunks(rows, rows["n_words"].to_numpy(), _CHUNK_WORDS):
             parts.append(computed(score(chunk)))
             advance(len(chunk))
@@ -64,7 +64,7 @@ def _fold_result(run: Run, fold: _Fold, revision: str) -> Arrays:
     run.keep_work([work])
     with suppress(FileNotFoundError, SafetensorError):
         result = load((work / _RESULT).read_bytes())
-        tell(run, f"fold {fold.number + 1}: reusing the scores of an earlier run")
+        tell(f"fold {fold.number + 1}: reusing the scores of an earlier run")
         return result
     result = _train_and_score(run, fold, work)
     (work / _RESULT).write_bytes(save(result))

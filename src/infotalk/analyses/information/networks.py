@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.spec import FitOptions
-from infotalk.engine.progress import progress, tell
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, OptionError
 from infotalk.models.neural.devices import choose_device
@@ -22,6 +21,7 @@ from infotalk.models.training.fitting import Recipe, State, fit, steps_per_epoch
 from infotalk.models.training.learner import Learner
 from infotalk.options.context import ContextOptions
 from infotalk.options.running import DeviceOptions
+from infotalk.progress import progress, tell
 
 _RECIPES = {
     "causal": Recipe(epochs=3, learning_rate=5e-5, batch_size=8, train_window=256),
@@ -80,12 +80,12 @@ def _display(run: Run, label: str, *, steps: int, epochs: int) -> Iterator[Calla
         if advance:
             advance(1)
         else:
-            advance = stack.enter_context(progress(run, label, steps * epochs - state.step))
+            advance = stack.enter_context(progress(label, steps * epochs - state.step))
             if state.step:
-                tell(run, f"{label}: resuming after step {state.step:,}")
+                tell(f"{label}: resuming after step {state.step:,}")
         if state.step % steps == 0:
             when = f"epoch {state.step // steps} of at most {epochs}" if state.step else "at the start"
-            tell(run, f"{label}: {when}, held-out loss {state.held_out[-1]:.3f} bits a token")
+            tell(f"{label}: {when}, held-out loss {state.held_out[-1]:.3f} bits a token")
 
     with ExitStack() as stack:
         yield show

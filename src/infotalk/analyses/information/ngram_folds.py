@@ -11,7 +11,6 @@ import pandas as pd
 from infotalk.analyses.information.crossfit import Split, split_corpus
 from infotalk.analyses.information.ngrams import mix_weight
 from infotalk.analyses.information.spec import TrainingOptions
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.models.ngram.estimate import GramIndex, index_grams, kneser_ney
 from infotalk.models.ngram.memory import Weights
@@ -21,6 +20,7 @@ from infotalk.models.scorer import Scorer, Scores
 from infotalk.models.training.folds import cross_fit, gather_folds
 from infotalk.models.vocabulary import word_ids
 from infotalk.options.context import ContextOptions
+from infotalk.progress import progress
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class NgramFolds:
             advance(1)
             return scores
 
-        with progress(run, "training n-grams", len(self.training)) as advance:
+        with progress("training n-grams", len(self.training)) as advance:
             return cross_fit(self.split.spoken, self.split.folds, score_fold, self.identity)
 
     @cached_property

@@ -21,10 +21,10 @@ from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE
 from infotalk.analyses.pairs.stretches import in_stretches
 from infotalk.analyses.pairs.tables import add_controls, add_values, control_columns, have_sides
 from infotalk.corpus.words import count_words
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import Note, OptionError
+from infotalk.progress import progress
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
 from infotalk.stats.units import THESE_DIALOGUES, Units, weakest
@@ -135,7 +135,7 @@ def _outcomes(run: Run, trial: controls.Trial, word_counts: Any) -> dict[str, co
         elif control in _DRAWN and draws:
             purpose = f"{measure.columns[0]}, {control}"
             seed = int(run.rng(purpose).integers(2**32))
-            with progress(run, purpose, len(trial.observed)) as advance:
+            with progress(purpose, len(trial.observed)) as advance:
                 outcomes[control] = _DRAWN[control](trial, draws=draws, seed=seed, advance=advance)
     if "pseudo" in outcomes:
         has_no_strangers = np.isnan(outcomes["pseudo"].by_pair[0]).all(axis=1)

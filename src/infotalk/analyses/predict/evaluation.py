@@ -28,9 +28,9 @@ from infotalk.analyses.predict.regression.performance import (
 from infotalk.analyses.predict.regression.predictors import Fold, Predictors, models
 from infotalk.analyses.predict.spec import PredictOptions
 from infotalk.corpus.readers.columns import quoted
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError
+from infotalk.progress import progress
 from infotalk.stats.controls import shuffled_outcomes
 from infotalk.stats.folds import group_folds, stratified_folds
 
@@ -165,7 +165,7 @@ def _holds_refitted(run: Run, sample: Sample, data: Predictors, confounds: Confo
     if folds.max() == 0:
         return False
     rivals = [model for model in models(data) if model.kind in ("baseline", "default")]
-    with progress(run, "predicting beside the confounds", folds.max() + 1) as advance:
+    with progress("predicting beside the confounds", folds.max() + 1) as advance:
         predicted, tests = cross_validate(
             data, rivals, sample.y, folds=folds, orders=orders, after=lambda _: advance(1)
         )
@@ -181,7 +181,7 @@ def _held_out(
     n_shuffles = shuffle_count(run.options(PredictOptions), len(sample.y))
     folds, orders = _folds_and_shuffles(run, sample, n_shuffles)
     doing = "predicting" if opening.first == WHOLE else f"predicting from {opening.first.name}"
-    with progress(run, doing, folds.max() + 1) as advance:
+    with progress(doing, folds.max() + 1) as advance:
 
         def after(fold: Fold) -> None:
             fit.add_fold(fold)

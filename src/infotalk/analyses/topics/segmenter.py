@@ -20,12 +20,12 @@ from infotalk.analyses.topics.texttiling import texttiling
 from infotalk.catalogue.commands import steps_of
 from infotalk.catalogue.registry import with_needs
 from infotalk.corpus.arrays import opens_run
-from infotalk.engine.progress import progress, tell
 from infotalk.engine.run import Run
 from infotalk.engine.units import copied_dialogues
 from infotalk.errors import ModelError
 from infotalk.models.neural.loading import find_model
 from infotalk.options.running import DeviceOptions
+from infotalk.progress import progress, tell
 from infotalk.stats.folds import group_folds
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -92,8 +92,8 @@ def _with_meaning(run: Run, talk: Stream, *, spoken: np.ndarray, encoder: Encode
 
     source = find_model(f"{encoder['name']}@{encoder['revision']}" if encoder["on_hub"] else encoder["name"])
     hardware = replace(run.peek(DeviceOptions), precision=encoder["precision"])
-    tell(run, f"Finding topics with the sentence encoder {source.name}")
-    with progress(run, "embedding", len(spoken)) as advance:
+    tell(f"Finding topics with the sentence encoder {source.name}")
+    with progress("embedding", len(spoken)) as advance:
         vectors, meaning = embed(run.utterances["text"].iloc[spoken], source, hardware, advance)
     return replace(talk, meaning=meaning, vectors=without_common_part(vectors, meaning, talk.n_words))
 

@@ -13,8 +13,8 @@ from infotalk.analyses.topics.step import dialogue_codes
 from infotalk.analyses.topics.stream import encode_stream
 from infotalk.analyses.trends.formulas import Course
 from infotalk.corpus.arrays import opens_run
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
+from infotalk.progress import progress
 from infotalk.stats.controls import begun_elsewhere, shuffled_within
 
 # The shuffles' own error is allowed for, so fewer of them cost a little power and no validity.
@@ -71,7 +71,7 @@ def shuffled_orders(run: Run, real: Order, *, purpose: str, count: int | None = 
     _, spoken = encode_stream(run.utterances)
     rng, parts = run.rng(purpose), _parts(real.course.dialogue)[spoken]
     count = count or int(np.clip(_SHUFFLED_ROWS // len(real.rows), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
-    with progress(run, "shuffling", count) as advance:
+    with progress("shuffling", count) as advance:
         for _ in range(count):
             order = shuffled_within(parts, rng)
             rows = real.rows.copy()

@@ -7,8 +7,10 @@ exist. So the files are fetched here, and transformers is given their folder.
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from infotalk.errors import ModelError
+from infotalk.progress import progress
 
 _TOKENIZER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 # Each of these is enough by itself. The first that a model has is taken.
@@ -22,13 +24,33 @@ _VOCABULARIES = (
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
+def _download(repository: str, revision: str | None, file: str) -> Path:
+    """The hub's own bar would ignore `--quiet` and write over our line, so it only counts for ours."""
+    from huggingface_hub import hf_hub_download, utils
+
+    class Counter(utils.tqdm):
+        share_shown = 0.0  # Some downloads have two bars, of which the one in front counts.
+
+        def __init__(self, *arguments: Any, **settings: Any) -> None:
+            super().__init__(*arguments, **settings | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.total and (share := self.n / self.total) > Counter.share_shown:
+                advance(share - Counter.share_shown)
+                Counter.share_shown = share
+
+    with progress(f"downloading {file} of {repository}", 1) as advance:
+        return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Counter))
+
+
 def fetch(repository: str, revision: str | None, file: str) -> Path | None:
     """A file, in the cache. None if the model has no such file."""
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import errors, try_to_load_from_cache
 
     try:
         if (cached := try_to_load_from_cache(repository, file, revision=revision)) is None:
-            return Path(hf_hub_download(repository, file, revision=revision))
+            return _download(repository, revision, file)
     except errors.RemoteEntryNotFoundError:
         return None
     except (OSError, ValueError, RuntimeError, errors.HTTPError) as error:

@@ -15,6 +15,7 @@ from infotalk.errors import ModelError
 from infotalk.models.given import GivenNetwork, find_given
 from infotalk.models.neural import hub
 from infotalk.models.saved import locate
+from infotalk.progress import progress
 from infotalk.store.opening import file_hash
 
 _MODEL_FILES = (".json", ".safetensors", ".txt", ".model")
@@ -145,13 +146,13 @@ def without_progress_bars() -> Iterator[None]:
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    """Silence the library's reports, and reword its failures."""
+    """Show our own progress in place of the library's reports, and reword its failures."""
     from transformers.utils import logging
 
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        with without_progress_bars():
+        with without_progress_bars(), progress(f"loading {name}"):
             yield
     except ModelError:
         raise
