@@ -1,7 +1,5 @@
 """The command line: arguments in, one call of the engine, a summary out."""
 
-import atexit
-import gc
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +13,7 @@ from infotalk.catalogue.declarations import Command
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.errors import InfotalkError, OptionError
 from infotalk.options.declare import FLAG, flag_name
+from infotalk.process import own_the_process
 from infotalk.version import __version__
 
 _SOURCES = typer.Argument(metavar="INPUT...", help="Transcripts or recordings (files or folders), or a result folder.")
@@ -97,9 +96,7 @@ def _top(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # By default the collector spends seconds on the lasting objects of pandas, torch and transformers.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    own_the_process()
     arguments = sys.argv[1:] if arguments is None else arguments
     # Plain help and tracebacks: the fancy ones are slow to load, and could print transcript text.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)

@@ -3,6 +3,8 @@
 import html
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +13,7 @@ import soundfile
 from synthetic_speech import RATE, dialogue
 
 import infotalk
+from infotalk.engine.run import Run
 from infotalk.errors import OptionError
 from infotalk.page import explorer
 from infotalk.report.references import cited
@@ -163,3 +166,64 @@ def test_a_large_corpus_is_cut_at_a_dialogues_end(full, monkeypatch, limit, rows
     )
     assert all(len(one["bits"]["alone"]) == sum(map(len, one["words"])) for one in data["dialogues"])
     json.dumps(data, allow_nan=False)
+
+
+@pytest.fixture
+def steps_taken(monkeypatch):
+    """The names of the steps that are begun from now on, whether or not they can apply."""
+    names, begin = [], Run.__init__
+
+    def recording(run, job, step, defaults=None, **how):
+        names.extend([step.name] if "told" in how else [])
+        begin(run, job, step, defaults, **how)
+
+    monkeypatch.setattr(Run, "__init__", recording)
+    return names
+
+
+def assert_same_result(again, first):
+    assert again.run["steps"].keys() == first.run["steps"].keys() and again.signature == first.signature
+    for name in first.tables:
+        pd.testing.assert_frame_equal(again.tables[name], first.tables[name], check_dtype=False, obj=name)
+
+
+def test_hiding_the_names_takes_no_step_again(full, steps_taken, tmp_path):
+    hidden = infotalk.analyze(full[0], output=tmp_path, no_text=True, no_figures=True, quiet=True)
+    assert not steps_taken
+    assert_same_result(hidden, infotalk.load(full[0]))
+    assert "contains the transcripts" not in page_of(tmp_path) and not re.search(r"\bgiver\b", page_of(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("change", "step"),
+    [
+        ({"lag": 2}, "alignment"),
+        ({"seed": 1}, "turns"),
+        ({"codes": "topic"}, "codes"),
+        ({"metadata": pd.DataFrame({"dialogue": ["tent"], "site": ["north"]})}, "turns"),
+    ],
+)
+def test_a_changed_setting_still_has_steps_taken(change, step, request):
+    first = infotalk.analyze(pd.read_csv(TALKS / "tent.csv").head(8).assign(dialogue="tent"), **QUICK)
+    steps_taken = request.getfixturevalue("steps_taken")
+    infotalk.analyze(first, **QUICK)
+    assert not steps_taken
+    infotalk.analyze(first, **QUICK | change)
+    assert step in steps_taken
+
+
+def test_hiding_the_names_loads_no_model_and_keeps_what_was_volunteered(tiny_model, tmp_path):
+    spoken, sound = dialogue(n_turns=8)
+    (talk := tmp_path / "talk").mkdir()
+    spoken.to_csv(talk / "d1.csv", index=False)
+    soundfile.write(talk / "d1.wav", sound, RATE)
+    infotalk.analyze(talk, output=tmp_path / "first", **QUICK | {"model": tiny_model()[0]})
+    first = infotalk.load(tmp_path / "first")
+    assert "syllables" in first.tables and "Fine-tuning" in skipped(first)
+    program = (
+        "import sys, infotalk; infotalk.analyze('first', output='hidden', no_text=True, no_figures=True, quiet=True);"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
+    assert not {"torch", "transformers", "spacy", "py3langid", "parselmouth", "onnxruntime"} & set(loaded)
+    assert_same_result(infotalk.load(tmp_path / "hidden"), first)

@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,7 +10,11 @@ from paired import script
 
 import infotalk
 from infotalk.errors import ModelError
+from infotalk.models.tagging import tagger
+from infotalk.models.tagging.pipeline import load_pipeline
 from infotalk.models.tagging.tagsets import universal_tags
+
+TALKS = Path(__file__).parents[3] / "examples" / "talks"
 
 needs_spacy = pytest.mark.skipif(
     not find_spec("en_core_web_sm") and os.environ.get("CI") != "true", reason="spaCy's en_core_web_sm is not installed"
@@ -79,3 +86,46 @@ def test_a_bilingual_corpus_is_not_parsed_as_one_language():
     result = infotalk.alignment(table, draws=0)
     assert "pos" not in result.words
     assert "a tagger knows one language" in " ".join(result.notes["why"])
+
+
+def tags_from_spacy_alone(language, text):
+    """Token by token, for a text whose words are parted by single spaces."""
+    rows = [[None, None] for _ in text.split()]
+    for token in language(text):
+        if any(map(str.isalnum, token.text)):
+            left, right = ([one.dep_ for one in side if not one.is_punct] for side in (token.lefts, token.rights))
+            row = rows[text.count(" ", 0, token.idx)]
+            row[0] = row[0] or token.pos_
+            row[1] = row[1] or (" ".join([*left, token.pos_, *right]) if left or right else None)
+    return rows
+
+
+@needs_spacy
+@pytest.mark.parametrize("has_stand_ins", [True, False])
+def test_the_tags_are_those_of_spacy_itself(has_stand_ins, monkeypatch):
+    import spacy
+
+    said = pd.concat(pd.read_csv(file)["text"] for file in sorted(TALKS.glob("*.csv"))[:3]).tolist()
+    # A rule on two tokens must not reach from one text into the next.
+    said += ["there is a mill", "and there", "is it", "I'm gonna say it's not what they'd have done", "yes", "yes"]
+    texts = pd.Series([" ".join(word for word in text.split() if word[0].isalnum()) for text in said])
+    pipeline = load_pipeline("en_core_web_sm")
+    assert pipeline.vectors and pipeline.rules
+    if not has_stand_ins:
+        monkeypatch.setattr(pipeline, "vectors", None)
+        monkeypatch.setattr(pipeline, "rules", None)
+    monkeypatch.setattr(tagger, "_AT_ONCE", 300)
+    language = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
+    expected = [row for text in texts for row in tags_from_spacy_alone(language, text)]
+    found = tagger.tag_words(texts, "en_core_web_sm")
+    pd.testing.assert_frame_equal(found, pd.DataFrame(expected, columns=list(found), dtype="str"))
+
+
+@needs_spacy
+@pytest.mark.slow
+def test_only_the_command_line_keeps_torch_from_spacy():
+    load = "from infotalk.models.tagging.pipeline import load_pipeline; load_pipeline('en_core_web_sm');"
+    check = "import sys; print('torch' in sys.modules); import torch"
+    own = "from infotalk.process import own_the_process; own_the_process();"
+    answers = [subprocess.check_output([sys.executable, "-c", first + load + check]).strip() for first in ("", own)]
+    assert answers == [b"True", b"False"]

@@ -14,7 +14,8 @@ from infotalk.engine.chunks import Frames, dialogue_chunks, map_chunks
 from infotalk.engine.run import Run
 from infotalk.errors import NotApplicableError, Note
 from infotalk.models.tagging.language_id import identify_language, language_code
-from infotalk.models.tagging.tagger import installed_pipeline, load_pipeline, tag_words
+from infotalk.models.tagging.pipeline import installed_pipeline, load_pipeline
+from infotalk.models.tagging.tagger import tag_words
 from infotalk.options.read import ReadOptions
 
 _COLUMNS = ["pos", "dependency_rule"]
@@ -61,8 +62,7 @@ def add_tags(run: Run) -> TagsRecord:
     if name == "auto" and ("pos" in _stored_tags(run) or _spread_utterance_tags(run)):
         return {"source": "input"}
     name = _default_pipeline(run) if name == "auto" else name
-    meta = load_pipeline(name).meta
-    source = f"{meta['lang']}_{meta['name']}@{meta['version']}"
+    source = load_pipeline(name).name
     table = run.utterances[["dialogue", "text"]]
     chunks = dialogue_chunks(table, count_words(table["text"]), _CHUNK_WORDS)
     tagged = map_chunks(run, "tagging", partial(_tag_chunk, name), chunks=chunks, settings=source)

@@ -1,42 +1,40 @@
 """Parts of speech and dependency rules from spaCy, for our own words."""
 
-from importlib import metadata
-from typing import Any
-
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from infotalk.corpus.words import word_spans
-from infotalk.errors import ModelError, import_extra
-from infotalk.models.kept import kept
+from infotalk.models.tagging.pipeline import Pipeline, load_pipeline
 
-_LONGEST = 1000  # words parsed as one text, which bounds the parser's memory
-
-
-def installed_pipeline(language: str) -> str | None:
-    """The name of an installed spaCy pipeline for a language, the small one first."""
-    names = [entry.name for entry in metadata.entry_points(group="spacy_models")]
-    ours = [name for name in names if name.startswith(f"{language}_")]
-    return min(ours, key=lambda name: (not name.endswith("_sm"), name), default=None)
+_COLUMNS = ["pos", "dependency_rule"]
+# These bound the parser's memory: the words that are parsed as one text, and those that are parsed at one time.
+_LONGEST, _AT_ONCE = 1000, 40_000
 
 
-@kept
-def load_pipeline(name: str) -> Any:
-    try:
-        pipeline = import_extra("spacy", "syntax").load(name, exclude=["ner", "lemmatizer"])
-    except (OSError, ValueError) as error:
-        raise ModelError(
-            f"--tagger is {name!r}, which spaCy cannot load. Install it with: python -m spacy download {name}"
-        ) from error
-    if not {"tagger", "morphologizer"} & set(pipeline.pipe_names):
-        raise ModelError(f"--tagger is {name!r}, which gives no parts of speech. Try en_core_web_sm")
-    return pipeline
+def _rules(tokens: pd.DataFrame) -> pd.Series:
+    """Each head's tag among its dependents' labels, in order: `nsubj VERB dobj`."""
+    heads = tokens["head"].to_numpy()
+    dependents = np.flatnonzero((heads != tokens.index) & ~tokens["is_punct"].to_numpy())
+    governing, n_dependents = np.unique(heads[dependents], return_counts=True)
+    order = np.lexsort((np.r_[dependents, governing], np.r_[heads[dependents], governing]))
+    labels = np.r_[np.asarray(tokens["dep"])[dependents], np.asarray(tokens["pos"])[governing]][order]
+    parts = pa.ListArray.from_arrays(np.r_[0, np.cumsum(n_dependents + 1)], pa.array(labels, pa.string()))
+    return pd.Series(pc.binary_join(parts, " "), governing, "str")
 
 
-def _rule(head: Any) -> str | None:
-    """A head's tag among its dependents' labels, in order: `nsubj VERB dobj`."""
-    left, right = ([child.dep_ for child in side if not child.is_punct] for side in (head.lefts, head.rights))
-    return " ".join([*left, head.pos_, *right]) if left or right else None
+def _tag_pieces(pieces: list[tuple[str, ...]], pipeline: Pipeline) -> pd.DataFrame:
+    """A row for each word of the pieces, in order."""
+    texts = ["".join(piece) for piece in pieces]
+    tokens = pipeline.parse(texts)
+    text_starts = np.cumsum([0, *map(len, texts)])
+    word_ends = np.cumsum([len(word) for piece in pieces for word in piece])
+    owners = np.searchsorted(word_ends, text_starts[tokens["text_number"]] + tokens["start"], "right")
+    is_word = np.array([any(map(str.isalnum, token)) for token in tokens["token"].cat.categories])
+    tags = pd.DataFrame({"pos": tokens["pos"].astype("str").replace("", None), "dependency_rule": _rules(tokens)})
+    counts = is_word[tokens["token"].cat.codes]
+    return tags[counts].groupby(owners[counts]).first().reindex(range(len(word_ends)))
 
 
 def tag_words(texts: pd.Series, name: str) -> pd.DataFrame:
@@ -51,13 +49,12 @@ def tag_words(texts: pd.Series, name: str) -> pd.DataFrame:
         for first, end in zip(ends - counts, ends, strict=True)
         for start in range(first, end, _LONGEST)
     ]
-    distinct, tagged = sorted(dict.fromkeys(pieces), key=len), {}
-    documents = load_pipeline(name).pipe(("".join(piece) for piece in distinct), batch_size=128)
-    for piece, document in zip(distinct, documents, strict=True):
-        owners = np.searchsorted(np.cumsum([len(word) for word in piece]), [one.idx for one in document], "right")
-        rows: list[list[str | None]] = [[None, None] for _ in piece]
-        for owner, token in zip(owners, document, strict=True):
-            if any(map(str.isalnum, token.text)):
-                rows[owner] = [rows[owner][0] or token.pos_ or None, rows[owner][1] or _rule(token)]
-        tagged[piece] = rows
-    return pd.DataFrame([row for piece in pieces for row in tagged[piece]], None, ["pos", "dependency_rule"], "str")
+    if not pieces:
+        return pd.DataFrame(columns=_COLUMNS, dtype="str")
+    distinct = sorted(dict.fromkeys(pieces), key=len)
+    first_rows = np.cumsum([0, *map(len, distinct)])[:-1]
+    batches = pd.Series(distinct).groupby(first_rows // _AT_ONCE)
+    tagged = pd.concat(_tag_pieces(batch.tolist(), load_pipeline(name)) for _, batch in batches)
+    first_row = dict(zip(distinct, first_rows.tolist(), strict=True))
+    rows = [row for piece in pieces for row in range(first_row[piece], first_row[piece] + len(piece))]
+    return tagged.take(rows).reset_index(drop=True).astype("str")
