@@ -145,7 +145,8 @@ def joke_cost(scored):
     """Bits a word in the two scripted jokes and in the rest of the labelled dialogues, as ratios of totals."""
     table = scored.utterances
     table = table[table.groupby("dialogue")["topic"].transform("count") > 0]
-    part = table["topic"].isin(JOKES).map({True: "the two jokes", False: "the rest"}).rename("talk")
+    is_joke = table["topic"].str.contains("|".join(JOKES), na=False)  # most labels also name the teller
+    part = is_joke.map({True: "the two jokes", False: "the rest"}).rename("talk")
     totals = table.groupby(part)[["bits_alone", "bits_context", "n_words"]].sum()
     costs = {"bits a word, alone": totals["bits_alone"], "in context": totals["bits_context"]}
     return pd.DataFrame(costs).div(totals["n_words"], axis=0).iloc[::-1].reset_index()

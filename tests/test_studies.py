@@ -3,6 +3,7 @@
 import importlib
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,14 @@ def test_a_kept_result_is_not_made_again(study, tmp_path, monkeypatch):
     first = pages.kept("talk", infotalk.read, ROOT / "examples/talks", quiet=True)
     again = pages.kept("talk", lambda **_: pytest.fail("it was made again"))
     pd.testing.assert_frame_equal(first.utterances, again.utterances)
+
+
+def test_a_joke_is_counted_whatever_else_its_label_says(study):
+    topics = ["donkey joke", "blague 2 frog joke EP", "holidays", None]
+    bits = [1.0, 3.0, 8.0, 10.0]
+    table = pd.DataFrame({"dialogue": "d", "topic": topics, "bits_alone": bits, "bits_context": bits, "n_words": 1})
+    costs = study("maes").joke_cost(SimpleNamespace(utterances=table)).set_index("talk")
+    assert costs["in context"].to_dict() == {"the two jokes": 2.0, "the rest": 9.0}
 
 
 def test_overlap_is_high_only_in_the_band_where_two_series_share_a_cycle(study):
