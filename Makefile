@@ -16,11 +16,14 @@ test: .venv/installed
 test-slow: .venv/installed
 	$(ONE_THREAD) $(BIN)/python $(PYTEST) -m slow
 
+# These two record the dependencies with which they passed. Commit that record, and CI skips them until those change.
 test-lowest: .venv-lowest/installed
 	$(ONE_THREAD) .venv-lowest/bin/python $(PYTEST) -m "not slow"
+	.venv-lowest/bin/python .ci/fingerprint > .ci/passed/$@
 
 test-3.13: .venv-3.13/installed
 	$(ONE_THREAD) .venv-3.13/bin/python $(PYTEST) -m "not slow"
+	.venv-3.13/bin/python .ci/fingerprint > .ci/passed/$@
 
 battery: .venv/installed
 	cd tests && $(ONE_THREAD) ../$(BIN)/python -m battery $(RUNS)
