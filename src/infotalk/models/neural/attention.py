@@ -1,18 +1,17 @@
 """A faster stand-in for a transformer's attention, in memory linear in the length. The model's own code calls it."""
 
-import math
+from itertools import product
 from typing import Any
 
 import torch
 from torch.nn import functional
 
-from infotalk.models.neural.devices import has_onednn, onednn_product
+from infotalk.models.neural.devices import has_onednn
 from infotalk.models.neural.kernels import this_pass
+from infotalk.models.neural.tiles import attend_by_tiles, operands
 
 ATTENTION = "infotalk"
-# A tile of scores stays in the processor's cache, and tiles have few shapes, for each of which oneDNN compiles code.
-_TILE_ROWS, _TILE_KEYS = 192, 1536
-_LARGEST_SUM = 2.0**100  # of unnormalised weights: their products with values are then far from overflow too
+_SHORT = 192  # positions: up to here, one call of torch's kernel is quicker than a call for each head and tile
 
 
 def attention(
@@ -30,7 +29,8 @@ def attention(
     if this_pass.attend:
         return this_pass.attend(query, key, value, scale), None
     rows = this_pass.rows if getattr(module, "is_last_attention", False) else None
-    return in_sequence(query, key, value, scale, causal, rows), None
+    dtype = getattr(module, "attention_dtype", torch.float32)
+    return in_sequence(query, key, value, scale, causal=causal, rows=rows, dtype=dtype), None
 
 
 def in_sequence(
@@ -38,15 +38,30 @@ def in_sequence(
     key: torch.Tensor,
     value: torch.Tensor,
     scale: float,
+    *,
     causal: bool = True,
     rows: torch.Tensor | None = None,
+    dtype: torch.dtype = torch.float32,
 ) -> torch.Tensor:
-    """Attention within each sequence. Positions before the first of `rows` may be left out."""
-    if causal and query.shape[2] > _TILE_ROWS and has_onednn(query.device):
-        first = 0 if rows is None else int((rows % query.shape[2]).min())
-        if (out := _causal_by_tiles(query, key, value, scale, first)) is not None:
-            return out
-    return _torchs(query, key, value, is_causal=causal, scale=scale).transpose(1, 2).contiguous()
+    """Attention within each sequence. Positions before the first of `rows` may be left out.
+
+    A long sequence on a CPU is taken in tiles, whose products may be in `dtype`. All else is in float32.
+    """
+    batch, heads, length, _ = query.shape
+    if not (causal and length > _SHORT and has_onednn(query.device)):
+        return _torchs(query, key, value, is_causal=causal, scale=scale).transpose(1, 2).contiguous()
+    first = 0 if rows is None else int((rows % length).min())
+    out, groups = query.new_empty(batch, length, heads, value.shape[-1]), heads // key.shape[1]
+    out[:, :first] = 0
+    queries, keys, values = operands(query, key, value, scale=scale, dtype=dtype)
+    for row, head in product(range(batch), range(key.shape[1])):
+        group = slice(head * groups, (head + 1) * groups)
+        attended = attend_by_tiles(queries[row, group], keys[row, head], values[row, head], first)
+        if attended is None:
+            originals = query[None, row, group], key[None, None, row, head], value[None, None, row, head]
+            attended = _torchs(*originals, is_causal=True, scale=scale)[0]
+        out[row, first:, group] = attended[:, first - length :].transpose(0, 1)
+    return out
 
 
 def _torchs(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, **options: Any) -> torch.Tensor:
@@ -71,48 +86,8 @@ def in_tree(
 ) -> torch.Tensor:
     """Each block of nodes attends to its own `keys`."""
     query = query[0].unflatten(1, (len(keys), -1)).transpose(0, 1)
-    key, value = (one[0].transpose(0, 1)[keys].transpose(1, 2) for one in (key, value))
+    key, value = (
+        states[0].transpose(0, 1).index_select(0, keys.flatten()).unflatten(0, keys.shape).transpose(1, 2)
+        for states in (key, value)
+    )
     return masked(query, key, value, scale, mask).flatten(0, 1)[None]
-
-
-def _causal_by_tiles(
-    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float, first: int
-) -> torch.Tensor | None:
-    """Causal attention from position `first` on, in oneDNN's products, which torch's own kernel does not use.
-
-    Scores are taken relative to the first key's, which every query sees, and not to their maximum. So the weights
-    need one pass, tiles simply add up, and no sum is below 1. Should one grow too large, the result is None.
-    """
-    batch, heads, length, _ = query.shape
-    shared, groups = key.shape[1], heads // key.shape[1]
-    out = query.new_zeros(batch, length, shared, groups, value.shape[-1])
-    for row in range(batch):
-        for head in range(shared):
-            queries = query[row, head * groups : (head + 1) * groups].transpose(0, 1).contiguous()
-            keys = (key[row, head] - key[row, head, 0]).mul_(scale / math.log(2)).contiguous()
-            sums = _add_tiles(queries, keys, value[row, head].contiguous(), first, out[row, :, head])
-            if not sums.max() < _LARGEST_SUM:
-                return None
-    return out.flatten(2, 3)
-
-
-def _add_tiles(
-    queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, first: int, out: torch.Tensor
-) -> torch.Tensor:
-    """Fill `out` for one head of keys and its group of queries, (position, head, size). Returns the weights' sums."""
-    length, groups, _ = queries.shape
-    step = _TILE_ROWS if groups == 1 else _TILE_ROWS // 2
-    future = torch.full((step, step), -torch.inf).triu(1)[:, None]
-    sums, begin = queries.new_zeros(length, groups, 1), first - first % step
-
-    for low in range(0, length, _TILE_KEYS):
-        for start in range(max(low, begin), length, step):
-            end = min(start + step, length)
-            high = min(low + _TILE_KEYS, end)
-            weights = onednn_product(queries[start:end], keys[low:high])
-            if high == end:
-                weights[..., start - end :].add_(future[: end - start, :, : end - start])
-            sums[start:end].add_(weights.exp2_().sum(2, keepdim=True))
-            out[start:end].add_(onednn_product(weights, values[low:high].T))
-    out[begin:].div_(sums[begin:])
-    return sums

@@ -178,10 +178,12 @@ def _load_network(
     source: ModelSource, kind: str, options: DeviceOptions, longest: int, few_rows: bool
 ) -> tuple["Network", Vocabulary]:
     from infotalk.models.neural.network import Network
+    from infotalk.models.neural.probe import TYPICAL_TALK
 
     tokenizer = shared_tokenizer(source)
     load = partial(load_model, source, kind)
-    network = Network(load, options, causal=kind == "causal", longest=longest, few_rows=few_rows)
+    talk = tokenizer.backend_tokenizer.encode(TYPICAL_TALK).ids if kind == "causal" else []
+    network = Network(load, options, causal=kind == "causal", longest=longest, few_rows=few_rows, talk=talk)
     vocabulary = Vocabulary(tokenizer, network.size, apart=source.apart, named_start=source.named_start)
     network.mark(vocabulary.boundaries if kind == "causal" else np.zeros(0, bool))
     return network, vocabulary

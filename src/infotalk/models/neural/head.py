@@ -27,7 +27,7 @@ class Head:
         *,
         few_rows: bool = False,
     ) -> None:
-        self.layer, self.few_rows = layer, few_rows
+        self.layer, self.dtype, self.few_rows = layer, dtype, few_rows
         # On a CPU a block of logits should fit the cache; a GPU wants few, large steps.
         self.block, width = (512, 4096 if few_rows else 512) if sample.device.type == "cpu" else (4096, 1 << 15)
         size = sample.shape[1] if layer is None else len(layer.weight)
@@ -40,7 +40,7 @@ class Head:
             self.typical = sample.mean(0)
             self.mean = torch.stack([part.float().sum(0) for part in layer.weight.split(width)]).sum(0) / size
             self.top = (layer(sample).amax(1) - sample @ self.mean).mean() * _LOG2_E
-        self.slices = [self._slice(ids, dtype) for group in groups for ids in group]
+        self.slices = [self._slice(ids) for group in groups for ids in group]
 
     def _centred(self, ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         assert self.layer is not None
@@ -48,16 +48,16 @@ class Head:
         bias = (weight * self.typical).sum(1) - self.top
         return weight, bias if self.layer.bias is None else bias + self.layer.bias[ids] * _LOG2_E
 
-    def _slice(self, ids: torch.Tensor, dtype: torch.dtype) -> Callable[[torch.Tensor], torch.Tensor]:
+    def _slice(self, ids: torch.Tensor) -> Callable[[torch.Tensor], torch.Tensor]:
         if self.layer is None:
             return lambda logits: logits[:, ids] * _LOG2_E
         weight, bias = self._centred(ids)
         if self.layer.weight.dtype != torch.float32:  # the slices take no more memory than the layer
-            weight = weight.to(torch.float16 if dtype == torch.float32 else dtype)
-        return Linear(weight, bias, dtype, few_rows=self.few_rows).forward
+            weight = weight.to(torch.float16 if self.dtype == torch.float32 else self.dtype)
+        return Linear(weight, bias, self.dtype, few_rows=self.few_rows).product
 
     def _blocks(self, features: torch.Tensor) -> Iterator[torch.Tensor]:
-        features = features if self.layer is None else features - self.typical
+        features = features if self.layer is None else (features - self.typical).to(self.dtype)
         return iter(features.tensor_split(-(-len(features) // self.block)))
 
     def masses(self, features: torch.Tensor) -> torch.Tensor:

@@ -12,7 +12,6 @@ from transformers.pytorch_utils import Conv1D
 from infotalk.models.neural.devices import has_onednn, onednn_layout, onednn_product
 
 _WIDENED = 1 << 21  # weights at a time
-_GATED_ROWS = 512  # whose inner values stay in the processor's cache
 _ACTIVATIONS: dict[tuple[str, str], Callable[[torch.Tensor], torch.Tensor]] = {
     ("gelu", "tanh"): partial(functional.gelu, approximate="tanh"),
     ("gelu", "none"): functional.gelu,
@@ -98,21 +97,24 @@ class Linear(torch.nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         flat, rows = x.reshape(-1, x.shape[-1]), this_pass.rows
         if self.late and rows is not None and len(rows) < 0.9 * len(flat):
-            out = self._product(flat[rows])
+            out = self.product(self.centred(flat[rows]))
             out = out.new_zeros(len(flat), out.shape[1]).index_copy_(0, rows, out)
         else:
-            out = self._product(flat)
+            out = self.product(self.centred(flat))
         return out.view(*x.shape[:-1], -1)
 
-    def _product(self, x: torch.Tensor) -> torch.Tensor:
-        if self.typical is not None:
-            x = torch.sub(x, self.typical, out=torch.empty_like(x, dtype=self.dtype))
-        x = x.to(self.dtype)
+    def centred(self, x: torch.Tensor) -> torch.Tensor:
+        """The input as `product` takes it. Layers with the same typical input can share this."""
+        if self.typical is None:
+            return x.to(self.dtype)
+        return torch.sub(x, self.typical, out=torch.empty_like(x, dtype=self.dtype))
+
+    def product(self, x: torch.Tensor) -> torch.Tensor:
         outs = [self._part(x, matrix.to(self.dtype), offset) for matrix, offset in self.parts]
         return outs[0] if len(outs) == 1 else torch.hstack(outs)
 
     def _part(self, x: torch.Tensor, matrix: torch.Tensor, offset: Any) -> torch.Tensor:
-        if self.onednn and (self.activation or self.typical is None):
+        if self.onednn and (self.activation or self.feeds_linear or self.typical is None):
             out = onednn_product(x, matrix, offset, self.activation)
             return out if self.feeds_linear else out.float()
         if self.onednn:
@@ -124,16 +126,3 @@ class Linear(torch.nn.Module):
         else:
             out = torch.addmm(offset, x, matrix.T, out_dtype=torch.float32)
         return _ACTIVATIONS[self.activation](out) if self.activation else out
-
-
-class Gated(torch.nn.Module):
-    """A gated feed-forward layer, a block of positions at a time. `gate` has its activation fused in."""
-
-    def __init__(self, gate: Linear, up: Linear, down: Linear) -> None:
-        super().__init__()
-        self.gate, self.up, self.down = gate, up, down
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        flat = x.reshape(-1, x.shape[-1])
-        blocks = flat.tensor_split(max(round(len(flat) / _GATED_ROWS), 1))
-        return torch.cat([self.down(self.gate(block).mul_(self.up(block))) for block in blocks]).view(x.shape)

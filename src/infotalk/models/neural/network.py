@@ -36,6 +36,7 @@ _MISFITS = (AttributeError, IndexError, KeyError, NotImplementedError, RuntimeEr
 _TOLERANCE = {torch.float32: 2e-3, torch.float16: 0.05, torch.bfloat16: 0.05}
 _SAME_SUMS = 1e-5  # the output layer's tolerance: a soft cap that it left out would show little on random tokens
 _SEGMENT = 512  # tokens
+_ATTENTION_PARITY = 10  # attention is half of the work where a sequence is about so many times the model's width
 
 
 class Network:
@@ -43,11 +44,19 @@ class Network:
 
     `load(narrow)` returns a fresh model, which is then altered; if `narrow`, its weights may be in 16 bits.
     `longest` bounds the sequences to come, and with `few_rows` most passes have few tokens.
+    `talk` has the tokens of some ordinary text, around whose values the products in 16 bits are centred.
     Call `mark` before asking for anything.
     """
 
     def __init__(
-        self, load: Callable[[bool], Any], options: DeviceOptions, *, causal: bool, longest: int, few_rows: bool = False
+        self,
+        load: Callable[[bool], Any],
+        options: DeviceOptions,
+        *,
+        causal: bool,
+        longest: int,
+        few_rows: bool = False,
+        talk: Sequence[int] = (),
     ) -> None:
         self.few_rows = few_rows
         self.device, self.causal, fast = choose_device(options.device), causal, options.precision == "fast"
@@ -59,7 +68,7 @@ class Network:
             try:
                 with self._preparing():
                     self.model = load(Shortcuts.WEIGHTS_16_BIT in self.shortcuts).requires_grad_(False).to(self.device)
-                    if self._tune(longest):
+                    if self._tune(longest, talk):
                         return
             except _MISFITS as error:
                 if is_last:
@@ -81,26 +90,27 @@ class Network:
     def mark(self, marked: np.ndarray) -> None:
         """Flag the tokens whose share of each distribution `surprisals` reports."""
         with self._preparing():
-            self.head = Head(self.layer, marked, self._sample, self.dtype, few_rows=self.few_rows)
+            self.head = Head(self.layer, marked, self._features(self._typical), self.dtype, few_rows=self.few_rows)
 
-    def _tune(self, longest: int) -> bool:
+    def _tune(self, longest: int, talk: Sequence[int]) -> bool:
         """Put the planned shortcuts into the model. Returns whether it still gives its own numbers."""
         model = self.model
         if any(weight.dtype in (torch.float16, torch.bfloat16) for weight in model.parameters()):
             widen_on_use(model)
         else:
             self.shortcuts &= ~Shortcuts.WEIGHTS_16_BIT
-        self.size = len(model.get_input_embeddings().weight)
+        self.size, self.width = model.get_input_embeddings().weight.shape
         probe = probe_tokens(self.size, longest)
         requests = [Request(tokens, np.arange(1, len(tokens), 2)) for tokens in probe]
         plain = next(packing.batches(requests, probe.size, pad=False))
+        self._typical = self._typical_pack(talk[:longest]) or plain
         expected = self._features(plain).log_softmax(1)
         refuse_unsound(expected.unflatten(0, (len(probe), -1))[:, 0], causal=self.causal)
 
         def agrees(parts: Iterable[tuple[Pack, torch.Tensor]], tolerance: float = _TOLERANCE[torch.float32]) -> bool:
             packs, features = zip(*((pack, features[pack.take]) for pack, features in parts), strict=True)
-            self._sample = torch.cat(features)[np.argsort(np.concatenate([pack.slots for pack in packs]))]
-            logits = self._sample if self.layer is None else self.layer(self._sample)
+            sample = torch.cat(features)[np.argsort(np.concatenate([pack.slots for pack in packs]))]
+            logits = sample if self.layer is None else self.layer(sample)
             return difference(logits.log_softmax(1), expected) < tolerance
 
         # A shortcut is judged before those that round more coarsely go in, since their tolerance would hide its misfit.
@@ -118,12 +128,19 @@ class Network:
                     self.shortcuts |= Shortcuts.SEGMENTS
                     ways.append(partial(self._in_segments, plain, 4))
         if Shortcuts.LAYERS in self.shortcuts:
-            self._use_layers(plain)
+            self._use_layers()
         return all(agrees(way(), _TOLERANCE[self.dtype]) for way in (*ways, partial(self._whole, plain)))
 
-    def _use_layers(self, plain: Pack) -> None:
+    def _typical_pack(self, talk: Sequence[int]) -> Pack | None:
+        """The tokens around whose values products in 16 bits are centred, if there are such products and tokens."""
+        tokens = np.array([token for token in talk if token < self.size])
+        if self.dtype == torch.float32 or len(tokens) < 2:
+            return None
+        return next(packing.batches([Request(tokens, np.arange(1, len(tokens)))], len(tokens), pad=False))
+
+    def _use_layers(self) -> None:
         model = self.model
-        tuning.use_linear_layers(model, lambda: self._features(plain), self.dtype, few_rows=self.few_rows)
+        tuning.use_layers(model, lambda: self._features(self._typical), self.dtype, few_rows=self.few_rows)
         if has_onednn(self.device, few_rows=self.few_rows):
             self.shortcuts |= Shortcuts.ONEDNN
         if self.dtype != torch.float32:
@@ -184,7 +201,12 @@ class Network:
         before = sum(len(pack.slots) for pack in trees)
         batches = packing.batches(requests[shared:], self.budget, pad=self.causal)
         packs = trees + [replace(pack, slots=pack.slots + before) for pack in batches]
-        return sorted(packs, key=lambda pack: -pack.tokens.size)
+        return sorted(packs, key=self._cost, reverse=True)
+
+    def _cost(self, pack: Pack) -> float:
+        """A pack's work, counted in tokens that have no context."""
+        length = 0 if pack.tree else pack.tokens.shape[1]
+        return pack.tokens.size * (1 + length / (_ATTENTION_PARITY * self.width))
 
     def _answer(self, requests: Sequence[Request], shared: int, read: Callable[..., torch.Tensor]) -> np.ndarray:
         def run(pack: Pack) -> list[tuple[np.ndarray, torch.Tensor]]:
@@ -194,7 +216,7 @@ class Network:
 
         while True:
             packs = self._packs(requests, shared)
-            rounds = by_size(packs, [pack.tokens.size for pack in packs], self.device)
+            rounds = by_size(packs, [self._cost(pack) for pack in packs], self.device)
             try:
                 done = [part for some in rounds for parts in in_lanes(run, some, self.device) for part in parts]
                 break

@@ -1,4 +1,4 @@
-"""A few random tokens, on which a model shows whether it can be used, and whether a shortcut fits it."""
+"""A few tokens, on which a model shows whether it can be used, and whether a shortcut fits it."""
 
 import numpy as np
 import torch
@@ -6,6 +6,15 @@ import torch
 from infotalk.errors import ModelError
 
 _FORESIGHT = 2e-4  # the rows of one batch round alike, so even so small a difference tells
+
+# Invented talk, on which each layer's typical input is measured. Centring on it leaves less to round in 16 bits than
+# centring on random tokens does.
+TYPICAL_TALK = """did you get to the station in time
+No, I missed it by a minute, so we had to wait for the next one.
+oh that's a shame
+Yeah. Well, um, it wasn't too bad, because they have a little shop there now
+okay
+And what do you think we should do about"""
 
 
 def probe_tokens(size: int, longest: int) -> np.ndarray:
