@@ -44,7 +44,7 @@ def test_an_opening_word_is_no_speaker_for_coming_twice(tmp_path):
     ],
 )
 def test_a_name_is_told_from_a_sentence_that_was_wrapped(tmp_path, lines, last):
-    assert rows(read(tmp_path, "t.txt", LINES + lines))[-1] == last
+    assert rows(read(tmp_path, "t.txt", f"{LINES}{lines}\n{LINES}"))[-5] == last
 
 
 def test_prose_about_acronyms_is_no_talk(tmp_path):

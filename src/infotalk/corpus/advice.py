@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
@@ -114,7 +115,7 @@ def read_or_advise(read: Reading, where: str, options: ReadOptions, log: Log) ->
     """What a reader makes of a source, if it passes the review. Otherwise the error gives the mends that do."""
     stated = _stated(options)
     try:
-        return review(read(options), where, stated)
+        return replace(review(read(options), where, stated), text_mends=None)  # which would keep the text in memory
     except DoubtError as doubt:
         with _unrecorded(log):
             trials = [(mend, _tried(read, mend, options, stated=stated)) for mend in doubt.mends]

@@ -69,6 +69,8 @@ def recognise_people(utterances: pd.DataFrame) -> pd.Series | None:
     dialogues = pd.factorize(utterances["dialogue"])[0]
     seat = pd.factorize(dialogues * len(labels) + speakers)[0]
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(seat), prepend=-1))
+    if len(firsts) == len(labels) * (dialogues.max() + 1):
+        return None  # every dialogue has every label, so they are roles
     written = utterances.filter(["speaker", "role"]).iloc[firsts].reindex(columns=["speaker", "role"]).astype("str")
     written = written.reset_index(drop=True)
     seats = pd.DataFrame({"dialogue": dialogues[firsts], "n_rows": np.bincount(seat)})

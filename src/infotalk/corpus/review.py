@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from infotalk.corpus import limits
 from infotalk.corpus.account import percent_kept, words_kept
-from infotalk.corpus.arrays import SAMPLE, first_cells, longest
+from infotalk.corpus.arrays import SAMPLE, first_cells, longest, strings
 from infotalk.corpus.losses import Loss
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.column_contents import are_sentences, is_serialised, looks_like_speakers
 from infotalk.corpus.readers.columns import meaning, quoted, speaking_columns
+from infotalk.corpus.readers.line_advice import STATE_THE_LAYOUT
 from infotalk.corpus.readers.separators import separator_mends
 from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seconds_a_word
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY
@@ -34,7 +36,6 @@ _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<
 _DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d")
 _ONLY_DATE_OR_TIME = re.compile(rf"{DATE}[\d.:+Z]*|{DAY}|{CLOCK}")
 _DATA = re.compile(r"""[\[{]["']|<\w+>.*</""")
-_STATE_THE_LAYOUT = 'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"'
 
 
 def _check_text(column: pd.Series, texts: list[str], where: str) -> None:
@@ -56,7 +57,7 @@ def _check_text(column: pd.Series, texts: list[str], where: str) -> None:
 def _doubt(transcript: Transcript, cause: str, mends: list[Mend]) -> DoubtError:
     """A doubt that falls back on showing a table's columns, or on asking for the layout of a text's lines."""
     if not transcript.columns:
-        return DoubtError(cause, mends, _STATE_THE_LAYOUT)
+        return DoubtError(cause, mends or _as_it_was_read(transcript, ""), STATE_THE_LAYOUT)
     head = transcript.utterances.head(SAMPLE)
     table = head.set_axis([own_name(transcript, name) for name in head], axis=1)
     table = table.loc[:, ~table.columns.duplicated()]
@@ -65,8 +66,7 @@ def _doubt(transcript: Transcript, cause: str, mends: list[Mend]) -> DoubtError:
 
 def _as_it_was_read(transcript: Transcript, lead: str) -> list[Mend]:
     """The way to vouch for a reading of running text: to state the layout that was found."""
-    speakers = tuple(transcript.utterances.get("speaker", pd.Series()).dropna())
-    return [Mend(lead, line_pattern=(transcript.line_pattern,), speakers=speakers)] if transcript.line_pattern else []
+    return transcript.text_mends(lead) if transcript.text_mends else []
 
 
 def _check_loss(transcript: Transcript, where: str) -> None:
@@ -104,11 +104,10 @@ def _check_turns_are_apart(transcript: Transcript, texts: list[str], speakers: l
 
 
 def _most_in_a_dialogue(rows: pd.DataFrame) -> int:
-    head = rows.head(_ROWS_COUNTED)
-    n_speakers = head["speaker"].nunique()
-    if n_speakers <= _MOST_SPEAKERS or "dialogue" not in head:
-        return n_speakers
-    return int(head.groupby("dialogue")["speaker"].nunique().max())
+    n_speakers = pc.count_distinct(strings(rows["speaker"])[:_ROWS_COUNTED]).as_py()
+    if n_speakers <= _MOST_SPEAKERS or "dialogue" not in rows:
+        return int(n_speakers)
+    return int(rows.head(_ROWS_COUNTED).groupby("dialogue")["speaker"].nunique().max())
 
 
 def _names_dialogue(transcript: Transcript) -> bool:

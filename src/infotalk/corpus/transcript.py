@@ -1,6 +1,6 @@
 """What a reader returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from infotalk.corpus.arrays import as_strings, table_of
 from infotalk.corpus.losses import LeftOut
+from infotalk.corpus.mends import Mend
 from infotalk.errors import InputError
 
 BETWEEN_CODES = "; "  # in the cell of an utterance that has several
@@ -50,7 +51,8 @@ class Transcript:
     is_guessed: bool = False
     has_bare_labels: bool = False
     left_out: LeftOut = field(default_factory=LeftOut)
-    line_pattern: str = ""  # the layout that was found in running text, as the user would state it
+    # For running text under review: the options that vouch for this reading, under a lead, or with none another layout.
+    text_mends: Callable[[str], list[Mend]] | None = None
     stated: set[str] = field(default_factory=set)
     recogniser: dict[str, Any] | None = None  # the model that wrote its text, if infotalk transcribed it
 

@@ -88,9 +88,7 @@ UNTIMED = {
     "json as text.txt": json.dumps(each(lambda who, text, _: {"speaker": who, "text": text})),
     "an ending of its own.log": lines("{who}: {text}"),
     "turns on one line.csv": 'text\n"' + " ".join(f"{who}: {text}" for who, text in SAID) + '"',
-    "minutes.md": lines(
-        "## Item\nPresenter: Ana Reed (Bo)\n\n- [slides](x)\n\n{who}: {text}\n### Result\n* Agreed"
-    ).replace("Reed (Bo)\n\n- [slides](x)\n\nBo", "Reed (Ana)\n\n. Bo"),
+    "minutes.md": lines("## Item\n\n- [slides](x)\n\n{who}: {text}\n### Result\n* Agreed").replace("\nBo", "\n. Bo"),
     "capitals.txt": lines("{who}: {text}\nREPORT ON THE POND").removesuffix("REPORT ON THE POND\n"),
     "labelled strings.json": json.dumps([[f"{who}: {text}" for who, text in SAID], [{"x": "Ana", "y": "Bo"}]]),
     "gemini.json": json.dumps({"contents": each(lambda who, text, _: {"role": who, "parts": [{"text": text}]})}),

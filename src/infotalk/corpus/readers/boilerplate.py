@@ -3,7 +3,6 @@
 import re
 
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.readers.speaker_labels import is_field
 from infotalk.corpus.readers.times import CLOCK, SPELT
 
 # What goes, under words that it must have. Looking for those first is a hundred times faster.
@@ -20,11 +19,13 @@ _AROUND = {
         ("End of", "END OF"): r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
         ("---", "===", "___", "***", "```"): r"^(?:[-=_*]{3,}|```\w*) *$",
         ("=== ", "-!- ", "*** "): rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices
+        (
+            " has joined ",
+            " has quit",
+            " has left #",
+        ): r"^[^<\n]{0,30}\*\s+\S+ (?:\S+ )?(?:has (?:joined|quit|left)|is now) .*",
     }.items()
 }
-_RULE = re.compile(r"^[-=_*]{10,} *$", re.MULTILINE)
-_LABEL = re.compile(r"^\w[^:\n]{0,40}:", re.MULTILINE)
-_LONGEST_HEADING = 5000  # characters
 _QUOTED_STUB = re.compile(r"Replying to [\"“].{0,200}?[\"”](?:\s+|$)")
 _NO_MESSAGE = re.compile(
     r"(?:Reacted to [\"“].{0,200}[\"”] with|Reacted) \W{1,12}(?: to your message ?)?"
@@ -45,18 +46,6 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
-def _below_heading(text: str) -> str:
-    """Without fields such as `Date: ...` above a ruled line. A speaker's label would come again."""
-    rules = list(_RULE.finditer(text, 0, _LONGEST_HEADING))
-    for rule in reversed(rules[:5]):
-        labels, rest = _LABEL.findall(text, 0, rule.start()), text[rule.end() :]
-        below = _LABEL.findall(rest, 0, _LONGEST_HEADING)
-        are_fields = len(set(labels)) == len(labels) > 1 and not any(f"\n{label}" in rest for label in labels)
-        if are_fields and (len(set(below)) < len(below) or (below and any(map(is_field, labels)))):
-            return rest
-    return text
-
-
 def without_boilerplate(text: str, left_out: LeftOut) -> str:
     """A document without its program's headers, footers and notices."""
 
@@ -70,12 +59,10 @@ def without_boilerplate(text: str, left_out: LeftOut) -> str:
         text = _DIRECTION_MARKS.sub("", text)
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
-    rest = _below_heading(text)
-    left_out.add(Loss.FURNITURE, [text[: len(text) - len(rest)]])
     for cues, pattern in _AROUND.items():
-        if any(cue in rest for cue in cues):
-            rest = pattern.sub(drop, rest)
-    return rest
+        if any(cue in text for cue in cues):
+            text = pattern.sub(drop, text)
+    return text
 
 
 def own_words(message: str) -> str | None:

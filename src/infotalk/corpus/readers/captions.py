@@ -107,9 +107,10 @@ def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
             yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)
 
 
-def _stated_labels(lines: list[_Line], patterns: Sequence[str]) -> list[Labelled]:
+def _stated_labels(lines: list[_Line], patterns: Sequence[str], left_out: LeftOut) -> list[Labelled]:
     """The lines as the user's patterns read them; none if those find no speaker."""
-    stated = stated_lines([line.text for line in lines], list(map(line_pattern, patterns))) if patterns else []
+    texts = [line.text for line in lines] if patterns else []
+    stated = stated_lines(texts, list(map(line_pattern, patterns)), left_out)
     return [(line.speaker or None, line.text) for line in stated] if any(line.speaker for line in stated) else []
 
 
@@ -127,7 +128,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
     cues = _without_rolling(_without_highlights(cues) if "<u>" in file.text else cues)
     lines = [line for number, cue in enumerate(cues) for line in _lines(number, cue)]
     has_voices = any(line.voice for line in lines)
-    stated = [] if has_voices else _stated_labels(lines, options.line_pattern)
+    stated = [] if has_voices else _stated_labels(lines, options.line_pattern, left_out)
     numbers, speakers, texts = [], [], []
     for line, (speaker, text) in zip(lines, stated or _labels(lines), strict=True):
         if line.opens or (speaker and not has_voices):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.readers.speaker_labels import is_field, is_sentence, looks_like_name
+from infotalk.corpus.readers.speaker_labels import is_clause, is_field, looks_like_name
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY, SPELT, TIME_OF_DAY
 
 
@@ -21,6 +21,7 @@ class Line:
     start: str = ""
     end: str = ""
     fields: dict[str, str] | None = None  # those of the user's own patterns
+    written: str = ""  # the line before it was taken apart
 
 
 class Layout(NamedTuple):
@@ -107,7 +108,7 @@ def _parsed_under_days(layout: Layout, days: re.Pattern[str], lines: Sequence[st
     return parsed if any(line.speaker for line in parsed.values()) else {}
 
 
-def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> list[Line]:
+def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]], left_out: LeftOut) -> list[Line]:
     """The lines as the first of the user's patterns that fits reads each.
 
     A pattern with neither a speaker nor text is a heading, whose fields hold for the lines below it.
@@ -118,10 +119,11 @@ def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> l
     for line, match in zip(lines, matches, strict=True):
         fields = match.groupdict("") if match else {}
         speaker = fields.get("speaker")
-        if not match or (speaker and counts[speaker] == 1 and (is_sentence(speaker) or is_field(line))):
+        if not match or (speaker and counts[speaker] == 1 and (is_clause(speaker) or is_field(line))):
             parsed.append(Line(line))
         elif fields.keys().isdisjoint(["speaker", "text", "start"]):
             above |= fields
+            left_out.add(Loss.FURNITURE, [line])
             parsed.append(Line(""))
         else:
             fields = above | fields
@@ -140,7 +142,7 @@ def _parsed(layout: Layout, lines: Sequence[str]) -> dict[int, Line]:
     found, set_apart = {}, set()
     for at, match in enumerate(map(layout.pattern.fullmatch, lines)):
         if match:
-            line = found[at] = Line(**match.groupdict(""), fields=None)
+            line = found[at] = Line(**match.groupdict(""), fields=None, written=match[0])
             if line.speaker and (match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]):
                 set_apart.add(line.speaker)
     counts = Counter(line.speaker for line in found.values() if line.speaker)
@@ -152,21 +154,26 @@ def _parsed(layout: Layout, lines: Sequence[str]) -> dict[int, Line]:
     return {at: line for at, line in found.items() if line.speaker not in wrong} if wrong else found
 
 
+def _may_have_digits(text: str) -> bool:
+    return not text.isascii() or any(digit in text for digit in "0123456789")
+
+
 def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     """The layout that fits most lines, and the lines as it reads them. It counts only if the file keeps to it."""
     sample = lines[:_JUDGED_BY]
-    timed = [line for line in sample if _HAS_TIME.search(line)]
+    timed = list(filter(_HAS_TIME.search, sample)) if _may_have_digits("".join(sample)) else []
     if not timed:
-        return NO_TIMES, list(map(Line, lines))
-    layout, found = max(
-        ((candidate, _parsed(candidate, timed)) for candidate in _LAYOUTS), key=lambda reading: len(reading[1])
-    )
+        return NO_TIMES, [Line(line, written=line) for line in lines]
+    layout, found = NO_TIMES, dict[int, Line]()
+    for candidate in _LAYOUTS:
+        if len(found) < len(timed) and len(parsed := _parsed(candidate, timed)) > len(found):
+            layout, found = candidate, parsed
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
     if not found or not (are_alone or (len(found) > labelled / 2 and len(found) > len(sample) / 50)):
-        return NO_TIMES, list(map(Line, lines))
-    found = _parsed(layout, lines)
-    return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
+        return NO_TIMES, [Line(line, written=line) for line in lines]
+    found = found if len(timed) == len(lines) else _parsed(layout, lines)
+    return layout, [found.get(at) or Line(line, written=line) for at, line in enumerate(lines)]
 
 
 def without_line_numbers(lines: list[str], left_out: LeftOut) -> tuple[list[str], bool]:
@@ -175,7 +182,7 @@ def without_line_numbers(lines: list[str], left_out: LeftOut) -> tuple[list[str]
     On such pages, a line without a number is a header, a footer or part of the index.
     """
     sample = lines[:_JUDGED_BY]
-    if sum(bool(_NUMBERED.match(line)) for line in sample) <= len(sample) / 2:
+    if sum(map(bool, map(_NUMBERED.match, sample))) <= len(sample) / 2:
         return lines, False
     numbers = list(map(_NUMBERED.match, lines))
     counted = [int(number[1]) for number in numbers if number]

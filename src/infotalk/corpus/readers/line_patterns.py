@@ -11,6 +11,7 @@ from infotalk.errors import OptionError
 
 _TIME = rf"{DATE}|{CLOCK}|{TIME_OF_DAY}|\d+(?:\.\d+)?"
 _FIELDS = {"start": _TIME, "end": _TIME, "day": DAY, "speaker": r"\S.{0,79}?", "text": r".*?"}
+REST = "{rest}"  # at the end of a pattern to skip, it stands for the rest of the file
 _RESERVED = {"raw_text", "position", "sort_time", "sort_file", "is_cue", "word"}
 _TOUCHING = re.compile(r"\{(?!start|end|day)\w+\}\{(?!start|end|day)\w+\}")  # only a time shows where it ends
 
@@ -57,7 +58,11 @@ def without_skipped(lines: list[str], patterns: Sequence[str], left_out: LeftOut
     """The lines, with a blank one in place of each that fits a pattern."""
     if not patterns:
         return lines
-    skipped = re.compile("|".join(_wildcards(pattern.strip()) for pattern in patterns))
-    fits = [bool(skipped.fullmatch(line.strip())) for line in lines]
+    fits, end = [False] * len(lines), len(lines)
+    for pattern in patterns:
+        skipped = re.compile(_wildcards(pattern.removesuffix(REST).strip()))
+        for at in (at for at, line in enumerate(lines) if skipped.fullmatch(line.strip())):
+            fits[at], end = True, min(at, end) if pattern.endswith(REST) else end
+    fits[end:] = [True] * (len(lines) - end)
     left_out.add(Loss.SKIPPED, (line for line, is_skipped in zip(lines, fits, strict=True) if is_skipped))
     return ["" if is_skipped else line for line, is_skipped in zip(lines, fits, strict=True)]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
@@ -10,6 +11,7 @@ from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
+from infotalk.corpus.readers.line_advice import STATE_THE_LAYOUT, as_it_was_read, check_lines, layout_mends
 from infotalk.corpus.readers.line_patterns import without_skipped
 from infotalk.corpus.readers.scripts import hides_its_action
 from infotalk.corpus.readers.separators import separator_mends
@@ -28,7 +30,8 @@ _MOST_FIELDS = 3
 _LONGEST_TITLE = 60  # words
 _DOCUMENTS = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
 _HEADING = re.compile(r"^#{1,6} (.*)((?:\n+[*-] [^:\n]*$)*)", re.MULTILINE)
-_LABEL = re.compile(r"^[*_]{0,2}\w[^:\n]{0,40}:", re.MULTILINE)
+_LABEL = re.compile(r"^(?:[-.*] )?[*_]{0,2}\w[^:\n]{0,40}:", re.MULTILINE)
+_BOLD_LABEL = re.compile(r"^\*\*([^*\n]{1,80})\*\*", re.MULTILINE)
 _LINK_ALONE = re.compile(r"^(?:[*-] )?!?\[[^\]\n]*\]\([^()\s]*\) *$", re.MULTILINE)
 _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\\(?=[\[\]*_.-])", re.MULTILINE)
 
@@ -36,7 +39,7 @@ _MARKDOWN = re.compile(r"^(?:[>*-] )+|\*\*|\b__|__\b|(?<=\])\([^()\s]{1,500}\)|\
 def _without_markdown(text: str, left_out: LeftOut) -> str:
     """A heading goes, with the list of points below it. Where few lines have a label, one that recurs is a name."""
     counts = Counter(heading for heading, _ in _HEADING.findall(text))
-    has_labels = 2 * len(_LABEL.findall(text)) > counts.total()
+    has_labels = 2 * len(_LABEL.findall(text)) >= counts.total()
 
     def replaced(heading: re.Match[str]) -> str:
         if counts[heading[1]] > 1 and not has_labels:
@@ -53,14 +56,16 @@ def _is_talk(turns: Turns, file: File) -> bool:
     counts = Counter(filter(None, turns.speaker))
     if max(counts.values(), default=0) < 2 and turns.left_out[Loss.HEADING] > _LONGEST_TITLE:
         return False  # prose, with a colon or a time somewhere
-    if len(counts) > _MOST_FIELDS and max(counts.values()) == 1 and turns.n_lines > 1.5 * len(counts):
-        return False  # the fields of a form, and below them lines of a kind that is not known
+    if len(counts) > _MOST_FIELDS and max(counts.values()) == 1:
+        n_unnamed = sum(1 for before, line in pairwise(turns.lines) if before.text and not line.speaker)
+        if 2 * n_unnamed > len(counts):
+            return False  # the fields of a form, and below them lines of a kind that is not known
     if file.suffix == ".md" and not file.named:  # most Markdown in a folder is notes, which have colons too
         return sum(count for count in counts.values() if count > 1) > len(turns.text) / 2
     if counts:
         return not set(counts) <= _LOG_LEVELS
     # With no names, it takes words after times in a recording. Programs' logs have dates, and measurements no words.
-    has_words = sum(any(map(str.isalpha, text)) for text in turns.text) > max(1, turns.n_lines / 4)
+    has_words = sum(any(map(str.isalpha, text)) for text in turns.text) > max(1, len(turns.lines) / 4)
     return has_words and not any(start > EPOCH for start in turns.columns.get("start", ()))
 
 
@@ -82,24 +87,14 @@ def _of_turns(turns: Turns, options: ReadOptions) -> Transcript:
     return Transcript(frame_of(speaker=turns.speaker, text=turns.text, **columns, **order))
 
 
-def _counting_line_doubt(file: File, turns: Turns) -> DoubtError:
-    form = turns.counting_line
-    mends = [Mend("If they are no talk", skip_lines=(form,))]
-    if turns.line_pattern:
-        speakers = tuple(filter(None, turns.speaker))
-        mends.append(Mend("If they were said", line_pattern=(turns.line_pattern,), speakers=speakers))
-        if "page" not in form.lower():
-            patterns = (form.replace("*", "{dialogue}", 1), turns.line_pattern)
-            mends.insert(0, Mend("If each begins a dialogue", line_pattern=patterns, speakers=speakers))
-    return DoubtError(f'{file}: lines such as "{form}" would be read as speech', mends, "Remove them")
-
-
 def read(file: File, options: ReadOptions) -> Transcript:
     if not file.named and _DOCUMENTS.match(file.path.name):
         raise NotTranscriptError(f"{file}: not a transcript")
     text, left_out = docx_text(file) if file.suffix == ".docx" else file.text, LeftOut()
     if file.suffix == ".md":
         text = _without_markdown(text, left_out)
+    elif "**" in text:
+        text = _BOLD_LABEL.sub(r"\1", text)
     if options.turn_separator and options.turn_separator in text:
         return _a_dialogue_a_line(text, options, left_out)
     if not options.skip_lines and not options.line_pattern and hides_its_action(text):
@@ -113,12 +108,12 @@ def read(file: File, options: ReadOptions) -> Transcript:
         lines = [line for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
         raise DoubtError(
             f"{file}: no names or times show where its turns begin",
-            separator_mends(lines),
-            'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"',
+            separator_mends(lines) or layout_mends(text),
+            STATE_THE_LAYOUT,
             kind=NotTranscriptError,
         )
-    if turns.counting_line:
-        raise _counting_line_doubt(file, turns)
+    if not (turns.is_stated or turns.is_log or "{speaker}" in (options.name_pattern or "")):
+        check_lines(turns, str(file))
     if turns.doubtful_date and dict(options.columns).get("start") != "":
         raise DayOrMonthError(str(file), turns.doubtful_date)
     if "dialogue" in turns.columns and None in turns.columns["dialogue"]:
@@ -128,7 +123,8 @@ def read(file: File, options: ReadOptions) -> Transcript:
         file.note("speakers", f"{quoted(once)} spoke only once; check that they are speakers")
     transcript = _of_turns(turns, options)
     left_out.update(turns.left_out)
-    transcript.left_out, transcript.is_guessed, transcript.line_pattern = left_out, True, turns.line_pattern
+    transcript.left_out, transcript.is_guessed = left_out, True
+    transcript.text_mends = lambda lead: as_it_was_read(turns, lead) if lead else layout_mends(text)
     if turns.is_stated:
         transcript.stated |= {"line_pattern", "speaker"}
     return transcript

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.line_layouts import Line
@@ -13,11 +14,14 @@ _DIVISION = re.compile(
     r"|(?:[A-Z]+ ){1,3}TO:|FADE (?:IN|OUT|TO BLACK)\W*|THE END\W*|\(?CONTINUED\W*"
 )
 _ENTRANCE = re.compile(r"(?:Enter|Re-enter|Exit|Exeunt)(?: [A-Za-z].*|\.)?")
-_IN_BRACKETS = re.compile(r"\[(?=[^\[\]]* [a-z])_?[A-Z][^\[\]]*\]\.?|\((?=[^()]* [a-z])[A-Z][^()]*\)\.?")
+_IN_BRACKETS = re.compile(
+    r"\[(?=[^\[\]]* [a-z])_?[A-Z][^\[\]]*\]\.?|\((?=[^()]* [a-z])(?:[A-Z]|[a-z]\S* \S+ )[^()]*\)\.?"
+)
 _OF_TALKERS = re.compile(r"\b(?:I|[Yy]ou|[Ww]e|[Mm]y)\b")  # a direction speaks of people, and not to them
 _CHARACTER = re.compile(r"([^\W\d_][^a-z():!?,]{0,30}?)(?<![.-])(?: *\([^()]*\))*")
 _MAY_BEGIN_A_TURN = re.compile(r"[^:]{1,60}:|[A-Z]{2}|[\[<]|[^.]{1,40}(?:\t|$)")
 _PAGE_NUMBER = re.compile(r"\d+\.?")
+_DOES = re.compile(r"(.{1,30}?) (?:\w+ly )?(?!was|has|does|says|thinks)[a-z]+s\b")
 _FEWEST_SPEECHES = 4
 _INDENT = 3  # characters, from which on a line is set in from another
 
@@ -28,9 +32,15 @@ def has_scenes(lines: list[str]) -> bool:
     return any(map(_SCENE.fullmatch, lines)) and not any(map(_INTERVIEWER.match, lines))
 
 
+def is_narration(text: str, names: Collection[str]) -> bool:
+    """Whether a line tells what one of the speakers does, as `Ivo leaves the shed.` does. `names` are in lower case."""
+    doer = _DOES.match(text)
+    return bool(doer and (doer[1].lower() in names or doer[1] in ("He", "She")) and not _OF_TALKERS.search(text))
+
+
 def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
     """The lines, with a blank one in place of each heading of a scene and each direction on a line of its own."""
-    texts = [line.text for line in lines]
+    texts = [line.text for line in lines if line.fields is None]
     forms = [_DIVISION, _SCENE] if has_scenes(texts) else [_DIVISION]
     directions = {text for form in forms for text in filter(form.fullmatch, texts)}
     if directions:
@@ -40,6 +50,10 @@ def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
         return lines
     kept, is_setting = [], False  # below a scene's heading, and above its first speech
     for line in lines:
+        if line.fields is not None:  # one of the user's patterns fits it
+            kept.append(line)
+            is_setting = False
+            continue
         if line.text in directions:
             is_setting = is_setting or bool(_SCENE.fullmatch(line.text))
         elif is_setting and _MAY_BEGIN_A_TURN.match(line.text):

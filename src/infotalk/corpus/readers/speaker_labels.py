@@ -10,21 +10,23 @@ from infotalk.corpus.events import is_direction, is_event
 
 Labelled = tuple[str | None, str]
 
-# Ways to set a name apart. The first is by far the commonest, and any other must do better to be believed.
-_STYLES = [
-    re.compile(style)
-    for style in (
-        r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
-        r"\[([^\[\]]{1,60})\]\s*(.*)",
-        r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)",
-        r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)",
-        r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)",
-        r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
-        r"([QA])\.\s+(.*)",
-        r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
-    )
-]
+_WITH_COLON = re.compile(
+    r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)"
+)
 _IN_CAPITALS = re.compile(r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)")
+# Ways to set a name apart, each with the marks of which it needs one. Counting those is far quicker than matching.
+# The first way is by far the commonest, and any other must do better to be believed.
+_STYLES = {
+    _WITH_COLON: (":", "："),
+    re.compile(r"\[([^\[\]]{1,60})\]\s*(.*)"): ("\n[",),
+    re.compile(r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)"): ("\n<",),
+    re.compile(r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)"): ("\n(",),
+    re.compile(r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)"): ("\t",),
+    re.compile(r"(\w.{0,59}?):?(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)"): ("  ", " - ", " – ", " — "),
+    re.compile(r"((?:(?:Mrs?|Ms|Dr)\.|[A-Z][a-z]+)(?: [A-Z][\w'’-]+){1,2})\. +(.*)"): (". ",),
+    re.compile(r"(\w[\w .]{0,30}):(?!//)([^\d:].*)"): (":",),
+    _IN_CAPITALS: (" ",),
+}
 # Ways to begin a sentence. They are names only where they begin many turns, as So and Will may.
 _OPENERS = re.compile(
     r"notes?|nb|ps|look|listen|remember|first(ly)?|second(ly)?|third(ly)?|next|then|so|well|okay|ok|yes|no|yeah|sure|oh"
@@ -43,6 +45,11 @@ _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du"
 _WITHIN_TITLES = re.compile(r"(?<=\w) (?:(?:of|for|and|the|to) )+(?=[A-Z])")  # Leader of the House
 _WITH_ASIDE = re.compile(r"(.+?) ?[(\[]([^\d()\[\]]{2,})[)\]]")
 _OF_SCRIPTS = re.compile(r"(?i)v\.?o\.?|o\.?s\.?|cont.?d\.?|continued|voice.?over")
+_QUESTION_OR_ANSWER = re.compile(
+    r"([QA])(?:\.\s+|\s{2,}|\t|(?<=Q) | (?=[A-Z][a-z]*[.,]|I\b|[A-Z][a-z]+ [a-z]))(?![\s:&])"
+)
+_INTRODUCED = re.compile(r"[^,(\[]+")  # a name without the office or the place that follows it
+_TITLED = re.compile(r"(?i)(?:mrs?|ms|miss)\b")  # Mrs Lind may well be another person than LIND
 _RARE = 2  # times
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
 _SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
@@ -62,6 +69,28 @@ def is_field(line: str) -> bool:
 def is_sentence(label: str) -> bool:
     """Whether a label reads as a sentence. In capitals it takes three words to tell, as `IT DESK` is a name."""
     return bool(_SENTENCE.search(label.lower() if label.isupper() and label.count(" ") > 1 else label))
+
+
+def is_clause(label: str) -> bool:
+    """Whether what stands before a colon is speech, however a line is said to be laid out."""
+    return is_sentence(label) or (label.count(" ") > 3 and not looks_like_name(label))
+
+
+def take_turns(names: Sequence[str]) -> bool:
+    """Whether labels behave as the speakers of a talk do: they are few, and they alternate."""
+    n_changes = sum(name != following for name, following in pairwise(names))
+    return (
+        len(names) >= _ENOUGH
+        and 2 * len(set(names)) <= len(names)
+        and n_changes >= max(len(set(names)), len(names) / 4)
+    )
+
+
+def with_questions_labelled(lines: list[str]) -> list[str]:
+    """The lines, with a colon after the `Q` and `A` by which courts and press offices mark questions and answers."""
+    if sum(1 for line in lines if line[0] == "Q" and _QUESTION_OR_ANSWER.match(line)) < 2:
+        return lines
+    return [f"{line[0]}: {line[mark.end() :]}" if (mark := _QUESTION_OR_ANSWER.match(line)) else line for line in lines]
 
 
 def looks_like_name(label: str) -> bool:
@@ -140,7 +169,8 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     labels = [label for label, text in labelled if label and text]
     if len(set(labels)) == 1 and _is_speech(labels[0]):  # well - so they begin
         return False
-    return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
+    are_frequent = len(labels) >= max(2, 0.7 * expected) or (take_turns(labels) and not any(map(_is_speech, labels)))
+    return are_frequent and len(set(labels)) <= max(2, len(labels) / 2)
 
 
 def _without_asides(counts: Counter[str]) -> dict[str, str]:
@@ -189,15 +219,19 @@ def split_labels(
     If too few do to believe it, none has a speaker. In text that `is_running`, no cue or time shows where turns begin.
     """
     best: list[Labelled] = [(None, line) for line in lines]
-    most = 0
-    for style in (*_STYLES, _IN_CAPITALS):
+    most, joined = 0, "\n".join(["", *lines])
+    for style, marks in _STYLES.items():
+        if sum(map(joined.count, marks)) <= _BETTER * most:
+            continue
+        if style is not _WITH_COLON and sum(map(bool, map(style.fullmatch, lines))) <= _BETTER * most:
+            continue
         found = _split_capitals(lines) if style is _IN_CAPITALS else _split(style, lines)
         names = _names(found, opens, expected, is_running)
-        if style is not _STYLES[0]:
+        if style is not _WITH_COLON:
             names = {name for name in names if not is_event(name) and not is_direction(name)}
         labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
         count = sum(label is not None for label, _ in labelled)
-        if count > _BETTER * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
+        if count > _BETTER * most and (style is _WITH_COLON or _is_cast(labelled, expected)):
             best, most = labelled, count
         if _BETTER * most >= len(lines):
             break
@@ -217,6 +251,21 @@ def are_counted(labels: Sequence[str | None]) -> bool:
 
 def without_counters(labels: list[str | None]) -> list[str | None]:
     return [label and COUNTER.sub("", label) for label in labels] if are_counted(labels) else labels
+
+
+def short_names(labels: Sequence[str]) -> dict[str, str]:
+    """`IL` or `LIND` for `Ivo Lind`, where a person is named in full only the first time."""
+    counts, short = Counter(labels), {}
+    order = list(counts)
+    for at, label in enumerate(order):
+        name = _INTRODUCED.match(label) if counts[label] == 1 else None
+        if name and len(words := name[0].upper().split()) > 1 and not _TITLED.match(label):
+            forms = {words[-1], words[0][0] + words[-1][0], "".join(word[0] for word in words)}
+            later = [other for other in order[at + 1 :] if len(other) > 1 and other.upper() in forms]
+            if len(later) == 1:
+                short[label] = later[0]
+    claims = Counter(short.values())
+    return {label: name for label, name in short.items() if claims[name] == 1}
 
 
 def carry_names(speakers: Sequence[str | None]) -> list[str | None]:

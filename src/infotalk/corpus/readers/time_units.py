@@ -14,12 +14,11 @@ _CHARACTERS_A_WORD = 12  # at most; this counts words where a script has no spac
 
 def seconds_a_word(durations: np.ndarray, texts: Sequence[str | None]) -> tuple[float, int]:
     """How long a word lasts in the median utterance, and how many utterances that rests on."""
-    rates = sorted(
-        duration / max(len(text.split()), len(text) / _CHARACTERS_A_WORD)
-        for duration, text in zip(durations.tolist(), texts, strict=False)
-        if text and duration > 0
-    )
-    return (rates[len(rates) // 2], len(rates)) if rates else (np.nan, 0)
+    said = [text or "" for text in texts[: len(durations)]]
+    n_words = np.maximum(list(map(len, map(str.split, said))), np.divide(list(map(len, said)), _CHARACTERS_A_WORD))
+    counts = (n_words > 0) & (durations[: len(said)] > 0)
+    rates = np.sort(durations[: len(said)][counts] / n_words[counts])
+    return (float(rates[len(rates) // 2]), len(rates)) if len(rates) else (np.nan, 0)
 
 
 def parts_of_a_second(starts: np.ndarray, ends: np.ndarray | None, texts: Sequence[str | None]) -> int | None:

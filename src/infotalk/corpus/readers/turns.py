@@ -4,13 +4,14 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from dataclasses import dataclass, field, replace
+from itertools import compress, pairwise
 from typing import Any
 
 from infotalk.corpus.files import Settle
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.markup import F4_STAMP
+from infotalk.corpus.readers.between_turns import without_headings, without_title_page
 from infotalk.corpus.readers.boilerplate import own_words, without_boilerplate
 from infotalk.corpus.readers.line_layouts import NO_TIMES, Layout, Line, split_times, stated_lines, without_line_numbers
 from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
@@ -18,22 +19,19 @@ from infotalk.corpus.readers.scripts import screenplay_speeches, without_directi
 from infotalk.corpus.readers.speaker_labels import (
     Labelled,
     carry_names,
-    is_field,
     looks_like_name,
+    short_names,
     split_labels,
     with_known_names,
+    with_questions_labelled,
     without_counters,
 )
 from infotalk.corpus.readers.time_units import UNITS
-from infotalk.corpus.readers.times import CLOCK, DATE, clock_times, date_readings, first_doubtful_date
+from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
 from infotalk.options.read import ReadOptions
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
 _END_STAMP = re.compile(rf"{F4_STAMP}$")
-_NAME_AS_VALUE = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]*(?: \((\w+)\))?")  # Ivo Lind (IL)
-_STAMP_ALONE = re.compile(rf"\[{CLOCK}\]")
-_COUNTING = re.compile(r"[^\W\d]{2} #?\d+\W*$")
-_LONGEST_HEADING, _FEWEST_HEADINGS = 40, 3  # characters, and different numbers
 _STATED = Layout(re.compile(""), "nobody")
 
 
@@ -52,10 +50,9 @@ class Turns:
     text: list[str]
     columns: dict[str, list[Any]] = field(default_factory=dict)
     left_out: LeftOut = field(default_factory=LeftOut)
-    n_lines: int = 0
+    lines: list[Line] = field(default_factory=list)
+    is_log: bool = False  # a chat program wrote it, so a line without a time is part of a message
     doubtful_date: str = ""
-    counting_line: str = ""  # a line without a speaker that recurs with other numbers, which `*` stands for
-    line_pattern: str = ""  # the layout that was found, as the user would state it
     is_stated: bool = False  # the user's patterns fit its lines
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -120,66 +117,23 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
 
 
 def _with_turns_apart(lines: list[Line]) -> list[Line]:
-    """Where a speaker's name and a colon follow the end of a sentence, a line break was forgotten."""
-    names = {line.speaker for line in lines if line.speaker}
-    if not names or not any(": " in line.text for line in lines):
+    """A speaker's name and a colon begin a turn after the end of a sentence, and in brackets: `so (Bo: mhm) we dug`."""
+    if not any(": " in line.text for line in lines) or not (names := {line.speaker for line in lines} - {""}):
         return lines
-    label, apart = re.compile(rf"(?<=[.?!…]) +({'|'.join(map(re.escape, names))}): "), []
+    name = "|".join(map(re.escape, names))
+    label, aside = re.compile(rf"(?<=[.?!…)\]]) *({name}): "), re.compile(rf" ?[(\[]({name}): ([^()\[\]]+)[)\]]")
+    apart, interjections = [], list[Line]()
     for line in lines:
-        line.text, *rest = label.split(line.text) if ": " in line.text else [line.text]
-        apart += [line, *map(Line, rest[1::2], rest[::2])]
-    return apart
-
-
-def _without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
-    """Beside `Date: 2 May`, above the talk, `Venue: the shed` is no speaker's either. Nor is a court's caption."""
-    counts = Counter(line.speaker for line in lines)
-    top = list(takewhile(lambda line: not line.speaker or counts[line.speaker] == 1, lines))
-    if len(top) == len(lines) or not (is_paged or any(not line.speaker and is_field(line.text) for line in top)):
-        return lines
-    if not is_paged:
-        top = list(takewhile(lambda line: not line.speaker or not line.text.endswith((".", "?", "!")), top))
-    return [Line(f"{line.speaker} {line.text}".strip()) for line in top] + lines[len(top) :]
-
-
-def _without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
-    """Between turns may stand a heading in capitals, or a field that names a speaker: `Presenter: Ivo Lind (IL)`.
-
-    So may a label that never has more than a time below or beside it, such as `Break: [00:11:43]`.
-    """
-    suspects = [at for at, line in enumerate(lines) if not line.speaker or line.text.endswith((")", "]"))]
-    if not suspects:
-        return lines
-    speakers = {line.speaker for line in lines}
-    talkers = {line.speaker for line in lines if line.text[-1:] != "]" or not _STAMP_ALONE.fullmatch(line.text)}
-    are_capitals_rare = 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines)
-    padded, headings = [*lines, Line("")], set()
-    for at in suspects:
-        before, line, after = padded[at - 1], padded[at], padded[at + 1]
-        if line.speaker:
-            named = line.text.endswith(")") and _NAME_AS_VALUE.fullmatch(line.text)
-            is_mark = line.speaker not in talkers and (after.speaker or not after.text)
-            is_heading = bool(is_mark or (named and named[1] in speakers - {line.speaker}))
-        else:
-            stands_alone = before.text.endswith((".", "?", "!")) and after.speaker and not line.start
-            is_title = line.text.isupper() and " " in line.text and line.text[0].isalpha() and line.text[-1].isalnum()
-            is_heading = bool(stands_alone and is_title and are_capitals_rare)
-        if is_heading:
-            left_out.add(Loss.FURNITURE, [line.speaker, line.text])
-            headings.add(at)
-    return [line for at, line in enumerate(lines) if at not in headings]
-
-
-def _counting_line(lines: list[Line]) -> str:
-    """Such as `Page * of *` or `Conversation *`. It would join the turn before it, although nobody said it."""
-    forms = defaultdict(set)
-    for before, line in pairwise([Line(""), *lines]):
-        if line.speaker or line.start or (line.text[:1].islower() and before.text[-1:].isalpha()):
-            continue  # the last is a sentence that was wrapped
-        is_short = len(line.text) <= _LONGEST_HEADING and not line.text.endswith((".", "?", "!", ","))
-        if is_short and _COUNTING.search(line.text):
-            forms[re.sub(r"\d+", "*", line.text)].add(line.text)
-    return next((form for form, own in forms.items() if len(own) >= _FEWEST_HEADINGS and '"' not in form), "")
+        if line.speaker or line.start:
+            apart += interjections
+            interjections = []
+        apart.append(line)
+        if ": " in line.text and not line.fields:
+            interjections += [Line(text, who) for who, text in aside.findall(line.text)]
+            text = aside.sub("", line.text)
+            line.text, *rest = [text] if line.start else label.split(text)
+            apart += map(Line, rest[1::2], rest[::2])
+    return apart + interjections
 
 
 def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line]:
@@ -191,7 +145,7 @@ def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line
     is_waiting = False  # the last line was a time alone
     for line in lines:
         if is_waiting and line.speaker and not line.start:
-            turns[-1].speaker, turns[-1].text = line.speaker, line.text
+            turns[-1] = replace(turns[-1], speaker=line.speaker, text=line.text)
         elif line.speaker or (line.start and (line.text or not are_marks)) or line.fields is not None:
             turns.append(line)
         elif line.text:
@@ -199,7 +153,8 @@ def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line
         is_waiting = not (are_marks or line.speaker or line.text) and bool(line.start)
     left_out.add(Loss.HEADING, rests.pop(-1, []))
     for at, rest in rests.items():
-        turns[at].text = " ".join([turns[at].text, *rest]).strip()
+        first = turns[at]
+        turns[at] = Line(" ".join([first.text, *rest]).strip(), first.speaker, first.start, first.end, first.fields)
     is_wanted = layout.unnamed != "program" or not any(turn.speaker for turn in turns)
     left_out.add(Loss.NOTICES, (turn.text for turn in turns if not turn.speaker and not is_wanted))
     return [turn for turn in turns if turn.speaker or (is_wanted and turn.text)]
@@ -245,50 +200,46 @@ def _add_times(turns: Turns, lines: list[Line], layout: Layout, *, settle: Settl
             turns.columns[name] = own
 
 
+def _of_talk(lines: list[Line], is_paged: bool, left_out: LeftOut) -> list[Line]:
+    """The lines of a transcript that a person typed, with a line for each turn's start and one name for each speaker."""
+    lines = without_headings(without_title_page(_with_turns_apart(lines), is_paged), left_out)
+    if short := short_names([line.speaker for line in lines]):
+        for line in lines:
+            line.speaker = short.get(line.speaker, line.speaker)
+    return lines
+
+
 def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, list[Line]]:
-    """The text's lines, each with its speaker and times: by the user's patterns, or else as they seem to be."""
+    """The text's lines, each with its speaker and times: by the user's patterns, or as they seem to be."""
     indented = without_boilerplate(text.replace("\xa0", " "), left_out).split("\n")
     indented = without_skipped(indented, options.skip_lines, left_out)
-    written = [line.strip() for line in indented]
-    opens = [not before for before, line in pairwise(["", *written]) if line]
-    filled = [line for line in written if line]
-    if options.line_pattern:
-        lines = stated_lines(filled, list(map(line_pattern, options.line_pattern)))
+    stripped = [line.strip() for line in indented]
+    filled, furniture = list(filter(None, stripped)), LeftOut()
+    unnumbered, is_paged = without_line_numbers(filled, furniture)
+    written = with_questions_labelled(list(filter(None, unnumbered)))
+    # A pattern that does not begin with the speaker may have a place for the line's number.
+    forms = [written, filled] if any(form.startswith("{speaker}") for form in options.line_pattern) else [filled]
+    patterns = list(map(line_pattern, options.line_pattern))
+    if patterns:
+        stated = max(forms, key=lambda lines: sum(any(own.fullmatch(line) for own in patterns) for line in lines))
+        lines = stated_lines(stated, patterns, headings := LeftOut())
         if any(line.fields is not None for line in lines):  # other files of the study may be the ones that it fits
-            is_timed = any(line.start for line in lines)  # a field of a title page has no time
-            return _STATED, lines if is_timed else _without_title_page(lines, is_paged=False)
+            left_out.update(headings + furniture if stated is written else headings)
+            return _STATED, _of_talk(without_directions(lines, left_out), is_paged, left_out)
     if speeches := screenplay_speeches("\n".join(indented), left_out):
         return NO_TIMES, speeches
-    unnumbered, is_paged = without_line_numbers(filled, left_out)
-    opens = [opening and not is_paged for opening, line in zip(opens, unnumbered, strict=True) if line]
-    layout, lines = split_times([line for line in unnumbered if line])
+    left_out.update(furniture)
+    opens = [not before and not is_paged for before, line in pairwise(["", *stripped]) if line]
+    layout, lines = split_times(written)
     if layout is NO_TIMES:
         lines = without_directions(lines, left_out)
-    _find_speakers(lines, opens, layout)
-    if layout is NO_TIMES:
-        lines = _with_turns_apart(lines)
-    return layout, _without_headings(_without_title_page(lines, is_paged), left_out)
-
-
-def _as_pattern(turn: Line, text: str) -> str:
-    """The line that begins a turn, with a field in place of each of its parts."""
-    parts = {"speaker": turn.speaker, "start": turn.start, "end": turn.end}
-    holds_turn = (line.strip() for line in text.split("\n") if turn.text in line and turn.speaker in line)
-    pattern = next((line for line in holds_turn if turn.start in line), "")
-    if turn.text:
-        pattern = pattern.rpartition(turn.text)[0] + "{text}"
-    for name, part in parts.items():
-        pattern = pattern.replace(part, f"{{{name}}}", 1) if part else pattern
-    return " ".join(re.sub(r"\d+", "*", pattern).split())
+    _find_speakers(lines, list(compress(opens, unnumbered)), layout)
+    return layout, lines if layout.unnamed == "program" else _of_talk(lines, is_paged, left_out)
 
 
 def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -> Turns:
     left_out = LeftOut()
     layout, lines = _lines(text, options, left_out)
-    has_whole_turns = any(line.speaker and line.text for line in lines)  # else every turn is a line without a speaker
-    counting_line = _counting_line(lines) if layout.unnamed == "unsaid" and has_whole_turns else ""
-    first = next((line for line in lines if line.speaker and layout.unnamed != "program"), None)
-    pattern = _as_pattern(first, text) if first else ""
     said, texts = [], []
     for turn in _gathered(lines, layout, left_out):
         # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
@@ -301,8 +252,8 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
             turn.end = f"{stamp[1]}.{stamp[2]}"
     speakers = without_counters([turn.speaker or None for turn in said])
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
-    turns = Turns(speakers, texts, left_out=left_out, n_lines=len(lines), is_stated=layout is _STATED)
-    turns.counting_line, turns.line_pattern = counting_line, pattern
+    turns = Turns(speakers, texts, left_out=left_out, lines=lines)
+    turns.is_stated, turns.is_log = layout is _STATED, layout.unnamed == "program"
     for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
         turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
     _add_times(turns, said, layout, settle=settle, unit=options.time_unit)
