@@ -1,7 +1,8 @@
 """A line that is unlike the talk around it stops the run, and the advice leads to either reading. All is invented."""
 
+import pandas as pd
 import pytest
-from transcripts import advice, as_advised, read, rows, write
+from transcripts import advice, as_advised, json_lines, notes, read, rows, write
 
 import infotalk
 from infotalk.errors import InputError
@@ -100,3 +101,64 @@ def test_page_numbers_are_no_speech(tmp_path):
 def test_a_title_page_may_use_the_speakers_labels(tmp_path):
     content = f"Oral History: Life on the Allotment\nIvo: Ivo Lind\nMara: Mara Holt\nDate: 2 May\n{TALK}"
     assert rows(read(tmp_path, "t.txt", content)) == SAID
+
+
+def test_a_role_with_a_word_before_it_is_another_person(tmp_path):
+    content = TALK.replace("Ivo", "Man").replace("Man", "Young Man", 1)
+    assert set(read(tmp_path, "t.txt", content).utterances["speaker"]) == {"Young Man", "Man", "Mara"}
+
+
+def test_a_text_may_have_lost_its_line_breaks(tmp_path):
+    assert rows(read(tmp_path, "t.txt", "Taped in May " + TALK.replace("\n", " "))) == SAID
+
+
+def test_most_people_in_a_crowded_chat_write_only_once(tmp_path):
+    names = ["ivo", "mara", "tess", "ivo", "bo", "cy", "dee"]
+    content = "".join(f"[2020-10-30 20:25:1{n}] <{name}> good evening\n" for n, name in enumerate(names))
+    assert rows(read(tmp_path, "t.txt", content)) == [(name, "good evening") for name in names]
+
+
+def test_a_text_without_names_can_be_read_line_by_line(tmp_path):
+    path = write(tmp_path, {"t.txt": "".join(f"{text}\n" for _, text in SAID)}) / "t.txt"
+    assert rows(as_advised(path)) == [("unknown", text) for _, text in SAID]
+
+
+def test_names_with_an_office_may_stand_above_their_speech(tmp_path):
+    said = [("Chair", "Welcome."), ("Ivo Lind", "Beans are up."), ("Mara Holt", "So is rent."), ("Tess", "Oh.")]
+    content = "".join(f"{who}{'--Head of Beds' * (who != 'Chair')}\n\n{text}\n\n" for who, text in said)
+    assert rows(as_advised(write(tmp_path, {"t.txt": f"Spring Meeting\n\n{content}"}) / "t.txt")) == said
+
+
+def test_no_speech_goes_on_into_the_next_scene(tmp_path):
+    scene = TALK.replace(": ", "\n")
+    path = write(tmp_path, {"t.txt": f"ACT I\n{scene}ACT II\nThunder. Rain on the shed.\n{scene}"}) / "t.txt"
+    assert rows(infotalk.read(path, **offered(path)[0])) == SAID * 2
+
+
+def test_a_loss_is_counted_in_characters_where_words_have_no_spaces(tmp_path):
+    assert "Left out: 9 before" in notes(read(tmp_path, "t.txt", f"今日は豆を植えます。\n{TALK}"))
+    with pytest.raises(InputError, match="180 stand before the first speaker"):
+        read(tmp_path, "t.txt", "今日は豆を植えます。" * 20 + f"\n{TALK}")
+
+
+def test_rows_of_single_words_without_pauses_are_no_utterances(tmp_path):
+    said = ["shall we plant the beans by our fence", "or would you rather dig"]
+    chunks = [
+        {"words": [{"text": word, "start": at + n / 4, "end": at + (n + 1) / 4} for n, word in enumerate(text.split())]}
+        for at, text in zip((0, 9), said, strict=True)
+    ]
+    path = write(tmp_path, {"t.jsonl": json_lines(*chunks)}) / "t.jsonl"
+    assert rows(as_advised(path), "dialogue", "text") == [("t", text) for text in said]
+    assert len(infotalk.read(path, **offered(path)[-1]).utterances) == 13
+
+
+def test_spans_of_time_are_no_speakers():
+    spans = [f"00:00:0{n},200 --> 00:00:0{n},900" for n in range(len(SAID))]
+    with pytest.raises(InputError, match="dates or times in their names"):
+        infotalk.read(pd.DataFrame({"speaker": spans, "text": [text for _, text in SAID]}))
+
+
+def test_a_study_of_scripts_loses_its_directions_in_every_dialogue():
+    texts = ["(to Mara) Dig.", "(walks off) No.", "(Walks up to him) Yes.", "(dreamy look) Good."]
+    table = pd.DataFrame({"dialogue": [1, 1, 2, 2], "speaker": ["Ivo", "Mara"] * 2, "text": texts})
+    assert list(infotalk.read(table).utterances["text"]) == ["Dig.", "No.", "Yes.", "Good."]

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
-_WORD = re.compile(r"[^\W_]\S*")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"  # a character is a word
+_WORD = re.compile(rf"[^\W_](?:(?<![{_UNSPACED}])[^\s{_UNSPACED}]*)?")
 
 
 class Loss(Enum):

@@ -107,8 +107,12 @@ def find_notations(texts: pd.Series, dialogues: np.ndarray, suspects: np.ndarray
     likely = np.bincount(dialogues[marked], minlength=len(sizes)) >= _SHARE / 2 * sizes
     rows = np.flatnonzero(likely[dialogues])
     found: dict[int, Notation] = {}
-    for own in pd.Series(rows).groupby(dialogues[rows]).indices.values():
-        sample = own[:: len(own) // 200 + 1]
-        if notation := _notation_of(texts.iloc[rows[sample]].tolist()):
+    groups = list(pd.Series(rows).groupby(dialogues[rows]).indices.values())
+    samples = [texts.iloc[rows[own[:: len(own) // 200 + 1]]].tolist() for own in groups]
+    systems = list(map(_notation_of, samples))
+    # Where at least half of a study is in one system, a single sure sign shows that a further dialogue is too.
+    usual = next((system for system, n in Counter(filter(None, systems)).items() if 2 * n >= len(sizes)), None)
+    for own, sample, system in zip(groups, samples, systems, strict=True):
+        if notation := system or (usual if usual and any(map(usual.sure.search, sample)) else None):
             found |= dict.fromkeys(rows[own].tolist(), notation)
     return found

@@ -21,6 +21,7 @@ from infotalk.corpus.readers.time_units import EPOCH, SLOWEST_TYPED, UNITS, seco
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY
 from infotalk.corpus.rivals import dialogue_rivals, own_name, speaker_candidates, speaker_rivals, text_rivals
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
+from infotalk.corpus.units import IPU_PAUSE
 from infotalk.errors import InputError
 
 _OPENING = 40  # rows, in which a dialogue's speakers are seen to take turns
@@ -34,7 +35,7 @@ _HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>"}
 _DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d")
-_ONLY_DATE_OR_TIME = re.compile(rf"{DATE}[\d.:+Z]*|{DAY}|{CLOCK}")
+_ONLY_DATE_OR_TIME = re.compile(rf"{DATE}[\d.:+Z]*|{DAY}|{CLOCK}(?:[-–> ]+{CLOCK})?")
 _DATA = re.compile(r"""[\[{]["']|<\w+>.*</""")
 
 
@@ -207,6 +208,22 @@ def _check_dialogues(transcript: Transcript, where: str) -> None:
         raise _doubt(transcript, f"{where}: what would be read as one dialogue seems to hold several", mends)
 
 
+def _check_rows_are_utterances(transcript: Transcript, texts: list[str], where: str) -> None:
+    """Single words that one speaker says without a pause between them are the words of an utterance."""
+    if len(texts) < _CROWD or "text" not in transcript.columns or any(" " in text.strip() for text in texts):
+        return
+    rows, column = transcript.utterances.head(SAMPLE), transcript.columns["text"]
+    goes_on = (rows["start"] - rows["end"].shift()).between(0, IPU_PAUSE) & (rows["end"] - rows["start"] < 1)
+    if "speaker" in rows:
+        goes_on &= rows["speaker"] == rows["speaker"].shift()
+    if goes_on.mean() > 0.5 and len(set(texts)) > _CROWD:
+        mends = [Mend("If each row is a word", {"word": column})]
+        if "dialogue" in rows and rows["dialogue"].nunique() > 1 and rows["start"].is_monotonic_increasing:
+            mends.insert(0, Mend("If each row is a word, and all is one dialogue", {"word": column, "dialogue": ""}))
+        mends.append(Mend("If each is an utterance", {"text": column}, confirms="text"))
+        raise _doubt(transcript, f"{where}: each utterance would be a single word", mends)
+
+
 def _check_rate(transcript: Transcript, texts: list[str], where: str) -> None:
     rows = transcript.utterances
     starts = rows["start"].to_numpy()[:SAMPLE]
@@ -249,6 +266,8 @@ def review(transcript: Transcript, where: str, stated: Collection[str]) -> Trans
         _check_speakers(transcript, speakers, where)
     if not speakers and stated.isdisjoint(["speaker", "text"]):
         _check_other_speech(transcript, where)
+    if "start" in rows and "end" in rows and "text" not in stated and transcript.is_guessed:
+        _check_rows_are_utterances(transcript, texts, where)
     if "start" in rows and "time_unit" not in stated:
         _check_rate(transcript, texts, where)
     return transcript

@@ -119,6 +119,8 @@ def _odd_continuations(lines: Sequence[Line], turns: list[range], is_punctuated:
     for turn in turns:
         for at in turn[1:]:
             before, text = lines[at - 1].text, lines[at].text
+            if text and lines[at - 1].ends_scene:
+                yield at
             if not (before and text) or (text[0].islower() and not _is_ended(before)):
                 continue  # the speech below a name, or a sentence that was wrapped
             if not text.endswith((".", "?", "!", ",", ":", ";")):
@@ -142,7 +144,8 @@ def doubtful_lines(lines: Sequence[Line]) -> list[int]:
     """The places of the lines that would become speech, although they are unlike the talk around them."""
     if len(turns := _turns(lines)) < _SHORTEST_TALK:
         return []
-    ended = [_is_ended(lines[turn[-1]].text) or _is_ended(lines[turn[0]].text or "a") for turn in turns]
+    ends = ((lines[turn[0]].text, lines[turn[-1]].text) for turn in turns)
+    ended = [last[-1:] in ".?!" or _is_ended(last) or (bool(first) and _is_ended(first)) for first, last in ends]
     odd = _odd_speakers(lines, turns, ended)
     places = {turn[0] for turn in turns if odd and lines[turn[0]].speaker in odd - {""}}
     if len(turns) < len(lines) - turns[0][0]:

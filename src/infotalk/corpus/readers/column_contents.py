@@ -1,6 +1,7 @@
 """What a column holds, judged by its first cells."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -33,7 +34,7 @@ def n_runs(cells: Sequence[Any]) -> int:
 def is_serialised(cells: Sequence[Any]) -> bool:
     """Whether most cells are JSON, or Python's way of writing lists and dictionaries."""
     texts = _filled(cells)
-    return 2 * sum(bool(_SERIALISED.match(text[:2000])) for text in texts) > len(texts)
+    return 2 * sum(bool(_SERIALISED.match(text, 0, 2000)) for text in texts if text[0] in "[{") > len(texts)
 
 
 def looks_like_speech(cells: Sequence[Any]) -> bool:
@@ -54,8 +55,9 @@ def are_sentences(cells: Sequence[Any]) -> bool:
     """Whether most cells are too long for names, or end as a question does. Unlike a title, they have few capitals."""
     texts = _filled(cells)
     n_long = sum(
-        text.endswith(("?", "!", "。", "？")) or (len(text.split()) > _MOST_WORDS and not looks_like_name(text))
-        for text in texts
+        count
+        for text, count in Counter(texts).items()
+        if text.endswith(("?", "!", "。", "？")) or (len(text.split()) > _MOST_WORDS and not looks_like_name(text))
     )
     return 2 * n_long > len(texts) and (len(set(texts)) > _FEW_LABELS or looks_like_speech(texts))
 

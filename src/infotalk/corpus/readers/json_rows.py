@@ -56,6 +56,8 @@ def _parallel_lists(value: Record, given: Collection[str]) -> list[Record]:
 
     pandas writes each list as an object, under the rows' numbers. There, a speaker for each row shows it to be talk.
     """
+    if {dict, list}.isdisjoint(map(type, value.values())):
+        return []
     columns = {name: list(cells.values()) if isinstance(cells, dict) else cells for name, cells in value.items()}
     lists = {name: cells for name, cells in columns.items() if isinstance(cells, list) and cells}
     texts = [

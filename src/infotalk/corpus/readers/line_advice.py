@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.mends import DoubtError, Mend
@@ -16,10 +16,13 @@ from infotalk.corpus.readers.times import CLOCK, DATE
 from infotalk.corpus.readers.turns import Turns
 
 STATE_THE_LAYOUT = 'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"'
+NOBODY_NAMED = Mend("If nobody is named, and each line is an utterance", line_pattern=("{text}",), confirms="speaker")
 # A line's opening is made of times, of words, and of the marks between them.
 _PART = re.compile(rf"(?P<time>{DATE}|{CLOCK})|\w[\w'’.-]*(?: (?!{CLOCK})\w[\w'’.-]*)*")
 _AWKWARD = re.compile(r"""[\d"$`!\\*{}]+""")  # numbers change from line to line, and a shell reads the others
 _NUMBERS_DIALOGUES = re.compile(r"(?i)(?!.*page)[^*:]*\*[^*]*")
+_BEFORE_OFFICE = re.compile(r" ?-- ?| [-–—|] |, ")
+_FEWEST_HEADINGS = 4
 _PARTS_JUDGED, _PATTERNS_TRIED, _MOST_PATTERNS = 5, 20, 4
 _MOST_SKIPPED, _WORDS_SHOWN = 12, 6
 
@@ -38,6 +41,18 @@ def _openings(line: str) -> Iterator[str]:
             yield " ".join(f"{pattern}{marks}{'{text}' if text else ''}".split())
 
 
+def _names_above_speech(lines: list[str]) -> list[Mend]:
+    """The patterns for names that stand as headings above paragraphs of speech, some with an office after them."""
+    headings = [line for line, below in pairwise(lines) if line[-1].isalnum() and below.endswith((".", "?", "!"))]
+    marks = Counter(mark[0] for line in headings if (mark := _BEFORE_OFFICE.search(line)))
+    mark = next((mark for mark, count in marks.items() if 2 * count >= len(headings)), "")
+    names = [line.partition(mark)[0] if mark else line for line in headings]
+    if len(set(names)) < 2 or len(names) < _FEWEST_HEADINGS or not all(map(looks_like_name, names)):
+        return []
+    patterns = (f"{{speaker}}{mark}*", "{speaker}") if mark else ("{speaker}",)
+    return [Mend(f"If its speakers are {quoted(dict.fromkeys(names), 4)}", line_pattern=patterns, speakers=(*names,))]
+
+
 def layout_mends(text: str) -> list[Mend]:
     """The pattern under which most lines have a name, and the names take turns, if there is one."""
     lines = [line.strip() for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
@@ -47,7 +62,7 @@ def layout_mends(text: str) -> list[Mend]:
         if take_turns(names) and all(looks_like_name(name) and not re.search(r"[:<>\[\]|]", name) for name in names):
             readings.append(((len(names), "{start}" in pattern, -pattern.count("*"), len(pattern)), pattern, names))
     if not readings:
-        return []
+        return _names_above_speech([line.strip() for line in text.split("\n") if line.strip()])
     _, pattern, names = max(readings)
     return [Mend(f"If its speakers are {quoted(dict.fromkeys(names), 4)}", line_pattern=(pattern,))]
 
@@ -98,7 +113,8 @@ def _skipping_mends(turns: Turns, places: list[int]) -> Iterator[Mend]:
         yield Mend("If those lines are no talk", skip_lines=tuple(forms))
     others = [line.text for at, line in enumerate(lines) if at > places[0] and not (line.speaker or at in doubtful)]
     is_wrapped = any(text[:1].islower() for text in others)
-    if (any(others) or len(forms) > _MOST_SKIPPED) and not is_wrapped:
+    are_whole = all(line.text for line in lines if line.speaker)  # else the speech itself has no name on its line
+    if (any(others) or len(forms) > _MOST_SKIPPED) and are_whole and not is_wrapped:
         skipped = tuple(dict.fromkeys(_form(lines[at]) for at in places if lines[at].speaker))
         patterns = (*_patterns(turns), "{heading}")
         yield Mend("If no line without a name is talk", line_pattern=patterns, skip_lines=skipped)

@@ -22,6 +22,7 @@ class Line:
     end: str = ""
     fields: dict[str, str] | None = None  # those of the user's own patterns
     written: str = ""  # the line before it was taken apart
+    ends_scene: bool = False  # it stands in place of the next scene's heading
 
 
 class Layout(NamedTuple):
@@ -119,7 +120,8 @@ def stated_lines(lines: Sequence[str], patterns: Sequence[re.Pattern[str]], left
     for line, match in zip(lines, matches, strict=True):
         fields = match.groupdict("") if match else {}
         speaker = fields.get("speaker")
-        if not match or (speaker and counts[speaker] == 1 and (is_clause(speaker) or is_field(line))):
+        is_speech = speaker == line and line.endswith((".", "?", "!", ",", ";")) and not line.isupper()
+        if not match or is_speech or (speaker and counts[speaker] == 1 and (is_clause(speaker) or is_field(line))):
             parsed.append(Line(line))
         elif fields.keys().isdisjoint(["speaker", "text", "start"]):
             above |= fields

@@ -11,10 +11,17 @@ from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.columns import quoted
 from infotalk.corpus.readers.docx import docx_text
-from infotalk.corpus.readers.line_advice import STATE_THE_LAYOUT, as_it_was_read, check_lines, layout_mends
+from infotalk.corpus.readers.line_advice import (
+    NOBODY_NAMED,
+    STATE_THE_LAYOUT,
+    as_it_was_read,
+    check_lines,
+    layout_mends,
+)
 from infotalk.corpus.readers.line_patterns import without_skipped
 from infotalk.corpus.readers.scripts import hides_its_action
 from infotalk.corpus.readers.separators import separator_mends
+from infotalk.corpus.readers.speaker_labels import with_lines_restored
 from infotalk.corpus.readers.table_speakers import with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH
 from infotalk.corpus.readers.times import DayOrMonthError
@@ -103,12 +110,15 @@ def read(file: File, options: ReadOptions) -> Transcript:
             [Mend("If all but the scene headings is speech", skip_lines=("*INT. *", "*EXT. *"), confirms="speaker")],
             "Else put a blank line after each speech",
         )
-    turns = split_turns(text, options, partial(file.log.settle, str(file)))
+    settle = partial(file.log.settle, str(file))
+    turns = split_turns(text, options, settle)
+    if not any(turns.speaker) and (restored := with_lines_restored(text)) != text:
+        turns = split_turns(restored, options, settle)
     if not _is_talk(turns, file):
         lines = [line for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
         raise DoubtError(
             f"{file}: no names or times show where its turns begin",
-            separator_mends(lines) or layout_mends(text),
+            separator_mends(lines) or layout_mends(text) or [NOBODY_NAMED],
             STATE_THE_LAYOUT,
             kind=NotTranscriptError,
         )

@@ -60,7 +60,9 @@ def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
             is_setting = False
         if is_setting or line.text in directions:
             left_out.add(Loss.DIRECTIONS, [line.text])
-        kept.append(Line("") if is_setting or line.text in directions else line)
+            kept.append(Line("", ends_scene=bool(_DIVISION.fullmatch(line.text))))
+        else:
+            kept.append(line)
     return kept
 
 

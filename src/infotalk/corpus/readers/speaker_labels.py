@@ -7,19 +7,21 @@ from functools import lru_cache
 from itertools import compress, pairwise
 
 from infotalk.corpus.events import is_direction, is_event
+from infotalk.corpus.role_words import ROLE
 
 Labelled = tuple[str | None, str]
 
 _WITH_COLON = re.compile(
     r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)"
 )
+_IN_ANGLES = re.compile(r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)")
 _IN_CAPITALS = re.compile(r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)")
 # Ways to set a name apart, each with the marks of which it needs one. Counting those is far quicker than matching.
 # The first way is by far the commonest, and any other must do better to be believed.
 _STYLES = {
     _WITH_COLON: (":", "："),
     re.compile(r"\[([^\[\]]{1,60})\]\s*(.*)"): ("\n[",),
-    re.compile(r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)"): ("\n<",),
+    _IN_ANGLES: ("\n<",),
     re.compile(r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)"): ("\n(",),
     re.compile(r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)"): ("\t",),
     re.compile(r"(\w.{0,59}?):?(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)"): ("  ", " - ", " – ", " — "),
@@ -50,6 +52,7 @@ _QUESTION_OR_ANSWER = re.compile(
 )
 _INTRODUCED = re.compile(r"[^,(\[]+")  # a name without the office or the place that follows it
 _TITLED = re.compile(r"(?i)(?:mrs?|ms|miss)\b")  # Mrs Lind may well be another person than LIND
+_INLINE_LABEL = re.compile(r"(?<!\S)([A-Z]\w*(?: \d+)?) ?: ")
 _RARE = 2  # times
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
 _SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
@@ -84,6 +87,15 @@ def take_turns(names: Sequence[str]) -> bool:
         and 2 * len(set(names)) <= len(names)
         and n_changes >= max(len(set(names)), len(names) / 4)
     )
+
+
+def with_lines_restored(text: str) -> str:
+    """A text that has lost its line breaks, with one before each name, if some names take turns in it."""
+    labels = _INLINE_LABEL.findall(text)
+    cast = {label for label, count in Counter(labels).items() if count > _RARE and not _is_speech(label)}
+    if not take_turns([label for label in labels if label in cast]):
+        return text
+    return _INLINE_LABEL.sub(lambda label: f"\n{label[1]}: " if label[1] in cast else label[0], text)
 
 
 def with_questions_labelled(lines: list[str]) -> list[str]:
@@ -231,7 +243,7 @@ def split_labels(
             names = {name for name in names if not is_event(name) and not is_direction(name)}
         labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
         count = sum(label is not None for label, _ in labelled)
-        if count > _BETTER * most and (style is _WITH_COLON or _is_cast(labelled, expected)):
+        if count > _BETTER * most and (style in (_WITH_COLON, _IN_ANGLES) or _is_cast(labelled, expected)):
             best, most = labelled, count
         if _BETTER * most >= len(lines):
             break
@@ -262,7 +274,7 @@ def short_names(labels: Sequence[str]) -> dict[str, str]:
         if name and len(words := name[0].upper().split()) > 1 and not _TITLED.match(label):
             forms = {words[-1], words[0][0] + words[-1][0], "".join(word[0] for word in words)}
             later = [other for other in order[at + 1 :] if len(other) > 1 and other.upper() in forms]
-            if len(later) == 1:
+            if len(later) == 1 and not ROLE.fullmatch(later[0].lower()):  # `Young Man` is not `Man`
                 short[label] = later[0]
     claims = Counter(short.values())
     return {label: name for label, name in short.items() if claims[name] == 1}

@@ -30,7 +30,7 @@ def plain_names(speakers: pd.Series) -> pd.Series:
         return speakers.str.replace(r"""^\[["']|["']\]$""", "", regex=True).str.replace(
             r"""["'], ["']""", ", ", regex=True
         )
-    if any(label.endswith(":") for label in labels):
+    if any(label.endswith(":") for label in set(labels)):
         return speakers.str.removesuffix(":").str.strip()
     return speakers.str.replace(COUNTER.pattern, "", regex=True) if are_counted(labels) else speakers
 

@@ -201,7 +201,7 @@ def _add_times(turns: Turns, lines: list[Line], layout: Layout, *, settle: Settl
 
 
 def _of_talk(lines: list[Line], is_paged: bool, left_out: LeftOut) -> list[Line]:
-    """The lines of a transcript that a person typed, with a line for each turn's start and one name for each speaker."""
+    """The lines of a transcript that a person typed, with a line for each turn and one name for each speaker."""
     lines = without_headings(without_title_page(_with_turns_apart(lines), is_paged), left_out)
     if short := short_names([line.speaker for line in lines]):
         for line in lines:
