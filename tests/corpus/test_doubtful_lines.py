@@ -55,6 +55,8 @@ def test_answers_without_a_name_are_not_the_interviewers(tmp_path):
         f"{TALK}Tess: Sorry I am late.\n{TALK}",
         f"{TALK}Ivo: Well.\n\nIt rained all May.\n\nSo we waited.\n{TALK}",
         TALK.replace("Yes, please.", "yes please").replace("Good idea.", "good idea"),
+        TALK.replace("Yes, please.", "YES PLEASE").replace("Good idea.", "GOOD IDEA"),
+        f"{TALK}Tess: I would rather wait until the frost is over and the soil has dried out\n{TALK}",
     ],
 )
 def test_ordinary_talk_raises_no_doubt(tmp_path, content):
@@ -74,6 +76,7 @@ def test_an_unknown_layout_is_worked_out_from_the_lines(tmp_path, form, is_timed
 @pytest.mark.parametrize("mark", [" ", "    ", ". ", "\t"])
 def test_questions_and_answers_stand_beside_names_with_colons(tmp_path, mark):
     said = [("Q", "Did you dig?"), ("A", "Yes, sir. A spade was there."), ("THE COURT", "Go on.")] * 2
+    said += [("Q", "How deep?"), ("A", "12 inches."), ("Q", "Sure?"), ("A", "That's right.")]
     lines = "".join(f"{who}{mark if len(who) == 1 else ': '}{text}\n" for who, text in said)
     assert rows(read(tmp_path, "t.txt", "BY MR. LIND:\n" + lines.replace(" A spade", "\nA spade"))) == said
 
@@ -94,6 +97,10 @@ def test_a_listeners_word_in_brackets_is_a_turn_of_its_own(tmp_path):
     assert rows(result) == [*SAID[:3], ("Mara", "mhm"), *SAID[3:]]
 
 
+def test_a_line_that_introduces_a_speaker_is_no_speech(tmp_path):
+    assert rows(read(tmp_path, "t.txt", f"{TALK}Presenter: Mara Holt (Mara)\n{TALK}")) == SAID * 2
+
+
 def test_page_numbers_are_no_speech(tmp_path):
     assert rows(read(tmp_path, "t.txt", "".join(f"{TALK}{page}\n" for page in range(7, 10)))) == SAID * 3
 
@@ -104,7 +111,7 @@ def test_a_title_page_may_use_the_speakers_labels(tmp_path):
 
 
 def test_a_role_with_a_word_before_it_is_another_person(tmp_path):
-    content = TALK.replace("Ivo", "Man").replace("Man", "Young Man", 1)
+    content = "Mara: Hello.\n" + TALK.replace("Ivo", "Man").replace("Man", "Young Man", 1)
     assert set(read(tmp_path, "t.txt", content).utterances["speaker"]) == {"Young Man", "Man", "Mara"}
 
 

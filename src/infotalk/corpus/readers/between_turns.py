@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
+from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.line_layouts import Line
 from infotalk.corpus.readers.scripts import is_narration
@@ -12,6 +13,7 @@ from infotalk.corpus.readers.speaker_labels import is_field
 from infotalk.corpus.role_words import ROLE
 
 _ENDED = re.compile(r"""(?:[.?!…。？！؟।–—-]["”’»')\]]*|^)(?:\s*[(\[][^()\[\]]*[)\]]\.?|\s*#[\d:.-]+#)*$""")
+_OTHER_ENDINGS = "…。？！؟।–—-\"”’»')]#"  # the last characters for which that pattern is worth trying
 _MOSTLY = 0.8  # of the turns, which end as sentences do in a text that is punctuated
 _LONGEST_HEADING = 12  # words
 _RECURRING = 3  # times
@@ -22,7 +24,7 @@ _JUDGED_BY = 50  # lines
 def _is_ended(text: str) -> bool:
     """Whether a text ends as a sentence does, apart from remarks in brackets."""
     last = text[-1:]
-    return last in ".?!" or (not last.isalnum() and bool(_ENDED.search(text[-200:])))
+    return last in ".?!" or (last in _OTHER_ENDINGS and bool(_ENDED.search(text[-200:])))
 
 
 def _is_title(text: str) -> bool:
@@ -32,7 +34,7 @@ def _is_title(text: str) -> bool:
 
 
 def _is_punctuated(ended: Sequence[bool]) -> bool:
-    return sum(ended) >= _MOSTLY * len(ended)
+    return bool(ended) and sum(ended) >= _MOSTLY * len(ended)
 
 
 def without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
@@ -62,9 +64,15 @@ def without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
     return [Line(f"{line.speaker} {line.text}".strip()) for line in top[:end]] + lines[end:]
 
 
+def _introduces(line: Line, speakers: set[str]) -> bool:
+    """Whether a line gives the full name of another speaker, as `Presenter: Ivo Lind (IL)` does."""
+    name, _, label = line.text.removesuffix(")").rpartition(" (")
+    return bool(line.speaker and label) and label != line.speaker and label in speakers and _is_title(name)
+
+
 def without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
     """The lines without page numbers, headings in capitals, and labels such as `BY MR. LIND:` that never have words."""
-    if all(line.speaker and line.text[-1:] not in ("", "]") for line in lines):
+    if all(line.speaker and line.text[-1:] not in "])" for line in lines):
         return lines
     padded, talkers, speaker = [*lines, Line("")], {""}, ""
     for line in lines:
@@ -76,6 +84,7 @@ def without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
     n_steps = sum(int(lines[later].text) == int(lines[at].text) + 1 for at, later in pairwise(pages))
     headings = set(pages if n_steps >= max(_RECURRING - 1, len(pages) / 2) else ())
     headings.update(at for at, line in enumerate(lines) if line.speaker not in talkers)
+    headings.update(at for at, line in enumerate(lines) if line.text[-1:] == ")" and _introduces(line, talkers))
     if 4 * sum(line.text.isupper() for line in lines if line.speaker) < len(lines):
         headings.update(
             at
@@ -90,26 +99,43 @@ def without_headings(lines: list[Line], left_out: LeftOut) -> list[Line]:
 def _turns(lines: Sequence[Line]) -> list[range]:
     """The places of each turn's lines."""
     firsts = [at for at, line in enumerate(lines) if line.speaker or (line.start and line.text)]
-    return [range(first, end) for first, end in pairwise([*firsts, len(lines)])]
+    return list(map(range, firsts, [*firsts[1:], len(lines)]))
 
 
-def _odd_speakers(lines: Sequence[Line], turns: list[range], ended: list[bool]) -> set[str]:
-    """Labels that do not behave as the speakers do: they stand outside the exchange, or never have a sentence."""
-    labels = [lines[turn[0]].speaker for turn in turns]
-    counts, odd = Counter(labels), set[str]()
-    once = [label for label, count in counts.items() if count == 1]
-    if once and len(counts) - len(once) > 1:
-        outside = [label for side in (labels, labels[::-1]) for label in takewhile(lambda own: counts[own] == 1, side)]
-        if len(once) - len(outside) < _RECURRING:  # where many speak only once, the first and the last may too
-            odd.update(label for label in outside if not ROLE.fullmatch(label.lower()))
-    if not all(ended):
-        unended = counts.keys() - set(compress(labels, ended))
-        others = [is_ended for label, is_ended in zip(labels, ended, strict=True) if label not in unended]
-        # Somebody who often speaks may simply type no full stops.
-        typists = {label for label, turn in zip(labels, turns, strict=True) if not _is_title(lines[turn[0]].text)}
-        if others and _is_punctuated(others):
-            odd |= unended if _is_punctuated(ended) else unended - typists
-    return odd and odd - {lines[turn[0]].speaker for turn in turns if lines[turn[0]].start or lines[turn[0] - 1].start}
+def _ends_sentence(lines: Sequence[Line], turn: range) -> bool:
+    first = lines[turn[0]].text
+    return _is_ended(lines[turn[-1]].text) or (len(turn) > 1 and bool(first) and _is_ended(first))
+
+
+def _outsiders(labels: list[str]) -> set[str]:
+    """Labels that come once, above or below an exchange between the others, and are no word for a role."""
+    counts = Counter(labels)
+    n_once = sum(count == 1 for count in counts.values())
+    outside = [label for side in (labels, labels[::-1]) for label in takewhile(lambda own: counts[own] == 1, side)]
+    # Where many speak only once, the first and the last may too.
+    if len(counts) - n_once < 2 or n_once - len(outside) >= _RECURRING:
+        return set()
+    return {label for label in outside if not ROLE.fullmatch(label.lower())}
+
+
+def _without_sentences(lines: Sequence[Line], turns: list[range], labels: list[str], is_punctuated: bool) -> set[str]:
+    """Labels that only ever have what could be a heading, while the other speakers write whole sentences."""
+    unended = set(labels)
+    for label, turn in zip(labels, turns, strict=True):
+        if label in unended and _ends_sentence(lines, turn):
+            unended.remove(label)
+            if not unended:
+                return unended
+    others = (_ends_sentence(lines, turn) for label, turn in zip(labels, turns, strict=True) if label not in unended)
+    if not _is_punctuated(list(islice(others, SAMPLE))):
+        return set()
+    # Somebody who writes at length, or who has much of the talk, may simply type no full stops.
+    for label, turn in zip(labels, turns, strict=True):
+        text = lines[turn[0]].text
+        may_be_typed = not is_punctuated and (text.isupper() or not _is_title(text))
+        if may_be_typed or text.count(" ") >= _LONGEST_HEADING:
+            unended.discard(label)
+    return unended
 
 
 def _odd_continuations(lines: Sequence[Line], turns: list[range], is_punctuated: bool) -> Iterator[int]:
@@ -144,12 +170,14 @@ def doubtful_lines(lines: Sequence[Line]) -> list[int]:
     """The places of the lines that would become speech, although they are unlike the talk around them."""
     if len(turns := _turns(lines)) < _SHORTEST_TALK:
         return []
-    ends = ((lines[turn[0]].text, lines[turn[-1]].text) for turn in turns)
-    ended = [last[-1:] in ".?!" or _is_ended(last) or (bool(first) and _is_ended(first)) for first, last in ends]
-    odd = _odd_speakers(lines, turns, ended)
-    places = {turn[0] for turn in turns if odd and lines[turn[0]].speaker in odd - {""}}
+    labels = [lines[turn[0]].speaker for turn in turns]
+    is_punctuated = _is_punctuated([_ends_sentence(lines, turn) for turn in turns[:: len(turns) // SAMPLE + 1]])
+    places = set[int]()
+    if odd := _outsiders(labels) | _without_sentences(lines, turns, labels, is_punctuated):
+        odd -= {lines[turn[0]].speaker for turn in turns if lines[turn[0]].start or lines[turn[0] - 1].start}
+        places = {turn[0] for label, turn in zip(labels, turns, strict=True) if label and label in odd}
     if len(turns) < len(lines) - turns[0][0]:
-        places.update(_odd_continuations(lines, turns, _is_punctuated(ended)))
+        places.update(_odd_continuations(lines, turns, is_punctuated))
         *others, last = ([at for at in turn if lines[at].text] for turn in turns)
         if len(turns) >= _LONG_TALK and max(map(len, others)) == 1 and last[1:] and _is_ended(lines[last[0]].text):
             places.update(last[1:])  # only the last turn would have several paragraphs

@@ -5,25 +5,21 @@ import re
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.times import CLOCK, SPELT
 
-# What goes, under words that it must have. Looking for those first is a hundred times faster.
+# What goes, under short patterns of which it must have one. Looking for those first is a hundred times faster.
 _AROUND = {
-    cues: re.compile(pattern, re.MULTILINE)
+    tuple(map(re.compile, cues)): re.compile(pattern, re.MULTILINE)
     for cues, pattern in {
         ("---",): r"\A\s{0,9}---\n(?=[a-z#]|Title:)(?:.*\n){1,200}?---$",  # Markdown's front matter
-        (" ended after ",): r"^(?:Transcription|Meeting) ended after \d+:\d\d:\d\d(?s:.*)",  # Meet, with its disclaimer
+        ("ended after ",): r"^(?:Transcription|Meeting) ended after \d+:\d\d:\d\d(?s:.*)",  # Meet, with its disclaimer
         ("ed transcription",): r"^[^:\n]{1,80} (?:started|stopped) transcription *$",  # Teams
         # Teams' pane says each name and time twice.
-        (" seconds", " second\n"): rf"^(?:[A-Z]{{1,3}}\n)?(.{{1,80}})\n{SPELT}{CLOCK}\n(?=\1 \d)",
+        (r"conds?\d",): rf"^(?:[A-Z]{{1,3}}\n)?(.{{1,80}})\n{SPELT}{CLOCK}\n(?=\1 \d)",
         ("Transcribed ",): r"^\(?Transcribed (?:by|with) (?:https?://|TurboScribe|Cockatoo).*",
         ("transcript was",): r"^This (?:editable )?transcript was (?:computer generated|exported on).*",
         ("End of", "END OF"): r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
-        ("---", "===", "___", "***", "```"): r"^(?:[-=_*]{3,}|```\w*) *$",
-        ("=== ", "-!- ", "*** "): rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices
-        (
-            " has joined ",
-            " has quit",
-            " has left #",
-        ): r"^[^<\n]{0,30}\*\s+\S+ (?:\S+ )?(?:has (?:joined|quit|left)|is now) .*",
+        ("---", "===", "___", r"\*\*\*", "```"): r"^(?:[-=_*]{3,}|```\w*) *$",
+        ("=== ", "-!- ", r"\*\*\* "): rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices
+        (r"\*\s.{1,99} has (?:joined |quit|left #)",): r"^[^<\n]{0,30}\*\s+\S+ (?:\S+ )?(?:has (?:joined|quit|left)|is now) .*",
     }.items()
 }
 _QUOTED_STUB = re.compile(r"Replying to [\"“].{0,200}?[\"”](?:\s+|$)")
@@ -60,7 +56,7 @@ def without_boilerplate(text: str, left_out: LeftOut) -> str:
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
     for cues, pattern in _AROUND.items():
-        if any(cue in text for cue in cues):
+        if any(cue.search(text) for cue in cues):
             text = pattern.sub(drop, text)
     return text
 

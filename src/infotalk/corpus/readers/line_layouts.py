@@ -21,7 +21,7 @@ class Line:
     start: str = ""
     end: str = ""
     fields: dict[str, str] | None = None  # those of the user's own patterns
-    written: str = ""  # the line before it was taken apart
+    written: str = ""  # the whole line, if it was taken apart
     ends_scene: bool = False  # it stands in place of the next scene's heading
 
 
@@ -165,7 +165,7 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     sample = lines[:_JUDGED_BY]
     timed = list(filter(_HAS_TIME.search, sample)) if _may_have_digits("".join(sample)) else []
     if not timed:
-        return NO_TIMES, [Line(line, written=line) for line in lines]
+        return NO_TIMES, list(map(Line, lines))
     layout, found = NO_TIMES, dict[int, Line]()
     for candidate in _LAYOUTS:
         if len(found) < len(timed) and len(parsed := _parsed(candidate, timed)) > len(found):
@@ -173,9 +173,9 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())
     if not found or not (are_alone or (len(found) > labelled / 2 and len(found) > len(sample) / 50)):
-        return NO_TIMES, [Line(line, written=line) for line in lines]
+        return NO_TIMES, list(map(Line, lines))
     found = found if len(timed) == len(lines) else _parsed(layout, lines)
-    return layout, [found.get(at) or Line(line, written=line) for at, line in enumerate(lines)]
+    return layout, [found.get(at) or Line(line) for at, line in enumerate(lines)]
 
 
 def without_line_numbers(lines: list[str], left_out: LeftOut) -> tuple[list[str], bool]:

@@ -8,6 +8,8 @@ from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.line_layouts import Line
 
 _SCENE = re.compile(r"(?:\d+[A-Z]?\.?\s+)?(?:INT|EXT|I/E|INTERIOR|EXTERIOR)[. /-][^a-z?]*")
+# A pattern that begins with plain letters is far quicker to look for in a whole text.
+_SCENE_WORDS = [re.compile(rf"{word}(?<!\w{word})(?:ERIOR)?[. /-]") for word in ("INT", "EXT")]
 _INTERVIEWER = re.compile(r"INT\.? .*[a-z]")
 _DIVISION = re.compile(
     r"(?:ACT|SCENE) (?:[IVX]+|\d+|ONE|TWO|THREE|FOUR|FIVE)\b.*|(?:Act|Scene) [IVX]+\b(?:[.:,].*)?|(?:Scene|SCENE): .*"
@@ -104,7 +106,7 @@ def _cast_and_margin(lines: list[str]) -> tuple[dict[int, str], int | None]:
 
 
 def _script_lines(text: str) -> list[str]:
-    return text.expandtabs().split("\n") if "INT" in text or "EXT" in text else []
+    return text.expandtabs().split("\n") if any(word.search(text) for word in _SCENE_WORDS) else []
 
 
 def hides_its_action(text: str) -> bool:

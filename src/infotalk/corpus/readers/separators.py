@@ -26,7 +26,8 @@ def cut_at(text: str, separator: str, left_out: LeftOut) -> list[str]:
 
 def separator_mends(texts: Sequence[str]) -> list[Mend]:
     """The way to cut some texts into turns, if most of them have one such mark inside."""
-    if not _MARK.search("\n".join(texts)):
+    joined = "\n".join(texts)
+    if not any(opening in joined for opening in "|_<>[\\") or not _MARK.search(joined):  # the first test is quicker
         return []
     marks = Counter(mark for text in texts for mark in set(_MARK.findall(text, 1, len(text) - 1)))
     if not marks or 2 * marks.most_common(1)[0][1] <= len(texts):

@@ -47,9 +47,7 @@ _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du"
 _WITHIN_TITLES = re.compile(r"(?<=\w) (?:(?:of|for|and|the|to) )+(?=[A-Z])")  # Leader of the House
 _WITH_ASIDE = re.compile(r"(.+?) ?[(\[]([^\d()\[\]]{2,})[)\]]")
 _OF_SCRIPTS = re.compile(r"(?i)v\.?o\.?|o\.?s\.?|cont.?d\.?|continued|voice.?over")
-_QUESTION_OR_ANSWER = re.compile(
-    r"([QA])(?:\.\s+|\s{2,}|\t|(?<=Q) | (?=[A-Z][a-z]*[.,]|I\b|[A-Z][a-z]+ [a-z]))(?![\s:&])"
-)
+_QUESTION_OR_ANSWER = re.compile(r"([QA])(?:\.\s+|\s{2,}|\t|(?<=Q) | (?![a-z]))(?![\s:&])")  # but not `A spade`
 _INTRODUCED = re.compile(r"[^,(\[]+")  # a name without the office or the place that follows it
 _TITLED = re.compile(r"(?i)(?:mrs?|ms|miss)\b")  # Mrs Lind may well be another person than LIND
 _INLINE_LABEL = re.compile(r"(?<!\S)([A-Z]\w*(?: \d+)?) ?: ")
@@ -163,17 +161,19 @@ def _display_names(heads: Counter[str], unlabelled: int, is_running: bool) -> se
     return {label for label in labels if heads[label] > 1 or not unlabelled or not _is_speech(label)}
 
 
-def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> set[str]:
-    counts = Counter(label for label, _ in found if label)
+def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> Counter[str]:
+    """The labels that are names, with how often each comes."""
+    labels = [label or "" for label, _ in found]
+    counts = Counter(filter(None, labels))
     n_labels = counts.total()
     names = {label for label, count in counts.items() if _is_name(label, count, expected=expected, n_labels=n_labels)}
-    heads = Counter(label or "" for label, _ in compress(found, opens))
+    heads = Counter(compress(labels, opens))
     places, unlabelled = heads.total(), heads.pop("", 0)
     recurring = sum(heads[name] for name in names if counts[name] > 1)
     if places >= _ENOUGH and 2 * recurring >= places and unlabelled <= (1 - _NEARLY_ALL) * places:
         names |= _display_names(heads, unlabelled, is_running)
     is_believed = 2 * sum(counts[name] for name in names) >= expected or sum(counts[name] > 1 for name in names) > 1
-    return names if is_believed else set()
+    return Counter({name: counts[name] for name in names if is_believed})
 
 
 def _is_cast(labelled: list[Labelled], expected: int) -> bool:
@@ -240,9 +240,10 @@ def split_labels(
         found = _split_capitals(lines) if style is _IN_CAPITALS else _split(style, lines)
         names = _names(found, opens, expected, is_running)
         if style is not _WITH_COLON:
-            names = {name for name in names if not is_event(name) and not is_direction(name)}
-        labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
-        count = sum(label is not None for label, _ in labelled)
+            names = Counter({name: n for name, n in names.items() if not is_event(name) and not is_direction(name)})
+        labelled, count = found, names.total()
+        if count < len(lines):
+            labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
         if count > _BETTER * most and (style in (_WITH_COLON, _IN_ANGLES) or _is_cast(labelled, expected)):
             best, most = labelled, count
         if _BETTER * most >= len(lines):

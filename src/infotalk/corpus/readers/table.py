@@ -34,7 +34,8 @@ from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
-_LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
+_NAME_FIRST = re.compile(r"[^\t,;|]*: ")
+_LABEL = re.compile(rf": *\t|^{_NAME_FIRST.pattern}|^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
@@ -50,6 +51,8 @@ def recognises(file: File) -> bool:
         return True
     lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     if not any(delimiter in line for line in lines for delimiter in "\t,;|"):
+        return False
+    if all(_NAME_FIRST.match(line) for line in lines if line.strip()):
         return False
     delimiter, _, header = find_header(file.head)
     if any(header):

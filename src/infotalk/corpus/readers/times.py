@@ -56,6 +56,8 @@ def _seconds(text: str, whole_milliseconds: bool) -> float:
             hour, minute, second = [*map(int, re.findall(r"\d+", text)), 0][:3]
             return 3600 * _hour(hour, half[0]) + 60 * minute + second
         return sum(int(count) * _SPELT_UNITS[unit] for count, unit in re.findall(r"(\d+) (\w)", text))
+    if len(text) == len("00:00:00") and text[2] == text[5] == ":":  # by far the commonest, so it has a short way
+        return float(3600 * int(text[:2]) + 60 * int(text[3:5]) + int(text[6:]))
     *larger, last = text.replace(",", ".").split(":")
     if whole_milliseconds:
         whole, _, fraction = last.partition(".")

@@ -83,11 +83,13 @@ def _find_names_alone(lines: list[Line]) -> None:
         is_cast = len(names) > 1 and len(places) >= max(len(lines) / 6, 2 * len(names))
         is_cast = is_cast and all(b - a > 1 for a, b in pairwise(places))
     for line in (lines[at] for at in places if is_cast):
-        line.speaker, line.text = line.text, ""
+        line.written, line.speaker, line.text = line.written or line.text, line.text, ""
 
 
 def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
     """The labels that count. Where a program gives each turn a time, a line with none goes on from the one before."""
+    if layout is NO_TIMES:
+        return {label for label, _ in labels}
     timed = {line.speaker or label for line, (label, _) in zip(lines, labels, strict=True) if line.start} - {None}
     counts = Counter(label for label, _ in labels if label)
     if layout.unnamed == "program":
@@ -98,20 +100,20 @@ def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str 
 
 def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None:
     timed = [bool(line.start and line.text) for line in lines]
-    if any(timed):
+    if is_timed := any(timed):
         opens = timed
     elif 4 * sum(opens) <= len(lines):  # paragraphs are no guide in a file that has few
         opens = [bool(line.text) for line in lines]
     # Wrapped text, and a name on a line of its own, make several lines a turn.
     expected = max(2, sum(timed) or len(lines) // 4)
     texts = [f"{line.speaker}: " if line.speaker else line.text for line in lines]
-    labels = split_labels(texts, opens, expected, is_running=not any(timed))
-    if not any(line.start for line in lines):
+    labels = split_labels(texts, opens, expected, is_running=not is_timed)
+    if layout is NO_TIMES:
         labels = with_known_names(texts, labels)
     cast = _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
         if label and label in cast and not line.speaker:
-            line.speaker, line.text = label, text
+            line.written, line.speaker, line.text = line.written or line.text, label, text
     if not any(line.speaker for line in lines):
         _find_names_alone(lines)
 
@@ -138,6 +140,8 @@ def _with_turns_apart(lines: list[Line]) -> list[Line]:
 
 def _gathered(lines: list[Line], layout: Layout, left_out: LeftOut) -> list[Line]:
     """A line for each turn, with all its text."""
+    if all(line.speaker for line in lines):
+        return lines
     turns: list[Line] = []
     rests: dict[int, list[str]] = defaultdict(list)
     # A time now and then, as Meet gives one, marks no turn's start.
@@ -254,7 +258,7 @@ def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
     turns = Turns(speakers, texts, left_out=left_out, lines=lines)
     turns.is_stated, turns.is_log = layout is _STATED, layout.unnamed == "program"
-    for name in dict.fromkeys(name for turn in said for name in turn.fields or ()):
+    for name in dict.fromkeys(name for turn in said if turn.fields for name in turn.fields):
         turns.columns[name] = [(turn.fields or {}).get(name) for turn in said]
     _add_times(turns, said, layout, settle=settle, unit=options.time_unit)
     return turns
