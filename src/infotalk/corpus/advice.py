@@ -60,6 +60,12 @@ def _has_no_exchange(transcript: Transcript) -> bool:
     return len(rows) > 1 and "dialogue" in rows and rows["dialogue"].is_unique
 
 
+def _is_one_lump(transcript: Transcript) -> bool:
+    """Whether a whole file would be one utterance, with no name and no time."""
+    rows = transcript.utterances
+    return len(rows) == 1 and not any(rows[name].notna().any() for name in ("speaker", "start") if name in rows)
+
+
 def _tried(
     read: Reading, mend: Mend, options: ReadOptions, *, stated: frozenset[str], steps: int = _MOST_STEPS
 ) -> ReadOptions | None:
@@ -84,6 +90,8 @@ def _tried(
             return options  # the choice between them is the user's, at the next stop
         return working[0] if working else None
     except InfotalkError:
+        return None
+    if _is_one_lump(transcript):
         return None
     if mend.speakers and mend.speakers != tuple(transcript.utterances.get("speaker", pd.Series()).dropna()):
         return None

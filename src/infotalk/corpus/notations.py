@@ -14,7 +14,7 @@ import pandas as pd
 PROSODY = "⌈⌉⌊⌋↑↓⇗↗→↘⇘∞≈≋≡∆∇⁎⁇◉▁▔☺♋∬∮§⤇⤆‹›♪↻⁑∾⤒⤓\u0332"
 _LETTER = r"[^\W\d_]"
 _THIRD_PERSON = r"[^\Wsiu]s\b"  # the end of a verb, as in `(Ana digs)`
-_WHERE_TO = r"(?:the|his|her|to|at|into|up|out|off|over|away|back|down)\b"
+_WHERE_TO = r"(?:the|his|her|s?he|to|at|about|into|up|out|off|over|away|back|down)\b"
 _SHARE = 0.05  # of a dialogue's rows, which must have a sign
 
 
@@ -34,6 +34,17 @@ class Notation:
 def _notation(sure: list[str], signs: list[str], asides: str, marks: str) -> Notation:
     kinds = "|".join(f"({sign})" for sign in sure + signs)
     return Notation(re.compile("|".join(sure)), re.compile(kinds), re.compile(asides), re.compile(marks))
+
+
+def _directions_in(opening: str, closing: str) -> Notation:
+    """Directions such as `(to Ana)`, `(she digs)` and `(walks off)` show that these brackets never hold speech."""
+    sure = [
+        rf"(?:to|at) [A-Z][a-z]+{closing}",
+        rf"(?:[A-Z][a-z]+|s?he) (?!was|has|does|says|means)[a-z]+{_THIRD_PERSON}",
+        rf"(?!was|has|does|this|thanks|depends|according|going)[A-Za-z]{{2,}}(?:{_THIRD_PERSON}|ing) {_WHERE_TO}",
+    ]
+    asides = rf"{opening}[^{opening}{closing}]{{1,500}}{closing}"
+    return _notation([opening + sign for sign in sure], signs=[], asides=asides, marks=r"(?!)")
 
 
 NOTATIONS = {
@@ -70,19 +81,11 @@ NOTATIONS = {
         asides=r"\([A-Z][A-Z_x=]{0,20}\)=*|(?<!\S)(?:\.{2,3}|@+|X+|--|&)(?![^\s,.?\]])|<[A-Z@%]{1,4}\d?\s|\s\d?[A-Z@%]{1,4}\d?>",
         marks=rf"[=%@~]|(?<=\[)\d|\d(?=\])|[!#*](?={_LETTER})",
     ),
-    "a script's directions": _notation(
-        sure=[
-            r"\((?:to|at) [A-Z][a-z]+\)",
-            rf"\((?:[A-Z][a-z]+|s?he) (?!was|has|does|says|means)[a-z]+{_THIRD_PERSON}",
-            rf"\((?!was|has|does|this|thanks|depends|according|going)[A-Za-z]{{2,}}(?:{_THIRD_PERSON}|ing) {_WHERE_TO}",
-        ],
-        signs=[],
-        asides=r"\([^()]{1,500}\)",
-        marks=r"(?!)",
-    ),
+    "a script's directions": _directions_in(r"\(", r"\)"),
+    "a script's directions in square brackets": _directions_in(r"\[", r"\]"),
 }
 _RARE = re.compile(
-    r"\((?:(?:to|at) [A-Z]|(?:[A-Z][a-z]+|s?he) [a-z]+s\b|[A-Za-z]+(?:s|ing) [a-z])"
+    r"[(\[](?:(?:to|at) [A-Z]|(?:[A-Z][a-z]+|s?he) [a-z]+s\b|[A-Za-z]+(?:s|ing) [a-z])"
     r"|[=°↑↓]|::|\([-.\dhHT]|\{[A-Z] |<[A-Z@]{1,4} |[<a-z]<| [/#]"
 )
 

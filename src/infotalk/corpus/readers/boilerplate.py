@@ -19,7 +19,9 @@ _AROUND = {
         ("End of", "END OF"): r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
         ("---", "===", "___", r"\*\*\*", "```"): r"^(?:[-=_*]{3,}|```\w*) *$",
         ("=== ", "-!- ", r"\*\*\* "): rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices
-        (r"\*\s.{1,99} has (?:joined |quit|left #)",): r"^[^<\n]{0,30}\*\s+\S+ (?:\S+ )?(?:has (?:joined|quit|left)|is now) .*",
+        (
+            r"\*\s.{1,99} has (?:joined |quit|left #)",
+        ): r"^[^<\n]{0,30}\*\s+\S+ (?:\S+ )?(?:has (?:joined|quit|left)|is now) .*",
     }.items()
 }
 _QUOTED_STUB = re.compile(r"Replying to [\"“].{0,200}?[\"”](?:\s+|$)")

@@ -10,7 +10,7 @@ from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.line_layouts import stated_lines
 from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
-from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels
+from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels, without_asides
 from infotalk.corpus.readers.times import CLOCK, clock_times
 from infotalk.corpus.transcript import UNKNOWN, Transcript, frame_of
 from infotalk.errors import InputError
@@ -20,7 +20,7 @@ _TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"[\d:.,\s]*-->|\d\d:\d\d:\d\d[.,]\d+\s*[-–—>]")
 _ASIDE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
-_STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
+_STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*m")
 _DASH = re.compile(r"^(?:[-–—]\s|-(?=[^\W\d])|>>)\s*")
 _OPENING = re.compile(rf"\s*(?:WEBVTT|\d+ *\n{CLOCK} --> {CLOCK} *\n)")
 
@@ -118,7 +118,7 @@ def _labels(lines: list[_Line]) -> list[Labelled]:
     if any(line.voice for line in lines):  # some editors write the name in the text as well
         return [(line.voice, line.text.removeprefix(f"{line.voice}:")) for line in lines]
     opens = [line.opens for line in lines]
-    return split_labels([line.text for line in lines], opens, sum(opens))
+    return without_asides(split_labels([line.text for line in lines], opens, sum(opens)))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:

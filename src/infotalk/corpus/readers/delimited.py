@@ -37,7 +37,8 @@ def header_row(rows: Sequence[Sequence[str]], given: Collection[str]) -> int:
     """Which row is the header: the one with most names that we know, else the first that is as full as a header."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     full = next(number for number, count in enumerate(filled) if count > max(filled) / 2 or not any(filled))
-    if list(rows[0]) == ["text"] or (filled[0] == max(filled) and known_names(rows[0], given) > 1):
+    is_text_alone = filled[0] == 1 and rows[0][0].strip().lower() == "text"
+    if is_text_alone or (filled[0] == max(filled) and known_names(rows[0], given) > 1):
         return 0
     known = [known_names(row, given) for row in rows]
     best = known.index(max(known))

@@ -26,7 +26,10 @@ def _timed_units(file: File) -> list[Element]:
 
 def read(file: File, options: ReadOptions) -> Transcript:
     if not (name := _NAME.fullmatch(file.path.name)):
-        raise NotTranscriptError(f"{file}: XML, but not TEI, Transcriber, FOLKER or NXT moves (q1ec1.g.moves.xml)")
+        raise NotTranscriptError(
+            f"{file}: XML, but not TEI, Transcriber, FOLKER or NXT moves (q1ec1.g.moves.xml). "
+            "Save captions as SRT or WebVTT, and any other transcript as a table with a speaker and a text"
+        )
     units = _timed_units(file)
     places = {unit.get("id"): place for place, unit in enumerate(units)}
     moves: list[tuple[str, float, float, str | None, float]] = []

@@ -112,7 +112,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
         )
     settle = partial(file.log.settle, str(file))
     turns = split_turns(text, options, settle)
-    if not any(turns.speaker) and (restored := with_lines_restored(text)) != text:
+    if sum(map(bool, turns.speaker)) < 2 and (restored := with_lines_restored(text)) != text:
         turns = split_turns(restored, options, settle)
     if not _is_talk(turns, file):
         lines = [line for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.mends import Mend
 
-_MARK = re.compile(r"\|[A-Z]{2,9}\||__[a-z]{2,9}__|</?(?i:eo[a-z]|sep|s|br ?/?|turn)>|\[(?:SEP|EO[A-Z])\]|\|{2,}|\\n")
+_MARK = re.compile(
+    r"\|[A-Z]{2,9}\||__[a-z]{2,9}__|</?(?i:eo[a-z]|sep|s|br ?/?|turn)>|\[(?:SEP|EO[A-Z])\]|\|{2,}|\\n|(?<= )>>(?= )"
+)
 _TAGGED = re.compile(r"<(\w+)>(.*?)</\1>")
 _CODED = re.compile(r"\s*\w[\w ]{0,30}: \([a-z ]{2,20}\)\S")  # Teacher: (probing)How did you get that?
 _CODED_PATTERNS = ("{speaker}: ({code}){text}", "{speaker}: {text}")
@@ -35,5 +37,6 @@ def separator_mends(texts: Sequence[str]) -> list[Mend]:
     separator = marks.most_common(1)[0][0]
     turns = [turn for text in texts for turn in text.split(separator)]
     has_codes = sum(bool(_CODED.match(turn)) for turn in turns) > _OFTEN * len(turns)
-    lead = f"If {separator} stands between turns"
+    are_named = 2 * sum(": " in turn for turn in turns) > len(turns)
+    lead = f"If {separator} stands between turns" + ("" if are_named else ", and two speakers alternate")
     return [Mend(lead, turn_separator=separator, line_pattern=_CODED_PATTERNS if has_codes else ())]

@@ -185,14 +185,16 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     return are_frequent and len(set(labels)) <= max(2, len(labels) / 2)
 
 
-def _without_asides(counts: Counter[str]) -> dict[str, str]:
+def without_asides(labelled: list[Labelled]) -> list[Labelled]:
     """`Ana` for `Ana (at the door)`. A label that comes often, as `Ana (teacher)` may, is another person's."""
-    asides = (aside for label in counts if label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
-    return {
+    counts = Counter(label for label, _ in labelled)
+    asides = (aside for label in counts if label and label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
+    bare: dict[str | None, str] = {
         aside[0]: aside[1]
         for aside in asides
         if counts[aside[1]] and (counts[aside[0]] <= _RARE or is_event(aside[2]) or _OF_SCRIPTS.fullmatch(aside[2]))
     }
+    return [(bare.get(label, label), text) for label, text in labelled] if bare else labelled
 
 
 def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Labelled]:
@@ -202,23 +204,21 @@ def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Lab
     that comes once is speech if it lacks the capital that all the others have.
     """
     counts = Counter(label for label, _ in labelled if label)
-    cast, bare = [name for name, count in counts.items() if count > 1], _without_asides(counts)
+    cast = [name for name, count in counts.items() if count > 1]
     in_capitals = sorted((name for name in cast if name.isupper() and len(name) > 1), key=len, reverse=True)
     without_colon = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![a-z(:])(.*)")
     has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
     strays = {label for label, count in counts.items() if count == 1 and has_capitals and label[0].islower()}
-    if counts.total() == len(lines) and not strays and not bare:
+    if counts.total() == len(lines) and not strays:
         return labelled
     judged = list(labelled)
-    for at, (label, text) in enumerate(labelled):
+    for at, (label, _) in enumerate(labelled):
         if label is None or label in strays:
             is_wrapped = at > 0 and (lines[at - 1][-1:].isalnum() or lines[at - 1].endswith(","))
             if label and is_wrapped:
                 judged[at] = None, lines[at]
             elif in_capitals and not is_wrapped and (turn := without_colon.fullmatch(lines[at])):
                 judged[at] = turn[1], turn[2]
-        elif label in bare:
-            judged[at] = bare[label], text
     return judged
 
 

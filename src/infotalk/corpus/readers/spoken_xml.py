@@ -11,6 +11,7 @@ from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.structured import parse_xml
 from infotalk.corpus.transcript import Transcript, frame_of
 
+_JOIN = "\0"  # stands where a printed line ends inside a word; XML cannot hold this character
 _SPACE_BEFORE_MARK = re.compile(r" (?=[.,;:?!…]+(?: |$))")
 
 
@@ -48,7 +49,9 @@ def seconds(value: str | None) -> float:
 def _pieces(element: Element, unspoken: Collection[str], tokens: Collection[str]) -> Iterator[str]:
     yield element.text or ""
     for child in element:
-        if tag(child) in unspoken:
+        if child.get("break") == "no":
+            yield _JOIN
+        elif tag(child) in unspoken:
             yield " "
         elif tag(child) in tokens:
             yield " " + "".join("".join(_pieces(child, unspoken, ())).split()) + " "
@@ -60,6 +63,8 @@ def _pieces(element: Element, unspoken: Collection[str], tokens: Collection[str]
 def spoken_text(element: Element, unspoken: Collection[str], tokens: Collection[str]) -> str:
     """The words in an element. Each of the `tokens` elements is one word or mark, whatever anchors stand inside it."""
     text = " ".join("".join(_pieces(element, unspoken, tokens)).split())
+    if _JOIN in text:
+        text = re.sub(rf" ?{_JOIN}[ {_JOIN}]*", "", text)
     has_tokens = any(tag(inner) in tokens for inner in element.iter())
     return _SPACE_BEFORE_MARK.sub("", text) if has_tokens else text
 

@@ -35,7 +35,9 @@ from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
 _NAME_FIRST = re.compile(r"[^\t,;|]*: ")
-_LABEL = re.compile(rf": *\t|^{_NAME_FIRST.pattern}|^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
+_LABEL = re.compile(
+    rf": *\t|^{_NAME_FIRST.pattern}|^[\d/.]+, \d"
+)  # as in plain text; the last begins a line of WhatsApp's
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")

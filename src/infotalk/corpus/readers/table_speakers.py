@@ -102,6 +102,15 @@ def _with_labels_apart(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(speaker=pd.array(speakers, "str"), text=pd.array(texts, "str"))
 
 
+def _without_own_names(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `Hello` for Ana's `Ana: Hello`, if most of its cells repeat their speaker's name so."""
+    sample = list(zip(first_cells(table["speaker"]), first_cells(table["text"]), strict=True))
+    if 2 * sum(text.startswith(f"{name}:") for name, text in sample) <= len(sample):
+        return table
+    texts = [text.removeprefix(f"{name}:") for name, text in zip(table["speaker"], table["text"], strict=True)]
+    return table.assign(text=pd.array(texts, "str"))
+
+
 def _share_that_fits(texts: list[str], patterns: tuple[str, ...]) -> float:
     lines = [" ".join(text.split()) for text in texts]
     return sum(any(line_pattern(pattern).fullmatch(line) for pattern in patterns) for line in lines) / len(lines)
@@ -118,6 +127,8 @@ def with_speakers_from_text(transcript: Transcript, options: ReadOptions) -> Tra
         if patterns and _share_that_fits(first_cells(table["text"]), patterns) > 0.5:
             transcript.utterances = _a_turn_a_cell(table, options)
             transcript.stated.add("line_pattern")
+        elif "speaker" in table:
+            transcript.utterances = _without_own_names(table)
         return transcript
     if not separator and not patterns:
         table = table.assign(text=_with_a_line_a_turn(table["text"]))

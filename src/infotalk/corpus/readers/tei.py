@@ -14,8 +14,8 @@ from infotalk.options.read import ReadOptions
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _COMMENTS = {"note", "desc", "stage"}
 # Of the two forms in a `<choice>`, what was said is the `<orig>`, `<sic>` or `<abbr>`.
-_UNSPOKEN = _COMMENTS | {"incident", "vocal", "kinesic", "event", "gap", "pause", "speaker", "spanGrp", "linkGrp", "lb"}
-_UNSPOKEN |= {"reg", "corr", "expan"}
+_UNSPOKEN = _COMMENTS | {"incident", "vocal", "kinesic", "event", "gap", "pause", "speaker", "spanGrp", "linkGrp"}
+_UNSPOKEN |= {"reg", "corr", "expan", "fw", "lb", "pb", "cb"}  # `<fw>` is a page's number or running head
 _TOKENS = {"w", "pc"}
 _SPACED = {"seg", "s", "p", "l"}
 _UNITS = {"ms": 0.001, "min": 60, "h": 3600}
@@ -47,6 +47,8 @@ def _speeches(element: Element, around: dict[str, str]) -> Iterator[tuple[Elemen
     for child in element:
         if tag(child) in ("u", "sp"):
             yield child, around | child.attrib
+            for direction in child.iterfind(".//{*}stage"):  # somebody may put in a word from inside one
+                yield from _speeches(direction, around)
         elif tag(child) != "teiHeader":
             yield from _speeches(child, child.attrib if tag(child) in ("annotationBlock", "annotatedU") else around)
 

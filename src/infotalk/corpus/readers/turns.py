@@ -24,6 +24,7 @@ from infotalk.corpus.readers.speaker_labels import (
     split_labels,
     with_known_names,
     with_questions_labelled,
+    without_asides,
     without_counters,
 )
 from infotalk.corpus.readers.time_units import UNITS
@@ -110,6 +111,8 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
     labels = split_labels(texts, opens, expected, is_running=not is_timed)
     if layout is NO_TIMES:
         labels = with_known_names(texts, labels)
+    if layout.unnamed != "program":  # in a chat program, `Ana (work)` is a contact of its own
+        labels = without_asides(labels)
     cast = _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
         if label and label in cast and not line.speaker:
