@@ -31,13 +31,16 @@ def role_colours(utterances: pd.DataFrame) -> dict[str, str]:
     return speaker_colours(roles) if len(roles) < len(COLOURS) else {}
 
 
+def colours_by_role(role_of: Mapping[str, object], of_role: Mapping[str, str]) -> dict[str, str]:
+    """The colours of some speakers: their roles', if each has a role to themselves."""
+    colours = {speaker: of_role.get(str(role_of[speaker]), "") for speaker in sorted(role_of)}
+    return colours if len(set(colours.values()) - {""}) == len(role_of) else speaker_colours(role_of)
+
+
 def dialogue_colours(rows: pd.DataFrame, of_role: Mapping[str, str]) -> dict[str, str]:
-    """The colours of one dialogue's speakers: their roles', if each has a role to themselves."""
-    firsts = rows.drop_duplicates("speaker")
-    colours = [of_role.get(str(role), "") for role in firsts.get("role", ())]
-    if len(set(colours) - {""}) < len(firsts):
-        return speaker_colours(firsts["speaker"])
-    return dict(sorted(zip(firsts["speaker"], colours, strict=True)))
+    """The colours of one dialogue's speakers."""
+    firsts = rows.drop_duplicates("speaker").reindex(columns=["speaker", "role"])
+    return colours_by_role(dict(zip(firsts["speaker"], firsts["role"], strict=True)), of_role)
 
 
 def cut(label: object, width: int) -> str:
