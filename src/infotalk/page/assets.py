@@ -9,9 +9,14 @@ _SCRIPTS = (
     "enlarge.js",
     "copy.js",
     "paper.js",
+    "describe.js",
+    "search.js",
+    "zoom.js",
     "chart.js",
     "transcript.js",
+    "view.js",
     "place.js",
+    "gestures.js",
     "explorer.js",
 )
 _STYLES = ("report.css", "terms.css", "enlarge.css", "explorer.css")
