@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.mends import DoubtError, Mend
@@ -34,7 +34,7 @@ def _openings(line: str) -> Iterator[str]:
     for name in (part for part in parts if not part["time"]):
         for text in [*(part for part in parts if part.start() > name.start()), *[None] * (len(parts) < _PARTS_JUDGED)]:
             pattern, end = "", 0
-            for part in takewhile(lambda part, text=text: part is not text, parts):
+            for part in parts[: parts.index(text)] if text else parts:
                 field = "{speaker}" if part is name else "{start}" if part is time else "*"
                 pattern, end = pattern + _AWKWARD.sub("*", line[end : part.start()]) + field, part.end()
             marks = _AWKWARD.sub("*", line[end : text.start()] if text else line[end:])
@@ -44,7 +44,7 @@ def _openings(line: str) -> Iterator[str]:
 def _names_above_speech(lines: list[str]) -> list[Mend]:
     """The patterns for names that stand as headings above paragraphs of speech, some with an office after them."""
     headings = [line for line, below in pairwise(lines) if line[-1].isalnum() and below.endswith((".", "?", "!"))]
-    marks = Counter(mark[0] for line in headings if (mark := _BEFORE_OFFICE.search(line)))
+    marks = Counter(match[0] for line in headings if (match := _BEFORE_OFFICE.search(line)))
     mark = next((mark for mark, count in marks.items() if 2 * count >= len(headings)), "")
     names = [line.partition(mark)[0] if mark else line for line in headings]
     if len(set(names)) < 2 or len(names) < _FEWEST_HEADINGS or not all(map(looks_like_name, names)):

@@ -144,7 +144,7 @@ def _parsed(layout: Layout, lines: Sequence[str]) -> dict[int, Line]:
     found, set_apart = {}, set()
     for at, match in enumerate(map(layout.pattern.fullmatch, lines)):
         if match:
-            line = found[at] = Line(**match.groupdict(""), fields=None, written=match[0])
+            line = found[at] = Line(**match.groupdict(""), fields=None, written=match[0], ends_scene=False)
             if line.speaker and (match.start("speaker") > 1 or "  " in match[0][match.end("speaker") :][:3]):
                 set_apart.add(line.speaker)
     counts = Counter(line.speaker for line in found.values() if line.speaker)
