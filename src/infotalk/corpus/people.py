@@ -5,6 +5,7 @@ person: taking two people for one costs a little power, but taking one for two g
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,21 @@ _COUNTER = r"\d+|(?:^|(?<=[\s_-]))[^\W\d_]$"  # a number, or a letter that stand
 _TITLE = re.compile(r"(dr|dra|mr|mrs|ms|miss|prof|herr|frau|mme|sra)[.\s_]+[^\W\d_]{2}.*")
 
 
-def labels_recur(utterances: pd.DataFrame) -> bool:
+class Cast(NamedTuple):
+    """Each utterance's dialogue and speaker as numbers, and the speakers' labels."""
+
+    dialogues: np.ndarray
+    speakers: np.ndarray
+    labels: pd.Index
+
+
+def cast_of(utterances: pd.DataFrame) -> Cast:
+    return Cast(run_codes(utterances["dialogue"]), *pd.factorize(utterances["speaker"], use_na_sentinel=False))
+
+
+def labels_recur(cast: Cast) -> bool:
     """Whether the speakers' labels are roles: most talk is under labels that at least half of the dialogues have."""
-    dialogues = run_codes(utterances["dialogue"])
-    speakers, labels = pd.factorize(utterances["speaker"], use_na_sentinel=False)
+    dialogues, speakers, labels = cast
     present = np.bincount(pd.unique(dialogues * len(labels) + speakers) % len(labels))
     recurs = (present >= max(2, (dialogues.max() + 1) / 2)) & (labels != UNKNOWN) & labels.notna()
     return bool(np.bincount(speakers)[recurs].sum() > 0.8 * len(speakers))
@@ -63,14 +75,13 @@ def _are_names(seats: pd.DataFrame) -> pd.Series:
     return is_name | (label.str.fullmatch(_TITLE.pattern) & (seats["n_seen"] < n_dialogues))
 
 
-def recognise_people(utterances: pd.DataFrame) -> pd.Series | None:
+def recognise_people(utterances: pd.DataFrame, cast: Cast) -> pd.Series | None:
     """Each utterance's participant, by the speakers' names. It is None if no name is in several dialogues."""
-    speakers, labels = pd.factorize(utterances["speaker"], use_na_sentinel=False)
-    dialogues = pd.factorize(utterances["dialogue"])[0]
-    seat = pd.factorize(dialogues * len(labels) + speakers)[0]
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(seat), prepend=-1))
-    if len(firsts) == len(labels) * (dialogues.max() + 1):
+    dialogues, speakers, labels = cast
+    seat, distinct = pd.factorize(dialogues * len(labels) + speakers)
+    if len(distinct) == len(labels) * (dialogues.max() + 1):
         return None  # every dialogue has every label, so they are roles
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(seat), prepend=-1))
     written = utterances.filter(["speaker", "role"]).iloc[firsts].reindex(columns=["speaker", "role"]).astype("str")
     written = written.reset_index(drop=True)
     seats = pd.DataFrame({"dialogue": dialogues[firsts], "n_rows": np.bincount(seat)})

@@ -17,7 +17,7 @@ from infotalk.corpus.file_names import legible
 from infotalk.corpus.files import Log
 from infotalk.corpus.metadata import exclude_rows, join_metadata
 from infotalk.corpus.naming import Part, name_dialogues
-from infotalk.corpus.people import labels_recur, recognise_people
+from infotalk.corpus.people import cast_of, labels_recur, recognise_people
 from infotalk.corpus.readers.columns import code_columns, quoted
 from infotalk.corpus.scripted import skip_opening
 from infotalk.corpus.sources import RECORDING, Listener, gather
@@ -84,13 +84,13 @@ def _with_people(
     """
     assignments = [pair for result in earlier for pair in result.changed("columns")]
     stated = dict([*assignments, *options.columns]).get("participant")
-    people = None
+    people, cast = None, cast_of(table)
     if stated == "speaker" and "participant" not in table:
         log.columns_found.add("participant")
         table = table.assign(participant=table["speaker"].mask(table["speaker"] == UNKNOWN))
-    elif stated is None and "participant" not in table and (people := recognise_people(table)) is not None:
+    elif stated is None and "participant" not in table and (people := recognise_people(table, cast)) is not None:
         table = table.assign(participant=people)
-    if "role" not in table and people is None and labels_recur(table):
+    if "role" not in table and people is None and labels_recur(cast):
         table = table.assign(role=table["speaker"])
     return table, people is not None
 

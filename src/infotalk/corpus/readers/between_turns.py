@@ -39,7 +39,7 @@ def _is_punctuated(ended: Sequence[bool]) -> bool:
 
 def without_title_page(lines: list[Line], is_paged: bool) -> list[Line]:
     """The lines, with no speaker for those above the talk, such as `Venue: the shed` or a court's caption."""
-    counts = Counter(line.speaker for line in lines)
+    counts = Counter([line.speaker for line in lines])
 
     def may_be_above(line: Line) -> bool:
         return not line.speaker or (not line.start and (counts[line.speaker] == 1 or _is_title(line.text)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from infotalk.corpus.files import File
-from infotalk.corpus.people import labels_recur
+from infotalk.corpus.people import cast_of, labels_recur
 from infotalk.corpus.readers.cells import as_seconds
 from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.spreadsheet import frame_sheet
@@ -67,6 +67,6 @@ def read(file: File, options: ReadOptions) -> Transcript:
     if "timestamp" in table and "start" not in table:
         with suppress(InputError):
             table["sort_time"] = as_seconds(table["timestamp"], str(file))
-    if {"dialogue", "speaker"} <= set(table) and "participant" not in table and not labels_recur(table):
+    if {"dialogue", "speaker"} <= set(table) and "participant" not in table and not labels_recur(cast_of(table)):
         table["participant"] = table["speaker"]  # ConvoKit's speaker ids hold across conversations
     return transcript

@@ -28,6 +28,10 @@ _FEWEST_SPEECHES = 4
 _INDENT = 3  # characters, from which on a line is set in from another
 
 
+def _has_scene_words(text: str) -> bool:
+    return any(word.search(text) for word in _SCENE_WORDS)
+
+
 def has_scenes(lines: list[str]) -> bool:
     """Whether some lines are such as `INT. SHED - DAY`. In interviews, `INT` is the interviewer."""
     lines = [line.strip() for line in lines if "INT" in line or "EXT" in line]
@@ -43,11 +47,13 @@ def is_narration(text: str, names: Collection[str]) -> bool:
 def without_directions(lines: list[Line], left_out: LeftOut) -> list[Line]:
     """The lines, with a blank one in place of each heading of a scene and each direction on a line of its own."""
     texts = [line.text for line in lines if line.fields is None]
-    forms = [_DIVISION, _SCENE] if has_scenes(texts) else [_DIVISION]
+    joined = "\n".join(texts)
+    forms = [_DIVISION, _SCENE] if _has_scene_words(joined) and has_scenes(texts) else [_DIVISION]
     directions = {text for form in forms for text in filter(form.fullmatch, texts)}
     if directions:
         directions.update(filter(_ENTRANCE.fullmatch, texts))
-    directions.update(text for text in filter(_IN_BRACKETS.fullmatch, texts) if not _OF_TALKERS.search(text))
+    if "[" in joined or "(" in joined:
+        directions.update(text for text in filter(_IN_BRACKETS.fullmatch, texts) if not _OF_TALKERS.search(text))
     if not directions:
         return lines
     kept, is_setting = [], False  # below a scene's heading, and above its first speech
@@ -106,7 +112,7 @@ def _cast_and_margin(lines: list[str]) -> tuple[dict[int, str], int | None]:
 
 
 def _script_lines(text: str) -> list[str]:
-    return text.expandtabs().split("\n") if any(word.search(text) for word in _SCENE_WORDS) else []
+    return text.expandtabs().split("\n") if _has_scene_words(text) else []
 
 
 def hides_its_action(text: str) -> bool:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import compress, pairwise
+from operator import itemgetter
 
 from infotalk.corpus.events import is_direction, is_event
 from infotalk.corpus.role_words import ROLE
@@ -123,22 +123,30 @@ def _is_name(label: str, count: int, *, expected: int, n_labels: int) -> bool:
     return looks_like_name(label) or is_unknown or count >= max(2, expected / 10) or (is_short and count > 2)
 
 
-@lru_cache(maxsize=1024)
 def _bare(label: str) -> str:
     return (label[1:-1] if label[0] + label[-1] == "[]" else label).strip()
 
 
+def _label_counts(labelled: list[Labelled]) -> Counter[str]:
+    return Counter(filter(None, map(itemgetter(0), labelled)))
+
+
+def _renamed(labelled: list[Labelled], names: dict[str, str]) -> list[Labelled]:
+    if all(label == name for label, name in names.items()):
+        return labelled
+    return [(label and names.get(label, label), text) for label, text in labelled]
+
+
 def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
-    return [
-        (_bare(match[1]), match[2]) if match else (None, line)
-        for line, match in zip(lines, map(style.fullmatch, lines), strict=True)
-    ]
+    matches = zip(lines, map(style.fullmatch, lines), strict=True)
+    labelled: list[Labelled] = [(match[1], match[2]) if match else (None, line) for line, match in matches]
+    return _renamed(labelled, {label: _bare(label) for label in set(map(itemgetter(0), labelled)) if label})
 
 
 def _split_capitals(lines: Sequence[str]) -> list[Labelled]:
     """Lines such as `WALKER Go on`. Prose may begin with capitals too, as in `NASA said`, but goes on without."""
     labelled = _split(_IN_CAPITALS, lines)
-    counts = Counter(label for label, _ in labelled if label)
+    counts = _label_counts(labelled)
     if 2 * sum(text[0].islower() for label, text in labelled if label) > counts.total():
         return [(None, line) for line in lines]
     for at, (label, _) in enumerate(labelled):
@@ -187,14 +195,14 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
 
 def without_asides(labelled: list[Labelled]) -> list[Labelled]:
     """`Ana` for `Ana (at the door)`. A label that comes often, as `Ana (teacher)` may, is another person's."""
-    counts = Counter(label for label, _ in labelled)
-    asides = (aside for label in counts if label and label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
-    bare: dict[str | None, str] = {
+    counts = _label_counts(labelled)
+    asides = (aside for label in counts if label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
+    bare = {
         aside[0]: aside[1]
         for aside in asides
         if counts[aside[1]] and (counts[aside[0]] <= _RARE or is_event(aside[2]) or _OF_SCRIPTS.fullmatch(aside[2]))
     }
-    return [(bare.get(label, label), text) for label, text in labelled] if bare else labelled
+    return _renamed(labelled, bare)
 
 
 def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Labelled]:
@@ -203,7 +211,7 @@ def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Lab
     After the end of a sentence, `WALKER` begins a turn even where the colon was forgotten. Inside a sentence, a label
     that comes once is speech if it lacks the capital that all the others have.
     """
-    counts = Counter(label for label, _ in labelled if label)
+    counts = _label_counts(labelled)
     cast = [name for name, count in counts.items() if count > 1]
     in_capitals = sorted((name for name in cast if name.isupper() and len(name) > 1), key=len, reverse=True)
     without_colon = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![a-z(:])(.*)")
@@ -230,7 +238,7 @@ def split_labels(
     `opens` says which lines begin a cue or a paragraph. `expected` is how many could well begin with a name.
     If too few do to believe it, none has a speaker. In text that `is_running`, no cue or time shows where turns begin.
     """
-    best: list[Labelled] = [(None, line) for line in lines]
+    best: list[Labelled] = []
     most, joined = 0, "\n".join(["", *lines])
     for style, marks in _STYLES.items():
         if sum(map(joined.count, marks)) <= _BETTER * most:
@@ -248,7 +256,7 @@ def split_labels(
             best, most = labelled, count
         if _BETTER * most >= len(lines):
             break
-    return best
+    return best or [(None, line) for line in lines]
 
 
 def are_counted(labels: Sequence[str | None]) -> bool:
@@ -287,7 +295,8 @@ def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     A file that names each stretch, as Zoom's does, leaves out whom it does not know. That shows in names which
     follow themselves, or in how few stretches have none.
     """
-    unnamed = speakers.count(None)
+    if not (unnamed := speakers.count(None)):
+        return list(speakers)
     repeats = sum(speaker == following for speaker, following in pairwise(speakers) if speaker)
     if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
         return list(speakers)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.people import labels_recur
+from infotalk.corpus.people import cast_of, labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
 from infotalk.corpus.readers.columns import (
     LABELS,
@@ -222,7 +222,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
             )
     if "participant" in ours and ours["participant"] == ours.get("speaker"):
         table["participant"] = table["speaker"]
-        if "dialogue" in table and labels_recur(table):
+        if "dialogue" in table and labels_recur(cast_of(table)):
             table = table.drop(columns="participant")  # A and B in every dialogue are not two people
     table.index = pd.RangeIndex(len(table))
     transcript = _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, options, left_out)

@@ -89,8 +89,6 @@ def _find_names_alone(lines: list[Line]) -> None:
 
 def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
     """The labels that count. Where a program gives each turn a time, a line with none goes on from the one before."""
-    if layout is NO_TIMES:
-        return {label for label, _ in labels}
     timed = {line.speaker or label for line, (label, _) in zip(lines, labels, strict=True) if line.start} - {None}
     counts = Counter(label for label, _ in labels if label)
     if layout.unnamed == "program":
@@ -100,7 +98,7 @@ def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str 
 
 
 def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None:
-    timed = [bool(line.start and line.text) for line in lines]
+    timed = [] if layout is NO_TIMES else [bool(line.start and line.text) for line in lines]
     if is_timed := any(timed):
         opens = timed
     elif 4 * sum(opens) <= len(lines):  # paragraphs are no guide in a file that has few
@@ -113,9 +111,9 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
         labels = with_known_names(texts, labels)
     if layout.unnamed != "program":  # in a chat program, `Ana (work)` is a contact of its own
         labels = without_asides(labels)
-    cast = _cast(lines, labels, layout)
+    cast = None if layout is NO_TIMES else _cast(lines, labels, layout)
     for line, (label, text) in zip(lines, labels, strict=True):
-        if label and label in cast and not line.speaker:
+        if label and (cast is None or label in cast) and not line.speaker:
             line.written, line.speaker, line.text = line.written or line.text, label, text
     if not any(line.speaker for line in lines):
         _find_names_alone(lines)
@@ -123,9 +121,10 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
 
 def _with_turns_apart(lines: list[Line]) -> list[Line]:
     """A speaker's name and a colon begin a turn after the end of a sentence, and in brackets: `so (Bo: mhm) we dug`."""
-    if not any(": " in line.text for line in lines) or not (names := {line.speaker for line in lines} - {""}):
+    with_colons = "\n".join([line.text for line in lines if ": " in line.text])
+    speakers = {line.speaker for line in lines} if with_colons else ()
+    if not (name := "|".join(re.escape(own) for own in speakers if own and f"{own}: " in with_colons)):
         return lines
-    name = "|".join(map(re.escape, names))
     label, aside = re.compile(rf"(?<=[.?!…)\]]) *({name}): "), re.compile(rf" ?[(\[]({name}): ([^()\[\]]+)[)\]]")
     apart, interjections = [], list[Line]()
     for line in lines:
@@ -244,19 +243,25 @@ def _lines(text: str, options: ReadOptions, left_out: LeftOut) -> tuple[Layout, 
     return layout, lines if layout.unnamed == "program" else _of_talk(lines, is_paged, left_out)
 
 
+def _without_notices(turns: list[Line], left_out: LeftOut) -> tuple[list[Line], list[str]]:
+    """The turns that somebody said, and their own words."""
+    # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
+    texts = [own_words(turn.text) if turn.start else turn.text for turn in turns]
+    said = [text for text in texts if text is not None]
+    if len(said) < len(turns):
+        left_out.add(Loss.NOTICES, (turn.text for turn, text in zip(turns, texts, strict=True) if text is None))
+        turns = [turn for turn, text in zip(turns, texts, strict=True) if text is not None]
+    return turns, said
+
+
 def split_turns(text: str, options: ReadOptions, settle: Settle = _own_answer) -> Turns:
     left_out = LeftOut()
     layout, lines = _lines(text, options, left_out)
-    said, texts = [], []
-    for turn in _gathered(lines, layout, left_out):
-        # Chat programs give times. Without one, `Loved “Dune”` is what somebody said.
-        if (words := own_words(turn.text) if turn.start else turn.text) is None:
-            left_out.add(Loss.NOTICES, [turn.text])
-            continue
-        said.append(turn)
-        texts.append(words)
-        if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
-            turn.end = f"{stamp[1]}.{stamp[2]}"
+    said, texts = _without_notices(_gathered(lines, layout, left_out), left_out)
+    if "#" in text:
+        for turn, words in zip(said, texts, strict=True):
+            if words.endswith("#") and (stamp := _END_STAMP.search(words[-20:])):
+                turn.end = f"{stamp[1]}.{stamp[2]}"
     speakers = without_counters([turn.speaker or None for turn in said])
     speakers = speakers if layout.unnamed == "nobody" else carry_names(speakers)
     turns = Turns(speakers, texts, left_out=left_out, lines=lines)
