@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 
 from infotalk.report.plots import COLOURS
 
+_DOTS_AN_INCH = 150
+
 
 def styled() -> AbstractContextManager[None]:
     return matplotlib.rc_context(
@@ -18,6 +20,9 @@ def styled() -> AbstractContextManager[None]:
             "axes.prop_cycle": cycler(color=COLOURS),
             "axes.spines.right": False,
             "axes.spines.top": False,
+            "axes.titley": 1.0,  # Left to itself, matplotlib measures every tick again to place a title.
+            "figure.autolayout": False,
+            "figure.constrained_layout.use": False,
             "font.size": 9,
             "legend.frameon": False,
             "pdf.fonttype": 42,
@@ -55,6 +60,10 @@ def save(figure: Figure, stem: Path) -> None:
     """Write a figure as PNG and PDF."""
     with styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(stem.with_suffix(".png"), dpi=150)
-        figure.set_layout_engine("none")  # the layout is settled; solving it again would double the time
+        figure.set_dpi(_DOTS_AN_INCH)
+        # With a layout engine, each file would cost a rehearsal of the whole drawing. So it runs once and is removed.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(stem.with_suffix(".png"), dpi=_DOTS_AN_INCH)
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
