@@ -47,7 +47,7 @@ def test_a_whole_analysis_opens_with_every_table_and_figure():
     assert len(sizes) == 36 and (sizes["words"], sizes["controls"], sizes["tokens"]) == (1055, 59, 1108)
     told = " ".join(result.findings())
     assert all(words in told for words in ("Training a GRU", "highest 2%", "120 syllables", "distilgpt2", "errors"))
-    for name in ("training", "trend_slopes", "spectra_controls", "syllables", "gain_by_switch", "group_means"):
+    for name in ("training", "paper_slopes", "spectra_overlap", "syllables", "gain_by_switch", "group_means"):
         assert result.plot(name).axes
     assert "Perplexity per word on 20 words" in " ".join(infotalk.load(SAMPLES[0] / "perplexity").findings())
     assert len(infotalk.score(SAMPLES[0] / "perplexity", model=SAMPLES[0] / "ngram", allow_seen=True).words) == 20

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from infotalk.catalogue.measures import knowing_labels
 from infotalk.report.contents import Record, present, section_of
 from infotalk.report.faults import left_out_on_a_fault
-from infotalk.report.plots import Plot
+from infotalk.report.plots import COLOURS, Plot
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -40,7 +40,7 @@ def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
         figure.set_label(plot.caption)
         plot.draw(figure, tables, details)
         if plot.is_uncontrolled:
-            figure.suptitle(UNCONTROLLED, x=0.01, ha="left", size="medium", weight="bold")
+            figure.suptitle(UNCONTROLLED, x=0.01, ha="left", size="medium", color=COLOURS[1])
             figure.set_figheight(figure.get_figheight() + 0.25)
         finish_labels(figure)
     return figure if figure.axes else None

@@ -105,8 +105,7 @@ def test_the_figure_draws_the_claims_own_estimates(by_site):
     claim, axes = claim_on(by_site, "value"), by_site.plot("comparisons").axes[0]
     assert claim["estimate"] != pytest.approx(by_site.comparisons["estimate"].item())
     sd = claim["negligible"] / 0.2
-    assert axes.collections[0].get_segments()[0][:, 0] * sd == pytest.approx([claim["low"], claim["high"]])
-    assert axes.collections[1].get_offsets()[0, 0] * sd == pytest.approx(claim["estimate"])
+    assert axes.lines[1].get_xdata() * sd == pytest.approx([claim["low"], claim["estimate"], claim["high"]])
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_the_commands_chain_and_write_their_figures(cli, tmp_path):
     )
     assert status == 0 and "near a change of topic" in summary
     figures = {path.stem for path in (tmp_path / "peaks" / "figures").glob("*.png")}
-    assert {"topic_counts", "peaks_example", "peaks_distribution", "peak_boundaries"} <= figures
+    assert {"peaks_example", "peaks_distribution", "peak_boundaries"} <= figures
     assert infotalk.load(tmp_path / "peaks").findings()
 
 

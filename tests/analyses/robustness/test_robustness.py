@@ -88,7 +88,7 @@ def test_the_figure_draws_the_claims_own_intervals():
     result = infotalk.robustness(trend(series(0, 3)), trend(series(1, 0)))
     drawn = {tuple(line.get_xdata()) for axes in result.plot().axes for line in axes.lines}
     for row in over_the_dialogue(result).itertuples():
-        assert {(row.low, row.high), (row.estimate,)} <= drawn
+        assert (row.low, row.estimate, row.high) in drawn
 
 
 def test_a_claim_that_no_setting_touches_is_not_said_to_hold_twice():

@@ -98,14 +98,6 @@ def test_a_table_that_points_the_other_way_is_explained(after_a_script):
     assert f"{fit['estimate']:+.3f} within a topic" in " ".join(after_a_script.findings())
 
 
-def test_the_figure_draws_the_claims_own_intervals(after_a_script):
-    claims = after_a_script.claims.query("section == 'trends' and claim != 'evenness'")
-    drawn = [
-        line[:, 0] for axes in after_a_script.plot("trend_slopes").axes for line in axes.collections[0].get_segments()
-    ]
-    assert sorted(map(tuple, drawn)) == sorted(zip(claims["low"], claims["high"], strict=True))
-
-
 @pytest.mark.parametrize("listeners", [["B"], ["B", "C"]])
 @pytest.mark.parametrize("drift", [0, 0.6])
 def test_lines_that_are_broken_at_a_backchannel_neither_make_evenness_nor_hide_it(listeners, drift):

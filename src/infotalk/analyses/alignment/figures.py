@@ -6,8 +6,8 @@ import pandas as pd
 
 from infotalk.analyses.alignment.table import MEASURES
 from infotalk.analyses.information.word_noun import word_noun
-from infotalk.analyses.pairs.figures import draw_differences
-from infotalk.analyses.pairs.formulas import WAYS
+from infotalk.analyses.pairs.figures import pair_panel
+from infotalk.report.claim_figures import draw_claims
 from infotalk.report.plots import GREY, Plot
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -18,13 +18,8 @@ if TYPE_CHECKING:
 _STEPS = 20  # the figure of repetition cuts each dialogue into so many parts
 
 
-def _transfer_offsets(tables: Tables) -> pd.Series:
-    return tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
-
-
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    columns = [name for measure in MEASURES for name in measure.columns if not name.endswith(WAYS)]
-    draw_differences(figure, tables, columns)
+    draw_claims(figure, [pair_panel(tables, [name for measure in MEASURES for name in measure.columns])])
 
 
 def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -42,7 +37,7 @@ def _repetition(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
-    offsets = _transfer_offsets(tables)
+    offsets = tables["utterances"].get("floor_transfer_offset", pd.Series(dtype=float)).dropna()
     if len(offsets):
         axes = figure.add_subplot()
         axes.hist(offsets, bins=50, range=(offsets.quantile(0.005) - 0.05, offsets.quantile(0.995) + 0.05))
@@ -53,21 +48,22 @@ def _offsets(figure: "Figure", tables: Tables, details: Details) -> None:
 PLOTS = (
     Plot(
         "alignment_controls",
-        "How far each measure lies above its value after shuffling and with strangers. 0 is no difference. "
-        "The intervals are not corrected for many tests, so one that leaves out 0 need not be a finding.",
-        needs=("controls",),
+        "The figure shows how far each measure of alignment lies above what chance would give.",
+        needs=("claims",),
         draw=_controls,
     ),
     Plot(
         "repetition",
-        "The share of words already used in the dialogue. It rises in any talk, as more has been said.",
+        "The lines show how much of what is said has been said before in the dialogue. That share rises in any talk.",
         needs=("utterances",),
         draw=_repetition,
+        is_uncontrolled=True,
     ),
     Plot(
         "floor_transfers",
-        "The timing of changes of speaker (the middle 99%).",
+        "The bars count changes of speaker by the time between them. The most extreme 1% are left out.",
         needs=("utterances",),
         draw=_offsets,
+        is_folded=True,
     ),
 )

@@ -1,5 +1,6 @@
 """The figures on codes."""
 
+from itertools import cycle
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,8 @@ import pandas as pd
 from infotalk.analyses.codes.exchanges import STRETCH
 from infotalk.analyses.codes.rates import N_PARTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
-from infotalk.report.claims import claims_of
-from infotalk.report.plots import COLOURS, GREY, Plot
+from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
+from infotalk.report.plots import COLOURS, GREY, Plot, cut
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -20,67 +21,35 @@ if TYPE_CHECKING:
 
 _MOST_PANELS, _MOST_IN_GRID, _MOST_LINES = 4, 13, 6  # More would not be legible.
 _MARKERS = "os^Dv*"
-# For each value of a reply: its name, its words for higher and for lower, and its unit.
-_VALUES = {
-    LENGTH: ("length", "longer", "shorter", "words"),
-    INFORMATION: ("information", "more surprising", "less surprising", "bits a word"),
-    DELAY: ("delay", "later", "sooner", "seconds"),
+# The usual colours and some of Paul Tol's, since a column can have more codes than a corpus has roles.
+_CODE_COLOURS = (*COLOURS, "#882255", "#999933", "#332288", "#44AA99", "#8C510A", "#AA4499", GREY)
+_NAME_WIDTH = 22  # letters
+_REPLY_AXES = {
+    LENGTH: "Difference in the reply's length, in words",
+    INFORMATION: "Difference in the reply's information, in bits a word",
+    DELAY: "Difference in the reply's delay, in seconds",
 }
 
 
-def _claims(tables: Tables, kind: str) -> pd.DataFrame:
-    """A kind's claims in the order in which they were made, which has the strongest of each column first."""
-    return claims_of(tables, "sequences").loc[lambda rows: rows["claim"] == kind].sort_index()
-
-
-def _short(label: str, width: int = 22) -> str:
-    return label if len(label) <= width else label[: width - 1] + "…"
-
-
-def _against_expected(axes: "Axes", rows: pd.DataFrame, names: list[str]) -> None:
-    """Each claim's observed and expected value. The interval is the difference's, drawn about the observed value."""
-    places = np.arange(len(rows))
-    colours = [COLOURS[0] if verdict == "found" else GREY for verdict in rows["verdict"]]
-    base = rows["observed"] - rows["estimate"]
-    axes.hlines(places, rows["expected"], rows["observed"], colors="#cccccc", linestyles="dotted")
-    axes.hlines(places, base + rows["low"], base + rows["high"], colors=colours)
-    axes.scatter(rows["observed"], places, c=colours, s=22, zorder=3, label="observed, with the difference's 95% CI")
-    axes.scatter(rows["expected"], places, c="white", edgecolors="black", s=22, zorder=3, label="expected")
-    axes.set_yticks(places, names)
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-
-
-def _claim_panels(figure: "Figure", claims: pd.DataFrame, keys: list[str]) -> list[tuple["Axes", pd.DataFrame]]:
-    """A panel for each set of tested claims, those with a finding first."""
-    groups = [rows for _, rows in claims.dropna(subset="p").groupby(keys, sort=False)]
-    groups = sorted(groups, key=lambda rows: not (rows["verdict"] == "found").any())[:_MOST_PANELS]
-    if not groups:
-        return []
-    heights = [len(rows) + 1 for rows in groups]
-    figure.set_figheight(0.5 + 0.75 * len(groups) + 0.2 * sum(heights))
-    return list(zip(figure.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0], groups, strict=True))
-
-
-def _add_legend(figure: "Figure") -> None:
-    if figure.axes:
-        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+def _short(label: str) -> str:
+    return cut(label, _NAME_WIDTH)
 
 
 def _transitions(figure: "Figure", tables: Tables, details: Details) -> None:
-    for axes, rows in _claim_panels(figure, _claims(tables, NEXT_CODE.name), ["by"]):
-        _against_expected(axes, rows, [f"{_short(row.level_a)} → {_short(row.level_b)}" for row in rows.itertuples()])
-        axes.xaxis.set_major_formatter("{x:.0%}")
-        axes.set_xlim(*np.clip(axes.get_xlim(), -0.02, 1.02))  # A linear fit's interval can run past any share.
-        axes.set(title=shorten(rows["by"].iloc[0], 60), xlabel="Share of the replies to the first code")
-    _add_legend(figure)
+    def name(row: Any) -> str:
+        return f"{_short(row.level_a)} → {_short(row.level_b)}"
+
+    axis = "Share of the replies beyond chance"
+    groups = tested(tables, NEXT_CODE.name).groupby("by", sort=False)
+    draw_claims(figure, [Panel(rows, name, axis, str(by).replace(THEN, " → "), Scale.POINTS) for by, rows in groups])
 
 
 def _values(figure: "Figure", tables: Tables, details: Details) -> None:
-    for axes, rows in _claim_panels(figure, _claims(tables, NEXT_VALUE.name), ["by", "measure"]):
-        _against_expected(axes, rows, [f"after {_short(label)}" for label in rows["level_a"]])
-        name, _, _, unit = _VALUES[rows["measure"].iloc[0]]
-        axes.set(title=shorten(rows["by"].iloc[0], 60), xlabel=f"The reply's {name} ({unit})")
-    _add_legend(figure)
+    panels = [
+        Panel(rows, lambda row: f"After {row.level_a}", _REPLY_AXES[str(measure)], str(by))
+        for (by, measure), rows in tested(tables, NEXT_VALUE.name).groupby(["by", "measure"], sort=False)
+    ]
+    draw_claims(figure, panels)
 
 
 def _grid(axes: "Axes", rows: pd.DataFrame, limit: float) -> Any:
@@ -118,15 +87,18 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
     rates = tables["code_rates"].dropna(subset="part")
     rates = rates[rates["role"].notna() | ~rates["role"].notna().groupby(rates["by"]).transform("any")]
     groups = list(rates.groupby(["by", "role"], sort=False, dropna=False))[:_MOST_PANELS]
-    looks: dict[str, int] = {}  # A label looks the same in every panel.
-    for number, ((by, role), rows) in enumerate(groups, 1):
+    uses = [rows.groupby(["by", "level"])["n"].sum().loc[lambda n: n > 0].nlargest(_MOST_LINES) for _, rows in groups]
+    # A code has one colour in every panel, and no other code has it. Each panel's commonest codes are served first.
+    by_rank = [counts.index[rank] for rank in range(_MOST_LINES) for counts in uses if rank < len(counts)]
+    colours = dict(zip(dict.fromkeys(by_rank), _CODE_COLOURS, strict=False))
+    markers = dict(zip(colours, cycle(_MARKERS), strict=False))
+    for number, (((by, role), rows), counts) in enumerate(zip(groups, uses, strict=True), 1):
         axes = figure.add_subplot(len(groups), 1, number)
-        uses = rows.groupby("level")["n"].sum()
-        commonest = uses[uses > 0].nlargest(_MOST_LINES).index
+        commonest = [label for _, label in counts.index if (by, label) in colours]
         for label in commonest:
-            line, look = rows[rows["level"] == label], looks.setdefault(label, len(looks))
-            colour, marker = COLOURS[look % len(COLOURS)], _MARKERS[look % len(_MARKERS)]
-            axes.plot(line["part"].astype(int).to_numpy(), line["share"], color=colour, marker=marker, markersize=4)
+            line = rows[rows["level"] == label]
+            parts = line["part"].astype(int).to_numpy()
+            axes.plot(parts, line["share"], color=colours[by, label], marker=markers[by, label], markersize=4)
         # Handles are given, since a legend leaves out a label that begins with an underscore.
         axes.legend(list(axes.lines), list(map(_short, commonest)), loc="center left", bbox_to_anchor=(1, 0.5))
         axes.yaxis.set_major_formatter("{x:.0%}")
@@ -141,28 +113,29 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
 PLOTS = (
     Plot(
         "transitions",
-        "How often one code follows another, against how often it follows other codes in like circumstances. "
-        "Blue marks what was found.",
+        "The figure shows how much more often a reply has the second code after the first than after other codes in "
+        "like circumstances.",
         needs=("transitions", "claims"),
         draw=_transitions,
     ),
     Plot(
-        "transition_grid",
-        "The percentage of the replies to each code that have each code, for the commonest codes. "
-        "The number of replies is in brackets.",
-        needs=("transitions",),
-        draw=_grids,
-    ),
-    Plot(
         "next_values",
-        "The mean reply after a code, against that after other codes in like circumstances. Blue marks what was found.",
+        "The figure sets the replies to a code against the replies to other codes in like circumstances.",
         needs=("transitions", "claims"),
         draw=_values,
     ),
     Plot(
         "code_course",
-        "The commonest codes over the course of the dialogues. These shares are counts, and no claim is made.",
+        "The curves follow the commonest codes through the dialogues. They are plain counts, and were not tested.",
         needs=("code_rates",),
         draw=_course,
+    ),
+    Plot(
+        "transition_grid",
+        "Each row shows how the replies to one code divide among the commonest codes, in percent. The number of "
+        "replies is in brackets. The colours have not been tested, and some of them will be chance.",
+        needs=("transitions",),
+        draw=_grids,
+        is_folded=True,
     ),
 )

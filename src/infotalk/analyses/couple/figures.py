@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from infotalk.analyses.pairs.figures import draw_differences
+from infotalk.analyses.pairs.figures import pair_panel
+from infotalk.report.claim_figures import draw_claims
 from infotalk.report.plots import Plot
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -12,7 +13,14 @@ if TYPE_CHECKING:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, list(details["couple"]["kinds"]))
+    draw_claims(figure, [pair_panel(tables, list(details["couple"]["kinds"]))])
 
 
-PLOTS = (Plot("couple_controls", "Each of your measures beside its controls.", needs=("controls",), draw=_controls),)
+PLOTS = (
+    Plot(
+        "couple_controls",
+        "The figure shows how far each of your measures lies from what chance would give.",
+        needs=("claims",),
+        draw=_controls,
+    ),
+)

@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from infotalk.report.plots import COLOURS, GREY, Plot
+from infotalk.analyses.gain.spec import GAIN, SWITCH
+from infotalk.report.claim_figures import Panel, above_claims, tested
+from infotalk.report.plots import COLOURS, GREY, Plot, explain
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -13,12 +15,17 @@ _FEWEST_SAMPLED = 10  # The mean of fewer tokens at a position is too noisy to d
 
 
 def _by_position(figure: "Figure", tables: Tables, details: Details) -> None:
-    axes = figure.subplots()
+    reply = Panel(tested(tables, GAIN.name), lambda row: "Gain from the utterance before", "Bits a token beyond chance")
+    switches = Panel(
+        tested(tables, SWITCH.name),
+        lambda row: "A switch at an utterance's start" if row.label == "first" else "A switch within an utterance",
+        "Adjusted gain at a switch of language, less the usual",
+    )
+    axes = above_claims(figure, [reply, switches], height=2.8).subplots()
     by_position = tables["tokens"].groupby("token_index")
     means = by_position[["ig", "ig_pseudo"]].mean()
     axes.axhline(0, color=GREY, linewidth=0.8)
-    spread = by_position["ig"].std(ddof=0)
-    axes.errorbar(means.index, means["ig"], spread, fmt="o-", elinewidth=0.8, label="real context")
+    axes.plot(means["ig"], "o-", label="real context")
     pseudo = means["ig_pseudo"].where(by_position["ig_pseudo"].count() >= _FEWEST_SAMPLED)
     if pseudo.notna().any():
         axes.plot(pseudo, "s--", markersize=4, label="context from another dialogue (sample)")
@@ -36,6 +43,8 @@ def _by_switch(figure: "Figure", tables: Tables, details: Details) -> None:
             rows = cells[cells["switch_at_token"] == is_switch]
             x = rows["switch_in_context"] + shift
             axes.vlines(x, rows["low"], rows["high"], color=colour)
+            if rows["low"].notna().any():
+                explain(axes, "The lines are 95% intervals.")
             axes.plot(x, rows["ig_adjusted"], marker, color=colour, label=label)
         axes.set_xticks([0, 1], ["no switch in context", "switch in context"])
         axes.set(title=f"{place.capitalize()} tokens", xlim=(-0.5, 1.5))
@@ -44,6 +53,17 @@ def _by_switch(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 PLOTS = (
-    Plot("gain_by_position", "Mean gain by token position; bars are one SD.", ("tokens",), _by_position),
-    Plot("gain_by_switch", "Adjusted gain by switch of language, with 95% intervals.", ("switches",), _by_switch),
+    Plot(
+        "gain_by_position",
+        "The curve shows how much the utterance before helps to predict each token of the reply, on average.",
+        ("tokens",),
+        _by_position,
+    ),
+    Plot(
+        "gain_by_switch",
+        "The marks show the mean adjusted gain with and without a switch of language.",
+        ("switches",),
+        _by_switch,
+        is_uncontrolled=True,
+    ),
 )

@@ -44,7 +44,8 @@ PLOTS = (
     *training.SECTION.plots,
     Plot(
         "information_by_length",
-        "Mean information by utterance length; bands hold the middle half of the utterances.",
+        "The lines show the mean information of utterances of each length. The middle half of the utterances lie "
+        "in the shade.",
         ("utterances",),
         _by_length,
     ),

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.analyses.peaks.formulas import TOP_SHARE
-from infotalk.analyses.topics.figures import draw_matches, topic_sources
+from infotalk.analyses.peaks.spec import PEAKS_AT_BOUNDARIES
 from infotalk.catalogue.measures import measure_label
-from infotalk.report.plots import Plot, dialogue_colours, role_colours
+from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
+from infotalk.report.plots import Plot, cut, dialogue_colours, explain, role_colours
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -20,7 +20,7 @@ _FEWEST_FOR_CURVE = 50  # The histogram of a speaker with fewer utterances would
 _MOST_UTTERANCES = 700
 _MOST_IN_LEGEND = 6
 _MOST_CURVES = 60
-_LEGEND = {"high": "far above the usual", "lof": "local outliers", "top": f"highest {TOP_SHARE:.0%}"}
+_TOPIC_POSITIONS = {"labelled": "topic_position", "automatic": "topic_auto_position"}
 
 
 def _example(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -31,24 +31,32 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     name = judged["dialogue"].iloc[judged["is_peak"].to_numpy(bool).argmax()]
     rows = table[table["dialogue"] == name].head(_MOST_UTTERANCES)
-    sources = topic_sources(rows)
     peaks = rows[rows["is_peak"].fillna(False).astype(bool)]
     colours = dialogue_colours(table[table["dialogue"] == name], role_colours(table))
-    panels = figure.subplots(max(len(sources), 1), sharex=True, squeeze=False)[:, 0]
-    for axes in panels:
-        for number, (speaker, colour) in enumerate(colours.items()):
-            own = rows[rows["speaker"] == speaker].dropna(subset=value)
-            label = f" {speaker}"[:20] if number < _MOST_IN_LEGEND else None
-            axes.plot(own["position"], own[value], linewidth=0.6, label=label, color=colour)
-        axes.plot(peaks["position"], peaks[value], "k.", label=" peak")
-        axes.set_ylabel(fill(measure_label(value), 22))
-    for axes, (source, column) in zip(panels, sources.items(), strict=False):
-        starts = rows["position"][rows[column].eq(1).fillna(False)]
-        axes.vlines(starts, 0, 1, colors="grey", linestyles="dashed", lw=0.7, transform=axes.get_xaxis_transform())
-        axes.set_title(f"Dashed: {source} topic starts", loc="left", fontsize="medium")
-    panels[-1].locator_params("x", integer=True)
-    panels[-1].set_xlabel(f"Position in {name}"[:80])
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
+    axes = figure.subplots()
+    # The dots are not joined, since a line would run on through a speaker's silence.
+    for number, (speaker, colour) in enumerate(colours.items()):
+        own = rows[rows["speaker"] == speaker].dropna(subset=value)
+        label = f" {cut(speaker, 20)}" if number < _MOST_IN_LEGEND else None
+        axes.plot(own["position"], own[value], ".", markersize=4 if len(rows) > 200 else 7, label=label, color=colour)
+    if len(peaks):
+        axes.plot(peaks["position"], peaks[value], "ko", fillstyle="none", markersize=8, label=" peak")
+        explain(axes, "A ring marks a peak. Peaks are judged against what is usual, so they need not be the highest.")
+    for source, column in _TOPIC_POSITIONS.items():
+        if column in rows and rows[column].count():
+            starts = rows["position"][rows[column].eq(1).fillna(False)]
+            axes.vlines(starts, 0, 1, colors="grey", linestyles="dashed", lw=0.7, transform=axes.get_xaxis_transform())
+            explain(axes, f"The dashed lines mark where {source} topics start.")
+            break
+    if len(judged["dialogue"].unique()) > 1:
+        explain(axes, "This is the first dialogue that has a peak." if len(peaks) else "This is only an example.")
+    if len(rows) == _MOST_UTTERANCES:
+        explain(axes, f"Only the first {_MOST_UTTERANCES} utterances are drawn.")
+    axes.locator_params("x", integer=True)
+    axes.set(xlabel="Utterances from the start", ylabel=fill(measure_label(value), 30))
+    axes.set_title(f"Dialogue {cut(name, 60)}", size="medium")
+    figure.legend(loc="outside right upper")
+    figure.set_figheight(3)
 
 
 def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -62,7 +70,7 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
     speakers = sorted(rows.groupby(["dialogue", "speaker"]).indices.values(), key=len)[-_MOST_CURVES:]
     if shapes := [np.histogram(z[own], edges, density=True)[0] for own in speakers if len(own) >= _FEWEST_FOR_CURVE]:
         density.plot(middles, np.transpose(shapes), color="grey", alpha=0.25, linewidth=0.6)[0].set_label("a speaker")
-    density.plot(middles, np.histogram(z, edges, density=True)[0], label="all")
+    density.plot(middles, np.histogram(z, edges, density=True)[0], label="all speakers")
     density.set_ylabel("Density")
     density.legend()
     shares = np.linspace(0, 1, 501)
@@ -75,28 +83,23 @@ def _distribution(figure: "Figure", tables: Tables, details: Details) -> None:
 
 
 def _boundaries(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["peak_boundaries"]
-    names = table["method"].replace(_LEGEND) + ",\n" + table["topics"].replace("labels", "labelled") + " topics"
-    draw_matches(figure, table, names)
+    claims, axis = tested(tables, PEAKS_AT_BOUNDARIES.name), "Peaks less other utterances"
+    draw_claims(figure, [Panel(claims, lambda row: "Share near a change of topic", axis, scale=Scale.POINTS)])
 
 
 PLOTS = (
+    Plot("peaks_example", "Each dot is the value of one utterance.", ("utterances",), _example),
     Plot(
-        "peaks_example",
-        "One dialogue's values, peaks and topic starts: the first that has a peak, if any has.",
-        ("utterances",),
-        _example,
+        "peak_boundaries",
+        "The figure shows whether peaks lie near a change of topic more often than other utterances of their length.",
+        ("claims",),
+        _boundaries,
     ),
     Plot(
         "peaks_distribution",
-        "How far utterances lie from their dialogue's trend. Peaks come from the tail on the right.",
+        "The curves show how far utterances lie from their dialogue's trend. Peaks come from the tail on the right.",
         ("utterances",),
         _distribution,
-    ),
-    Plot(
-        "peak_boundaries",
-        "How well three kinds of peak match topic boundaries, as F1. The black lines are what chance gives.",
-        ("peak_boundaries",),
-        _boundaries,
+        is_folded=True,
     ),
 )

@@ -1,7 +1,7 @@
 """The figures on prediction."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,10 @@ from infotalk.analyses.predict.report_rows import (
     named_drivers,
     ranked_effects,
 )
+from infotalk.analyses.predict.spec import EFFECT, MEASURES_ADD, PREDICTION
 from infotalk.catalogue.measures import measure_label
-from infotalk.report.claims import claims_of
-from infotalk.report.plots import COLOURS, GREY, Plot
+from infotalk.report.claim_figures import Panel, draw_claims, tested
+from infotalk.report.plots import COLOURS, GREY, Plot, cut, explain
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -27,16 +28,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PANELS = 3  # scatter plots that fit side by side
-_ROWS = 12  # effects or drivers that fit below each other
+_ROWS = 12  # drivers that fit below each other
 _MANY_POINTS = 1000  # from here on, points are drawn small and as pixels, which keeps the PDF light
 _NAME_LENGTH = 40  # the characters of the outcome's name that an axis has room for
 _CHANCE = {"auc": 0.5, "r2": 0}
-_CONTROLS = {
-    "none": ("measure", "o"),
-    "shuffle": ("shuffled", "s"),
-    "pseudo": ("strangers", "^"),
-    "length": ("word counts", "D"),
-}
 
 
 def _scatter(axes: "Axes", x: np.ndarray, y: np.ndarray) -> None:
@@ -61,7 +56,9 @@ def _draw_predicted(figure: "Figure", tables: Tables, details: Details) -> None:
     _outcome_axis(left, details)
     column, score = main_score(performance)
     places = -np.arange(len(performance))
-    colours = performance["kind"].map({"baseline": GREY, "default": COLOURS[1]}).fillna(COLOURS[0]).tolist()
+    colours = performance["kind"].map({"baseline": GREY, "default": COLOURS[1]}).fillna("black").tolist()
+    if performance[f"{column}_low"].notna().any():
+        explain(right, "The lines on the right are 95% intervals.")
     right.axvline(_CHANCE[column], color=GREY, linewidth=0.8)
     right.hlines(places, performance[f"{column}_low"], performance[f"{column}_high"], colors=colours)
     right.scatter(performance[column], places, s=20, c=colours)
@@ -74,42 +71,33 @@ def _draw_predicted(figure: "Figure", tables: Tables, details: Details) -> None:
 def _draw_measures(figure: "Figure", tables: Tables, details: Details) -> None:
     rows = distinct(ranked_effects(tables["effects"], "alone"), tables["features"], _PANELS)
     y = judged_rows(tables)["observed"].to_numpy()
-    with_effect = set(claims_of(tables, "prediction").query("claim == 'effect' and verdict == 'found'")["measure"])
     for number, (_, row) in enumerate(rows.iterrows()):
         axes = figure.add_subplot(1, len(rows), number + 1, sharey=figure.axes[0] if number else None)
         x = tables["features"][row["measure"]].to_numpy(float)
         known = np.isfinite(x)
         _scatter(axes, x[known], y[known])
-        colour, style = (COLOURS[1], "-") if row["measure"] in with_effect else (GREY, ":")
-        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=colour, linestyle=style)
+        axes.plot(*np.polynomial.Polynomial.fit(x[known], y[known], 1).linspace(2), color=GREY, linestyle=":")
         axes.set_xlabel(fill(measure_label(row["measure"])[:90], 30))
         axes.locator_params("x", nbins=4)
         axes.tick_params(labelleft=not number)
-        axes.set_title(f"slope {row['beta']:+.2f}, in SDs of both", fontsize=9)
         if not number:
             _outcome_axis(axes, details)
 
 
-def _draw_effects(figure: "Figure", tables: Tables, details: Details) -> None:
-    table = tables["effects"]
-    top = distinct(ranked_effects(table), tables["features"], _ROWS)
-    if top.empty:
-        return
-    model = top["model"].iloc[0]
-    axes = figure.subplots()
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    for number, (control, (label, marker)) in enumerate(_CONTROLS.items()):
-        rows = table[(table["model"] == model) & (table["control"] == control)].set_index("measure")
-        rows = rows.reindex(top["measure"])
-        places = -np.arange(len(top)) - 0.14 * number
-        if rows["beta"].notna().any():
-            axes.hlines(places, rows["beta_low"], rows["beta_high"], colors=COLOURS[number], linewidth=1)
-            axes.scatter(rows["beta"], places, s=16, color=COLOURS[number], marker=marker, label=label)
-    axes.set_yticks(-np.arange(len(top)), top["measure"].map(measure_label).str[:70])
-    beside = ",\nat equal amounts of talk and covariates" if model == "adjusted" else ""
-    axes.set_xlabel(f"SDs of {details['prediction']['target'][:_NAME_LENGTH]} for one SD of the measure{beside}")
-    if len(axes.get_legend_handles_labels()[0]) > 1:
-        figure.legend(loc="outside right center")
+def _model_name(row: Any) -> str:
+    if row.claim == PREDICTION.name:
+        return "The model, beyond its best baseline"
+    return "The measures, beyond the words and the amount of talk"
+
+
+def _draw_claims(figure: "Figure", tables: Tables, details: Details) -> None:
+    models = Panel(tested(tables, PREDICTION.name, MEASURES_ADD.name), _model_name, "Share of the error explained")
+    effects = Panel(
+        tested(tables, EFFECT.name).sort_values("p"),
+        lambda row: measure_label(row.measure),
+        f"Slope of {cut(details['prediction']['target'], 25)}, in SDs of both",
+    )
+    draw_claims(figure, [models, effects])
 
 
 def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -124,6 +112,8 @@ def _draw_early(figure: "Figure", tables: Tables, details: Details) -> None:
         if len(rows := table[table["model"] == name]):
             places = pd.Index(firsts).get_indexer(rows["first"]) + shift
             axes.vlines(places, rows[f"{column}_low"], rows[f"{column}_high"], colors=colour, linewidth=1)
+            if rows[f"{column}_low"].notna().any():
+                explain(axes, "The upright lines are 95% intervals.")
             axes.plot(places, rows[column], marker="o", markersize=4, color=colour, label=model_words(name))
     axes.set_xticks(range(len(firsts)), [name.rstrip("us") for name in firsts])
     axes.set_xlabel(f"{'seconds' if firsts[0].endswith('s') else 'utterances'} heard")
@@ -152,37 +142,40 @@ def _draw_drivers(figure: "Figure", tables: Tables, details: Details) -> None:
 
 PLOTS = (
     Plot(
-        "predicted_observed",
-        "The outcome against its prediction by a model that saw nothing of that group; on the dashed line "
-        "they agree. Beside it, every model, with its 95% interval if there are enough rows; the baselines are grey.",
-        ("predictions", "performance"),
-        _draw_predicted,
+        "effects",
+        "The figure shows the tests of what predicts the outcome, each beyond its controls.",
+        ("predictions", "claims"),
+        _draw_claims,
     ),
     Plot(
         "how_early",
-        "How well the outcome is predicted from each opening, with 95% intervals. The openings are evenly spaced.",
+        "The curves show how well the outcome is predicted when only the opening of a dialogue has been heard. These "
+        "are plain scores, not tests, and the openings are evenly spaced whatever their lengths.",
         ("performance",),
         _draw_early,
     ),
     Plot(
-        "effects",
-        "The effects that are surest, near-duplicates left out, and the same under the measures' "
-        "controls. The 95% intervals are not corrected for that choice.",
-        ("effects", "features"),
-        _draw_effects,
+        "predicted_observed",
+        "On the left, each outcome is set against its prediction by a model that had not seen it, and the two agree "
+        "on the dashed line. On the right is every model's plain score, with the baselines in grey.",
+        ("predictions", "performance"),
+        _draw_predicted,
+        is_uncontrolled=True,
     ),
     Plot(
         "outcome_measures",
-        "The outcome against the measures that are surest, each taken alone, with its least-squares line. They "
-        "were picked from many, so the lines are steeper than in new data. A dotted line is no finding.",
+        "The outcome is set against the measures that go most closely with it, each taken alone. They were picked "
+        "from many, so the lines are steeper than they would be in new data.",
         ("effects", "features", "predictions"),
         _draw_measures,
+        is_uncontrolled=True,
     ),
     Plot(
         "drivers",
-        "What the predictor leans on most. The paler a bar, the fewer folds have it among their first twenty. "
-        "These describe the model: they are not tested, and need not be causes.",
+        "The bars show what the predictor leans on most. The paler a bar, the fewer folds have it among their first "
+        "twenty. They describe the model: they are not tested, and need not be causes.",
         ("drivers",),
         _draw_drivers,
+        is_folded=True,
     ),
 )

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from infotalk.report.plots import COLOURS, GREY, Plot
+from infotalk.report.claim_figures import add_verdict_legend, draw_estimate
+from infotalk.report.plots import Plot, explain
 from infotalk.report.wording import capitalised
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -42,9 +43,7 @@ def _is_found(rows: pd.DataFrame) -> pd.Series:
 def _draw_intervals(axes: "Axes", rows: pd.DataFrame, labels: list[str]) -> None:
     """Estimates in one unit. Zero is in the middle of every such axis, so that signs can be read down the figure."""
     for place, row in enumerate(rows.itertuples()):
-        colour = COLOURS[0] if row.verdict == "found" else GREY
-        axes.plot([row.low, row.high], [place, place], color=colour)
-        axes.plot(row.estimate, place, "o", color=colour, markerfacecolor=colour if row.verdict == "found" else "white")
+        draw_estimate(axes, row, place)
     reach = 1.08 * rows[["estimate", "low", "high"]].abs().max(axis=None) or 1
     axes.axvline(0, color="black", linewidth=0.6)
     axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.4, -0.6))
@@ -80,7 +79,16 @@ def _draw(figure: "Figure", tables: Tables, details: Details) -> None:
         if first["number"] != titled:
             titled, words = first["number"], first["claim"] if is_hidden else capitalised(first["question"])
             axes.set_title(textwrap.fill(f"{titled}. {words}", 72), loc="left", fontsize=8.5)
-    figure.supxlabel("Estimates and 95% intervals; filled if found. Each unit has an axis of its own.", fontsize=8)
+    add_verdict_legend(figure)
+    if any(rows["low"].notna().any() for rows in panels):
+        explain(figure, "The lines are 95% intervals.")
 
 
-PLOTS = (Plot("robustness", "Each result's estimate of a claim, with its 95% interval.", ("robustness",), _draw),)
+PLOTS = (
+    Plot(
+        "robustness",
+        "Each mark is one result's estimate of a claim. Estimates in different units have axes of their own.",
+        ("robustness",),
+        _draw,
+    ),
+)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.pairs.figures import draw_differences
+from infotalk.analyses.pairs.figures import pair_panel
 from infotalk.analyses.similarity.distances import DYNAMICS, KEYWORDS, MIXTURES, POS
 from infotalk.analyses.similarity.entrainment import ENTRAINMENT
 from infotalk.analyses.similarity.syllables import INTENSITY, PITCH, fitted_curve
 from infotalk.corpus.audio import STEP
+from infotalk.report.claim_figures import draw_claims
 from infotalk.report.plots import COLOURS, GREY, Plot
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -20,14 +21,15 @@ if TYPE_CHECKING:
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_differences(figure, tables, KEYWORDS.columns + POS.columns)
+    draw_claims(figure, [pair_panel(tables, KEYWORDS.columns + POS.columns)])
 
 
 PLOTS = (
     Plot(
         "similarity_controls",
-        "The distance between partners less that between strangers. Left of 0, partners are more alike.",
-        needs=("controls",),
+        "The figure sets the distance between partners against that between strangers. To the left of 0, partners "
+        "are more alike.",
+        needs=("claims",),
         draw=_controls,
     ),
 )
@@ -66,20 +68,22 @@ def _syllables(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _voice_controls(figure: "Figure", tables: Tables, details: Details) -> None:
     measures = (MIXTURES, DYNAMICS, ENTRAINMENT)
-    draw_differences(figure, tables, [name for measure in measures for name in measure.columns])
+    draw_claims(figure, [pair_panel(tables, [name for measure in measures for name in measure.columns])])
 
 
 VOICE_PLOTS = (
     Plot(
         "syllables",
-        "Pitch and intensity (dots), the syllable-like units (bands) and each unit's fitted curves.",
+        "The dots are pitch and intensity in an excerpt. Each shaded stretch is a syllable-like unit, with the "
+        "curves that were fitted to it.",
         needs=("contours", "syllables"),
         draw=_syllables,
     ),
     Plot(
         "voice_controls",
-        "Each measure less its chance control. Likeness puts a distance left of 0, and the other measures right.",
-        needs=("controls",),
+        "The figure sets each measure of the voices against chance. If the voices are alike, a distance lies to the "
+        "left of 0, and any other measure to the right.",
+        needs=("claims",),
         draw=_voice_controls,
     ),
 )

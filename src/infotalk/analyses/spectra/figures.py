@@ -4,9 +4,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infotalk.analyses.pairs.figures import draw_pairs
+from infotalk.analyses.pairs.figures import pair_panel
 from infotalk.analyses.spectra.formulas import Spectrum, on_common_grid
-from infotalk.report.plots import COLOURS, GREY, Plot, dialogue_colours, role_colours, speaker_colours
+from infotalk.analyses.spectra.spec import SLOW_CHANGES
+from infotalk.report.claim_figures import Panel, draw_claims, tested
+from infotalk.report.plots import (
+    COLOURS,
+    GREY,
+    Plot,
+    cut,
+    dialogue_colours,
+    draw_band,
+    role_colours,
+    speaker_colours,
+)
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -34,7 +45,8 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
     grid, power_a, power_b = on_common_grid(*spectra)
     shade = axes.fill_between(grid, np.minimum(power_a, power_b), color=GREY, alpha=0.4, linewidth=0)
     axes.legend([*axes.lines, shade], [*names, "overlap"])
-    axes.set(xlabel=_FREQUENCY, ylabel="Power", title=f"{pair['dialogue']}: PSO = {pair['pso']:.2f}", ylim=(0, None))
+    axes.set(xlabel=_FREQUENCY, ylabel="Power", ylim=(0, None))
+    axes.set_title(f"Dialogue {cut(pair['dialogue'], 40)}: the overlap is {pair['pso']:.2f}", size="medium")
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -45,34 +57,43 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
     for role in roles:
         rows = table[table["role"] == role]
         axes.plot(rows["frequency"], rows["relative_power"], color=colours[role], marker=".")
-        axes.fill_between(rows["frequency"], rows["low"], rows["high"], color=colours[role], alpha=0.15, linewidth=0)
+        draw_band(axes, rows["frequency"], rows, colour=colours[role])
     axes.plot(table.groupby("frequency")["white_noise"].mean(), color=GREY, linestyle="--")
-    axes.legend(axes.lines, [*roles, "white noise"])
+    # Speakers without a role share a line. Its name in the table is no role of theirs, and may have an alias.
+    known = set(tables["utterances"].get("role", ()))
+    pooled = "speakers without a role" if len(roles) > 1 else "all speakers"
+    axes.legend(axes.lines, [*(cut(role, 30) if role in known else pooled for role in roles), "white noise"])
     axes.set(xlabel=_FREQUENCY, ylabel="Power relative to the spectrum's mean")
 
 
 def _controls(figure: "Figure", tables: Tables, details: Details) -> None:
-    draw_pairs(figure, tables, measure="pso", label="PSO")
+    pairs = pair_panel(tables, ["pso", "pso_shape", "rp_mean"])
+    slopes = Panel(
+        tested(tables, SLOW_CHANGES.name), lambda row: "Slope of the mean spectrum", "Real talk less white noise"
+    )
+    draw_claims(figure, [pairs, slopes])
 
 
 PLOTS = (
     Plot(
+        "spectra_controls",
+        "The figure shows how far the speakers' rhythms differ from what chance would give.",
+        needs=("claims",),
+        draw=_controls,
+    ),
+    Plot(
         "spectra_overlap",
-        "The spectra of a typical pair, the one with the median PSO. Slow changes are on the left, and what the "
-        "two have in common is shaded.",
+        "These are the spectra of a typical pair, the one with the median overlap. Slow changes are on the left, and "
+        "what the two have in common is shaded. Strangers' spectra overlap too.",
         needs=("spectra",),
         draw=_overlap,
+        is_uncontrolled=True,
     ),
     Plot(
         "mean_spectra",
-        "Mean spectra by role, with 95% intervals, beside white noise.",
+        "The speakers' mean spectra are drawn beside that of white noise, which has no rhythm.",
         needs=("mean_spectra",),
         draw=_means,
-    ),
-    Plot(
-        "spectra_controls",
-        "Each pair's PSO against its controls. On the line, the control gives the same value.",
-        needs=("controls",),
-        draw=_controls,
+        is_uncontrolled=True,
     ),
 )

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from infotalk.report.plots import Plot
+from infotalk.report.plots import Plot, explain
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -25,10 +25,10 @@ def _losses(figure: "Figure", tables: Tables, details: Details) -> None:
     axes.set(xlabel="Epoch", ylabel="Loss (bits a token)")
 
 
-PLOTS = (Plot("training", "The loss by epoch, with a line for each model that was trained.", ("training",), _losses),)
+PLOTS = (Plot("training", "The lines show how each model's loss changed during training.", ("training",), _losses),)
 
 _LONGEST = 36  # characters of a model's name
-_CAPTION = "Each model's perplexity per word, with its 95% interval over dialogues where there are five or more."
+_CAPTION = "Each dot is a model's perplexity per word."
 
 
 def _models(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -37,6 +37,8 @@ def _models(figure: "Figure", tables: Tables, details: Details) -> None:
         return
     axes, rows = figure.subplots(), range(len(table))
     axes.hlines(rows, table["per_word_low"], table["per_word_high"], color="C0")
+    if table["per_word_low"].notna().any():
+        explain(axes, "The lines are 95% intervals over dialogues.")
     axes.plot(table["per_word"], rows, "o", color="C0")
     for row, value in enumerate(table["per_word"]):
         axes.annotate(f"{value:,.1f}", (value, row), (0, 7), textcoords="offset points", ha="center")

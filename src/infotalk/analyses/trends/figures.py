@@ -1,28 +1,25 @@
 """The figures on trends."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.topics.episodes import OPENING
+from infotalk.analyses.topics.episodes import OPENING, ROLES
 from infotalk.analyses.trends.formulas import main_terms
 from infotalk.catalogue.measures import measure_label
-from infotalk.report.claims import claims_of
-from infotalk.report.plots import COLOURS, Plot
+from infotalk.report.claim_figures import Panel, above_claims, draw_claims, tested
+from infotalk.report.plots import COLOURS, GREY, Plot, draw_band, explain
 from infotalk.report.wording import value_words
 from infotalk.stats.dialogue_means import over_dialogues
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# These limits keep the figures legible.
-_MOST_BINS = 40
-_MOST_LABELS = 20
+_MOST_BINS = 40  # More points would not be legible.
 _MODELS = {
     "dialogue": "over the dialogue",
     "dialogue_alone": "over the dialogue without context",
@@ -32,37 +29,36 @@ _MODELS = {
     "responder": "for those who respond",
     "interaction": "for the opener less the others",
 }
-# Under the label of each panel's axis, the claims that it draws.
-_PANELS = {
-    "Slope of {value} on log position": {
-        "dialogue_trend": "over a dialogue",
-        "role_trend": "over a dialogue: {role}",
-        "role_trend_gap": "over a dialogue: {role} less the others",
-        "topic_trend": "within a topic",
-        "initiator_trend": "within a topic: its opener",
-        "responder_trend": "within a topic: the others",
-        "role_gap": "within a topic: its opener less the others",
-    },
-    "Change in {value}": {
-        "early_change": "early change that levels off",
-        "convergence": "narrowing of the gap within a topic",
-    },
+_SLOPES = {
+    "dialogue_trend": "Over a dialogue",
+    "role_trend": "Over a dialogue: {role}",
+    "role_trend_gap": "Over a dialogue: {role} less the others",
+    "topic_trend": "Within a topic",
+    "initiator_trend": "Within a topic: the initiator",
+    "responder_trend": "Within a topic: the responders",
+    "role_gap": "Within a topic: initiator less responders",
 }
+_CHANGES = {"early_change": "Early change that levels off", "convergence": "Narrowing of the gap within a topic"}
+_ROLE_COLOURS = dict(zip(ROLES, COLOURS[2:], strict=False))  # The first two colours are the speakers'.
 
 
-def _band(axes: "Axes", x: pd.Series, rows: pd.DataFrame, *, label: str | None = None) -> str:
-    (line,) = axes.plot(x, rows["mean"], marker=".", label=label)
-    axes.fill_between(x, rows["low"], rows["high"], color=line.get_color(), alpha=0.2, linewidth=0)
-    return str(line.get_color())
+def _value_words(tables: Tables) -> str:
+    return "the log of the value" if (tables["trends"]["scale"] == "log").all() else "the value"
 
 
-def _intervals(axes: "Axes", rows: pd.DataFrame, *, middle: str, names: list[str]) -> None:
-    places = np.arange(len(rows))
-    axes.axvline(0, color="grey", linewidth=0.8)
-    axes.hlines(places, rows["low"], rows["high"])
-    axes.plot(rows[middle], places, "o")
-    axes.set_yticks(places, names)
-    axes.set_ylim(len(rows) - 0.5, -0.5)
+def _panel(claims: pd.DataFrame, names: dict[str, str], *, axis: str, title: str = "") -> Panel:
+    rows = claims[claims["claim"].isin(names)]
+    rows = rows.iloc[np.argsort(rows["claim"].map(list(names).index), kind="stable")]
+    return Panel(rows, lambda row: names[row.claim].format(role=row.level_a), axis, title)
+
+
+def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
+    value, panels = _value_words(tables), []
+    for measure, claims in tested(tables, *_SLOPES, *_CHANGES).groupby("measure", sort=False):
+        title = measure_label(str(measure))
+        panels.append(_panel(claims, _SLOPES, axis=f"Slope of {value} on log position", title=title))
+        panels.append(_panel(claims, _CHANGES, axis=f"Change in {value}", title=title))
+    draw_claims(figure, panels)
 
 
 def _papers_slopes(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -70,64 +66,19 @@ def _papers_slopes(figure: "Figure", tables: Tables, details: Details) -> None:
     rows = rows.loc[[model for model in _MODELS if model in rows.index]]
     if rows.empty:
         return
-    axes = figure.subplots()
-    _intervals(axes, rows, middle="estimate", names=[_MODELS[model] for model in rows.index])
+    axes, places = figure.subplots(), np.arange(len(rows))
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.hlines(places, rows["low"], rows["high"], color=GREY)
+    axes.plot(rows["estimate"], places, "D", color=GREY, markersize=4)
     if rows["shuffled"].notna().any():
-        axes.plot(rows["shuffled"], np.arange(len(rows)), "x", label="shuffled talk")
-        figure.legend(loc="outside upper right")
+        axes.plot(rows["shuffled"], places, "kx")
+        explain(axes, "A cross is the same slope in shuffled talk.")
+    axes.set_yticks(places, [_MODELS[model] for model in rows.index])
+    axes.set_ylim(len(rows) - 0.5, -0.5)
     scale = "log " if rows["scale"].iloc[0] == "log" else ""
-    axes.set_title("Maës et al.'s models, openings included. No claim was tested.", loc="left", fontsize="medium")
     axes.set_xlabel(f"Slope of {scale}{value_words(details['trends']['value'])} on log position")
-
-
-def _claimed(axes: "Axes", claims: pd.DataFrame, names: dict[str, str], measures: list[str]) -> None:
-    """A line for each claim that is named, with a dot and an interval for each measure. A found claim's dot is full."""
-    claims = claims.iloc[np.argsort(claims["claim"].map(list(names).index), kind="stable")]
-    places, lines = pd.factorize(np.array([names[row.claim].format(role=row.level_a) for row in claims.itertuples()]))
-    axes.axvline(0, color="grey", linewidth=0.8)
-    for number, (measure, colour) in enumerate(zip(measures, COLOURS, strict=False)):
-        is_own = (claims["measure"] == measure).to_numpy()
-        rows, heights = claims[is_own], places[is_own] + 0.3 * (number - (len(measures) - 1) / 2)
-        axes.hlines(heights, rows["low"], rows["high"], color=colour, label=measure_label(measure))
-        faces = np.where(rows["verdict"] == "found", colour, "white")
-        axes.scatter(rows["estimate"], heights, s=25, facecolors=faces, edgecolors=colour, zorder=3)
-    axes.set_yticks(range(len(lines)), [line[:50] for line in lines])
-    axes.set_ylim(len(lines) - 0.5, -0.5)
-
-
-def _slopes(figure: "Figure", tables: Tables, details: Details) -> None:
-    claims = claims_of(tables, "trends").dropna(subset="p").sort_index()
-    panels = [(claims[claims["claim"].isin(names)], names, label) for label, names in _PANELS.items()]
-    panels = [panel for panel in panels if len(panel[0])]
-    if not panels:
-        _papers_slopes(figure, tables, details)
-        return
-    heights = [len(rows.drop_duplicates(["claim", "level_a"])) for rows, _, _ in panels]
-    grid = figure.subplots(len(panels), height_ratios=heights, squeeze=False)[:, 0]
-    value = "the log of the value" if (tables["trends"]["scale"] == "log").all() else "the value"
-    for axes, (rows, names, label) in zip(grid, panels, strict=True):
-        _claimed(axes, rows, names, measures=list(claims["measure"].unique()))
-        axes.set_xlabel(label.format(value=value))
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper right")
-    figure.set_figheight(0.6 + 0.6 * len(panels) + 0.33 * sum(heights))
-
-
-def _claimed_slope(
-    axes: "Axes", tables: Tables, claim: str, *, value: str, curve: pd.Series, shift: int = 0, **style: Any
-) -> None:
-    """Draw a claim's slope, and the two ends of its interval, through the middle of some means.
-
-    The `curve` has them by position, which is drawn less `shift`.
-    """
-    rows = claims_of(tables, "trends").dropna(subset="p").query("claim == @claim and measure == @value")
-    if rows.empty or len(curve) < 2:
-        return
-    log_position = np.log(curve.index.to_numpy(float))
-    changes = np.outer(rows.iloc[0][["estimate", "low", "high"]].to_numpy(float), log_position - log_position.mean())
-    is_logged = tables["trends"]["scale"].iloc[0] == "log"
-    line, *ends = curve.mean() * np.exp(changes) if is_logged else curve.mean() + changes
-    axes.plot(curve.index - shift, line, "--", **style)
-    axes.plot(curve.index - shift, np.transpose(ends), color=style["color"], linewidth=0.5)
+    axes.set_title("Maës et al.'s models", size="medium")
+    figure.set_figheight(0.9 + 0.25 * len(rows))
 
 
 def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -141,13 +92,11 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
     curve = over_dialogues(rows.astype({"value": float}), ["position"]).reset_index()
     if len(curve) > 1:
         axes = figure.subplots()
-        _band(axes, curve["position"], curve, label="plain mean, with no control")
-        axes.axvspan(0, OPENING * reach, color="grey", alpha=0.15, linewidth=0, label="a typical opening")
-        body = curve.set_index("position")["mean"].loc[lambda means: means.index > OPENING * reach]
-        _claimed_slope(
-            axes, tables, "dialogue_trend", value=value, curve=body, color="black", label="the claim's slope"
-        )
-        figure.legend(loc="outside upper right", ncols=3)
+        axes.plot(curve["position"], curve["mean"], marker=".", color=COLOURS[0])
+        draw_band(axes, curve["position"], curve, colour=COLOURS[0])
+        axes.axvspan(0, OPENING * reach, color=GREY, alpha=0.15, linewidth=0)
+        if table["dialogue"].nunique() > 1:
+            explain(axes, "The curve goes as far as half of the dialogues do.")
         axes.locator_params("x", integer=True)
         axes.set(xlabel="Position in the dialogue", ylabel=fill(measure_label(value), 32))
 
@@ -155,27 +104,34 @@ def _over_dialogue(figure: "Figure", tables: Tables, details: Details) -> None:
 def _around_starts(figure: "Figure", tables: Tables, details: Details) -> None:
     if tables["topic_curve"].empty:
         return
-    axes = figure.subplots()
-    axes.axvline(0, color="grey", linewidth=0.8)
-    for role, rows in tables["topic_curve"].groupby("role"):
-        colour = _band(axes, rows["offset"], rows, label=f"{role}, plain mean")
-        means = rows["mean"].set_axis(rows["offset"] + 1).loc[lambda means: means.index > 0]
-        style = {"color": colour, "label": f"{role}, the claim's slope"}
-        _claimed_slope(axes, tables, f"{role}_trend", value=details["trends"]["value"], curve=means, shift=1, **style)
+    value = details["trends"]["value"]
+    claims = tested(tables, "initiator_trend", "responder_trend").loc[lambda rows: rows["measure"] == value]
+    slopes = _panel(claims, _SLOPES, axis=f"Slope of {_value_words(tables)} on log position")
+    axes = above_claims(figure, [slopes], height=2.8).subplots()
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    # The old topic and the new one have lines of their own, so that no slope is drawn across the change.
+    curve = tables["topic_curve"]
+    for (role, is_new), rows in curve.groupby(["role", curve["offset"] >= 0]):
+        colour = _ROLE_COLOURS[role]
+        axes.plot(rows["offset"], rows["mean"], marker=".", color=colour, label=role if is_new else None)
+        draw_band(axes, rows["offset"], rows, colour=colour)
         if rows["shuffled"].notna().any():
-            axes.plot(rows["offset"], rows["shuffled"], ":", color=colour, label=f"{role}, shuffled talk")
+            axes.plot(rows["offset"], rows["shuffled"], ":", color=colour)
+            explain(axes, "The dotted lines come from shuffled talk.")
+    if details["trends"].get("topics") == "automatic":
+        explain(axes, "The topics were found automatically.")
     axes.locator_params("x", integer=True)
-    axes.set_xlabel("Utterances from the start of a new topic")
-    axes.set_ylabel(fill(measure_label(details["trends"]["value"]), 32))
-    figure.legend(loc="outside upper right", ncols=2)
+    axes.set(xlabel="Utterances from the start of a new topic", ylabel=fill(measure_label(value), 28))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _by_label(figure: "Figure", tables: Tables, details: Details) -> None:
-    rows = tables["by_label"].dropna(subset="difference").nlargest(_MOST_LABELS, "n").sort_values(["by", "difference"])
-    if len(rows):
-        axes = figure.subplots()
-        _intervals(axes, rows, middle="difference", names=[f"{row.by}: {row.label}"[:40] for row in rows.itertuples()])
-        axes.set_xlabel(f"{measure_label(details['trends']['value'])},\nless that of the rest of the dialogue")
+    axis = f"Difference in {_value_words(tables)}"
+    panels = [
+        Panel(rows.sort_values("estimate"), lambda row: f"{row.by}: {row.level_a}", axis, measure_label(str(measure)))
+        for measure, rows in tested(tables, "label").groupby("measure", sort=False)
+    ]
+    draw_claims(figure, panels)
 
 
 def _context(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -191,27 +147,43 @@ def _context(figure: "Figure", tables: Tables, details: Details) -> None:
 PLOTS = (
     Plot(
         "trend_slopes",
-        "How fast the value rises or falls with position: the claims' estimates, with 95% intervals. A full dot is "
-        "a claim that was found. If no claim could be tested, the figure shows the paper's models, and says so.",
-        ("trends",),
+        "The figure shows how fast the value rises or falls as the talk goes on. A slope to the left of 0 is a fall.",
+        ("trends", "claims"),
         _slopes,
     ),
     Plot(
-        "trend_dialogue",
-        "The mean value by position, as far as half of the dialogues go, with its 95% interval. The dashed line is "
-        "the slope of the claim, and the thin ones are its interval. The claim allows for the opening and for the "
-        "growth of context, and the plain means do not.",
-        ("utterances",),
-        _over_dialogue,
-    ),
-    Plot(
         "topic_curve",
-        "The mean value around topic starts, with 95% intervals. The initiator is the speaker who opens the topic. "
-        "Dashed lines are the slopes of the claims, which have controls that the plain means lack, and thin lines "
-        "are their intervals.",
-        ("topic_curve",),
+        "The curves show the mean value before and after a change of topic. The initiator is the speaker who opens "
+        "the new topic, and the others are responders.",
+        ("topic_curve", "trends"),
         _around_starts,
     ),
-    Plot("by_label", "Information under the commonest labels, with 95% intervals.", ("by_label",), _by_label),
-    Plot("context_lengths", "How closely a short context matches the full one.", ("context_lengths",), _context),
+    Plot(
+        "by_label",
+        "The figure sets the utterances that have a label against the other labelled ones of their dialogue.",
+        ("by_label", "claims"),
+        _by_label,
+    ),
+    Plot(
+        "trend_dialogue",
+        "The curve shows the mean value from the start of a dialogue. The grey stretch is a typical opening, which "
+        "the tests leave out.",
+        ("utterances",),
+        _over_dialogue,
+        is_uncontrolled=True,
+    ),
+    Plot(
+        "paper_slopes",
+        "These are the slopes of Maës et al.'s models, with their 95% intervals. The models keep each dialogue's "
+        "opening and do not allow for the growth of context, so their slopes can differ from the tested ones.",
+        ("trends",),
+        _papers_slopes,
+        is_uncontrolled=True,
+    ),
+    Plot(
+        "context_lengths",
+        "The curves show how closely the values with a short context match those with the full one.",
+        ("context_lengths",),
+        _context,
+    ),
 )
