@@ -8,6 +8,7 @@ from pathlib import Path
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from infotalk.report.plots import COLOURS
 
@@ -21,6 +22,7 @@ def styled() -> AbstractContextManager[None]:
             "axes.spines.right": False,
             "axes.spines.top": False,
             "axes.titley": 1.0,  # Left to itself, matplotlib measures every tick again to place a title.
+            "axes.unicode_minus": False,  # As in the sentences. With the other sign, a PDF embeds its font twice.
             "figure.autolayout": False,
             "figure.constrained_layout.use": False,
             "font.size": 9,
@@ -56,10 +58,18 @@ def finish_labels(figure: Figure) -> None:
         label.set(text=label.get_text().replace("$", r"\$"), parse_math=True, wrap=True)
 
 
+def _without_ligatures(figure: Figure) -> None:
+    """From matplotlib 3.11, a ligature such as "fi" makes a PDF embed its font twice, and embedding is slow."""
+    if hasattr(Text, "set_fontfeatures"):
+        for text in figure.findobj(Text):
+            text.set_fontfeatures(["-liga"])
+
+
 def save(figure: Figure, stem: Path) -> None:
     """Write a figure as PNG and PDF."""
     with styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        _without_ligatures(figure)
         figure.set_dpi(_DOTS_AN_INCH)
         # With a layout engine, each file would cost a rehearsal of the whole drawing. So it runs once and is removed.
         if engine := figure.get_layout_engine():
