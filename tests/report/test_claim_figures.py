@@ -5,6 +5,7 @@ numbers from any other table would fail.
 """
 
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ import pandas as pd
 import pytest
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_hex
-from matplotlib.text import Text
 
 import infotalk
 from infotalk.catalogue.registry import CLAIM_KINDS
@@ -34,6 +34,10 @@ ABOUT = {
 }
 # These need the tables of a step that the stored result lacks, and no claim is made on what they show.
 WITHOUT_CLAIMS = {"conversation", "perplexity", "robustness", "code_course", "transition_grid"}
+# These describe the talk or a model, and estimate no effect. Any other figure draws claims, or says that it does not.
+DESCRIPTIONS = WITHOUT_CLAIMS | {"training", "information_by_length", "context_lengths", "course_by_speaker"}
+DESCRIPTIONS |= {"floor_transfers", "gaps_and_overlaps", "peaks_example", "peaks_distribution", "syllables"}
+DESCRIPTIONS |= {"how_early", "drivers"}
 
 
 @pytest.fixture(scope="module")
@@ -56,11 +60,18 @@ def made_up_claims(value):
     return pd.DataFrame(rows).reindex(columns=claims_table([], "").columns)
 
 
+def made_up_course():
+    course = pd.MultiIndex.from_product([["giver", "follower"], range(1, 11)], names=["role", "tenth"]).to_frame(False)
+    means = product(["share_of_words", "share_of_bits", "value"], ["", "_low", "_high"])
+    return course.assign(n_dialogues=12, **{mean + end: 0.5 for mean, end in means})
+
+
 def draw_all(result, claims):
     """Each figure that has something to show. A table that only marks its step as done is left empty."""
     tables = Tables(dict.fromkeys(["transitions", "by_label", "variance"], pd.DataFrame()) | dict(result.tables))
-    tables.held["claims"] = claims
-    details = result.run["details"] | {"couple": {"kinds": {"own": "order"}}}
+    tables.held |= {"claims": claims, "course": made_up_course()}
+    tables.held["utterances"] = result.utterances.assign(gap_seconds=0.2, overlap_seconds=np.nan)
+    details = result.run["details"] | {"couple": {"kinds": {"own": "order"}}, "roles": {"value": "h_context"}}
     plots = [plot for plot in PLOTS.values() if plot.name not in WITHOUT_CLAIMS and set(plot.needs) <= set(tables)]
     return {plot.name: figure for plot in plots if (figure := drawing.draw(plot, tables, details))}
 
@@ -79,21 +90,53 @@ def claim_marks(figure):
     return [line for axes in figure.axes for line in axes.lines if (line.get_gid() or "").startswith("claim")]
 
 
-def test_every_figure_that_draws_claims_draws_their_own_numbers_and_verdicts(figures, claims):
-    assert {name for name, plot in PLOTS.items() if "claims" in plot.needs} <= set(figures)
-    for name, figure in figures.items():
-        assert claim_marks(figure) or "claims" not in PLOTS[name].needs, name
-        for line in claim_marks(figure):
-            claim, axes = claims.loc[int(line.get_gid().split()[1])], line.axes
-            numbers = claim[["low", "estimate", "high"]].to_numpy(float)
-            numbers = numbers * (100 if "percentage points" in axes.get_xlabel() else 1)
-            per = claim["negligible"] / 0.2 if "standard deviations" in axes.get_xlabel() else 1
-            assert line.get_xdata() * per == pytest.approx(numbers), name
-            assert to_hex(line.get_color()) == VERDICT_COLOURS[claim["verdict"]], name
-            (beside,) = (text.get_text() for text in axes.texts if text.xy[1] == line.get_ydata()[0])
-            estimate, low, high = re.findall(r"[+-]?[\d.]+", beside.replace("95%", ""))
-            places = len(estimate.partition(".")[2])
-            assert list(map(float, (low, estimate, high))) == pytest.approx(numbers, abs=0.51 * 10.0**-places), name
+def assert_draws_the_claims(figure, claims):
+    for line in claim_marks(figure):
+        claim, axes = claims.loc[int(line.get_gid().split()[1])], line.axes
+        numbers = claim[["low", "estimate", "high"]].to_numpy(float)
+        numbers = numbers * (100 if "percentage points" in axes.get_xlabel() else 1)
+        per = claim["negligible"] / 0.2 if "standard deviations" in axes.get_xlabel() else 1
+        assert line.get_xdata() * per == pytest.approx(numbers)
+        assert to_hex(line.get_color()) == VERDICT_COLOURS[claim["verdict"]]
+        (beside,) = (text.get_text() for text in axes.texts if text.xy[1] == line.get_ydata()[0])
+        estimate, low, high = re.findall(r"[+-]?[\d.]+", beside.replace("95%", ""))
+        places = len(estimate.partition(".")[2])
+        assert list(map(float, (low, estimate, high))) == pytest.approx(numbers, abs=0.51 * 10.0**-places)
+        # Nothing else is drawn among the claims but the line at 0.
+        assert [list(other.get_xdata()) for other in axes.lines if not other.get_gid()] == [[0, 0]]
+        assert not axes.collections and not axes.patches
+
+
+@pytest.mark.parametrize("name", sorted(set(PLOTS) - DESCRIPTIONS))
+def test_a_figure_draws_its_claims_own_numbers_or_says_that_it_has_no_control(figures, claims, name):
+    figure = figures[name]
+    assert_draws_the_claims(figure, claims)
+    assert bool(claim_marks(figure)) != PLOTS[name].is_uncontrolled
+    for axes in set(figure.axes) - {line.axes for line in claim_marks(figure)}:
+        heading = axes.get_figure(root=False).get_suptitle()
+        assert heading == (drawing.UNCONTROLLED if PLOTS[name].is_uncontrolled else "Plain values, before any control")
+
+
+@pytest.mark.parametrize("change", [{"estimate": 9}, {"low": -9}, {"high": 9}, {"verdict": "found"}])
+def test_a_figure_that_disagreed_with_the_table_would_be_caught(figures, claims, change):
+    with pytest.raises(AssertionError):
+        assert_draws_the_claims(figures["trend_slopes"], claims.assign(**change))
+
+
+def test_the_claims_of_an_earlier_release_are_drawn():
+    result = infotalk.load(STORED.parents[1] / "2/analysis")
+    figure = result.plot("alignment_controls")
+    assert claim_marks(figure)
+    assert_draws_the_claims(figure, result.claims)
+
+
+def test_of_too_many_claims_every_finding_is_drawn_but_few_of_the_rest(claims):
+    p = np.linspace(0.001, 0.5, 40)
+    verdicts = np.where(np.isin(np.arange(40), [0, 9]), "found", "unclear")
+    many = claims.query("claim == 'contrast'").iloc[[0] * 40].assign(p=p, verdict=verdicts).reset_index(drop=True)
+    figure = drawing.draw(PLOTS["comparisons"], Tables({"claims": many}), {})
+    assert [line.get_gid() for line in claim_marks(figure)] == [f"claim {row}" for row in (0, 9, 1, 2, 3)]
+    assert "5 of the 40 tests" in figure.get_label()
 
 
 def test_the_course_over_a_topic_is_shown_with_the_tests_of_its_slopes(figures, claims):
@@ -102,19 +145,19 @@ def test_the_course_over_a_topic_is_shown_with_the_tests_of_its_slopes(figures, 
     assert set(claims["claim"][drawn]) == {"initiator_trend", "responder_trend"}
 
 
-def test_intervals_that_are_not_a_claims_are_folded_away_or_called_plain(figures):
-    for name, figure in figures.items():
-        plot, texts = PLOTS[name], [text.get_text() for text in figure.findobj(Text)]
-        assert plot.is_uncontrolled == (drawing.UNCONTROLLED in texts), name
-        has_other_intervals = "95% intervals" in figure.get_label()
-        if has_other_intervals and not (plot.is_uncontrolled or plot.is_folded):
-            assert "plain" in " ".join([*texts, plot.caption]).lower() or name == "perplexity", name
-    assert PLOTS["paper_slopes"].is_uncontrolled and "paper_slopes" in figures
-
-
 def test_a_claim_that_was_not_tested_is_not_drawn(stored, claims):
     figures = draw_all(stored, claims.assign(p=np.nan, verdict="untested"))
     assert not [name for name, figure in figures.items() if claim_marks(figure) or "claims" in PLOTS[name].needs]
+    assert figures["topic_curve"].get_suptitle() == "Plain values, with no test"
+
+
+def test_a_program_that_names_a_figure_of_claims_is_told_if_there_are_none(stored):
+    assert [text.get_text() for text in stored.plot("trend_slopes").texts] == [drawing.UNTESTED]
+
+
+def test_the_manual_lists_every_figure():
+    page = (Path(__file__).parents[2] / "docs/figures.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == set(PLOTS)
 
 
 def test_one_dialogue_has_no_caption_that_promises_intervals_and_no_line_across_a_silence(tmp_path):

@@ -56,6 +56,8 @@ class Result:
         for plot in wanted:
             if figure := drawing.draw(plot, self.tables, self.run["details"]):
                 return figure
+        if name and "claims" in wanted[0].needs:
+            return drawing.untested_notice()
         raise OptionError(f"this result has too few values to draw {', '.join(plot.name for plot in wanted)}")
 
     def __repr__(self) -> str:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure, FigureBase
 
 _MOST_PANELS, _MOST_ROWS = 4, 12  # A figure with more would not fit on a page.
+# Picked from many for their low p, claims that were not found look like findings, so only a few are drawn.
+_MOST_PICKED = 3
 _NAME_WIDTH = 42  # letters in a line beside the axis
 _ROW_HEIGHT, _AXIS_HEIGHT, _TITLE_HEIGHT, _LEGEND_HEIGHT = 0.28, 0.55, 0.22, 0.3  # inches
 # Each verdict has its own mark as well as its own colour, so that print in grey tells them apart.
@@ -69,10 +71,12 @@ def _fitting(panels: Sequence[Panel]) -> list[Panel]:
     kept = []
     for panel in panels:
         claims = panel.claims[panel.claims["negligible"] > 0] if panel.scale is Scale.SDS else panel.claims
-        rank = claims["p"].where(claims["verdict"] != "found", -1)
-        surest = rank.sort_values(kind="stable").index[:_MOST_ROWS]
-        if len(surest):
-            kept.append(panel._replace(claims=claims[claims.index.isin(surest)]))
+        if len(claims) > _MOST_ROWS:
+            is_found = claims["verdict"] == "found"
+            surest = claims["p"].mask(is_found, -1).nsmallest(min(is_found.sum() + _MOST_PICKED, _MOST_ROWS))
+            claims = claims[claims.index.isin(surest.index)]
+        if len(claims):
+            kept.append(panel._replace(claims=claims))
     if len(kept) > _MOST_PANELS:
         kept.sort(key=lambda panel: not (panel.claims["verdict"] == "found").any())
     return kept[:_MOST_PANELS]
@@ -122,7 +126,7 @@ def _draw_panels(figure: "FigureBase", panels: Sequence[Panel], *, n_tested: int
     if (drawn["label"] == WHOLE_COLUMN).any():
         explain(figure, "Where none of a column's labels stands out, the one that comes nearest is drawn.")
     if len(drawn) < n_tested:
-        explain(figure, f"There is room for {len(drawn)} of the {n_tested:,} tests, and any findings come first.")
+        explain(figure, f"These are {len(drawn)} of the {n_tested:,} tests, with findings chosen first.")
 
 
 def draw_claims(figure: "Figure", panels: Sequence[Panel]) -> None:
@@ -135,7 +139,8 @@ def draw_claims(figure: "Figure", panels: Sequence[Panel]) -> None:
 def above_claims(figure: "Figure", panels: Sequence[Panel], *, height: float) -> "FigureBase":
     """Room of some `height` for plain values, with the tests that bear on them drawn beneath."""
     if not (shown := _fitting(panels)):
-        figure.set_figheight(height)
+        figure.set_figheight(height + _TITLE_HEIGHT)
+        figure.suptitle("Plain values, with no test", x=0.01, ha="left", size="medium")
         return figure
     heights = [height + _TITLE_HEIGHT, _height(shown) + _TITLE_HEIGHT]
     figure.set_figheight(sum(heights))

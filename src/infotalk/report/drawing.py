@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 CAPTIONS = "captions.txt"
 UNCONTROLLED = "Uncontrolled: this is not a test, and the findings do not rest on it"
+UNTESTED = "This figure draws tests, and this result has none of them."
 
 
 class SavedFigure(NamedTuple):
@@ -27,8 +28,8 @@ class SavedFigure(NamedTuple):
 
 
 def plots(step: str, tables: Tables) -> list[Plot]:
-    offered = section_of(step).plots
-    return [plot for plot in offered if all(name in tables for name in plot.needs) and plot.applies(tables)]
+    known = {*tables, "claims"}  # A result without that table is one in which nothing was tested.
+    return [plot for plot in section_of(step).plots if known.issuperset(plot.needs) and plot.applies(tables)]
 
 
 def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
@@ -44,6 +45,16 @@ def draw(plot: Plot, tables: Tables, details: Details) -> "Figure | None":
             figure.set_figheight(figure.get_figheight() + 0.25)
         finish_labels(figure)
     return figure if figure.axes else None
+
+
+def untested_notice() -> "Figure":
+    """What a program gets that asks by name for a figure of claims, if none of them was tested."""
+    from infotalk.report.style import new_figure
+
+    figure = new_figure()
+    figure.set(figheight=0.6, label=UNTESTED)
+    figure.text(0.5, 0.5, UNTESTED, ha="center", va="center", size=9)
+    return figure
 
 
 def save_figures(tables: Tables, record: Record, folder: Path) -> dict[str, list[SavedFigure]]:

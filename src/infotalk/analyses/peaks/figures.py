@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _FEWEST_FOR_CURVE = 50  # The histogram of a speaker with fewer utterances would be mostly noise.
 # These limits keep the figures legible.
-_MOST_UTTERANCES = 700
+_MOST_UTTERANCES = 2000
 _MOST_IN_LEGEND = 6
 _MOST_CURVES = 60
 _TOPIC_POSITIONS = {"labelled": "topic_position", "automatic": "topic_auto_position"}
@@ -51,7 +51,7 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
     if len(judged["dialogue"].unique()) > 1:
         explain(axes, "This is the first dialogue that has a peak." if len(peaks) else "This is only an example.")
     if len(rows) == _MOST_UTTERANCES:
-        explain(axes, f"Only the first {_MOST_UTTERANCES} utterances are drawn.")
+        explain(axes, f"Only the first {_MOST_UTTERANCES:,} utterances are drawn.")
     axes.locator_params("x", integer=True)
     axes.set(xlabel="Utterances from the start", ylabel=fill(measure_label(value), 30))
     axes.set_title(f"Dialogue {cut(name, 60)}", size="medium")

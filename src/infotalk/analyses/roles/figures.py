@@ -155,7 +155,7 @@ def _dominance_bars(figure: "Figure", tables: Tables, details: Details) -> None:
             axes.text(start + 0.008, place, label, va="center", color="white", fontsize=8, in_layout=False)
     axes.set_yticks(range(len(shown)), [name[:_LONGEST_NAME] for name in shown], fontsize="small")
     axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel=f"Share of the {_words(tables, details)}")
-    axes.set_ylabel("Dialogue")
+    axes.set_ylabel("Dialogue" if len(shown) > 1 else "")
     axes.xaxis.set_major_formatter("{x:.0%}")
 
 

@@ -25,9 +25,9 @@ _MODELS = {
     "dialogue_alone": "over the dialogue without context",
     "topic": "within a topic",
     "topic_later": "within topics after the first",
-    "initiator": "for a topic's opener",
-    "responder": "for those who respond",
-    "interaction": "for the opener less the others",
+    "initiator": "for a topic's initiator",
+    "responder": "for its responders",
+    "interaction": "for the initiator less the responders",
 }
 _SLOPES = {
     "dialogue_trend": "Over a dialogue",
