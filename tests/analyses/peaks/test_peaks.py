@@ -48,8 +48,10 @@ def test_the_commands_chain_and_write_their_figures(cli, tmp_path):
     )
     assert status == 0 and "near a change of topic" in summary
     figures = {path.stem for path in (tmp_path / "peaks" / "figures").glob("*.png")}
-    assert {"peaks_example", "peaks_distribution", "peak_boundaries"} <= figures
-    assert infotalk.load(tmp_path / "peaks").findings()
+    assert {"boundaries", "peaks_example", "peaks_distribution"} <= figures
+    result = infotalk.load(tmp_path / "peaks")
+    assert result.findings()
+    assert result.claims.query("section == 'peaks'")["p"].isna().all() and "peak_boundaries" not in figures
 
 
 def test_a_conversation_whose_body_has_no_change_of_topic_names_that_obstacle():

@@ -40,7 +40,7 @@ def test_coupling_is_told_as_such_and_drawn(cli, tmp_path):
     status, _, summary = cli("spectra", tmp_path / "series.csv", "-o", tmp_path / "out")
     assert status == 0
     assert "Mean relative phase is lower than after shuffling" in summary
-    drawn = {path.stem for path in (tmp_path / "out/figures").iterdir()}
+    drawn = {path.stem for path in (tmp_path / "out/figures").glob("*.png")}
     assert drawn == {"spectra_overlap", "mean_spectra", "spectra_controls"}
 
 
