@@ -17,7 +17,7 @@ from infotalk.store.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure, FigureBase
+    from matplotlib.figure import Figure, SubFigure
 
 _MOST_PANELS, _MOST_ROWS = 4, 12  # A figure with more would not fit on a page.
 # Picked from many for their low p, claims that were not found look like findings, so only a few are drawn.
@@ -60,7 +60,7 @@ def draw_estimate(axes: "Axes", row: Any, place: int, *, per: float = 1, gid: st
     axes.plot(marks, [place] * 3, markevery=[1], markersize=5, gid=gid, **_LOOKS[row.verdict])
 
 
-def add_verdict_legend(figure: "FigureBase") -> None:
+def add_verdict_legend(figure: "Figure | SubFigure") -> None:
     drawn = {line.get_label(): line for axes in figure.axes for line in axes.lines}
     handles = [drawn[look["label"]] for look in _LOOKS.values() if look["label"] in drawn]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), fontsize=8)
@@ -107,7 +107,7 @@ def _draw_panel(axes: "Axes", panel: Panel) -> None:
     axes.tick_params(labelsize=8)
 
 
-def _draw_panels(figure: "FigureBase", panels: Sequence[Panel], *, n_tested: int) -> None:
+def _draw_panels(figure: "Figure | SubFigure", panels: Sequence[Panel], *, n_tested: int) -> None:
     heights = [len(panel.claims) for panel in panels]
     for axes, panel in zip(
         figure.subplots(len(panels), squeeze=False, height_ratios=heights).flat, panels, strict=True
@@ -136,7 +136,7 @@ def draw_claims(figure: "Figure", panels: Sequence[Panel]) -> None:
         _draw_panels(figure, shown, n_tested=sum(len(panel.claims) for panel in panels))
 
 
-def above_claims(figure: "Figure", panels: Sequence[Panel], *, height: float) -> "FigureBase":
+def above_claims(figure: "Figure", panels: Sequence[Panel], *, height: float) -> "Figure | SubFigure":
     """Room of some `height` for plain values, with the tests that bear on them drawn beneath."""
     if not (shown := _fitting(panels)):
         figure.set_figheight(height + _TITLE_HEIGHT)
@@ -149,5 +149,5 @@ def above_claims(figure: "Figure", panels: Sequence[Panel], *, height: float) ->
     below.suptitle("The tests, with their controls", x=0.01, ha="left", size="medium")
     explain(figure, "The tests beneath have controls that the plain values lack, so the two can differ.")
     _draw_panels(below, shown, n_tested=sum(len(panel.claims) for panel in panels))
-    room: FigureBase = above
+    room: SubFigure = above
     return room
