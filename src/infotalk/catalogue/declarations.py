@@ -35,6 +35,10 @@ class Measure:
 
     `compare` and `predict` take up every measure that has a `family`. One that only counts words, utterances or
     seconds `is_amount`, and is not held against the amount of talk.
+
+    A measure of two speakers may say in `beyond_chance` what it means for it to be higher than its control. There
+    {more} and {less} change places if it is lower, {strangers} names the control, and {value} is what the step
+    analysed. `usual` says it briefly, if that is true of nearly all talk.
     """
 
     name: str
@@ -42,6 +46,8 @@ class Measure:
     unit: str = field(kw_only=True)
     family: str | None = field(kw_only=True)
     is_amount: bool = field(default=False, kw_only=True)
+    beyond_chance: str | None = field(default=None, kw_only=True)
+    usual: str | None = field(default=None, kw_only=True)
 
 
 class LabelMeasure(TypedDict):
@@ -70,6 +76,8 @@ class ClaimKind:
     control: str = field(kw_only=True)
     negligible: float = field(kw_only=True)
     family: str | None = field(default=None, kw_only=True)
+    # What a dialogue must have to take part in the test, for the sentence that says why there was none.
+    needs: str = field(default="a value of this measure", kw_only=True)
     # False if a claim's `label` only says how it was tested, so that another result may have it under another.
     is_named_by_label: bool = field(default=True, kw_only=True)
 

@@ -79,9 +79,8 @@ def measure_words(column: str) -> str | None:
 
 
 def measure_name(column: str) -> str:
-    """For a sentence: the words, and the column by which to find it in the tables."""
-    words = measure_words(column)
-    return column if words in (None, column) else f"{words} ({column})"
+    """For a sentence: a measure's words, or the name of a column that is the user's own."""
+    return measure_words(column) or column
 
 
 def measure_label(column: str) -> str:

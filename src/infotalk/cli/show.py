@@ -1,22 +1,26 @@
 """A result on the terminal: its table on stdout, its summary on stderr."""
 
 import sys
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from rich.console import Console
+from rich.text import Text
 
 from infotalk.catalogue.commands import printed_table
 from infotalk.catalogue.declarations import Command
 from infotalk.catalogue.registry import CORPUS, STEPS
 from infotalk.cli.stdout import writing_to_stdout
 from infotalk.engine.result import Result
+from infotalk.engine.writing import skipped_notes
 from infotalk.errors import SKIPPED
 from infotalk.report import contents
-from infotalk.report.claims import VERDICTS
+from infotalk.report.answers import Answer
 from infotalk.report.overview import overview
+from infotalk.report.section import Line
 from infotalk.report.wording import counted
 from infotalk.store.writers import write_csv
 
@@ -32,44 +36,69 @@ def show(result: Result, command: Command, output: str | None, quiet: bool) -> N
                 write_csv(result.tables.pieces(name), sys.stdout.buffer)
     if quiet:
         return
-    lines = _overview(result) if command.takes_every_step else [*_added(result, command), *_note_lines(result.notes)]
+    if command.takes_every_step:
+        lines = _first_screen(result)
+    else:
+        lines = [*map(_styled, _added(result, command)), *map(_plain, _note_lines(result.notes))]
     if output is not None:
-        lines.append(_written(result.run, Path(output)))
+        lines.append(_plain(_written(result.run, Path(output))))
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     for line in lines:
-        # A transcript's control characters must not reach the terminal.
-        console.print("".join(c if c.isprintable() else " " for c in line), soft_wrap=not console.is_terminal)
+        console.print(line, soft_wrap=not console.is_terminal)
 
 
-def _added(result: Result, command: Command) -> list[str]:
+def _plain(text: str, style: str = "") -> Text:
+    """A transcript's control characters must not reach the terminal."""
+    return Text("".join(sign if sign.isprintable() else " " for sign in text), style)
+
+
+def _styled(line: Line) -> Text:
+    before, statistics, after = line.parts
+    return Text.assemble(_plain(before), _plain(statistics, "dim"), _plain(after))
+
+
+def _added(result: Result, command: Command) -> list[Line]:
     """The findings of the command's own steps, after what they rest on. Earlier commands have told the rest."""
     lines = []
     for name, section in contents.findings(result.tables, result.run).items():
         if name in command.steps:
             lines += section
         elif name == CORPUS or STEPS[name].always_told:
-            lines += section[: contents.section_of(name).lead]
-    return [line.text for line in lines]
+            lines += [line for line in section if line.leads]
+    return lines
 
 
-def _overview(result: Result) -> list[str]:
-    """The report's first screen, and the steps that were skipped."""
-    skipped, summary = (
-        result.notes["where"] == SKIPPED,
-        overview(result.tables, result.run, contents.findings(result.tables, result.run)),
-    )
-    lines = [f"{STEPS[name].title}: {line}" for name, lead in summary.lead.items() for line in lead]
+def _answered(answer: Answer) -> Text:
+    heading = _plain(f"{answer.question} {answer.reply}. ", "bold")
+    return Text.assemble(heading, _styled(answer.line), *(_plain(f" {sentence}") for sentence in answer.further))
+
+
+def _skipped_lines(result: Result, *, already_told: Collection[str]) -> list[str]:
+    """Steps that only lack their kind of input share a line, if there is a report to say what each needs."""
+    hints = {step.title: step.hint for step in STEPS.values()}
+    skipped = [note for note in skipped_notes(result.run) if note.what not in already_told]
+    has_report = "report.html" in result.run.get("files", ())
+    lacking = [note.what for note in skipped if has_report and note.why == hints.get(note.what)]
+    lines = [f"Skipped: {note.what}: {note.why}" for note in skipped if note.what not in lacking]
+    if lacking:
+        lines.append(f"Skipped for lack of input: {'; '.join(lacking)}. The report says what is needed.")
+    return lines
+
+
+def _first_screen(result: Result) -> list[Text]:
+    """What the report opens with, and the steps that were skipped."""
+    findings = contents.findings(result.tables, result.run)
+    summary = overview(result.tables, result.run, findings, skipped=skipped_notes(result.run))
     # A doubt about the input bears on every finding, so it comes before them.
     on_input = result.notes.head(result.run["steps"][CORPUS]["rows"].get("notes", 0))
-    lines += _note_lines(on_input)
-    lines += [f"Found: {finding.sentence}" for finding in summary.found]
-    if more := summary.n_found - len(summary.found):
-        lines.append(f"The claims table has {counted(more, 'more finding')}.")
-    lines += [f"{VERDICTS[left.verdict].capitalize()}: {left.question}" for left in summary.not_found]
-    lines += [f"Skipped: {note.what}: {note.why}" for note in result.notes[skipped].itertuples()]
-    if n_others := (~skipped).sum() - len(on_input):
-        lines.append(f"The notes table has {counted(n_others, 'note')} on the measures.")
-    return lines
+    answers = [*summary.asked, *summary.standing]
+    closing = [f"Also found: {' '.join(other.text for other in summary.others)}"] if summary.others else []
+    closing += filter(None, [" ".join(filter(None, [summary.usual, summary.more]))])
+    closing += _skipped_lines(result, already_told=[STEPS[answer.step].title for answer in answers])
+    if n_notes := (result.notes["where"] != SKIPPED).sum() - len(on_input):
+        closing.append(f"The notes table has {counted(n_notes, 'note')} on the measures.")
+    opening = [*summary.lead, *_note_lines(on_input)]
+    return [*map(_plain, opening), Text(), *map(_answered, answers), Text(), *map(_plain, closing)]
 
 
 def _written(record: dict[str, Any], output: Path) -> str:

@@ -18,7 +18,7 @@ from infotalk.engine.ledger import Made
 from infotalk.errors import NeedsTextError, Note
 from infotalk.options.declare import Options
 from infotalk.options.running import OutputOptions
-from infotalk.stats.claims import Claim, claims_table
+from infotalk.stats.claims import Claim, claims_table, is_tested
 from infotalk.store import publishing
 from infotalk.store.opening import WORK
 from infotalk.store.records import Details, Done, plain
@@ -227,7 +227,10 @@ class Run:
         if undeclared := {claim.kind.name for claim in made if claim.kind not in declared}:
             raise KeyError(f"the step {self.step.name} does not declare the claims {undeclared}")
         if made:
-            self.add_rows("claims", claims_table(made, self.step.told_under or self.step.name))
+            from infotalk.engine.units import corpus_size  # That module is built on this one.
+
+            size = None if all(map(is_tested, made)) else corpus_size(self)
+            self.add_rows("claims", claims_table(made, self.step.told_under or self.step.name, size))
 
     def note(self, notes: Iterable[Note]) -> None:
         self.made.notes.extend(notes)

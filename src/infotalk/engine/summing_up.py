@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.catalogue.registry import ANALYSES, CORPUS
-from infotalk.report.claims import sentence
+from infotalk.report.claims import claim_line
 from infotalk.report.section import Facts
 from infotalk.stats.claims import judged
 from infotalk.stats.units import NEW_PEOPLE, THESE_PEOPLE
@@ -29,5 +29,5 @@ def sum_up(tables: Tables, record: Mapping[str, Any]) -> None:
         claims = judged(tables["claims"]).assign(one_person=_has_one_person(tables))
         is_narrowed = claims["one_person"] & (claims["holds_for"] == NEW_PEOPLE)
         claims["holds_for"] = claims["holds_for"].mask(is_narrowed, THESE_PEOPLE)
-        sentences = [sentence(row, facts) for row in claims.itertuples()]
+        sentences = [claim_line(row, facts).text for row in claims.itertuples()]
         tables.held["claims"] = claims.assign(sentence=pd.array(sentences, "str"))

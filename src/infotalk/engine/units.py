@@ -9,6 +9,7 @@ from infotalk.catalogue.registry import CORPUS
 from infotalk.corpus.conventions import convention_sets
 from infotalk.corpus.repeats import find_copies
 from infotalk.engine.run import Run
+from infotalk.stats.obstacles import CorpusSize
 from infotalk.stats.units import Units
 
 
@@ -44,3 +45,12 @@ def units_within_dialogues(run: Run) -> tuple[Units, pd.Series]:
     They are the dialogues, or stretches of the talk if there are few dialogues.
     """
     return independent_units(run).in_stretches(run.utterances["dialogue"])
+
+
+def corpus_size(run: Run) -> CorpusSize:
+    if "utterances" not in run.tables:
+        return CorpusSize()
+    units = independent_units(run)
+    units = units.given_them or units
+    n_counted = len(units.dialogues)
+    return CorpusSize(run.utterances["dialogue"].nunique(), units.count(np.arange(n_counted), df=n_counted))

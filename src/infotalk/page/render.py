@@ -2,11 +2,9 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from infotalk.catalogue.registry import CORPUS, STEPS
@@ -16,8 +14,7 @@ from infotalk.page.explorer import explorer_data
 from infotalk.page.glossary import glossed, terms_in
 from infotalk.page.methods import methods_paragraph
 from infotalk.report import contents, drawing, paper_table
-from infotalk.report.claims import VERDICTS
-from infotalk.report.overview import Found, overview
+from infotalk.report.overview import overview
 from infotalk.report.references import cited
 from infotalk.report.section import Facts, Line
 from infotalk.report.wording import counted
@@ -25,8 +22,7 @@ from infotalk.store.tables import Tables
 
 _MOST_NOTES = 60  # The notes table has the rest.
 _NAMED = 3  # A note names this many measures or places, and counts the others.
-# The brackets that hold a finding's statistics. The page greys them, so that the sentence reads through.
-_STATISTICS = re.compile(r"(\([^()]*(?:95% CI|\b[pqr] [=<])[^()]*\))")
+_MOST_FOLDED = 200  # The claims table has a section's other tests that found nothing.
 
 
 class Page(NamedTuple):
@@ -45,13 +41,18 @@ def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def _shown_and_folded(page: Page, lines: Sequence[Line]) -> dict[str, list[tuple[str, str]]]:
-    """A section's lines, each with the verdict that it states, if any."""
-    parts: dict[str, list[tuple[str, str]]] = {"shown": [], "folded": []}
-    verdicts = page.tables["claims"]["verdict"] if "claims" in page.tables else {}
-    for line in lines:
-        parts["folded" if line.is_aside else "shown"].append((line.text, verdicts.get(line.claim, "")))
-    return parts
+def _lines_by_place(page: Page, lines: Sequence[Line]) -> dict[str, Any]:
+    """A section's lines as shown, as folded findings, and as other folded lines. Every finding is among them."""
+    claims = page.tables.get("claims")
+    found = set() if claims is None else set(claims.index[claims["verdict"] == "found"])
+    folded = [line for line in lines if line.is_aside and line.claim not in found]
+    return {
+        "found": found,
+        "shown": [line for line in lines if not line.is_aside],
+        "more_found": [line for line in lines if line.is_aside and line.claim in found],
+        "folded": folded[:_MOST_FOLDED],
+        "n_left_out": len(folded[_MOST_FOLDED:]),
+    }
 
 
 def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, dict[str, Any]]:
@@ -59,30 +60,11 @@ def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, d
         name: {
             "title": STEPS[name].title,
             "question": contents.section_of(name).question,
-            **_shown_and_folded(page, lines),
-            "figures": [
-                {"name": figure.name, "caption": figure.caption, "image": _base64(figure.png.read_bytes())}
-                for figure in page.figures.get(name, ())
-            ],
+            **_lines_by_place(page, lines),
+            "figures": page.figures.get(name, ()),
         }
         for name, lines in findings.items()
     }
-
-
-def _pictures(found: Sequence[Found]) -> list[dict[str, float]]:
-    """Where each effect, its interval and its control stand, in hundredths of a picture's width. All have one scale."""
-    marks = [
-        {"size": effect.size, "low": effect.low, "high": effect.high, "control": 0, "below": -1, "above": 1}
-        for effect in found
-    ]
-    places = [place for picture in marks for place in picture.values() if np.isfinite(place)]
-    left, right = min(places, default=0), max(places, default=1)
-    return [
-        {name: round(3 + 94 * (place - left) / (right - left), 1) for name, place in picture.items()}
-        if np.isfinite(list(picture.values())).all()
-        else {}
-        for picture in marks
-    ]
 
 
 def _some(names: Iterable[str], separator: str) -> str:
@@ -110,11 +92,12 @@ def render(page: Page) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.loader = FunctionLoader(asset)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
-    findings = contents.findings(page.tables, page.record)
-    parts = _sections(page, findings)
+    findings = contents.findings(page.tables, page.record, every_claim=True)
     methods = methods_paragraph(page.record, page.tables)
-    summary = overview(page.tables, page.record, findings)
-    lines = [line for part in parts.values() for line, _ in part["shown"] + part["folded"]]
+    summary = overview(page.tables, page.record, findings, skipped=page.skipped)
+    answers = [f"{answer.question} {answer.line.text}" for answer in (*summary.asked, *summary.standing)]
+    captions = [figure.caption for figures in page.figures.values() for figure in figures]
+    sentences = [*answers, *captions, *(line.text for lines in findings.values() for line in lines)]
     # A doubt about the input bears on every finding, so it comes before them.
     first = set(page.on_input if page.with_text else ())
     notes = _grouped([note for note in page.notes if note not in first])
@@ -125,11 +108,10 @@ def render(page: Page) -> str:
         n_dialogues=len(page.tables["dialogues"]),
         with_text=page.with_text,
         has_words=any("words" in dialogue for dialogue in explorer["dialogues"]),
-        sections=parts,
+        sections=_sections(page, findings),
         overview=summary,
-        pictures=_pictures(summary.found),
-        verdicts=VERDICTS,
-        terms=terms_in(" ".join([*lines, *(effect.sentence for effect in summary.found)])),
+        corpus_figures=page.figures.get(CORPUS, ()),
+        terms=terms_in(" ".join(sentences)),
         skipped=page.skipped,
         notes=notes[:_MOST_NOTES] if page.with_text else [],
         input_notes=_grouped([note for note in page.notes if note in first])[:_MOST_NOTES],
@@ -143,6 +125,6 @@ def render(page: Page) -> str:
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         counted=counted,
-        glossed=lambda text: glossed(text.replace("role role ", "role ")),  # the alias of a role is `role 1`
-        split_statistics=_STATISTICS.split,
+        glossed=glossed,
+        image=lambda figure: _base64(figure.png.read_bytes()),
     )

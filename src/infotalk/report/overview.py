@@ -1,121 +1,93 @@
-"""The answer first: what the corpus is, what was found, and what was not. The report and the summary open with it."""
+"""The first screen of the report, which is also the terminal's summary: the corpus, and questions with answers."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from infotalk.catalogue.registry import CORPUS
+from infotalk.catalogue.measures import knowing_labels
+from infotalk.catalogue.registry import CORPUS, STEPS, of_kind
+from infotalk.errors import Note
 from infotalk.report import contents
-from infotalk.report.claims import claims_of, question, sentence
-from infotalk.report.section import Facts, Line
+from infotalk.report.answers import NOT_TESTED, Answer, answer
+from infotalk.report.claims import finding, worded
+from infotalk.report.faults import left_out_on_a_fault
+from infotalk.report.section import Facts, Line, Question
+from infotalk.report.wording import counted, listed
 from infotalk.store.tables import Tables
 
-_MOST_FOUND = 6  # on the first screen, unless more sections than that have a finding
-_MOST_FROM_A_SECTION = 2
-_MANY_SECTIONS = 3  # that are untested for one reason, for it to be told only once
+_MOST_OTHERS = 3
 
 
-class Found(NamedTuple):
-    """A claim that was found. Its `size` and that size's bounds are multiples of an effect that is negligible."""
-
+class OtherFinding(NamedTuple):
     step: str
-    sentence: str
-    size: float
-    low: float
-    high: float
-
-    @property
-    def size_words(self) -> str:
-        """Not "large" or "small", which readers take for Cohen's: most limits are not in SDs of the dialogues."""
-        times = abs(self.size)
-        if np.isnan(times):
-            return ""
-        if times < 1:
-            return "Too small to matter"
-        return f"{times:{'.1f' if times < 3 else '.0f'}} × the least that matters"
-
-
-class NotFound(NamedTuple):
-    step: str
-    verdict: str
-    question: str
+    text: str
 
 
 class Overview(NamedTuple):
-    """`lead` has the lines that describe the corpus, by step. `found` has the largest of the `n_found` findings."""
+    """All that the first screen says, in its order."""
 
-    lead: dict[str, list[str]]
-    found: list[Found]
-    n_found: int
-    not_found: list[NotFound]
-
-
-def _found(row: Any, facts: Facts) -> Found:
-    scale = row.negligible if row.negligible > 0 else np.nan
-    size, low, high = np.array([row.estimate, row.low, row.high]) / scale
-    return Found(row.section, sentence(row, facts), size=size, low=low, high=high)
+    lead: list[str]  # sentences that describe the corpus
+    asked: list[Answer]  # what the user asked, by an option or a column
+    standing: list[Answer]  # what every run is asked
+    others: list[OtherFinding]  # the surest findings that answer none of those
+    more: str  # a sentence that counts further such findings, if there are any
+    usual: str  # one sentence for all that is true of nearly any talk; empty if none of it was found
 
 
-def _largest(found: pd.DataFrame) -> pd.DataFrame:
-    """The largest findings, with room for every section's own.
-
-    Of a section's claims of one kind the surest stands for all, since the largest of many would mostly be the one that
-    is measured worst.
-    """
-    if found.empty:
-        return found
-    sureness = (found["estimate"] / (found["high"] - found["low"])).abs()
-    rows = found.loc[sureness.sort_values(ascending=False, kind="stable").index].drop_duplicates(["section", "claim"])
-    sizes = (rows["estimate"] / rows["negligible"].where(rows["negligible"] > 0)).abs()
-    rows = rows.loc[sizes.sort_values(ascending=False, kind="stable").index]
-    place = rows.groupby("section").cumcount()
-    room = max(_MOST_FOUND, (place == 0).sum())
-    kept = place[place < _MOST_FROM_A_SECTION].sort_values(kind="stable").index[:room]
-    return rows[rows.index.isin(kept)]
+def _questions(tables: Tables, record: contents.Record, skipped: Mapping[str, str]) -> list[tuple[Question, Answer]]:
+    """Conclusions come first, since those are what a user asks for. A skipped step still has its standing questions."""
+    present, answered = contents.present(record), []
+    for step in (*of_kind("conclusion"), *of_kind("support", "measure", "analysis")):
+        why_skipped = skipped.get(STEPS[step].title)
+        if step not in present and not (why_skipped and STEPS[step].section):
+            continue
+        facts = Facts(step, tables, record)
+        with left_out_on_a_fault(f"the answers of {step}"), knowing_labels(record["details"]):
+            for question in contents.section_of(step).questions(facts):
+                if step in present or not question.is_asked:
+                    answered.append((question, answer(question, facts, why_skipped=why_skipped)))
+    return answered
 
 
-def _first_open_question(rows: pd.DataFrame, lines: Sequence[Line], facts: Facts) -> NotFound | None:
-    """The first question that a section tells, of a kind in which it found nothing; a tested one, if there is one."""
-    rows = rows[~rows["claim"].isin(rows["claim"][rows["verdict"] == "found"])]
-    if rows.empty:
-        return None
-    told = [line.claim for line in lines]
-    places = [told.index(claim) if claim in told else len(told) for claim in rows.index]
-    first = next(rows.iloc[np.lexsort((places, rows["verdict"] == "untested"))].itertuples())
-    more = f" (and {len(rows) - 1} more with no finding)" if len(rows) > 1 else ""
-    return NotFound(first.section, first.verdict, f"{question(first, facts)}{more}.")
+def _untested_last(answers: Sequence[Answer]) -> list[Answer]:
+    """Questions that were not tested for one and the same reason share one answer."""
+    by_reason: dict[str, list[Answer]] = {}
+    for given in answers:
+        if given.reply == NOT_TESTED:
+            by_reason.setdefault(given.line.text, []).append(given)
+    shared = [alike[0]._replace(question=" ".join(each.question for each in alike)) for alike in by_reason.values()]
+    return [given for given in answers if given.reply != NOT_TESTED] + shared
 
 
-def _for_one_reason(untested: pd.DataFrame) -> list[NotFound]:
-    """A line for each reason, in place of the same reason under every section."""
-    return [
-        NotFound(
-            rows["section"].iloc[0],
-            "untested",
-            f"{len(rows):,} claims in {rows['section'].nunique()} sections, since {why}.",
-        )
-        for why, rows in untested.groupby("why", sort=False)
-    ]
+def _findings_left(tables: Tables, questions: Sequence[Question]) -> pd.DataFrame:
+    """The findings that no question covers, the surest first."""
+    if "claims" not in tables:
+        return pd.DataFrame(columns=["section", "claim"])
+    covered = [rows.index for question in questions for rows in (question.claims, question.further) if rows is not None]
+    claims = tables["claims"].drop(pd.Index([]).append(covered))
+    return claims[claims["verdict"] == "found"].sort_values("p", kind="stable")
 
 
-def overview(tables: Tables, record: contents.Record, findings: Mapping[str, Sequence[Line]]) -> Overview:
-    """`findings` has the lines of each section that is present."""
-    facts, lead, not_found = Facts(CORPUS, tables, record), {}, []
-    claims = pd.concat([claims_of(tables, step).assign(section=step) for step in findings])
-    untested = claims[claims["verdict"] == "untested"]
-    widely_untested = untested[untested.groupby("why")["section"].transform("nunique") >= _MANY_SECTIONS]
-    for step, lines in findings.items():
-        if count := contents.section_of(step).lead:
-            lead[step] = [line.text for line in lines[:count]]
-        rows = claims[claims["section"] == step].drop(widely_untested.index, errors="ignore")
-        if open_question := _first_open_question(rows, lines, facts):
-            not_found.append(open_question)
-    found = claims[claims["verdict"] == "found"]
+def overview(
+    tables: Tables, record: contents.Record, findings: Mapping[str, Sequence[Line]], *, skipped: Sequence[Note]
+) -> Overview:
+    """`findings` has the lines of each section that is present, and `skipped` a note on each step that is not."""
+    facts, answered = (
+        Facts(CORPUS, tables, record),
+        _questions(tables, record, {note.what: note.why for note in skipped}),
+    )
+    left = _findings_left(tables, [question for question, _ in answered])
+    usual = pd.Series({row.Index: worded(row, facts).usual for row in left.itertuples()}, dtype=object).dropna()
+    usual_words = list(dict.fromkeys(usual.sort_index()))
+    left = left.drop(usual.index)
+    others = left.drop_duplicates(["section", "claim"]).head(_MOST_OTHERS)
+    n_more = len(left) - len(others)
     return Overview(
-        lead=lead,
-        found=[_found(row, facts) for row in _largest(found).itertuples()],
-        n_found=len(found),
-        not_found=not_found + _for_one_reason(widely_untested),
+        lead=[line.text for lines in findings.values() for line in lines if line.leads],
+        asked=[given for question, given in answered if question.is_asked],
+        standing=_untested_last([given for question, given in answered if not question.is_asked]),
+        others=[OtherFinding(row.section, f"{finding(row, facts)}.") for row in others.itertuples()],
+        more=f"The report's sections have {counted(n_more, 'more finding')}." if n_more else "",
+        usual=f"As in most conversation, {listed(usual_words)}." if usual_words else "",
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from infotalk.report.claims import VERDICTS, asked, effect
+from infotalk.report.claims import VERDICTS, asked, worded
 from infotalk.report.reach import sample_size
 from infotalk.report.section import Facts
 from infotalk.report.wording import capitalised, p_value
@@ -64,8 +64,8 @@ def rows_for_paper(facts: Facts) -> list[Row]:
         Row(
             cells=(
                 capitalised(asked(row, facts)),
-                _HYPHEN_AS_MINUS.sub("−", effect(row, facts)),
-                sample_size(row).removeprefix("n = "),
+                _HYPHEN_AS_MINUS.sub("−", worded(row, facts).figures),
+                sample_size(row, facts).removeprefix("n = "),
                 p_value(row.q, "").removeprefix(" = ").strip(),
                 VERDICTS[row.verdict],
             ),

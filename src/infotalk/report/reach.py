@@ -10,11 +10,16 @@ from infotalk.stats.units import NEW_PEOPLE, THESE_DIALOGUES, THESE_PEOPLE
 
 # Roles that are nouns with a plain plural, such as doctor, therapist or nurse. Any other is called "person".
 _PLAIN_NOUN = re.compile(r"[a-z]{2,}(er|or|ist|ant|ent|ian|ee|se)")
+_ACROSS_DIALOGUES = (
+    "Unless stated otherwise, each effect was taken beyond its control in each dialogue, and tested across dialogues "
+    "by a t test."
+)
 _METHODS = {
-    THESE_PEOPLE: "A few people who were in most of the dialogues were held fixed, so those claims hold for them. ",
+    THESE_PEOPLE: "A few people who were in most of the dialogues were held fixed, so those claims hold for them.",
     THESE_DIALOGUES: (
-        "With so few dialogues, effects that have a control within a dialogue were tested across consecutive stretches "
-        "of the talk, allowing for likeness between neighbours, and those claims hold for these dialogues only. "
+        "With so few dialogues, effects that have a control within a dialogue were tested by t tests across "
+        "consecutive stretches of the talk, allowing for likeness between neighbours. Those claims hold for these "
+        "dialogues only."
     ),
 }
 
@@ -44,12 +49,22 @@ def reach_words(row: Any, facts: Facts) -> str:
     return ""
 
 
-def sample_size(row: Any) -> str:
+def sample_size(row: Any, facts: Facts) -> str:
+    """`n = 12 dialogues`. The units go unnamed unless they are known to be stretches, or all of the dialogues."""
     if _holds_for(row) == THESE_DIALOGUES:
-        return f"n = {row.n:,} stretches"
-    return f"n = {row.n:,}, all with one person in common" if row.one_person else f"n = {row.n:,}"
+        return f"n = {row.n:,} stretches of talk"
+    is_every_dialogue = "utterances" in facts.tables and row.n == len(facts.tables["dialogues"])
+    size = f"n = {row.n:,} dialogues" if is_every_dialogue else f"n = {row.n:,}"
+    return f"{size}, all with one person in common" if row.one_person else size
 
 
-def reach_methods(claims: pd.DataFrame) -> str:
-    used = set(claims.get("holds_for", ()))
-    return "".join(sentence for reach, sentence in _METHODS.items() if reach in used)
+def reach_methods(facts: Facts) -> str:
+    """What the tests that ran took as their units."""
+    tested = facts.tables["claims"].dropna(subset="p")
+    used = {_holds_for(row) for row in tested.itertuples()}
+    sentences = []
+    if used != {THESE_DIALOGUES} and "utterances" in facts.tables:
+        sentences.append(_ACROSS_DIALOGUES)
+    if facts.has("speakers", "participant") and facts.tables["speakers"]["participant"].dropna().duplicated().any():
+        sentences.append("The tests allowed for people who were in several dialogues.")
+    return " ".join([*sentences, *(sentence for reach, sentence in _METHODS.items() if reach in used)])

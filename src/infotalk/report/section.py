@@ -1,8 +1,10 @@
 """What a section of the report is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
+
+import pandas as pd
 
 from infotalk.report.plots import Plot
 from infotalk.store.records import Details
@@ -27,11 +29,18 @@ class Facts(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A sentence of a section. `claim` is the row of `claims` that it states, and an aside is folded away."""
+    """A sentence of a section."""
 
     text: str
-    claim: int | None = None
-    is_aside: bool = False
+    claim: int | None = None  # the row of `claims` that it states
+    statistics: str = ""  # the part of the text that the page sets in a quieter voice
+    is_aside: bool = False  # the page folds it away
+    leads: bool = False  # it describes the corpus, and so also opens the report and the summary
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The text before the statistics, the statistics, and the text after them."""
+        return self.text.partition(self.statistics) if self.statistics else (self.text, "", "")
 
     def after(self, opening: str) -> "Line":
         """The same line, with another sentence before it."""
@@ -41,20 +50,33 @@ class Line(NamedTuple):
 Lines = list[str | Line]  # a plain sentence states no claim, and is shown
 
 
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A question for the first screen. Any of its `claims` can answer it, and the first that is found does."""
+
+    text: str
+    claims: pd.DataFrame
+    _: KW_ONLY
+    way: int = 0  # the sign of an estimate that means yes; 0 if either does
+    is_asked: bool = False  # the user asked it, by an option or a column, so it comes before the papers' questions
+    further: pd.DataFrame | None = None  # claims whose findings follow the answer
+    lacking: str = "the input has nothing to test it on"  # the reason, if there is no claim at all
+    missed: str = ""  # what could have been missed, if no single claim can say that
+
+
 @dataclass(frozen=True)
 class Section:
     """`findings` gives plain sentences, the main one first, and `methods` those of a paper.
 
+    `question` stands under the section's title, and `questions` gives those that the first screen answers.
     `terms` has each term, the pattern by which a sentence uses it, and its meaning.
     `ours` lists, by table, the columns of text that hold only infotalk's own terms: `--no-text` replaces every other.
-
-    The first `lead` findings describe the corpus, and open the report and the summary.
     """
 
     findings: Callable[[Facts], Sequence[str | Line]]
     methods: Callable[[Facts], str] = lambda facts: ""
     question: str = ""
+    questions: Callable[[Facts], Sequence[Question]] = lambda facts: ()
     plots: tuple[Plot, ...] = ()
     terms: tuple[tuple[str, str, str], ...] = ()
     ours: Mapping[str, str] = field(default_factory=dict)
-    lead: int = 0

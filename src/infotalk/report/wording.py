@@ -40,3 +40,15 @@ def model_name(model: Mapping[str, Any]) -> str:
 def value_words(column: str) -> str:
     """A column as a paper's methods name it."""
     return measure_words(column) or f"the column {column}"
+
+
+def percent(share: float) -> str:
+    """A share below 10% gets a decimal place, and none is rounded to nothing."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def quoted(text: str, longest: int = 50) -> str:
+    """A user's text in quotation marks, cut short after so many characters."""
+    return f"“{text[:longest].rstrip()}…”" if len(text) > longest else f"“{text}”"

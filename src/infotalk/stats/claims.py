@@ -10,12 +10,10 @@ from scipy.special import stdtrit
 from infotalk.catalogue.declarations import ClaimKind
 from infotalk.stats.intervals import detectable_effect
 from infotalk.stats.multiple import thresholds, weighted_q_values
-from infotalk.stats.units import FEWEST_STRETCHES, FEWEST_UNITS, NEW_PEOPLE, THESE_DIALOGUES, Tested
+from infotalk.stats.obstacles import CorpusSize, obstacle
+from infotalk.stats.units import NEW_PEOPLE, Tested
 
 LEVEL = 0.05
-TOO_FEW = f"it takes {FEWEST_UNITS} or more dialogues of different people, each with enough of what is tested"
-TOO_SHORT = f"it takes {FEWEST_STRETCHES} or more stretches of the talk, each with enough of what is tested"
-NO_SPREAD = "the values vary too little to show what chance would give"
 _TEXTS = ["section", "measure", "family", "control"]
 _ABOUT = ["claim", "label", "why", "by", "level_a", "level_b", "within_a", "within_b", "role"]
 _TYPES = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(["estimate", "low", "high"], "float") | {"n": "int"}
@@ -28,8 +26,8 @@ class Claim(NamedTuple):
     """A statement of some `kind` about a column. With a `why` it is not tested, and that says what would do.
 
     `observed` is the real value and `expected` the control's, where those can be stated. `scale` is the unit of the
-    kind's negligible size, such as the measure's SD; it is NaN if that is unknown. `control` and `family` take the
-    place of the kind's own. `label` and `why` quote no input; the user's labels go in `levels`.
+    kind's negligible size, such as the measure's SD; it is NaN if that is unknown. `control`, `family` and `needs` take
+    the place of the kind's own. `label` and `why` quote no input; the user's labels go in `levels`.
     """
 
     kind: ClaimKind
@@ -43,22 +41,19 @@ class Claim(NamedTuple):
     label: str | None = None
     why: str | None = None
     levels: dict[str, Any] | None = None
+    needs: str | None = None
 
 
-def _obstacle(test: Tested) -> str | None:
-    if test.holds_for == THESE_DIALOGUES and test.n < FEWEST_STRETCHES:
-        return TOO_SHORT
-    if test.n < FEWEST_UNITS:
-        return TOO_FEW
-    return NO_SPREAD if np.isnan(test.effect.p) else None
+def _obstacle(claim: Claim, size: CorpusSize) -> str | None:
+    return obstacle(claim.test, needs=claim.needs or claim.kind.needs, size=size)
 
 
 def is_tested(claim: Claim) -> bool:
     """Whether a claim will have a p in the table."""
-    return not (claim.why or _obstacle(claim.test))
+    return not (claim.why or _obstacle(claim, CorpusSize()))
 
 
-def _row(claim: Claim, section: str) -> dict[str, Any]:
+def _row(claim: Claim, section: str, size: CorpusSize) -> dict[str, Any]:
     kind, effect = claim.kind, claim.test.effect
     row = claim._asdict() | (claim.levels or {})
     row |= {
@@ -71,13 +66,15 @@ def _row(claim: Claim, section: str) -> dict[str, Any]:
     }
     if claim.why:
         return row
-    if why := _obstacle(claim.test):
+    if why := _obstacle(claim, size):
         return row | {"estimate": effect.difference, "why": why}
     return row | {"estimate": effect.difference, **effect.test, "holds_for": claim.test.holds_for, "df": claim.test.df}
 
 
-def claims_table(claims: Sequence[Claim], section: str) -> pd.DataFrame:
-    return pd.DataFrame([_row(claim, section) for claim in claims]).reindex(columns=list(_TYPES)).astype(_TYPES)
+def claims_table(claims: Sequence[Claim], section: str, size: CorpusSize | None = None) -> pd.DataFrame:
+    """The corpus's `size` serves only to say why a claim has no test."""
+    rows = [_row(claim, section, size or CorpusSize()) for claim in claims]
+    return pd.DataFrame(rows).reindex(columns=list(_TYPES)).astype(_TYPES)
 
 
 def standard_error(estimate: Any, low: Any, high: Any, df: Any) -> Any:

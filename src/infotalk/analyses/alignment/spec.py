@@ -42,10 +42,20 @@ class AlignmentRecord(Controlled):
     rules: NotRequired[str]
 
 
+_SHARED_WORDS = "partners share their vocabulary"
 _REPEATED = {"lexrep": "words", "charrep": "characters", "synrep": "syntactic rules"}
 _SOURCES = {"": "used before", "_self": "that the speaker had used", "_partner": "that the partner had used"}
 _REPETITION = tuple(
-    Measure(f"{kind}{source}_{ending}", f"the {amount} of {items} {whose}", unit=unit, family="alignment")
+    Measure(
+        f"{kind}{source}_{ending}",
+        f"the {amount} of {items} {whose}",
+        unit=unit,
+        family="alignment",
+        beyond_chance=f"speakers reuse their partner's {items} {{more}} than they do those of {{strangers}}"
+        if source == "_partner"
+        else None,
+        usual=_SHARED_WORDS if source == "_partner" and kind != "synrep" else None,
+    )
     for kind, items in _REPEATED.items()
     for source, whose in _SOURCES.items()
     for ending, amount, unit in (("count", "number", items), ("rate", "share", "share"))
@@ -55,14 +65,54 @@ _REPETITION = tuple(
 _MEASURES = (
     *_REPETITION,
     Measure("talk_share", "the share of the words", unit="share", family="alignment", is_amount=True),
-    Measure("lexical_cosine", "turn-to-turn likeness in words", unit="cosine", family="alignment"),
-    Measure("pos_cosine", "turn-to-turn likeness in parts of speech", unit="cosine", family="alignment"),
-    Measure("semantic_cosine", "turn-to-turn likeness in meaning", unit="cosine", family="alignment"),
-    Measure("coordination", "coordination in function words", unit="difference in probability", family="alignment"),
+    Measure(
+        "lexical_cosine",
+        "turn-to-turn likeness in words",
+        unit="cosine",
+        family="alignment",
+        beyond_chance="a reply is {more} like the turn before it in its words than chance would make it",
+        usual="replies reuse the words just heard",
+    ),
+    Measure(
+        "pos_cosine",
+        "turn-to-turn likeness in parts of speech",
+        unit="cosine",
+        family="alignment",
+        beyond_chance="a reply is {more} like the turn before it in its grammar than chance would make it",
+    ),
+    Measure(
+        "semantic_cosine",
+        "turn-to-turn likeness in meaning",
+        unit="cosine",
+        family="alignment",
+        beyond_chance="a reply is {more} like the turn before it in meaning than chance would make it",
+        usual="replies keep to the subject",
+    ),
+    Measure(
+        "coordination",
+        "coordination in function words",
+        unit="difference in probability",
+        family="alignment",
+        beyond_chance="replies echo the function words just heard {more} than chance would have it",
+    ),
     Measure("expression_variety", "the variety of shared expressions", unit="expressions per word", family="alignment"),
-    Measure("expression_repetition", "the share of words in shared expressions", unit="share", family="alignment"),
+    Measure(
+        "expression_repetition",
+        "the share of words in shared expressions",
+        unit="share",
+        family="alignment",
+        beyond_chance="partners have {more} of their phrasing in common than {strangers} do",
+        usual=_SHARED_WORDS,
+    ),
     Measure("expression_reuse", "a speaker's reuse of shared expressions", unit="share", family="alignment"),
-    Measure("recurrence_rate", "the cross-recurrence rate", unit="share", family="alignment"),
+    Measure(
+        "recurrence_rate",
+        "the cross-recurrence rate",
+        unit="share",
+        family="alignment",
+        beyond_chance="partners' words overlap {more} than those of {strangers} do",
+        usual=_SHARED_WORDS,
+    ),
     Measure("determinism", "the share of recurring words that come in runs", unit="share", family="alignment"),
     Measure("mean_line", "the mean length of recurring runs", unit="words", family="alignment"),
     Measure("line_entropy", "the variety in length of recurring runs", unit="bits", family="alignment"),

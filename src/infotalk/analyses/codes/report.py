@@ -2,20 +2,26 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from infotalk.analyses.codes.exchanges import STRETCH
 from infotalk.analyses.codes.figures import PLOTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Section
-from infotalk.report.wording import counted, interval, listed
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Question, Section
+from infotalk.report.sizes import (
+    difference,
+    difference_of_shares,
+    in_points,
+    in_unit,
+    levels_subtract,
+)
+from infotalk.report.wording import counted, listed
 from infotalk.stats.screening import WHOLE_COLUMN
 from infotalk.store.tables import Tables
 
 _MOST_TOLD, _FEWEST_TOLD = 8, 2  # Transitions share the first number of sentences, and each value gets the second.
-_ROUNDED = 0.001  # shares are told to a tenth of a point
+
 # For each value of a reply: its name, its words for higher and for lower, and its unit.
 _VALUES = {
     LENGTH: ("length", "longer", "shorter", "words"),
@@ -28,30 +34,38 @@ def _is_of_the_whole(row: Any) -> bool:
     return bool(row.label == WHOLE_COLUMN or pd.isna(row.level_a))
 
 
-def code_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def code_wording(row: Any, way: int, facts: Facts) -> Worded:
     first_column = row.by.removesuffix(THEN + row.measure)
-    bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
+    figures = difference_of_shares(row)
     # A linear fit can overshoot. The expected share then stops at 0 or 1, and is not the observed one less the effect.
-    adds_up = np.isclose(row.observed - row.expected, row.estimate, atol=_ROUNDED)
-    against = f" against {row.expected:.1%};" if adds_up else "; by regression"
-    size = f"{row.observed:.1%} of replies{against} {100 * row.estimate:+z.1f} points{bounds}"
+    if not levels_subtract(row):
+        figures = f"{row.observed:.1%} of replies; by regression, {figures}"
     if _is_of_the_whole(row):
         claimed = f"some code in {row.measure} follows some of a partner's codes in {first_column} more than others"
-        return claimed, f'the surest is "{row.level_b}" after "{row.level_a}": {size}'
-    how = pick(way, "more or less", "more", "less")
-    claimed = f'the code "{row.level_b}" follows a partner\'s "{row.level_a}" {how} often'
-    return f"{claimed} than it follows their other codes in {first_column}", size
+        return Worded(claimed, f'the surest is "{row.level_b}" after "{row.level_a}": {figures}', in_points)
+    claimed = f'the code "{row.level_b}" follows a partner\'s "{row.level_a}" {either(way)} often'
+    return Worded(f"{claimed} than it follows their other codes in {first_column}", figures, in_points)
 
 
-def value_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def value_wording(row: Any, way: int, facts: Facts) -> Worded:
     name, higher, lower, unit = _VALUES[row.measure]
-    size = f"in {unit}, {difference(row)}"
+    figures = f"in {unit}: {difference(row)}"
     if _is_of_the_whole(row):
         claimed = f"a reply's {name} differs with the code in {row.by} that it follows"
-        return claimed, f'the surest is after "{row.level_a}": {size}'
-    how = pick(way, f"{higher} or {lower}", higher, lower)
-    how += ", for its length," if row.measure == INFORMATION else ""
-    return f'the reply that follows "{row.level_a}" is {how} than after other codes in {row.by}', size
+        return Worded(claimed, f'the surest is after "{row.level_a}", {figures}', in_unit(unit))
+    how = either(way, higher, lower) + (", for its length," if row.measure == INFORMATION else "")
+    claimed = f'the reply that follows "{row.level_a}" is {how} than after other codes in {row.by}'
+    return Worded(claimed, figures, in_unit(unit))
+
+
+def questions(facts: Facts) -> list[Question]:
+    """Each pair of columns has its strongest finding told before any has its second."""
+    rows = claims_of(facts.tables, "sequences").sort_index()
+    is_found = rows["verdict"] == "found"
+    turn = rows.groupby(["claim", "by", "measure", is_found]).cumcount()
+    rows = rows.assign(turn=turn, is_value=rows["claim"] != NEXT_CODE.name).sort_values(["is_value", "turn", "p"])
+    rows = rows.drop(columns=["turn", "is_value"])
+    return [Question("Does a reply differ with the code that it follows?", rows, is_asked=True, further=rows)]
 
 
 def _claims(tables: Tables, kind: str) -> pd.DataFrame:
@@ -99,6 +113,7 @@ SECTION = Section(
     findings,
     methods,
     question="After a speaker's code, what does the partner do next?",
+    questions=questions,
     plots=PLOTS,
     ours={"transitions": "by", "code_rates": "by"},
 )

@@ -195,7 +195,7 @@ def add_sequences(run: Run) -> SequencesRecord:
     """Count which code follows which, and test the partner's next code, length, information and delay."""
     run.need("codes")
     if not (books := codebooks(run)):
-        raise NotApplicableError("sequences need a column of your own labels for utterances: --codes COL")
+        raise NotApplicableError(run.step.hint)
     if run.utterances.groupby("dialogue")["speaker"].nunique().max() < 2:
         raise NotApplicableError("sequences need two speakers in a dialogue. Name them: --columns speaker=COLUMN")
     columns = [_Coded(book, *book.coding(code_column(run, book.column))) for book in books]

@@ -48,7 +48,7 @@ class SequencesRecord(TypedDict):
     n_rare: dict[str, int]  # by column, how many labels are pooled
 
 
-RATE = Measure("COL_LEVEL_rate", "the share of utterances whose COL is LEVEL", unit="share", family="codes")
+RATE = Measure("COL_LEVEL_rate", 'the share of utterances whose COL is "LEVEL"', unit="share", family="codes")
 
 # The negligible size of the first is a share of the replies, and that of the second is in SDs of their value.
 NEXT_CODE = ClaimKind(
@@ -100,7 +100,7 @@ ANALYSIS = Analysis(
             tables=("transitions",),
             claims=(NEXT_CODE, NEXT_VALUE),
             check=lazy("step:named_columns"),
-            hint="it needs two speakers, and your own labels for utterances: --codes COL",
+            hint="it needs a column of your own labels for utterances: --codes COL",
         ),
     ),
     commands=(_SEQUENCES,),

@@ -7,21 +7,35 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.compare.figures import PLOTS
-from infotalk.analyses.compare.spec import BETWEEN_PEOPLE, VARIANCE, CompareRecord, HeldRecord
+from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE, CompareRecord, HeldRecord
 from infotalk.analyses.compare.transcription import FILLERS, LINES, habits_in_words
-from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, difference
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.catalogue.declarations import SMALL
+from infotalk.catalogue.measures import measure_name, measure_of
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Lines, Question, Section
+from infotalk.report.sizes import (
+    Amount,
+    difference,
+    difference_of_shares,
+    in_percent,
+    in_points,
+    in_unit,
+    levels_subtract,
+    roundly,
+)
 from infotalk.report.wording import interval, listed
 
 _MOST_TOLD = 3  # Each column or interaction gets this many sentences of a kind, and the table has the rest.
 _FEW_MEASURES = 6  # If there are no more measures than this, each amount gets a sentence.
-_HOW = {0: "higher or lower", 1: "higher", -1: "lower"}
+
 _BEYOND = {
-    "like utterances": ", beyond what the lengths and amounts of their talk give",
-    "pseudo": ", beyond what strangers and the amounts of talk give",
-    "equal amounts": ", at equal amounts of talk",
+    "like utterances": "beyond what the lengths and amounts of their talk give",
+    "pseudo": "beyond what strangers and the amounts of talk give",
+    "equal amounts": "at equal amounts of talk",
 }
+_TOTALS = ("words", "utterances", "seconds", "topics")
+_UNNAMED_UNITS = ("ratio", "cosine", "correlation", "from 0 to 1", "the value's unit", "the value's unit squared")
+_OF_PEOPLE = ("role", "speaker", "participant")  # columns whose values read as names
 _PARTS = {
     "speaker": "who the speaker is",
     "partner": "who the speaker's partner is",
@@ -37,15 +51,36 @@ def _held(facts: Facts) -> Mapping[str, HeldRecord]:
     return held
 
 
-def _conditions(row: Any, facts: Facts) -> str:
-    """What a claim holds beyond, as the end of its sentence."""
+def _allowing_for(row: Any, facts: Facts) -> str:
+    """The columns that a claim holds equal, as the end of its sentence."""
     held = _held(facts).get(row.by, _NOTHING_HELD)
-    text = _BEYOND.get(row.control, "")
-    if columns := held["covariates"] + held["crossed"]:
-        text += f", allowing for {listed(columns)}"
-    if held["habits"] and row.family != "input" and row.verdict != "untested":
-        text += ", with a line for each turn" if held["habits"] == [LINES] else ", in transcripts made alike"
-    return text
+    columns = held["covariates"] + held["crossed"]
+    return f", allowing for {listed(columns)}" if columns else ""
+
+
+def _with_conditions(figures: str, row: Any, facts: Facts) -> str:
+    """A claim's figures, after a few words on how they were made fair."""
+    held = _held(facts).get(row.by, _NOTHING_HELD)
+    conditions = [_BEYOND[row.control]] if row.control in _BEYOND else []
+    if held["habits"] and row.family != "input":
+        conditions.append("with a line for each turn" if held["habits"] == [LINES] else "in transcripts made alike")
+    return f"{', '.join(conditions)}: {figures}" if conditions else figures
+
+
+def _counted_in(row: Any, facts: Facts) -> str:
+    """` in a dialogue` or ` of a speaker` for a total, which could be either's. It is empty for any other measure."""
+    measure, table = measure_of(row.measure), facts.tables["comparisons"]
+    units = table["unit"][(table["measure"] == row.measure) & (table["by"] == row.by)]
+    if measure is None or measure.unit not in _TOTALS or measure.family not in ("length", "topics") or units.empty:
+        return ""
+    return {"dialogues": " in a dialogue", "speakers": " of a speaker", "utterances": " in an utterance"}[units.iloc[0]]
+
+
+def _amount(row: Any) -> Amount:
+    measure = measure_of(row.measure)
+    if measure is None or measure.unit in _UNNAMED_UNITS:
+        return in_unit("")
+    return in_points if measure.unit in ("share", "difference in probability") else in_unit(measure.unit)
 
 
 def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
@@ -54,33 +89,61 @@ def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
     return named(row.measure) + ("" if pd.isna(role) else f" in the role {role}")
 
 
-def contrast_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    beyond = _conditions(row, facts)
+def contrast_wording(row: Any, way: int, facts: Facts) -> Worded:
+    what, how = _whose(row) + _counted_in(row, facts), either(way, "higher", "lower")
     if pd.notna(row.within_a):
-        gap = f"the gap in {_whose(row)} ({row.level_a} minus {row.level_b})"
-        return f"{gap} is {_HOW[way]} for {row.within_a} than for {row.within_b} ({row.by}){beyond}", difference(row)
-    size = difference(row)
-    if not np.isclose(row.observed - row.expected, row.estimate):
-        plain = f"plain means {row.observed:.4g} and {row.expected:.4g}; "
-        size = plain + difference(row._replace(expected=np.nan), "adjusted difference")
-    return f"{_whose(row)} is {_HOW[way]} for {row.by} {row.level_a} than for {row.level_b}{beyond}", size
+        gap = f"the gap in {what} ({row.level_a} minus {row.level_b})"
+        claimed = f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by})"
+    elif row.by in _OF_PEOPLE:
+        claimed = f"{what} is {how} for the {row.by} {row.level_a} than for {row.level_b}"
+    else:
+        claimed = f'{what} is {how} where {row.by} is "{row.level_a}" than where it is "{row.level_b}"'
+    amount = _amount(row)
+    noun = "difference" if levels_subtract(row) or pd.notna(row.within_a) else "adjusted difference"
+    figures = difference_of_shares(row, noun) if amount is in_points else difference(row, noun)
+    return Worded(claimed + _allowing_for(row, facts), _with_conditions(figures, row, facts), amount)
 
 
-def _of_the_variance(row: Any) -> str:
+def _of_the_variance(claimed: str, row: Any, facts: Facts) -> Worded:
     bounds = "" if pd.isna(row.low) else f", {interval(row.low, row.high, '.0%')}"
-    return f"{row.estimate:.0%} of the variance{bounds}"
+    figures = _with_conditions(f"{row.estimate:.0%} of the variance{bounds}", row, facts)
+    size = f", which accounts for {row.estimate:.0%} of its variance"
+    amount = in_percent(ending=" of the variance")
+    return Worded(claimed + _allowing_for(row, facts), figures, amount, change="effect", size=size)
 
 
-def people_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = f"{_whose(row)} differs from one {row.by} to another{_conditions(row, facts)}"
-    return claimed, f"in one overall test, {_of_the_variance(row)}"
+def people_wording(row: Any, way: int, facts: Facts) -> Worded:
+    return _of_the_variance(f"{_whose(row)} differs from one {row.by} to another", row, facts)
 
 
-def variance_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def variance_wording(row: Any, way: int, facts: Facts) -> Worded:
     claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
         claimed = f"{measure_name(row.measure)} depends on who has the role {row.role}"
-    return claimed + _conditions(row, facts), _of_the_variance(row)
+    return _of_the_variance(claimed, row, facts)
+
+
+def _could_have_missed(tested: pd.DataFrame) -> str:
+    """The measures have different units, so this is said in standard deviations. A lone test speaks for itself."""
+    contrasts = tested[tested["claim"].isin([AMOUNT.name, CONTRAST.name])]
+    in_sds = (contrasts.get("detectable", np.nan) / contrasts["negligible"] * SMALL).median()
+    if len(tested) < 2 or not np.isfinite(in_sds):
+        return ""
+    return (
+        f"None of {len(tested):,} comparisons is sure, but in a typical measure any difference of up to "
+        f"{roundly(in_sds)} standard deviations could have been missed. Naming a few with --measures gives more power."
+    )
+
+
+def questions(facts: Facts) -> list[Question]:
+    """The user's own codes and columns are told first, and mere amounts of talk last."""
+    asked = []
+    for by, rows in claims_of(facts.tables, "comparisons").sort_index().groupby("by", sort=False):
+        rank = rows["family"].map({"codes": 0, "input": 0, "amount": 2}).fillna(1)
+        rows = rows.iloc[np.lexsort((rows["p"], rank))]
+        missed = _could_have_missed(rows.dropna(subset="p"))
+        asked.append(Question(f"Does the talk differ by {by}?", rows, is_asked=True, further=rows, missed=missed))
+    return asked
 
 
 def _on_the_split(variance: pd.DataFrame) -> Lines:
@@ -180,6 +243,7 @@ SECTION = Section(
     findings,
     methods,
     question="Do the measures differ between conditions, roles or people?",
+    questions=questions,
     plots=PLOTS,
     ours={"comparisons": "measure by unit family", "group_means": "measure by", "variance": "measure part unit"},
 )

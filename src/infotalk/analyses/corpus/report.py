@@ -1,7 +1,7 @@
 """What was read."""
 
 from infotalk.analyses.information.word_noun import word_noun
-from infotalk.report.section import Facts, Section
+from infotalk.report.section import Facts, Line, Section
 from infotalk.report.wording import counted, listed
 from infotalk.store.records import at_revision
 
@@ -52,7 +52,7 @@ def _people(facts: Facts) -> str:
     return ""
 
 
-def findings(facts: Facts) -> list[str]:
+def findings(facts: Facts) -> list[Line]:
     about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
     has_text = "text" in about["columns"]["utterances"]
     counts = [counted(about["n_dialogues"], "dialogue"), counted(about["n_utterances"], _UNITS[about["unit"]])]
@@ -65,12 +65,13 @@ def findings(facts: Facts) -> list[str]:
     speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
     known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
     known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
-    return [
+    sentences = [
         f"Read {listed(counts)} from {listed(sources)}: "
         f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
         f"{'' if has_text else '; no text'}.{_left_out(facts)}{_origin(facts)}{_people(facts)}",
         *_stored_untested(facts),
     ]
+    return [Line(sentence, leads=True) for sentence in sentences]
 
 
 def methods(facts: Facts) -> str:
@@ -121,5 +122,4 @@ SECTION = Section(
         ),
     ),
     ours={"claims": "section measure family control verdict claim label why by holds_for"},
-    lead=2,
 )

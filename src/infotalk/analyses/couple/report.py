@@ -4,7 +4,7 @@ from infotalk.analyses.couple.figures import PLOTS
 from infotalk.analyses.pairs.report import pair_findings
 from infotalk.analyses.pairs.spec import ORDER
 from infotalk.report.claims import claims_of
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.section import Facts, Lines, Question, Section
 from infotalk.report.wording import listed
 
 _AGAINST = {
@@ -33,8 +33,14 @@ def findings(facts: Facts) -> Lines:
     return lines or ["Your measures are empty for every pair of speakers."]
 
 
+def questions(facts: Facts) -> list[Question]:
+    rows = claims_of(facts.tables, facts.step).sort_values("p")
+    return [Question("Do your own measures differ from chance?", rows, is_asked=True, further=rows)]
+
+
 def methods(facts: Facts) -> str:
-    kinds = facts.details["couple"]["kinds"].items()
+    tested = set(claims_of(facts.tables, facts.step).dropna(subset="p")["measure"])
+    kinds = [(name, kind) for name, kind in facts.details["couple"]["kinds"].items() if name in tested]
     return " ".join(f"Our measure {name} was set against {_AGAINST[kind]}." for name, kind in kinds if kind in _AGAINST)
 
 
@@ -42,5 +48,6 @@ SECTION = Section(
     findings,
     methods,
     question="Do your own measures of two speakers differ from chance?",
+    questions=questions,
     plots=PLOTS,
 )

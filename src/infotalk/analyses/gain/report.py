@@ -4,8 +4,12 @@ from typing import Any
 
 from infotalk.analyses.gain.figures import PLOTS
 from infotalk.analyses.gain.formulas import is_undetermined
-from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Lines, Question, Section
+from infotalk.report.sizes import (
+    difference,
+    in_unit,
+)
 from infotalk.report.wording import counted, model_name
 
 _MOST_LANGUAGES = 4  # that a sentence names
@@ -17,15 +21,24 @@ _READINGS = {
 }
 
 
-def reply_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
-    claimed = f"the previous utterance helps {how} than another of its speaker's, and than a stranger's"
-    return claimed, f"in bits a token on a sample, in the weaker test, {difference(row)}"
+def reply_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"the utterance just heard narrows the next words {either(way)} than another utterance would"
+    return Worded(claimed, f"information gain in a sample: {difference(row)}", in_unit("bits a token"))
 
 
-def switch_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def switch_wording(row: Any, way: int, facts: Facts) -> Worded:
     where = "at an utterance's start" if row.label == "first" else "within an utterance"
-    return f"adjusted gain {where} {compared(way)} usual where the language switches", difference(row)
+    claimed = f"the utterance just heard helps {either(way)} than usual where the language switches {where}"
+    return Worded(claimed, f"adjusted gain: {difference(row)}", in_unit("standard deviations"))
+
+
+def questions(facts: Facts) -> list[Question]:
+    rows = claims_of(facts.tables, "gain").sort_index()
+    gain, switches = rows[rows["claim"] == "gain"], rows[rows["claim"] == "switch"]
+    asked = [Question("Does the utterance just heard narrow what comes next?", gain, way=1, is_asked=True)]
+    if len(switches):
+        asked.append(Question("Does that change at a switch of language?", switches, is_asked=True, further=switches))
+    return asked
 
 
 def findings(facts: Facts) -> Lines:
@@ -48,7 +61,8 @@ def findings(facts: Facts) -> Lines:
 def methods(facts: Facts) -> str:
     tested = set(claims_of(facts.tables, "gain").dropna(subset="p")["claim"])
     tests = {
-        "gain": " It had to differ from the gain after another utterance of the same speaker, and after a stranger's.",
+        "gain": " It had to differ from the gain after another utterance of the same speaker, and after a stranger's; "
+        "we report the weaker test.",
         "switch": " Words at a switch of language were set against words in like places that did not switch.",
     }
     return (
@@ -61,6 +75,7 @@ SECTION = Section(
     findings,
     methods,
     question="How much does the previous utterance narrow what may come next?",
+    questions=questions,
     plots=PLOTS,
     ours={"switches": "tokens"},
 )

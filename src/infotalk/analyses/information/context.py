@@ -13,7 +13,7 @@ from infotalk.engine.run import Run
 from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import NotApplicableError
 from infotalk.models.ngram.scoring import NgramScorer
-from infotalk.stats.claims import TOO_FEW, Claim
+from infotalk.stats.claims import Claim
 from infotalk.stats.controls import stranger_dialogues, stranger_stretches
 from infotalk.stats.units import FEWEST_UNITS
 
@@ -79,7 +79,7 @@ def _stretches(talk: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]
         if len(long_enough) >= max(depth, FEWEST_UNITS):
             candidates += [(start, lines) for lines in np.array_split(long_enough, max(len(long_enough) // width, 1))]
     if not candidates:
-        raise NotApplicableError(TOO_FEW)
+        raise NotApplicableError(f"it takes {FEWEST_UNITS} or more dialogues that are transcribed alike, and not brief")
     # Blocks are taken at even steps, from the openings to the ends.
     count = int(np.clip(wanted / depth / np.mean([len(lines) for _, lines in candidates]), 1, len(candidates)))
     chosen = ((np.arange(count) + rng.random()) * len(candidates) / count).astype(int)
@@ -112,7 +112,7 @@ def _claim(run: Run, claim: Claim) -> Claim:
     units, utterances = independent_units(run), run.utterances
     talk = utterances[(utterances["n_words"] > 0) & utterances["dialogue"].isin(units.dialogues)]
     if talk["dialogue"].nunique() < FEWEST_UNITS:
-        raise NotApplicableError(TOO_FEW)
+        return claim._replace(needs="words")
     talk = talk.assign(convention=conventions_of(run, talk["dialogue"]))
     scored = _all_of_the_talk(run, talk) if _is_ngram(run) else _a_sample(run, talk)
     sums = scored.groupby("dialogue")[["n_words", "bits_alone", "own", "strangers"]].sum()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from infotalk.analyses.information.default_model import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from infotalk.analyses.information.doubts import TOO_MANY_UNKNOWN, gains_nothing
 from infotalk.analyses.information.figures import PLOTS
@@ -9,8 +11,12 @@ from infotalk.analyses.information.formulas import BIN_SIZE
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training import report as training
 from infotalk.models.ngram.memory import SPAN, USUAL_WEIGHTS
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Question, Section
+from infotalk.report.sizes import (
+    difference,
+    in_unit,
+)
 from infotalk.report.wording import counted, model_name
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -19,17 +25,20 @@ _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker label
 _TESTED_ON = {"all": "all of the talk", "stretches": "a sample of short stretches", None: "a sample of openings"}
 
 
-def context_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = (
-        f"a dialogue's own context saves {pick(way, 'more or less', 'more', 'less')} than strangers' talk in its place"
-    )
+def context_wording(row: Any, way: int, facts: Facts) -> Worded:
+    word = word_noun(facts.tables, facts.details)
+    how = either(way, "easier", "harder")
+    claimed = f"{word}s are {how} to predict after a dialogue's own earlier talk than after strangers' talk"
     if row.observed <= 0:
-        cost = pick(way, "more or less", higher="less", lower="more")
-        claimed = f"a dialogue's own context, which saves this model nothing, costs it {cost} than strangers' talk does"
-    sample = _TESTED_ON[facts.details.get("context", {}).get("tested_on")]
-    if facts.details.get("information", {}).get("model", {}).get("cross_fitted"):
-        sample += " and by models that saw neither dialogue"  # They may know less, and gain more, than the scores' own.
-    return claimed, f"in bits a {word_noun(facts.tables, facts.details)} on {sample}, {difference(row)}"
+        claimed = f"although no context helps this model, {claimed}"
+    sample = "" if facts.details.get("context", {}).get("tested_on") == "all" else " in a sample"
+    return Worded(claimed, f"bits saved a {word}{sample}: {difference(row)}", in_unit(f"bits a {word}"))
+
+
+def questions(facts: Facts) -> list[Question]:
+    text = "Does the conversation so far help to predict what is said?"
+    lacking = "the talk was scored without its context"
+    return [Question(text, claims_of(facts.tables, "information"), way=1, lacking=lacking)]
 
 
 def _per(tables: Tables, details: Details) -> str:
@@ -38,43 +47,53 @@ def _per(tables: Tables, details: Details) -> str:
     return word_noun(tables, details) if per == "word" else per
 
 
-def findings(facts: Facts) -> Lines:
-    about, utterances = facts.details["information"], facts.tables["utterances"]
-    model, unit = about["model"], f"bits a {_per(facts.tables, facts.details)}"
-    word = word_noun(facts.tables, facts.details)
-    means = utterances.groupby("dialogue")[["h_alone", "h_context"]].mean()
-    name = model["name"] + (", cross-fitted on this corpus" if model.get("cross_fitted") else "")
-    scored = f"{counted(utterances['h_alone'].count(), 'utterance')} scored with {name}."
-    where = "In the average dialogue" if len(means) > 1 else "On average"
-    opening = f"{scored} {where}, an utterance by itself carries {means['h_alone'].mean():.2f} {unit}."
-    lines: Lines = []
-    if means["h_context"].notna().any():
-        alone, after, words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
-        opening += f" After the dialogue so far it carries {means['h_context'].mean():.2f}."
-        saved = f"Those means count each utterance once, however short it is. Over all {word}s, "
-        if gains_nothing(facts):
-            saved += f"the model needs {after / words:.2f} bits a {word} in context and {alone / words:.2f} without."
-            opening += " This model gains nothing from context, so no claim takes mi as a measure of the talk."
-        else:
-            saved += f"the context saves {(alone - after) / words:.2f} bits a {word}, of {alone / words:.2f}."
-        lines += [saved, *claim_lines(claims_of(facts.tables, "information"), facts)]
+def _opening(facts: Facts) -> str:
+    """What information is, how much of it there is, and any doubt about the model."""
+    about, word = facts.details["information"], word_noun(facts.tables, facts.details)
+    name = about["model"]["name"]
+    if about["model"].get("cross_fitted"):
+        name += ", cross-fitted on this corpus"
+    means = facts.tables["utterances"].groupby("dialogue")[["h_alone", "h_context"]].mean().mean()
+    text = (
+        f"Information is how much the talk surprises a language model ({name}). On average an utterance carries "
+        f"{means['h_alone']:.2f} bits a {_per(facts.tables, facts.details)} by itself"
+    )
+    text += "." if pd.isna(means["h_context"]) else f", and {means['h_context']:.2f} after the dialogue so far."
+    if gains_nothing(facts):
+        text += " This model gains nothing from context, so no claim takes what context saves as a measure of the talk."
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
-        opening += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."
+        text += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."
     if language := about.get("other_language"):
-        opening += (
+        text += (
             f" The n-gram stands in for {DEFAULT_MODEL}, which knows only English, since there is talk in {language!r}."
             f" A pretrained multilingual model is the better choice: --model {MULTILINGUAL_MODEL}."
         )
+    return text
+
+
+def _over_all_words(facts: Facts) -> str:
+    utterances, word = facts.tables["utterances"], word_noun(facts.tables, facts.details)
+    alone, after, n_words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
+    return (
+        f"Those means count each of the {counted(utterances['h_alone'].count(), 'utterance')} once, however short it "
+        f"is. Over all {word}s, the model needs {alone / n_words:.2f} bits a {word} without context and "
+        f"{after / n_words:.2f} with it."
+    )
+
+
+def findings(facts: Facts) -> Lines:
+    about = facts.details["information"]
+    lines: Lines = [Line(_opening(facts), leads=True)]
+    if facts.has("utterances", "h_context"):
+        lines += [_over_all_words(facts), *claim_lines(claims_of(facts.tables, "information"), facts)]
     if about["oov_rate"]:
-        lines.append(
-            Line(
-                f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one {word}.",
-                is_aside=True,
-            )
-        )
-    if "training" in facts.tables and "epochs" in model:
-        lines += training.training_findings(model | {"n_dialogues": len(means)}, facts.tables["training"])
-    return [opening, *lines]
+        word = word_noun(facts.tables, facts.details)
+        unknown = f"{about['oov_rate']:.1%} of the tokens are unknown to the model, and are all scored as one {word}."
+        lines.append(Line(unknown, is_aside=True))
+    if "training" in facts.tables and "epochs" in about["model"]:
+        model = about["model"] | {"n_dialogues": len(facts.tables["dialogues"])}
+        lines += training.training_findings(model, facts.tables["training"])
+    return lines
 
 
 def _model_in_words(facts: Facts) -> str:
@@ -118,6 +137,8 @@ def methods(facts: Facts) -> str:
             f" What the context saves was tested on {_TESTED_ON[facts.details.get('context', {}).get('tested_on')]}, "
             "against the same utterances after as much talk from the same point in other dialogues."
         )
+        if model.get("cross_fitted"):
+            context += " The models for that test had seen neither dialogue."
     scorer = _model_in_words(facts)
     return (
         f"An utterance's information was its surprisal in bits per {per} under {scorer}.{context} "
@@ -132,12 +153,8 @@ SECTION = Section(
     question="How surprising is the talk to a language model? Each bit halves a word's probability.",
     plots=PLOTS,
     terms=(
-        ("h_alone", r"h_alone(?!_norm)", "An utterance's bits over its length, when the model sees nothing before it."),
-        (
-            "h_context",
-            r"h_context(?!_norm)",
-            "An utterance's bits over its length, when the model has seen the dialogue so far.",
-        ),
+        ("in context", r"\bin context\b", "As the model finds it after it has read the dialogue so far."),
+        ("without context", r"without context", "As the model finds it when it sees nothing before the utterance."),
         (
             "length-normalised",
             r"[Ll]ength-normalised",
@@ -145,5 +162,5 @@ SECTION = Section(
         ),
         ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
     ),
-    lead=1,
+    questions=questions,
 )

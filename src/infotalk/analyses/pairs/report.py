@@ -6,18 +6,33 @@ from typing import Any
 from infotalk.analyses.information.word_noun import with_word_noun
 from infotalk.analyses.pairs.formulas import pair_label
 from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE_AND_NEARBY
-from infotalk.catalogue.measures import measure_words
+from infotalk.catalogue.measures import measure_name, measure_of, measure_words
 from infotalk.corpus.transcript import UNKNOWN
-from infotalk.report.claims import claim_lines, claims_of, compared, difference
+from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Lines
+from infotalk.report.sizes import (
+    Amount,
+    difference,
+    in_percent,
+    in_points,
+    in_unit,
+)
 from infotalk.report.wording import counted, listed
 from infotalk.store.tables import Tables
 
 _CONTROLS = {
     "shuffle": "after shuffling each speaker's utterances or turns among those of like length (up to {draws} draws)",
     "pseudo": "with partners from other dialogues{matched} (up to {draws})",
-    "length": "on word counts in place of information",
 }
+
+
+# A change in one of these says nothing as a share of its level, which can be 0 or below.
+_SIGNED_UNITS = {
+    "difference in probability": in_points,
+    "correlation": in_unit("in correlation"),
+    **{unit: in_unit(unit) for unit in ("radians", "semitones", "dB", "syllables a second", "bits a syllable")},
+}
+_VALUE_WORDS = {"h_alone": "information", "h_alone_norm": "information"}
 
 
 def _subject(row: Any, facts: Facts) -> str:
@@ -28,22 +43,52 @@ def _subject(row: Any, facts: Facts) -> str:
     return label or str(row.measure)
 
 
-def order_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    if row.control == SHUFFLE_AND_NEARBY:
-        how, second = "depends on the order", "with the speaker's nearby turns as replies"
-    else:
-        how, second = "depends on the order and on the partner", "with strangers"
-    if way:
-        how = f"{compared(way)} after shuffling, and than {second}"
-    return f"{_subject(row, facts)} {how}", f"in the weaker test, {difference(row)}"
+def _amount(row: Any) -> Amount:
+    """A share of what chance gives, or the measure's own unit if it can be negative or is the user's."""
+    measure = measure_of(row.measure)
+    if measure is None:
+        return in_unit("")
+    if measure.unit in _SIGNED_UNITS or not row.expected > 0:
+        return _SIGNED_UNITS.get(measure.unit, in_unit(measure.unit))
+    return in_percent(of=row.expected)
 
 
-def partner_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    others = "with matched strangers" if row.control == MATCHED_PSEUDO else "with strangers"
-    if not way:
-        return f"{_subject(row, facts)} differs from its value {others}", difference(row)
-    cause = "" if row.control == MATCHED_PSEUDO else ", whether through the partner or a shared subject"
-    return f"{_subject(row, facts)} {compared(way)} {others}{cause}", difference(row)
+def _claimed(row: Any, way: int, facts: Facts, *, otherwise: str) -> str:
+    measure = measure_of(row.measure)
+    if measure is None or measure.name != row.measure or measure.beyond_chance is None:
+        return f"{_subject(row, facts)} {compared(way)} {otherwise}"
+    template = with_word_noun(measure.beyond_chance, facts.tables, facts.details)
+    value = facts.details.get(row.section, {}).get("value") or ""
+    return template.format(
+        more=either(way),
+        less=either(-way),
+        strangers=_strangers(row),
+        value=_VALUE_WORDS.get(value) or measure_name(value),
+    )
+
+
+def _strangers(row: Any) -> str:
+    return "matched strangers" if MATCHED_PSEUDO in row.control.split(" and ") else "strangers"
+
+
+def _worded(row: Any, way: int, facts: Facts, claimed: str) -> Worded:
+    measure = measure_of(row.measure)
+    figures = difference(row)
+    if measure and measure.beyond_chance:
+        figures = f"{_subject(row, facts)}: {figures}"
+    return Worded(claimed, figures, _amount(row), usual=measure.usual if measure and way > 0 else None)
+
+
+def order_wording(row: Any, way: int, facts: Facts) -> Worded:
+    return _worded(row, way, facts, _claimed(row, way, facts, otherwise="chance would make it"))
+
+
+def partner_wording(row: Any, way: int, facts: Facts) -> Worded:
+    """Unless strangers are matched, they also talked about other things, which alone would set them apart."""
+    parts = _worded(row, way, facts, _claimed(row, way, facts, otherwise=f"it is with {_strangers(row)}"))
+    if row.control == MATCHED_PSEUDO:
+        return parts
+    return parts._replace(size=f", by {parts.amount(row.estimate)}, perhaps because partners share a subject")
 
 
 def pair_findings(facts: Facts, columns: Sequence[str], most: int = 3) -> Lines:
@@ -76,18 +121,24 @@ def measured(facts: Facts, opening: str, measures: Mapping[str, str]) -> str:
 
 
 def control_methods(facts: Facts) -> str:
-    if not facts.has("controls", "control_mean"):
+    """The controls against which some claim about pairs was tested."""
+    if not facts.has("claims", "p") or not facts.has("controls", "control_mean"):
         return ""
-    settings = facts.record["settings"]
+    claims, settings = facts.tables["claims"], facts.record["settings"]
+    tested = claims[claims["claim"].isin([ORDER.name, PARTNER.name]) & claims["p"].notna()]
+    used = {name.replace(MATCHED_PSEUDO, "pseudo") for against in tested["control"] for name in against.split(" and ")}
+    if not used:
+        return ""
     matched = " of the same kind" if settings["match"] else ""
-    used = set(facts.tables["controls"]["control"])
     ways = [how.format(draws=settings["draws"], matched=matched) for name, how in _CONTROLS.items() if name in used]
-    text = f"As chance controls, pair measures were computed again {listed(ways)}, where each applies."
+    text = f"As a chance control, measures of two speakers were computed again {', or '.join(ways)}."
     if "pseudo" in used:
+        text += " If sets of dialogues differed in common words, as between transcribers, partners came from one set."
+    if used >= {"shuffle", "pseudo"}:
+        text += " A measure that depends on order had to differ from both controls, and we report the weaker test."
+    if SHUFFLE_AND_NEARBY in set(tested["control"]):
         text += (
-            " A measure of order had to differ both from the shuffles and from the other partners. "
-            "If sets of dialogues differed in common words, as between transcribers, partners came from the same set."
+            " A measure of replies had to differ both from the shuffles and from the speaker's nearby turns, and we "
+            "report the weaker test."
         )
-    if facts.has("claims", "control") and SHUFFLE_AND_NEARBY in set(facts.tables["claims"]["control"]):
-        text += " A measure of replies had to differ both from the shuffles and from the speaker's nearby turns."
     return text

@@ -39,7 +39,7 @@ SHUFFLE_AND_NEARBY = "shuffle and nearby turns"  # the controls of a claim of or
 
 # Their negligible sizes are in SDs of the dialogues.
 # A claim's label is only its measure's name in words, which releases and scripts spell differently.
-_kind = partial(ClaimKind, negligible=SMALL, is_named_by_label=False)
+_kind = partial(ClaimKind, negligible=SMALL, needs="two speakers who both say enough", is_named_by_label=False)
 ORDER = _kind("order", wording=lazy("report:order_wording"), control="shuffle and pseudo")
 PARTNER = _kind("partner", wording=lazy("report:partner_wording"), control="pseudo")
 

@@ -33,10 +33,7 @@ from infotalk.store.tables import KEYS, SPEAKER
 _DRAWN = {"shuffle": controls.shuffle, "pseudo": controls.pseudo}
 _SHORTEST_STRETCH = 2 * (FEWEST_REPLIES + 1)  # turns, so that each of two speakers has enough replies
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
-_NEEDS_STRANGERS = (
-    "it is tested against strangers, which takes three or more dialogues of different people in the same roles "
-    "(and with the same --match)"
-)
+_NEEDS_STRANGERS = "a stranger to compare with, in the same role and with the same --match"
 
 
 def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
@@ -169,7 +166,7 @@ def _claims(
             test=test,
             scale=np.fmin(test.sd, levels[k].std()),
             expected=level - test.effect.difference,
-            why=_NEEDS_STRANGERS if lacks_strangers else None,
+            needs=_NEEDS_STRANGERS if lacks_strangers else None,
         )
 
 

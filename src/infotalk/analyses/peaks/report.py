@@ -9,11 +9,16 @@ from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.peaks.figures import PLOTS
 from infotalk.analyses.peaks.formulas import HIGH, NEIGHBOURS, OUTLIER_FACTOR, TOP_SHARE
 from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.wording import counted, value_words
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.sizes import (
+    difference_of_shares,
+    in_points,
+)
+from infotalk.report.wording import counted, quoted, value_words
 
 _FEWEST_WORDS = 10  # Shares of fewer words say nothing.
+_MOST_QUOTED = 3
 _DETECTORS = {
     "high": "values far above what is usual in their dialogue",
     "lof": "local outliers",
@@ -42,10 +47,23 @@ def _word_lines(words: pd.DataFrame, word: str) -> Lines:
     return lines
 
 
-def at_boundaries_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", higher="more", lower="less")
-    claimed = f"peaks are {how} often near a change of topic than other utterances of their length"
-    return claimed, f"the share within 2 utterances is {difference(row)}"
+def at_boundaries_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"peaks are {either(way)} often near a change of topic than other utterances of their length"
+    return Worded(claimed, f"within 2 utterances of one: {difference_of_shares(row)}", in_points)
+
+
+def _highest(facts: Facts) -> Lines:
+    """For a lone conversation, the utterances that stand out most. A report without text gives only their places."""
+    utterances = facts.tables["utterances"]
+    peaks = utterances[utterances["is_peak"].fillna(False).astype(bool)]
+    if len(facts.tables["dialogues"]) > 1 or peaks.empty:
+        return []
+    named = []
+    for _, row in peaks.nlargest(_MOST_QUOTED, "peak_height").iterrows():
+        place = f"utterance {row['position']:,}, by {row['speaker']}"
+        named.append(f"{quoted(row['text'])} ({place})" if row.get("text") else place)
+    opening = "Its one peak is" if len(peaks) == 1 else f"Of its {len(peaks):,} peaks, the highest are"
+    return [Line(f"{opening} {'; '.join(named)}.", leads=True)]
 
 
 def findings(facts: Facts) -> Lines:
@@ -58,7 +76,7 @@ def findings(facts: Facts) -> Lines:
         f"{counted(is_peak.sum(), 'peak')} of {measure_name(record['value'])} in {counted(len(is_peak), 'utterance')} "
         f"({is_peak.mean():.1%}). They are {_DETECTORS[record['method']]}{at_length}."
     ]
-    lines += claim_lines(claims_of(facts.tables, "peaks"), facts)
+    lines += _highest(facts) + claim_lines(claims_of(facts.tables, "peaks"), facts)
     if "peak_words" in facts.tables and len(facts.tables["peak_words"]) >= _FEWEST_WORDS:
         lines += _word_lines(facts.tables["peak_words"], word_noun(facts.tables, facts.details))
     return lines

@@ -69,7 +69,7 @@ def _peak_boundaries(run: Run) -> pd.DataFrame | None:
 def _at_boundaries(run: Run, topics: str) -> Claim:
     """The share of peaks near a boundary, beside that of the same speaker's utterances of the same length."""
     if topics != "labels":
-        why = "automatic topics come from the same text as peaks, so it takes labelled topics"
+        why = "automatic topics come from the same text as peaks, so it takes labelled topics: --columns topic=COL"
         return Claim(PEAKS_AT_BOUNDARIES, "is_peak", scale=np.nan, why=why)
     table = run.utterances
     dialogues = dialogue_codes(run)
@@ -87,6 +87,7 @@ def _at_boundaries(run: Run, topics: str) -> Claim:
     real, chance = (units.shares(peaks[name].sum(), peaks.size()) for name in ("near", "chance"))
     test = units.mean(real - chance)
     claim = Claim(PEAKS_AT_BOUNDARIES, "is_peak", test=test, observed=real.mean(), expected=chance.mean())
+    claim = claim._replace(needs="both a peak and a labelled change of topic")
     if test.n >= FEWEST_STRETCHES and np.isnan(test.effect.p):
         return claim._replace(why="too few peaks, or utterances like them, lie near a change of topic")
     return claim

@@ -16,8 +16,13 @@ from infotalk.analyses.predict.report_rows import (
     named_drivers,
 )
 from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_line, claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.claims import Worded, claim_line, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Question, Section
+from infotalk.report.sizes import (
+    difference,
+    in_percent,
+    in_unit,
+)
 from infotalk.report.wording import counted, interval, listed
 from infotalk.store.tables import Tables
 
@@ -61,10 +66,14 @@ def _within_confounds(claim: Any) -> str:
     return "" if pd.isna(claim.by) else f", and among those of the same {claim.by}"
 
 
-def prediction_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def _source(facts: Facts) -> str:
+    return "the talk" if "utterances" in facts.tables else "the table of features"
+
+
+def prediction_wording(row: Any, way: int, facts: Facts) -> Worded:
     is_saved = "applied" in facts.details["prediction"]
     model = "predictor" if is_saved else "default"
-    claimed = f"{model_words(model)} predicts {row.measure}{_from_opening(row, facts, model)} "
+    claimed = f"{model_words(model) if is_saved else _source(facts)} predicts {row.measure}{_from_opening(row, facts, model)} "
     claimed += f"better than {_CONTROLS[row.control]} alone, "
     if is_saved:
         claimed += f"for new {facts.details['prediction']['unit']}s"
@@ -73,29 +82,56 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
     else:
         claimed += "in new dialogues, perhaps of the same people"
     claimed += _within_confounds(row)
-    if way and not row.low > 0:
-        claimed += ", though the gain may be too small to use"
-    return claimed, difference(row, "share of the best baseline's error explained")
+    size = f", with {in_percent()(row.estimate)} less squared error"
+    if not row.low > 0:
+        size += ", though the gain may be too small to use"
+    figures = difference(row, "share of the best baseline's squared error that is explained")
+    return Worded(claimed, figures, in_percent(ending=" in squared error"), change="fall", size=size)
 
 
-def measures_add_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def measures_add_wording(row: Any, way: int, facts: Facts) -> Worded:
     source = _from_opening(row, facts, "words_and_amounts")
     claimed = f"the measures add to what the words and the amount of talk predict{source}"
     if pd.notna(row.by):
         claimed += f", allowing for {row.by}"
-    return claimed, difference(row, "share of their error explained")
+    figures = difference(row, "share of their squared error that is explained")
+    size = f", with {in_percent()(row.estimate)} less squared error"
+    return Worded(claimed, figures, in_percent(ending=" in squared error"), change="fall", size=size)
 
 
-def effect_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, either="higher or lower", higher="higher", lower="lower")
+def effect_wording(row: Any, way: int, facts: Facts) -> Worded:
+    how = either(way, "higher", "lower")
     outcome = f"{how} values of {row.label}"
     if pd.notna(row.level_a):
         outcome = f"a {how} chance that {row.label} is {row.level_a}"
     claimed = f"higher values of {measure_name(row.measure)} go with {outcome}"
     held = _CONTROLS[row.control].split(" and ") if row.control in _CONTROLS else []
+    figures = difference(row, "slope")
     if held := [*held, *facts.details["prediction"].get("confounds", ())]:
-        claimed += f", allowing for {listed(held)}"
-    return claimed, difference(row, "in SDs of both, slope")
+        figures = f"allowing for {listed(held)}: {figures}"
+    return Worded(claimed, figures, in_unit("SDs for each SD"), change="effect")
+
+
+def questions(facts: Facts) -> list[Question]:
+    """The answer is about the longest opening. What the measures add follows it, and then the surest single ones."""
+    if "prediction" not in facts.details or "claims" not in facts.tables:
+        return []
+    rows = claims_of(facts.tables, "prediction").sort_index()
+    if rows.empty:
+        return []
+    predicts, adds = (rows[rows["claim"] == kind].tail(1) for kind in ("prediction", "measures_add"))
+    further = pd.concat([adds, _effects(facts.tables)[0]])
+    text = f"Does {_source(facts)} predict {facts.details['prediction']['target']}?"
+    return [Question(text, predicts, way=1, is_asked=True, further=further)]
+
+
+def _effects(tables: Tables) -> tuple[pd.DataFrame, int]:
+    """Return the claims on single measures, and how many come first as the surest findings that differ in kind."""
+    effects = _claims_of_kind(tables, "effect").sort_values("p")
+    if effects.empty:
+        return effects, 0
+    surest = distinct(effects[effects["verdict"] == "found"], tables["features"], _SHOWN)
+    return pd.concat([surest, effects.drop(surest.index)]), len(surest)
 
 
 def _ended(about: Mapping[str, Any]) -> Lines:
@@ -174,10 +210,8 @@ def _claims(facts: Facts) -> Lines:
             caveat = "" if added.verdict == "found" else ", and the measures are not shown to add anything"
             words_alone = f"The words alone reach {score} = {scores[column]['words']:z.2f}{caveat}."
             lines.append(claim_line(added, facts).after(words_alone))
-    effects = _claims_of_kind(tables, "effect").sort_values("p")
-    surest = distinct(effects[effects["verdict"] == "found"], tables["features"], _SHOWN)
-    effects = pd.concat([surest, effects.drop(surest.index)])
-    return lines + claim_lines(effects, facts, n_found=len(surest), n_others=int(surest.empty))
+    effects, n_surest = _effects(tables)
+    return lines + claim_lines(effects, facts, n_found=n_surest, n_others=0 if n_surest else 1)
 
 
 def _how_early(facts: Facts) -> Lines:
@@ -317,7 +351,7 @@ def methods(facts: Facts) -> str:
         f" by ridge regression, tuned inside the training folds. It was judged out of sample in {about['n_folds']} "
         f"folds, which kept each of {counted(about['n_groups'], 'independent group')} together"
     )
-    if facts.has("performance", "p"):
+    if facts.has("performance", "p") and _claims_of_kind(facts.tables, "prediction")["p"].notna().any():
         text += f", and tested against {counted(models.loc['default', 'n_permutations'], 'permutation')} of what "
         text += "the amounts of talk and any covariates leave of the outcome"
     text += "."
@@ -339,6 +373,7 @@ SECTION = Section(
     findings,
     methods,
     question="Do the measures predict the outcome of dialogues that the model has not seen?",
+    questions=questions,
     plots=PLOTS,
     terms=(
         (

@@ -8,9 +8,13 @@ import pandas as pd
 from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.pairs.formulas import participation_equality
 from infotalk.analyses.roles.figures import PLOTS
-from infotalk.report.claims import claim_lines, claims_of, pick
-from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.wording import counted, interval, listed
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.sizes import (
+    difference_of_shares,
+    in_points,
+)
+from infotalk.report.wording import counted, listed, percent
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -18,10 +22,11 @@ _NAMED = 6  # Only so many roles or speakers have a colour and a marker that can
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NO_ROLES = "The speakers have no roles, so their shares cannot be averaged over dialogues. Add a role column for that."
 _FEW_ROLES = "Shares are not averaged by role, since that takes two dialogues whose speakers have different roles."
+_UNEQUAL = "some speakers say more than others"
 _STRETCHES = {
     "second half": "in the second half of a dialogue than in the first, opening and close aside",
-    "first tenth": "in the first tenth of a dialogue than in its body",
-    "last tenth": "in the last tenth of a dialogue than in its body",
+    "first tenth": "in the first tenth of a dialogue than in its middle",
+    "last tenth": "in the last tenth of a dialogue than in its middle",
 }
 
 
@@ -29,29 +34,22 @@ def _words(tables: Tables, details: Details) -> str:
     return f"{word_noun(tables, details)}s"
 
 
-def _points(row: Any, noun: str = "difference") -> str:
-    bounds = "" if pd.isna(row.low) else f", {interval(100 * row.low, 100 * row.high, 'z.1f')}"
-    return f"{row.observed:.0%} against {row.expected:.0%}; {noun} {100 * row.estimate:+z.1f} points{bounds}"
+def share_wording(row: Any, way: int, facts: Facts) -> Worded:
+    words = _words(facts.tables, facts.details)
+    claimed = f"the role {row.level_a} has {either(way)} than an equal share of the {words}"
+    return Worded(claimed, difference_of_shares(row), in_points, usual=_UNEQUAL)
 
 
-def share_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
-    return (
-        f"the role {row.level_a} has {how} than an equal share of the {_words(facts.tables, facts.details)}",
-        _points(row),
-    )
+def share_change_wording(row: Any, way: int, facts: Facts) -> Worded:
+    words = _words(facts.tables, facts.details)
+    claimed = f"the role {row.level_a} has {either(way)} of the {words} {_STRETCHES[row.label]}"
+    return Worded(claimed, difference_of_shares(row), in_points)
 
 
-def share_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
-    claimed = f"the role {row.level_a} has {how} of the {_words(facts.tables, facts.details)} {_STRETCHES[row.label]}"
-    return claimed, _points(row, "in the weaker test, with or without the first and last turn,")
-
-
-def dominance_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
-    claimed = f"the speaker who says most in one half of a dialogue has {how} than an equal share of the other half"
-    return claimed, _points(row)
+def dominance_wording(row: Any, way: int, facts: Facts) -> Worded:
+    leader = "the speaker who says most in one half of a dialogue"
+    claimed = f"{leader} has {either(way)} than an equal share of the other half"
+    return Worded(claimed, difference_of_shares(row), in_points, usual=_UNEQUAL if way > 0 else None)
 
 
 def _who(course: pd.DataFrame) -> str:
@@ -87,33 +85,34 @@ def _if_absent(row: pd.Series, n_dialogues: int) -> str:
     return f" in the {counted(n, 'dialogue')} with that role" if n < n_dialogues else ""
 
 
-def _who_says_what(course: pd.DataFrame, words: str) -> str:
+def _who_says_what(course: pd.DataFrame, words: str) -> list[str]:
+    """The shares of the whole, and then the course of the largest."""
     shares = _overall(course).dropna(subset="share_of_words")  # A role may come only in dialogues without words.
     if shares.empty:
-        return f"The dialogues that have roles have no {words}, so no role has a share of them."
+        return [f"The dialogues that have roles have no {words}, so no role has a share of them."]
     # In each dialogue the shares add up to 1, so this is the number of dialogues.
     n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
     (name, first), *others = shares.head(_NAMED).iterrows()
     opening = "Here" if _who(course) == "speaker" else "In the average dialogue, the role"
-    bits = "" if pd.isna(first["share_of_bits"]) else f" and {first['share_of_bits']:.0%} of the information"
-    rest = [f"{other} ({row['share_of_words']:.0%}{_if_absent(row, n_dialogues)})" for other, row in others]
+    bits = "" if pd.isna(first["share_of_bits"]) else f" and {percent(first['share_of_bits'])} of the information"
+    rest = [f"{other} ({percent(row['share_of_words'])}{_if_absent(row, n_dialogues)})" for other, row in others]
     if len(shares) > _NAMED:
         rest.append(f"{len(shares) - _NAMED:,} more")
     by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
-    return (
-        f"{opening} {name} has {first['share_of_words']:.0%} of the {words}{bits}{_if_absent(first, n_dialogues)}; "
-        f"the other {words} go to {listed(rest) if rest else 'speakers without a role'}. "
-        f"The share of {name} is {by_tenth[1]:.0%} in the first tenth and {by_tenth[10]:.0%} in the last; "
-        f"in between it {_span(by_tenth.iloc[1:-1])}."
-    )
+    return [
+        f"{opening} {name} has {percent(first['share_of_words'])} of the {words}{bits}{_if_absent(first, n_dialogues)}; "
+        f"the other {words} go to {listed(rest) if rest else 'speakers without a role'}.",
+        f"The share of {name} is {percent(by_tenth[1])} in the first tenth and {percent(by_tenth[10])} in the last; "
+        f"in between it {_span(by_tenth.iloc[1:-1])}.",
+    ]
 
 
 def _span(body: pd.Series) -> str:
     """The extremes of a share in the inner tenths. The ends alone would often show only who opens and who closes."""
-    if f"{body.min():.0%}" == f"{body.max():.0%}":
-        return f"stays at {body.max():.0%}"
+    if percent(body.min()) == percent(body.max()):
+        return f"stays at {percent(body.max())}"
     lowest, highest = (_ORDINALS[tenth - 1] for tenth in (body.idxmin(), body.idxmax()))
-    return f"is lowest in the {lowest} ({body.min():.0%}) and highest in the {highest} ({body.max():.0%})"
+    return f"is lowest in the {lowest} ({percent(body.min())}) and highest in the {highest} ({percent(body.max())})"
 
 
 def _dominant(speakers: pd.DataFrame, words: str, *, by_role: bool) -> str:
@@ -128,7 +127,7 @@ def _dominant(speakers: pd.DataFrame, words: str, *, by_role: bool) -> str:
         leading = f"The role {counts.index[0]} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
     return (
         f"{leading}A dialogue's most talkative speaker has {leaders['share'].mean():.0%} of the {words} on average, "
-        f"and at most {top['share']:.0%}: {top['speaker']} in {top['dialogue']}. "
+        f'and at most {top["share"]:.0%}: speaker "{top["speaker"]}" in the dialogue "{top["dialogue"]}". '
         f"Equality is {equality.mean():.2f} on average, {scale}."
     )
 
@@ -141,7 +140,8 @@ def findings(facts: Facts) -> Lines:
         return [f"No dialogue has {words} from more than one speaker."]
     dominant = _dominant(speakers, words, by_role=_who(course) == "role" and "role" in speakers)
     why_not = _FEW_ROLES if facts.has("speakers", "role") else _NO_ROLES
-    lines: Lines = [_who_says_what(course, words), dominant] if _is_one_course(course) else [dominant, why_not]
+    lines: Lines = [*_who_says_what(course, words), dominant] if _is_one_course(course) else [dominant, why_not]
+    lines[0] = Line(str(lines[0]), leads=len(facts.tables["dialogues"]) == 1)
     return lines + claim_lines(claims_of(facts.tables, "roles"), facts, n_others=4)
 
 
@@ -152,7 +152,7 @@ def methods(facts: Facts) -> str:
     tests = {
         "share": " A role's share was tested against its speakers' equal share.",
         "share_change": " A change in it (tenths 6 to 9 against 2 to 5; the first and the last against 2 to 9) had to "
-        "hold also without each dialogue's first and last turn.",
+        "hold also without each dialogue's first and last turn, and we report the weaker test.",
         "dominance": " Dominance was the share, in one half of the turns, of whoever said most in the other half.",
     }
     return (
@@ -175,5 +175,4 @@ SECTION = Section(
             "A share of the bits: of how much the talk surprises the model.",
         ),
     ),
-    lead=2,
 )

@@ -5,7 +5,8 @@ from infotalk.analyses.pairs.report import measured, no_pairs, pair_findings
 from infotalk.analyses.similarity.distances import KEYWORDS, POS
 from infotalk.analyses.similarity.figures import PLOTS
 from infotalk.analyses.similarity.spec import LikenessRecord
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.claims import claims_of
+from infotalk.report.section import Facts, Lines, Question, Section
 
 
 def distance_findings(facts: Facts, about: LikenessRecord, distances: tuple[PairMeasure, ...]) -> Lines:
@@ -24,6 +25,18 @@ def findings(facts: Facts) -> Lines:
     return lines or [no_pairs(facts.tables, "Similarity", why)]
 
 
+def questions(facts: Facts) -> list[Question]:
+    """Chen et al.'s distances need parts of speech or keywords. Without those, the words in common give the answer."""
+    text = "Are partners more alike in their wording than strangers?"
+    distances = claims_of(facts.tables, "similarity").sort_index()
+    if distances["p"].notna().any():
+        return [Question(text, distances, way=-1)]
+    alignment = claims_of(facts.tables, "alignment").sort_index()
+    shared_words = alignment[alignment["measure"].isin(["lexrep_partner_rate", "charrep_partner_rate"])]
+    lacking = "it takes two speakers in a dialogue who both say enough"
+    return [Question(text, shared_words if len(shared_words) else distances, way=1, lacking=lacking)]
+
+
 def methods(facts: Facts) -> str:
     distances = {"keyword_distance": "keyword rates", "pos_kl2": "part-of-speech bigrams"}
     text = measured(facts, "After Chen et al. (2015), we took the distances between speakers in", distances)
@@ -38,5 +51,6 @@ SECTION = Section(
     findings,
     methods,
     question="Are partners more alike in wording than strangers are?",
+    questions=questions,
     plots=PLOTS,
 )

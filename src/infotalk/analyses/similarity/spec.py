@@ -88,10 +88,34 @@ _ENTRAINMENT = tuple(
     for kind in KINDS
 )
 _MEASURES = (
-    Measure("keyword_distance", "the distance in keywords", unit="keywords a word", family=FAMILY),
-    Measure("pos_kl2", "the distance in part-of-speech bigrams", unit="bits", family=FAMILY),
-    Measure("prosody_kl2", "the distance in prosodic bigrams", unit="bits", family=FAMILY),
-    Measure("prosody_llr", "the distance in syllables' prosody", unit="bits a syllable", family=FAMILY),
+    Measure(
+        "keyword_distance",
+        "the distance in keywords",
+        unit="keywords a word",
+        family=FAMILY,
+        beyond_chance="partners are {less} alike than {strangers} in how often they use the keywords",
+    ),
+    Measure(
+        "pos_kl2",
+        "the distance in part-of-speech bigrams",
+        unit="bits",
+        family=FAMILY,
+        beyond_chance="partners are {less} alike than {strangers} in how they order parts of speech",
+    ),
+    Measure(
+        "prosody_kl2",
+        "the distance in prosodic bigrams",
+        unit="bits",
+        family=FAMILY,
+        beyond_chance="partners are {less} alike than {strangers} in how pitch and loudness move between syllables",
+    ),
+    Measure(
+        "prosody_llr",
+        "the distance in syllables' prosody",
+        unit="bits a syllable",
+        family=FAMILY,
+        beyond_chance="partners are {less} alike than {strangers} in the pitch, loudness and length of their syllables",
+    ),
     *_ENTRAINMENT,
 )
 

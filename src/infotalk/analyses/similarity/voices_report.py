@@ -3,10 +3,12 @@
 import pandas as pd
 
 from infotalk.analyses.pairs.report import measured, no_pairs
+from infotalk.analyses.pairs.spec import PARTNER
 from infotalk.analyses.similarity.distances import DYNAMICS, MIXTURES
 from infotalk.analyses.similarity.figures import VOICE_PLOTS
 from infotalk.analyses.similarity.report import distance_findings
-from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.claims import claims_of
+from infotalk.report.section import Facts, Line, Lines, Question, Section
 from infotalk.report.wording import counted
 
 _HOW = {"energy": "by energy", "name": "by file name", "given": "as given", "only channel": "as the only one"}
@@ -17,6 +19,17 @@ def findings(facts: Facts) -> Lines:
     lines = distance_findings(facts, facts.details["voices"], (MIXTURES, DYNAMICS))
     lines = lines or [no_pairs(facts.tables, "Similarity in voice", "it needs more recorded speech")]
     return lines + _recordings(facts.tables["channels"])
+
+
+def questions(facts: Facts) -> list[Question]:
+    if "voices" not in facts.details:
+        return []
+    rows = claims_of(facts.tables, "voices").sort_index()
+    is_distance, lacking = rows["claim"] == PARTNER.name, "it takes more recorded speech from both speakers"
+    return [
+        Question("Are partners more alike in voice than strangers?", rows[is_distance], way=-1, lacking=lacking),
+        Question("Do the voices follow each other from turn to turn?", rows[~is_distance], way=1, lacking=lacking),
+    ]
 
 
 def _recordings(channels: pd.DataFrame) -> Lines:
@@ -51,6 +64,7 @@ SECTION = Section(
     findings,
     methods,
     question="Are partners more alike in voice than strangers are?",
+    questions=questions,
     plots=VOICE_PLOTS,
     ours={"channels": "chosen_by"},
 )

@@ -5,18 +5,30 @@ from typing import Any
 import pandas as pd
 
 from infotalk.analyses.pairs.report import no_pairs, pair_findings
+from infotalk.analyses.pairs.spec import ORDER
 from infotalk.analyses.spectra.figures import PLOTS
 from infotalk.analyses.spectra.spec import SLOW_CHANGES
 from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, difference
-from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.claims import Worded, claim_lines, claims_of, pick
+from infotalk.report.section import Facts, Line, Lines, Question, Section
+from infotalk.report.sizes import (
+    difference,
+    in_unit,
+)
 from infotalk.report.wording import counted, value_words
 
 
-def slow_changes_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    speed = "fast" if way > 0 else "slow"
-    how = f"has more power in {speed} changes than" if way else "differs in its slope from"
-    return f"the speakers' mean spectrum {how} white noise", difference(row, "difference in slopes")
+def slow_changes_wording(row: Any, way: int, facts: Facts) -> Worded:
+    how = pick(way, "more slowly or more quickly", higher="more quickly", lower="more slowly")
+    claimed = f"a speaker's {measure_name(row.measure)} swings up and down {how} than random values would"
+    figures = f"against white noise: {difference(row, 'difference in slopes')}"
+    return Worded(claimed, figures, in_unit("in the slope of its spectrum"))
+
+
+def questions(facts: Facts) -> list[Question]:
+    rows = claims_of(facts.tables, "spectra").sort_index()
+    lacking = "it takes two speakers in a dialogue who each have many utterances"
+    return [Question("Are the speakers' rhythms coupled?", rows[rows["claim"] == ORDER.name], lacking=lacking)]
 
 
 def findings(facts: Facts) -> Lines:
@@ -66,6 +78,7 @@ SECTION = Section(
     findings,
     methods,
     question="Do two speakers' information series rise and fall at the same rates?",
+    questions=questions,
     plots=PLOTS,
     terms=(
         (

@@ -41,9 +41,28 @@ SLOW_CHANGES = ClaimKind(
 
 
 _MEASURES = (
-    Measure("pso", "power spectrum overlap", unit="share", family="spectra"),
-    Measure("pso_shape", "power spectrum overlap at equal variances", unit="share", family="spectra"),
-    Measure("rp_mean", "mean relative phase", unit="radians", family="spectra"),
+    Measure(
+        "pso",
+        "power spectrum overlap",
+        unit="share",
+        family="spectra",
+        beyond_chance="the two speakers' {value} rises and falls at {more} similar rates than chance would give",
+    ),
+    Measure(
+        "pso_shape",
+        "power spectrum overlap at equal variances",
+        unit="share",
+        family="spectra",
+        beyond_chance="the two speakers' {value} rises and falls at {more} similar rates than chance "
+        "would give, if their swings are scaled alike",
+    ),
+    Measure(
+        "rp_mean",
+        "mean relative phase",
+        unit="radians",
+        family="spectra",
+        beyond_chance="the two speakers' {value} rises and falls {less} in step than chance would give",
+    ),
     Measure("rp_median", "median relative phase", unit="radians", family="spectra"),
     Measure("rp_max", "maximum relative phase", unit="radians", family="spectra"),
 )

@@ -6,14 +6,36 @@ import pandas as pd
 
 from infotalk.analyses.topics.figures import PLOTS
 from infotalk.analyses.topics.spec import Segmentation
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
-from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.wording import counted
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
+from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.report.sizes import (
+    difference,
+    in_unit,
+)
+from infotalk.report.wording import counted, quoted
+
+_MOST_NAMED = 3
 
 
-def agreement_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "any better than chance", "better than chance", "worse than chance")
-    return f"automatic boundaries match the labelled ones {how}", f"F1 within 2 utterances {difference(row)}"
+def agreement_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"automatic boundaries match the labelled ones {either(way, 'better', 'worse')} than chance"
+    usual = "a change of topic shows in the words" if way > 0 else None
+    return Worded(claimed, f"F1 within 2 utterances: {difference(row)}", in_unit("in F1"), usual=usual)
+
+
+def _of_one_conversation(facts: Facts) -> Lines:
+    """A lone conversation's longest topics, by their labels or else by their most telling words."""
+    utterances, is_labelled = facts.tables["utterances"], facts.details["topics"]["labelled"]
+    episode, name = ("topic_episode", "topic") if is_labelled else ("topic_auto", "topic_auto_words")
+    if len(facts.tables["dialogues"]) > 1 or not facts.has("utterances", episode):
+        return []
+    topics = utterances.reindex(columns=[episode, name]).groupby(episode)[name].agg(["first", "size"])
+    text = f"The conversation has {counted(len(topics), 'topic')}, "
+    text += "by its labels." if is_labelled else "by a rough automatic count."
+    longest = topics.nlargest(_MOST_NAMED, "size").sort_index()["first"].dropna().astype("str")
+    if names := [quoted(words) for words in longest if words]:
+        text += f" {'The longest: ' if len(topics) > len(names) else 'In order: '}{'; '.join(names)}."
+    return [Line(text, leads=True)]
 
 
 def _amount(counts: pd.Series, noun: str) -> str:
@@ -49,7 +71,7 @@ def _what_labels_add(boundaries: pd.DataFrame) -> Lines:
 
 def findings(facts: Facts) -> Lines:
     dialogues, segmenter = facts.tables["dialogues"], facts.details.get("segmentation")
-    lines: Lines = []
+    lines = _of_one_conversation(facts)
     if facts.details["topics"]["labelled"]:
         lines.append(f"The labels give {_amount(dialogues['n_topics'], 'topic episode')}.")
     if segmenter:

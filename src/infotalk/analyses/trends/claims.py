@@ -30,7 +30,7 @@ from infotalk.engine.run import Run
 from infotalk.engine.units import independent_units, units_within_dialogues
 from infotalk.errors import NotApplicableError
 from infotalk.stats.claims import Claim
-from infotalk.stats.units import FEWEST_STRETCHES, FEWEST_UNITS, THESE_DIALOGUES, Tested, Units, weakest
+from infotalk.stats.units import Tested, weakest
 
 _BUILDS_UP = "this value changes with the order of the talk, and only a language model's is computed again on a shuffle"
 
@@ -41,15 +41,6 @@ def _signed(test: Tested, factor: float) -> Tested:
     low, high = sorted([factor * effect.low, factor * effect.high])
     scaled = effect._replace(difference=factor * effect.difference, low=low, high=high, z=np.sign(factor) * effect.z)
     return test._replace(effect=scaled, sd=abs(factor) * test.sd)
-
-
-def _lack_of_topics(effect: pd.Series, units: Units) -> str | None:
-    """Why there is no test within topics, if there would be enough units but too few of them have such a topic."""
-    is_in_stretches = units.holds_for == THESE_DIALOGUES
-    fewest, noun = (FEWEST_STRETCHES, "stretches of the talk") if is_in_stretches else (FEWEST_UNITS, "dialogues")
-    if effect.count() < fewest <= len(units.dialogues):
-        return f"it takes more topics: {fewest} or more {noun} must each have a change of topic, with talk after it"
-    return None
 
 
 def _closing(claim: Claim, difference: Tested, total: Tested) -> Claim:
@@ -131,7 +122,7 @@ class _Study:
                 levels=dict(zip(("by", "level_a"), level, strict=False)),
             )
             if name in WITHIN_TOPICS:
-                claim = claim._replace(why=_lack_of_topics(real[0], units))
+                claim = claim._replace(needs="a change of topic with talk after it")
             yield _closing(claim, *tests) if name == CONVERGENCE.name else claim._replace(test=weakest(*tests))
 
     def untested(self, column: str, why: str) -> list[Claim]:

@@ -5,28 +5,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.information.spec import COLUMNS
 from infotalk.analyses.trends.figures import PLOTS
 from infotalk.analyses.trends.formulas import main_terms
 from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
-from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
-from infotalk.report.section import Facts, Line, Lines, Section
+from infotalk.catalogue.measures import measure_name, measure_of
+from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
+from infotalk.report.section import Facts, Line, Lines, Question, Section
+from infotalk.report.sizes import (
+    Amount,
+    difference,
+    in_percent,
+    in_unit,
+    roundly,
+)
 from infotalk.report.wording import listed, value_words
 from infotalk.stats.claims import LEVEL
 
-_WHERE = {
-    "dialogue_trend": "over a dialogue",
-    "role_trend": "over a dialogue for the role {role}",
-    "topic_trend": "within {topic}",
-    "initiator_trend": "within {topic}, for the speaker who opens it",
-    "responder_trend": "within {topic}, for those who respond",
+_WHOSE = {
+    "role_trend": "for the role {role}",
+    "initiator_trend": "for the speaker who opens it",
+    "responder_trend": "for those who did not open it",
 }
-_BEYOND = {
-    SEGMENTED: ", beyond shuffled talk",
-    RESCORED: ", beyond shuffled talk that is scored again",
-    BEGUN_ELSEWHERE: ", allowing for the growth of context",
-    SAME_CONTEXT: ", allowing for the amount of context",
-}
+_OVER_DIALOGUES = ("dialogue_trend", "role_trend", "role_trend_gap")
+
 _MAIN_CLAIMS = ("dialogue_trend", "topic_trend", "initiator_trend", "responder_trend", "convergence")
 _FITS = {
     "mixed": "linear mixed models with a random intercept and slope by dialogue (REML, Satterthwaite's degrees "
@@ -35,7 +37,7 @@ _FITS = {
 }
 _TESTS = {
     "early_change": " An early change was the difference between the first third (less the first tenth) and the rest, "
-    "which also had to exceed what the later slope would give.",
+    "which also had to exceed what the later slope would give; we report the weaker test.",
     "role_trend_gap": " Each role's slope was also set against that of the other speakers.",
     "role_gap": " The slope of the speaker who opened a topic was set against that of the others.",
     "convergence": " Convergence was the size of the fitted gap between them at a topic's second utterance, less its "
@@ -68,67 +70,101 @@ def _topic_kind(facts: Facts) -> str:
 
 
 def _a_topic(facts: Facts) -> str:
-    return "a labelled topic" if _topic_kind(facts) == "labelled" else "an automatic topic"
+    return "a topic" if _topic_kind(facts) == "labelled" else "an automatically found topic"
 
 
-def _amount(change: float, row: Any, facts: Facts) -> str:
-    return f"{abs(np.expm1(change)):.1%}" if _is_logged(row, facts) else f"{abs(change):.3g}"
+def _value(row: Any) -> str:
+    """Every test here allows for an utterance's length, so a sentence need not say that its value does too."""
+    is_normalised = row.measure in ("h_alone_norm", "h_context_norm")
+    return measure_name(row.measure.removesuffix("_norm") if is_normalised else row.measure)
 
 
-def trend_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    doubling = f"by {_amount(np.log(2) * row.estimate, row, facts)} each time the position doubles"
-    course = pick(way, "has a trend", higher=f"rises {doubling}", lower=f"falls {doubling}")
-    where = _WHERE[row.claim].format(topic=_a_topic(facts), role=row.level_a)
-    return f"{measure_name(row.measure)} {course} {where}{_BEYOND.get(row.control, '')}", difference(row, "slope")
+def _amount(row: Any, facts: Facts) -> Amount:
+    """A change in the value: in percent if its log was taken, and otherwise in its own unit."""
+    if _is_logged(row, facts):
+        return lambda change: f"{roundly(100 * np.expm1(change))}%"
+    measure = measure_of(row.measure)
+    return in_unit(measure.unit if measure and measure.unit != "ratio" else "")
 
 
-def early_change_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    amount = _amount(row.estimate, row, facts)
-    course = pick(way, "changes", higher=f"rises by {amount}", lower=f"falls by {amount}")
-    claimed = (
-        f"{measure_name(row.measure)} {course} over a dialogue's first third, greetings aside, and then levels off"
+def _per_doubling(row: Any, facts: Facts) -> Amount:
+    """A slope on log position, as the change from any utterance to the one that is twice as far in."""
+    amount, span = _amount(row, facts), "dialogue" if row.claim in _OVER_DIALOGUES else "topic"
+    return lambda slope: f"{amount(np.log(2) * slope)} for each doubling of the {span}'s length"
+
+
+def _log_ratio(row: Any, facts: Facts) -> str:
+    return difference(row, "log ratio" if _is_logged(row, facts) else "difference")
+
+
+def trend_wording(row: Any, way: int, facts: Facts) -> Worded:
+    span = "a dialogue" if row.claim in _OVER_DIALOGUES else _a_topic(facts)
+    course = f"{_value(row)} {either(way, 'rises', 'falls')}"
+    claimed = f"{course} as {span} goes on"
+    if whose := _WHOSE.get(row.claim):
+        claimed = f"as {span} goes on, {course} {whose.format(role=row.level_a)}"
+    return Worded(claimed, difference(row, "slope"), _per_doubling(row, facts), change="change")
+
+
+def early_change_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"{_value(row)} {either(way, 'rises', 'falls')} over a dialogue's first third, and then levels off"
+    amount = _amount(row, facts)
+    return Worded(
+        claimed, _log_ratio(row, facts), amount, change="change", size=f"; the change is {amount(row.estimate)}"
     )
-    noun = "log ratio" if _is_logged(row, facts) else "difference"
-    return claimed + _BEYOND.get(row.control, ""), difference(row, f"in the weaker test, {noun}")
 
 
-def convergence_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    course = pick(way, "narrows or widens", higher="narrows", lower="widens")
-    gap = f"the gap in {measure_name(row.measure)} between the speaker who opens {_a_topic(facts)} and the others"
-    claimed = f"{gap} {course} as it goes on{_BEYOND.get(row.control, '')}"
+def convergence_wording(row: Any, way: int, facts: Facts) -> Worded:
+    gap = f"the gap in {_value(row)} between the speaker who opened it and the others"
+    claimed = f"as {_a_topic(facts)} goes on, {gap} {either(way, 'narrows', 'widens')}"
+    amount = in_percent(ending=" of the usual value") if _is_logged(row, facts) else _amount(row, facts)
     if pd.isna(row.observed):
-        return claimed, difference(row)
+        return Worded(claimed, difference(row, "narrowing"), amount, change="narrowing")
+    size = f", by {amount(row.estimate)}"
     if way:  # The side is known only at the end where the gap is wider.
         is_higher = (row.observed if way > 0 else row.expected) > 0
-        claimed += f", and the opener {'starts' if way > 0 else 'ends'} {'higher' if is_higher else 'lower'}"
-    ends = f"the opener less the others{' in logs' if _is_logged(row, facts) else ''}, early against late"
-    return claimed, f"{ends}, is {difference(row, 'narrowing')}"
+        size += f"; the opener {'starts' if way > 0 else 'ends'} {'higher' if is_higher else 'lower'}"
+    gaps = row._replace(observed=abs(row.observed), expected=abs(row.expected))
+    figures = f"the gap early and late: {difference(gaps, 'narrowing')}"
+    return Worded(claimed, figures, amount, change="narrowing", size=size)
 
 
-def role_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "has another slope", higher="has a more upward slope", lower="has a more downward slope")
-    measure = measure_name(row.measure)
-    claimed = f"as {_a_topic(facts)} goes on, {measure} {how} for the speaker who opened it than for others"
-    return claimed + _BEYOND.get(row.control, ""), difference(row, "difference in slopes")
+def role_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
+    how = either(way, "upward", "downward")
+    claimed = f"as {_a_topic(facts)} goes on, {_value(row)} trends more {how} for its opener than for the others"
+    return Worded(claimed, difference(row, "difference in slopes"), _per_doubling(row, facts))
 
 
-def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    slope = f"the slope of {measure_name(row.measure)} over a dialogue"
-    claimed = f"for the role {row.level_a}, {slope} {compared(way)} for the other speakers"
-    return claimed + _BEYOND.get(row.control, ""), difference(row, "difference in slopes")
+def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
+    how = either(way, "upward", "downward")
+    claimed = f"as a dialogue goes on, {_value(row)} trends more {how} for the role {row.level_a} than for the others"
+    return Worded(claimed, difference(row, "difference in slopes"), _per_doubling(row, facts))
 
 
-def evenness_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = compared(way, "less even", "more even")
-    claimed = f"{measure_name(row.measure)} {how} in shuffled order from one utterance to the next"
-    return claimed, difference(row, "relative change in squared steps")
+def evenness_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"{_value(row)} jumps {either(way)} from one utterance to the next than it would in a shuffled order"
+    return Worded(claimed, difference(row, "relative change in squared steps"), in_percent())
 
 
-def label_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    measure = measure_name(row.measure)
-    claimed = f"where {row.by} is {row.level_a}, {measure} {compared(way)} in the rest of the dialogue"
-    noun = "log ratio" if _is_logged(row, facts) else "difference"
-    return claimed + _BEYOND.get(row.control, ""), difference(row, noun)
+def label_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f'{_value(row)} {compared(way)} usual for its dialogue in utterances whose {row.by} is "{row.level_a}"'
+    return Worded(claimed, _log_ratio(row, facts), _amount(row, facts))
+
+
+def questions(facts: Facts) -> list[Question]:
+    rows = claims_of(facts.tables, "trends").sort_index()  # The value in context comes before its twin without.
+    value = facts.details.get("trends", {}).get("value")
+    noun = "information" if value is None or value in COLUMNS else measure_name(value)
+    no_topics = "it takes topics: give text, or a column of labels with --columns topic=COL"
+    falls, converges = (rows[rows["claim"] == kind] for kind in ("topic_trend", "convergence"))
+    by_label = []
+    for by, labelled in rows[rows["claim"] == "label"].sort_values("p").groupby("by"):
+        by_label.append(Question(f"Does {noun} differ by {by}?", labelled, is_asked=True, further=labelled))
+    return [
+        *by_label,
+        Question(f"Does {noun} fall as a topic goes on?", falls, way=-1, lacking=no_topics),
+        Question(f"Do the speakers converge in {noun} within a topic?", converges, way=1, lacking=no_topics),
+    ]
 
 
 def _against_the_table(facts: Facts, claims: pd.DataFrame) -> Lines:
@@ -143,10 +179,11 @@ def _against_the_table(facts: Facts, claims: pd.DataFrame) -> Lines:
     if opposed.empty:
         return []
     slopes = listed([f"{row.slope:+.3f} {_MODELS[row.model]}" for row in opposed.itertuples()])
-    return [
+    sentence = (
         f"The table trends has other slopes than these: {slopes}. They are from Maës et al.'s models, which keep "
         "the openings and lack these tests' controls."
-    ]
+    )
+    return [Line(sentence, is_aside=True)]
 
 
 def findings(facts: Facts) -> Lines:
@@ -216,10 +253,10 @@ SECTION = Section(
     findings,
     methods,
     question="Does information rise or fall as a dialogue or a topic goes on?",
+    questions=questions,
     plots=PLOTS,
     terms=(
         ("slope", r"slope [+-]", "How much one thing changes with another; in a trend, log value with log position."),
-        ("surprisal_, value_", r"surprisal_|value_", "How uneven information is within utterances, or between them."),
     ),
     ours={
         "trends": "model term fit value scale topics claim",

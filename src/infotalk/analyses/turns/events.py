@@ -26,7 +26,7 @@ _BITS = list(_BITS_OF.values())
 _TYPES = ("repair", "backchannel", "interruption", "question")  # An utterance is the first of these that it can be.
 _PLACE = ["speaker", "asks", "opens", "resumes"]  # what the utterances before a signal share with their controls
 _SHORTEST_OPENING = 3  # words; a line that is cut any sooner may well pass for a backchannel, and be left out
-_NO_TIMES = "it takes start and end times of the speech"
+_NO_TIMES = "it takes start and end times of the speech, which `sync` can find in a recording"
 
 
 def partial_slope(
@@ -146,7 +146,7 @@ def _before(
     if openings is not None:
         if_cut, _ = compare(_as_if_cut(rows, openings), alike=[*_PLACE, "length", "is_opening"])
         test = weakest(test, if_cut)
-    return Claim(BEFORE_EVENT, value, test, scale=scale, label=signal)
+    return Claim(BEFORE_EVENT, value, test, scale=scale, label=signal, needs="several such signals from a partner")
 
 
 def _word_duration(words: pd.DataFrame, bits: str, units: Units) -> Claim:

@@ -2,39 +2,47 @@
 
 from typing import Any
 
+from infotalk.analyses.information.word_noun import with_word_noun
 from infotalk.analyses.turns.spec import WINSORISED
-from infotalk.catalogue.measures import measure_name
-from infotalk.report.claims import claim_lines, claims_of, compared, difference, pick
+from infotalk.catalogue.measures import measure_name, measure_of
+from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.sizes import (
+    difference,
+    in_percent,
+    in_unit,
+    scaled,
+)
 from infotalk.report.wording import counted, value_words
 
 _SIGNALS = {"backchannel": "backchannel", "repair": "request for repair"}
 
 
-def _slope(row: Any, factor: int) -> str:
-    scaled = row._replace(estimate=factor * row.estimate, low=factor * row.low, high=factor * row.high)
-    return difference(scaled, "slope")
+def before_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"{measure_name(row.measure)} {compared(way)} usual just before a partner's {_SIGNALS[row.label]}"
+    return Worded(claimed, difference(row), in_unit(_unit(row, facts)))
 
 
-def before_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    claimed = f"{measure_name(row.measure)} {compared(way)} usual for the utterance's length just before a partner's"
-    return f"{claimed} {_SIGNALS[row.label]}", f"in bits, {difference(row)}"
+def _unit(row: Any, facts: Facts) -> str:
+    measure = measure_of(row.measure)
+    return with_word_noun(measure.unit, facts.tables, facts.details) if measure else ""
 
 
-def duration_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less time", "more time", "less time")
+def duration_wording(row: Any, way: int, facts: Facts) -> Worded:
+    how = f"{either(way)} time"
     if row.label == "word":
-        claimed = f"a speaker takes {how} over the same word where it costs more bits"
+        claimed = f"a speaker takes {how} over the same word where it is more surprising"
     else:
-        information = measure_name(row.measure)
-        claimed = f"an utterance with more {information} takes {how} than others with as many words and syllables"
-    return claimed, f"in percent for each bit, {_slope(row, 100)}"
+        claimed = f"an utterance with more {measure_name(row.measure)} takes {how} to say than others of its length"
+    figures = f"in percent for each bit: {difference(scaled(row, 100), 'slope')}"
+    usual = "more surprising talk is spoken more slowly" if way > 0 else None
+    return Worded(claimed, figures, in_percent(ending=" for each bit"), usual=usual)
 
 
-def delay_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "later or sooner", "later", "sooner")
-    claimed = f"a reply comes {how} after an utterance with more {measure_name(row.measure)}, at equal length"
-    return claimed, f"in ms for each bit, {_slope(row, 1000)}"
+def delay_wording(row: Any, way: int, facts: Facts) -> Worded:
+    claimed = f"a reply comes {either(way, 'later', 'sooner')} after an utterance with more {measure_name(row.measure)}"
+    figures = f"in ms for each bit: {difference(scaled(row, 1000), 'slope')}"
+    return Worded(claimed, figures, in_unit("ms for each bit", 1000))
 
 
 def findings(facts: Facts) -> Lines:

@@ -9,48 +9,42 @@ import pandas as pd
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES
 from infotalk.analyses.turns.figures import PLOTS
 from infotalk.analyses.turns.marks import KINDS, MARKS
-from infotalk.analyses.turns.spec import NEARBY, STRANGERS
 from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
-from infotalk.report.claims import claim_lines, claims_of, difference, pick
+from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.wording import counted, listed
+from infotalk.report.sizes import (
+    difference_of_shares,
+    in_points,
+)
+from infotalk.report.wording import counted, listed, percent
 from infotalk.stats.units import THESE_DIALOGUES
 from infotalk.store.tables import SPEAKER, Tables
 
 _PLURALS = dict(zip(KINDS, ("backchannels", "questions", "requests for repair", "interruptions"), strict=True))
 _SIDES = ["speaker", "source"]
 _MOST_NAMED = 6  # More roles or speakers than this would bury the findings under their rates.
-_STAND_INS = {STRANGERS: "replies at that point of other dialogues", NEARBY: "the speaker's nearby turns"}
+
 _DYAD_CLAIMS = 3  # Two roles give a claim of uptake for all replies, and one each way.
 
 
-def uptake_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
-    how = pick(way, "more or less", "more", "less")
+def uptake_wording(row: Any, way: int, facts: Facts) -> Worded:
     if pd.isna(row.level_a):
-        claimed = f"replies take up {how} of the turn before"
+        claimed = f"replies take up {either(way)} of the turn before"
     else:
-        claimed = f"replies by {row.level_a} take up {how} of {row.level_b}'s turn"
-    control = _STAND_INS.get(row.control, "the speaker's other turns")
-    return f"{claimed} than {control} would, at equal length", difference(row)
+        claimed = f"replies by {row.level_a} take up {either(way)} of {row.level_b}'s turn"
+    usual = "replies reuse the words just heard" if way > 0 else None
+    return Worded(f"{claimed} than chance would give", f"uptake: {difference_of_shares(row)}", in_points, usual=usual)
 
 
-def role_wording(row: Any, way: int, facts: Facts) -> tuple[str, str]:
+def role_wording(row: Any, way: int, facts: Facts) -> Worded:
     others = "the others'" if pd.isna(row.level_b) else f"{row.level_b}'s"
-    share = f"a {pick(way, 'larger or smaller', 'larger', 'smaller')} share of {row.level_a}'s"
+    share = f"a {either(way, 'larger', 'smaller')} share of {row.level_a}'s"
     if row.measure == "overlap_rate":
         claimed = f"{share} turns than of {others} start in overlap"
     else:
         claimed = f"{_PLURALS[row.measure.removesuffix('_rate')]} are {share} utterances than of {others}"
-    points = {name: 100 * getattr(row, name) for name in ("estimate", "low", "high", "observed", "expected")}
-    return claimed, f"mean percent, {difference(row._replace(**points))}"
-
-
-def _percent(share: float) -> str:
-    """A share below 10% gets a decimal place, and none is rounded to nothing."""
-    if 0 < share < 0.0005:
-        return "under 0.1%"
-    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+    return Worded(claimed, difference_of_shares(row), in_points, usual="the roles take their turns differently")
 
 
 def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
@@ -65,14 +59,14 @@ def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
 
 
 def _rates(row: pd.Series) -> list[str]:
-    rates = [f"{_percent(rate)} {_PLURALS[kind]}" for kind in KINDS if pd.notna(rate := row[f"{kind}_rate"])]
+    rates = [f"{percent(rate)} {_PLURALS[kind]}" for kind in KINDS if pd.notna(rate := row[f"{kind}_rate"])]
     return [listed(rates)] if rates else []
 
 
 def _timing(row: pd.Series) -> list[str]:
     phrases = []
     if pd.notna(row["overlap_rate"]):
-        phrases.append(f"{_percent(row['overlap_rate'])} of turns start in overlap")
+        phrases.append(f"{percent(row['overlap_rate'])} of turns start in overlap")
     medians = {name: row[f"{name}_seconds"] for name in ("gap", "overlap")}
     if known := [f"{name} {seconds:.2f} s" for name, seconds in medians.items() if pd.notna(seconds)]:
         phrases.append(f"median {listed(known)}")
@@ -86,7 +80,7 @@ def _overall(facts: Facts) -> Iterator[str]:
     for kind in KINDS:
         if len(marks := table[f"is_{kind}"].dropna()):
             out_of = f" of {len(marks):,}" if len(marks) < len(table) else ""
-            shares.append(f"{_PLURALS[kind]} {_percent(marks.mean())} ({marks.sum():,}{out_of})")
+            shares.append(f"{_PLURALS[kind]} {percent(marks.mean())} ({marks.sum():,}{out_of})")
     if shares:
         yield f"As shares of the utterances: {listed(shares)}."
     reasons: dict[str, list[str]] = {}
@@ -135,7 +129,7 @@ def _extremes(tables: Tables) -> list[str]:
     if len(tables["dialogues"]) == 1:
         where = "In this dialogue"
     else:
-        where = "Over all dialogues" if name is None else f"In {name}, the dialogue with the most replies"
+        where = "Over all dialogues" if name is None else f'In the dialogue "{name}", which has most replies'
     low, high = (
         f"{row.speaker} answers {row.source} ({row.beyond_chance:+z.3f}, {counted(row.n_replies, 'reply', 'replies')})"
         for row in cells.sort_values("beyond_chance").iloc[[0, -1]].itertuples()
@@ -187,6 +181,7 @@ def _methods(facts: Facts) -> Iterator[str]:
             second = "the speaker's nearby turns, extrapolated to the reply's place"
             yield f"In its test, a reply was weighted by the different words of the turn before, up to {ENOUGH}."
         yield f"Uptake had to exceed that of the speaker's other turns of like length, and that of {second}."
+        yield "We report the weaker of those tests."
         if facts.details["turns"].get("skips_scripts"):
             yield "Replies to stock greetings, farewells and other phrases that many dialogues shared were left out."
     if "role_turns" in tested:

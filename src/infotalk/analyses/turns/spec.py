@@ -57,7 +57,12 @@ def _event(name: str, wording: str) -> ClaimKind:
 STRANGERS = "strangers"  # the second control of uptake: replies at the same point of other dialogues
 NEARBY = "nearby turns"  # what takes its place where there are too few dialogues
 UPTAKE = ClaimKind(
-    "uptake", wording=lazy("report:uptake_wording"), control="like turns", negligible=0.005, family="turns"
+    "uptake",
+    wording=lazy("report:uptake_wording"),
+    control="like turns",
+    negligible=0.005,
+    needs="enough replies",
+    family="turns",
 )
 # Its negligible size is in SDs of the speakers' rates.
 ROLE_TURNS = ClaimKind(
