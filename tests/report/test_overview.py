@@ -1,4 +1,4 @@
-"""The report's first screen and the terminal's summary: the answer first, in one order."""
+"""The report's first screen and the terminal's summary: questions with answers, in one order."""
 
 import html
 import re
@@ -11,20 +11,27 @@ import pytest
 import infotalk
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.cli.show import show
+from infotalk.engine.writing import skipped_notes
 from infotalk.report import contents
+from infotalk.report.answers import answer
 from infotalk.report.overview import overview
+from infotalk.report.section import Facts, Question
 
-TALKS = Path(__file__).parents[2] / "examples" / "talks"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TALKS = EXAMPLES / "talks"
+QUICK = {"model": "ngram", "tagger": "none", "draws": 9, "no_figures": True, "quiet": True}
+STANDARD = ["help to predict", "fall as a topic", "converge", "rhythms coupled", "more alike"]
 
 
 def overview_of(result):
-    return overview(result.tables, result.run, contents.findings(result.tables, result.run))
+    findings = contents.findings(result.tables, result.run)
+    return overview(result.tables, result.run, findings, skipped=skipped_notes(result.run))
 
 
 @pytest.fixture(scope="module")
 def analysed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("overview")
-    result = infotalk.analyze(TALKS, output=folder, model="ngram", tagger="none", draws=9, no_figures=True, quiet=True)
+    result = infotalk.analyze(TALKS, output=folder, metadata=EXAMPLES / "conditions.csv", by="condition", **QUICK)
     return result, (folder / "report.html").read_text("utf-8")
 
 
@@ -32,44 +39,86 @@ def text_of(markup):
     return html.unescape(re.sub(r"<[^>]+>", "", markup))
 
 
-def test_the_first_screen_has_only_what_was_found_and_the_largest_first(analysed):
-    claims = analysed[0].claims.set_index("sentence")
-    shown = claims.loc[[one.sentence for one in overview_of(analysed[0]).found]]
-    sizes = (claims["estimate"] / claims["negligible"]).abs()[claims["verdict"] == "found"]
-    assert 2 <= len(shown) <= 6 and set(shown["verdict"]) == {"found"}
-    assert sizes[shown.index].is_monotonic_decreasing
-    uptake = claims.query("claim == 'uptake' and verdict == 'found'")
-    assert len(uptake) == 3 and list(shown.index.intersection(uptake.index)) == [uptake["p"].idxmin()]
+def test_what_was_asked_comes_first_and_every_standard_question_is_answered(analysed):
+    summary = overview_of(analysed[0])
+    assert [given.question for given in summary.asked] == ["Does the talk differ by condition?"]
+    standard = " ".join(given.question for given in summary.standing)
+    assert all(words in standard for words in STANDARD)
+    assert "replies reuse the words just heard" in summary.usual
 
 
-def test_one_dialogue_is_told_once_why_nothing_is_tested():
-    result = infotalk.analyze(TALKS / "bakery.csv", model="ngram", tagger="none", draws=9, quiet=True)
-    told = [one.question for one in overview_of(result).not_found]
-    (shared,) = [line for line in told if re.match(r"\d+ claims in \d+ sections, since", line)]
-    reasons = result.claims["why"].dropna().unique()
-    assert [sum(reason in line for line in told) for reason in reasons if reason in shared] == [1]
-
-
-def test_the_page_and_the_terminal_tell_it_in_the_same_order(analysed, capsys):
+def test_the_page_and_the_terminal_tell_the_same_in_the_same_order(analysed, capsys):
     result, page = analysed
     summary = overview_of(result)
-    lines = [*summary.lead["corpus"], *summary.lead["roles"], *(one.sentence for one in summary.found)]
-    lines += [one.question[1:] for one in summary.not_found]
-    assert "the role giver has" in lines[1] and summary.not_found
+    answers = [words for given in summary.asked + summary.standing for words in (given.question, given.line.text)]
+    lines = [*summary.lead, *answers, *(other.text for other in summary.others), summary.usual]
     show(result, COMMANDS["analyze"], None, quiet=False)
-    for told in (text_of(page.partition('<section id="findings">')[0]), capsys.readouterr().err):
+    terminal = capsys.readouterr().err
+    for told in (text_of(page.partition('<section id="findings">')[0]), terminal):
         places = [told.index(line) for line in lines]
         assert places == sorted(places)
+    assert sum(len(line) // 120 + 1 for line in terminal.splitlines()) <= 30
 
 
-def test_each_claim_of_a_section_has_its_verdicts_mark_and_diagnostics_are_folded(analysed):
+def test_every_finding_is_on_the_page_with_its_mark_and_nothing_else_has_one(analysed):
     result, page = analysed
     findings = page.partition('<section id="findings">')[2]
-    marked = {text_of(line): mark for mark, line in re.findall(r'<b class="mark (\w+)">.*?</b> (.*?)</li>', findings)}
-    told = result.claims[result.claims["sentence"].isin(result.findings())]
-    assert marked == dict(zip(told["sentence"], told["verdict"], strict=True)) and len(set(marked.values())) > 2
+    marked = [text_of(line) for line in re.findall(r'<b class="mark">found</b> (.*?)</li>', findings)]
+    found = result.claims["sentence"][result.claims["verdict"] == "found"]
+    assert len(found) > 5 and sorted(marked) == sorted(found)
+    assert all(sentence in text_of(findings) for sentence in result.claims["sentence"])
+
+
+def test_diagnostics_are_folded(analysed):
+    findings = analysed[1].partition('<section id="findings">')[2]
     assert "tokens are unknown" in text_of(findings)
     assert "tokens are unknown" not in text_of(re.sub(r"<details>.*?</details>", "", findings, flags=re.DOTALL))
+
+
+def test_the_numbers_in_a_bracket_subtract(analysed):
+    number = r"([-+]?[\d,.]+)%?"
+    brackets = analysed[0].claims["sentence"].str.extract(rf"{number} against {number}; [a-z ]+ {number}").dropna()
+    observed, expected, estimate = (brackets[place].str.replace(",", "").astype(float) for place in range(3))
+    assert len(brackets) > 20 and np.allclose(observed - expected, estimate)
+
+
+@pytest.mark.parametrize(
+    ("claims", "way", "reply", "words"),
+    [
+        ([("found", 0.2)], 1, "Yes", "take up more"),
+        ([("found", -0.2)], 1, "No", "take up less"),
+        ([("found", -0.2)], 0, "Yes", "take up less"),
+        ([("found", 0.2), ("found", -0.2)], 1, "It depends", "take up more"),
+        ([("found", 0.002)], 1, "Yes, but barely", "by 0.20 percentage points"),
+        ([("absent", 0.002)], 1, "No", "rules out any difference of more than 0.30 percentage points"),
+        ([("absent", 0.002), ("unclear", 0.2)], 1, "Can't tell", "up to 40 percentage points could have been missed"),
+        ([("unclear", 0.2), ("found", 0.2)], 1, "Yes", "take up more"),
+        ([("untested", 0.2)], 1, "Not tested", "It takes more talk."),
+    ],
+)
+def test_an_answer_follows_from_the_verdicts_and_signs_of_its_claims(analysed, claims, way, reply, words):
+    result = analysed[0]
+    uptake = result.claims.query("claim == 'uptake'").iloc[[0] * len(claims)].reset_index(drop=True)
+    verdicts, estimates = (np.array(column) for column in zip(*claims, strict=True))
+    rows = uptake.assign(verdict=verdicts, estimate=estimates, low=estimates - 0.001, high=estimates + 0.001)
+    rows = rows.assign(negligible=0.005, detectable=0.4, why="it takes more talk")
+    given = answer(Question("Is it so?", rows, way=way), Facts("turns", result.tables, result.run))
+    assert given.reply == reply and words in given.line.text
+
+
+def test_one_conversation_is_described_and_told_each_obstacle_once():
+    summary = overview_of(infotalk.analyze(TALKS / "bakery.csv", **QUICK))
+    lead = " ".join(summary.lead)
+    assert re.search(r"Here \w+ has \d+% of the words", lead) and re.search(r"The conversation has \d+ topics", lead)
+    obstacles = [given.line.text for given in summary.standing if given.reply == "Not tested"]
+    assert obstacles and len(set(obstacles)) == len(obstacles)
+
+
+def test_with_one_topic_a_dialogue_the_obstacle_is_not_the_number_of_dialogues():
+    rng, rows = np.random.default_rng(0), pd.RangeIndex(12 * 30)
+    table = pd.DataFrame({"dialogue": rows // 30, "speaker": rows % 2, "topic": "one", "value": rng.random(len(rows))})
+    why = infotalk.trends(table, quiet=True).claims.set_index("claim")["why"]["topic_trend"]
+    assert "topic" in why and "it takes 3 or more dialogues" not in why
 
 
 def test_a_command_on_a_result_tells_only_what_it_added(analysed, capsys):
@@ -85,13 +134,13 @@ def test_the_summary_tells_doubts_about_the_input_before_the_findings(cli, tmp_p
     assert status == 0 and told.index("broken.csv") < told.index("Not tested")
 
 
-def test_what_was_not_found_about_an_outcome_is_told_of_the_whole_talk_and_the_methods_have_every_test(tmp_path):
+def test_an_outcome_is_answered_for_the_whole_talk_and_the_methods_have_every_test(tmp_path):
     rng, rows = np.random.default_rng(0), pd.RangeIndex(24 * 30)
     table = pd.DataFrame({"dialogue": rows // 30, "speaker": rows % 2, "value": rng.normal(size=len(rows))})
     table = table.assign(act=rng.choice(["ask", "tell"], len(rows)), score=rng.normal(size=24).repeat(30))
     quick = {"draws": 0, "permutations": 9, "no_figures": True, "quiet": True}
     result = infotalk.analyze(table, target="score", first="20u,all", by_label="act", output=tmp_path, **quick)
-    (told,) = (one.question for one in overview_of(result).not_found if one.step == "prediction")
-    assert "from the whole talk" in told
+    (given,) = (given for given in overview_of(result).asked if given.step == "prediction")
+    assert given.reply == "Can't tell" and "from the whole talk" in result.claims["sentence"][given.line.claim]
     methods = (tmp_path / "report.html").read_text("utf-8").partition('id="methods-text"')[2]
     assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances", "negligible"))

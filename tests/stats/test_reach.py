@@ -9,8 +9,9 @@ from statsmodels.stats.power import TTestPower
 
 import infotalk
 from infotalk.catalogue.declarations import ClaimKind
-from infotalk.stats.claims import NO_SPREAD, TOO_SHORT, Claim, claims_table, judged
+from infotalk.stats.claims import Claim, claims_table, judged
 from infotalk.stats.multiple import thresholds, weighted_q_values
+from infotalk.stats.obstacles import NO_SPREAD
 from infotalk.stats.units import Units, weakest
 
 KIND = ClaimKind("invented", wording=None, control="chance", negligible=0.1)
@@ -116,7 +117,9 @@ def test_a_short_dialogue_says_that_it_is_short():
     units, unit = Units.of(pd.Index(["d"])).in_stretches(pd.Series(["d"] * 35))
     test = units.mean(pd.Series(np.arange(35.0)).groupby(unit).mean())
     row = judged(claims_table([Claim(KIND, "m", test)], "section")).iloc[0]
-    assert (row["verdict"], row["why"]) == ("untested", TOO_SHORT) and pd.isna(row["holds_for"])
+    assert (
+        row["verdict"] == "untested" and "it takes longer or more dialogues" in row["why"] and pd.isna(row["holds_for"])
+    )
 
 
 @pytest.mark.parametrize(

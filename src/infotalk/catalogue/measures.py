@@ -11,6 +11,7 @@ from infotalk.catalogue.registry import MEASURES
 
 # A column that is made of another: the pattern of its name, and its words around the other's.
 _DERIVED = {
+    r"(?P<of>.+)_by_(?P<role>role .+)": "{of}, for {role}",
     r"(?P<of>.+)_by_(?P<role>.+)": "{of}, for the role {role}",
     r"(?P<of>.+)_ab": "{of}, first speaker to second",
     r"(?P<of>.+)_ba": "{of}, second speaker to first",

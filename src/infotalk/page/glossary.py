@@ -14,10 +14,14 @@ _COMMON: tuple[Term, ...] = (
     ("token", r"\btokens?\b", "A word or a piece of one, as the model divides text."),
     ("n-gram", r"\bn-?gram\b", "A simple language model, which predicts a word from the few before it."),
     ("equality", r"[Ee]quality", "How evenly the speakers share the words: 0 is a monologue, and 1 is equal shares."),
-    ("the weaker test", r"the weaker test", "The claim has to pass two tests. The figures are from the less "
-    "convincing."),
+    ("information", r"\b[Ii]nformation\b(?! gain)", "How much an utterance surprises a language model, in bits a word. "
+    "It is not how useful or true the utterance is."),
+    ("chance", r"than chance", "What the same measure gives once the link in question is broken, for example by "
+    "shuffling the turns. The methods say how."),
+    ("rhythms", r"rhythms", "How quickly or slowly a speaker's information goes up and down from one utterance to "
+    "the next."),
     ("negligible", r"negligible", "Smaller than a limit fixed for this kind of claim, often a fifth of an SD."),
-    ("SD", r"\bSDs?\b", "Standard deviation: how far a typical value lies from the mean."),
+    ("SD", r"\bSDs?\b|standard deviations?", "Standard deviation: how far a typical value lies from the mean."),
     ("points", r"\bpoints\b", "Percentage points."),
     ("episode", r"topic episodes?", "A stretch of talk on one topic."),
     ("segmenter", r"segmenter", "The method that finds changes of topic, from the words and the shape of the turns."),

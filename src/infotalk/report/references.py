@@ -114,6 +114,8 @@ WORKS = (
          "Proceedings of EMNLP-IJCNLP", pages="3982–3992"),
     Work("Reitter, D.; Moore, J. D.", "2014", "Alignment and task success in spoken dialogue",
          "Journal of Memory and Language", "article", "76", "29–46"),
+    Work("Sanh, V.; Debut, L.; Chaumond, J.; Wolf, T.", "2019",
+         "DistilBERT, a distilled version of BERT: Smaller, faster, cheaper and lighter", "NeurIPS EMC2 Workshop"),
     Work("Wolf, T.; others", "2020", "Transformers: State-of-the-art natural language processing",
          "Proceedings of EMNLP: System Demonstrations", pages="38–45"),
     Work("Xu, Y.; Reitter, D.", "2017",
@@ -123,11 +125,15 @@ WORKS = (
 # fmt: on
 
 # By a model's name on the hub, without its owner. Any other is identified by its name and revision.
-_MODELS = {r"gpt2(-\w+)?": "Radford et al., 2019", r"bert-(base|large)-[\w-]+": "Devlin et al., 2019"}
+_MODELS = {
+    r"gpt2(-\w+)?": "Radford et al., 2019",
+    "distilgpt2": "Sanh et al., 2019",
+    r"bert-(base|large)-[\w-]+": "Devlin et al., 2019",
+}
 
 
 def model_citation(name: str) -> str | None:
-    own = name.removeprefix("openai-community/").removeprefix("google-bert/")
+    own = name.removeprefix("openai-community/").removeprefix("google-bert/").removeprefix("distilbert/")
     return next((citation for pattern, citation in _MODELS.items() if re.fullmatch(pattern, own)), None)
 
 

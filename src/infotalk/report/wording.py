@@ -32,6 +32,11 @@ def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def titled(kind: str, label: object) -> str:
+    """`the role giver`. A label that names its own kind, as `role 2` does, stands alone."""
+    return str(label) if str(label).startswith(f"{kind} ") else f"the {kind} {label}"
+
+
 def model_name(model: Mapping[str, Any]) -> str:
     details = [f"revision {model['revision'][:10]}", model_citation(model["name"])]
     return f"{model['name']} ({'; '.join(filter(None, details))})"

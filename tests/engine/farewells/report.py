@@ -1,11 +1,12 @@
 from infotalk.catalogue.measures import measure_label
-from infotalk.report.claims import claim_lines, claims_of, compared, difference
+from infotalk.report.claims import Worded, claim_lines, claims_of, compared
 from infotalk.report.plots import Plot
 from infotalk.report.section import Section
+from infotalk.report.sizes import difference, in_unit
 
 
 def wording(row, way, facts):
-    return f"a farewell {compared(way, 'longer', 'shorter')} a greeting", difference(row)
+    return Worded(f"a farewell {compared(way, 'longer', 'shorter')} a greeting", difference(row), in_unit("words"))
 
 
 def findings(facts):

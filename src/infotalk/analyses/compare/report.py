@@ -23,7 +23,7 @@ from infotalk.report.sizes import (
     levels_subtract,
     roundly,
 )
-from infotalk.report.wording import interval, listed
+from infotalk.report.wording import interval, listed, titled
 
 _MOST_TOLD = 3  # Each column or interaction gets this many sentences of a kind, and the table has the rest.
 _FEW_MEASURES = 6  # If there are no more measures than this, each amount gets a sentence.
@@ -86,7 +86,7 @@ def _amount(row: Any) -> Amount:
 def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
     """The measure, with the role whose own values were taken. Older results have no column of roles."""
     role = getattr(row, "role", None)
-    return named(row.measure) + ("" if pd.isna(role) else f" in the role {role}")
+    return named(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
 
 
 def contrast_wording(row: Any, way: int, facts: Facts) -> Worded:
@@ -95,7 +95,7 @@ def contrast_wording(row: Any, way: int, facts: Facts) -> Worded:
         gap = f"the gap in {what} ({row.level_a} minus {row.level_b})"
         claimed = f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by})"
     elif row.by in _OF_PEOPLE:
-        claimed = f"{what} is {how} for the {row.by} {row.level_a} than for {row.level_b}"
+        claimed = f"{what} is {how} for {titled(row.by, row.level_a)} than for {row.level_b}"
     else:
         claimed = f'{what} is {how} where {row.by} is "{row.level_a}" than where it is "{row.level_b}"'
     amount = _amount(row)
@@ -119,7 +119,7 @@ def people_wording(row: Any, way: int, facts: Facts) -> Worded:
 def variance_wording(row: Any, way: int, facts: Facts) -> Worded:
     claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
-        claimed = f"{measure_name(row.measure)} depends on who has the role {row.role}"
+        claimed = f"{measure_name(row.measure)} depends on who has {titled('role', row.role)}"
     return _of_the_variance(claimed, row, facts)
 
 

@@ -73,7 +73,8 @@ def _source(facts: Facts) -> str:
 def prediction_wording(row: Any, way: int, facts: Facts) -> Worded:
     is_saved = "applied" in facts.details["prediction"]
     model = "predictor" if is_saved else "default"
-    claimed = f"{model_words(model) if is_saved else _source(facts)} predicts {row.measure}{_from_opening(row, facts, model)} "
+    source = model_words(model) if is_saved else _source(facts)
+    claimed = f"{source} predicts {row.measure}{_from_opening(row, facts, model)} "
     claimed += f"better than {_CONTROLS[row.control]} alone, "
     if is_saved:
         claimed += f"for new {facts.details['prediction']['unit']}s"

@@ -14,7 +14,7 @@ from infotalk.report.sizes import (
     difference_of_shares,
     in_points,
 )
-from infotalk.report.wording import counted, listed, percent
+from infotalk.report.wording import capitalised, counted, listed, percent, titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -36,13 +36,13 @@ def _words(tables: Tables, details: Details) -> str:
 
 def share_wording(row: Any, way: int, facts: Facts) -> Worded:
     words = _words(facts.tables, facts.details)
-    claimed = f"the role {row.level_a} has {either(way)} than an equal share of the {words}"
+    claimed = f"{titled('role', row.level_a)} has {either(way)} than an equal share of the {words}"
     return Worded(claimed, difference_of_shares(row), in_points, usual=_UNEQUAL)
 
 
 def share_change_wording(row: Any, way: int, facts: Facts) -> Worded:
     words = _words(facts.tables, facts.details)
-    claimed = f"the role {row.level_a} has {either(way)} of the {words} {_STRETCHES[row.label]}"
+    claimed = f"{titled('role', row.level_a)} has {either(way)} of the {words} {_STRETCHES[row.label]}"
     return Worded(claimed, difference_of_shares(row), in_points)
 
 
@@ -93,15 +93,15 @@ def _who_says_what(course: pd.DataFrame, words: str) -> list[str]:
     # In each dialogue the shares add up to 1, so this is the number of dialogues.
     n_dialogues = round((shares["share_of_words"] * shares["n_dialogues"]).sum())
     (name, first), *others = shares.head(_NAMED).iterrows()
-    opening = "Here" if _who(course) == "speaker" else "In the average dialogue, the role"
+    opening = f"Here {name}" if _who(course) == "speaker" else f"In the average dialogue, {titled('role', name)}"
     bits = "" if pd.isna(first["share_of_bits"]) else f" and {percent(first['share_of_bits'])} of the information"
     rest = [f"{other} ({percent(row['share_of_words'])}{_if_absent(row, n_dialogues)})" for other, row in others]
     if len(shares) > _NAMED:
         rest.append(f"{len(shares) - _NAMED:,} more")
     by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     return [
-        f"{opening} {name} has {percent(first['share_of_words'])} of the {words}{bits}{_if_absent(first, n_dialogues)}; "
-        f"the other {words} go to {listed(rest) if rest else 'speakers without a role'}.",
+        f"{opening} has {percent(first['share_of_words'])} of the {words}{bits}"
+        f"{_if_absent(first, n_dialogues)}; the other {words} go to {listed(rest) if rest else 'speakers without a role'}.",
         f"The share of {name} is {percent(by_tenth[1])} in the first tenth and {percent(by_tenth[10])} in the last; "
         f"in between it {_span(by_tenth.iloc[1:-1])}.",
     ]
@@ -124,7 +124,8 @@ def _dominant(speakers: pd.DataFrame, words: str, *, by_role: bool) -> str:
     top = leaders.iloc[0]
     leading = ""
     if by_role and len(counts := leaders["role"].value_counts()):
-        leading = f"The role {counts.index[0]} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
+        role = capitalised(titled("role", counts.index[0]))
+        leading = f"{role} says most in {counts.iloc[0]:,} of {len(leaders):,} dialogues. "
     return (
         f"{leading}A dialogue's most talkative speaker has {leaders['share'].mean():.0%} of the {words} on average, "
         f'and at most {top["share"]:.0%}: speaker "{top["speaker"]}" in the dialogue "{top["dialogue"]}". '

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.information.spec import COLUMNS
 from infotalk.analyses.trends.figures import PLOTS
 from infotalk.analyses.trends.formulas import main_terms
 from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
@@ -19,11 +18,11 @@ from infotalk.report.sizes import (
     in_unit,
     roundly,
 )
-from infotalk.report.wording import listed, value_words
+from infotalk.report.wording import listed, titled, value_words
 from infotalk.stats.claims import LEVEL
 
 _WHOSE = {
-    "role_trend": "for the role {role}",
+    "role_trend": "for {role}",
     "initiator_trend": "for the speaker who opens it",
     "responder_trend": "for those who did not open it",
 }
@@ -102,7 +101,7 @@ def trend_wording(row: Any, way: int, facts: Facts) -> Worded:
     course = f"{_value(row)} {either(way, 'rises', 'falls')}"
     claimed = f"{course} as {span} goes on"
     if whose := _WHOSE.get(row.claim):
-        claimed = f"as {span} goes on, {course} {whose.format(role=row.level_a)}"
+        claimed = f"as {span} goes on, {course} {whose.format(role=titled('role', row.level_a))}"
     return Worded(claimed, difference(row, "slope"), _per_doubling(row, facts), change="change")
 
 
@@ -137,7 +136,8 @@ def role_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
     how = either(way, "upward", "downward")
-    claimed = f"as a dialogue goes on, {_value(row)} trends more {how} for the role {row.level_a} than for the others"
+    role = titled("role", row.level_a)
+    claimed = f"as a dialogue goes on, {_value(row)} trends more {how} for {role} than for the others"
     return Worded(claimed, difference(row, "difference in slopes"), _per_doubling(row, facts))
 
 
@@ -154,7 +154,10 @@ def label_wording(row: Any, way: int, facts: Facts) -> Worded:
 def questions(facts: Facts) -> list[Question]:
     rows = claims_of(facts.tables, "trends").sort_index()  # The value in context comes before its twin without.
     value = facts.details.get("trends", {}).get("value")
-    noun = "information" if value is None or value in COLUMNS else measure_name(value)
+    measure = measure_of(value or "h_context")
+    noun = (
+        "information" if measure and measure.family == "information" and not measure.is_amount else measure_name(value)
+    )
     no_topics = "it takes topics: give text, or a column of labels with --columns topic=COL"
     falls, converges = (rows[rows["claim"] == kind] for kind in ("topic_trend", "convergence"))
     by_label = []
