@@ -109,3 +109,10 @@ def test_a_number_with_two_readings_gets_a_message(tmp_path, number, beside):
 def test_items_one_and_ten_are_excluded_apart(tmp_path):
     path = write(tmp_path, {"sheet.csv": "dialogue,item\n1,1.1\n2,1.10\n"}) / "sheet.csv"
     assert list(infotalk.read(TALKS, metadata=path, exclude="item=1.10").dialogues["dialogue"]) == ["1"]
+
+
+def test_a_speaker_column_that_also_gives_the_roles_is_still_the_key():
+    talk = pd.DataFrame({"dialogue": "d", "speaker": ["g", "f"], "text": ["go left", "okay"]})
+    people = pd.DataFrame({"dialogue": "d", "speaker": ["f", "g"], "participant": ["p2", "p1"]})
+    read = infotalk.read(talk, metadata=people, columns="role=speaker", quiet=True).utterances
+    assert read[["role", "participant"]].to_numpy().tolist() == [["g", "p1"], ["f", "p2"]]

@@ -22,7 +22,9 @@ def _read(source: Any, options: ReadOptions, log: Log) -> tuple[pd.DataFrame, st
     """A spreadsheet with its keys and labels under our names."""
     given = dict(options.columns)
     sheet = open_sheet(source, log, options.encoding, given.values())
-    ours = {name: our for our, name in recognise(sheet.cells, given, sheet.where, (*KEYS, "role")).items()}
+    # Under `--columns role=speaker` one column is both. Here it is needed as the key.
+    recognised = recognise(sheet.cells, given, sheet.where, ["role"]) | recognise(sheet.cells, given, sheet.where, KEYS)
+    ours = {name: our for our, name in recognised.items()}
     log.columns_found.update(our for our, yours in given.items() if our in ours.values() and find_column(ours, yours))
     columns = {}
     for name in sheet.cells:

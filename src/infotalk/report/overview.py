@@ -69,6 +69,12 @@ def _findings_left(tables: Tables, questions: Sequence[Question]) -> pd.DataFram
     return claims[claims["verdict"] == "found"].sort_values("p", kind="stable")
 
 
+def _usual(found: pd.DataFrame, facts: Facts) -> pd.Series:
+    """A few words for each finding that nearly all talk has. Of a lone conversation, every finding is worth telling."""
+    rows = found.itertuples() if len(facts.tables["dialogues"]) > 1 else ()
+    return pd.Series({row.Index: worded(row, facts).usual for row in rows}, dtype=object).dropna()
+
+
 def overview(
     tables: Tables, record: contents.Record, findings: Mapping[str, Sequence[Line]], *, skipped: Sequence[Note]
 ) -> Overview:
@@ -78,7 +84,7 @@ def overview(
         _questions(tables, record, {note.what: note.why for note in skipped}),
     )
     left = _findings_left(tables, [question for question, _ in answered])
-    usual = pd.Series({row.Index: worded(row, facts).usual for row in left.itertuples()}, dtype=object).dropna()
+    usual = _usual(left, facts)
     usual_words = list(dict.fromkeys(usual.sort_index()))
     left = left.drop(usual.index)
     others = left.drop_duplicates(["section", "claim"]).head(_MOST_OTHERS)

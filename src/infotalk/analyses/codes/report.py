@@ -9,13 +9,7 @@ from infotalk.analyses.codes.figures import PLOTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
-from infotalk.report.sizes import (
-    difference,
-    difference_of_shares,
-    in_points,
-    in_unit,
-    levels_subtract,
-)
+from infotalk.report.sizes import difference, difference_of_shares, in_points, in_unit, levels_subtract
 from infotalk.report.wording import counted, listed
 from infotalk.stats.screening import WHOLE_COLUMN
 from infotalk.store.tables import Tables

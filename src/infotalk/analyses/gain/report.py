@@ -6,10 +6,7 @@ from infotalk.analyses.gain.figures import PLOTS
 from infotalk.analyses.gain.formulas import is_undetermined
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Lines, Question, Section
-from infotalk.report.sizes import (
-    difference,
-    in_unit,
-)
+from infotalk.report.sizes import difference, in_unit
 from infotalk.report.wording import counted, model_name
 
 _MOST_LANGUAGES = 4  # that a sentence names

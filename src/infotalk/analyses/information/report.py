@@ -13,10 +13,7 @@ from infotalk.analyses.training import report as training
 from infotalk.models.ngram.memory import SPAN, USUAL_WEIGHTS
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
-from infotalk.report.sizes import (
-    difference,
-    in_unit,
-)
+from infotalk.report.sizes import difference, in_unit
 from infotalk.report.wording import counted, model_name
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -29,8 +26,8 @@ def context_wording(row: Any, way: int, facts: Facts) -> Worded:
     word = word_noun(facts.tables, facts.details)
     how = either(way, "easier", "harder")
     claimed = f"{word}s are {how} to predict after a dialogue's own earlier talk than after strangers' talk"
-    if row.observed <= 0:
-        claimed = f"although no context helps this model, {claimed}"
+    if row.observed <= 0 or gains_nothing(facts):
+        claimed = f"although context does not help this model with the average utterance, {claimed}"
     sample = "" if facts.details.get("context", {}).get("tested_on") == "all" else " in a sample"
     return Worded(claimed, f"bits saved a {word}{sample}: {difference(row)}", in_unit(f"bits a {word}"))
 
@@ -60,7 +57,7 @@ def _opening(facts: Facts) -> str:
     )
     text += "." if pd.isna(means["h_context"]) else f", and {means['h_context']:.2f} after the dialogue so far."
     if gains_nothing(facts):
-        text += " This model gains nothing from context, so no claim takes what context saves as a measure of the talk."
+        text += " Since this model gains nothing from context, no claim takes that gain as a measure of the talk."
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
         text += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."
     if language := about.get("other_language"):

@@ -10,13 +10,7 @@ from infotalk.catalogue.measures import measure_name, measure_of, measure_words
 from infotalk.corpus.transcript import UNKNOWN
 from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Lines
-from infotalk.report.sizes import (
-    Amount,
-    difference,
-    in_percent,
-    in_points,
-    in_unit,
-)
+from infotalk.report.sizes import Amount, difference, in_percent, in_points, in_unit
 from infotalk.report.wording import counted, listed
 from infotalk.store.tables import Tables
 

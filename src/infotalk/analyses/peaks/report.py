@@ -11,10 +11,7 @@ from infotalk.analyses.peaks.formulas import HIGH, NEIGHBOURS, OUTLIER_FACTOR, T
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Section
-from infotalk.report.sizes import (
-    difference_of_shares,
-    in_points,
-)
+from infotalk.report.sizes import difference_of_shares, in_points
 from infotalk.report.wording import counted, quoted, value_words
 
 _FEWEST_WORDS = 10  # Shares of fewer words say nothing.

@@ -18,16 +18,13 @@ from infotalk.analyses.predict.report_rows import (
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import Worded, claim_line, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
-from infotalk.report.sizes import (
-    difference,
-    in_percent,
-    in_unit,
-)
+from infotalk.report.sizes import difference, in_percent, in_unit
 from infotalk.report.wording import counted, interval, listed
 from infotalk.store.tables import Tables
 
 _SHOWN = 3  # how many models, effects or drivers a summary names
 _USUALLY_LISTED = 0.5  # a driver is named only if at least this share of the folds have it among their heaviest
+_IN_ERROR = in_percent(ending=" in squared prediction error")
 _CONTROLS = {
     "mean": "its mean",
     "length": "the amount of talk",
@@ -74,7 +71,7 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> Worded:
     is_saved = "applied" in facts.details["prediction"]
     model = "predictor" if is_saved else "default"
     source = model_words(model) if is_saved else _source(facts)
-    claimed = f"{source} predicts {row.measure}{_from_opening(row, facts, model)} "
+    claimed = f'{source} predicts "{row.measure}"{_from_opening(row, facts, model)} '
     claimed += f"better than {_CONTROLS[row.control]} alone, "
     if is_saved:
         claimed += f"for new {facts.details['prediction']['unit']}s"
@@ -87,7 +84,7 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> Worded:
     if not row.low > 0:
         size += ", though the gain may be too small to use"
     figures = difference(row, "share of the best baseline's squared error that is explained")
-    return Worded(claimed, figures, in_percent(ending=" in squared error"), change="fall", size=size)
+    return Worded(claimed, figures, _IN_ERROR, change="reduction", size=size)
 
 
 def measures_add_wording(row: Any, way: int, facts: Facts) -> Worded:
@@ -97,7 +94,7 @@ def measures_add_wording(row: Any, way: int, facts: Facts) -> Worded:
         claimed += f", allowing for {row.by}"
     figures = difference(row, "share of their squared error that is explained")
     size = f", with {in_percent()(row.estimate)} less squared error"
-    return Worded(claimed, figures, in_percent(ending=" in squared error"), change="fall", size=size)
+    return Worded(claimed, figures, _IN_ERROR, change="reduction", size=size)
 
 
 def effect_wording(row: Any, way: int, facts: Facts) -> Worded:
@@ -122,7 +119,7 @@ def questions(facts: Facts) -> list[Question]:
         return []
     predicts, adds = (rows[rows["claim"] == kind].tail(1) for kind in ("prediction", "measures_add"))
     further = pd.concat([adds, _effects(facts.tables)[0]])
-    text = f"Does {_source(facts)} predict {facts.details['prediction']['target']}?"
+    text = f'Does {_source(facts)} predict the outcome "{facts.details["prediction"]["target"]}"?'
     return [Question(text, predicts, way=1, is_asked=True, further=further)]
 
 

@@ -10,10 +10,7 @@ from infotalk.analyses.pairs.formulas import participation_equality
 from infotalk.analyses.roles.figures import PLOTS
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Section
-from infotalk.report.sizes import (
-    difference_of_shares,
-    in_points,
-)
+from infotalk.report.sizes import difference_of_shares, in_points
 from infotalk.report.wording import capitalised, counted, listed, percent, titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -98,10 +95,11 @@ def _who_says_what(course: pd.DataFrame, words: str) -> list[str]:
     rest = [f"{other} ({percent(row['share_of_words'])}{_if_absent(row, n_dialogues)})" for other, row in others]
     if len(shares) > _NAMED:
         rest.append(f"{len(shares) - _NAMED:,} more")
+    the_rest = listed(rest) if rest else "speakers without a role"
     by_tenth = course[course[_who(course)] == name].set_index("tenth")["share_of_words"]
     return [
         f"{opening} has {percent(first['share_of_words'])} of the {words}{bits}"
-        f"{_if_absent(first, n_dialogues)}; the other {words} go to {listed(rest) if rest else 'speakers without a role'}.",
+        f"{_if_absent(first, n_dialogues)}; the other {words} go to {the_rest}.",
         f"The share of {name} is {percent(by_tenth[1])} in the first tenth and {percent(by_tenth[10])} in the last; "
         f"in between it {_span(by_tenth.iloc[1:-1])}.",
     ]

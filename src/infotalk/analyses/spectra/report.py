@@ -11,10 +11,7 @@ from infotalk.analyses.spectra.spec import SLOW_CHANGES
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import Worded, claim_lines, claims_of, pick
 from infotalk.report.section import Facts, Line, Lines, Question, Section
-from infotalk.report.sizes import (
-    difference,
-    in_unit,
-)
+from infotalk.report.sizes import difference, in_unit, roundly
 from infotalk.report.wording import counted, value_words
 
 
@@ -22,7 +19,8 @@ def slow_changes_wording(row: Any, way: int, facts: Facts) -> Worded:
     how = pick(way, "more slowly or more quickly", higher="more quickly", lower="more slowly")
     claimed = f"a speaker's {measure_name(row.measure)} swings up and down {how} than random values would"
     figures = f"against white noise: {difference(row, 'difference in slopes')}"
-    return Worded(claimed, figures, in_unit("in the slope of its spectrum"))
+    size = f"; the slope of its spectrum differs from theirs by {roundly(row.estimate)}"
+    return Worded(claimed, figures, in_unit("in the slope of its spectrum"), size=size)
 
 
 def questions(facts: Facts) -> list[Question]:

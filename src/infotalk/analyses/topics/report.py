@@ -8,10 +8,7 @@ from infotalk.analyses.topics.figures import PLOTS
 from infotalk.analyses.topics.spec import Segmentation
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Section
-from infotalk.report.sizes import (
-    difference,
-    in_unit,
-)
+from infotalk.report.sizes import difference, in_unit
 from infotalk.report.wording import counted, quoted
 
 _MOST_NAMED = 3

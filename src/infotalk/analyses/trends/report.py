@@ -11,13 +11,7 @@ from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, CLAIM_OF_MODEL, RESCO
 from infotalk.catalogue.measures import measure_name, measure_of
 from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
-from infotalk.report.sizes import (
-    Amount,
-    difference,
-    in_percent,
-    in_unit,
-    roundly,
-)
+from infotalk.report.sizes import Amount, difference, in_percent, in_unit, roundly
 from infotalk.report.wording import listed, titled, value_words
 from infotalk.stats.claims import LEVEL
 
@@ -89,7 +83,7 @@ def _amount(row: Any, facts: Facts) -> Amount:
 def _per_doubling(row: Any, facts: Facts) -> Amount:
     """A slope on log position, as the change from any utterance to the one that is twice as far in."""
     amount, span = _amount(row, facts), "dialogue" if row.claim in _OVER_DIALOGUES else "topic"
-    return lambda slope: f"{amount(np.log(2) * slope)} for each doubling of the {span}'s length"
+    return lambda slope: f"{amount(np.log(2) * slope)} between an utterance and one twice as far into the {span}"
 
 
 def _log_ratio(row: Any, facts: Facts) -> str:

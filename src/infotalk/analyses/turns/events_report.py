@@ -7,12 +7,7 @@ from infotalk.analyses.turns.spec import WINSORISED
 from infotalk.catalogue.measures import measure_name, measure_of
 from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.sizes import (
-    difference,
-    in_percent,
-    in_unit,
-    scaled,
-)
+from infotalk.report.sizes import difference, in_percent, in_unit, scaled
 from infotalk.report.wording import counted, value_words
 
 _SIGNALS = {"backchannel": "backchannel", "repair": "request for repair"}

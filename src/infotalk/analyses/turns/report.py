@@ -13,10 +13,7 @@ from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Lines, Section
-from infotalk.report.sizes import (
-    difference_of_shares,
-    in_points,
-)
+from infotalk.report.sizes import difference_of_shares, in_points
 from infotalk.report.wording import counted, listed, percent
 from infotalk.stats.units import THESE_DIALOGUES
 from infotalk.store.tables import SPEAKER, Tables
