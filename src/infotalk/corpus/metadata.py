@@ -15,7 +15,7 @@ from infotalk.errors import InputError, Note, OptionError
 from infotalk.options.read import ReadOptions
 
 _OF_UTTERANCES = ("position", "text", "raw_text", "start", "end", "is_cue")
-_SHOWN = 50
+_SHOWN = 8
 
 
 def _read(source: Any, options: ReadOptions, log: Log) -> tuple[pd.DataFrame, str]:

@@ -22,7 +22,7 @@ _COMMON: tuple[Term, ...] = (
     "the next."),
     ("negligible", r"negligible", "Smaller than a limit fixed for this kind of claim, often a fifth of an SD."),
     ("SD", r"\bSDs?\b|standard deviations?", "Standard deviation: how far a typical value lies from the mean."),
-    ("points", r"\bpoints\b", "Percentage points."),
+    ("points", r"(?<=\d )points\b", "Percentage points."),
     ("episode", r"topic episodes?", "A stretch of talk on one topic."),
     ("segmenter", r"segmenter", "The method that finds changes of topic, from the words and the shape of the turns."),
     ("sentence embeddings", r"sentence embeddings", "A neural model's numbers for an utterance's meaning."),

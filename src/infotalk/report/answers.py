@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from infotalk.report.claims import could_have_missed, finding, ruled_out, statistics
@@ -37,8 +36,13 @@ def _first(rows: pd.DataFrame) -> Any:
     return next(rows.itertuples())
 
 
+def _agrees(rows: pd.DataFrame, question: Question) -> pd.Series:
+    """Whether each claim's estimate is on the side that means yes."""
+    return rows["estimate"] * pd.Series(question.way, question.claims.index)[rows.index] >= 0
+
+
 def _from_findings(found: pd.DataFrame, question: Question, facts: Facts) -> tuple[str, Line]:
-    agrees = np.sign(found["estimate"]) != -question.way if question.way else pd.Series(True, found.index)
+    agrees = _agrees(found, question)
     row = _first(found)
     reply = YES if agrees.all() else MIXED if agrees.any() else NO
     if reply == YES and max(abs(row.low), abs(row.high)) < row.negligible:
@@ -63,7 +67,7 @@ def _further(question: Question, facts: Facts, *, told: int | None, is_mixed: bo
     rows = question.claims if is_mixed or question.further is None else question.further
     found = rows[(rows["verdict"] == "found") & (rows.index != told)]
     if is_mixed:
-        found = found[np.sign(found["estimate"]) != np.sign(rows["estimate"][told])].head(1)
+        found = found[_agrees(found, question) != _agrees(rows, question)[told]].head(1)
     elif question.further is None:
         return ()
     sentences = [f"{finding(row, facts)}." for row in found.head(_MOST_FURTHER).itertuples()]

@@ -84,7 +84,7 @@ def _farthest_end(row: Any) -> float:
 
 
 def ruled_out(row: Any, facts: Facts) -> str:
-    """For a claim whose whole interval is negligible: `a change of more than 2%`."""
+    """For a claim whose whole interval is negligible: `any change of more than 2%`."""
     parts = worded(row, facts)
     return f"any {parts.change} of more than {parts.amount(_farthest_end(row))}"
 
@@ -92,9 +92,8 @@ def ruled_out(row: Any, facts: Facts) -> str:
 def could_have_missed(row: Any, facts: Facts) -> str:
     """For an unclear claim, a sentence without its full stop. It is empty if the claim has no interval."""
     parts = worded(row, facts)
-    # A result that was stored without `detectable` has only its interval to go by.
-    limit = getattr(row, "detectable", np.nan)
-    limit = limit if np.isfinite(limit) else _farthest_end(row)
+    # The test can miss what it has too little power for, and whatever lies within its interval.
+    limit = np.fmax(getattr(row, "detectable", np.nan), abs(_farthest_end(row)))
     return f"Any {parts.change} of up to {parts.amount(limit)} could have been missed" if np.isfinite(limit) else ""
 
 
@@ -106,7 +105,7 @@ def claim_line(row: Any, facts: Facts) -> Line:
     if row.verdict == "found":
         text = f"{finding(row, facts)} {quiet}."
     elif row.verdict == "absent":
-        text = f"The test of {asked(row, facts)} rules out {ruled_out(row, facts)} {quiet}."
+        text = f"{capitalised(ruled_out(row, facts))} is ruled out in the test of {asked(row, facts)} {quiet}."
     else:
         missed = could_have_missed(row, facts)
         text = f"It is unclear {asked(row, facts)} {quiet}." + (f" {missed}." if missed else "")

@@ -57,7 +57,7 @@ class Question:
     text: str
     claims: pd.DataFrame
     _: KW_ONLY
-    way: int = 0  # the sign of an estimate that means yes; 0 if either does
+    way: int | pd.Series = 0  # the sign of an estimate that means yes, for all claims or for each; 0 if either does
     is_asked: bool = False  # the user asked it, by an option or a column, so it comes before the papers' questions
     further: pd.DataFrame | None = None  # claims whose findings follow the answer
     lacking: str = "the input has nothing to test it on"  # the reason, if there is no claim at all

@@ -11,7 +11,7 @@ from infotalk.report.wording import interval
 Amount = Callable[[float], str]  # from an effect in the units of a claim's estimate to its size, without a sign
 
 _MOST_PLACES = 6
-_SPARE_PLACES = 3  # that may be added so that three rounded numbers still subtract
+_SPARE_PLACES = 2  # that may be added so that three rounded numbers still subtract
 
 
 def roundly(value: float) -> str:
@@ -34,15 +34,20 @@ def in_percent(of: float = 1, ending: str = "") -> Amount:
 in_points = in_unit("percentage points", 100)
 
 
-def _places(row: Any, *, with_levels: bool) -> int:
-    """As many decimal places as the interval needs, and more if the rounded levels would not give the difference."""
+def _fewest_places(row: Any) -> int:
+    """As many decimal places as the interval needs."""
     width = np.nan_to_num(row.high - row.low) or abs(row.estimate) or 1
-    fewest = int(np.clip(1 - np.floor(np.log10(width)), 0, _MOST_PLACES))
-    for places in range(fewest, fewest + _SPARE_PLACES + 1) if with_levels else ():
+    return int(np.clip(1 - np.floor(np.log10(width)), 0, _MOST_PLACES))
+
+
+def _places_that_subtract(row: Any) -> int | None:
+    """The fewest decimal places at which the rounded levels give the rounded difference, if a few more will do."""
+    fewest = _fewest_places(row)
+    for places in range(fewest, fewest + _SPARE_PLACES + 1):
         observed, expected, estimate = (float(f"{x:.{places}f}") for x in (row.observed, row.expected, row.estimate))
         if abs(observed - expected - estimate) < 10.0**-places / 2:
             return places
-    return fewest
+    return None
 
 
 def levels_subtract(row: Any) -> bool:
@@ -52,9 +57,9 @@ def levels_subtract(row: Any) -> bool:
 
 def difference(row: Any, noun: str = "difference", *, unit: str = "") -> str:
     """`0.33 against 0.24; difference +0.09, 95% CI 0.06 to 0.12`. The two levels are given only if they subtract."""
-    with_levels = levels_subtract(row)
-    spec = f"z,.{_places(row, with_levels=with_levels)}f"
-    levels = f"{row.observed:{spec}}{unit} against {row.expected:{spec}}{unit}; " if with_levels else ""
+    places = _places_that_subtract(row) if levels_subtract(row) else None
+    spec = f"z,.{_fewest_places(row) if places is None else places}f"
+    levels = "" if places is None else f"{row.observed:{spec}}{unit} against {row.expected:{spec}}{unit}; "
     bounds = "" if pd.isna(row.low) else f", {interval(row.low, row.high, spec)}"
     return f"{levels}{noun} {row.estimate:+{spec}}{' points' if unit == '%' else ''}{bounds}"
 

@@ -38,7 +38,7 @@ def code_wording(row: Any, way: int, facts: Facts) -> Worded:
         claimed = f"some code in {row.measure} follows some of a partner's codes in {first_column} more than others"
         return Worded(claimed, f'the surest is "{row.level_b}" after "{row.level_a}": {figures}', in_points)
     claimed = f'the code "{row.level_b}" follows a partner\'s "{row.level_a}" {either(way)} often'
-    return Worded(f"{claimed} than it follows their other codes in {first_column}", figures, in_points)
+    return Worded(f"{claimed} than it follows their other codes", f"by {first_column}: {figures}", in_points)
 
 
 def value_wording(row: Any, way: int, facts: Facts) -> Worded:
@@ -48,8 +48,8 @@ def value_wording(row: Any, way: int, facts: Facts) -> Worded:
         claimed = f"a reply's {name} differs with the code in {row.by} that it follows"
         return Worded(claimed, f'the surest is after "{row.level_a}", {figures}', in_unit(unit))
     how = either(way, higher, lower) + (", for its length," if row.measure == INFORMATION else "")
-    claimed = f'the reply that follows "{row.level_a}" is {how} than after other codes in {row.by}'
-    return Worded(claimed, figures, in_unit(unit))
+    claimed = f'the reply that follows "{row.level_a}" is {how} than the reply to other codes'
+    return Worded(claimed, f"by {row.by}, {figures}", in_unit(unit))
 
 
 def questions(facts: Facts) -> list[Question]:

@@ -52,6 +52,16 @@ def _people(facts: Facts) -> str:
     return ""
 
 
+def _independent_units(facts: Facts) -> str:
+    """Why the tests have fewer units than there are dialogues, if people recur."""
+    if not facts.has("claims", "p") or not facts.has("speakers", "participant"):
+        return ""
+    usual_n = facts.tables["claims"].dropna(subset="p")["n"].mode().max()
+    if usual_n >= len(facts.tables["dialogues"]) or facts.tables["speakers"]["participant"].dropna().is_unique:
+        return ""
+    return f" Dialogues with people in common are not independent, and the usual test here has n = {usual_n:,}."
+
+
 def findings(facts: Facts) -> list[Line]:
     about, dialogues = facts.details["corpus"], facts.tables["dialogues"]
     has_text = "text" in about["columns"]["utterances"]
@@ -65,12 +75,14 @@ def findings(facts: Facts) -> list[Line]:
     speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
     known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
     known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
-    sentences = [
-        f"Read {listed(counts)} from {listed(sources)}: "
-        f"{speakers}{' a dialogue' * (len(dialogues) > 1)}{', with ' + listed(known) if known else ''}"
-        f"{'' if has_text else '; no text'}.{_left_out(facts)}{_origin(facts)}{_people(facts)}",
-        *_stored_untested(facts),
-    ]
+    read = f"Read {listed(counts)} from {listed(sources)}: {speakers}"
+    if len(dialogues) > 1:
+        read += " a dialogue"
+    if known:
+        read += f", with {listed(known)}"
+    read += "." if has_text else "; no text."
+    read += _left_out(facts) + _origin(facts) + _people(facts) + _independent_units(facts)
+    sentences = [read, *_stored_untested(facts)]
     return [Line(sentence, leads=True) for sentence in sentences]
 
 
@@ -86,10 +98,12 @@ def methods(facts: Facts) -> str:
         what for key, what in dropped.items() if any(run["settings"].get(key) for run in [*record["history"], record])
     ]
     after = f", after removing {listed(removed)}" if removed else ""
-    heard = (
-        " In the recordings, we took the stretches of speech between pauses of over 200 ms that Silero's detector "
-        "and the levels found on each speaker's own track, or a diarizer's segments where an RTTM file gave them."
-    ) * ("from_sound" in facts.details["corpus"])
+    heard = ""
+    if "from_sound" in facts.details["corpus"]:
+        heard = (
+            " In the recordings, we took the stretches of speech between pauses of over 200 ms that Silero's detector "
+            "and the levels found on each speaker's own track, or a diarizer's segments where an RTTM file gave them."
+        )
     if models := _models(facts, "aligners"):
         heard = (
             f" We timed the transcripts automatically, by matching their words to those that {models} (Radford et al., "

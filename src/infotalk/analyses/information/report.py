@@ -26,10 +26,12 @@ def context_wording(row: Any, way: int, facts: Facts) -> Worded:
     word = word_noun(facts.tables, facts.details)
     how = either(way, "easier", "harder")
     claimed = f"{word}s are {how} to predict after a dialogue's own earlier talk than after strangers' talk"
+    amount = in_unit(f"bits a {word}")
+    size = f", by {amount(row.estimate)}"
     if row.observed <= 0 or gains_nothing(facts):
-        claimed = f"although context does not help this model with the average utterance, {claimed}"
+        size += ", although on the whole this model does no better with context than without"
     sample = "" if facts.details.get("context", {}).get("tested_on") == "all" else " in a sample"
-    return Worded(claimed, f"bits saved a {word}{sample}: {difference(row)}", in_unit(f"bits a {word}"))
+    return Worded(claimed, f"bits saved a {word}{sample}: {difference(row)}", amount, size=size)
 
 
 def questions(facts: Facts) -> list[Question]:

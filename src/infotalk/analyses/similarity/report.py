@@ -1,5 +1,7 @@
 """How alike partners are in wording, and whether strangers are as alike."""
 
+import pandas as pd
+
 from infotalk.analyses.pairs.formulas import PairMeasure
 from infotalk.analyses.pairs.report import measured, no_pairs, pair_findings
 from infotalk.analyses.similarity.distances import KEYWORDS, POS
@@ -7,6 +9,8 @@ from infotalk.analyses.similarity.figures import PLOTS
 from infotalk.analyses.similarity.spec import LikenessRecord
 from infotalk.report.claims import claims_of
 from infotalk.report.section import Facts, Lines, Question, Section
+
+_OF_SHARED_WORDS = ("lexrep_partner_rate", "charrep_partner_rate", "expression_repetition", "recurrence_rate")
 
 
 def distance_findings(facts: Facts, about: LikenessRecord, distances: tuple[PairMeasure, ...]) -> Lines:
@@ -26,15 +30,13 @@ def findings(facts: Facts) -> Lines:
 
 
 def questions(facts: Facts) -> list[Question]:
-    """Chen et al.'s distances need parts of speech or keywords. Without those, the words in common give the answer."""
+    """Chen et al.'s distances give the answer if one of them is found, and otherwise the words in common do."""
+    distances, alignment = (claims_of(facts.tables, step).sort_index() for step in ("similarity", "alignment"))
+    shared_words = alignment[alignment["measure"].isin(_OF_SHARED_WORDS)]
+    way = pd.concat([pd.Series(-1, distances.index), pd.Series(1, shared_words.index)])
     text = "Are partners more alike in their wording than strangers?"
-    distances = claims_of(facts.tables, "similarity").sort_index()
-    if distances["p"].notna().any():
-        return [Question(text, distances, way=-1)]
-    alignment = claims_of(facts.tables, "alignment").sort_index()
-    shared_words = alignment[alignment["measure"].isin(["lexrep_partner_rate", "charrep_partner_rate"])]
     lacking = "it takes two speakers in a dialogue who both say enough"
-    return [Question(text, shared_words if len(shared_words) else distances, way=1, lacking=lacking)]
+    return [Question(text, pd.concat([distances, shared_words]), way=way, lacking=lacking)]
 
 
 def methods(facts: Facts) -> str:

@@ -16,9 +16,9 @@ from infotalk.report.wording import listed, titled, value_words
 from infotalk.stats.claims import LEVEL
 
 _WHOSE = {
-    "role_trend": "for {role}",
-    "initiator_trend": "for the speaker who opens it",
-    "responder_trend": "for those who did not open it",
+    "role_trend": ", for {role}",
+    "initiator_trend": ", for the speaker who opened it",
+    "responder_trend": ", for those who did not open it",
 }
 _OVER_DIALOGUES = ("dialogue_trend", "role_trend", "role_trend_gap")
 
@@ -92,10 +92,8 @@ def _log_ratio(row: Any, facts: Facts) -> str:
 
 def trend_wording(row: Any, way: int, facts: Facts) -> Worded:
     span = "a dialogue" if row.claim in _OVER_DIALOGUES else _a_topic(facts)
-    course = f"{_value(row)} {either(way, 'rises', 'falls')}"
-    claimed = f"{course} as {span} goes on"
-    if whose := _WHOSE.get(row.claim):
-        claimed = f"as {span} goes on, {course} {whose.format(role=titled('role', row.level_a))}"
+    whose = _WHOSE.get(row.claim, "").format(role=titled("role", row.level_a))
+    claimed = f"{_value(row)} {either(way, 'rises', 'falls')} as {span} goes on{whose}"
     return Worded(claimed, difference(row, "slope"), _per_doubling(row, facts), change="change")
 
 
@@ -108,8 +106,8 @@ def early_change_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 
 def convergence_wording(row: Any, way: int, facts: Facts) -> Worded:
-    gap = f"the gap in {_value(row)} between the speaker who opened it and the others"
-    claimed = f"as {_a_topic(facts)} goes on, {gap} {either(way, 'narrows', 'widens')}"
+    gap = f"the gap in {_value(row)} between the speaker who opens {_a_topic(facts)} and the others"
+    claimed = f"{gap} {either(way, 'narrows', 'widens')} as the topic goes on"
     amount = in_percent(ending=" of the usual value") if _is_logged(row, facts) else _amount(row, facts)
     if pd.isna(row.observed):
         return Worded(claimed, difference(row, "narrowing"), amount, change="narrowing")
@@ -124,14 +122,14 @@ def convergence_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 def role_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
     how = either(way, "upward", "downward")
-    claimed = f"as {_a_topic(facts)} goes on, {_value(row)} trends more {how} for its opener than for the others"
+    claimed = f"{_value(row)} trends more {how} over {_a_topic(facts)} for its opener than for the others"
     return Worded(claimed, difference(row, "difference in slopes"), _per_doubling(row, facts))
 
 
 def role_trend_gap_wording(row: Any, way: int, facts: Facts) -> Worded:
     how = either(way, "upward", "downward")
     role = titled("role", row.level_a)
-    claimed = f"as a dialogue goes on, {_value(row)} trends more {how} for {role} than for the others"
+    claimed = f"{_value(row)} trends more {how} over a dialogue for {role} than for the others"
     return Worded(claimed, difference(row, "difference in slopes"), _per_doubling(row, facts))
 
 
