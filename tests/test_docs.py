@@ -9,9 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-import infotalk
 from infotalk.catalogue.commands import flags_of
 from infotalk.catalogue.registry import COMMANDS
 from infotalk.options.declare import flag_name
@@ -39,6 +39,16 @@ def run_line(line, cli):
     assert status == 0, f"{line}\n{error}"
 
 
+def assert_quotes_are_true(page, results):
+    """A quotation that is cut with an ellipsis is from a claim of the page's own results, and so is any decimal."""
+    sentences = " ".join(" ".join(pd.read_csv(path)["sentence"]) for path in results.glob("*/claims.csv"))
+    text = page.read_text("utf-8")
+    assert [number for number in re.findall(r"\d\.\d+", text) if number not in sentences] == []
+    quotes = [" ".join(quote.replace(">", " ").split()) for quote in re.findall(r"(?:^> .*\n)+", text, re.MULTILINE)]
+    pieces = [piece for quote in quotes if "..." in quote for piece in re.sub(r"\*\*.*\*\*", "", quote).split("...")]
+    assert pieces and [piece for piece in pieces if piece.strip() not in sentences] == []
+
+
 @each_page
 @pytest.mark.slow
 def test_examples_run(page, cli, tmp_path, monkeypatch):
@@ -52,9 +62,8 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
         for line in command_lines(block) if language == "sh" else ():
             if not INSTALLING.match(line):
                 run_line(line, cli)
-    if page.name == "tutorial.md":  # the figures that it quotes are those of its report
-        findings = " ".join(infotalk.load("results/tutorial").findings())
-        assert [one for one in re.findall(r"\d\.\d+", page.read_text("utf-8")) if one not in findings] == []
+    if page.name in ("tutorial.md", "studies.md"):
+        assert_quotes_are_true(page, tmp_path / "results")
 
 
 @each_page

@@ -17,7 +17,7 @@ from infotalk.analyses.predict.predictor.likeness import SEEN_TALK, Memory
 from infotalk.errors import InfotalkError
 from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.report import contents, drawing
-from infotalk.report.claims import sentence
+from infotalk.report.claims import claim_line
 from infotalk.report.section import Facts
 
 TALK, OUTCOMES = calls(40)
@@ -292,7 +292,7 @@ def test_claims_are_worded_without_their_labels(fitted):
     result = fitted[0]
     claims = result.claims[result.claims["claim"].isin(["prediction", "measures_add"])]
     facts = Facts("prediction", result.tables, result.run)
-    worded = pd.Series([sentence(row, facts) for row in claims.assign(label="").itertuples()], claims["claim"])
+    worded = pd.Series([claim_line(row, facts).text for row in claims.assign(label="").itertuples()], claims["claim"])
     for kind in ("prediction", "measures_add"):
         openings = worded[kind].str.extract("from the (first .|whole)")[0]
         assert openings.tolist() == ["first 4", "first 8", "whole"]

@@ -26,7 +26,7 @@ from infotalk.report.sizes import (
 from infotalk.report.wording import interval, listed, titled
 
 _MOST_TOLD = 3  # Each column or interaction gets this many sentences of a kind, and the table has the rest.
-_FEW_MEASURES = 6  # If there are no more measures than this, each amount gets a sentence.
+_FEW_MEASURES = 6  # If there are no more measures than this, each gets a sentence.
 
 _BEYOND = {
     "like utterances": "beyond what the lengths and amounts of their talk give",
@@ -70,7 +70,9 @@ def _with_conditions(figures: str, row: Any, facts: Facts) -> str:
 def _counted_in(row: Any, facts: Facts) -> str:
     """` in a dialogue` or ` of a speaker` for a total, which could be either's. It is empty for any other measure."""
     measure, table = measure_of(row.measure), facts.tables["comparisons"]
-    units = table["unit"][(table["measure"] == row.measure) & (table["by"] == row.by)]
+    table = table[table["by"] == row.by]
+    is_own = table["measure"] == row.measure  # An amount that was only held equal has the unit of the measures.
+    units = table["unit"][is_own] if is_own.any() else table["unit"]
     if measure is None or measure.unit not in _TOTALS or measure.family not in ("length", "topics") or units.empty:
         return ""
     return {"dialogues": " in a dialogue", "speakers": " of a speaker", "utterances": " in an utterance"}[units.iloc[0]]
@@ -195,6 +197,8 @@ def findings(facts: Facts) -> Lines:
             shares = amounts[amounts["measure"].str.startswith("talk_share") & (amounts["verdict"] == "found")]
             lines += claim_lines(shares.head(1), facts)
         n_others = 0 if (others["verdict"] == "found").any() else 1
+        if len(others) <= _FEW_MEASURES:
+            n_others = len(others)
         lines += claim_lines(others, facts, n_others=n_others, n_found=_MOST_TOLD)
         if (rows["within_a"].isna()).all():  # An interaction holds what its two columns do.
             lines += _on_what_is_held(str(by), _held(facts).get(str(by), _NOTHING_HELD))
