@@ -1,11 +1,16 @@
 """How alike partners are in wording, and whether strangers are as alike."""
 
+import pandas as pd
+
 from infotalk.analyses.pairs.formulas import PairMeasure
 from infotalk.analyses.pairs.report import measured, no_pairs, pair_findings
 from infotalk.analyses.similarity.distances import KEYWORDS, POS
 from infotalk.analyses.similarity.figures import PLOTS
 from infotalk.analyses.similarity.spec import LikenessRecord
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.claims import claims_of
+from infotalk.report.section import Facts, Lines, Question, Section
+
+_OF_SHARED_WORDS = ("lexrep_partner_rate", "charrep_partner_rate", "expression_repetition", "recurrence_rate")
 
 
 def distance_findings(facts: Facts, about: LikenessRecord, distances: tuple[PairMeasure, ...]) -> Lines:
@@ -24,6 +29,16 @@ def findings(facts: Facts) -> Lines:
     return lines or [no_pairs(facts.tables, "Similarity", why)]
 
 
+def questions(facts: Facts) -> list[Question]:
+    """Chen et al.'s distances give the answer if one of them is found, and otherwise the words in common do."""
+    distances, alignment = (claims_of(facts.tables, step).sort_index() for step in ("similarity", "alignment"))
+    shared_words = alignment[alignment["measure"].isin(_OF_SHARED_WORDS)]
+    way = pd.concat([pd.Series(-1, distances.index), pd.Series(1, shared_words.index)])
+    text = "Are partners more alike in their wording than strangers?"
+    lacking = "it takes two speakers in a dialogue who both say enough"
+    return [Question(text, pd.concat([distances, shared_words]), way=way, lacking=lacking)]
+
+
 def methods(facts: Facts) -> str:
     distances = {"keyword_distance": "keyword rates", "pos_kl2": "part-of-speech bigrams"}
     text = measured(facts, "After Chen et al. (2015), we took the distances between speakers in", distances)
@@ -38,5 +53,6 @@ SECTION = Section(
     findings,
     methods,
     question="Are partners more alike in wording than strangers are?",
+    questions=questions,
     plots=PLOTS,
 )
