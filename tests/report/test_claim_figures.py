@@ -175,6 +175,7 @@ def test_one_dialogue_has_no_caption_that_promises_intervals_and_no_line_across_
     assert {line.get_linestyle() for line in example.lines} == {"None"}
     assert all(isinstance(part, LineCollection) for part in example.collections)
     hidden = anonymous_tables(result.tables, Aliases(result.utterances))
+    assert drawing.draw(PLOTS["peaks_example"], hidden, result.run["details"]).axes[0].get_title() == "Dialogue 1"
     legend = drawing.draw(PLOTS["mean_spectra"], hidden, result.run["details"]).axes[0].get_legend()
     assert [text.get_text() for text in legend.get_texts()] == ["all speakers", "white noise"]
 

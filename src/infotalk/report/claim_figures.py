@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from infotalk.catalogue.declarations import SMALL
-from infotalk.report.claims import difference
 from infotalk.report.plots import COLOURS, GREY, cut, explain
+from infotalk.report.sizes import difference
 from infotalk.stats.claims import claims_table
 from infotalk.stats.screening import WHOLE_COLUMN
 from infotalk.store.tables import Tables

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from infotalk.report.wording import capitalised, titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -47,6 +48,10 @@ def cut(label: object, width: int) -> str:
     """A user's label, with no more letters than there is room for."""
     text = str(label)
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def dialogue_title(name: object, width: int) -> str:
+    return capitalised(titled("dialogue", cut(name, width)).removeprefix("the "))
 
 
 def explain(part: "Artist", sentence: str) -> None:

@@ -12,6 +12,7 @@ from infotalk.analyses.codes.rates import N_PARTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
 from infotalk.report.plots import COLOURS, GREY, Plot, cut
+from infotalk.report.wording import titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -103,7 +104,7 @@ def _course(figure: "Figure", tables: Tables, details: Details) -> None:
         axes.legend(list(axes.lines), list(map(_short, commonest)), loc="center left", bbox_to_anchor=(1, 0.5))
         axes.yaxis.set_major_formatter("{x:.0%}")
         axes.set(
-            title=shorten(by if pd.isna(role) else f"{by}, for the role {role}".replace("role role", "role"), 60),
+            title=shorten(by if pd.isna(role) else f"{by}, for {titled('role', role)}", 60),
             ylabel="Share of coded utterances",
         )
         axes.set(xticks=range(1, N_PARTS + 1), ylim=(0, None), xlabel="Fifth of the dialogue")

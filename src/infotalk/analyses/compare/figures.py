@@ -10,6 +10,7 @@ from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VAR
 from infotalk.catalogue.measures import measure_label
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
 from infotalk.report.plots import GREY, Plot, explain
+from infotalk.report.wording import titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -29,7 +30,7 @@ def _strongest(tables: Tables) -> pd.DataFrame:
 def _name(row: Any) -> str:
     """The measure, with the role whose own values were taken. Older results have no column of roles."""
     role = getattr(row, "role", None)
-    return measure_label(row.measure) + ("" if pd.isna(role) else f" in the role {role}")
+    return measure_label(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
 
 
 def _contrast_title(row: Any) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from infotalk.analyses.peaks.spec import PEAKS_AT_BOUNDARIES
 from infotalk.catalogue.measures import measure_label
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
-from infotalk.report.plots import Plot, cut, dialogue_colours, explain, role_colours
+from infotalk.report.plots import Plot, cut, dialogue_colours, dialogue_title, explain, role_colours
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -54,7 +54,7 @@ def _example(figure: "Figure", tables: Tables, details: Details) -> None:
         explain(axes, f"Only the first {_MOST_UTTERANCES:,} utterances are drawn.")
     axes.locator_params("x", integer=True)
     axes.set(xlabel="Utterances from the start", ylabel=fill(measure_label(value), 30))
-    axes.set_title(f"Dialogue {cut(name, 60)}", size="medium")
+    axes.set_title(dialogue_title(name, 60), size="medium")
     figure.legend(loc="outside right upper")
     figure.set_figheight(3)
 

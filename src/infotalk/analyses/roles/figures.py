@@ -11,7 +11,7 @@ from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.roles.spec import DOMINANCE, SHARE, SHARE_CHANGE
 from infotalk.catalogue.measures import measure_words
 from infotalk.report.claim_figures import Panel, Scale, above_claims, tested
-from infotalk.report.plots import GREY, Plot, cut, draw_band, explain, speaker_colours
+from infotalk.report.plots import GREY, Plot, dialogue_title, draw_band, explain, speaker_colours
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
 
@@ -114,7 +114,7 @@ def _courses(figure: "Figure", tables: Tables, details: Details) -> None:
         axes = figure.add_subplot(n_rows, min(len(shown), 3), number)
         _lines(axes, course[course["dialogue"] == dialogue], "share_of_words")
         axes.set_ylim(0, 1.02)
-        axes.set_title(f"Dialogue {cut(dialogue, 20)}", fontsize="medium")
+        axes.set_title(dialogue_title(dialogue, 20), fontsize="medium")
         axes.legend(fontsize="x-small", ncols=2)
     figure.supxlabel("Tenth of the dialogue", fontsize="medium")
     figure.supylabel(f"Share of the {_words(tables, details)}", fontsize="medium")

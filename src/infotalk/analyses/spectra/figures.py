@@ -14,6 +14,7 @@ from infotalk.report.plots import (
     Plot,
     cut,
     dialogue_colours,
+    dialogue_title,
     draw_band,
     role_colours,
     speaker_colours,
@@ -46,7 +47,7 @@ def _overlap(figure: "Figure", tables: Tables, details: Details) -> None:
     shade = axes.fill_between(grid, np.minimum(power_a, power_b), color=GREY, alpha=0.4, linewidth=0)
     axes.legend([*axes.lines, shade], [*names, "overlap"])
     axes.set(xlabel=_FREQUENCY, ylabel="Power", ylim=(0, None))
-    axes.set_title(f"Dialogue {cut(pair['dialogue'], 40)}: the overlap is {pair['pso']:.2f}", size="medium")
+    axes.set_title(f"{dialogue_title(pair['dialogue'], 40)}: the overlap is {pair['pso']:.2f}", size="medium")
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
