@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
@@ -59,6 +60,12 @@ def _has_no_exchange(transcript: Transcript) -> bool:
     return len(rows) > 1 and "dialogue" in rows and rows["dialogue"].is_unique
 
 
+def _is_one_lump(transcript: Transcript) -> bool:
+    """Whether a whole file would be one utterance, with no name and no time."""
+    rows = transcript.utterances
+    return len(rows) == 1 and not any(rows[name].notna().any() for name in ("speaker", "start") if name in rows)
+
+
 def _tried(
     read: Reading, mend: Mend, options: ReadOptions, *, stated: frozenset[str], steps: int = _MOST_STEPS
 ) -> ReadOptions | None:
@@ -83,6 +90,8 @@ def _tried(
             return options  # the choice between them is the user's, at the next stop
         return working[0] if working else None
     except InfotalkError:
+        return None
+    if _is_one_lump(transcript):
         return None
     if mend.speakers and mend.speakers != tuple(transcript.utterances.get("speaker", pd.Series()).dropna()):
         return None
@@ -114,7 +123,7 @@ def read_or_advise(read: Reading, where: str, options: ReadOptions, log: Log) ->
     """What a reader makes of a source, if it passes the review. Otherwise the error gives the mends that do."""
     stated = _stated(options)
     try:
-        return review(read(options), where, stated)
+        return replace(review(read(options), where, stated), text_mends=None)  # which would keep the text in memory
     except DoubtError as doubt:
         with _unrecorded(log):
             trials = [(mend, _tried(read, mend, options, stated=stated)) for mend in doubt.mends]
