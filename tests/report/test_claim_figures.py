@@ -94,12 +94,13 @@ def assert_draws_the_claims(figure, claims):
     for line in claim_marks(figure):
         claim, axes = claims.loc[int(line.get_gid().split()[1])], line.axes
         numbers = claim[["low", "estimate", "high"]].to_numpy(float)
-        numbers = numbers * (100 if "percentage points" in axes.get_xlabel() else 1)
-        per = claim["negligible"] / 0.2 if "standard deviations" in axes.get_xlabel() else 1
+        per = 0.01 if "percentage points" in axes.get_xlabel() else 1
+        per = claim["negligible"] / 0.2 if "standard deviations" in axes.get_xlabel() else per
         assert line.get_xdata() * per == pytest.approx(numbers)
         assert to_hex(line.get_color()) == VERDICT_COLOURS[claim["verdict"]]
         (beside,) = (text.get_text() for text in axes.texts if text.xy[1] == line.get_ydata()[0])
         estimate, low, high = re.findall(r"[+-]?[\d.]+", beside.replace("95%", ""))
+        numbers = numbers * (100 if "points" in beside else 1)
         places = len(estimate.partition(".")[2])
         assert list(map(float, (low, estimate, high))) == pytest.approx(numbers, abs=0.51 * 10.0**-places)
         # Nothing else is drawn among the claims but the line at 0.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from infotalk.catalogue.declarations import SMALL
 from infotalk.report.plots import COLOURS, GREY, cut, explain
-from infotalk.report.sizes import difference
+from infotalk.report.sizes import difference, difference_of_shares
 from infotalk.stats.claims import claims_table
 from infotalk.stats.screening import WHOLE_COLUMN
 from infotalk.store.tables import Tables
@@ -46,6 +46,7 @@ class Panel(NamedTuple):
     axis: str
     title: str = ""
     scale: Scale = Scale.OWN
+    is_share: Callable[[Any], bool] = lambda row: False  # among other measures, its numbers are in points
 
 
 def tested(tables: Tables, *kinds: str) -> pd.DataFrame:
@@ -87,16 +88,20 @@ def _height(panels: Sequence[Panel]) -> float:
     return _LEGEND_HEIGHT + sum(heights)
 
 
+def _numbers(row: Any, panel: Panel) -> str:
+    """The estimate and its interval as the claim's sentence rounds them, without the two levels that precede them."""
+    is_in_points = panel.scale is Scale.POINTS or panel.is_share(row)
+    told = difference_of_shares(row, "") if is_in_points else difference(row, "")
+    return told.rpartition(";")[2].strip()
+
+
 def _draw_panel(axes: "Axes", panel: Panel) -> None:
-    claims = panel.claims.assign(expected=np.nan)  # The numbers beside a line are those of the effect alone.
-    if panel.scale is Scale.POINTS:
-        claims[["estimate", "low", "high"]] *= 100
     axes.axvline(0, color=GREY, linewidth=0.8)
-    rows: list[Any] = list(claims.itertuples())
+    rows: list[Any] = list(panel.claims.itertuples())
     for place, row in enumerate(rows):
-        per = row.negligible / SMALL if panel.scale is Scale.SDS else 1
+        per = {Scale.OWN: 1, Scale.POINTS: 0.01, Scale.SDS: row.negligible / SMALL}[panel.scale]
         draw_estimate(axes, row, place, per=per, gid=f"claim {row.Index}")
-        numbers = difference(row, "").strip()
+        numbers = _numbers(row, panel)
         axes.annotate(numbers, (1, place), (8, 0), axes.get_yaxis_transform(), "offset points", va="center", size=7.5)
     names = [fill(cut(panel.name(row), 2 * _NAME_WIDTH - 6), _NAME_WIDTH) for row in rows]
     axes.set_yticks(range(len(rows)), names, size=8, linespacing=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE
-from infotalk.catalogue.measures import measure_label
+from infotalk.catalogue.measures import measure_label, measure_of
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
 from infotalk.report.plots import GREY, Plot, explain
 from infotalk.report.wording import titled
@@ -33,6 +33,11 @@ def _name(row: Any) -> str:
     return measure_label(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
 
 
+def _is_share(row: Any) -> bool:
+    measure = measure_of(row.measure)
+    return measure is not None and measure.unit in ("share", "difference in probability")
+
+
 def _contrast_title(row: Any) -> str:
     title = f"{row.by}: {row.level_a} minus {row.level_b}"
     return title if pd.isna(row.within_a) else f"{title}, in {row.within_a} minus in {row.within_b}"
@@ -43,7 +48,7 @@ def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
     titles = pd.Series([_contrast_title(row) for row in claims.itertuples()], claims.index, dtype="str")
     axis = "Difference, in standard deviations"
     groups = claims.groupby(titles, sort=False)
-    draw_claims(figure, [Panel(rows, _name, axis, str(title), Scale.SDS) for title, rows in groups])
+    draw_claims(figure, [Panel(rows, _name, axis, str(title), Scale.SDS, _is_share) for title, rows in groups])
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:

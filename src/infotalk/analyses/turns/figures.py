@@ -38,7 +38,7 @@ def _rate(row: Any) -> str:
 
 
 def _claims(figure: "Figure", tables: Tables, details: Details) -> None:
-    uptake = Panel(tested(tables, UPTAKE.name), _replies, "Uptake beyond chance")
+    uptake = Panel(tested(tables, UPTAKE.name), _replies, "Uptake beyond chance", scale=Scale.POINTS)
     rates = Panel(tested(tables, ROLE_TURNS.name), _rate, "Difference between roles", scale=Scale.POINTS)
     draw_claims(figure, [uptake, rates])
 
