@@ -10,7 +10,7 @@ from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.line_layouts import stated_lines
 from infotalk.corpus.readers.line_patterns import line_pattern, without_skipped
-from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels
+from infotalk.corpus.readers.speaker_labels import Labelled, carry_names, split_labels, without_asides
 from infotalk.corpus.readers.times import CLOCK, clock_times
 from infotalk.corpus.transcript import UNKNOWN, Transcript, frame_of
 from infotalk.errors import InputError
@@ -20,7 +20,7 @@ _TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"[\d:.,\s]*-->|\d\d:\d\d:\d\d[.,]\d+\s*[-–—>]")
 _ASIDE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
-_STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
+_STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*m")
 _DASH = re.compile(r"^(?:[-–—]\s|-(?=[^\W\d])|>>)\s*")
 _OPENING = re.compile(rf"\s*(?:WEBVTT|\d+ *\n{CLOCK} --> {CLOCK} *\n)")
 
@@ -107,9 +107,10 @@ def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
             yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)
 
 
-def _stated_labels(lines: list[_Line], patterns: Sequence[str]) -> list[Labelled]:
+def _stated_labels(lines: list[_Line], patterns: Sequence[str], left_out: LeftOut) -> list[Labelled]:
     """The lines as the user's patterns read them; none if those find no speaker."""
-    stated = stated_lines([line.text for line in lines], list(map(line_pattern, patterns))) if patterns else []
+    texts = [line.text for line in lines] if patterns else []
+    stated = stated_lines(texts, list(map(line_pattern, patterns)), left_out)
     return [(line.speaker or None, line.text) for line in stated] if any(line.speaker for line in stated) else []
 
 
@@ -117,7 +118,7 @@ def _labels(lines: list[_Line]) -> list[Labelled]:
     if any(line.voice for line in lines):  # some editors write the name in the text as well
         return [(line.voice, line.text.removeprefix(f"{line.voice}:")) for line in lines]
     opens = [line.opens for line in lines]
-    return split_labels([line.text for line in lines], opens, sum(opens))
+    return without_asides(split_labels([line.text for line in lines], opens, sum(opens)))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -127,7 +128,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
     cues = _without_rolling(_without_highlights(cues) if "<u>" in file.text else cues)
     lines = [line for number, cue in enumerate(cues) for line in _lines(number, cue)]
     has_voices = any(line.voice for line in lines)
-    stated = [] if has_voices else _stated_labels(lines, options.line_pattern)
+    stated = [] if has_voices else _stated_labels(lines, options.line_pattern, left_out)
     numbers, speakers, texts = [], [], []
     for line, (speaker, text) in zip(lines, stated or _labels(lines), strict=True):
         if line.opens or (speaker and not has_voices):
