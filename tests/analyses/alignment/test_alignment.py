@@ -66,8 +66,8 @@ def test_echoes_are_found_and_their_absence_too(cli, tmp_path):
     options = ["--tagger", "none", "--language", "en"]
     status, _, summary = cli("alignment", tmp_path / "echo.csv", *options, "-o", tmp_path / "out")
     assert status == 0
-    assert "shared expressions is higher than with strangers" in summary
-    assert "Coordination in function words is higher than after shuffling" in summary
+    assert "Partners have more of their phrasing in common than strangers do" in summary
+    assert "Replies echo the function words just heard more than chance" in summary
     assert "The measures of syntax are left out" in summary
     assert (tmp_path / "out/figures/alignment_controls.png").exists()
     assert infotalk.alignment(chat(10), **PLAIN).controls["q"].min() > 0.05

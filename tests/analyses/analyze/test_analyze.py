@@ -57,7 +57,11 @@ def test_it_gives_the_numbers_of_the_single_commands(full, command, table):
 def test_the_report_has_every_finding_and_says_that_it_holds_transcripts(full):
     folder, result = full
     assert {"comparisons", "performance", "peak_words", "boundaries"} <= set(result.tables)
-    assert all(line in part(folder, "overview") + part(folder, "findings") for line in result.findings())
+    shown = part(folder, "overview") + part(folder, "findings")
+    # The page has the further tests themselves, where the summary only counts them.
+    lines = [line for line in result.findings() if not line.startswith("The claims table has")]
+    lines += result.claims.query("verdict == 'found'")["sentence"].tolist()
+    assert [line for line in lines if line not in shown] == []
     assert "contains the transcripts" in page_of(folder)
 
 
@@ -134,7 +138,7 @@ def test_thin_input_gets_a_report_that_claims_no_more_than_was_done(table, absen
 def test_a_doubt_about_the_input_stands_before_the_findings(tmp_path):
     table = pd.read_csv(TALKS / "tent.csv")
     infotalk.analyze(pd.concat([table.assign(speaker=name) for name in "AB"]), output=tmp_path, **QUICK)
-    assert "copied speech" in part(tmp_path, "overview").partition("Information")[0]
+    assert "copied speech" in part(tmp_path, "overview").partition("The standard questions")[0]
     assert "copied speech" not in part(tmp_path, "skipped")
 
 
@@ -199,12 +203,13 @@ def test_hiding_the_names_takes_no_step_again(full, steps_taken, tmp_path):
     [
         ({"lag": 2}, "alignment"),
         ({"seed": 1}, "turns"),
-        ({"codes": "topic"}, "codes"),
+        ({"codes": "act"}, "codes"),
         ({"metadata": pd.DataFrame({"dialogue": ["tent"], "site": ["north"]})}, "turns"),
     ],
 )
 def test_a_changed_setting_still_has_steps_taken(change, step, request):
-    first = infotalk.analyze(pd.read_csv(TALKS / "tent.csv").head(8).assign(dialogue="tent"), **QUICK)
+    table = pd.read_csv(TALKS / "tent.csv").head(8).assign(dialogue="tent", act=["ask", "tell"] * 4)
+    first = infotalk.analyze(table, **QUICK)
     steps_taken = request.getfixturevalue("steps_taken")
     infotalk.analyze(first, **QUICK)
     assert not steps_taken

@@ -115,7 +115,7 @@ def test_an_utterance_with_several_codes_counts_under_each():
 def test_compare_tells_the_label_that_differs_and_one_claim_for_a_column_that_does_not(compared):
     claims = compared.claims.query("family == 'codes'").set_index("measure")
     assert claims["sentence"]["behaviour_reflection_rate"].startswith(
-        "The share of utterances whose behaviour is Reflection (behaviour_reflection_rate) is higher for quality good"
+        'The share of utterances whose behaviour is "Reflection" is higher where quality is "good"'
     )
     assert claims["verdict"].filter(like="stance").tolist() == ["unclear"]
     assert compared.comparisons["measure"].str.startswith("stance").sum() == 3
@@ -130,7 +130,7 @@ def test_a_rate_is_contrasted_as_it_is_though_good_sessions_are_longer():
 
 def test_only_its_own_result_knows_a_rate(compared):
     with knowing_labels(compared.run["details"]):
-        assert measure_words("own_stance_neutral_rate").startswith("the share of utterances whose stance is neutral")
+        assert measure_words("own_stance_neutral_rate").startswith('the share of utterances whose stance is "neutral"')
         assert measure_words("heart_beat_rate") is None
     assert measure_words("stance_neutral_rate") is None
 

@@ -100,7 +100,7 @@ def test_a_planted_delay_is_recovered_and_information_is_tested_only_with_a_mode
     claims = sequences(table).claims
     delay = claims.query("measure == 'floor_transfer_offset' and level_a == 'ask'").iloc[0]
     assert delay["low"] < 0.5 < delay["high"] and delay["observed"] == pytest.approx(0.8, abs=0.05)
-    assert delay["sentence"].startswith('The reply that follows "ask" is later than after other codes in act (in sec')
+    assert delay["sentence"].startswith('The reply that follows "ask" is later than the reply to other codes, by 0.5')
     assert "h_alone" not in set(claims["measure"]) and "h_alone" in set(
         sequences(table, model="ngram").claims["measure"]
     )

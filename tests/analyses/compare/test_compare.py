@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +48,7 @@ def test_an_earlier_result_and_a_spreadsheet_give_sentences_and_figures(study, c
     options = ["--metadata", tmp_path / "conditions.csv", "--by", "condition", "-o", tmp_path / "out"]
     status, _, summary = cli("compare", tmp_path / "spectra", *options)
     assert status == 0
-    assert "value is higher for condition far than for near" in summary or "value is lower for condition far" in summary
+    assert re.search('value is (higher|lower) where condition is "far" than where it is "near"', summary)
     assert {"pso", "rp_max"} <= set(pd.read_csv(tmp_path / "out/comparisons.csv")["measure"])
     assert {"comparisons.png", "group_means.png"} <= {path.name for path in (tmp_path / "out/figures").iterdir()}
 

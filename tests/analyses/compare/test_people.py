@@ -10,6 +10,7 @@ from statsmodels.stats.oneway import anova_oneway
 
 import infotalk
 from infotalk.analyses.compare.formulas import between_cells
+from infotalk.catalogue.measures import measure_name
 from infotalk.errors import InfotalkError
 from infotalk.stats.compare import Rows
 from infotalk.stats.units import Units
@@ -64,7 +65,7 @@ def test_a_column_that_sorts_doctors_into_kinds_keeps_the_doctors_as_units(clini
 def test_a_share_of_talk_is_one_roles_and_is_never_averaged_with_the_partners(clinic):
     measured = infotalk.alignment(clinic.assign(site=clinic["doctor"] < "dr2"), tagger="none", draws=0, language="en")
     result = infotalk.compare(measured, by="doctor", measures="talk_share")
-    assert "(talk_share)" in " ".join(result.findings())
+    assert f"{measure_name('talk_share')} in the role Doctor" in " ".join(result.findings())
     own = result.group_means.set_index("level")["mean"]
     shares = measured.speakers.query("role == 'Doctor'").groupby("doctor")["talk_share"].mean()
     assert own.to_dict() == pytest.approx(shares.to_dict())

@@ -8,6 +8,8 @@ from route_talk import route_talk
 
 import infotalk
 from infotalk.analyses.information import step
+from infotalk.report.claims import finding
+from infotalk.report.section import Facts
 
 
 class DistractedModel(CacheModel):
@@ -22,6 +24,7 @@ def test_mi_supports_no_claim_if_the_context_saves_nothing():
         scored = infotalk.score(talk, model="distracted", language="en")
         of_mi, of_bits = (infotalk.trends(scored, value=value).claims for value in ("mi", "h_context"))
     assert "gains nothing from context" in " ".join(scored.findings())
-    assert "which saves this model nothing" in scored.claims["sentence"].iloc[0]
+    found = next(scored.claims.assign(verdict="found").itertuples())
+    assert "no better with context than without" in finding(found, Facts("information", scored.tables, scored.run))
     assert of_mi.query("section == 'trends'")["why"].str.contains("gains nothing").all()
     assert of_bits.query("section == 'trends'")["p"].notna().all()

@@ -70,7 +70,7 @@ def test_outcomes_make_it_a_test_on_each_opening(fitted, cli, tmp_path):
     assert rows.loc["all", "r2"] == pytest.approx(1 - (errors**2).mean() / NEW_OUTCOMES["score"].var(ddof=0))
     assert status == 0 and rows.loc["4u", "r2"] < rows.loc["all", "r2"] > 0.6 and rows.loc["all", "covered"] > 0.85
     assert "Its cross-validation on 40 had" in summary
-    assert "saved predictor predicts score from the whole talk better than the amount of talk alone" in summary
+    assert 'saved predictor predicts "score" from the whole talk better than the amount of talk alone' in summary
     with pytest.raises(InfotalkError, match="4u,8u,all"):
         applied(NEW, fitted[1], first="2u")
 

@@ -62,8 +62,8 @@ def test_a_lead_counts_only_if_it_lasts():
 def test_one_meeting_names_its_speakers():
     table = script(*["Chair: " + "word " * 43, "Ann: yes it is so", "Bo: no not so"] * 10, value=np.arange(30.0) + 1)
     result = infotalk.trends(table, value="value")
-    assert "Here Chair has 86% of the words; the other words go to Ann (8%) and Bo (6%)" in result.findings()[1]
-    assert f"is {stats.entropy([43, 4, 3], base=3):.2f}" in result.findings()[2]
+    assert "Here Chair has 86% of the words; the other words go to Ann (8.0%) and Bo (6.0%)" in result.findings()[1]
+    assert f"is {stats.entropy([43, 4, 3], base=3):.2f}" in " ".join(result.findings())
     assert result.dialogues.loc[0, ["top_speaker", "top_share"]].tolist() == ["Chair", 0.86]
     assert set(result.course["role"]) == {"Chair", "Ann", "Bo"} and result.course["share_of_words_low"].isna().all()
     assert result.course["share_of_bits"].isna().all() and len(result.plot("course").axes) == 2
@@ -76,7 +76,7 @@ def test_without_roles_each_dialogue_has_its_own_speakers():
     assert sums.to_numpy() == pytest.approx(np.ones((30, 2)))
     assert result.claims.query("section == 'roles'")["claim"].tolist() == ["dominance"]
     top = result.dialogues.loc[result.dialogues["top_share"].idxmax()]
-    assert f"{top['top_speaker']} in {top['dialogue']}" in " ".join(result.findings())
+    assert f'speaker "{top["top_speaker"]}" in the dialogue "{top["dialogue"]}"' in " ".join(result.findings())
     assert len(result.plot("course_by_speaker").axes) == 3
 
 

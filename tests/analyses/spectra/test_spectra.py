@@ -32,14 +32,14 @@ def test_the_summary_says_that_shuffling_changes_little(published):
     row = published.controls.set_index(["measure", "control"]).loc["pso", "shuffle"]
     assert row[["observed_mean", "control_mean"]].tolist() == pytest.approx([0.264, 0.269], abs=0.001)
     assert published.claims.set_index("measure").loc["pso", "verdict"] == "absent"
-    assert "negligible" in published.findings()[1]
+    assert "is ruled out" in published.findings()[1]
 
 
 def test_coupling_is_told_as_such_and_drawn(cli, tmp_path):
     series(coupling=2).to_csv(tmp_path / "series.csv", index=False)
     status, _, summary = cli("spectra", tmp_path / "series.csv", "-o", tmp_path / "out")
     assert status == 0
-    assert "Mean relative phase is lower than after shuffling" in summary
+    assert "rises and falls more in step than chance would give" in summary
     drawn = {path.stem for path in (tmp_path / "out/figures").glob("*.png")}
     assert drawn == {"spectra_overlap", "mean_spectra", "spectra_controls"}
 

@@ -1,5 +1,7 @@
 """Convergence, early changes and the amount of context, on values with known answers; and what is shown beside them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,16 +30,16 @@ def with_lead(at_second, at_last, dialogues=12):
 @pytest.mark.parametrize(
     ("early", "late", "words"),
     [
-        (0.4, 0.1, "narrows as it goes on, and the opener starts higher"),
-        (-0.4, -0.1, "narrows as it goes on, and the opener starts lower"),
-        (0.1, -0.4, "widens as it goes on, and the opener ends lower"),
+        (0.4, 0.1, "narrows as the topic goes on, by .* the opener starts higher"),
+        (-0.4, -0.1, "narrows as the topic goes on, by .* the opener starts lower"),
+        (0.1, -0.4, "widens as the topic goes on, by .* the opener ends lower"),
     ],
 )
 def test_convergence_is_the_gap_early_less_the_gap_late(early, late, words):
     claim = claims_of(with_lead(early, late)).loc["convergence"]
     assert claim[["observed", "expected"]].tolist() == pytest.approx([early, late], abs=0.02)
     assert claim["estimate"] == pytest.approx(abs(claim["observed"]) - abs(claim["expected"]))
-    assert claim["verdict"] == "found" and f"the others {words} (" in claim["sentence"]
+    assert claim["verdict"] == "found" and re.search(f"the others {words}", claim["sentence"])
 
 
 @pytest.mark.parametrize(("early", "late"), [(0.3, 0.3), (0.3, -0.3)])
@@ -114,7 +116,9 @@ def test_lines_that_are_broken_at_a_backchannel_neither_make_evenness_nor_hide_i
     assert claim["high"] < -0.1 if drift else abs(claim["estimate"]) < 0.08  # about three SEs
 
 
-@pytest.mark.parametrize(("dialogues", "units"), [(1, "5 or more stretches"), (8, "3 or more dialogues must")])
+@pytest.mark.parametrize(
+    ("dialogues", "units"), [(1, "5 stretches of the talk"), (8, "3 dialogues of different people")]
+)
 def test_too_few_topics_are_named_as_the_obstacle(dialogues, units):
     table = with_lead(0.4, 0.1, dialogues).assign(topic=lambda rows: (rows.index >= 160) & (rows["dialogue"] == 0))
-    assert f"it takes more topics: {units}" in claims_of(table).loc["topic_trend", "sentence"]
+    assert f"fewer than {units} have a change of topic" in claims_of(table).loc["topic_trend", "sentence"]

@@ -78,13 +78,13 @@ def test_a_column_with_negative_values_is_fitted_as_it_is():
     assert set(found["scale"]) == {"linear"} and found["estimate"]["topic"] == pytest.approx(-2, abs=0.02)
 
 
-@pytest.mark.parametrize(("shift", "amount"), [(0, r"\d+\.\d%"), (-5, r"0\.\d+")])
+@pytest.mark.parametrize(("shift", "amount"), [(0, r"\d+%"), (-5, r"0\.\d+")])
 def test_sentences_know_the_scale_and_the_kind_of_topic_without_the_claims_labels(shift, amount):
     table, place = series()
     result = infotalk.trends(table.assign(value=table["value"] * place**-0.3 + shift))
     result.claims["label"] = None
     assert result.claims["label"].isna().all()
-    assert re.search(f"falls by {amount} each time the position doubles within a labelled", " ".join(result.findings()))
+    assert re.search(f"falls as a topic goes on, by {amount} ", " ".join(result.findings()))
 
 
 def test_labels_are_compared_with_dialogues_as_the_units():
