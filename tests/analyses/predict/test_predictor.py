@@ -17,7 +17,7 @@ from infotalk.analyses.predict.predictor.likeness import SEEN_TALK, Memory
 from infotalk.errors import InfotalkError
 from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.report import contents, drawing
-from infotalk.report.claims import sentence
+from infotalk.report.claims import claim_line
 from infotalk.report.section import Facts
 
 TALK, OUTCOMES = calls(40)
@@ -70,7 +70,7 @@ def test_outcomes_make_it_a_test_on_each_opening(fitted, cli, tmp_path):
     assert rows.loc["all", "r2"] == pytest.approx(1 - (errors**2).mean() / NEW_OUTCOMES["score"].var(ddof=0))
     assert status == 0 and rows.loc["4u", "r2"] < rows.loc["all", "r2"] > 0.6 and rows.loc["all", "covered"] > 0.85
     assert "Its cross-validation on 40 had" in summary
-    assert "saved predictor predicts score from the whole talk better than the amount of talk alone" in summary
+    assert 'saved predictor predicts "score" from the whole talk better than the amount of talk alone' in summary
     with pytest.raises(InfotalkError, match="4u,8u,all"):
         applied(NEW, fitted[1], first="2u")
 
@@ -292,7 +292,7 @@ def test_claims_are_worded_without_their_labels(fitted):
     result = fitted[0]
     claims = result.claims[result.claims["claim"].isin(["prediction", "measures_add"])]
     facts = Facts("prediction", result.tables, result.run)
-    worded = pd.Series([sentence(row, facts) for row in claims.assign(label="").itertuples()], claims["claim"])
+    worded = pd.Series([claim_line(row, facts).text for row in claims.assign(label="").itertuples()], claims["claim"])
     for kind in ("prediction", "measures_add"):
         openings = worded[kind].str.extract("from the (first .|whole)")[0]
         assert openings.tolist() == ["first 4", "first 8", "whole"]
