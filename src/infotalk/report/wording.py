@@ -32,6 +32,11 @@ def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def titled(kind: str, label: object) -> str:
+    """`the role giver`. A label that names its own kind, as `role 2` does, stands alone."""
+    return str(label) if str(label).startswith(f"{kind} ") else f"the {kind} {label}"
+
+
 def model_name(model: Mapping[str, Any]) -> str:
     details = [f"revision {model['revision'][:10]}", model_citation(model["name"])]
     return f"{model['name']} ({'; '.join(filter(None, details))})"
@@ -40,3 +45,15 @@ def model_name(model: Mapping[str, Any]) -> str:
 def value_words(column: str) -> str:
     """A column as a paper's methods name it."""
     return measure_words(column) or f"the column {column}"
+
+
+def percent(share: float) -> str:
+    """A share below 10% gets a decimal place, and none is rounded to nothing."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def quoted(text: str, longest: int = 50) -> str:
+    """A user's text in quotation marks, cut short after so many characters."""
+    return f"“{text[:longest].rstrip()}…”" if len(text) > longest else f"“{text}”"

@@ -3,28 +3,32 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import compress, pairwise
+from operator import itemgetter
 
 from infotalk.corpus.events import is_direction, is_event
+from infotalk.corpus.role_words import ROLE
 
 Labelled = tuple[str | None, str]
 
-# Ways to set a name apart. The first is by far the commonest, and any other must do better to be believed.
-_STYLES = [
-    re.compile(style)
-    for style in (
-        r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)",
-        r"\[([^\[\]]{1,60})\]\s*(.*)",
-        r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)",
-        r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)",
-        r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)",
-        r"(\w.{0,59}?)(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)",
-        r"([QA])\.\s+(.*)",
-        r"(\w[\w .]{0,30}):(?!//)([^\d:].*)",
-    )
-]
+_WITH_COLON = re.compile(
+    r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)"
+)
+_IN_ANGLES = re.compile(r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)")
 _IN_CAPITALS = re.compile(r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)")
+# Ways to set a name apart, each with the marks of which it needs one. Counting those is far quicker than matching.
+# The first way is by far the commonest, and any other must do better to be believed.
+_STYLES = {
+    _WITH_COLON: (":", "："),
+    re.compile(r"\[([^\[\]]{1,60})\]\s*(.*)"): ("\n[",),
+    _IN_ANGLES: ("\n<",),
+    re.compile(r"\((?i:speaker) (\w{1,20}|\?)\)\s*(.*)"): ("\n(",),
+    re.compile(r"(\w[^\t]{0,59}?) ?[-.]? {0,20}\t\s*(.*)"): ("\t",),
+    re.compile(r"(\w.{0,59}?):?(?: {2,}| [-–—] )(?:\[\d+\] )?(.*)"): ("  ", " - ", " – ", " — "),
+    re.compile(r"((?:(?:Mrs?|Ms|Dr)\.|[A-Z][a-z]+)(?: [A-Z][\w'’-]+){1,2})\. +(.*)"): (". ",),
+    re.compile(r"(\w[\w .]{0,30}):(?!//)([^\d:].*)"): (":",),
+    _IN_CAPITALS: (" ",),
+}
 # Ways to begin a sentence. They are names only where they begin many turns, as So and Will may.
 _OPENERS = re.compile(
     r"notes?|nb|ps|look|listen|remember|first(ly)?|second(ly)?|third(ly)?|next|then|so|well|okay|ok|yes|no|yeah|sure|oh"
@@ -43,6 +47,10 @@ _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "da", "di", "du"
 _WITHIN_TITLES = re.compile(r"(?<=\w) (?:(?:of|for|and|the|to) )+(?=[A-Z])")  # Leader of the House
 _WITH_ASIDE = re.compile(r"(.+?) ?[(\[]([^\d()\[\]]{2,})[)\]]")
 _OF_SCRIPTS = re.compile(r"(?i)v\.?o\.?|o\.?s\.?|cont.?d\.?|continued|voice.?over")
+_QUESTION_OR_ANSWER = re.compile(r"([QA])(?:\.\s+|\s{2,}|\t|(?<=Q) | (?![a-z]))(?![\s:&])")  # but not `A spade`
+_INTRODUCED = re.compile(r"[^,(\[]+")  # a name without the office or the place that follows it
+_TITLED = re.compile(r"(?i)(?:mrs?|ms|miss)\b")  # Mrs Lind may well be another person than LIND
+_INLINE_LABEL = re.compile(r"(?<!\S)([A-Z]\w*(?: \d+)?) ?: ")
 _RARE = 2  # times
 _OPEN_QUOTE = r"^[^\"“”]*[\"“][^\"“”]*$"
 _SENTENCE = re.compile(rf"[?!] |{_OPEN_QUOTE}|\b(?:is|are|was|were|said|says|this|that|you|we|it|I'm|it's)\b|\bI [a-z]")
@@ -62,6 +70,37 @@ def is_field(line: str) -> bool:
 def is_sentence(label: str) -> bool:
     """Whether a label reads as a sentence. In capitals it takes three words to tell, as `IT DESK` is a name."""
     return bool(_SENTENCE.search(label.lower() if label.isupper() and label.count(" ") > 1 else label))
+
+
+def is_clause(label: str) -> bool:
+    """Whether what stands before a colon is speech, however a line is said to be laid out."""
+    return is_sentence(label) or (label.count(" ") > 3 and not looks_like_name(label))
+
+
+def take_turns(names: Sequence[str]) -> bool:
+    """Whether labels behave as the speakers of a talk do: they are few, and they alternate."""
+    n_changes = sum(name != following for name, following in pairwise(names))
+    return (
+        len(names) >= _ENOUGH
+        and 2 * len(set(names)) <= len(names)
+        and n_changes >= max(len(set(names)), len(names) / 4)
+    )
+
+
+def with_lines_restored(text: str) -> str:
+    """A text that has lost its line breaks, with one before each name, if some names take turns in it."""
+    labels = _INLINE_LABEL.findall(text)
+    cast = {label for label, count in Counter(labels).items() if count > _RARE and not _is_speech(label)}
+    if not take_turns([label for label in labels if label in cast]):
+        return text
+    return _INLINE_LABEL.sub(lambda label: f"\n{label[1]}: " if label[1] in cast else label[0], text)
+
+
+def with_questions_labelled(lines: list[str]) -> list[str]:
+    """The lines, with a colon after the `Q` and `A` by which courts and press offices mark questions and answers."""
+    if sum(1 for line in lines if line[0] == "Q" and _QUESTION_OR_ANSWER.match(line)) < 2:
+        return lines
+    return [f"{line[0]}: {line[mark.end() :]}" if (mark := _QUESTION_OR_ANSWER.match(line)) else line for line in lines]
 
 
 def looks_like_name(label: str) -> bool:
@@ -84,22 +123,30 @@ def _is_name(label: str, count: int, *, expected: int, n_labels: int) -> bool:
     return looks_like_name(label) or is_unknown or count >= max(2, expected / 10) or (is_short and count > 2)
 
 
-@lru_cache(maxsize=1024)
 def _bare(label: str) -> str:
     return (label[1:-1] if label[0] + label[-1] == "[]" else label).strip()
 
 
+def _label_counts(labelled: list[Labelled]) -> Counter[str]:
+    return Counter(filter(None, map(itemgetter(0), labelled)))
+
+
+def _renamed(labelled: list[Labelled], names: dict[str, str]) -> list[Labelled]:
+    if all(label == name for label, name in names.items()):
+        return labelled
+    return [(label and names.get(label, label), text) for label, text in labelled]
+
+
 def _split(style: re.Pattern[str], lines: Sequence[str]) -> list[Labelled]:
-    return [
-        (_bare(match[1]), match[2]) if match else (None, line)
-        for line, match in zip(lines, map(style.fullmatch, lines), strict=True)
-    ]
+    matches = zip(lines, map(style.fullmatch, lines), strict=True)
+    labelled: list[Labelled] = [(match[1], match[2]) if match else (None, line) for line, match in matches]
+    return _renamed(labelled, {label: _bare(label) for label in set(map(itemgetter(0), labelled)) if label})
 
 
 def _split_capitals(lines: Sequence[str]) -> list[Labelled]:
     """Lines such as `WALKER Go on`. Prose may begin with capitals too, as in `NASA said`, but goes on without."""
     labelled = _split(_IN_CAPITALS, lines)
-    counts = Counter(label for label, _ in labelled if label)
+    counts = _label_counts(labelled)
     if 2 * sum(text[0].islower() for label, text in labelled if label) > counts.total():
         return [(None, line) for line in lines]
     for at, (label, _) in enumerate(labelled):
@@ -122,17 +169,19 @@ def _display_names(heads: Counter[str], unlabelled: int, is_running: bool) -> se
     return {label for label in labels if heads[label] > 1 or not unlabelled or not _is_speech(label)}
 
 
-def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> set[str]:
-    counts = Counter(label for label, _ in found if label)
+def _names(found: list[Labelled], opens: Sequence[bool], expected: int, is_running: bool) -> Counter[str]:
+    """The labels that are names, with how often each comes."""
+    labels = [label or "" for label, _ in found]
+    counts = Counter(filter(None, labels))
     n_labels = counts.total()
     names = {label for label, count in counts.items() if _is_name(label, count, expected=expected, n_labels=n_labels)}
-    heads = Counter(label or "" for label, _ in compress(found, opens))
+    heads = Counter(compress(labels, opens))
     places, unlabelled = heads.total(), heads.pop("", 0)
     recurring = sum(heads[name] for name in names if counts[name] > 1)
     if places >= _ENOUGH and 2 * recurring >= places and unlabelled <= (1 - _NEARLY_ALL) * places:
         names |= _display_names(heads, unlabelled, is_running)
     is_believed = 2 * sum(counts[name] for name in names) >= expected or sum(counts[name] > 1 for name in names) > 1
-    return names if is_believed else set()
+    return Counter({name: counts[name] for name in names if is_believed})
 
 
 def _is_cast(labelled: list[Labelled], expected: int) -> bool:
@@ -140,17 +189,20 @@ def _is_cast(labelled: list[Labelled], expected: int) -> bool:
     labels = [label for label, text in labelled if label and text]
     if len(set(labels)) == 1 and _is_speech(labels[0]):  # well - so they begin
         return False
-    return len(labels) >= max(2, 0.7 * expected) and len(set(labels)) <= max(2, len(labels) / 2)
+    are_frequent = len(labels) >= max(2, 0.7 * expected) or (take_turns(labels) and not any(map(_is_speech, labels)))
+    return are_frequent and len(set(labels)) <= max(2, len(labels) / 2)
 
 
-def _without_asides(counts: Counter[str]) -> dict[str, str]:
+def without_asides(labelled: list[Labelled]) -> list[Labelled]:
     """`Ana` for `Ana (at the door)`. A label that comes often, as `Ana (teacher)` may, is another person's."""
+    counts = _label_counts(labelled)
     asides = (aside for label in counts if label[-1] in ")]" and (aside := _WITH_ASIDE.fullmatch(label)))
-    return {
+    bare = {
         aside[0]: aside[1]
         for aside in asides
         if counts[aside[1]] and (counts[aside[0]] <= _RARE or is_event(aside[2]) or _OF_SCRIPTS.fullmatch(aside[2]))
     }
+    return _renamed(labelled, bare)
 
 
 def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Labelled]:
@@ -159,24 +211,22 @@ def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Lab
     After the end of a sentence, `WALKER` begins a turn even where the colon was forgotten. Inside a sentence, a label
     that comes once is speech if it lacks the capital that all the others have.
     """
-    counts = Counter(label for label, _ in labelled if label)
-    cast, bare = [name for name, count in counts.items() if count > 1], _without_asides(counts)
+    counts = _label_counts(labelled)
+    cast = [name for name, count in counts.items() if count > 1]
     in_capitals = sorted((name for name in cast if name.isupper() and len(name) > 1), key=len, reverse=True)
     without_colon = re.compile(rf"({'|'.join(map(re.escape, in_capitals))})[.;]? +(?=.*[a-z])(?![a-z(:])(.*)")
     has_capitals = len(cast) > 1 and all(name[0].isupper() for name in cast)
     strays = {label for label, count in counts.items() if count == 1 and has_capitals and label[0].islower()}
-    if counts.total() == len(lines) and not strays and not bare:
+    if counts.total() == len(lines) and not strays:
         return labelled
     judged = list(labelled)
-    for at, (label, text) in enumerate(labelled):
+    for at, (label, _) in enumerate(labelled):
         if label is None or label in strays:
             is_wrapped = at > 0 and (lines[at - 1][-1:].isalnum() or lines[at - 1].endswith(","))
             if label and is_wrapped:
                 judged[at] = None, lines[at]
             elif in_capitals and not is_wrapped and (turn := without_colon.fullmatch(lines[at])):
                 judged[at] = turn[1], turn[2]
-        elif label in bare:
-            judged[at] = bare[label], text
     return judged
 
 
@@ -188,20 +238,25 @@ def split_labels(
     `opens` says which lines begin a cue or a paragraph. `expected` is how many could well begin with a name.
     If too few do to believe it, none has a speaker. In text that `is_running`, no cue or time shows where turns begin.
     """
-    best: list[Labelled] = [(None, line) for line in lines]
-    most = 0
-    for style in (*_STYLES, _IN_CAPITALS):
+    best: list[Labelled] = []
+    most, joined = 0, "\n".join(["", *lines])
+    for style, marks in _STYLES.items():
+        if sum(map(joined.count, marks)) <= _BETTER * most:
+            continue
+        if style is not _WITH_COLON and sum(map(bool, map(style.fullmatch, lines))) <= _BETTER * most:
+            continue
         found = _split_capitals(lines) if style is _IN_CAPITALS else _split(style, lines)
         names = _names(found, opens, expected, is_running)
-        if style is not _STYLES[0]:
-            names = {name for name in names if not is_event(name) and not is_direction(name)}
-        labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
-        count = sum(label is not None for label, _ in labelled)
-        if count > _BETTER * most and (style is _STYLES[0] or _is_cast(labelled, expected)):
+        if style is not _WITH_COLON:
+            names = Counter({name: n for name, n in names.items() if not is_event(name) and not is_direction(name)})
+        labelled, count = found, names.total()
+        if count < len(lines):
+            labelled = [split if split[0] in names else (None, line) for split, line in zip(found, lines, strict=True)]
+        if count > _BETTER * most and (style in (_WITH_COLON, _IN_ANGLES) or _is_cast(labelled, expected)):
             best, most = labelled, count
         if _BETTER * most >= len(lines):
             break
-    return best
+    return best or [(None, line) for line in lines]
 
 
 def are_counted(labels: Sequence[str | None]) -> bool:
@@ -219,13 +274,29 @@ def without_counters(labels: list[str | None]) -> list[str | None]:
     return [label and COUNTER.sub("", label) for label in labels] if are_counted(labels) else labels
 
 
+def short_names(labels: Sequence[str]) -> dict[str, str]:
+    """`IL` or `LIND` for `Ivo Lind`, where a person is named in full only the first time."""
+    counts, short = Counter(labels), {}
+    order = list(counts)
+    for at, label in enumerate(order):
+        name = _INTRODUCED.match(label) if counts[label] == 1 else None
+        if name and len(words := name[0].upper().split()) > 1 and not _TITLED.match(label):
+            forms = {words[-1], words[0][0] + words[-1][0], "".join(word[0] for word in words)}
+            later = [other for other in order[at + 1 :] if len(other) > 1 and other.upper() in forms]
+            if len(later) == 1 and not ROLE.fullmatch(later[0].lower()):  # `Young Man` is not `Man`
+                short[label] = later[0]
+    claims = Counter(short.values())
+    return {label: name for label, name in short.items() if claims[name] == 1}
+
+
 def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     """Speakers for the unnamed stretches, in a file that names a speaker only where one begins.
 
     A file that names each stretch, as Zoom's does, leaves out whom it does not know. That shows in names which
     follow themselves, or in how few stretches have none.
     """
-    unnamed = speakers.count(None)
+    if not (unnamed := speakers.count(None)):
+        return list(speakers)
     repeats = sum(speaker == following for speaker, following in pairwise(speakers) if speaker)
     if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
         return list(speakers)

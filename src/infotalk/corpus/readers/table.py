@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.losses import LeftOut, Loss
-from infotalk.corpus.people import labels_recur
+from infotalk.corpus.people import cast_of, labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
 from infotalk.corpus.readers.columns import (
     LABELS,
@@ -34,7 +34,10 @@ from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
 from infotalk.options.read import ReadOptions
 
-_LABEL = re.compile(r": *\t|^[^\t,;|]*: |^[\d/.]+, \d")  # as in plain text; the last begins a line of WhatsApp's
+_NAME_FIRST = re.compile(r"[^\t,;|]*: ")
+_LABEL = re.compile(
+    rf": *\t|^{_NAME_FIRST.pattern}|^[\d/.]+, \d"
+)  # as in plain text; the last begins a line of WhatsApp's
 _FOR_MODELS = {"system", "developer", "tool", "function"}
 _SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
@@ -50,6 +53,8 @@ def recognises(file: File) -> bool:
         return True
     lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     if not any(delimiter in line for line in lines for delimiter in "\t,;|"):
+        return False
+    if all(_NAME_FIRST.match(line) for line in lines if line.strip()):
         return False
     delimiter, _, header = find_header(file.head)
     if any(header):
@@ -217,7 +222,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
             )
     if "participant" in ours and ours["participant"] == ours.get("speaker"):
         table["participant"] = table["speaker"]
-        if "dialogue" in table and labels_recur(table):
+        if "dialogue" in table and labels_recur(cast_of(table)):
             table = table.drop(columns="participant")  # A and B in every dialogue are not two people
     table.index = pd.RangeIndex(len(table))
     transcript = _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, options, left_out)
