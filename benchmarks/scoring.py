@@ -70,7 +70,7 @@ def minicons_bits(folder, device, tokenizer, scored):
     peer = IncrementalLMScorer(scoring_peers.scoring_module(folder).model.to(device), device, tokenizer=tokenizer)
     contexts = [stream[origin:start] for stream, spans in streams(tokenizer, scored) for origin, start, _ in spans]
     by_length = [number for number in np.argsort([len(context) for context in contexts]) if contexts[number]]
-    sample = [part[len(part) // 2] for part in np.array_split(by_length, MINICONS_SAMPLE)]
+    sample = [part[len(part) // 2] for part in np.array_split(by_length, min(MINICONS_SAMPLE, len(by_length)))]
     options = {"bos_token": True, "base_two": True, "reduction": lambda bits: -bits.sum().item()}
 
     def both_passes():
