@@ -159,3 +159,21 @@ WHISPER = {
         {"start": 3.5, "end": 4.0, "speaker": "S1", "text": " non"},
     ],
 }
+
+
+TALK = [
+    ("Ana", "Shall we plant the beans today?"),
+    ("Bo", "Yes, if the rain holds off."),
+    ("Ana", "I brought the long stakes."),
+    ("Bo", "Good, we need twelve of them."),
+    ("Ana", "Where does the hose go?"),
+    ("Bo", "It goes behind the shed."),
+]
+
+
+def talk_lines(form):
+    """`TALK` with a line of the given form for each turn."""
+    return "".join(
+        form.format(who=who, text=text, start=1 + 3 * at, end=3 + 3 * at, day=at + 1) + "\n"
+        for at, (who, text) in enumerate(TALK)
+    )

@@ -34,7 +34,7 @@ _REAL_SHARE = 0.2  # of the rows; fewer with `NA` are rather those whose speaker
 _HIDDEN_TURNS = 0.3  # names inside the text, for each utterance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>"}
-_DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d")
+_DATE_OR_TIME = re.compile(r"\d[-/.]\d\d?[-/.]\d\d|\d:\d\d| (?:Today|Yesterday) at$")
 _ONLY_DATE_OR_TIME = re.compile(rf"{DATE}[\d.:+Z]*|{DAY}|{CLOCK}(?:[-–> ]+{CLOCK})?")
 _DATA = re.compile(r"""[\[{]["']|<\w+>.*</""")
 
@@ -213,12 +213,15 @@ def _check_rows_are_utterances(transcript: Transcript, texts: list[str], where: 
     if len(texts) < _CROWD or "text" not in transcript.columns or any(" " in text.strip() for text in texts):
         return
     rows, column = transcript.utterances.head(SAMPLE), transcript.columns["text"]
-    goes_on = (rows["start"] - rows["end"].shift()).between(0, IPU_PAUSE) & (rows["end"] - rows["start"] < 1)
-    if "speaker" in rows:
-        goes_on &= rows["speaker"] == rows["speaker"].shift()
+    is_timed = "start" in rows and "end" in rows
+    goes_on = rows["speaker"] == rows["speaker"].shift() if "speaker" in rows else pd.Series(is_timed, rows.index)
+    if is_timed:
+        goes_on &= (rows["start"] - rows["end"].shift()).between(0, IPU_PAUSE) & (rows["end"] - rows["start"] < 1)
+    elif not 0 < sum(text.endswith((".", "?")) for text in texts) < len(texts) / 2:
+        return  # with no times, it takes the ends of sentences to tell them from a list of words
     if goes_on.mean() > 0.5 and len(set(texts)) > _CROWD:
         mends = [Mend("If each row is a word", {"word": column})]
-        if "dialogue" in rows and rows["dialogue"].nunique() > 1 and rows["start"].is_monotonic_increasing:
+        if is_timed and "dialogue" in rows and rows["dialogue"].nunique() > 1 and rows["start"].is_monotonic_increasing:
             mends.insert(0, Mend("If each row is a word, and all is one dialogue", {"word": column, "dialogue": ""}))
         mends.append(Mend("If each is an utterance", {"text": column}, confirms="text"))
         raise _doubt(transcript, f"{where}: each utterance would be a single word", mends)
@@ -250,6 +253,8 @@ def review(transcript: Transcript, where: str, stated: Collection[str]) -> Trans
     rows, stated = transcript.utterances, transcript.stated.union(stated)
     if not len(rows):
         raise NotTranscriptError(f"{where}: no utterances in it")
+    if transcript.doubt_of_speaker and "speaker" not in stated:
+        raise transcript.doubt_of_speaker
     if "text" not in rows:
         return transcript
     column = rows["text"]
@@ -266,7 +271,7 @@ def review(transcript: Transcript, where: str, stated: Collection[str]) -> Trans
         _check_speakers(transcript, speakers, where)
     if not speakers and stated.isdisjoint(["speaker", "text"]):
         _check_other_speech(transcript, where)
-    if "start" in rows and "end" in rows and "text" not in stated and transcript.is_guessed:
+    if "text" not in stated and transcript.is_guessed:
         _check_rows_are_utterances(transcript, texts, where)
     if "start" in rows and "time_unit" not in stated:
         _check_rate(transcript, texts, where)

@@ -1,6 +1,7 @@
 """A table's other columns that could play one of our parts: speaker, dialogue, text or start."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from infotalk.corpus.readers.columns import SYNONYMS, plain_name, possible_meani
 from infotalk.corpus.transcript import Transcript
 
 _HEAD = 3000  # rows, enough to hold several dialogues
+_OPENING = 20  # rows, which are likely to be of one dialogue
 _SHORTEST_DIALOGUE = 3  # rows on average
 _MOST = 0.7  # of the places where a column changes
 _WITHIN_A_DIALOGUE = re.compile(
@@ -27,6 +29,7 @@ _GATHERING = re.compile(
 )
 _IDENTIFIER = re.compile(r"(id|idx|name|title|key)$")
 _OF_PEOPLE = re.compile(r"(?:\w+_)?(?:gender|sex|age|age_group|ethnicity|handedness)")  # rows may be sorted by them
+_OF_A_START = re.compile(r"(?:^|_)(?:start|begin|onset|timestamp|created)(?:_|$)")
 _MOST_RIVALS = 2
 _NO_PERSON = ("id", "uid", "name", "role", "agent", "person")  # anything has the first four, and grammar the others
 
@@ -160,18 +163,25 @@ def dialogue_rivals(transcript: Transcript) -> list[list[str]]:
     return [["dialogue", name] for name in names if _gathers_people(talk, name)]
 
 
+def _may_be_start(rows: pd.DataFrame, name: str, following: str | None) -> bool:
+    """Whether a column is named or written as a time is, or has rising numbers that the next column's lie between."""
+    if possible_meaning(name) == "start" or _OF_A_START.search(plain_name(name)):
+        return bool(rows[name].notna().any())
+    if following and rows[name].dtype.kind in "iuf" and rows[following].dtype.kind in "iuf":
+        starts, ends = (np.array(first_cells(rows[column])[:_OPENING], float) for column in (name, following))
+        return len(starts) > _SHORTEST_DIALOGUE and bool(
+            (ends > starts).all() and (ends[:-1] <= starts[1:]).mean() > _MOST
+        )
+    return are_clock_times(first_cells(rows[name]))
+
+
 def unused_columns(transcript: Transcript) -> dict[str, list[str]]:
     """For the start, the speaker and the text, the columns that look as if they give it, and that were not used."""
     rows, unused = transcript.utterances, {}
     if "text" not in rows or not (spare := _spare(transcript)):
         return {}
     if "start" not in rows and "sort_time" not in rows:
-        unused["start"] = [
-            name
-            for name in spare
-            if rows[name].notna().any()
-            and (possible_meaning(name) == "start" or are_clock_times(first_cells(rows[name])))
-        ]
+        unused["start"] = [name for name, after in zip_longest(spare, spare[1:]) if _may_be_start(rows, name, after)]
     unused["speaker"] = speaker_rivals(transcript)
     texts = {name: first_cells(rows[name]) for name in spare if possible_meaning(name) == "text"}
     unused["text"] = [name for name in speech_columns(texts) if texts[name] != first_cells(rows["text"])]

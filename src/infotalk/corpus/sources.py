@@ -150,7 +150,7 @@ def gather(sources: Sequence[Any], options: ReadOptions, log: Log, listener: Lis
     _in_one_way(outcomes, options, log)
     parts = [outcome for _, outcome in outcomes if isinstance(outcome, Part)]
     if options.skip_lines and not any(part.transcript.left_out[Loss.SKIPPED] for part in parts):
-        why = "it fits no line of a text or a caption. A pattern must fit a whole line, and only * stands for anything"
+        why = "it fits no line or row. A pattern must fit the whole of one, and only * stands for anything"
         log.notes.append(Note("--skip-lines", "", why))
     faults = [(file, outcome) for file, outcome in outcomes if file and isinstance(outcome, InputError)]
     faults = [(file, error) for file, error in faults if Path(os.path.normpath(file.path)) not in log.companions]

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from infotalk.corpus.arrays import as_strings, table_of
 from infotalk.corpus.losses import LeftOut
-from infotalk.corpus.mends import Mend
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.errors import InputError
 
 BETWEEN_CODES = "; "  # in the cell of an utterance that has several
@@ -53,6 +53,7 @@ class Transcript:
     left_out: LeftOut = field(default_factory=LeftOut)
     # For running text under review: the options that vouch for this reading, under a lead, or with none another layout.
     text_mends: Callable[[str], list[Mend]] | None = None
+    doubt_of_speaker: DoubtError | None = None  # which stops the run unless the user has stated who speaks
     stated: set[str] = field(default_factory=set)
     recogniser: dict[str, Any] | None = None  # the model that wrote its text, if infotalk transcribed it
 

@@ -20,7 +20,9 @@ class ReadOptions(Options):
         (), texts("PATTERN"), "The layout of a line of the transcript, such as '{start} {speaker}: {text}'."
     )
     skip_lines: tuple[str, ...] = option(
-        (), texts("PATTERN"), "Leave out the lines of a text file that match this pattern, such as 'Page * of *'."
+        (),
+        texts("PATTERN"),
+        "Leave out the lines of a text, or the rows of a table, that match this pattern, such as 'Page * of *'.",
     )
     turn_separator: str | None = option(
         None, text("PATTERN"), "The mark between turns, such as __eou__, if one cell or line holds a whole dialogue."

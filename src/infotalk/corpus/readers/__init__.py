@@ -31,7 +31,7 @@ FORMATS = (
     ("timed words", "timed_words", ".words"),
     ("Map Task text", "maptask", ".txt"),
     ("ParlAI", "parlai", ".txt"),
-    ("table", "table", ".csv .tsv .tab .txt .xlsx .xls .parquet .json .jsonl .ndjson"),
+    ("table", "table", ".csv .tsv .tab .txt .md .xlsx .xls .parquet .json .jsonl .ndjson"),
     ("plain text", "plain", ".txt .text .trn .utt .md .docx"),
 )
 _SUFFIXES = {suffix for _, _, suffixes in FORMATS for suffix in suffixes.split()}
@@ -52,7 +52,7 @@ def find_reader(file: File, options: ReadOptions) -> tuple[str, ModuleType]:
     # A file that the user names is meant to be read, so one with an ending of its own is taken for text.
     suffix = ".txt" if file.named and file.suffix not in _SUFFIXES else file.suffix
     formats = [(name, module) for name, module, suffixes in FORMATS if suffix in suffixes.split()]
-    if suffix == ".txt" and (options.line_pattern or options.turn_separator):
+    if suffix in (".txt", ".md") and (options.line_pattern or options.turn_separator):
         formats = formats[-1:]  # the user has said what its lines are
     for name, module in formats:
         reader = import_module(f"{__name__}.{module}")

@@ -16,6 +16,7 @@ _AROUND = {
         (r"conds?\d",): rf"^(?:[A-Z]{{1,3}}\n)?(.{{1,80}})\n{SPELT}{CLOCK}\n(?=\1 \d)",
         ("Transcribed ",): r"^\(?Transcribed (?:by|with) (?:https?://|TurboScribe|Cockatoo).*",
         ("transcript was",): r"^This (?:editable )?transcript was (?:computer generated|exported on).*",
+        ("Exported ",): r"^Exported [\d,]+ message\(s\)$",  # DiscordChatExporter
         ("End of", "END OF"): r"^[\[(]?(?i:end of (?:transcript|interview|recording|audio|file|tape))[\])]?\.? *$",
         ("---", "===", "___", r"\*\*\*", "```"): r"^(?:[-=_*]{3,}|```\w*) *$",
         ("=== ", "-!- ", r"\*\*\* "): rf"^(?:\[?{CLOCK}\]? +)?(?:===|-!-|\*\*\*) \S.*",  # IRC's notices

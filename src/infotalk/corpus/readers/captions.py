@@ -21,7 +21,8 @@ _BROKEN_TIMING = re.compile(r"[\d:.,\s]*-->|\d\d:\d\d:\d\d[.,]\d+\s*[-–—>]")
 _ASIDE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
 _STYLE = re.compile(r"<rt>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*m")
-_DASH = re.compile(r"^(?:[-–—]\s|-(?=[^\W\d])|>>)\s*")
+_DASH = re.compile(r"^(?:[-–—]\s|-(?=[^\W\d])|>>+)\s*")
+_BEFORE_CHEVRONS = re.compile(r"\s(?=>>)")  # broadcasters mark a change of speaker so, even inside a line
 _OPENING = re.compile(rf"\s*(?:WEBVTT|\d+ *\n{CLOCK} --> {CLOCK} *\n)")
 
 
@@ -101,7 +102,8 @@ def _lines(number: int, cue: _Cue) -> Iterator[_Line]:
     pieces = _VOICE.split("\n".join(cue.lines))
     for tag, text in zip([None, *pieces[1::2]], pieces[::2], strict=True):
         voice = html.unescape(tag or "").strip() or None
-        plain = [line.strip() for line in html.unescape(_STYLE.sub("", text)).split("\n") if line.strip()]
+        unstyled = _BEFORE_CHEVRONS.sub("\n", html.unescape(_STYLE.sub("", text)))
+        plain = [line.strip() for line in unstyled.split("\n") if line.strip()]
         for at, line in enumerate(plain):
             said = _DASH.sub("", line)
             yield _Line(number, voice, said, opens=at == 0 or said != line, changes=said != line)

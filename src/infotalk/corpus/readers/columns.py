@@ -69,8 +69,9 @@ _SIGNATURES = [
 _ASKING = re.compile(r"user|human|question|prompt|input|query|instruction")
 _ANSWERING = re.compile(r"^ai$|bot|assistant|system|agent|model|gpt|answer|response|reply|output")
 _OF_TIMES = {
-    "start": "st_time starttime begintime start_timestamp timestamp_start tstart tbeg beg début debut anfang inicio",
-    "end": "en_time endtime end_timestamp timestamp_end tend fin ende",
+    "start": "st_time starttime begintime start_timestamp timestamp_start tstart tbeg beg début debut anfang inicio"
+    " begin_offset_millis",
+    "end": "en_time endtime end_timestamp timestamp_end tend fin ende end_offset_millis",
 }
 LABELS = ("dialogue", "speaker", "participant", "role", "text", "raw_text", "topic", "topic_role", "act", "language")
 _UNIT = re.compile(r"_(?:in_)?(ms|msec|millis|milliseconds|s|sec|secs|seconds|ss_msec|hh_mm_ss_ms)$")

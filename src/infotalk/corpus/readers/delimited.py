@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -15,8 +16,10 @@ import pyarrow.csv as arrow_csv
 from infotalk.corpus import limits
 from infotalk.corpus.arrays import SAMPLE, as_strings, rows_with
 from infotalk.corpus.files import File
+from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.column_contents import lacks_header
 from infotalk.corpus.readers.columns import likely_meaning, meaning
+from infotalk.corpus.readers.line_patterns import skipped_rows
 from infotalk.errors import InputError
 from infotalk.store.writers import unguard_formulas
 
@@ -25,6 +28,8 @@ _TINY = 20_000  # bytes; Arrow takes longer to start than Python to read so few
 _DELIMITERS = "\t,;|"
 _DECIMAL = re.compile(r" *[-+−]?\d[\d.,]{0,30}(?<=\d)([.,])\d+ *")
 _THOUSANDS = re.compile(r" *[-+−]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:\.\d{3})+|\d+\.\d+\.\d+) *")
+_ROW = re.compile(r'(?m)^(?:(?<![^,;\n])"(?:[^"\t]|"")*+"(?![^,;\n])|.)*+')  # a quoted cell may have line breaks
+_MARKDOWN = re.compile(r"```\w*\|*|\|(?::?-{3,}:? *\|)+")  # the fence around a table, and the rule under its header
 _QUOTED = r'^"((?:[^"]|"")*)"$'
 
 
@@ -59,7 +64,8 @@ def header_of(rows: Sequence[Sequence[str]], given: Collection[str]) -> tuple[in
 
 def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[str]]:
     """The delimiter, and the header's line (from 0) and cells."""
-    lines = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    n_blank = len(text) - len(text.lstrip("\n"))
+    lines = text[n_blank:].split("\n", HEAD_ROWS)[:HEAD_ROWS]
     readings = []
     for delimiter in [mark for mark in _DELIMITERS if any(mark in line for line in lines)] or ["\t"]:
         rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
@@ -67,10 +73,19 @@ def find_header(text: str, given: Collection[str] = ()) -> tuple[str, int, list[
         width = len(rows[number])
         fit = sum(len(row) == width for row in rows) if width > 1 else 0
         if number == 0 and known_names(rows[0], given) > 1:
-            return delimiter, number, rows[0]
+            return delimiter, n_blank, rows[0]
         readings.append(((known_names(rows[number], given), width > 1 and number == 0, fit), delimiter, number, rows))
     _, delimiter, _, rows = max(readings, key=lambda reading: reading[0])
-    return delimiter, *header_of(rows, given)
+    number, header = header_of(rows, given)
+    return delimiter, n_blank + number, header
+
+
+def without_skipped_rows(file: File, patterns: Sequence[str], left_out: LeftOut) -> File:
+    """The file with blank lines in place of the rows that fit a pattern."""
+    rows = _ROW.findall(file.text)
+    fits = skipped_rows(rows, patterns, left_out)
+    text = "\n".join("\n" * row.count("\n") if is_skipped else row for row, is_skipped in zip(rows, fits, strict=True))
+    return replace(file, load=lambda _: text.encode(), encoding="utf-8")
 
 
 def _regular(data: bytes, delimiter: str, skip: int, width: int, missing: list[str]) -> list[pa.ChunkedArray] | None:
@@ -126,7 +141,7 @@ def _rows(file: File, delimiter: str, skip: int, width: int) -> Iterator[tuple[i
                 )
             if delimiter == "\t" and any("\n" in cell and "\t" in cell for cell in row):
                 raise csv.Error
-            if any(row[1:]) or not "".join(row).startswith("```"):  # a table copied from a chat has such a fence
+            if not _MARKDOWN.fullmatch("|".join(row)):
                 yield line, row
             line = skip + reader.line_num + 1
     except csv.Error:
@@ -149,14 +164,18 @@ def _writes_decimal_commas(columns: list[pa.ChunkedArray], delimiter: str) -> bo
     return marks == {","} if len(marks) == 1 else None if delimiter == ";" else False
 
 
-def read_delimited(file: File, given: Collection[str] = ()) -> tuple[list[str], pd.DataFrame, bool | None]:
+def read_delimited(
+    file: File, given: Collection[str], left_out: LeftOut
+) -> tuple[list[str], pd.DataFrame, bool | None]:
     """The header, the cells under their line numbers, and whether the locale writes decimal commas."""
     delimiter, number, header = find_header(file.head, given)
     if not header or not file.head.strip(f"{delimiter} \n"):
         return [], pd.DataFrame(), False
     if len(header) > limits.COLUMNS:
         raise InputError(f"{file}: {len(header):,} columns, and the limit is {limits.COLUMNS:,}. Check its delimiter")
-    first_line = file.head.split("\n", number + 2)[max(number, 0)]
+    opening = file.head.split("\n", number + 2)
+    first_line = opening[max(number, 0)]
+    left_out.add(Loss.FURNITURE, (line.replace(delimiter, " ") for line in opening[: number + (not any(header))]))
     # R puts all text between quotation marks, so a bare NA is its mark for a missing value.
     missing = ["", "NA"] if re.fullmatch(r'("[^"]*".?)+', first_line) else [""]
     spaced = f"{delimiter} " in first_line and delimiter != "\t"

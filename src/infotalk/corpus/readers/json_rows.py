@@ -150,8 +150,12 @@ def _merit(path: Path, rows: list[Record], given: Collection[str]) -> tuple[int,
     return named, named_plainly, has_text and has_speaker, has_speech and has_speaker, has_speech, has_text, is_named_so
 
 
+def _surely_means(key: str) -> str:
+    return "speaker" if key == "participant" else (meaning(key) or ("",))[0]
+
+
 def _is_person(key: str, value: Any) -> bool:
-    return isinstance(value, dict) and (meaning(key) or ("",))[0] == "speaker" and name_of(value) is not None
+    return isinstance(value, dict) and _surely_means(key) == "speaker" and name_of(value) is not None
 
 
 def _holders(value: Any, path: Path, given: Collection[str], above: _Holder, key: str | None) -> Iterator[_Holder]:
@@ -193,7 +197,7 @@ def _joined(
     holders: list[_Holder], own: set[str | None], given: Collection[str], path: Path, left_out: LeftOut
 ) -> list[Record]:
     """All turns, each with its dialogue's name and values."""
-    surely = {meant[0] for holder in holders[:1] for key in holder.around if (meant := meaning(key))}
+    surely = {_surely_means(key) for holder in holders[:1] for key in holder.around}
     # A list inside an object that names the speaker is that speaker's sentences, not a dialogue.
     depth = -1 if "speaker" in surely and "speaker" not in own else None
     names = ["/".join(holder.place[:depth]) for holder in holders]

@@ -44,6 +44,8 @@ def text_of(value: Any) -> str | None:
 
 
 def name_of(person: Record) -> Any:
+    if isinstance(person.get("user"), dict):  # as Teams has it
+        person = person | person["user"]
     return next((person[key] for key in _NAME_KEYS if isinstance(person.get(key), str | int)), None)
 
 

@@ -18,10 +18,11 @@ from infotalk.corpus.readers.turns import Turns
 STATE_THE_LAYOUT = 'Say what a line looks like, as in --line-pattern "[{start}] {speaker}: {text}"'
 NOBODY_NAMED = Mend("If nobody is named, and each line is an utterance", line_pattern=("{text}",), confirms="speaker")
 # A line's opening is made of times, of words, and of the marks between them.
-_PART = re.compile(rf"(?P<time>{DATE}|{CLOCK})|\w[\w'’.-]*(?: (?!{CLOCK})\w[\w'’.-]*)*")
+_PART = re.compile(rf"(?P<time>{DATE}|{CLOCK}(?:\s?[AP]M\b)?)|\w[\w'’.-]*(?: (?!{CLOCK})\w[\w'’.-]*)*")
 _AWKWARD = re.compile(r"""[\d"$`!\\*{}]+""")  # numbers change from line to line, and a shell reads the others
 _NUMBERS_DIALOGUES = re.compile(r"(?i)(?!.*page)[^*:]*\*[^*]*")
 _BEFORE_OFFICE = re.compile(r" ?-- ?| [-–—|] |, ")
+_NUMBERED_TURN = re.compile(r"[A-Z] ?\d+: ")  # Q1, A1, Q2
 _FEWEST_HEADINGS = 4
 _PARTS_JUDGED, _PATTERNS_TRIED, _MOST_PATTERNS = 5, 20, 4
 _MOST_SKIPPED, _WORDS_SHOWN = 12, 6
@@ -56,6 +57,8 @@ def _names_above_speech(lines: list[str]) -> list[Mend]:
 def layout_mends(text: str) -> list[Mend]:
     """The pattern under which most lines have a name, and the names take turns, if there is one."""
     lines = [line.strip() for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
+    if take_turns(letters := [line[0] for line in lines if _NUMBERED_TURN.match(line)]):
+        return [Mend(f"If its speakers are {quoted(dict.fromkeys(letters), 4)}", line_pattern=("{speaker}*: {text}",))]
     readings = []
     for pattern, _ in Counter(pattern for line in lines for pattern in _openings(line)).most_common(_PATTERNS_TRIED):
         names = [match["speaker"] for match in map(line_pattern(pattern).fullmatch, lines) if match]

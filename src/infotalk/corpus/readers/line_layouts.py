@@ -41,8 +41,9 @@ _SECONDS = r"\d{1,6}\.\d{1,9}"
 _TEXT = r"(?P<text>.*)"
 _NAME = r"(?P<speaker>[^\s:\[][^:]{0,79}?)"
 _START, _END = rf"(?P<start>{CLOCK}(?:\s?[AP]M)?)", rf"(?P<end>{CLOCK})"
+_DATED = rf"(?P<start>(?:\d{{4}}-\d\d-\d\d )?{CLOCK}(?:\s?[AP]M)?)"
 _TO = r" ?(?:-->|->|[-–—]) ?"
-_SPAN = rf"[\[(]?{_START}(?:(?:{_TO}|\s{{1,9}}){_END})?[\])]?"
+_SPAN = rf"[\[(]?{_START}(?:(?:{_TO}|\s{{1,9}}|,){_END})?[\])]?"
 _FROM_AND_TO = {"From": "[Tt]o", "De": "[aAàÀ]|[Pp]ara", "Von": "[aA]n", "Da": "[aA]", "Van": "aan|naar", "От": "кому"}
 
 _LAYOUTS = [
@@ -58,15 +59,18 @@ _LAYOUTS = [
         "program",
         day=re.compile(rf"-{{5,}} (?P<day>{DAY})(?: \w+)? -{{5,}}"),
     ),
+    # 09:01:00 From Ana to Everyone: text, with or without a date (Zoom's chat, in the language of whoever saved it)
+    *(
+        Layout(
+            unnamed="program",
+            pattern=re.compile(rf"{_DATED}\s+{sender}\s+{_NAME}(?:\s{{1,2}}(?:{to})\s[^:]{{1,80}})? ?:\s*{_TEXT}"),
+        )
+        for sender, to in _FROM_AND_TO.items()
+    ),
     # 1/2/20, 09:01 - Ana: text (WhatsApp); 2020년 3월 4일 오후 7:10, Ana : text (KakaoTalk on a phone)
     Layout(re.compile(rf"\[?(?P<start>{DATE})(?:\]|\s{{1,3}}[-–]|[:,])?(?:\s+|$){_TEXT}"), "program"),
     # Ana (1/2/20 09:01): text; Ana — 1/2/20 9:01 AM (Discord)
     Layout(re.compile(rf"{_NAME}(?: [-–—]|,)? [\[(]?(?P<start>{DATE})[\])]?(?::\s*{_TEXT})?")),
-    # 09:01:00 From Ana to Everyone: text (Zoom's chat, in the language of whoever saved it)
-    *(
-        Layout(re.compile(rf"{_START}\s+{sender}\s+{_NAME}(?:\s{{1,2}}(?:{to})\s[^:]{{1,80}})? ?:\s*{_TEXT}"))
-        for sender, to in _FROM_AND_TO.items()
-    ),
     # 09:01:00, Ana: and text, with tabs between them (Zoom's chat in a recording)
     Layout(re.compile(rf"{_START}\t{_NAME}:(?:\t{_TEXT})?")),
     # sw2001A-ms98-a-0001 1.00 3.00 text (Switchboard)
@@ -91,6 +95,7 @@ _LAYOUTS = [
     ),
 ]
 _JUDGED_BY = 2000  # lines
+_BETTER = 1.5  # times as many lines
 NO_TIMES = Layout(re.compile(_TEXT))
 _NUMBERED = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)(?:[-=]?[>→]\s*)?")
 _FEWEST_PAGES, _SHORTEST_PAGE = 3, 10  # pages, and lines on one
@@ -168,7 +173,9 @@ def split_times(lines: Sequence[str]) -> tuple[Layout, list[Line]]:
         return NO_TIMES, list(map(Line, lines))
     layout, found = NO_TIMES, dict[int, Line]()
     for candidate in _LAYOUTS:
-        if len(found) < len(timed) and len(parsed := _parsed(candidate, timed)) > len(found):
+        # In a chat program's log, some lines of the messages may begin with a time too.
+        to_beat = len(found) * (_BETTER if layout.unnamed == "program" else 1)
+        if to_beat < len(timed) and len(parsed := _parsed(candidate, timed)) > to_beat:
             layout, found = candidate, parsed
     labelled = sum(bool(_LABELLED.match(line)) for line in sample)
     are_alone = not any(line.text or line.speaker for line in found.values())

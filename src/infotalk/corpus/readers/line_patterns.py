@@ -9,11 +9,12 @@ from infotalk.corpus.readers.columns import likely_meaning
 from infotalk.corpus.readers.times import CLOCK, DATE, DAY, TIME_OF_DAY
 from infotalk.errors import OptionError
 
-_TIME = rf"{DATE}|{CLOCK}|{TIME_OF_DAY}|\d+(?:\.\d+)?"
+_TIME = rf"{DATE}|{CLOCK}(?:\s?[AP]M\b)?+|{TIME_OF_DAY}|\d+(?:\.\d+)?"
 _FIELDS = {"start": _TIME, "end": _TIME, "day": DAY, "speaker": r"\S.{0,79}?", "text": r".*?"}
 REST = "{rest}"  # at the end of a pattern to skip, it stands for the rest of the file
 _RESERVED = {"raw_text", "position", "sort_time", "sort_file", "is_cue", "word"}
 _TOUCHING = re.compile(r"\{(?!start|end|day)\w+\}\{(?!start|end|day)\w+\}")  # only a time shows where it ends
+_BETWEEN_CELLS = re.compile(r'[\s,;|"]+')
 
 
 def _literal(text: str) -> str:
@@ -66,3 +67,15 @@ def without_skipped(lines: list[str], patterns: Sequence[str], left_out: LeftOut
     fits[end:] = [True] * (len(lines) - end)
     left_out.add(Loss.SKIPPED, (line for line, is_skipped in zip(lines, fits, strict=True) if is_skipped))
     return ["" if is_skipped else line for line, is_skipped in zip(lines, fits, strict=True)]
+
+
+def spaced(row: str) -> str:
+    """A table's row, or a pattern for one, with a space for whatever stands between its cells."""
+    return _BETWEEN_CELLS.sub(" ", row).strip()
+
+
+def skipped_rows(rows: list[str], patterns: Sequence[str], left_out: LeftOut) -> list[bool]:
+    """Whether each row of a table fits a pattern, however its cells are delimited and quoted."""
+    lines = list(map(spaced, rows))
+    kept = without_skipped(lines, list(map(spaced, patterns)), left_out)
+    return [line != left for line, left in zip(lines, kept, strict=True)]

@@ -14,6 +14,7 @@ import numpy as np
 
 from infotalk.corpus.arrays import SAMPLE
 from infotalk.corpus.files import File
+from infotalk.corpus.mends import DoubtError, Mend
 from infotalk.corpus.readers.cells import as_label
 from infotalk.corpus.readers.columns import meaning
 from infotalk.corpus.readers.structured import at_path, parse_json
@@ -52,7 +53,9 @@ _LAYOUTS = {
     "Rev's editor": _Layout("monologues", "spans"),
     "ElevenLabs": _Layout(None, "words", sign="language_probability"),
     "ElevenLabs, channels": _Layout(None, "transcripts.*.words", sign="transcripts.0.language_probability"),
+    "Soniox": _Layout(None, "tokens", sign="tokens.0.start_ms", ticks=1000),
     "whisper.cpp": _Layout("transcription", "", sign="transcription.0.offsets", ticks=1000),
+    "Transformers, with speakers": _Layout("speakers", "", sign="speakers.0.timestamp"),
     "Transformers": _Layout("chunks", "", sign="chunks.0.timestamp"),
     "Whisper and its kin": _Layout("segments", "words"),
 }
@@ -60,8 +63,9 @@ _LAYOUTS = {
 _FIELDS = {
     "text": "punctuated_word text transcript word value alternatives.0.content alternatives.0.transcript "
     "nBest.0.display body",
-    "start": "start start_time startTime startOffset ts offsets.from timestamp.0 offsetInTicks offsetMilliseconds",
-    "end": "end end_time endTime endOffset end_ts endTs offsets.to timestamp.1",
+    "start": "start start_time startTime startOffset ts offsets.from timestamp.0 offsetInTicks offsetMilliseconds "
+    "start_ms",
+    "end": "end end_time endTime endOffset end_ts endTs offsets.to timestamp.1 end_ms",
     "length": "durationInTicks durationMilliseconds duration",
     "speaker": "speaker_name speaker.name speaker speaker_label speakerLabel speakerTag alternatives.0.speaker "
     "speaker_id",
@@ -77,6 +81,7 @@ _ENDINGS, _OPENINGS = ".,;:?!。、，？！،؟।", ("¿", "¡")
 _NOBODY = "UU"  # Speechmatics' label for a speaker whom it does not know
 _PLAIN = {str, int, float}
 _UNSET = {"speakerTag": 0, "channelTag": 0, "speakerLabel": ""}  # Google writes these where it has no value
+_NAMES_A_SPEAKER = re.compile(r'"speaker"\s*:\s*(?:\d|"[^"])')
 _LONGEST_WORD = 100
 
 
@@ -328,5 +333,12 @@ def read(file: File, options: ReadOptions) -> Transcript:
         transcript = _from_segments(items, layout, reader)
     else:
         transcript = _from_words(data, layout, reader, options.keep_markup)
+    is_nobody = transcript.utterances["speaker"].isna().all() and "speaker" not in dict(options.columns)
+    if is_nobody and _NAMES_A_SPEAKER.search(file.text):
+        raise DoubtError(
+            f"{file}: it names speakers, but not where infotalk looks for them",
+            [Mend("To read it without speakers", {"speaker": ""}, confirms="speaker")],
+            "Else save it as a table with a speaker and a text",
+        )
     languages = [code for path in _LANGUAGES.split() if isinstance(code := at_path(data, path), str) and code != "auto"]
     return replace(transcript, languages=[re.split("[-_]", code)[0] for code in languages[:1]])

@@ -8,11 +8,12 @@ from operator import itemgetter
 
 from infotalk.corpus.events import is_direction, is_event
 from infotalk.corpus.role_words import ROLE
+from infotalk.corpus.transcript import UNKNOWN
 
 Labelled = tuple[str | None, str]
 
 _WITH_COLON = re.compile(
-    r"(?!<\S{1,60}> )(?:>> ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)"
+    r"(?!<\S{1,60}> )(?:>>+ ?|[-.•*] +)?([^\s:：\"“][^:：]{0,79})(?::(?=\s|$)|：|(?<=[A-Z\]]):(?=[^\W\d]))\s*(.*)"
 )
 _IN_ANGLES = re.compile(r"<[@+ ]?([^<>\s]{1,60})>\s+(.*)")
 _IN_CAPITALS = re.compile(r"((?:(?:MRS?|MS|DR)\. )?[A-Z][A-Z'-]+(?: [A-Z][A-Z'-]+| \d+){0,2})\.? (?=.*[a-z])(.*)")
@@ -208,8 +209,8 @@ def without_asides(labelled: list[Labelled]) -> list[Labelled]:
 def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Labelled]:
     """The lines of running text, judged again by the names that recur in it.
 
-    After the end of a sentence, `WALKER` begins a turn even where the colon was forgotten. Inside a sentence, a label
-    that comes once is speech if it lacks the capital that all the others have.
+    After the end of a sentence, `WALKER` begins a turn even where the colon was forgotten, and so does `Walker;`.
+    Inside a sentence, a label that comes once is speech if it lacks the capital that all the others have.
     """
     counts = _label_counts(labelled)
     cast = [name for name, count in counts.items() if count > 1]
@@ -227,6 +228,8 @@ def with_known_names(lines: Sequence[str], labelled: list[Labelled]) -> list[Lab
                 judged[at] = None, lines[at]
             elif in_capitals and not is_wrapped and (turn := without_colon.fullmatch(lines[at])):
                 judged[at] = turn[1], turn[2]
+            elif not is_wrapped and (parts := lines[at].partition("; "))[1] and parts[0] in cast:
+                judged[at] = parts[0], parts[2]
     return judged
 
 
@@ -293,12 +296,13 @@ def carry_names(speakers: Sequence[str | None]) -> list[str | None]:
     """Speakers for the unnamed stretches, in a file that names a speaker only where one begins.
 
     A file that names each stretch, as Zoom's does, leaves out whom it does not know. That shows in names which
-    follow themselves, or in how few stretches have none.
+    follow themselves, or in how few stretches have none, unless it has a mark for an unknown speaker.
     """
     if not (unnamed := speakers.count(None)):
         return list(speakers)
-    repeats = sum(speaker == following for speaker, following in pairwise(speakers) if speaker)
-    if 2 * repeats >= unnamed or (len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)):
+    repeats = sum(speaker == following for speaker, following in pairwise(speakers) if speaker not in (None, UNKNOWN))
+    are_few = len(speakers) >= _ENOUGH and unnamed <= (1 - _NEARLY_ALL) * len(speakers)
+    if 2 * repeats >= unnamed or (are_few and UNKNOWN not in speakers):
         return list(speakers)
     carried = list(speakers)
     for at in range(1, len(carried)):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from infotalk.corpus.files import File, Log, disk_file
 from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_labels, as_text, first_doubtful, plain_digits, typed
 from infotalk.corpus.readers.columns import meaning, quoted
-from infotalk.corpus.readers.delimited import known_names, read_delimited
+from infotalk.corpus.readers.delimited import known_names, read_delimited, without_skipped_rows
 from infotalk.corpus.readers.json_rows import json_rows
 from infotalk.corpus.readers.structured import records_frame
 from infotalk.corpus.spellings import in_one_spelling
@@ -83,11 +83,12 @@ def _meanings(names: Iterable[str]) -> set[str]:
     return {meant[0] for name in names if (meant := meaning(name))}
 
 
-def _workbook(file: File, given: Collection[str]) -> Sheet:
+def _workbook(file: File, given: Collection[str], skip_lines: Sequence[str], left_out: LeftOut) -> Sheet:
     """The sheet whose header is most like ours; or all such, if each is a transcript."""
     from infotalk.corpus.readers.workbook import sheets
 
-    found = {name: (known_names(header, given), header, cells) for name, header, cells in sheets(file, given)}
+    filled = sheets(file, given, skip_lines, left_out)
+    found = {name: (known_names(header, given), header, cells) for name, header, cells in filled}
     most = max((known for known, _, _ in found.values()), default=0)
     best = {name: _named(*sheet[1:], f"{file}, sheet {name}") for name, sheet in found.items() if sheet[0] == most}
     if len(best) > 1 and len({tuple(cells) for cells in best.values()}) == 1:
@@ -100,7 +101,7 @@ def _workbook(file: File, given: Collection[str]) -> Sheet:
         best = dict(list(best.items())[:1])
     if others := [name for name in found if name not in best]:
         file.note("sheets", f"read {quoted(best)}, and not {quoted(others)}")
-    return Sheet(pd.concat(best.values()) if best else pd.DataFrame(), str(file), untyped=True)
+    return Sheet(pd.concat(best.values()) if best else pd.DataFrame(), str(file), untyped=True, left_out=left_out)
 
 
 def _parquet(file: File) -> pd.DataFrame:
@@ -134,17 +135,18 @@ def is_json(file: File) -> bool:
     return file.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_OPENING.match(file.head))
 
 
-def file_sheet(file: File, given: Collection[str] = ()) -> Sheet:
+def file_sheet(file: File, given: Collection[str] = (), skip_lines: Sequence[str] = ()) -> Sheet:
     """A file's table. `given` are names that its header is expected to have."""
+    left_out = LeftOut()
     if file.suffix in (".xlsx", ".xls"):
-        return _workbook(file, given)
+        return _workbook(file, given, skip_lines, left_out)
     if file.suffix == ".parquet":
         return frame_sheet(_parquet(file), str(file))
     if is_json(file):
-        left_out = LeftOut()
         return frame_sheet(records_frame(json_rows(file, given, left_out)), str(file))._replace(left_out=left_out)
-    header, cells, decimal_comma = read_delimited(file, given)
-    return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma)
+    file = without_skipped_rows(file, skip_lines, left_out) if skip_lines else file
+    header, cells, decimal_comma = read_delimited(file, given, left_out)
+    return Sheet(_named(header, cells, str(file)), str(file), True, decimal_comma, left_out)
 
 
 def _without_margins(cells: pd.DataFrame) -> pd.DataFrame:

@@ -1,16 +1,18 @@
 """A table as a transcript: a row an utterance, a row a word, or a row a value with no text at all."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from infotalk.corpus.arrays import SAMPLE, first_cells, strings, table_of
 from infotalk.corpus.files import File, Log
 from infotalk.corpus.losses import LeftOut, Loss
+from infotalk.corpus.mends import DoubtError
 from infotalk.corpus.people import cast_of, labels_recur
 from infotalk.corpus.readers.cells import as_labels, as_numbers, as_seconds, as_text
+from infotalk.corpus.readers.column_contents import looks_like_speech
 from infotalk.corpus.readers.columns import (
     LABELS,
     duration_column,
@@ -22,13 +24,14 @@ from infotalk.corpus.readers.columns import (
     time_unit,
 )
 from infotalk.corpus.readers.delimited import HEAD_ROWS, find_header, known_names
+from infotalk.corpus.readers.odd_rows import doubt_of_first_rows, without_asides
 from infotalk.corpus.readers.repeated_rows import counted_once
 from infotalk.corpus.readers.row_order import in_order_of_talk
-from infotalk.corpus.readers.spreadsheet import TOTALS, Sheet, file_sheet, is_json
+from infotalk.corpus.readers.spreadsheet import Sheet, file_sheet, is_json
 from infotalk.corpus.readers.table_columns import columns_named, find_columns
 from infotalk.corpus.readers.table_speakers import a_row_a_speaker, plain_names, with_speakers_from_text
 from infotalk.corpus.readers.time_units import EPOCH, UNITS, parts_of_a_second
-from infotalk.corpus.readers.times import CLOCK
+from infotalk.corpus.readers.times import CLOCK, DATE
 from infotalk.corpus.transcript import Transcript
 from infotalk.corpus.units import from_words
 from infotalk.errors import InputError, Note
@@ -38,8 +41,6 @@ _NAME_FIRST = re.compile(r"[^\t,;|]*: ")
 _LABEL = re.compile(
     rf": *\t|^{_NAME_FIRST.pattern}|^[\d/.]+, \d"
 )  # as in plain text; the last begins a line of WhatsApp's
-_FOR_MODELS = {"system", "developer", "tool", "function"}
-_SIDES_OF_MODEL_LOG = ({"user", "human"}, {"assistant", "gpt", "model"})
 _RESERVED = (*LABELS, "start", "end", "sort_time", "sort_file")
 _OUR_HEADER = ["dialogue", "position", "speaker"]  # how a table that infotalk wrote begins
 _SPANS = ("timespan", "time_span", "time_range")
@@ -49,6 +50,8 @@ _UTTERANCE_IDS = ("utterance_id", "position", "utt", "utt_id", "sentence_id", "s
 
 def recognises(file: File) -> bool:
     """A .txt file is a table if it has a header, as Excel's "Unicode text" does, or else three regular columns."""
+    if file.suffix == ".md" and not file.head.lstrip().startswith("|"):
+        return False
     if is_json(file):
         return True
     lines = file.head.split("\n", HEAD_ROWS)[:HEAD_ROWS]
@@ -66,7 +69,29 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
-    return read_sheet(file_sheet(file, [yours for _, yours in options.columns]), options, file.log)
+    sheet = file_sheet(file, [yours for _, yours in options.columns], options.skip_lines)
+    if file.suffix in (".csv", ".txt") and sheet.untyped:
+        _check_commas(sheet, file)
+    return read_sheet(sheet, options, file.log)
+
+
+def _check_commas(sheet: Sheet, file: File) -> None:
+    """Text with a comma and no quotation marks runs on into the next column, which is otherwise seldom filled."""
+    for name, following in pairwise(sheet.cells if ", " in file.head else ()):
+        if None not in (rests := first_cells(sheet.cells[following])):
+            continue
+        texts = first_cells(sheet.cells[name])
+        pairs = {row: (text, rest) for row, text, rest in zip(sheet.cells.index, texts, rests, strict=False) if rest}
+        cut = [
+            row
+            for row, (text, rest) in pairs.items()
+            if f"{text}, {rest.strip()}" in file.head and f", {text}, " not in file.head
+        ]
+        if 2 * len(cut) > len(pairs) and (likely_meaning(name) == "text" or looks_like_speech(texts)):
+            raise InputError(
+                f"{file}, line {cut[0]}: a comma cuts the text in two, after {quoted(pairs[cut[0]][:1])}. "
+                "Put text that has ',' in it between quotation marks"
+            )
 
 
 def _with_spans_apart(sheet: Sheet) -> Sheet:
@@ -78,30 +103,22 @@ def _with_spans_apart(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def _without_asides(sheet: Sheet, ours: dict[str, str], left_out: LeftOut, log: Log) -> Sheet:
-    """Without rows that are no talk: the header again, a total at the foot, or neither a speaker nor anything said."""
-    cells, said = sheet.cells, next((ours[name] for name in ("text", "word", "value") if name in ours), None)
-    if said is None or "speaker" not in ours:
+def _with_days(sheet: Sheet) -> Sheet:
+    """Chat logs often have a `date` beside a `time`.
+
+    If the time begins near 0:00, or each dialogue has one date, it may as well be the time in a recording.
+    """
+    names = {plain_name(name): name for name in sheet.cells}
+    if "date" not in names or "time" not in names:
         return sheet
-    speakers = as_text(cells[ours["speaker"]])
-    labels = set(pc.unique(strings(speakers)).to_pylist())
-    is_model_log = ours["speaker"].lower() != "speaker" and all(labels & side for side in _SIDES_OF_MODEL_LOG)
-    if is_model_log and (prompts := labels & _FOR_MODELS):
-        why = f"those of {quoted(sorted(prompts))} are left out, as a chat model's instructions and tools"
-        log.notes.append(Note("rows", sheet.where, why))
-        left_out.add(Loss.MODEL, cells[said][speakers.isin(prompts)])
-        return _without_asides(sheet._replace(cells=cells[~speakers.isin(prompts)]), ours, left_out, log)
-    if labels.isdisjoint([None, ours["speaker"]]) and not any(label.lower() in TOTALS for label in labels):
+    sure = {meant[0]: name for name in sheet.cells if (meant := meaning(name))}
+    days, times = as_text(sheet.cells[names["date"]]).str.removesuffix(" 00:00:00"), as_text(sheet.cells[names["time"]])
+    n_days = days.groupby(sheet.cells[sure["dialogue"]]).nunique().max() if "dialogue" in sure else days.nunique()
+    moments = days + " " + times
+    are_dates = n_days > 1 and all(re.fullmatch(DATE, moment or "") for moment in first_cells(moments))
+    if "start" in sure or not are_dates or re.match(r"0?0:|\d+\.", times.iloc[0]):
         return sheet
-    nobody, again = speakers.isna(), speakers == ours["speaker"]
-    if "text" in ours and pd.isna(cells[said].iloc[-1]):
-        nobody.iloc[-1] |= str(speakers.iloc[-1]).lower() in TOTALS
-    aside = (nobody & cells[said].isna()) | (again & (as_text(cells[said]) == said) if again.any() else False)
-    if not aside.any():
-        return sheet
-    why = f"{aside.sum():,} with no speaker and no text, or the header's, left out; first row {aside.idxmax()}"
-    log.notes.append(Note("rows", sheet.where, why))
-    return sheet._replace(cells=cells[~aside])
+    return sheet._replace(cells=sheet.cells.assign(**{names["time"]: moments}))
 
 
 def _times(sheet: Sheet, ours: dict[str, str], said: list[str], unit: str | None, log: Log) -> dict[str, pd.Series]:
@@ -210,9 +227,18 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
         given |= {"text": "text", "speaker": "speaker"}
     if len(naming := _all_given(options, "dialogue")) > 1:
         sheet, given = _with_joint_names(sheet, columns_named(sheet, naming)), given | {"dialogue": "dialogue"}
-    sheet = _with_spans_apart(sheet)
+    sheet = _with_days(_with_spans_apart(sheet))
     ours = find_columns(sheet, given, log)
-    table = _our_columns(_without_asides(sheet, ours, left_out, log), ours, options.time_unit, log)
+    sheet = without_asides(sheet, ours, left_out, log)
+    is_guessed = list(sheet.cells)[: len(_OUR_HEADER)] != _OUR_HEADER
+    if doubt := doubt_of_first_rows(sheet, ours) if is_guessed else None:
+        log.notes.append(
+            Note("rows", sheet.where, f"row {sheet.cells.index[0]} is unlike the rest, but is read as talk")
+        )
+    try:
+        table = _our_columns(sheet, ours, options.time_unit, log)
+    except InputError as error:  # a unit is no time
+        raise (DoubtError(doubt.cause, doubt.mends[:1], doubt.advice) if doubt else error) from None
     if "dialogue" in table and table["dialogue"].hasnans:
         if (blank := table["dialogue"].isna()).all():
             table = table.drop(columns="dialogue")
@@ -227,7 +253,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     table.index = pd.RangeIndex(len(table))
     transcript = _of_words(table, options.keep_markup) if "word" in ours else _of_utterances(table, options, left_out)
     transcript.columns, transcript.left_out, transcript.has_bare_labels = ours, left_out, sheet.untyped
-    transcript.is_guessed = list(sheet.cells)[: len(_OUR_HEADER)] != _OUR_HEADER
+    transcript.is_guessed, transcript.doubt_of_speaker = is_guessed, doubt
     transcript.names_speaker = meaning(ours.get("speaker", "")) in [("speaker", rank) for rank in range(3)]
     rows, start = transcript.utterances, ours.get("start", "")
     is_log = bool(start) and not meaning(start) and "start" not in given  # its times have a name such as `timestamp`

@@ -23,6 +23,7 @@ from infotalk.corpus.readers.columns import (
     sides_of_exchange,
     speaking_columns,
 )
+from infotalk.corpus.readers.odd_rows import title_mends
 from infotalk.corpus.readers.spreadsheet import Sheet
 from infotalk.corpus.transcript import NotTranscriptError
 from infotalk.errors import InputError, Note
@@ -92,7 +93,7 @@ def _require_series(sheet: Sheet, ours: dict[str, str], given: dict[str, str], c
     or_codes = ". If there is none, add --columns text=" if codes and is_talk else ""
     raise DoubtError(
         f"{sheet.where}: no text column among {quoted(cells)}",
-        _text_mends(sheet, ours),
+        [*title_mends(sheet), *_text_mends(sheet, ours)],
         f"Name it, as in --columns text=COLUMN{or_codes}",
         kind=InputError if is_talk and prose else NotTranscriptError,
         table=cells,

@@ -1,13 +1,13 @@
 """TEI for speech: ISO 24624's `<u>` on a timeline, ParlaMint's `<u who>`, and a play's or a debate's `<sp>`."""
 
-import math
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from infotalk.corpus.files import File
 from infotalk.corpus.losses import LeftOut, Loss
 from infotalk.corpus.readers.spoken_xml import Utterance, has_root, root_of, seconds, spoken_text, tag, transcript_of
-from infotalk.corpus.readers.times import clock_times
+from infotalk.corpus.readers.times import CLOCK, clock_times
 from infotalk.corpus.transcript import NotTranscriptError, Transcript
 from infotalk.options.read import ReadOptions
 
@@ -15,6 +15,7 @@ _XML = "{http://www.w3.org/XML/1998/namespace}"
 _COMMENTS = {"note", "desc", "stage"}
 # Of the two forms in a `<choice>`, what was said is the `<orig>`, `<sic>` or `<abbr>`.
 _UNSPOKEN = _COMMENTS | {"incident", "vocal", "kinesic", "event", "gap", "pause", "speaker", "spanGrp", "linkGrp"}
+_UNSPOKEN |= {"u", "sp"}  # inside another, they are utterances of their own
 _UNSPOKEN |= {"reg", "corr", "expan", "fw", "lb", "pb", "cb"}  # `<fw>` is a page's number or running head
 _TOKENS = {"w", "pc"}
 _SPACED = {"seg", "s", "p", "l"}
@@ -25,19 +26,20 @@ def recognises(file: File) -> bool:
     return has_root(file, "TEI", "TEI.2", "teiCorpus")
 
 
+def _seconds(time: str) -> float:
+    return clock_times([time])[0] if re.fullmatch(CLOCK, time) else seconds(time)
+
+
 def _timeline(root: Element) -> dict[str, float]:
     """Each `<when>` in seconds from the start of the recording."""
     points: dict[str, float] = {}
     for timeline in root.iterfind(".//{*}timeline"):
         for number, when in enumerate(timeline):
-            absolute = when.get("absolute", "")
             if "interval" in when.attrib:
                 unit = _UNITS.get(when.get("unit", timeline.get("unit", "s")), 1)
                 time = points.get(when.get("since", "").lstrip("#"), 0) + unit * seconds(when.get("interval"))
-            elif absolute.count(":") in (1, 2) and not math.isnan(seconds(absolute.replace(":", ""))):
-                time = clock_times([absolute])[0]
             else:
-                time = seconds(absolute or ("0" if number == 0 else None))
+                time = _seconds(when.get("absolute") or ("0" if number == 0 else ""))
             points[when.get(f"{_XML}id", "")] = round(time, 6)
     return points
 
@@ -45,12 +47,22 @@ def _timeline(root: Element) -> dict[str, float]:
 def _speeches(element: Element, around: dict[str, str]) -> Iterator[tuple[Element, dict[str, str]]]:
     """Each utterance with its attributes, and with those of the `<annotationBlock>` that it stands in."""
     for child in element:
-        if tag(child) in ("u", "sp"):
+        if tag(child) == "sp" and child.find("{*}u") is not None:
+            yield from _speeches(child, child.attrib)
+        elif tag(child) in ("u", "sp"):
             yield child, around | child.attrib
-            for direction in child.iterfind(".//{*}stage"):  # somebody may put in a word from inside one
-                yield from _speeches(direction, around)
+            yield from _speeches(child, around)  # somebody may put in a word
         elif tag(child) != "teiHeader":
             yield from _speeches(child, child.attrib if tag(child) in ("annotationBlock", "annotatedU") else around)
+
+
+def _outside_speeches(element: Element) -> Iterator[str]:
+    """The headings and paragraphs that stand between the utterances."""
+    for child in element:
+        if tag(child) in ("head", "p", "l") and not any(_speeches(child, {})):
+            yield spoken_text(child, _UNSPOKEN, _TOKENS)
+        elif tag(child) not in _UNSPOKEN and tag(child) != "teiHeader":
+            yield from _outside_speeches(child)
 
 
 def _utterances(text: Element, names: dict[str, str], points: dict[str, float]) -> Iterator[Utterance]:
@@ -65,7 +77,7 @@ def _utterances(text: Element, names: dict[str, str], points: dict[str, float]) 
             attributes.get(name, edge).lstrip("#") for name, edge in zip(("start", "end"), edges, strict=True)
         )
         said = spoken_text(speech, _UNSPOKEN, _TOKENS)
-        yield Utterance(speaker, said, start=points.get(start, seconds(start)), end=points.get(end, seconds(end)))
+        yield Utterance(speaker, said, start=points.get(start, _seconds(start)), end=points.get(end, _seconds(end)))
 
 
 def read(file: File, options: ReadOptions) -> Transcript:
@@ -83,6 +95,7 @@ def read(file: File, options: ReadOptions) -> Transcript:
         raise NotTranscriptError(f"{file}: TEI with no speech, which stands in <u> or <sp> elements")
     comments = (inner for text in root.iterfind(".//{*}text") for inner in text.iter() if tag(inner) in _COMMENTS)
     left_out.add(Loss.COMMENTS, (comment.text for comment in comments))
+    left_out.add(Loss.NOBODY, _outside_speeches(root))
     language = next(
         (part.get(f"{_XML}lang") for part in [*root.iterfind("{*}text"), root] if part.get(f"{_XML}lang")), None
     )

@@ -22,6 +22,7 @@ from infotalk.corpus.readers.speaker_labels import (
     looks_like_name,
     short_names,
     split_labels,
+    take_turns,
     with_known_names,
     with_questions_labelled,
     without_asides,
@@ -29,6 +30,7 @@ from infotalk.corpus.readers.speaker_labels import (
 )
 from infotalk.corpus.readers.time_units import UNITS
 from infotalk.corpus.readers.times import DATE, clock_times, date_readings, first_doubtful_date
+from infotalk.corpus.transcript import UNKNOWN
 from infotalk.options.read import ReadOptions
 
 _ENOUGH_TIMES, _MOST_WORDS_A_SECOND = 6, 8
@@ -87,6 +89,15 @@ def _find_names_alone(lines: list[Line]) -> None:
         line.written, line.speaker, line.text = line.written or line.text, line.text, ""
 
 
+def _put_names_below_times(lines: list[Line]) -> None:
+    """What is copied from Slack has each name above a line with only the time."""
+    places = [at for at, line in enumerate(lines) if line.start and not line.text]
+    names = [lines[at - 1].text for at in places]
+    if take_turns(names) and places[0] > 0 and all(looks_like_name(name) and name[-1] not in ".?!" for name in names):
+        for at in places:
+            lines[at - 1], lines[at] = lines[at], lines[at - 1]
+
+
 def _cast(lines: list[Line], labels: list[Labelled], layout: Layout) -> set[str | None]:
     """The labels that count. Where a program gives each turn a time, a line with none goes on from the one before."""
     timed = {line.speaker or label for line, (label, _) in zip(lines, labels, strict=True) if line.start} - {None}
@@ -116,7 +127,11 @@ def _find_speakers(lines: list[Line], opens: list[bool], layout: Layout) -> None
         if label and (cast is None or label in cast) and not line.speaker:
             line.written, line.speaker, line.text = line.written or line.text, label, text
     if not any(line.speaker for line in lines):
+        _put_names_below_times(lines)
         _find_names_alone(lines)
+    elif any(line.written.startswith(">>") for line in lines):  # captioners mark each change of speaker so
+        for line in (line for line in lines if not line.speaker and line.text.startswith(">>")):
+            line.speaker, line.text = UNKNOWN, line.text.lstrip("> ")
 
 
 def _with_turns_apart(lines: list[Line]) -> list[Line]:

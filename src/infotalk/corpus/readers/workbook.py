@@ -2,15 +2,17 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from infotalk.corpus import limits
 from infotalk.corpus.files import File, open_zip, read_member
+from infotalk.corpus.losses import LeftOut
 from infotalk.corpus.readers.cells import as_text
 from infotalk.corpus.readers.delimited import HEAD_ROWS, header_of
+from infotalk.corpus.readers.line_patterns import skipped_rows
 from infotalk.errors import InputError
 
 _ADDRESS = re.compile(rb"""\sr=["']([A-Za-z]*)(\d{1,12})""")
@@ -31,7 +33,9 @@ def _check_extent(file: File) -> None:
             )
 
 
-def sheets(file: File, given: Collection[str]) -> Iterator[tuple[str, list[str], pd.DataFrame]]:
+def sheets(
+    file: File, given: Collection[str], skip_lines: Sequence[str], left_out: LeftOut
+) -> Iterator[tuple[str, list[str], pd.DataFrame]]:
     """Each sheet that has anything in it: its name, its header, and its cells under their row numbers."""
     if file.data.startswith(b"PK"):
         _check_extent(file)
@@ -45,6 +49,11 @@ def sheets(file: File, given: Collection[str]) -> Iterator[tuple[str, list[str],
         if rows:
             cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object)
             cells = pd.DataFrame({column: as_text(cells[column].mask(cells[column] == "")) for column in cells})
+            if skip_lines:
+                lines = list(map(" ".join, cells.fillna("").to_numpy()))
+                cells = cells[[not is_skipped for is_skipped in skipped_rows(lines, skip_lines, left_out)]]
+                if cells.empty:
+                    continue
             head = cells.head(HEAD_ROWS).fillna("").to_numpy().tolist()
             number, header = header_of(head, given)
             yield name, header, cells.iloc[number + 1 :]
