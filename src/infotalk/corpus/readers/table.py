@@ -81,16 +81,15 @@ def _check_commas(sheet: Sheet, file: File) -> None:
         if None not in (rests := first_cells(sheet.cells[following])):
             continue
         texts = first_cells(sheet.cells[name])
-        pairs = {row: (text, rest) for row, text, rest in zip(sheet.cells.index, texts, rests, strict=False) if rest}
-        cut = [
-            row
-            for row, (text, rest) in pairs.items()
-            if f"{text}, {rest.strip()}" in file.head and f", {text}, " not in file.head
-        ]
-        if 2 * len(cut) > len(pairs) and (likely_meaning(name) == "text" or looks_like_speech(texts)):
+        if likely_meaning(name) != "text" and not looks_like_speech(texts[:HEAD_ROWS]):
+            continue
+        filled = [at for at, rest in enumerate(rests) if rest][:HEAD_ROWS]
+        cut = [at for at in filled if f"{texts[at]}, {rests[at].strip()}" in file.head]
+        cut = [at for at in cut if f", {texts[at]}, " not in file.head]  # some people type a space after every cell
+        if 2 * len(cut) > len(filled):
             raise InputError(
-                f"{file}, line {cut[0]}: a comma cuts the text in two, after {quoted(pairs[cut[0]][:1])}. "
-                "Put text that has ',' in it between quotation marks"
+                f"{file}, line {sheet.cells.index[cut[0]]}: a comma cuts the text in two, after "
+                f"{quoted([texts[cut[0]]])}. Put text that has ',' in it between quotation marks"
             )
 
 
@@ -232,9 +231,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, log: Log) -> Transcript:
     sheet = without_asides(sheet, ours, left_out, log)
     is_guessed = list(sheet.cells)[: len(_OUR_HEADER)] != _OUR_HEADER
     if doubt := doubt_of_first_rows(sheet, ours) if is_guessed else None:
-        log.notes.append(
-            Note("rows", sheet.where, f"row {sheet.cells.index[0]} is unlike the rest, but is read as talk")
-        )
+        log.notes.append(Note("rows", sheet.where, "the first is unlike the rest, but is read as talk"))
     try:
         table = _our_columns(sheet, ours, options.time_unit, log)
     except InputError as error:  # a unit is no time
