@@ -8,6 +8,7 @@ import pytest
 import infotalk
 from infotalk.models import saved
 from infotalk.page.methods import methods_paragraph
+from infotalk.report import contents
 from infotalk.store import opening as stored
 
 SAMPLES = sorted((Path(__file__).parent / "stored").iterdir())
@@ -29,7 +30,7 @@ def test_a_result_folder_opens_whole_and_is_input(sample):
         "dialogues": 2,
     }
     assert result.utterances[["speaker", "text"]][1:4:2].to_numpy().tolist() == [["1", "=left?"], ["1", "NA"]]
-    assert "7 utterances scored" in " ".join(result.findings())
+    assert "carries 2.24 bits a word by itself" in " ".join(result.findings())
     assert infotalk.peaks(sample / "result").utterances["bits_alone"].tolist() == pytest.approx(BITS, nan_ok=True)
 
 
@@ -61,8 +62,10 @@ def test_a_gru_gives_its_numbers():
 
 def test_an_analysis_with_claims_opens_and_goes_on():
     result = infotalk.load(SAMPLES[1] / "analysis")
-    found = result.claims.query("verdict == 'found'")["sentence"]
-    assert len(found) and all(sentence in result.findings() for sentence in found)
+    found = result.claims.query("verdict == 'found'")
+    assert found["sentence"].iloc[1].startswith("Turn-to-turn likeness in words is higher")  # as it was stored
+    told = {line.claim for lines in contents.findings(result.tables, result.run).values() for line in lines}
+    assert len(found) == 2 and set(found.index) <= told
     later = infotalk.peaks(SAMPLES[1] / "analysis", peak_method="top", tagger="none")
     assert later.claims["measure"].eq("lexical_cosine").any()
     assert "alignment" in later.signature.split("|from_0.2.0:")[1].split("|")[0].split(",")

@@ -102,14 +102,14 @@ def test_word_bits_are_left_out_since_they_would_give_the_words_away(analysed):
 def test_the_findings_differ_only_in_their_names(analysed):
     """A term of ours that was taken for a name would silently change a sentence."""
     result = analysed[0]
-    aliases, record = Aliases(result.utterances), anonymous_record(result.run)
+    aliases, record = Aliases(result.utterances, result.run["details"]), anonymous_record(result.run)
     tables = anonymous_tables(result.tables, aliases)
     real, hidden = contents.findings(result.tables, result.run), contents.findings(tables, record)
     assert list(real) == list(hidden)
     for section in real:
         for line, hidden_line in zip(real[section], hidden[section], strict=True):
             assert line == hidden_line or MARK in line.text
-            assert re.findall(r"\d\.\d+", line.text) == re.findall(r"\d\.\d+", hidden_line.text)
+            assert re.findall(r"\d\.\d+", line.text) == re.findall(r"\d\.\d+", hidden_line.text), hidden_line.text
 
 
 def test_the_aliases_table_is_the_key(analysed):

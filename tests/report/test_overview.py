@@ -143,4 +143,5 @@ def test_an_outcome_is_answered_for_the_whole_talk_and_the_methods_have_every_te
     (given,) = (given for given in overview_of(result).asked if given.step == "prediction")
     assert given.reply == "Can't tell" and "from the whole talk" in result.claims["sentence"][given.line.claim]
     methods = (tmp_path / "report.html").read_text("utf-8").partition('id="methods-text"')[2]
-    assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances", "negligible"))
+    assert [words for words in ("Evenness", "Each label", "the first 20 utterances") if words not in methods] == []
+    assert ("called negligible" in methods) == (result.claims["verdict"] == "absent").any()

@@ -30,7 +30,7 @@ def test_the_export_has_a_line_for_each_tested_claim(tmp_path):
     tested = claims[claims["verdict"] != "untested"]
     written = (tmp_path / "claims.tex").read_text("utf-8")
     rows = [re.split(r" & ", line) for line in written.splitlines() if line.startswith("Whether")]
-    assert [(int(row[2]), len(row)) for row in rows] == [(n, 5) for n in tested["n"]]
+    assert [(row[2], len(row)) for row in rows] == [(f"{n:.0f} dialogues", 5) for n in tested["n"]]
     assert r"R\&D 50\% \textbackslash{}input\{x\}\_\#1" in written and ROLE not in written
 
 
