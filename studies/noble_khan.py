@@ -1,12 +1,15 @@
 """Noble and Khan's tables 1 to 3 on the 41 Bangor Miami conversations, beside the paper's.
 
-    python studies/noble_khan.py [--counts-only] [--corpus FOLDER]
+    python studies/noble_khan.py [--counts-only] [--whole] [--corpus FOLDER]
 
-The counts of switches take seconds, and the gains about 100 minutes of one core. The model's work is kept, so an
-interrupted run goes on, and the readings of undetermined words share it. With --corpus the page is left as it is.
+Switches are counted in the whole corpus, which takes seconds. Gain is measured on the middle third of each
+conversation, which takes about an hour of one core, or with --whole on all of it. The model's work is kept, so an
+interrupted run goes on, and the readings of undetermined words share it. With --whole or --corpus the page is left as
+it is.
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -44,6 +47,16 @@ def counts_table(files):
         utterances = utterance_switches(words.assign(is_switch=find_switches(words, reading)))
         table[f"`{reading}`"] = switch_counts(utterances).set_index("switch")["n_pairs"]
     return table.set_index("a switch").map("{:,}".format).reset_index()
+
+
+def middle_thirds(files, folder):
+    """Copies of CHAT files that keep the header and the middle third of the utterances."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        header, *utterances = re.split(r"^(?=\*)", file.read_text("utf-8"), flags=re.MULTILINE)
+        third = len(utterances) // 3
+        (folder / file.name).write_text("".join([header, *utterances[third : 2 * third], "@End\n"]), "utf-8")
+    return [folder / file.name for file in files]
 
 
 def gains_table(results):
@@ -87,9 +100,10 @@ def controls_table(result):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--counts-only", action="store_true", help="leave out the tables that need the model")
+    parser.add_argument("--whole", action="store_true", help="measure gain on all of each conversation")
     parser.add_argument("--corpus", type=Path, help="another folder of CHAT files")
     given = parser.parse_args()
-    page = Page("noble-khan.md", only_print=given.corpus is not None)
+    page = Page("noble-khan.md", only_print=given.whole or given.corpus is not None)
     if given.corpus:
         files, folder = sorted(given.corpus.glob("*.cha")), WORK / f"gain-{given.corpus.resolve().name}"
     else:
@@ -98,8 +112,11 @@ def main():
     page.write("switch-counts", counts_table(files))
     if given.counts_only:
         return
+    if not given.whole:
+        files = middle_thirds(files, folder / "excerpts")
+    output = folder / ("whole" if given.whole else "middle-thirds")
     results = {
-        reading: infotalk.gain(files, output=folder, precision="fast", undetermined=reading, no_figures=True)
+        reading: infotalk.gain(files, output=output, precision="fast", undetermined=reading, no_figures=True)
         for reading in ("own", "previous")
     }
     page.write("gains", gains_table(results))
