@@ -79,6 +79,19 @@ def gains_table(results):
     return pd.DataFrame(rows)
 
 
+def pieces_table(result):
+    """The later tokens of utterances, by whether they begin a word, as every switch does."""
+    later = result.tokens.assign(begins_word=~result.tokens.duplicated(["dialogue", "position", "word_index"]))
+    later = later[later["token_index"] > 1]
+    kinds = {
+        "begins a word that switches": later["is_switch"],
+        "begins any other word": later["begins_word"] & ~later["is_switch"],
+        "is any other piece of a word, or punctuation": ~later["begins_word"] & ~later["is_switch"],
+    }
+    rows = [(name, f"{chosen.sum():,}", later["ig_adjusted"][chosen].mean()) for name, chosen in kinds.items()]
+    return pd.DataFrame(rows, columns=["a later token that", "tokens", "mean adjusted gain"])
+
+
 def controls_table(result):
     """The real context against a stranger's, and then the claims."""
     pseudo = result.gain_control.iloc[0]
@@ -121,6 +134,7 @@ def main():
     }
     page.write("gains", gains_table(results))
     page.write("controls", controls_table(results["previous"]))
+    page.write("pieces", pieces_table(results["previous"]))
 
 
 if __name__ == "__main__":
