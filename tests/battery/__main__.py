@@ -21,12 +21,17 @@ def null_cells(rows, tally):
 
 
 def plant_cells(rows, tally, wanted):
-    return [", ".join(f"`{name}` {n / tally.runs:.0%}" for name, n in limits.runs_by_plant(rows, wanted).items())]
+    cells = []
+    for verdict in rows.filter(["verdict", "plain_verdict"]):
+        counts = limits.runs_by_plant(rows, wanted, verdict)
+        cells.append(", ".join(f"`{name}` {count / tally.runs:.0%}" for name, count in counts.items()))
+    return cells
 
 
 def plan(number, runs):
     case = CASES[number]
-    tally = limits.tally_null if case in NULLS else partial(limits.tally_plant, wanted=case.claims.split())
+    tally_plant = limits.tally_against_plain if case.added_sections else limits.tally_plant
+    tally = limits.tally_null if case in NULLS else partial(tally_plant, wanted=case.claims.split())
     return number, tally, max(round(runs * (case.slow or 1)), 1)
 
 

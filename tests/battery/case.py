@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """`claims` are kinds, or `kind:measure`. A `slow` case gets that share of the runs, or one, and no quick run."""
+    """`claims` are kinds, or `kind:measure`. A `slow` case gets that share of the runs, or one, and no quick run.
+
+    A plant with `added_sections` is judged by how often it is found without those sections, and not by a fixed rate.
+    """
 
     name: str
     claims: str
     run: Callable
     slow: float = 0
+    added_sections: tuple[str, ...] = ()

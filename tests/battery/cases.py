@@ -15,7 +15,7 @@ from battery import own, people, talk, topic_cases
 from battery.cache_model import CacheModel
 from battery.case import Case
 from battery.gain_model import NETWORK, standing_in
-from battery.limits import with_false_findings
+from battery.limits import with_false_findings, with_plain_verdicts
 from infotalk.analyses.information import step as score
 
 QUIET = {"quiet": True, "language": "en"}
@@ -446,6 +446,8 @@ for path in sorted(Path(__file__).parent.glob("*_cases.py")):
 def rows_of(case, seed):
     """The claims that a case is about, from one run. An amount that really differs is no part of a null."""
     claims = case.run(np.random.default_rng([seed, len(case.name)])).claims
+    if case.added_sections:
+        claims = with_plain_verdicts(claims, case.added_sections)
     claims = claims[(claims["claim"] != "effect") | (claims["family"] != "amount")]
     parts = []
     for wanted in case.claims.split():

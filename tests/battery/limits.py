@@ -41,6 +41,7 @@ class Limit(NamedTuple):
 FALSE = Limit(promised=LEVEL, in_full=0.08, doubtful=1 / 5)
 UNCOVERED = Limit(promised=0.10, in_full=0.10, doubtful=1)  # of a run's intervals, which are not independent
 MISSED = Limit(promised=0.20, in_full=0.20, doubtful=1 / 3)
+DROWNED = Limit(promised=0.10, in_full=0.10, doubtful=1 / 3)  # found only without the sections that options add
 
 
 class Tally(NamedTuple):
@@ -63,6 +64,11 @@ def with_false_findings(rows):
     return rows.assign(is_false=is_found & (judged(rows)["verdict"] == "found") if is_found.any() else False)
 
 
+def with_plain_verdicts(claims, added_sections):
+    """One run's claims, with the `plain_verdict` that each would have if the run lacked those sections."""
+    return claims.assign(plain_verdict=judged(claims[~claims["section"].isin(added_sections)])["verdict"])
+
+
 def runs_by_claim(rows):
     """For each claim that was ever found, the number of runs in which it was."""
     return rows[rows["verdict"] == "found"].groupby(ONE_CLAIM, dropna=False)["seed"].nunique()
@@ -82,13 +88,25 @@ def tally_null(rows, runs):
     return Tally(runs, counts[1], passes, passes and FALSE.is_in_doubt(max(counts), runs))
 
 
-def runs_by_plant(rows, wanted):
-    return rows[rows["verdict"] == "found"].groupby("wanted")["seed"].nunique().reindex(wanted, fill_value=0)
+def runs_by_plant(rows, wanted, verdict="verdict"):
+    return rows[rows[verdict] == "found"].groupby("wanted")["seed"].nunique().reindex(wanted, fill_value=0)
 
 
 def tally_plant(rows, runs, wanted):
     misses = runs - runs_by_plant(rows, wanted).min()
     return Tally(runs, misses, MISSED.allows(misses, runs), MISSED.is_in_doubt(misses, runs))
+
+
+def tally_against_plain(rows, runs, wanted):
+    """A plant's loss is the runs that find it without the added sections, less the runs that find it with them.
+
+    A plant that is never found without them has nothing to lose, so it shows nothing and does not pass.
+    """
+    found_without = runs_by_plant(rows, wanted, "plain_verdict")
+    if not found_without.all():
+        return Tally(runs, 0, passes=False, is_in_doubt=True)
+    lost = max((found_without - runs_by_plant(rows, wanted)).max(), 0)
+    return Tally(runs, lost, DROWNED.allows(lost, runs), DROWNED.is_in_doubt(lost, runs))
 
 
 def until_settled(run: Callable, tally: Callable, runs: int):

@@ -11,6 +11,7 @@ from battery import grid, limits
 from battery.nuisances import NUISANCES
 from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.engine import units
+from infotalk.stats.claims import judged
 
 
 def settle(tally, is_found, runs):
@@ -58,6 +59,19 @@ def test_a_null_gets_more_runs_until_it_is_tested_and_fails_if_it_never_is(first
         return limits.tally_null(rows.assign(p=rows["p"].where(rows["seed"] >= first_tested)), runs)
 
     assert settle(tally, lambda seed: "", 1).passes == passes
+
+
+@pytest.mark.parametrize(
+    ("p", "passes"),
+    [(0.001, True), (0.5, False), (0.04, False), (np.nan, False)],
+    ids=["found either way", "found neither way", "drowned", "never tested"],
+)
+def test_a_plant_must_be_found_with_and_without_an_added_section(p, passes):
+    claims = pd.DataFrame({"section": ["own", "added"], "p": [p, 0.9], "n": 16})
+    claims = limits.with_plain_verdicts(judged(claims), ["added"]).head(1).assign(wanted="order")
+    tally = partial(limits.tally_against_plain, wanted=["order"])
+    _, settled = limits.until_settled(partial(map, lambda seed: claims.assign(seed=seed)), tally, 1)
+    assert settled.passes == passes
 
 
 def test_the_full_runs_allow_eight_percent_and_no_more():

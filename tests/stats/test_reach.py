@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from battery import talk
+from battery import option_cases
 from scipy import stats
 from statsmodels.stats.power import TTestPower
 
@@ -61,6 +61,16 @@ def test_a_crowded_section_does_not_drown_another():
     crowd = claims_table([Claim(KIND, "m", mean_of(noise))] * 200, "crowd")
     table = judged(pd.concat([claims_table([Claim(KIND, "m", mean_of(noise + 0.7))], "own"), crowd], ignore_index=True))
     assert table["verdict"][0] == "found" and table["q"][0] == pytest.approx(2 * table["p"][0])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_added_sections_raise_a_q_by_no_more_than_they_raise_the_number_of_sections(seed):
+    rng = np.random.default_rng(seed)
+    sections = np.repeat(["a", "b", "c", "d", "e", "added", "also added"], [1, 3, 5, 5, 22, 70, 140])
+    claims = pd.DataFrame({"section": sections, "p": rng.random(len(sections)), "n": 16})
+    own = claims[:36].assign(p=claims["p"] ** 8)
+    with_added = judged(pd.concat([own, claims[36:]]))
+    assert (with_added["q"][:36] <= judged(own)["q"] * 7 / 5 * (1 + 1e-9)).all()
 
 
 @pytest.mark.parametrize("n, n_claims", [(4, 1), (10, 5), (60, 40)])
@@ -152,12 +162,11 @@ def test_a_rare_event_that_never_came_is_no_finding():
 
 
 @pytest.mark.slow
-def test_a_condition_and_an_outcome_cost_the_other_sections_few_findings(shared):
-    facts = pd.read_csv(talk.DATA / "maptask/outcomes.csv")
-    table = talk.real("maptask", np.random.default_rng(0), 16, 1000).drop(columns="act")
-    table = table.merge(facts[["dialogue", "eye_contact"]])
-    options = {"permutations": 99, "model": "ngram", "tagger": "none", "draws": 19, "quiet": True, "language": "en"}
-    claims = infotalk.analyze(table, by="eye_contact", outcomes=facts[["dialogue", "pathdev"]], **options).claims
-    others = claims[~claims["section"].isin(["comparisons", "prediction"])]
+def test_a_condition_and_an_outcome_change_no_p_of_the_other_sections():
+    """The battery's case judges a run again without the added sections, which is fair only if no other p changes."""
+    table = option_cases.with_modest_effects(np.random.default_rng(0))
+    plain = infotalk.analyze(table, **option_cases.QUICK).claims
+    claims = option_cases.with_condition_and_outcome(table).claims
+    others = claims[~claims["section"].isin(option_cases.ADDED_SECTIONS)].reset_index(drop=True)
     assert claims["p"].count() > 3 * others["p"].count()
-    assert (others["verdict"] == "found").sum() >= 0.9 * (judged(others)["verdict"] == "found").sum() > 5
+    pd.testing.assert_frame_equal(judged(others)[["p", "q", "verdict"]], plain[["p", "q", "verdict"]])
