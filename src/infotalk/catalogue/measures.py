@@ -11,6 +11,7 @@ from infotalk.catalogue.registry import MEASURES
 
 # A column that is made of another: the pattern of its name, and its words around the other's.
 _DERIVED = {
+    r"(?P<of>.+)_by_(?P<role>role .+)": "{of}, for {role}",
     r"(?P<of>.+)_by_(?P<role>.+)": "{of}, for the role {role}",
     r"(?P<of>.+)_ab": "{of}, first speaker to second",
     r"(?P<of>.+)_ba": "{of}, second speaker to first",
@@ -79,9 +80,8 @@ def measure_words(column: str) -> str | None:
 
 
 def measure_name(column: str) -> str:
-    """For a sentence: the words, and the column by which to find it in the tables."""
-    words = measure_words(column)
-    return column if words in (None, column) else f"{words} ({column})"
+    """For a sentence: a measure's words, or the name of a column that is the user's own."""
+    return measure_words(column) or column
 
 
 def measure_label(column: str) -> str:

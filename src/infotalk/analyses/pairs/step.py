@@ -21,10 +21,10 @@ from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE
 from infotalk.analyses.pairs.stretches import in_stretches
 from infotalk.analyses.pairs.tables import add_controls, add_values, control_columns, have_sides
 from infotalk.corpus.words import count_words
-from infotalk.engine.progress import progress
 from infotalk.engine.run import Run
 from infotalk.engine.units import conventions_of, independent_units
 from infotalk.errors import Note, OptionError
+from infotalk.progress import progress
 from infotalk.stats.claims import Claim
 from infotalk.stats.controls import Cast, length_classes
 from infotalk.stats.units import THESE_DIALOGUES, Units, weakest
@@ -33,10 +33,7 @@ from infotalk.store.tables import KEYS, SPEAKER
 _DRAWN = {"shuffle": controls.shuffle, "pseudo": controls.pseudo}
 _SHORTEST_STRETCH = 2 * (FEWEST_REPLIES + 1)  # turns, so that each of two speakers has enough replies
 _NO_STRANGERS = "no other dialogue has another person in that role (and with the same --match) who says enough"
-_NEEDS_STRANGERS = (
-    "it is tested against strangers, which takes three or more dialogues of different people in the same roles "
-    "(and with the same --match)"
-)
+_NEEDS_STRANGERS = "a stranger to compare with, in the same role and with the same --match"
 
 
 def speaker_attribute(run: Run, name: str, option: str) -> pd.Series:
@@ -135,7 +132,7 @@ def _outcomes(run: Run, trial: controls.Trial, word_counts: Any) -> dict[str, co
         elif control in _DRAWN and draws:
             purpose = f"{measure.columns[0]}, {control}"
             seed = int(run.rng(purpose).integers(2**32))
-            with progress(run, purpose, len(trial.observed)) as advance:
+            with progress(purpose, len(trial.observed)) as advance:
                 outcomes[control] = _DRAWN[control](trial, draws=draws, seed=seed, advance=advance)
     if "pseudo" in outcomes:
         has_no_strangers = np.isnan(outcomes["pseudo"].by_pair[0]).all(axis=1)
@@ -169,7 +166,7 @@ def _claims(
             test=test,
             scale=np.fmin(test.sd, levels[k].std()),
             expected=level - test.effect.difference,
-            why=_NEEDS_STRANGERS if lacks_strangers else None,
+            needs=_NEEDS_STRANGERS if lacks_strangers else None,
         )
 
 
