@@ -153,7 +153,8 @@ def shown(seconds):
 
 def time_every_command(ours, folder, *, names, scale):
     small, large = small_and_large_calls(folder, scale)
-    if untimed := COMMANDS.keys() - {call.command for call in small.values()}:
+    commands = {name for name, command in COMMANDS.items() if not command.python_only}
+    if untimed := commands - {call.command for call in small.values()}:
         sys.exit(f"This script has no call of {', '.join(untimed)}")
     rows = [["`--help`", "", shown(ours.run(Call("--help", []))), "", ""]]
     for label in sorted(label for label, call in small.items() if call.command in names):
