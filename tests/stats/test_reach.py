@@ -60,18 +60,27 @@ def test_a_threshold_is_where_the_verdict_turns(seed):
 def test_a_crowded_section_does_not_drown_another():
     noise = stats.zscore(np.arange(20.0))
     crowd = claims_table([Claim(KIND, "m", mean_of(noise))] * 200, "crowd")
-    table = judged(pd.concat([claims_table([Claim(KIND, "m", mean_of(noise + 0.7))], "own"), crowd], ignore_index=True))
-    assert table["verdict"][0] == "found" and table["q"][0] == pytest.approx(2 * table["p"][0])
+    table = judged(
+        pd.concat([claims_table([Claim(KIND, "m", mean_of(noise + 0.85))], "own"), crowd], ignore_index=True)
+    )
+    assert table["verdict"][0] == "found" and table["q"][0] == pytest.approx(21 * table["p"][0])
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_added_sections_raise_a_q_by_no_more_than_they_raise_the_number_of_sections(seed):
+def test_without_a_crowded_section_q_is_that_of_benjamini_and_hochberg(seed):
+    sections = np.repeat(["a", "b", "c"], [1, 5, 20])
+    claims = pd.DataFrame({"section": sections, "p": np.random.default_rng(seed).random(26) ** 4, "n": 16})
+    assert judged(claims)["q"].to_numpy() == pytest.approx(stats.false_discovery_control(claims["p"]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_added_section_costs_the_others_no_more_than_twenty_tests(seed):
     rng = np.random.default_rng(seed)
     sections = np.repeat(["a", "b", "c", "d", "e", "added", "also added"], [1, 3, 5, 5, 22, 70, 140])
     claims = pd.DataFrame({"section": sections, "p": rng.random(len(sections)), "n": 16})
     own = claims[:36].assign(p=claims["p"] ** 8)
     with_added = judged(pd.concat([own, claims[36:]]))
-    assert (with_added["q"][:36] <= judged(own)["q"] * 7 / 5 * (1 + 1e-9)).all()
+    assert (with_added["q"][:36] <= judged(own)["q"] * (34 + 2 * 20) / 34 * (1 + 1e-9)).all()
 
 
 @pytest.mark.parametrize("n, n_claims", [(4, 1), (10, 5), (60, 40)])

@@ -13,6 +13,7 @@ from infotalk.report.reach import reach_methods, reach_words, sample_size
 from infotalk.report.section import Facts, Line, Lines
 from infotalk.report.sizes import Amount, difference, in_unit
 from infotalk.report.wording import capitalised, counted, p_value
+from infotalk.stats.claims import MOST_COUNTED
 from infotalk.store.tables import Tables
 
 VERDICTS = {"found": "found", "unclear": "unclear", "absent": "negligible at most", "untested": "not tested"}
@@ -141,8 +142,9 @@ def claim_methods(facts: Facts) -> str:
         f"{counted(claims['p'].count(), 'test')} (Benjamini & Hochberg, 1995)"
     )
     # Results that were stored without a threshold had one weight for every test.
-    if "threshold" in claims and claims.dropna(subset="p")["section"].nunique() > 1:
-        text += ", with equal weight for each section (Genovese et al., 2006)"
+    n_by_section = claims.dropna(subset="p")["section"].value_counts()
+    if "threshold" in claims and len(n_by_section) > 1 and n_by_section.max() > MOST_COUNTED:
+        text += f", weighted so that no section counted as more than {MOST_COUNTED} tests (Genovese et al., 2006)"
     text += "."
     if (claims["verdict"] == "absent").any():
         text += (

@@ -14,6 +14,7 @@ from infotalk.stats.obstacles import CorpusSize, obstacle
 from infotalk.stats.units import NEW_PEOPLE, Tested
 
 LEVEL = 0.05
+MOST_COUNTED = 20  # In the correction, a section with more tests than this counts as only so many.
 _TEXTS = ["section", "measure", "family", "control"]
 _ABOUT = ["claim", "label", "why", "by", "level_a", "level_b", "within_a", "within_b", "role"]
 _TYPES = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(["estimate", "low", "high"], "float") | {"n": "int"}
@@ -87,11 +88,11 @@ def standard_error(estimate: Any, low: Any, high: Any, df: Any) -> Any:
 def _corrected(tested: pd.DataFrame) -> pd.DataFrame:
     """The columns that follow from one correction over all tests.
 
-    Every section has the same share of the false discovery rate, so one that tests hundreds of claims does not drown
-    the others.
+    Every test has the same share of the false discovery rate, except that a section never has more than
+    `MOST_COUNTED` such shares. So one that tests hundreds of claims does not drown the others.
     """
-    sections = tested.groupby("section")["p"]
-    shares = 1 / (sections.ngroups * sections.transform("size").to_numpy())
+    weights = np.minimum(1, MOST_COUNTED / tested.groupby("section")["p"].transform("size").to_numpy())
+    shares = weights / weights.sum()
     p = tested["p"].to_numpy()
     threshold = thresholds(p, shares, LEVEL)
     df = tested["df"].fillna(tested["n"] - 1)
