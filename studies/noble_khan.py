@@ -1,12 +1,15 @@
 """Noble and Khan's tables 1 to 3 on the 41 Bangor Miami conversations, beside the paper's.
 
-    python studies/noble_khan.py [--counts-only] [--corpus FOLDER]
+    python studies/noble_khan.py [--counts-only] [--whole] [--corpus FOLDER]
 
-The counts of switches take seconds, and the gains about 100 minutes of one core. The model's work is kept, so an
-interrupted run goes on, and the readings of undetermined words share it. With --corpus the page is left as it is.
+Switches are counted in the whole corpus, which takes seconds. Gain is measured on the middle third of each
+conversation, which takes about an hour of one core, or with --whole on all of it. The model's work is kept, so an
+interrupted run goes on, and the readings of undetermined words share it. With --whole or --corpus the page is left as
+it is.
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -46,6 +49,16 @@ def counts_table(files):
     return table.set_index("a switch").map("{:,}".format).reset_index()
 
 
+def middle_thirds(files, folder):
+    """Copies of CHAT files that keep the header and the middle third of the utterances."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        header, *utterances = re.split(r"^(?=\*)", file.read_text("utf-8"), flags=re.MULTILINE)
+        third = len(utterances) // 3
+        (folder / file.name).write_text("".join([header, *utterances[third : 2 * third], "@End\n"]), "utf-8")
+    return [folder / file.name for file in files]
+
+
 def gains_table(results):
     """Tables 2 and 3."""
     cells = {
@@ -64,6 +77,19 @@ def gains_table(results):
             row[f"`{reading}`"] = interval(*table.loc[key, ["ig_adjusted", "low", "high"]])
         rows.append(row)
     return pd.DataFrame(rows)
+
+
+def pieces_table(result):
+    """The later tokens of utterances, by whether they begin a word, as every switch does."""
+    later = result.tokens.assign(begins_word=~result.tokens.duplicated(["dialogue", "position", "word_index"]))
+    later = later[later["token_index"] > 1]
+    kinds = {
+        "begins a word that switches": later["is_switch"],
+        "begins any other word": later["begins_word"] & ~later["is_switch"],
+        "is any other piece of a word, or punctuation": ~later["begins_word"] & ~later["is_switch"],
+    }
+    rows = [(name, f"{chosen.sum():,}", later["ig_adjusted"][chosen].mean()) for name, chosen in kinds.items()]
+    return pd.DataFrame(rows, columns=["a later token that", "tokens", "mean adjusted gain"])
 
 
 def controls_table(result):
@@ -87,9 +113,10 @@ def controls_table(result):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--counts-only", action="store_true", help="leave out the tables that need the model")
+    parser.add_argument("--whole", action="store_true", help="measure gain on all of each conversation")
     parser.add_argument("--corpus", type=Path, help="another folder of CHAT files")
     given = parser.parse_args()
-    page = Page("noble-khan.md", only_print=given.corpus is not None)
+    page = Page("noble-khan.md", only_print=given.whole or given.corpus is not None)
     if given.corpus:
         files, folder = sorted(given.corpus.glob("*.cha")), WORK / f"gain-{given.corpus.resolve().name}"
     else:
@@ -98,12 +125,16 @@ def main():
     page.write("switch-counts", counts_table(files))
     if given.counts_only:
         return
+    if not given.whole:
+        files = middle_thirds(files, folder / "excerpts")
+    output = folder / ("whole" if given.whole else "middle-thirds")
     results = {
-        reading: infotalk.gain(files, output=folder, precision="fast", undetermined=reading, no_figures=True)
+        reading: infotalk.gain(files, output=output, precision="fast", undetermined=reading, no_figures=True)
         for reading in ("own", "previous")
     }
     page.write("gains", gains_table(results))
     page.write("controls", controls_table(results["previous"]))
+    page.write("pieces", pieces_table(results["previous"]))
 
 
 if __name__ == "__main__":

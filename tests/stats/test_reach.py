@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from battery import talk
+from battery import option_cases
 from scipy import stats
 from statsmodels.stats.power import TTestPower
 
@@ -60,8 +60,27 @@ def test_a_threshold_is_where_the_verdict_turns(seed):
 def test_a_crowded_section_does_not_drown_another():
     noise = stats.zscore(np.arange(20.0))
     crowd = claims_table([Claim(KIND, "m", mean_of(noise))] * 200, "crowd")
-    table = judged(pd.concat([claims_table([Claim(KIND, "m", mean_of(noise + 0.7))], "own"), crowd], ignore_index=True))
-    assert table["verdict"][0] == "found" and table["q"][0] == pytest.approx(2 * table["p"][0])
+    table = judged(
+        pd.concat([claims_table([Claim(KIND, "m", mean_of(noise + 0.85))], "own"), crowd], ignore_index=True)
+    )
+    assert table["verdict"][0] == "found" and table["q"][0] == pytest.approx(21 * table["p"][0])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_without_a_crowded_section_q_is_that_of_benjamini_and_hochberg(seed):
+    sections = np.repeat(["a", "b", "c"], [1, 5, 20])
+    claims = pd.DataFrame({"section": sections, "p": np.random.default_rng(seed).random(26) ** 4, "n": 16})
+    assert judged(claims)["q"].to_numpy() == pytest.approx(stats.false_discovery_control(claims["p"]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_added_section_costs_the_others_no_more_than_twenty_tests(seed):
+    rng = np.random.default_rng(seed)
+    sections = np.repeat(["a", "b", "c", "d", "e", "added", "also added"], [1, 3, 5, 5, 22, 70, 140])
+    claims = pd.DataFrame({"section": sections, "p": rng.random(len(sections)), "n": 16})
+    own = claims[:36].assign(p=claims["p"] ** 8)
+    with_added = judged(pd.concat([own, claims[36:]]))
+    assert (with_added["q"][:36] <= judged(own)["q"] * (34 + 2 * 20) / 34 * (1 + 1e-9)).all()
 
 
 @pytest.mark.parametrize("n, n_claims", [(4, 1), (10, 5), (60, 40)])
@@ -155,12 +174,11 @@ def test_a_rare_event_that_never_came_is_no_finding():
 
 
 @pytest.mark.slow
-def test_a_condition_and_an_outcome_cost_the_other_sections_few_findings(shared):
-    facts = pd.read_csv(talk.DATA / "maptask/outcomes.csv")
-    table = talk.real("maptask", np.random.default_rng(0), 16, 1000).drop(columns="act")
-    table = table.merge(facts[["dialogue", "eye_contact"]])
-    options = {"permutations": 99, "model": "ngram", "tagger": "none", "draws": 19, "quiet": True, "language": "en"}
-    claims = infotalk.analyze(table, by="eye_contact", outcomes=facts[["dialogue", "pathdev"]], **options).claims
-    others = claims[~claims["section"].isin(["comparisons", "prediction"])]
+def test_a_condition_and_an_outcome_change_no_p_of_the_other_sections():
+    """The battery's case judges a run again without the added sections, which is fair only if no other p changes."""
+    table = option_cases.with_modest_effects(np.random.default_rng(0))
+    plain = infotalk.analyze(table, **option_cases.QUICK).claims
+    claims = option_cases.with_condition_and_outcome(table).claims
+    others = claims[~claims["section"].isin(option_cases.ADDED_SECTIONS)].reset_index(drop=True)
     assert claims["p"].count() > 3 * others["p"].count()
-    assert (others["verdict"] == "found").sum() >= 0.9 * (judged(others)["verdict"] == "found").sum() > 5
+    pd.testing.assert_frame_equal(judged(others)[["p", "q", "verdict"]], plain[["p", "q", "verdict"]])
