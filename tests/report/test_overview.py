@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from route_talk import route_talk
 
 import infotalk
 from infotalk.catalogue.registry import COMMANDS
@@ -16,6 +17,7 @@ from infotalk.report import contents
 from infotalk.report.answers import answer
 from infotalk.report.overview import overview
 from infotalk.report.section import Facts, Question
+from infotalk.report.sizes import difference
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TALKS = EXAMPLES / "talks"
@@ -69,6 +71,45 @@ def test_every_finding_is_on_the_page_with_its_mark_and_nothing_else_has_one(ana
     assert all(sentence in text_of(findings) for sentence in result.claims["sentence"])
 
 
+def test_an_answer_leads_to_the_section_that_has_its_claim(analysed):
+    result = analysed[0]
+    (alike,) = (given for given in overview_of(result).standing if "more alike" in given.question)
+    shared_words = result.claims.query("measure == 'lexrep_partner_rate' and claim == 'partner'")
+    given = answer(Question(alike.question, shared_words), Facts("similarity", result.tables, result.run))
+    assert given.step == "alignment" and alike.step == result.claims["section"][alike.line.claim]
+
+
+def test_a_measure_of_one_role_is_set_off_by_two_commas(analysed):
+    sentences = analysed[0].claims["sentence"]
+    of_roles = sentences[sentences.str.contains(r", for the role \w+,? is ")]
+    assert len(of_roles) and of_roles.str.contains(r", for the role \w+, is ").all()
+
+
+def test_the_interval_of_a_finding_is_not_rounded_to_zero(analysed):
+    row = next(analysed[0].claims.itertuples())
+    row = row._replace(verdict="found", estimate=0.024, low=0.003, high=0.12, observed=np.nan)
+    assert difference(row) == "difference +0.024, 95% CI 0.003 to 0.120"
+
+
+def test_the_corpus_line_says_if_only_some_dialogues_have_topics():
+    rows = pd.RangeIndex(4 * 10)
+    table = pd.DataFrame({"dialogue": rows // 10, "speaker": rows % 2, "text": [f"word{row}" for row in rows]})
+    result = infotalk.read(table.assign(topic=pd.Series(["weather"] * 10 + ["work"] * 10)), quiet=True)
+    assert "topics (in 2 dialogues)" in result.findings()[0]
+
+
+def test_a_report_on_chinese_counts_characters_in_every_claim_and_term(tmp_path):
+    rng, rows = np.random.default_rng(0), pd.RangeIndex(8 * 30)
+    text = ["".join(rng.choice(list("我你他们好是的不在有这个人来去说"), rng.integers(3, 9))) for _ in rows]
+    table = pd.DataFrame({"dialogue": rows // 30, "speaker": rows % 2, "text": text, "room": rows // 30 % 2})
+    table = table.assign(act=rng.choice(["ask", "tell"], len(rows)))
+    result = infotalk.analyze(table, by="room", language="zh", output=tmp_path, **QUICK)
+    tested = " ".join(result.claims.dropna(subset="p")["sentence"])
+    meanings = " ".join(re.findall(r'data-meaning="(.*?)"', (tmp_path / "report.html").read_text("utf-8")))
+    assert "the number of characters in a dialogue" in tested and "bits a character" in meanings
+    assert re.findall(r".{30}(?<!function )\bwords?\b", f"{tested} {meanings}") == []
+
+
 def test_diagnostics_are_folded(analysed):
     findings = analysed[1].partition('<section id="findings">')[2]
     assert "tokens are unknown" in text_of(findings)
@@ -112,6 +153,14 @@ def test_one_conversation_is_described_and_told_each_obstacle_once():
     assert re.search(r"Here \w+ has \d+% of the words", lead) and re.search(r"The conversation has \d+ topics", lead)
     obstacles = [given.line.text for given in summary.standing if given.reply == "Not tested"]
     assert obstacles and len(set(obstacles)) == len(obstacles)
+    assert "peak" in lead
+
+
+def test_one_long_conversation_is_asked_what_it_can_answer_and_a_corpus_is_not(analysed):
+    talk = route_talk(utterances=300).query("dialogue == 'd0-0'")
+    (given,) = (given for given in overview_of(infotalk.turns(talk, quiet=True)).standing if given.step == "turns")
+    assert "take up" in given.question and "stretches of talk" in given.line.text
+    assert "turns" not in [given.step for given in overview_of(analysed[0]).standing]
 
 
 def test_with_one_topic_a_dialogue_the_obstacle_is_not_the_number_of_dialogues():
@@ -141,6 +190,9 @@ def test_an_outcome_is_answered_for_the_whole_talk_and_the_methods_have_every_te
     quick = {"draws": 0, "permutations": 9, "no_figures": True, "quiet": True}
     result = infotalk.analyze(table, target="score", first="20u,all", by_label="act", output=tmp_path, **quick)
     (given,) = (given for given in overview_of(result).asked if given.step == "prediction")
-    assert given.reply == "Can't tell" and "from the whole talk" in result.claims["sentence"][given.line.claim]
+    assert given.reply == "Can't tell" and "With 24 dialogues" in given.line.text and "30 outcomes" in given.line.text
+    (question,) = contents.section_of("prediction").questions(Facts("prediction", result.tables, result.run))
+    assert "from the whole talk" in question.claims["sentence"].item()
     methods = (tmp_path / "report.html").read_text("utf-8").partition('id="methods-text"')[2]
-    assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances", "negligible"))
+    assert all(words in methods for words in ("Evenness", "Each label", "the first 20 utterances"))
+    assert ("called negligible" in methods) == (result.claims["verdict"] == "absent").any()

@@ -22,6 +22,7 @@ _DERIVED = {
 
 # A label's measure cannot be told by its name, since `heart_beat_rate` may as well be the user's own column.
 _OF_THE_RESULT: ContextVar[Mapping[str, LabelMeasure]] = ContextVar("label measures")
+_WORD_NOUN: ContextVar[str] = ContextVar("word noun", default="word")
 
 
 def label_measures(details: Mapping[str, Any]) -> dict[str, LabelMeasure]:
@@ -31,12 +32,24 @@ def label_measures(details: Mapping[str, Any]) -> dict[str, LabelMeasure]:
 
 @contextmanager
 def knowing_labels(details: Mapping[str, Any]) -> Iterator[None]:
-    """While a result is worded or drawn, the functions below also know the measures of its labels."""
-    token = _OF_THE_RESULT.set(label_measures(details))
+    """While a result is worded or drawn, the functions below also know its labels' measures and its word noun."""
+    labels_token = _OF_THE_RESULT.set(label_measures(details))
+    noun_token = _WORD_NOUN.set(details.get("information", {}).get("word") or "word")
     try:
         yield
     finally:
-        _OF_THE_RESULT.reset(token)
+        _OF_THE_RESULT.reset(labels_token)
+        _WORD_NOUN.reset(noun_token)
+
+
+def with_noun(phrase: str, noun: str) -> str:
+    """One of our own phrases about words, with another noun for them. Function words and lists of words stay so."""
+    return re.sub(r"(?<!function.)(?<!cue )(?<!list of )\bword(?=s?\b)(?! lists)", noun, phrase)
+
+
+def in_result_noun(phrase: str) -> str:
+    """One of our own phrases, with "character" for "word" if the result that is being worded counts characters."""
+    return with_noun(phrase, _WORD_NOUN.get())
 
 
 def label_measure_in(column: str, made: Mapping[str, LabelMeasure]) -> str | None:
@@ -55,7 +68,7 @@ def filled(template: str, column: str, label: str) -> str:
 def _described(column: str) -> tuple[Measure, str] | None:
     """The declared measure that a column holds or is made of, and the column's own words."""
     if column in MEASURES:
-        return MEASURES[column], MEASURES[column].words
+        return MEASURES[column], in_result_noun(MEASURES[column].words)
     if made := _OF_THE_RESULT.get({}).get(column):
         measure = MEASURES[made["measure"]]
         return measure, filled(measure.words, made["column"], made["label"])

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from infotalk.catalogue.measures import in_result_noun
 from infotalk.report.contents import every_section
 
 Term = tuple[str, str, str]
@@ -73,7 +74,7 @@ def _terms() -> list[tuple[re.Pattern[str], str, str]]:
 
 def terms_in(text: str) -> dict[str, str]:
     """The terms that a text uses, with their meanings, in the order of the alphabet."""
-    used = {name: meaning for pattern, name, meaning in _terms() if pattern.search(text)}
+    used = {name: in_result_noun(meaning) for pattern, name, meaning in _terms() if pattern.search(text)}
     return {name: used[name] for name in sorted(used, key=lambda name: name.lower().removeprefix("the "))}
 
 
@@ -88,6 +89,6 @@ def glossed(text: str) -> list[tuple[str, str]]:
         term = text[start:end].rstrip(" =<+-")
         term += re.split(r"\W", text[start + len(term) :])[0]
         if start >= done:
-            pieces += [(text[done:start], ""), (term, meaning)]
+            pieces += [(text[done:start], ""), (term, in_result_noun(meaning))]
             done = start + len(term)
     return [*pieces, (text[done:], "")]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from infotalk.catalogue.measures import knowing_labels
 from infotalk.catalogue.registry import ANALYSES, CORPUS, STEPS
 from infotalk.report.claims import claim_methods
 from infotalk.report.contents import present, section_of
@@ -23,7 +24,8 @@ def _on_earlier_releases(record: Mapping[str, Any]) -> str:
 
 def methods_paragraph(record: Mapping[str, Any], tables: Tables) -> str:
     """How the results were made, in the words of a paper."""
-    paragraphs = [section_of(name).methods(Facts(name, tables, record)).strip() for name in present(record)]
+    with knowing_labels(record["details"]):
+        paragraphs = [section_of(name).methods(Facts(name, tables, record)).strip() for name in present(record)]
     facts = Facts(CORPUS, tables, record)
     shared = [analysis.methods(facts) for analysis in ANALYSES if analysis.methods]
     return "\n\n".join(filter(None, [_on_earlier_releases(record), *paragraphs, *shared, claim_methods(facts)]))

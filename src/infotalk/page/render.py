@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from infotalk.catalogue.measures import in_result_noun, knowing_labels
 from infotalk.catalogue.registry import CORPUS, STEPS
 from infotalk.errors import Note
 from infotalk.page.assets import asset, page_script, page_style
@@ -59,7 +60,7 @@ def _sections(page: Page, findings: Mapping[str, Sequence[Line]]) -> dict[str, d
     return {
         name: {
             "title": STEPS[name].title,
-            "question": contents.section_of(name).question,
+            "question": in_result_noun(contents.section_of(name).question),
             **_lines_by_place(page, lines),
             "figures": page.figures.get(name, ()),
         }
@@ -89,6 +90,11 @@ def _grouped(notes: Sequence[Note]) -> list[Note]:
 
 def render(page: Page) -> str:
     """The report. Its policy lets only its own script run, and lets nothing be fetched."""
+    with knowing_labels(page.record["details"]):
+        return _filled_template(page)
+
+
+def _filled_template(page: Page) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.loader = FunctionLoader(asset)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}

@@ -16,7 +16,7 @@ _MOST_FURTHER = 2  # findings that follow an answer
 class Answer(NamedTuple):
     """The `reply` is a word or two, and the `line` one sentence. `further` has other findings, without statistics."""
 
-    step: str
+    step: str  # whose section has the claim that answers
     question: str
     reply: str
     line: Line
@@ -80,7 +80,9 @@ def answer(question: Question, facts: Facts, *, why_skipped: str | None = None) 
     """`why_skipped` is the reason, if the step that would test the question was not taken."""
     claims = question.claims
     found, tested = claims[claims["verdict"] == "found"], claims[claims["verdict"] != "untested"]
-    if len(found):
+    if len(tested) and question.doubt:
+        reply, line = CANNOT_TELL, Line(question.doubt)
+    elif len(found):
         reply, line = _from_findings(found, question, facts)
     elif len(tested):
         reply, line = _without_findings(tested, question, facts)
@@ -88,4 +90,5 @@ def answer(question: Question, facts: Facts, *, why_skipped: str | None = None) 
         why = claims["why"].iloc[0] if len(claims) else why_skipped or question.lacking
         reply, line = NOT_TESTED, Line(f"{capitalised(why)}.")
     further = _further(question, facts, told=line.claim, is_mixed=reply == MIXED)
-    return Answer(facts.step, question.text, reply, line, further)
+    step = facts.step if line.claim is None else str(claims["section"][line.claim])
+    return Answer(step, question.text, reply, line, further)

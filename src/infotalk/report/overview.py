@@ -13,7 +13,7 @@ from infotalk.report.answers import NOT_TESTED, Answer, answer
 from infotalk.report.claims import finding, worded
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.section import Facts, Line, Question
-from infotalk.report.wording import counted, listed
+from infotalk.report.wording import counted
 from infotalk.store.tables import Tables
 
 _MOST_OTHERS = 3
@@ -75,6 +75,12 @@ def _usual(found: pd.DataFrame, facts: Facts) -> pd.Series:
     return pd.Series({row.Index: worded(row, facts).usual for row in rows}, dtype=object).dropna()
 
 
+def _in_one_sentence(clauses: Sequence[str]) -> str:
+    """Without a comma before the last clause, its subject would read as an object of the one before."""
+    *earlier, last = clauses
+    return ", ".join([*earlier, f"and {last}"]) if earlier else last
+
+
 def overview(
     tables: Tables, record: contents.Record, findings: Mapping[str, Sequence[Line]], *, skipped: Sequence[Note]
 ) -> Overview:
@@ -95,5 +101,5 @@ def overview(
         standing=_untested_last([given for question, given in answered if not question.is_asked]),
         others=[OtherFinding(row.section, f"{finding(row, facts)}.") for row in others.itertuples()],
         more=f"The report's sections have {counted(n_more, 'more finding')}." if n_more else "",
-        usual=f"As in most conversation, {listed(usual_words)}." if usual_words else "",
+        usual=f"As in most conversation, {_in_one_sentence(usual_words)}." if usual_words else "",
     )

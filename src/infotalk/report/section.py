@@ -62,6 +62,7 @@ class Question:
     further: pd.DataFrame | None = None  # claims whose findings follow the answer
     lacking: str = "the input has nothing to test it on"  # the reason, if there is no claim at all
     missed: str = ""  # what could have been missed, if no single claim can say that
+    doubt: str = ""  # why the tests do not settle the question, whatever their verdicts
 
 
 @dataclass(frozen=True)

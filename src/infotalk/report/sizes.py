@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.catalogue.measures import measure_of
 from infotalk.report.wording import interval
 
 Amount = Callable[[float], str]  # from an effect in the units of a claim's estimate to its size, without a sign
@@ -34,10 +35,20 @@ def in_percent(of: float = 1, ending: str = "") -> Amount:
 in_points = in_unit("percentage points", 100)
 
 
+def is_told_in_points(column: str) -> bool:
+    """Whether a difference in this measure is said in percentage points."""
+    measure = measure_of(column)
+    return measure is not None and measure.unit in ("share", "difference in probability")
+
+
 def _fewest_places(row: Any) -> int:
-    """As many decimal places as the interval needs."""
+    """As many decimal places as the interval needs. That of a finding must not seem to reach 0 if it does not."""
     width = np.nan_to_num(row.high - row.low) or abs(row.estimate) or 1
-    return int(np.clip(1 - np.floor(np.log10(width)), 0, _MOST_PLACES))
+    places = int(np.clip(1 - np.floor(np.log10(width)), 0, _MOST_PLACES))
+    if row.verdict == "found" and row.low * row.high > 0:
+        while places < _MOST_PLACES and round(min(abs(row.low), abs(row.high)), places) == 0:
+            places += 1
+    return places
 
 
 def _places_that_subtract(row: Any) -> int | None:

@@ -17,6 +17,11 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def as_subject(words: str) -> str:
+    """Words that a verb follows: `the share, for the role giver` gets its second comma. One in quotes is the user's."""
+    return f"{words}," if ", " in words.rpartition('"')[2] else words
+
+
 def p_value(p: float, name: str = "p") -> str:
     """`p = .032`, `p < .001`."""
     return f"{name} < .001" if p < 0.001 else f"{name} = " + f"{p:.3f}".removeprefix("0")

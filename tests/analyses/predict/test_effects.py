@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from infotalk.analyses.predict.regression.effects import cautious_q, effects
+import infotalk
+from infotalk.analyses.predict.regression.effects import cautious_q, determined_by, effects
 
 
 def slope(x, y, held):
@@ -59,3 +60,17 @@ def test_what_cannot_be_estimated_is_empty():
     x = pd.DataFrame(columns | {"two groups": np.where(groups < 2, fine, np.nan), "fine": fine})
     found = effects(x, rng.normal(size=30), held[:, None], groups)
     assert found.drop(columns="n").notna().any(axis=1).tolist() == [False] * 5 + [True]
+    assert determined_by(held[:, None], x) == ["held"]
+
+
+def test_a_measure_that_a_covariate_all_but_determines_gets_no_slope_and_no_test():
+    age, noise, other = np.random.default_rng(0).normal(size=(3, 40))
+    keys = pd.DataFrame({"dialogue": [f"d{number}" for number in range(40)]})
+    features = keys.assign(echo=age + 0.02 * noise, related=age + 0.3 * other)
+    outcomes = keys.assign(score=age + other + noise / 2, age=age)
+    result = infotalk.predict(features, outcomes=outcomes, target="score", covariates="age", permutations=9, quiet=True)
+    claims = result.claims.query("claim == 'effect'").set_index("measure")
+    assert claims["verdict"].to_dict() == {"echo": "untested", "related": "found"}
+    assert "explains over 99%" in claims["sentence"]["echo"]
+    slopes = result.effects.query("measure == 'echo'").set_index("model")["beta"]
+    assert np.isnan(slopes["adjusted"]) and 0 < slopes["alone"] < 1

@@ -10,6 +10,7 @@ import pandas as pd
 from infotalk.analyses.codes.exchanges import STRETCH
 from infotalk.analyses.codes.rates import N_PARTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
+from infotalk.catalogue.measures import in_result_noun
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
 from infotalk.report.plots import COLOURS, GREY, Plot, cut
 from infotalk.report.wording import titled
@@ -47,7 +48,7 @@ def _transitions(figure: "Figure", tables: Tables, details: Details) -> None:
 
 def _values(figure: "Figure", tables: Tables, details: Details) -> None:
     panels = [
-        Panel(rows, lambda row: f"After {row.level_a}", _REPLY_AXES[str(measure)], str(by))
+        Panel(rows, lambda row: f"After {row.level_a}", in_result_noun(_REPLY_AXES[str(measure)]), str(by))
         for (by, measure), rows in tested(tables, NEXT_VALUE.name).groupby(["by", "measure"], sort=False)
     ]
     draw_claims(figure, panels)

@@ -7,6 +7,7 @@ import pandas as pd
 from infotalk.analyses.codes.exchanges import STRETCH
 from infotalk.analyses.codes.figures import PLOTS
 from infotalk.analyses.codes.spec import DELAY, INFORMATION, LENGTH, NEXT_CODE, NEXT_VALUE, THEN
+from infotalk.catalogue.measures import in_result_noun
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
 from infotalk.report.sizes import difference, difference_of_shares, in_points, in_unit, levels_subtract
@@ -43,6 +44,7 @@ def code_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 def value_wording(row: Any, way: int, facts: Facts) -> Worded:
     name, higher, lower, unit = _VALUES[row.measure]
+    unit = in_result_noun(unit)
     figures = f"in {unit}: {difference(row)}"
     if _is_of_the_whole(row):
         claimed = f"a reply's {name} differs with the code in {row.by} that it follows"

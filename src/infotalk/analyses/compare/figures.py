@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE
-from infotalk.catalogue.measures import measure_label, measure_of
+from infotalk.catalogue.measures import measure_label
 from infotalk.report.claim_figures import Panel, Scale, draw_claims, tested
 from infotalk.report.plots import GREY, Plot, explain
+from infotalk.report.sizes import is_told_in_points
 from infotalk.report.wording import titled
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -34,8 +35,7 @@ def _name(row: Any) -> str:
 
 
 def _is_share(row: Any) -> bool:
-    measure = measure_of(row.measure)
-    return measure is not None and measure.unit in ("share", "difference in probability")
+    return is_told_in_points(row.measure)
 
 
 def _contrast_title(row: Any) -> str:

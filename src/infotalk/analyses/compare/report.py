@@ -10,7 +10,7 @@ from infotalk.analyses.compare.figures import PLOTS
 from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE, CompareRecord, HeldRecord
 from infotalk.analyses.compare.transcription import FILLERS, LINES, habits_in_words
 from infotalk.catalogue.declarations import SMALL
-from infotalk.catalogue.measures import measure_name, measure_of
+from infotalk.catalogue.measures import in_result_noun, measure_name, measure_of
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Lines, Question, Section
 from infotalk.report.sizes import (
@@ -20,10 +20,11 @@ from infotalk.report.sizes import (
     in_percent,
     in_points,
     in_unit,
+    is_told_in_points,
     levels_subtract,
     roundly,
 )
-from infotalk.report.wording import interval, listed, titled
+from infotalk.report.wording import as_subject, interval, listed, titled
 
 _MOST_TOLD = 3  # Each column or interaction gets this many sentences of a kind, and the table has the rest.
 _FEW_MEASURES = 6  # If there are no more measures than this, each gets a sentence.
@@ -68,21 +69,21 @@ def _with_conditions(figures: str, row: Any, facts: Facts) -> str:
 
 
 def _counted_in(row: Any, facts: Facts) -> str:
-    """` in a dialogue` or ` of a speaker` for a total, which could be either's. It is empty for any other measure."""
+    """` in a dialogue` or ` per speaker` for a total, which could be either's. It is empty for any other measure."""
     measure, table = measure_of(row.measure), facts.tables["comparisons"]
     table = table[table["by"] == row.by]
     is_own = table["measure"] == row.measure  # An amount that was only held equal has the unit of the measures.
     units = table["unit"][is_own] if is_own.any() else table["unit"]
     if measure is None or measure.unit not in _TOTALS or measure.family not in ("length", "topics") or units.empty:
         return ""
-    return {"dialogues": " in a dialogue", "speakers": " of a speaker", "utterances": " in an utterance"}[units.iloc[0]]
+    return {"dialogues": " in a dialogue", "speakers": " per speaker", "utterances": " in an utterance"}[units.iloc[0]]
 
 
 def _amount(row: Any) -> Amount:
     measure = measure_of(row.measure)
     if measure is None or measure.unit in _UNNAMED_UNITS:
         return in_unit("")
-    return in_points if measure.unit in ("share", "difference in probability") else in_unit(measure.unit)
+    return in_points if is_told_in_points(row.measure) else in_unit(in_result_noun(measure.unit))
 
 
 def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
@@ -97,9 +98,9 @@ def contrast_wording(row: Any, way: int, facts: Facts) -> Worded:
         gap = f"the gap in {what} ({row.level_a} minus {row.level_b})"
         claimed = f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by})"
     elif row.by in _OF_PEOPLE:
-        claimed = f"{what} is {how} for {titled(row.by, row.level_a)} than for {row.level_b}"
+        claimed = f"{as_subject(what)} is {how} for {titled(row.by, row.level_a)} than for {row.level_b}"
     else:
-        claimed = f'{what} is {how} where {row.by} is "{row.level_a}" than where it is "{row.level_b}"'
+        claimed = f'{as_subject(what)} is {how} where {row.by} is "{row.level_a}" than where it is "{row.level_b}"'
     amount = _amount(row)
     noun = "difference" if levels_subtract(row) or pd.notna(row.within_a) else "adjusted difference"
     figures = difference_of_shares(row, noun) if amount is in_points else difference(row, noun)
@@ -115,13 +116,13 @@ def _of_the_variance(claimed: str, row: Any, facts: Facts) -> Worded:
 
 
 def people_wording(row: Any, way: int, facts: Facts) -> Worded:
-    return _of_the_variance(f"{_whose(row)} differs from one {row.by} to another", row, facts)
+    return _of_the_variance(f"{as_subject(_whose(row))} differs from one {row.by} to another", row, facts)
 
 
 def variance_wording(row: Any, way: int, facts: Facts) -> Worded:
-    claimed = f"{_whose(row)} depends on {_PARTS[row.label]}"
+    claimed = f"{as_subject(_whose(row))} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
-        claimed = f"{measure_name(row.measure)} depends on who has {titled('role', row.role)}"
+        claimed = f"{as_subject(measure_name(row.measure))} depends on who has {titled('role', row.role)}"
     return _of_the_variance(claimed, row, facts)
 
 
@@ -132,7 +133,7 @@ def _could_have_missed(tested: pd.DataFrame) -> str:
     if len(tested) < 2 or not np.isfinite(in_sds):
         return ""
     return (
-        f"None of {len(tested):,} comparisons is sure, but in a typical measure any difference of up to "
+        f"None of {len(tested):,} comparisons found a difference, but in a typical measure one of up to "
         f"{roundly(in_sds)} standard deviations could have been missed. Naming a few with --measures gives more power."
     )
 
@@ -213,7 +214,7 @@ def methods(facts: Facts) -> str:
         return ""
     text = f"Measures were contrasted by {listed(list(rows['by'].unique()))}."
     if (rows["control"] == "like utterances").any():
-        text += (
+        text += in_result_noun(
             " Each was first taken less its value on two corpora in which utterances of like length and position had "
             "changed places, and a difference also had to hold at equal amounts of talk: the logs of the words, and "
             "of each side's words and utterances and the number of speakers where the groups differed in those."

@@ -60,7 +60,16 @@ def _independent_units(facts: Facts) -> str:
     usual_n = facts.tables["claims"].dropna(subset="p")["n"].mode().max()
     if usual_n >= len(facts.tables["dialogues"]) or facts.tables["speakers"]["participant"].dropna().is_unique:
         return ""
-    return f" Dialogues with people in common are not independent, and the usual test here has n = {usual_n:,}."
+    return f" Dialogues with people in common are not independent, so the usual test here has only n = {usual_n:,}."
+
+
+def _in_how_many(facts: Facts, column: str) -> str:
+    """` (in 16 dialogues)`, if only some have values in a column. A test that needs it rests on those alone."""
+    if column not in facts.tables.columns("utterances"):
+        return ""
+    utterances = facts.tables["utterances"]
+    n_with = utterances["dialogue"][utterances[column].notna()].nunique()
+    return f" (in {counted(n_with, 'dialogue')})" if 0 < n_with < len(facts.tables["dialogues"]) else ""
 
 
 def findings(facts: Facts) -> list[Line]:
@@ -74,7 +83,8 @@ def findings(facts: Facts) -> list[Line]:
     ]
     fewest, most = dialogues["n_speakers"].min(), dialogues["n_speakers"].max()
     speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
-    known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
+    columns = about["columns"]["utterances"]
+    known = [label + _in_how_many(facts, name) for name, label in _KNOWN.items() if name in columns]
     known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
     read = f"Read {listed(counts)} from {listed(sources)}: {speakers}"
     if len(dialogues) > 1:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from infotalk.analyses.information.default_model import DEFAULT_MODEL, MULTILINGUAL_MODEL
@@ -20,6 +21,9 @@ from infotalk.store.tables import Tables
 
 _JOINS = {"newline": "line breaks", "space": "spaces", "speaker": "speaker labels", "eos": "end-of-text tokens"}
 _TESTED_ON = {"all": "all of the talk", "stretches": "a sample of short stretches", None: "a sample of openings"}
+_MODEL_CANNOT_TELL = (
+    "It does not help this language model, but it may help a better one. Name a pretrained model with --model."
+)
 
 
 def context_wording(row: Any, way: int, facts: Facts) -> Worded:
@@ -30,6 +34,8 @@ def context_wording(row: Any, way: int, facts: Facts) -> Worded:
     size = f", by {amount(row.estimate)}"
     if row.observed <= 0 or gains_nothing(facts):
         size += ", although on the whole this model does no better with context than without"
+    if row.observed > 0 and gains_nothing(facts):  # The test's own models or sample saved what the scores do not.
+        row = row._replace(observed=np.nan)
     sample = "" if facts.details.get("context", {}).get("tested_on") == "all" else " in a sample"
     return Worded(claimed, f"bits saved a {word}{sample}: {difference(row)}", amount, size=size)
 
@@ -37,7 +43,9 @@ def context_wording(row: Any, way: int, facts: Facts) -> Worded:
 def questions(facts: Facts) -> list[Question]:
     text = "Does the conversation so far help to predict what is said?"
     lacking = "the talk was scored without its context"
-    return [Question(text, claims_of(facts.tables, "information"), way=1, lacking=lacking)]
+    claims = claims_of(facts.tables, "information")
+    doubt = _MODEL_CANNOT_TELL if gains_nothing(facts) else ""
+    return [Question(text, claims, way=1, further=claims, lacking=lacking, doubt=doubt)]
 
 
 def _per(tables: Tables, details: Details) -> str:
@@ -59,13 +67,14 @@ def _opening(facts: Facts) -> str:
     )
     text += "." if pd.isna(means["h_context"]) else f", and {means['h_context']:.2f} after the dialogue so far."
     if gains_nothing(facts):
-        text += " Since this model gains nothing from context, no claim takes that gain as a measure of the talk."
+        text += " So this model gains nothing from context."
     if (about["oov_rate"] or 0) > TOO_MANY_UNKNOWN:
         text += f" That says little: the model was trained on too little of this kind of talk to know its {word}s."
     if language := about.get("other_language"):
         text += (
-            f" The n-gram stands in for {DEFAULT_MODEL}, which knows only English, since there is talk in {language!r}."
-            f" A pretrained multilingual model is the better choice: --model {MULTILINGUAL_MODEL}."
+            f" The n-gram stands in for {DEFAULT_MODEL}, which knows only English, since there is talk in another "
+            f"language ({language!r}). A pretrained multilingual model is the better choice: "
+            f"--model {MULTILINGUAL_MODEL}."
         )
     return text
 
@@ -73,9 +82,12 @@ def _opening(facts: Facts) -> str:
 def _over_all_words(facts: Facts) -> str:
     utterances, word = facts.tables["utterances"], word_noun(facts.tables, facts.details)
     alone, after, n_words = utterances[["bits_alone", "bits_context", "n_words"]].sum()
+    scored = counted(utterances["h_alone"].count(), "utterance")
+    if utterances["h_alone"].hasnans:
+        scored += " that could be scored"
     return (
-        f"Those means count each of the {counted(utterances['h_alone'].count(), 'utterance')} once, however short it "
-        f"is. Over all {word}s, the model needs {alone / n_words:.2f} bits a {word} without context and "
+        f"Those means count each of the {scored} once, however short it is. "
+        f"Over all {word}s, the model needs {alone / n_words:.2f} bits a {word} without context and "
         f"{after / n_words:.2f} with it."
     )
 
@@ -159,7 +171,7 @@ SECTION = Section(
             r"[Ll]ength-normalised",
             "Divided by the mean of utterances of that length, so that 1 is typical.",
         ),
-        ("cross-fitted", r"cross-fitted", "Each dialogue is scored by a model that was trained on the others."),
+        ("cross-fitted", r"cross-fitted", "Each part of the talk is scored by a model that was trained on the rest."),
     ),
     questions=questions,
 )

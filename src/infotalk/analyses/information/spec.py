@@ -146,7 +146,7 @@ CONTEXT = ClaimKind(
 
 _MEASURES = (
     Measure("n_tokens", "an utterance's number of tokens", unit="tokens", family="information", is_amount=True),
-    Measure("context_tokens", "the tokens of context", unit="tokens", family="information", is_amount=True),
+    Measure("context_tokens", "the number of tokens of context", unit="tokens", family="information", is_amount=True),
     Measure("bits_alone", "an utterance's total information without context", unit="bits", family="information"),
     Measure("bits_context", "an utterance's total information in context", unit="bits", family="information"),
     Measure("h_alone", "information without context", unit="bits a word", family="information"),

@@ -1,7 +1,6 @@
 """What a sentence calls the thing that `n_words` counts."""
 
-import re
-
+from infotalk.catalogue.measures import with_noun
 from infotalk.corpus.words import has_characters_for_words
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -17,5 +16,4 @@ def word_noun(tables: Tables, details: Details) -> str:
 
 def with_word_noun(phrase: str, tables: Tables, details: Details) -> str:
     """One of our own phrases about words, with "character" for "word" where that is what is counted."""
-    pattern = r"(?<!function.)\bword(?=s?\b)"
-    return re.sub(pattern, word_noun(tables, details), phrase) if re.search(pattern, phrase) else phrase
+    return with_noun(phrase, word_noun(tables, details)) if "word" in phrase else phrase

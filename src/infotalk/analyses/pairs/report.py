@@ -6,7 +6,7 @@ from typing import Any
 from infotalk.analyses.information.word_noun import with_word_noun
 from infotalk.analyses.pairs.formulas import pair_label
 from infotalk.analyses.pairs.spec import MATCHED_PSEUDO, ORDER, PARTNER, SHUFFLE_AND_NEARBY
-from infotalk.catalogue.measures import measure_name, measure_of, measure_words
+from infotalk.catalogue.measures import in_result_noun, measure_name, measure_of, measure_words
 from infotalk.corpus.transcript import UNKNOWN
 from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Lines
@@ -70,7 +70,9 @@ def _worded(row: Any, way: int, facts: Facts, claimed: str) -> Worded:
     figures = difference(row)
     if measure and measure.beyond_chance:
         figures = f"{_subject(row, facts)}: {figures}"
-    return Worded(claimed, figures, _amount(row), usual=measure.usual if measure and way > 0 else None)
+    usual = in_result_noun(measure.usual) if measure and measure.usual and way > 0 else None
+    change = f"difference from {'chance' if row.claim == ORDER.name else _strangers(row)}"
+    return Worded(claimed, figures, _amount(row), change, usual=usual)
 
 
 def order_wording(row: Any, way: int, facts: Facts) -> Worded:

@@ -97,7 +97,7 @@ PLOTS = (
     ),
     Plot(
         "peaks_distribution",
-        "The curves show how far utterances lie from their dialogue's trend. Peaks come from the tail on the right.",
+        "The curves show how far utterances lie from their dialogue's trend. Any peaks are in the tail on the right.",
         ("utterances",),
         _distribution,
         is_folded=True,

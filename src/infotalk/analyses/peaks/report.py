@@ -53,7 +53,7 @@ def _highest(facts: Facts) -> Lines:
     """For a lone conversation, the utterances that stand out most. A report without text gives only their places."""
     utterances = facts.tables["utterances"]
     peaks = utterances[utterances["is_peak"].fillna(False).astype(bool)]
-    if len(facts.tables["dialogues"]) > 1 or peaks.empty:
+    if len(facts.tables["dialogues"]) > 1:
         return []
     named = []
     for _, row in peaks.nlargest(_MOST_QUOTED, "peak_height").iterrows():
@@ -68,6 +68,10 @@ def findings(facts: Facts) -> Lines:
     is_peak = facts.tables["utterances"]["is_peak"].dropna().astype(bool)
     if is_peak.empty:
         return ["No dialogue has enough values that vary to look for peaks."]
+    if not is_peak.any():
+        sentence = f"No utterance stands out as a peak of {measure_name(record['value'])}."
+        is_lone = len(facts.tables["dialogues"]) == 1
+        return [Line(sentence, leads=is_lone), *claim_lines(claims_of(facts.tables, "peaks"), facts)]
     at_length = " and at their length" if _allows_for_length(facts) else ""
     lines: Lines = [
         f"{counted(is_peak.sum(), 'peak')} of {measure_name(record['value'])} in {counted(len(is_peak), 'utterance')} "

@@ -1,6 +1,6 @@
 """The claims of `predict`: the model beyond the amount of talk, the measures beyond the words, and each effect."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from infotalk.analyses.predict.outcomes import Sample
 from infotalk.analyses.predict.regression.confounds import Confounds
-from infotalk.analyses.predict.regression.effects import effects
+from infotalk.analyses.predict.regression.effects import MOST_EXPLAINED, effects
 from infotalk.analyses.predict.regression.performance import BASELINES, SAVED, TOO_FEW, error_left, explained
 from infotalk.analyses.predict.regression.predictors import WITHOUT_MEASURES
 from infotalk.analyses.predict.spec import EFFECT, MEASURES_ADD, PREDICTION
@@ -21,6 +21,10 @@ from infotalk.stats.units import Tested
 _CONFOUNDED = (
     "the talk and the outcome both differ by that, and the result is not shown to hold apart from it: name it in "
     "--covariates, or in --group"
+)
+_DETERMINED = (
+    f"what the test holds equal (the amount of talk, and any covariates) explains over {MOST_EXPLAINED:.0%} of this "
+    "measure's variance, which leaves too little to test; if it is a count, see its share instead"
 )
 _NO_BASELINE = "the predictor was saved by an older release, without that baseline: fit it anew"
 
@@ -139,16 +143,21 @@ def _cautious(row: Any) -> Effect:
     return Effect(row.beta, row.beta - margin, row.beta + margin, p=max(row.p, row.p_plain))
 
 
-def effect_claims(slopes: pd.DataFrame, sample: Sample, *, with_length: bool) -> Iterator[Claim]:
+def effect_claims(
+    slopes: pd.DataFrame, sample: Sample, *, determined: Collection[str], with_length: bool
+) -> Iterator[Claim]:
     """Test each measure. A search of many finds the robust errors that are too small, so the plain ones count too."""
-    rows = slopes[slopes["control"] == "none"].drop_duplicates("measure", keep="last").dropna(subset="p")
+    rows = slopes[slopes["control"] == "none"].drop_duplicates("measure", keep="last")
+    rows = rows[rows["p"].notna() | rows["measure"].isin(determined)]
     labels = sample.labels or ()
     for row in rows.itertuples():
         measures_amount = is_amount(row.measure, row.family)
+        is_determined = row.measure in determined
         yield Claim(
             EFFECT,
             row.measure,
-            Tested(_cautious(row), int(row.df) + 1),
+            Tested(n=sample.groups.max() + 1) if is_determined else Tested(_cautious(row), int(row.df) + 1),
+            why=_DETERMINED if is_determined else None,
             family="amount" if measures_amount else row.family,
             control=control_name(length=with_length and not measures_amount, covariates=not sample.covariates.empty),
             label=sample.target,

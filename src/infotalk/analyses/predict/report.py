@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.analyses.predict.figures import PLOTS
+from infotalk.analyses.predict.regression.performance import TOO_FEW
 from infotalk.analyses.predict.report_rows import (
     distinct,
     driver_name,
@@ -19,7 +20,7 @@ from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import Worded, claim_line, claim_lines, claims_of, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
 from infotalk.report.sizes import difference, in_percent, in_unit
-from infotalk.report.wording import counted, interval, listed
+from infotalk.report.wording import as_subject, counted, interval, listed
 from infotalk.store.tables import Tables
 
 _SHOWN = 3  # how many models, effects or drivers a summary names
@@ -102,7 +103,7 @@ def effect_wording(row: Any, way: int, facts: Facts) -> Worded:
     outcome = f"{how} values of {row.label}"
     if pd.notna(row.level_a):
         outcome = f"a {how} chance that {row.label} is {row.level_a}"
-    claimed = f"higher values of {measure_name(row.measure)} go with {outcome}"
+    claimed = f"higher values of {as_subject(measure_name(row.measure))} go with {outcome}"
     held = _CONTROLS[row.control].split(" and ") if row.control in _CONTROLS else []
     figures = difference(row, "slope")
     if held := [*held, *facts.details["prediction"].get("confounds", ())]:
@@ -120,7 +121,11 @@ def questions(facts: Facts) -> list[Question]:
     predicts, adds = (rows[rows["claim"] == kind].tail(1) for kind in ("prediction", "measures_add"))
     further = pd.concat([adds, _effects(facts.tables)[0]])
     text = f'Does {_source(facts)} predict the outcome "{facts.details["prediction"]["target"]}"?'
-    return [Question(text, predicts, way=1, is_asked=True, further=further)]
+    missed = ""
+    if predicts["low"].isna().all():
+        rows_judged = counted(facts.details["prediction"]["n"], facts.details["prediction"]["unit"])
+        missed = f"With {rows_judged}, even a good prediction could have been missed. To say how good, {TOO_FEW}."
+    return [Question(text, predicts, way=1, is_asked=True, further=further, missed=missed)]
 
 
 def _effects(tables: Tables) -> tuple[pd.DataFrame, int]:

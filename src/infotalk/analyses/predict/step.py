@@ -35,7 +35,7 @@ from infotalk.analyses.predict.predictor.fitting import learn_reader, without_un
 from infotalk.analyses.predict.predictor.likeness import Memory
 from infotalk.analyses.predict.predictor.rows import Reader, takes_part
 from infotalk.analyses.predict.predictor.saved import FILES, FOLDER, Predictor, Stage, save_predictor
-from infotalk.analyses.predict.regression.effects import MIN_GROUPS, cautious_q, effects
+from infotalk.analyses.predict.regression.effects import MIN_GROUPS, cautious_q, determined_by, effects
 from infotalk.analyses.predict.regression.encoding import design, is_categorical
 from infotalk.analyses.predict.regression.predictors import ONE_TASK
 from infotalk.analyses.predict.spec import PredictionRecord, PredictOptions
@@ -97,14 +97,22 @@ def _features(talk: Run, sample: Sample, options: PredictOptions) -> Features:
     return joined(features, added, unit) if added else features
 
 
-def _effects(run: Run, evaluated: Evaluated, sample: Sample) -> pd.DataFrame:
-    """Regress the outcome on each measure and on its controls: alone, and beside amounts, covariates and confounds."""
+def _effects(run: Run, evaluated: Evaluated, sample: Sample) -> tuple[pd.DataFrame, list[str]]:
+    """Regress the outcome on each measure and on its controls: alone, and beside amounts, covariates and confounds.
+
+    Also return the measures that get no adjusted slope, because what is held all but fixes them.
+    """
     features, confounds = evaluated.features, evaluated.confounds
     of_confounds = design(confounds.covariates(len(sample.y)))
     covariates = np.column_stack([design(sample.covariates), of_confounds])
     held_constant = {"alone": covariates[:, :0]}
     if (everything := np.column_stack([evaluated.data.held(), of_confounds])).size:
         held_constant["adjusted"] = everything
+    measures = features.table[list(features.families)]
+    amounts = [name for name, family in features.families.items() if is_amount(name, family)]
+    determined = determined_by(everything, measures.drop(columns=amounts)) + determined_by(
+        covariates, measures[amounts]
+    )
     slopes_on = partial(effects, y=sample.y, groups=confounds.linked(sample.groups))
     parts = []
     for model, held in held_constant.items():
@@ -113,21 +121,24 @@ def _effects(run: Run, evaluated: Evaluated, sample: Sample) -> pd.DataFrame:
             values = features.table[[columns[name] for name in names]].set_axis(names, axis=1)
             # A control is set beside its measure, so it must be judged on no other rows.
             slopes = slopes_on(values.where(features.table[names].notna()), held=held)
-            of_amount = [name for name in names if is_amount(name, features.families[name])]
+            of_amount = [name for name in names if name in amounts]
             if model == "adjusted" and of_amount:  # Length is not held against itself.
                 slopes.loc[of_amount] = slopes_on(values[of_amount], held=covariates)
+            if model == "adjusted":
+                slopes.loc[slopes.index.isin(determined), slopes.columns.drop("n")] = np.nan
             slopes = slopes.assign(q=cautious_q(slopes)).reset_index(drop=True)
             about = {"measure": names, "family": [features.families[name] for name in names]}
             parts.append(pd.DataFrame(about, dtype="str").assign(model=model, control=control).join(slopes))
     table = pd.concat(parts, ignore_index=True)
-    if len(empty := table["measure"][table["estimate"].isna() & (table["control"] == "none")].unique()):
+    is_empty = table["estimate"].isna() & (table["control"] == "none") & ~table["measure"].isin(determined)
+    if len(empty := table["measure"][is_empty].unique()):
         why = (
             f"they need {MIN_GROUPS} independent groups, and more rows and variation than the amounts of talk and "
             "the covariates use up"
         )
         run.note([Note("some effects", quoted(empty, 5), why)])
     order = pd.Index(list(features.families)).get_indexer(table["measure"]).argsort(kind="stable")
-    return table.take(order).reset_index(drop=True)
+    return table.take(order).reset_index(drop=True), determined
 
 
 def _check(run: Run, options: PredictOptions) -> None:
@@ -274,9 +285,9 @@ def add_prediction(run: Run) -> PredictionRecord:
     for name, table in tables.items():
         run.put(name, table.drop(columns=[] if options.first else "first").reset_index(drop=True))
     features = evaluated[-1].features
-    slopes = _effects(run, evaluated[-1], longest.sample)
+    slopes, determined = _effects(run, evaluated[-1], longest.sample)
     run.put("effects", slopes)
-    of_effects = effect_claims(slopes, longest.sample, with_length=talk is not None)
+    of_effects = effect_claims(slopes, longest.sample, determined=determined, with_length=talk is not None)
     run.claim(screened_labels(of_effects, label_measures(longest.talk.details)))
     run.put("features", longest.sample.keys.join(features.table[list(features.families)]))
     run.put("drivers", evaluated[-1].drivers)

@@ -23,16 +23,23 @@ def distance_findings(facts: Facts, about: LikenessRecord, distances: tuple[Pair
     return lines
 
 
+def _shared_words(facts: Facts) -> pd.DataFrame:
+    alignment = claims_of(facts.tables, "alignment").sort_index()
+    return alignment[alignment["measure"].isin(_OF_SHARED_WORDS)]
+
+
 def findings(facts: Facts) -> Lines:
     lines = distance_findings(facts, facts.details["similarity"], (KEYWORDS, POS))
     why = "it needs enough talk, with parts of speech or with --keywords FILE"
-    return lines or [no_pairs(facts.tables, "Similarity", why)]
+    lines = lines or [no_pairs(facts.tables, "The distance between speakers", why)]
+    if _shared_words(facts)["p"].notna().any():
+        lines.append("The section Alignment has the tests of the words and phrases that partners share.")
+    return lines
 
 
 def questions(facts: Facts) -> list[Question]:
     """Chen et al.'s distances give the answer if one of them is found, and otherwise the words in common do."""
-    distances, alignment = (claims_of(facts.tables, step).sort_index() for step in ("similarity", "alignment"))
-    shared_words = alignment[alignment["measure"].isin(_OF_SHARED_WORDS)]
+    distances, shared_words = claims_of(facts.tables, "similarity").sort_index(), _shared_words(facts)
     way = pd.concat([pd.Series(-1, distances.index), pd.Series(1, shared_words.index)])
     text = "Are partners more alike in their wording than strangers?"
     lacking = "it takes two speakers in a dialogue who both say enough"

@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 
 def agreement_wording(row: Any, way: int, facts: Facts) -> Worded:
     claimed = f"automatic boundaries match the labelled ones {either(way, 'better', 'worse')} than chance"
-    usual = "a change of topic shows in the words" if way > 0 else None
+    usual = "a change of topic shows in what is said" if way > 0 else None
     return Worded(claimed, f"F1 within 2 utterances: {difference(row)}", in_unit("in F1"), usual=usual)
 
 
@@ -118,7 +118,8 @@ def methods(facts: Facts) -> str:
     if segmenter := facts.details.get("segmentation"):
         timed = bool(facts.tables["utterances"].reindex(columns=["start", "end"]).count().all())
         text += _segmenter_methods(segmenter, timed)
-        if "boundaries" in facts.tables:
+        is_tested = claims_of(facts.tables, "topics")["p"].notna().any()
+        if "boundaries" in facts.tables and (is_tested or segmenter["method"] == "learned"):
             text += (
                 " They were matched one to one with the labelled boundaries, within two utterances, and chance was the "
                 f"{_chance_methods(segmenter)}."

@@ -87,8 +87,8 @@ BOUNDARIES = ClaimKind(
 _MEASURES = (
     Measure("n_topics", "the number of labelled topics", unit="topics", family="topics"),
     Measure("n_topics_auto", "the number of automatic topics", unit="topics", family="topics"),
-    Measure("topics_opened", "the labelled topics opened", unit="topics", family="topics"),
-    Measure("topics_opened_auto", "the automatic topics opened", unit="topics", family="topics"),
+    Measure("topics_opened", "the number of labelled topics opened", unit="topics", family="topics"),
+    Measure("topics_opened_auto", "the number of automatic topics opened", unit="topics", family="topics"),
 )
 
 _TOPICS = Command(

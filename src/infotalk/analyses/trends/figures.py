@@ -167,7 +167,7 @@ PLOTS = (
     Plot(
         "trend_dialogue",
         "The curve shows the mean value from the start of a dialogue. The grey stretch is a typical opening, which "
-        "the tests leave out.",
+        "no test of a trend uses.",
         ("utterances",),
         _over_dialogue,
         is_uncontrolled=True,
@@ -175,7 +175,7 @@ PLOTS = (
     Plot(
         "paper_slopes",
         "These are the slopes of Maës et al.'s models, with their 95% intervals. The models keep each dialogue's "
-        "opening and do not allow for the growth of context, so their slopes can differ from the tested ones.",
+        "opening and do not allow for the growth of context, so their slopes can differ from a fair test's.",
         ("trends",),
         _papers_slopes,
         is_uncontrolled=True,

@@ -8,7 +8,7 @@ import pandas as pd
 from infotalk.analyses.trends.figures import PLOTS
 from infotalk.analyses.trends.formulas import main_terms
 from infotalk.analyses.trends.spec import BEGUN_ELSEWHERE, CLAIM_OF_MODEL, RESCORED, SAME_CONTEXT, SEGMENTED
-from infotalk.catalogue.measures import measure_name, measure_of
+from infotalk.catalogue.measures import in_result_noun, measure_name, measure_of
 from infotalk.report.claims import Worded, claim_lines, claims_of, compared, either
 from infotalk.report.section import Facts, Line, Lines, Question, Section
 from infotalk.report.sizes import Amount, difference, in_percent, in_unit, roundly
@@ -72,12 +72,17 @@ def _value(row: Any) -> str:
     return measure_name(row.measure.removesuffix("_norm") if is_normalised else row.measure)
 
 
+def _is_information(column: str) -> bool:
+    measure = measure_of(column)
+    return measure is not None and measure.family == "information" and not measure.is_amount
+
+
 def _amount(row: Any, facts: Facts) -> Amount:
     """A change in the value: in percent if its log was taken, and otherwise in its own unit."""
     if _is_logged(row, facts):
         return lambda change: f"{roundly(100 * np.expm1(change))}%"
     measure = measure_of(row.measure)
-    return in_unit(measure.unit if measure and measure.unit != "ratio" else "")
+    return in_unit(in_result_noun(measure.unit) if measure and measure.unit != "ratio" else "")
 
 
 def _per_doubling(row: Any, facts: Facts) -> Amount:
@@ -108,7 +113,8 @@ def early_change_wording(row: Any, way: int, facts: Facts) -> Worded:
 def convergence_wording(row: Any, way: int, facts: Facts) -> Worded:
     gap = f"the gap in {_value(row)} between the speaker who opens {_a_topic(facts)} and the others"
     claimed = f"{gap} {either(way, 'narrows', 'widens')} as the topic goes on"
-    amount = in_percent(ending=" of the usual value") if _is_logged(row, facts) else _amount(row, facts)
+    typical = f" of a typical utterance's {'information' if _is_information(row.measure) else 'value'}"
+    amount = in_percent(ending=typical) if _is_logged(row, facts) else _amount(row, facts)
     if pd.isna(row.observed):
         return Worded(claimed, difference(row, "narrowing"), amount, change="narrowing")
     size = f", by {amount(row.estimate)}"
@@ -116,7 +122,7 @@ def convergence_wording(row: Any, way: int, facts: Facts) -> Worded:
         is_higher = (row.observed if way > 0 else row.expected) > 0
         size += f"; the opener {'starts' if way > 0 else 'ends'} {'higher' if is_higher else 'lower'}"
     gaps = row._replace(observed=abs(row.observed), expected=abs(row.expected))
-    figures = f"the gap early and late: {difference(gaps, 'narrowing')}"
+    figures = f"the speakers' gap, early and late: {difference(gaps, 'narrowing')}"
     return Worded(claimed, figures, amount, change="narrowing", size=size)
 
 
@@ -145,11 +151,8 @@ def label_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 def questions(facts: Facts) -> list[Question]:
     rows = claims_of(facts.tables, "trends").sort_index()  # The value in context comes before its twin without.
-    value = facts.details.get("trends", {}).get("value")
-    measure = measure_of(value or "h_context")
-    noun = (
-        "information" if measure and measure.family == "information" and not measure.is_amount else measure_name(value)
-    )
+    value = facts.details.get("trends", {}).get("value") or "h_context"
+    noun = "information" if _is_information(value) else measure_name(value)
     no_topics = "it takes topics: give text, or a column of labels with --columns topic=COL"
     falls, converges = (rows[rows["claim"] == kind] for kind in ("topic_trend", "convergence"))
     by_label = []

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.pairs.formulas import FEWEST_REPLIES
 from infotalk.analyses.turns.figures import PLOTS
 from infotalk.analyses.turns.marks import KINDS, MARKS
 from infotalk.analyses.turns.timing import DEEP_OVERLAP
 from infotalk.analyses.turns.uptake import ENOUGH, STEM
 from infotalk.report.claims import Worded, claim_lines, claims_of, either
-from infotalk.report.section import Facts, Lines, Section
+from infotalk.report.section import Facts, Lines, Question, Section
 from infotalk.report.sizes import difference_of_shares, in_points
 from infotalk.report.wording import counted, listed, percent
 from infotalk.stats.units import THESE_DIALOGUES
@@ -30,7 +31,7 @@ def uptake_wording(row: Any, way: int, facts: Facts) -> Worded:
         claimed = f"replies take up {either(way)} of the turn before"
     else:
         claimed = f"replies by {row.level_a} take up {either(way)} of {row.level_b}'s turn"
-    usual = "replies reuse the words just heard" if way > 0 else None
+    usual = f"replies reuse the {word_noun(facts.tables, facts.details)}s just heard" if way > 0 else None
     return Worded(f"{claimed} than chance would give", f"uptake: {difference_of_shares(row)}", in_points, usual=usual)
 
 
@@ -42,6 +43,15 @@ def role_wording(row: Any, way: int, facts: Facts) -> Worded:
     else:
         claimed = f"{_PLURALS[row.measure.removesuffix('_rate')]} are {share} utterances than of {others}"
     return Worded(claimed, difference_of_shares(row), in_points, usual="the roles take their turns differently")
+
+
+def questions(facts: Facts) -> list[Question]:
+    """The standard questions can seldom be tested on a conversation or two, and this one can."""
+    rows = claims_of(facts.tables, "turns").sort_index()
+    of_all_replies = rows[rows["claim"] == "uptake"].head(1)
+    if THESE_DIALOGUES not in set(of_all_replies.get("holds_for", ())):
+        return []
+    return [Question("Do replies take up what was just said?", of_all_replies, way=1)]
 
 
 def _parties(tables: Tables) -> tuple[str, pd.DataFrame] | None:
@@ -153,7 +163,7 @@ def findings(facts: Facts) -> Lines:
 
 
 def _methods(facts: Facts) -> Iterator[str]:
-    record = facts.details["turns"]
+    record, word = facts.details["turns"], word_noun(facts.tables, facts.details)
     marked = [kind for kind in KINDS if facts.has("utterances", f"is_{kind}")]
     detected = [kind for kind in marked if f"is_{kind}" not in record["labelled"]]
     if labelled := [_PLURALS[kind] for kind in marked if kind not in detected]:
@@ -165,10 +175,11 @@ def _methods(facts: Facts) -> Iterator[str]:
     if "interruption" in detected:
         yield f"An interruption took the floor at least {DEEP_OVERLAP} s before its holder stopped."
     if facts.has("uptake", "uptake"):
+        stemmed = f"cut to {STEM} letters and " if word == "word" else ""
         yield (
-            f"Uptake (after Demszky et al., 2021) was the share of a turn's words, cut to {STEM} letters and weighted "
-            f"by inverse frequency over turns, that the reply repeated, with {ENOUGH} words counting as the whole of a "
-            "longer turn."
+            f"Uptake (after Demszky et al., 2021) was the share of a turn's {word}s, {stemmed}weighted by inverse "
+            f"frequency over turns, that the reply repeated, with {ENOUGH} {word}s counting as the whole of a longer "
+            "turn."
         )
     claims = claims_of(facts.tables, "turns").dropna(subset="p")
     tested = set(claims["claim"])
@@ -176,10 +187,10 @@ def _methods(facts: Facts) -> Iterator[str]:
         second = "replies at the same point of other dialogues"
         if THESE_DIALOGUES in set(claims.get("holds_for", ())):
             second = "the speaker's nearby turns, extrapolated to the reply's place"
-            yield f"In its test, a reply was weighted by the different words of the turn before, up to {ENOUGH}."
+            yield f"In its test, a reply was weighted by the different {word}s of the turn before, up to {ENOUGH}."
         yield f"Uptake had to exceed that of the speaker's other turns of like length, and that of {second}."
         yield "We report the weaker of those tests."
-        if facts.details["turns"].get("skips_scripts"):
+        if record.get("skips_scripts") and len(facts.tables["dialogues"]) > 1:
             yield "Replies to stock greetings, farewells and other phrases that many dialogues shared were left out."
     if "role_turns" in tested:
         yield "A role's rates were set against those of the others in the same dialogue."
@@ -189,6 +200,7 @@ SECTION = Section(
     findings,
     lambda facts: " ".join(_methods(facts)),
     question="Who asks, who listens, who cuts in, and who takes up whom?",
+    questions=questions,
     plots=PLOTS,
     terms=(
         ("backchannel", r"[Bb]ackchannel", "A listener's “mm-hm” or “right”, which answers no question."),
