@@ -95,7 +95,7 @@ def test_the_corpus_line_says_if_only_some_dialogues_have_topics():
     rows = pd.RangeIndex(4 * 10)
     table = pd.DataFrame({"dialogue": rows // 10, "speaker": rows % 2, "text": [f"word{row}" for row in rows]})
     result = infotalk.read(table.assign(topic=pd.Series(["weather"] * 10 + ["work"] * 10)), quiet=True)
-    assert "topics (in 2 dialogues)" in result.findings()[0]
+    assert "Only 2 dialogues have topics." in result.findings()[0]
 
 
 def test_a_report_on_chinese_counts_characters_in_every_claim_and_term(tmp_path):

@@ -146,7 +146,7 @@ def test_no_speech_gives_empty_values_with_the_reason(tmp_path, sound):
     assert result.pairs[["prosody_llr", "prosody_kl2", "pitch_synchrony"]].isna().all(axis=None)
     assert noted(result, "too little speech")
     assert not any(np.isinf(table.select_dtypes("number")).any(axis=None) for table in result.tables.values())
-    assert "Similarity is empty for every pair" in " ".join(result.findings())
+    assert "Similarity in voice is empty for every pair" in " ".join(result.findings())
 
 
 def test_contours_are_those_of_praat_on_the_whole_recording(tmp_path, monkeypatch):

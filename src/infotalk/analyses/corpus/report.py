@@ -63,13 +63,15 @@ def _independent_units(facts: Facts) -> str:
     return f" Dialogues with people in common are not independent, so the usual test here has only n = {usual_n:,}."
 
 
-def _in_how_many(facts: Facts, column: str) -> str:
-    """` (in 16 dialogues)`, if only some have values in a column. A test that needs it rests on those alone."""
+def _if_only_some_have(facts: Facts, column: str) -> str:
+    """How many dialogues have values in a column, if not all do. A test that needs it rests on those alone."""
     if column not in facts.tables.columns("utterances"):
         return ""
     utterances = facts.tables["utterances"]
     n_with = utterances["dialogue"][utterances[column].notna()].nunique()
-    return f" (in {counted(n_with, 'dialogue')})" if 0 < n_with < len(facts.tables["dialogues"]) else ""
+    if n_with in (0, len(facts.tables["dialogues"])):
+        return ""
+    return f" Only {counted(n_with, 'dialogue has', 'dialogues have')} {_KNOWN[column]}."
 
 
 def findings(facts: Facts) -> list[Line]:
@@ -83,8 +85,7 @@ def findings(facts: Facts) -> list[Line]:
     ]
     fewest, most = dialogues["n_speakers"].min(), dialogues["n_speakers"].max()
     speakers = ("" if fewest == most else f"{fewest} to ") + counted(most, "speaker")
-    columns = about["columns"]["utterances"]
-    known = [label + _in_how_many(facts, name) for name, label in _KNOWN.items() if name in columns]
+    known = [label for name, label in _KNOWN.items() if name in about["columns"]["utterances"]]
     known += [label for name, label in _KNOWN_OF_WORDS.items() if name in about["columns"]["words"]]
     read = f"Read {listed(counts)} from {listed(sources)}: {speakers}"
     if len(dialogues) > 1:
@@ -92,6 +93,7 @@ def findings(facts: Facts) -> list[Line]:
     if known:
         read += f", with {listed(known)}"
     read += "." if has_text else "; no text."
+    read += "".join(_if_only_some_have(facts, name) for name in _KNOWN if name in about["columns"]["utterances"])
     read += _left_out(facts) + _origin(facts) + _people(facts) + _independent_units(facts)
     sentences = [read, *_stored_untested(facts)]
     return [Line(sentence, leads=True) for sentence in sentences]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from infotalk.analyses.predict.figures import PLOTS
-from infotalk.analyses.predict.regression.performance import TOO_FEW
+from infotalk.analyses.predict.regression.performance import FEWEST_ROWS, TOO_FEW
 from infotalk.analyses.predict.report_rows import (
     distinct,
     driver_name,
@@ -123,8 +123,9 @@ def questions(facts: Facts) -> list[Question]:
     text = f'Does {_source(facts)} predict the outcome "{facts.details["prediction"]["target"]}"?'
     missed = ""
     if predicts["low"].isna().all():
-        rows_judged = counted(facts.details["prediction"]["n"], facts.details["prediction"]["unit"])
-        missed = f"With {rows_judged}, even a good prediction could have been missed. To say how good, {TOO_FEW}."
+        n, unit = facts.details["prediction"]["n"], facts.details["prediction"]["unit"]
+        remedy = f"it takes at least {FEWEST_ROWS} outcomes" if n < FEWEST_ROWS else TOO_FEW
+        missed = f"With {counted(n, unit)}, even a good prediction could have been missed. To judge that, {remedy}."
     return [Question(text, predicts, way=1, is_asked=True, further=further, missed=missed)]
 
 

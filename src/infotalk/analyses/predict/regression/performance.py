@@ -27,8 +27,8 @@ BASELINES = ("mean", "length", "amounts", "covariates")
 FEWEST_ROWS, FEWEST_GROUPS = 30, 8  # for an interval; with fewer, none was found that covers
 FEWEST_EVENTS = 10  # outcomes other than the commonest; a score rests on those, however many rows there are
 TOO_FEW = (
-    f"it takes {FEWEST_ROWS} outcomes, of which {FEWEST_EVENTS} in {FEWEST_GROUPS} independent groups "
-    "differ from the commonest"
+    f"it takes {FEWEST_ROWS} outcomes, and at least {FEWEST_EVENTS} of them, from {FEWEST_GROUPS} independent groups, "
+    "must differ from the most common value"
 )
 NO_INTERVALS = Note("the intervals of performance", "", TOO_FEW)
 # Resampling keeps each fold's model as it is, and so misses how much the models themselves vary.
