@@ -60,7 +60,18 @@ def _independent_units(facts: Facts) -> str:
     usual_n = facts.tables["claims"].dropna(subset="p")["n"].mode().max()
     if usual_n >= len(facts.tables["dialogues"]) or facts.tables["speakers"]["participant"].dropna().is_unique:
         return ""
-    return f" Dialogues with people in common are not independent, and the usual test here has n = {usual_n:,}."
+    return f" Dialogues with people in common are not independent, so the usual test here has only n = {usual_n:,}."
+
+
+def _if_only_some_have(facts: Facts, column: str) -> str:
+    """How many dialogues have values in a column, if not all do. A test that needs it rests on those alone."""
+    if column not in facts.tables.columns("utterances"):
+        return ""
+    utterances = facts.tables["utterances"]
+    n_with = utterances["dialogue"][utterances[column].notna()].nunique()
+    if n_with in (0, len(facts.tables["dialogues"])):
+        return ""
+    return f" Only {counted(n_with, 'dialogue has', 'dialogues have')} {_KNOWN[column]}."
 
 
 def findings(facts: Facts) -> list[Line]:
@@ -82,6 +93,7 @@ def findings(facts: Facts) -> list[Line]:
     if known:
         read += f", with {listed(known)}"
     read += "." if has_text else "; no text."
+    read += "".join(_if_only_some_have(facts, name) for name in _KNOWN if name in about["columns"]["utterances"])
     read += _left_out(facts) + _origin(facts) + _people(facts) + _independent_units(facts)
     sentences = [read, *_stored_untested(facts)]
     return [Line(sentence, leads=True) for sentence in sentences]
