@@ -1,7 +1,6 @@
 """The battery's case for what a comparison and an outcome cost the other sections, which share their correction."""
 
 import numpy as np
-import pandas as pd
 
 import infotalk
 from battery import talk
@@ -9,7 +8,8 @@ from battery.case import Case
 
 QUICK = {"model": "ngram", "tagger": "none", "draws": 19, "quiet": True, "language": "en"}
 ADDED_SECTIONS = ("comparisons", "prediction")
-FUNCTION_WORDS = "the a and but in of i you it that is have very just all some".split()
+FUNCTION_WORDS = ["the", "a", "and", "but", "in", "of", "i", "you", "it", "that", "is", "have"]
+FUNCTION_WORDS += ["very", "just", "all", "some"]
 VOCABULARY = 300  # other words, numbered from the commonest
 
 

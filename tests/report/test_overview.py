@@ -157,9 +157,10 @@ def test_one_conversation_is_described_and_told_each_obstacle_once():
 
 
 def test_one_long_conversation_is_asked_what_it_can_answer_and_a_corpus_is_not(analysed):
-    talk = route_talk(utterances=300).query("dialogue == 'd0-0'")
+    talk = route_talk(dialogues=1, utterances=300)
+    talk["text"] = talk["text"].mask(talk["speaker"] == "follower", "so I " + talk["text"].shift())
     (given,) = (given for given in overview_of(infotalk.turns(talk, quiet=True)).standing if given.step == "turns")
-    assert "take up" in given.question and "stretches of talk" in given.line.text
+    assert given.reply == "Yes" and "take up" in given.question and "stretches of talk" in given.line.text
     assert "turns" not in [given.step for given in overview_of(analysed[0]).standing]
 
 

@@ -193,7 +193,7 @@ def test_the_figure_shows_every_unit_of_the_excerpt(tmp_path):
 
 def test_swapping_real_channels_changes_nothing(tmp_path, shared):
     folder = shared / "data/audio/spokenwoz"
-    words = pd.DataFrame(json.loads((folder / "SNG0480.json").read_text())).rename(columns={"word": "text"})
+    words = pd.DataFrame(json.loads((folder / "SNG0480.json").read_text()))
     sound, rate = soundfile.read(folder / "SNG0480.wav", dtype="int16")
     straight, swapped = (
         analyse(tmp_path, {"d1.wav": one}, words.assign(dialogue="d1"), rate) for one in (sound, sound[:, ::-1])
