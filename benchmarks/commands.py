@@ -28,9 +28,11 @@ import soundfile
 from timing import DATA, print_table, timed
 
 import infotalk
-from infotalk.catalogue.registry import COMMANDS
+from infotalk.analyses.live.spec import LIVE
+from infotalk.catalogue import registry
 from infotalk.options.declare import flag_name
 
+COMMANDS = registry.COMMANDS | {LIVE.name: LIVE}
 PROJECT = Path(__file__).parents[1]
 NGRAM, WHISPER = {"model": "ngram"}, {"model": "openai/whisper-base"}
 CALL = DATA / "audio/spokenwoz/SNG0696"

@@ -133,8 +133,8 @@ def measure(name, table, arguments, converted):
         return f"{seconds:.1f} s ({seconds / our_seconds:.2f}×), {error(bits.reshape(2, -1)[1])}"
 
     folder, device = find_model(name).folder, choose_device(arguments.device)
+    seconds, whole, scored = ours("float32")  # This also downloads the model and its tokenizer.
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    seconds, whole, scored = ours("float32")
     column = {"infotalk, float32": f"{seconds:.1f} s", "all of `infotalk.score`, float32": f"{whole:.1f} s"}
     for peer in arguments.peers:
         column[f"{PEERS[peer]}, float32"] = theirs(peer, "float32", seconds)
