@@ -16,6 +16,7 @@ def test_every_kind_of_claim_has_a_case(cases):
     assert tried == {kind.name for step in STEPS.values() for kind in step.claims}
 
 
+@pytest.mark.slow
 @quick(NULLS)
 def test_a_null_is_tested_and_not_found(case, shared):
     rows = rows_of(case, 0)
@@ -23,6 +24,7 @@ def test_a_null_is_tested_and_not_found(case, shared):
     assert rows.query("q < 0.01")["sentence"].tolist() == []
 
 
+@pytest.mark.slow
 @quick(PLANTS)
 def test_a_planted_effect_is_found(case, shared):
     assert set(rows_of(case, 0).query("verdict == 'found'")["wanted"]) == set(case.claims.split())

@@ -13,6 +13,8 @@ import infotalk
 from infotalk.corpus.words import count_words
 from infotalk.errors import InfotalkError
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = [
     "NA",
     "null",

@@ -13,6 +13,8 @@ from infotalk.report import drawing
 from infotalk.report.plots import Plot
 from infotalk.report.section import Section
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUIET = {"quiet": True, "no_figures": True}
 SCORED = {"model": "ngram"}

@@ -28,6 +28,7 @@ def scheduler():
     os.environ.update(before)
 
 
+@pytest.mark.slow
 def test_tables_equal_one_processs_even_if_a_worker_dies(scheduler, tiny_model, tmp_path, monkeypatch):
     cut, marker = score.dialogue_chunks, tmp_path / "died"
     monkeypatch.setattr(score, "dialogue_chunks", lambda table, sizes, limit: cut(table, sizes, 1))

@@ -14,6 +14,8 @@ import infotalk
 from infotalk.errors import InputError, OutputError
 from infotalk.report import style
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUIET = {"quiet": True, "no_figures": True}
 QUICK = {"model": "ngram", "tagger": "none", "draws": 3, "language": "en"}
@@ -74,7 +76,6 @@ def test_the_users_column_is_analysed_even_if_a_measure_takes_its_name(rated):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.slow
 def test_no_figure_of_a_shared_report_has_a_name(talks, tmp_path, titles, order):
     options = {"output": tmp_path / "out", "quiet": True, **QUICK}
     for command, own in [(infotalk.compare, {"by": "role"}), (infotalk.analyze, {"no_text": True})][::order]:

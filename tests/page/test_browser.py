@@ -17,6 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 import infotalk
 from infotalk.report import drawing
 
+pytestmark = pytest.mark.slow
+
 TALKS = Path(__file__).parents[2] / "examples" / "talks"
 MARKUP = '</script><img src="x" onerror="document.title=1"> <b>bold</b> &amp; {{ 7*7 }} <!--'
 NAME = "<i>guest</i>"
@@ -255,7 +257,7 @@ def test_each_row_has_its_time_its_marks_and_its_codes(in_meeting, meeting_rows)
     assert rows_of(in_meeting.locator("#transcript li:has(.coded)")) == meeting_rows["move"].dropna().index.tolist()
 
 
-@pytest.mark.parametrize("speaker", [pytest.param("", marks=pytest.mark.slow), "guest"])
+@pytest.mark.parametrize("speaker", ["", "guest"])
 def test_a_topics_heading_stays_on_the_line_that_opens_it_and_can_be_stepped_to(in_meeting, meeting_rows, speaker):
     page, openings = in_meeting, meeting_rows.drop_duplicates("topic")
     page.select_option("#speaker", speaker)
@@ -273,7 +275,7 @@ def test_a_topics_heading_stays_on_the_line_that_opens_it_and_can_be_stepped_to(
     assert rows_of(selected(page)) == [openings.index[1]]
 
 
-@pytest.mark.parametrize("speaker", [pytest.param("", marks=pytest.mark.slow), "guest"])
+@pytest.mark.parametrize("speaker", ["", "guest"])
 def test_zooming_closes_in_on_what_the_transcript_shows(in_meeting, meeting_rows, speaker):
     """The selected utterance is far away, and the guest says nothing in the middle of the meeting."""
     page = in_meeting
@@ -388,7 +390,6 @@ def test_typing_marks_words_and_moves_nobody_and_a_search_can_stay_in_its_dialog
     expect(page.locator("#dialogue option:checked")).to_have_text("flatbread")
 
 
-@pytest.mark.slow
 def test_the_place_is_kept_by_a_reload_by_back_and_in_a_link(page, analysed):
     go_to_flatbread(page)
     page.select_option("#value", "h_alone")
@@ -457,7 +458,7 @@ def test_a_finger_zooms_sideways_scrolls_the_page_upwards_and_taps_a_word(phone,
     expect(phone.locator("#readout")).to_contain_text(meeting_rows["text"][103].split()[0])
 
 
-@pytest.mark.parametrize("width", [pytest.param(390, marks=pytest.mark.slow), 500])
+@pytest.mark.parametrize("width", [390, 500])
 def test_a_button_stays_under_the_pointer_for_the_next_click(page, width):
     """The search leads through dialogues whose menus differ in width."""
     page.set_viewport_size({"width": width, "height": 600})
@@ -476,7 +477,6 @@ def test_a_button_stays_under_the_pointer_for_the_next_click(page, width):
         page.press("#transcript", "Home")
 
 
-@pytest.mark.slow
 def test_without_text_the_explorer_works_and_shows_no_word_code_or_date(visit, tmp_path):
     table = pd.read_csv(TALKS / "bakery.csv").assign(dialogue="zqx")
     table = table.assign(
@@ -494,7 +494,7 @@ def test_without_text_the_explorer_works_and_shows_no_word_code_or_date(visit, t
     expect(page.locator("#explorer :is(.tag, .word, #search)")).to_have_count(0)
 
 
-@pytest.mark.parametrize("width", [360, pytest.param(820, marks=pytest.mark.slow), 1280])
+@pytest.mark.parametrize("width", [360, 820, 1280])
 def test_names_and_menus_are_whole_and_a_chosen_utterance_is_on_screen(page, width):
     page.set_viewport_size({"width": width, "height": 480})
     page.select_option("#dialogue", label="bookcase")
@@ -524,7 +524,6 @@ def test_rows_without_words_say_so_and_automatic_topics_have_their_words(page, a
     expect(page.locator("#utterance-1 .topic-label")).to_contain_text(f"Automatic topic 1: {words}")
 
 
-@pytest.mark.slow
 def test_no_mean_crosses_a_silence_and_a_drag_zooms(in_meeting, meeting_rows):
     page = in_meeting
     page.select_option("#speaker", "guest")
@@ -560,7 +559,6 @@ def test_it_fits_a_phone_and_its_figures_load(page):
     assert widths and all(widths)
 
 
-@pytest.mark.slow
 def test_a_long_series_without_text_is_drawn_whole(visit, tmp_path):
     rows = range(30_000)
     table = pd.DataFrame({"speaker": [f"s{n % 9}" for n in rows], "value": [n * 7919 % 101 for n in rows]})

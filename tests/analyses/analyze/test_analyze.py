@@ -18,6 +18,8 @@ from infotalk.errors import OptionError
 from infotalk.page import explorer
 from infotalk.report.references import cited
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TALKS = EXAMPLES / "talks"
 QUICK = {"model": "ngram", "tagger": "none", "draws": 9, "no_figures": True, "quiet": True}
