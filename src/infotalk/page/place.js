@@ -1,5 +1,5 @@
 // The explorer's view, kept in the address so that Back, a reload and a copied link all return to it.
-// An address counts utterances and words from 1: #explorer?dialogue=bakery&utterance=12&word=3&search=left
+// An address counts utterances and words from 1: #explorer?dialogue=NAME&utterance=12&word=3&search=TEXT
 
 const PLACE_PREFIX = "#explorer?";
 const PAGE_TITLE = document.title;
