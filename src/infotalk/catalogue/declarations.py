@@ -1,5 +1,6 @@
 """What an analysis's `spec.py` is written with: its measures, kinds of claim, steps and commands."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pkgutil import resolve_name
@@ -80,6 +81,8 @@ class ClaimKind:
     needs: str = field(default="a value of this measure", kw_only=True)
     # False if a claim's `label` only says how it was tested, so that another result may have it under another.
     is_named_by_label: bool = field(default=True, kw_only=True)
+    # The least and the greatest effect that there can be, such as 0 and 1 for a share. Intervals end there.
+    limits: tuple[float, float] = field(default=(-math.inf, math.inf), kw_only=True)
 
 
 @dataclass(frozen=True)

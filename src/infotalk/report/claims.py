@@ -11,7 +11,7 @@ from infotalk.catalogue.registry import CLAIM_KINDS
 from infotalk.report.faults import left_out_on_a_fault
 from infotalk.report.reach import reach_methods, reach_words, sample_size
 from infotalk.report.section import Facts, Line, Lines
-from infotalk.report.sizes import Amount, difference, in_unit
+from infotalk.report.sizes import Amount, difference, in_points, in_unit
 from infotalk.report.wording import capitalised, counted, p_value
 from infotalk.stats.claims import MOST_COUNTED
 from infotalk.store.tables import Tables
@@ -95,7 +95,12 @@ def could_have_missed(row: Any, facts: Facts) -> str:
     parts = worded(row, facts)
     # The test can miss what it has too little power for, and whatever lies within its interval.
     limit = np.fmax(getattr(row, "detectable", np.nan), abs(_farthest_end(row)))
-    return f"Any {parts.change} of up to {parts.amount(limit)} could have been missed" if np.isfinite(limit) else ""
+    if not np.isfinite(limit):
+        return ""
+    greatest_possible = 1 if parts.amount is in_points else CLAIM_KINDS[row.claim].limits[1]
+    if limit >= greatest_possible:
+        return f"Even the largest possible {parts.change} could have been missed"
+    return f"Any {parts.change} of up to {parts.amount(limit)} could have been missed"
 
 
 def claim_line(row: Any, facts: Facts) -> Line:

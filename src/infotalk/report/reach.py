@@ -15,7 +15,10 @@ _ACROSS_DIALOGUES = (
     "by a t test."
 )
 _METHODS = {
-    THESE_PEOPLE: "A few people who were in most of the dialogues were held fixed, so those claims hold for them.",
+    THESE_PEOPLE: (
+        "Some claims hold only for the few people who were in most of the dialogues. In tests across dialogues, those "
+        "people were held fixed."
+    ),
     THESE_DIALOGUES: (
         "With so few dialogues, effects that have a control within a dialogue were tested by t tests across "
         "consecutive stretches of the talk, allowing for likeness between neighbours. Those claims hold for these "

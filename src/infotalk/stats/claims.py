@@ -69,6 +69,8 @@ def _row(claim: Claim, section: str, size: CorpusSize) -> dict[str, Any]:
         return row
     if why := _obstacle(claim, size):
         return row | {"estimate": effect.difference, "why": why}
+    low, high = np.clip([effect.low, effect.high], *kind.limits)
+    effect = effect._replace(low=low, high=high)
     return row | {"estimate": effect.difference, **effect.test, "holds_for": claim.test.holds_for, "df": claim.test.df}
 
 

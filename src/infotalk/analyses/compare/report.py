@@ -127,14 +127,22 @@ def variance_wording(row: Any, way: int, facts: Facts) -> Worded:
 
 
 def _could_have_missed(tested: pd.DataFrame) -> str:
-    """The measures have different units, so this is said in standard deviations. A lone test speaks for itself."""
+    """The measures have different units, so this is said in SDs or as a share. A lone test speaks for itself."""
+    if len(tested) < 2:
+        return ""
     contrasts = tested[tested["claim"].isin([AMOUNT.name, CONTRAST.name])]
     in_sds = (contrasts.get("detectable", np.nan) / contrasts["negligible"] * SMALL).median()
-    if len(tested) < 2 or not np.isfinite(in_sds):
+    shares = tested[tested["claim"].isin([BETWEEN_PEOPLE.name, VARIANCE.name])]
+    share = np.fmax(shares.get("detectable", np.nan), shares["high"]).median()
+    if np.isfinite(in_sds):
+        size = f"up to {roundly(in_sds)} standard deviations"
+    elif np.isfinite(share):
+        size = f"up to {share:.0%} of the variance" if share < 1 else "any size"
+    else:
         return ""
     return (
-        f"None of {len(tested):,} comparisons found a difference, but in a typical measure one of up to "
-        f"{roundly(in_sds)} standard deviations could have been missed. Naming a few with --measures gives more power."
+        f"None of {len(tested):,} comparisons found a difference, but in a typical measure one of {size} could have "
+        "been missed. Naming a few with --measures gives more power."
     )
 
 

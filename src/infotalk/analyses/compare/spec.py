@@ -50,8 +50,12 @@ AMOUNT = ClaimKind(
 )
 CONTRAST = ClaimKind("contrast", wording=lazy("report:contrast_wording"), control="the other group", negligible=SMALL)
 # The negligible sizes of these two are shares of the variance.
-BETWEEN_PEOPLE = ClaimKind("people", wording=lazy("report:people_wording"), control="the other group", negligible=0.05)
-VARIANCE = ClaimKind("variance", wording=lazy("report:variance_wording"), control="other people", negligible=0.05)
+BETWEEN_PEOPLE = ClaimKind(
+    "people", wording=lazy("report:people_wording"), control="the other group", negligible=0.05, limits=(0, 1)
+)
+VARIANCE = ClaimKind(
+    "variance", wording=lazy("report:variance_wording"), control="other people", negligible=0.05, limits=(0, 1)
+)
 
 
 _COMPARE = Command(

@@ -57,7 +57,9 @@ def _independent_units(facts: Facts) -> str:
     """Why the tests have fewer units than there are dialogues, if people recur."""
     if not facts.has("claims", "p") or not facts.has("speakers", "participant"):
         return ""
-    usual_n = facts.tables["claims"].dropna(subset="p")["n"].mode().max()
+    # Each section has one vote, since a single one can have more claims than all the others.
+    by_section = facts.tables["claims"].dropna(subset="p").groupby("section")["n"]
+    usual_n = by_section.agg(lambda sizes: sizes.mode().max()).mode().max()
     if usual_n >= len(facts.tables["dialogues"]) or facts.tables["speakers"]["participant"].dropna().is_unique:
         return ""
     return f" Dialogues with people in common are not independent, so the usual test here has only n = {usual_n:,}."

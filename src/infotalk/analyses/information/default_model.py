@@ -4,7 +4,7 @@ import pandas as pd
 
 from infotalk.analyses.gain.languages import other_language
 from infotalk.engine.run import Run
-from infotalk.errors import ModelError
+from infotalk.errors import ModelError, Note
 from infotalk.models.tagging.language_id import identify_language, language_code
 
 DEFAULT_MODEL = "gpt2"
@@ -12,18 +12,25 @@ MULTILINGUAL_MODEL = "Qwen/Qwen3-0.6B-Base"  # the better choice for other langu
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 100, 1500
 
 
-def _detected_language(spoken: pd.DataFrame) -> str | None:
-    """The language of the first dialogue that is clearly not in English."""
+def _detected_language(run: Run, spoken: pd.DataFrame) -> str | None:
+    """The language of the first dialogue that is clearly not in English. If most are English, notes name the rest."""
     openings = spoken.groupby("dialogue", sort=False).head(_SAMPLE_ROWS).groupby("dialogue", sort=False)["text"]
-    languages = (identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS]) for _, texts in openings)
-    return next((language for language in languages if language != "en"), None)
+    languages = {name: identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS]) for name, texts in openings}
+    others = {name: language for name, language in languages.items() if language != "en"}
+    if 2 * len(others) < len(languages):
+        advice = f"To score the rest with {DEFAULT_MODEL}, leave it out with --exclude, or give --language en"
+        run.note(
+            Note(f"scoring with {DEFAULT_MODEL}", str(name), f"this dialogue seems to be in {language!r}. {advice}")
+            for name, language in others.items()
+        )
+    return next(iter(others.values()), None)
 
 
 def _language_besides_english(run: Run, spoken: pd.DataFrame) -> str | None:
     """A language other than English that the corpus is declared, tagged or detected to be in."""
     if declared := run.details["corpus"].get("language"):
         return None if language_code(declared) == "en" else declared
-    return other_language(run, "en") or _detected_language(spoken)
+    return other_language(run, "en") or _detected_language(run, spoken)
 
 
 def default_model(run: Run, spoken: pd.DataFrame, *, to_finetune: bool = False) -> tuple[str, str | None]:

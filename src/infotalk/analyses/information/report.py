@@ -103,7 +103,7 @@ def findings(facts: Facts) -> Lines:
         lines.append(Line(unknown, is_aside=True))
     if "training" in facts.tables and "epochs" in about["model"]:
         model = about["model"] | {"n_dialogues": len(facts.tables["dialogues"])}
-        lines += training.training_findings(model, facts.tables["training"])
+        lines += training.training_findings(model, facts)
     return lines
 
 

@@ -16,7 +16,7 @@ from infotalk.analyses.predict.spec import EFFECT, MEASURES_ADD, PREDICTION
 from infotalk.catalogue.measures import is_amount
 from infotalk.stats.claims import LEVEL, Claim
 from infotalk.stats.intervals import Effect
-from infotalk.stats.units import Tested
+from infotalk.stats.units import ENOUGH_UNITS, NEW_PEOPLE, THESE_PEOPLE, Tested
 
 _CONFOUNDED = (
     "the talk and the outcome both differ by that, and the result is not shown to hold apart from it: name it in "
@@ -91,9 +91,10 @@ def model_claims(
     elif gain.low <= 0:
         p = np.maximum(p, gain.p)
     control = control_name(length="amounts" in baselines, covariates="covariates" in baselines)
-    claim = Claim(
-        PREDICTION, sample.target, Tested(gain._replace(p=p), n_groups), control=control, label=label, why=why
-    )
+    # The shuffles are of rows, so they cannot show that a few large groups stand for others.
+    holds_for = THESE_PEOPLE if n_groups < min(ENOUGH_UNITS, len(y)) else NEW_PEOPLE
+    test = Tested(gain._replace(p=p), n_groups, holds_for=holds_for)
+    claim = Claim(PREDICTION, sample.target, test, control=control, label=label, why=why)
     yield _unless_confounded(claim, confounds, default, y=y, held=held, groups=groups, holds_refitted=holds_refitted)
     if WITHOUT_MEASURES in predicted:
         added = gain_over_best(["words", WITHOUT_MEASURES, *baselines])

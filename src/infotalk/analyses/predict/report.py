@@ -18,6 +18,7 @@ from infotalk.analyses.predict.report_rows import (
 )
 from infotalk.catalogue.measures import measure_name
 from infotalk.report.claims import Worded, claim_line, claim_lines, claims_of, either
+from infotalk.report.reach import reach_words
 from infotalk.report.section import Facts, Line, Lines, Question, Section
 from infotalk.report.sizes import difference, in_percent, in_unit
 from infotalk.report.wording import as_subject, counted, interval, listed
@@ -76,6 +77,8 @@ def prediction_wording(row: Any, way: int, facts: Facts) -> Worded:
     claimed += f"better than {_CONTROLS[row.control]} alone, "
     if is_saved:
         claimed += f"for new {facts.details['prediction']['unit']}s"
+    elif reach_words(row, facts):
+        claimed += f"when each of the {row.n} groups is held out in turn"
     elif "participant" in facts.tables.columns("utterances") or facts.record["settings"].get("group"):
         claimed += "for new groups of people"
     else:

@@ -120,7 +120,12 @@ class PredictionRecord(Signed):
 
 # The negligible sizes of these two are shares of a rival's squared error.
 PREDICTION = ClaimKind(
-    "prediction", wording=lazy("report:prediction_wording"), control="mean", negligible=0.02, family="prediction"
+    "prediction",
+    wording=lazy("report:prediction_wording"),
+    control="mean",
+    negligible=0.02,
+    family="prediction",
+    limits=(-math.inf, 1),
 )
 MEASURES_ADD = ClaimKind(
     "measures_add",
@@ -128,6 +133,7 @@ MEASURES_ADD = ClaimKind(
     control="words and length",
     negligible=0.02,
     family="prediction",
+    limits=(-math.inf, 1),
 )
 # Its negligible size is a slope in SDs.
 EFFECT = ClaimKind("effect", wording=lazy("report:effect_wording"), control="no slope", negligible=0.1)

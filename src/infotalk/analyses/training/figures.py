@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.report.plots import Plot, explain
 from infotalk.store.records import Details
 from infotalk.store.tables import Tables
@@ -28,7 +29,7 @@ def _losses(figure: "Figure", tables: Tables, details: Details) -> None:
 PLOTS = (Plot("training", "The lines show how each model's loss changed during training.", ("training",), _losses),)
 
 _LONGEST = 36  # characters of a model's name
-_CAPTION = "Each dot is a model's perplexity per word."
+_CAPTION = "Each dot is a model's perplexity."
 
 
 def _models(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -46,7 +47,8 @@ def _models(figure: "Figure", tables: Tables, details: Details) -> None:
     axes.set_xscale("log", base=2)  # so that a step is a bit a word
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set_xlim(table["per_word"].min() / 2, table["per_word"].max() * 2)
-    axes.set(xlabel="Perplexity per word (log scale; lower is better)", ylim=(-0.5, len(table) - 0.3))
+    label = f"Perplexity per {word_noun(tables, details)} (log scale; lower is better)"
+    axes.set(xlabel=label, ylim=(-0.5, len(table) - 0.3))
 
 
 PERPLEXITY_PLOTS = (Plot("perplexity", _CAPTION, ("perplexity",), _models),)

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training.figures import PERPLEXITY_PLOTS
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted, interval
@@ -16,10 +17,12 @@ def _described(row: Any) -> str:
 
 def findings(facts: Facts) -> list[str]:
     table = facts.tables["perplexity"].sort_values("per_word")
-    words = counted(table["n_words"].iloc[0], "word")
+    word = word_noun(facts.tables, facts.details)
+    words = counted(table["n_words"].iloc[0], word)
     dialogues = counted(facts.details["perplexity"]["n_dialogues"], "dialogue")
     order = ", best first" if len(table) > 1 else ""
-    lines = [f"Perplexity per word on {words} in {dialogues}{order}: {'; '.join(map(_described, table.itertuples()))}."]
+    models = "; ".join(map(_described, table.itertuples()))
+    lines = [f"Perplexity per {word} on {words} in {dialogues}{order}: {models}."]
     if table["in_context"].nunique() > 1:
         lines.append("Only some of the models saw the dialogue so far: see per_word_alone.")
     if unknown := [f"{row.oov_rate:.2%} under {row.model}" for row in table[table["oov_rate"] > 0].itertuples()]:

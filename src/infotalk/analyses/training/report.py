@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from infotalk.analyses.information.word_noun import word_noun
 from infotalk.analyses.training.figures import PLOTS
 from infotalk.report.section import Facts, Section
 from infotalk.report.wording import counted
@@ -12,32 +13,34 @@ from infotalk.report.wording import counted
 _MARKERS = 3  # among an n-gram's words: the start, the end and the unknown word
 
 
-def _held_out(about: Mapping[str, Any]) -> str:
-    words = counted(about["held_out_words"], "held-out word")
+def _held_out(about: Mapping[str, Any], word: str) -> str:
+    words = counted(about["held_out_words"], f"held-out {word}")
     if about["held_out_dialogues"] == about["n_dialogues"]:
         return f"{words} at the end of the dialogue"
     return f"{words} in {counted(about['held_out_dialogues'], 'dialogue')}"
 
 
-def _ngram(about: Mapping[str, Any], loss: float) -> list[str]:
-    corpus = f"{counted(about['n_words'], 'word')} in {counted(about['n_dialogues'], 'dialogue')}"
+def _ngram(about: Mapping[str, Any], loss: float, word: str) -> list[str]:
+    corpus = f"{counted(about['n_words'], word)} in {counted(about['n_dialogues'], 'dialogue')}"
     mixed = f", mixed at weight {about['mix_weight']:.2f} with {about['from']['name']}" if about["from"] else ""
-    vocabulary = counted(about["n_grams"][0] - _MARKERS, "distinct word")
+    vocabulary = counted(about["n_grams"][0] - _MARKERS, f"distinct {word}")
     listed = f"{vocabulary} and {counted(sum(about['n_grams']), 'n-gram')}"
     lines = [f"Trained a {about['order']}-gram on {corpus}{mixed}. It lists {listed}."]
     if pd.notna(loss):
-        lines.append(f"On {_held_out(about)}, a model trained on the rest had a perplexity of {2**loss:,.1f} a word.")
+        held_out = _held_out(about, word)
+        lines.append(f"On {held_out}, a model trained on the rest had a perplexity of {2**loss:,.1f} a {word}.")
     return lines
 
 
 def findings(facts: Facts) -> list[str]:
-    return training_findings(facts.details["training"], facts.tables["training"])
+    return training_findings(facts.details["training"], facts)
 
 
-def training_findings(about: Mapping[str, Any], losses: pd.DataFrame) -> list[str]:
+def training_findings(about: Mapping[str, Any], facts: Facts) -> list[str]:
+    losses, word = facts.tables["training"], about.get("word") or word_noun(facts.tables, facts.details)
     kept = losses[losses["kept"].astype(bool)]
     if about["kind"] == "ngram":
-        return _ngram(about, kept["held_out_bits"].iloc[0])
+        return _ngram(about, kept["held_out_bits"].iloc[0], word)
     action = f"Fine-tuning {about['from']['name']}" if about["from"] else "Training a GRU"
     before, after = (2 ** rows["held_out_bits"].mean() for rows in (losses[losses["epoch"] == 0], kept))
     change = f"took held-out perplexity from {before:,.1f} to {after:,.1f} a token"
@@ -49,9 +52,10 @@ def training_findings(about: Mapping[str, Any], losses: pd.DataFrame) -> list[st
             f"Each {unit} was scored by a model that was trained without it."
         ]
     else:
-        trained = counted(about["n_words"] - about["held_out_words"], "word")
+        trained = counted(about["n_words"] - about["held_out_words"], word)
+        held_out = _held_out(about, word)
         epochs = f"epoch {kept['epoch'].iloc[0]} of {losses['epoch'].max()}"
-        lines = [f"{action} on {trained} {change}, on {_held_out(about)}. The weights of {epochs} were kept."]
+        lines = [f"{action} on {trained} {change}, on {held_out}. The weights of {epochs} were kept."]
     if unchanged := int((kept["epoch"] == 0).sum()):
         where = f" in {counted(unchanged, 'fold')}" if "folds" in about else ""
         lines.append(f"No epoch lowered the loss{where}, so the weights are untrained. Try a lower --learning-rate.")

@@ -13,6 +13,7 @@ from infotalk.analyses.information.scorers import seen_dialogues
 from infotalk.analyses.information.spec import FitOptions
 from infotalk.analyses.information.step import spoken_utterances
 from infotalk.analyses.training.spec import NewModelOptions
+from infotalk.corpus.words import has_characters_for_words
 from infotalk.engine.chunks import content_hash
 from infotalk.engine.run import Run
 from infotalk.errors import Note, OptionError, OutputError
@@ -110,6 +111,8 @@ def add_model(run: Run) -> dict[str, Any]:
         "held_out_dialogues": spoken["dialogue"][held].nunique(),
         "held_out_words": int(words.counts[held].sum()),
     }
+    if has_characters_for_words(spoken["text"]):
+        facts["word"] = "character"
     seen = fingerprint(spoken, words)
     if base and base.seen:
         seen |= base.seen
