@@ -28,6 +28,7 @@ infotalk.cli.main(["farewells", talks, "--closing", "3", "-o", "alone"])
 """
 
 
+@pytest.mark.slow
 def test_one_folder_and_one_line_add_an_analysis_to_every_command_that_should_have_it(tmp_path):
     analyses = shutil.copytree(PACKAGE, tmp_path / "src" / "infotalk") / "analyses"
     shutil.copytree(Path(__file__).with_name("farewells"), analyses / "farewells")

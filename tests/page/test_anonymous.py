@@ -16,6 +16,8 @@ from infotalk.page.anonymous import Aliases, anonymous_record, anonymous_tables
 from infotalk.report import contents, style
 from infotalk.store.tables import Tables
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MARK = "zqx"
 

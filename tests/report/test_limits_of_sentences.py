@@ -40,6 +40,7 @@ def test_no_sentence_speaks_of_more_than_all_of_the_variance(clinic):
     assert is_blind.any() and claims["sentence"][is_blind].str.contains("the largest possible").all()
 
 
+@pytest.mark.slow
 def test_three_doctors_do_not_stand_for_new_people_or_set_the_usual_n(clinic):
     result = infotalk.analyze(clinic, target="y", permutations=19, **QUICK)
     (claim,) = result.claims.query("claim == 'prediction'").itertuples()

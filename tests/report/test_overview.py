@@ -19,6 +19,8 @@ from infotalk.report.overview import overview
 from infotalk.report.section import Facts, Question
 from infotalk.report.sizes import difference
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TALKS = EXAMPLES / "talks"
 QUICK = {"model": "ngram", "tagger": "none", "draws": 9, "no_figures": True, "quiet": True}

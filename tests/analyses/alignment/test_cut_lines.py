@@ -1,11 +1,13 @@
 """Lines that are cut at a listener's "uh-huh" make no likeness between turns, and no lack of it."""
 
 import numpy as np
+import pytest
 from battery.nuisances import cut_lines, plain
 
 import infotalk
 
 
+@pytest.mark.slow
 def test_unrelated_talk_is_as_alike_as_its_shuffles(shared):
     differences = []
     for seed in range(6):

@@ -62,6 +62,7 @@ def test_a_column_that_sorts_doctors_into_kinds_keeps_the_doctors_as_units(clini
     assert found.comparisons["df"].item() < 3.01 and found.comparisons["role"].item() == "Doctor"
 
 
+@pytest.mark.slow
 def test_a_share_of_talk_is_one_roles_and_is_never_averaged_with_the_partners(clinic):
     measured = infotalk.alignment(clinic.assign(site=clinic["doctor"] < "dr2"), tagger="none", draws=0, language="en")
     result = infotalk.compare(measured, by="doctor", measures="talk_share")

@@ -87,6 +87,7 @@ def test_pauses_are_untested_and_the_sentences_say_what_was_asked_of_the_rest(sc
     assert "Only an effect of order was tested for runs," in " ".join(result.findings())
 
 
+@pytest.mark.slow
 def test_it_has_a_place_in_compare_predict_and_a_folder(scored, tmp_path):
     infotalk.couple(scored, measures={"gap": length_gap}, output=tmp_path, **QUICK)
     options = {"metadata": EXAMPLES / "conditions.csv", "by": "condition", "measures": "gap", "draws": 0}

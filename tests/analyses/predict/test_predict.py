@@ -9,6 +9,8 @@ import infotalk
 from infotalk.analyses.predict.openings import in_opening
 from infotalk.errors import InfotalkError
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 QUICK = {"permutations": 0, "draws": 0, "tagger": "none", "language": "en", "quiet": True}
 WORDS = "the a to and go left right up down past okay yes no then it is you I there round".split()  # noqa: SIM905

@@ -20,6 +20,8 @@ from infotalk.report import contents, drawing
 from infotalk.report.claims import claim_line
 from infotalk.report.section import Facts
 
+pytestmark = pytest.mark.slow
+
 TALK, OUTCOMES = calls(40)
 NEW, NEW_OUTCOMES = calls(30, seed=1)
 ONE = NEW[NEW["dialogue"] == "call1-03"]
@@ -143,7 +145,6 @@ def test_another_opening_or_outcome_than_the_predictors_is_noted(fitted):
         infotalk.live(predictor=fitted[1]).add("agent", "hello", known={"mood": 3})
 
 
-@pytest.mark.slow
 def test_the_example_raises_its_warning(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "follow_a_call.py"))
     assert capsys.readouterr().out.startswith("Warning at")
@@ -201,7 +202,6 @@ def test_the_predictor_stays_with_its_prediction_and_both_go_when_the_folder_is_
     assert "performance" not in after.tables and not (folder / "predictor").exists()
 
 
-@pytest.mark.slow
 def test_own_columns_and_covariates_join_the_measures_and_must_be_given_again(tmp_path):
 
     talk = FEW.assign(mood=FEW.merge(FEW_OUTCOMES)["score"] + np.sin(FEW["start"]))
@@ -223,7 +223,6 @@ def test_own_columns_and_covariates_join_the_measures_and_must_be_given_again(tm
         infotalk.live(predictor=tmp_path).add("agent", "hello")
 
 
-@pytest.mark.slow
 def test_a_predictor_from_before_ngrams_had_a_memory_still_gets_bits_without_context(tmp_path):
     infotalk.train(TALK, output=tmp_path / "model", quiet=True)
     infotalk.predict(
@@ -255,7 +254,6 @@ def test_a_speakers_two_values_from_seconds_and_a_named_model(tmp_path, tiny_mod
         applied(ONE.iloc[:, :3], tmp_path)
 
 
-@pytest.mark.slow
 def test_a_function_of_the_users_is_used_on_openings_and_must_be_given_again(tmp_path):
     couple = {"refunds": lambda a, b: b["text"].str.count("refund").mean() - a["text"].str.count("refund").mean()}
     result = infotalk.predict(FEW, outcomes=FEW_OUTCOMES, couple=couple, first="12u", output=tmp_path, **SMALL)
@@ -288,7 +286,7 @@ def test_applying_a_predictor_never_replaces_a_fitted_one(fitted, tmp_path, comm
 
 
 def test_claims_are_worded_without_their_labels(fitted):
-    """The opening comes from `performance`, and the people from the corpus and the settings."""
+    """The opening comes from `performance`, and the few groups from the claim's reach."""
     result = fitted[0]
     claims = result.claims[result.claims["claim"].isin(["prediction", "measures_add"])]
     facts = Facts("prediction", result.tables, result.run)
@@ -296,7 +294,7 @@ def test_claims_are_worded_without_their_labels(fitted):
     for kind in ("prediction", "measures_add"):
         openings = worded[kind].str.extract("from the (first .|whole)")[0]
         assert openings.tolist() == ["first 4", "first 8", "whole"]
-    assert worded["prediction"].str.contains("for new groups of people").all()
+    assert worded["prediction"].str.contains("groups is held out in turn").all()
 
 
 @pytest.mark.parametrize(("group", "whom"), [("team", "for new groups of people"), (None, "in new dialogues")])
