@@ -1,5 +1,6 @@
 """The figures on compare."""
 
+from collections.abc import Callable
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -28,10 +29,10 @@ def _strongest(tables: Tables) -> pd.DataFrame:
     return rows.iloc[np.lexsort([rows["p"], rows["family"] == "amount", rows["verdict"] != "found"])]
 
 
-def _name(row: Any) -> str:
+def measure_and_role(row: Any, named: Callable[[str], str] = measure_label) -> str:
     """The measure, with the role whose own values were taken. Older results have no column of roles."""
     role = getattr(row, "role", None)
-    return measure_label(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
+    return named(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
 
 
 def _is_share(row: Any) -> bool:
@@ -48,7 +49,9 @@ def _contrasts(figure: "Figure", tables: Tables, details: Details) -> None:
     titles = pd.Series([_contrast_title(row) for row in claims.itertuples()], claims.index, dtype="str")
     axis = "Difference, in standard deviations"
     groups = claims.groupby(titles, sort=False)
-    draw_claims(figure, [Panel(rows, _name, axis, str(title), Scale.SDS, _is_share) for title, rows in groups])
+    draw_claims(
+        figure, [Panel(rows, measure_and_role, axis, str(title), Scale.SDS, _is_share) for title, rows in groups]
+    )
 
 
 def _means(figure: "Figure", tables: Tables, details: Details) -> None:
@@ -70,7 +73,7 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
                 explain(axes, "The lines are 95% intervals.")
             axes.plot(places, groups["mean"], "D", color=GREY, markersize=4)
             axes.set_xticks(places, groups["level"].str[:20], rotation=90 if len(groups) > 3 else 0)
-            label = _name(next(groups.itertuples()))
+            label = measure_and_role(next(groups.itertuples()))
             axes.set(xlim=(-0.5, len(groups) - 0.5), xlabel=by[:30], ylabel=fill(label[:90], 30))
     figure.set_figheight(0.4 + 2.4 * len(columns))
 
@@ -78,7 +81,7 @@ def _means(figure: "Figure", tables: Tables, details: Details) -> None:
 def _variance(figure: "Figure", tables: Tables, details: Details) -> None:
     claims = tested(tables, VARIANCE.name)
     panels = [
-        Panel(rows, _name, "Share of the variance", f"The part that goes with {part}", Scale.POINTS)
+        Panel(rows, measure_and_role, "Share of the variance", f"The part that goes with {part}", Scale.POINTS)
         for part, rows in claims.groupby(claims["label"].map(_PARTS), sort=False)
     ]
     draw_claims(figure, panels)

@@ -1,12 +1,12 @@
 """Which measures differ between conditions, roles or people."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from infotalk.analyses.compare.figures import PLOTS
+from infotalk.analyses.compare.figures import PLOTS, measure_and_role
 from infotalk.analyses.compare.spec import AMOUNT, BETWEEN_PEOPLE, CONTRAST, VARIANCE, CompareRecord, HeldRecord
 from infotalk.analyses.compare.transcription import FILLERS, LINES, habits_in_words
 from infotalk.catalogue.declarations import SMALL
@@ -86,14 +86,8 @@ def _amount(row: Any) -> Amount:
     return in_points if is_told_in_points(row.measure) else in_unit(in_result_noun(measure.unit))
 
 
-def _whose(row: Any, named: Callable[[str], str] = measure_name) -> str:
-    """The measure, with the role whose own values were taken. Older results have no column of roles."""
-    role = getattr(row, "role", None)
-    return named(row.measure) + ("" if pd.isna(role) else f" in {titled('role', role)}")
-
-
 def contrast_wording(row: Any, way: int, facts: Facts) -> Worded:
-    what, how = _whose(row) + _counted_in(row, facts), either(way, "higher", "lower")
+    what, how = measure_and_role(row, measure_name) + _counted_in(row, facts), either(way, "higher", "lower")
     if pd.notna(row.within_a):
         gap = f"the gap in {what} ({row.level_a} minus {row.level_b})"
         claimed = f"{gap} is {how} for {row.within_a} than for {row.within_b} ({row.by})"
@@ -116,11 +110,12 @@ def _of_the_variance(claimed: str, row: Any, facts: Facts) -> Worded:
 
 
 def people_wording(row: Any, way: int, facts: Facts) -> Worded:
-    return _of_the_variance(f"{as_subject(_whose(row))} differs from one {row.by} to another", row, facts)
+    claimed = f"{as_subject(measure_and_role(row, measure_name))} differs from one {row.by} to another"
+    return _of_the_variance(claimed, row, facts)
 
 
 def variance_wording(row: Any, way: int, facts: Facts) -> Worded:
-    claimed = f"{as_subject(_whose(row))} depends on {_PARTS[row.label]}"
+    claimed = f"{as_subject(measure_and_role(row, measure_name))} depends on {_PARTS[row.label]}"
     if row.label == "person" and pd.notna(row.role):
         claimed = f"{as_subject(measure_name(row.measure))} depends on who has {titled('role', row.role)}"
     return _of_the_variance(claimed, row, facts)

@@ -15,14 +15,17 @@ _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 100, 1500
 def _detected_language(run: Run, spoken: pd.DataFrame) -> str | None:
     """The language of the first dialogue that is clearly not in English. If most are English, notes name the rest."""
     openings = spoken.groupby("dialogue", sort=False).head(_SAMPLE_ROWS).groupby("dialogue", sort=False)["text"]
-    languages = {name: identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS]) for name, texts in openings}
-    others = {name: language for name, language in languages.items() if language != "en"}
-    if 2 * len(others) < len(languages):
-        advice = f"To score the rest with {DEFAULT_MODEL}, leave it out with --exclude, or give --language en"
-        run.note(
-            Note(f"scoring with {DEFAULT_MODEL}", str(name), f"this dialogue seems to be in {language!r}. {advice}")
-            for name, language in others.items()
-        )
+    others: dict[str, str] = {}
+    for name, texts in openings:
+        if (language := identify_language(" ".join(texts)[:_SAMPLE_CHARACTERS])) != "en":
+            others[str(name)] = language
+        if 2 * len(others) >= openings.ngroups:
+            return next(iter(others.values()))  # The rest cannot change the answer.
+    advice = f"To score the rest with {DEFAULT_MODEL}, leave it out with --exclude, or give --language en"
+    run.note(
+        Note(f"scoring with {DEFAULT_MODEL}", name, f"this dialogue seems to be in {language!r}. {advice}")
+        for name, language in others.items()
+    )
     return next(iter(others.values()), None)
 
 

@@ -8,8 +8,9 @@ from infotalk.store.tables import Tables
 
 def word_noun(tables: Tables, details: Details) -> str:
     """It is "character" for talk that is mostly in a script without spaces, such as Chinese, and otherwise "word"."""
-    if recorded := details.get("information", {}).get("word"):  # the result may have been written without its text
-        return str(recorded)
+    for step in ("information", "training"):  # The result may have been written without its text.
+        if recorded := details.get(step, {}).get("word"):
+            return str(recorded)
     has_text = "utterances" in tables and "text" in tables.columns("utterances")
     return "character" if has_text and has_characters_for_words(tables["utterances"]["text"]) else "word"
 

@@ -37,7 +37,7 @@ def findings(facts: Facts) -> list[str]:
 
 
 def training_findings(about: Mapping[str, Any], facts: Facts) -> list[str]:
-    losses, word = facts.tables["training"], about.get("word") or word_noun(facts.tables, facts.details)
+    losses, word = facts.tables["training"], word_noun(facts.tables, facts.details)
     kept = losses[losses["kept"].astype(bool)]
     if about["kind"] == "ngram":
         return _ngram(about, kept["held_out_bits"].iloc[0], word)
